@@ -1,0 +1,1 @@
+"""Tells a Godot 4 developer whether their game is balanced."""

@@ -1,0 +1,40 @@
+"""The errors that users see. Each reads like a compiler's: place, cause, what to do."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class BalanceLabError(Exception):
+    """Bad usage, a bad plan or input file, or a value that cannot be known."""
+
+    exit_code = 2
+
+    def __init__(
+        self, message: str, *, file: str | None = None, line: int | None = None, hint: str = ""
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.file = file
+        self.line = line
+        self.hint = hint
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line) if part)
+        text = f"{place}: {self.message}" if place else self.message
+        return f"{text}\n{self.hint}" if self.hint else text
+
+
+class RunError(BalanceLabError):
+    """Playing broke: a model error, a Godot script error, a crash or a timeout."""
+
+    exit_code = 3
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A hint for an unknown name: the nearest known one, else the choices."""
+    by_lower = {name.lower(): name for name in known}
+    if near := difflib.get_close_matches(word.lower(), by_lower, n=1):
+        return f"Did you mean '{by_lower[near[0]]}'?"
+    names = list(by_lower.values())
+    more = f" and {len(names) - 12} more" if len(names) > 12 else ""
+    return f"Known: {', '.join(names[:12])}{more}." if names else ""

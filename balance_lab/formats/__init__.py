@@ -1,0 +1,1 @@
+"""Text to values with spans: Godot resource text, GDScript, JSON and CSV."""

@@ -1,0 +1,1 @@
+"""GDScript's arithmetic: evaluated to constants, or compiled for kernels."""

@@ -1,0 +1,1 @@
+"""Addresses, the values behind them, and edits to them."""

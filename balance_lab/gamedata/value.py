@@ -1,0 +1,54 @@
+"""What an address resolves to: a value that knows its origin, or a branch of them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+Scalar: TypeAlias = bool | int | float | str
+Origin: TypeAlias = Literal["file", "inherited", "script_default", "fallback", "unknown"]
+
+
+@dataclass(frozen=True)
+class Limits:
+    """An `@export_range`. An end is None where `or_less` or `or_greater` opens it."""
+
+    low: float | None
+    high: float | None
+    step: float | None = None
+
+
+@dataclass(frozen=True)
+class Value:
+    address: str
+    value: Scalar | None  # None only where the origin is "unknown"
+    origin: Origin
+    file: str  # where the value is written, which for a default is the script
+    line: int
+    reason: str = ""  # why it is unknown
+    label: str = ""  # the member's name, where the value is an enum's
+    limits: Limits | None = None
+
+
+@dataclass(frozen=True)
+class Branch:
+    """A resource, node, array, dictionary, vector or table row."""
+
+    address: str
+    kind: Literal["object", "array", "dictionary"]
+    children: Mapping[str | int, "Tree"]
+    file: str
+    line: int
+    # Equal on every route to one resource, and empty for what is not a resource. A reference back
+    # to a resource that is already on the path has its identity and no children.
+    identity: str = ""
+
+
+Tree: TypeAlias = Value | Branch | None  # None is a null
+
+
+def leaves(tree: Tree) -> Iterator[Value]:
+    if isinstance(tree, Value):
+        yield tree
+    elif tree is not None:
+        for child in tree.children.values():
+            yield from leaves(child)

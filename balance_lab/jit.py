@@ -1,0 +1,53 @@
+"""Marks functions that run both as plain Python and, compiled by numba, inside a kernel.
+
+Marking imports nothing, so code that only reads a game never pays for numba.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without forceinline a kernel runs at half the speed. fastmath would change results.
+OPTIONS = {"forceinline": True, "boundscheck": True, "no_cfunc_wrapper": True}
+
+_NATIVE = "__balance_lab_native__"
+_unregistered: list[Callable[..., Any]] = []
+
+
+def kernel(function: Function) -> Function:
+    """Let compiled code call this function. It stays an ordinary Python function."""
+    return with_native(function)(function)
+
+
+def with_native(native: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Like `kernel`, where Python and machine arithmetic differ: compiled code runs `native`.
+
+    In `native`, dividing by zero gives an infinity or NaN and does not raise.
+    """
+
+    def mark(function: Function) -> Function:
+        setattr(function, _NATIVE, native)
+        _unregistered.append(function)
+        return function
+
+    return mark
+
+
+def native_body(function: object) -> Callable[..., Any] | None:
+    """The function that compiled code runs in this one's place, if it is marked."""
+    return getattr(function, _NATIVE, None)
+
+
+def register_marked() -> None:
+    """Tell numba of every function marked so far. Call it before compiling."""
+    while _unregistered:
+        _register(_unregistered.pop())
+
+
+def _register(function: Callable[..., Any]) -> None:
+    from numba.extending import overload
+
+    native = native_body(function)
+    options = {**OPTIONS, "error_model": "python" if native is function else "numpy"}
+    overload(function, jit_options=options, strict=False)(lambda *args, **kwargs: native)

@@ -1,0 +1,1 @@
+"""Built-in models, each one file written with the public kit alone."""

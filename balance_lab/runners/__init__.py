@@ -1,0 +1,1 @@
+"""The ways to play a game. Each turns a batch of rows into outcomes."""

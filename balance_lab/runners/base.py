@@ -1,0 +1,127 @@
+"""What every runner takes and gives. Studies know nothing else of them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from balance_lab.gamedata.data import GameData
+
+Column: TypeAlias = NDArray[Any]
+OnProgress: TypeAlias = Callable[[int], None]  # told how many more rows are done
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The inputs that many rows share."""
+
+    level: str
+    style: str
+    input_model: str
+    player: Mapping[str, float]  # the style's and the input model's figures, in one table
+    loadout_id: str = "default"
+    mode: str = "campaign"
+    # What else the model or bot declares, as JSON values: a loadout's items, an opponent, a
+    # strategy. A catalog row is given by its id.
+    inputs: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Rows to play. Row i is `setups[setup_of_row[i]]` with `seeds[i]`."""
+
+    setups: Sequence[Setup]
+    setup_of_row: NDArray[np.intp]
+    seeds: NDArray[np.int64]
+    # Numeric inputs that differ by row, such as the `carry` of an earlier batch's outcomes. Each
+    # replaces the setup's input of that name.
+    columns: Mapping[str, Column] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, groups: Sequence[tuple[Setup, NDArray[np.int64]]]) -> "Batch":
+        """Each setup with each of its seeds, in order."""
+        sizes = [len(seeds) for _, seeds in groups]
+        return cls(
+            [setup for setup, _ in groups],
+            np.repeat(np.arange(len(groups)), sizes),
+            np.concatenate([np.empty(0, np.int64), *(seeds for _, seeds in groups)]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.seeds)
+
+
+class Status(IntEnum):
+    FINISHED = 0
+    TIMED_OUT = 1  # reached the limit of ticks or steps
+    BROKEN = 2  # an error, a crash or a hang
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a run broke."""
+
+    message: str
+    file: str | None = None
+    line: int | None = None
+    traceback: str = ""
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """One row for each row of a batch. Only `status` means anything in an unfinished row."""
+
+    status: NDArray[np.int8]
+    won: NDArray[np.bool_]
+    grade: NDArray[np.int64] | None  # None where the game has no grades
+    time: NDArray[np.float64] | None  # seconds of play; None where the game does not count them
+    metrics: Mapping[str, NDArray[np.float64]]  # NaN where a run did not report one
+    tags: Mapping[str, NDArray[np.object_]]  # strings; "" where a run did not report one
+    carry: Mapping[str, Column]  # numeric state for a later batch's `columns`
+    failures: Mapping[int, Failure]  # by row, for every broken row
+
+    def __len__(self) -> int:
+        return len(self.status)
+
+    def rows(self, start: int, stop: int) -> "Outcomes":
+        part = slice(start, stop)
+        return Outcomes(
+            self.status[part],
+            self.won[part],
+            None if self.grade is None else self.grade[part],
+            None if self.time is None else self.time[part],
+            {name: column[part] for name, column in self.metrics.items()},
+            {name: column[part] for name, column in self.tags.items()},
+            {name: column[part] for name, column in self.carry.items()},
+            {row - start: why for row, why in self.failures.items() if start <= row < stop},
+        )
+
+
+@dataclass(frozen=True)
+class Story:
+    """One run, with the notes that the model or bot made on the way."""
+
+    outcomes: Outcomes
+    notes: Sequence[tuple[float, str]]  # seconds of play, and what happened
+
+
+class Runner(Protocol):
+    name: str
+
+    def play(
+        self, data: "GameData", batch: Batch, on_progress: OnProgress | None = None
+    ) -> Outcomes:
+        """A row's outcome depends on the game and that row alone."""
+
+    def tell(self, data: "GameData", batch: Batch) -> Story:
+        """Play a batch of one row afresh, keeping its notes."""
+
+    def fingerprint(self, data: "GameData") -> str:
+        """A hash of the code that plays: the `model_hash`, or the engine's `source_hash`."""
+
+    def close(self) -> None:
+        """End whatever the runner started."""

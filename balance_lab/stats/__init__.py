@@ -1,0 +1,1 @@
+"""Intervals, verdicts and tests. Nothing here knows of games."""

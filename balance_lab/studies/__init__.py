@@ -1,0 +1,1 @@
+"""Plain functions from a lab to a result. They never print."""
