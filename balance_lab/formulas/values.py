@@ -1,0 +1,193 @@
+"""GDScript's values. Null, bool, int, float and String are Python's own; the rest are here."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from balance_lab.errors import BalanceLabError
+
+
+class ScriptError(BalanceLabError):
+    """Godot itself would raise an error here, such as a division by zero."""
+
+
+class UnsupportedError(BalanceLabError):
+    """Only the running game can tell what this code does."""
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """Stands in for a value that cannot be known for sure."""
+
+    reason: str
+
+
+class StringName(str):
+    """`&"name"`"""
+
+
+class NodePath(str):
+    """`^"path"`"""
+
+
+@dataclass(frozen=True)
+class Type:
+    """A declared type. An enum is an `int` with labels; any class is an `Object`."""
+
+    name: str = "Variant"
+    items: tuple["Type", ...] = ()  # of Array[T] and Dictionary[K, V]
+    labels: Mapping[str, int] = field(default_factory=dict, compare=False)
+    class_name: str = ""
+
+
+VARIANT, BOOL, INT, FLOAT = Type(), Type("bool"), Type("int"), Type("float")
+
+STRUCT_FIELDS = {
+    "Vector2": ("x", "y"),
+    "Vector2i": ("x", "y"),
+    "Vector3": ("x", "y", "z"),
+    "Vector3i": ("x", "y", "z"),
+    "Vector4": ("x", "y", "z", "w"),
+    "Vector4i": ("x", "y", "z", "w"),
+    "Quaternion": ("x", "y", "z", "w"),
+    "Color": ("r", "g", "b", "a"),
+    "Rect2": ("position", "size"),
+    "Rect2i": ("position", "size"),
+}
+PACKED_ITEMS = {
+    "PackedByteArray": INT,
+    "PackedInt32Array": INT,
+    "PackedInt64Array": INT,
+    "PackedFloat32Array": FLOAT,
+    "PackedFloat64Array": FLOAT,
+    "PackedStringArray": Type("String"),
+    "PackedVector2Array": Type("Vector2"),
+    "PackedVector3Array": Type("Vector3"),
+    "PackedVector4Array": Type("Vector4"),
+    "PackedColorArray": Type("Color"),
+}
+
+
+@dataclass(frozen=True)
+class Struct:
+    """A vector, Color or Rect2. `conversion.make_struct` rounds the parts as Godot does."""
+
+    type_name: str
+    parts: tuple[Any, ...]  # numbers, or two vectors for a Rect2
+
+    def fields(self) -> dict[str, Any]:
+        return dict(zip(STRUCT_FIELDS[self.type_name], self.parts, strict=True))
+
+
+class Container:
+    """What is shared by reference, and so can be changed by code that is not followed."""
+
+    read_only = False
+    doubt: Unknown | None = None  # once set, nothing in the container can be trusted
+
+
+class Array(Container):
+    """An Array, an Array[T] or a packed array."""
+
+    def __init__(self, items: Iterable[Any] = (), declared: Type | None = None) -> None:
+        self.items = list(items)
+        self.type = declared or Type("Array")
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.items)
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __repr__(self) -> str:
+        return f"{self.type.name}({self.items})"
+
+
+class Dictionary(Container):
+    """Keeps its order. Unlike in Python, 1, 1.0 and true are three keys."""
+
+    def __init__(self, pairs: Iterable[tuple[Any, Any]] = (), declared: Type | None = None) -> None:
+        self._pairs: dict[Hashable, tuple[Any, Any]] = {}
+        self.type = declared or Type("Dictionary")
+        for key, value in pairs:
+            self[key] = value
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        slot = strict_key(key)
+        self._pairs[slot] = (self._pairs.get(slot, (key,))[0], value)
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._pairs[strict_key(key)][1]
+
+    def __contains__(self, key: Any) -> bool:
+        return strict_key(key) in self._pairs
+
+    def __iter__(self) -> Iterator[Any]:
+        return (key for key, _ in self.items())
+
+    def __len__(self) -> int:
+        return len(self._pairs)
+
+    def __repr__(self) -> str:
+        return f"Dictionary({self.items()})"
+
+    def items(self) -> list[tuple[Any, Any]]:
+        return list(self._pairs.values())
+
+    def erase(self, key: Any) -> bool:
+        return self._pairs.pop(strict_key(key), None) is not None
+
+
+class Object:
+    """Anything that is not a built-in type: a resource, a node, a script."""
+
+    native = "Object"  # the engine's class, such as "Resource"
+
+
+def strict_key(value: Any) -> Hashable:
+    """Equal for values that a Dictionary, `in` and `match` take to be the same."""
+    if isinstance(value, str):
+        return ("NodePath", str(value)) if isinstance(value, NodePath) else str(value)
+    if isinstance(value, Array):
+        return ("Array", *map(strict_key, value))
+    if isinstance(value, Dictionary):
+        return frozenset((strict_key(key), strict_key(item)) for key, item in value.items())
+    return (type(value), value if value == value else "nan")
+
+
+_PLAIN_NAMES = {
+    type(None): "Nil",
+    bool: "bool",
+    int: "int",
+    float: "float",
+    str: "String",
+    StringName: "StringName",
+    NodePath: "NodePath",
+}
+
+
+def type_name(value: Any) -> str:
+    """Godot's name for the type of a value."""
+    if isinstance(value, Struct):
+        return value.type_name
+    if isinstance(value, Array | Dictionary):
+        return value.type.name
+    return _PLAIN_NAMES.get(type(value), "Object")
+
+
+def trusted(value: Any) -> Any:
+    """The value, or an Unknown for a container that code beyond our reach may have changed."""
+    return value.doubt if isinstance(value, Container) and value.doubt else value
+
+
+def first_unknown(value: Any, depth: int = 64) -> Unknown | None:
+    """An Unknown anywhere in the value, not looking into objects."""
+    value = trusted(value)
+    if isinstance(value, Unknown):
+        return value
+    if not isinstance(value, Array | Dictionary):
+        return None
+    if depth == 0:
+        return Unknown("it is nested too deeply, or contains itself")
+    items = value.items if isinstance(value, Array) else [item for _, item in value.items()]
+    return next(filter(None, (first_unknown(item, depth - 1) for item in items)), None)
