@@ -1,0 +1,65 @@
+"""The mean of a sample that arrives in parts, and its t interval."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from balance_lab.stats.interval import ALPHA, Interval, t_value
+
+
+@dataclass(frozen=True)
+class Moments:
+    """All that a t interval needs of a sample. `a + b` describes both samples together."""
+
+    n: int = 0
+    mean: float = math.nan
+    squares: float = 0.0  # the sum of squared distances from the mean
+    least: float = math.inf
+    most: float = -math.inf
+
+    @classmethod
+    def of(cls, values: ArrayLike) -> "Moments":
+        sample = np.asarray(values, np.float64)
+        if sample.size == 0:
+            return cls()
+        least, most = float(sample.min()), float(sample.max())
+        if least == most:  # exactly, so that a constant stays inside a band that ends on it
+            return cls.repeated(least, sample.size)
+        mean = float(sample.mean())
+        return cls(sample.size, mean, float(np.square(sample - mean).sum()), least, most)
+
+    @classmethod
+    def repeated(cls, value: float, n: int) -> "Moments":
+        return cls(n, value, 0.0, value, value) if n else cls()
+
+    def __add__(self, other: "Moments") -> "Moments":
+        """Chan's update, which loses no precision when the mean dwarfs the spread."""
+        if not (self.n and other.n):
+            return self if self.n else other
+        n = self.n + other.n
+        shift = other.mean - self.mean
+        return Moments(
+            n,
+            self.mean + shift * other.n / n,
+            self.squares + other.squares + shift * shift * self.n * other.n / n,
+            min(self.least, other.least),
+            max(self.most, other.most),
+        )
+
+    @property
+    def total(self) -> float:
+        return self.mean * self.n if self.n else 0.0
+
+    @property
+    def variance(self) -> float:
+        return self.squares / (self.n - 1) if self.n > 1 else math.nan
+
+
+def t_interval(sample: Moments, alpha: float = ALPHA) -> Interval:
+    """Student's interval: mean ± t(n - 1) s / sqrt(n)."""
+    if sample.n < 2:
+        return Interval(sample.mean, -math.inf, math.inf)
+    reach = t_value(alpha, sample.n - 1) * math.sqrt(sample.variance / sample.n)
+    return Interval(sample.mean, sample.mean - reach, sample.mean + reach)

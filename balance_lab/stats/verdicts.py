@@ -1,0 +1,41 @@
+"""Judging an interval against a band."""
+
+from collections.abc import Iterable
+from typing import Literal, TypeAlias
+
+from balance_lab.stats.interval import ALPHA, Interval
+from balance_lab.stats.rates import wilson
+
+Rule: TypeAlias = Literal["search", "signoff"]
+Verdict: TypeAlias = Literal["OK", "INCONCLUSIVE", "TOO_LOW", "TOO_HIGH"]
+Band: TypeAlias = tuple[float, float]  # both ends are inside; an open end is infinite
+
+SEARCH_MIN_RUNS = 100
+SIGNOFF_MIN_RUNS = 1000
+
+
+def rule_for(runs: int) -> Rule:
+    return "signoff" if runs >= SIGNOFF_MIN_RUNS else "search"
+
+
+def judge(interval: Interval, band: Band, rule: Rule, n: int) -> Verdict:
+    """Search passes an interval that overlaps the band; sign-off, only one that lies inside it."""
+    low, high = band
+    if interval.high < low:
+        return "TOO_LOW"
+    if interval.low > high:
+        return "TOO_HIGH"
+    if rule == "search":
+        return "OK" if n >= SEARCH_MIN_RUNS else "INCONCLUSIVE"
+    return "OK" if n and low <= interval.low and interval.high <= high else "INCONCLUSIVE"
+
+
+def judge_either_way(intervals: Iterable[Interval], band: Band, rule: Rule, n: int) -> Verdict:
+    """The verdict that every way of counting the unknown runs agrees on, else INCONCLUSIVE."""
+    verdicts = {judge(interval, band, rule, n) for interval in intervals}
+    return verdicts.pop() if len(verdicts) == 1 else "INCONCLUSIVE"
+
+
+def rate_either_way(successes: int, n: int, unknown: int, alpha: float = ALPHA) -> list[Interval]:
+    """A rate's intervals with `unknown` further runs counted as failures, then as successes."""
+    return [wilson(successes + extra, n + unknown, alpha) for extra in (0, unknown)]
