@@ -78,7 +78,7 @@ def parse_resource(source: Source) -> Document:
 def parse_settings(source: Source) -> dict[str, Term]:
     """The entries of `project.godot`, by `section/key`."""
     reader = _Reader(source)
-    settings = {}
+    settings: dict[str, Term] = {}
     section = Section("", 0, int(source.text.startswith("\ufeff")))
     while True:
         start = reader.properties(section)

@@ -22,6 +22,7 @@ _TOKEN = re.compile(
 )
 _INT, _FLOAT, _TEXT, _REFERENCE, _WORD, _NAME, _HEX_COLOR, _MARK = range(1, 9)
 _NEXT = re.compile(rf"{GAP}(.|\Z)", re.DOTALL)
+_IDENTIFIER = re.compile(rf"{GAP}([A-Za-z_][A-Za-z0-9_]*+)")
 _NUMBERS = re.compile(rf"{GAP}\({GAP}(?:{_ELEMENT}{GAP}(?:,{GAP}{_ELEMENT}{GAP})*+)?+(\))?")
 _ONE_NUMBER = re.compile(rf"{GAP}[(,]{GAP}({_ELEMENT})")
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|U[0-9a-fA-F]{6}|.)", re.DOTALL)
@@ -150,11 +151,11 @@ class ValueParser:
         return end
 
     def word(self, position: int) -> tuple[str, int]:
-        token = _TOKEN.match(self.text, position)
-        assert token is not None
-        if token.lastindex != _WORD:
-            raise self.source.unexpected("a name", token.start(token.lastindex or 0))
-        return token[_WORD], token.end()
+        found = _IDENTIFIER.match(self.text, position)
+        if found is None:
+            mark, end = self.peek(position)
+            raise self.source.unexpected("a name", end - len(mark))
+        return found[1], found.end()
 
     def _items(self, position: int, closer: str, depth: int) -> tuple[list[Term], int]:
         if depth >= MAX_DEPTH:
