@@ -1,0 +1,1 @@
+"""Plays the real game in headless Godot, through the user's bot."""

@@ -1,0 +1,71 @@
+"""Finds Godot, and checks that it can run the harness."""
+
+import os
+import re
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from balance_lab.errors import BalanceLabError
+
+OLDEST = (4, 5)  # the first in which a script can listen for errors
+_COMMANDS = ("godot", "godot4", "Godot")
+_HOW_TO_NAME = (
+    "Download Godot 4.5 or newer from https://godotengine.org/download, and name it with --godot, "
+    "`godot` under [runner] in the plan, or the GODOT variable."
+)
+
+
+@dataclass(frozen=True)
+class Godot:
+    path: str
+    version: str
+
+
+def locate_godot(named: str | None = None) -> str | None:
+    """The name given, else the environment's, else one on the PATH. It is not checked."""
+    candidates = (named, os.environ.get("GODOT"), os.environ.get("GODOT_PATH"))
+    return next(filter(None, (*candidates, *map(shutil.which, _COMMANDS))), None)
+
+
+def find_godot(named: str | None = None) -> Godot:
+    name = locate_godot(named)
+    if name is None:
+        raise BalanceLabError("Godot was not found, and this command needs it", hint=_HOW_TO_NAME)
+    file = Path(name).expanduser()
+    if file.suffix == ".app":
+        file = file / "Contents" / "MacOS" / "Godot"
+    found = shutil.which(file) or shutil.which(name)
+    if found is None:
+        raise BalanceLabError(f"'{name}' is not a program that can be run", hint=_HOW_TO_NAME)
+    path = str(Path(found).absolute())
+    return Godot(path, _checked_version(path))
+
+
+def _checked_version(path: str) -> str:
+    try:
+        printed = subprocess.run(
+            [path, "--version"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=60,
+        ).stdout
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise BalanceLabError(f"'{path}' did not start: {error}", hint=_HOW_TO_NAME) from None
+    match = re.search(r"^(\d+)\.(\d+)\.\S*[a-z]\S*", printed, re.MULTILINE)
+    if match is None:
+        raise BalanceLabError(f"'{path}' does not give a version of Godot", hint=_HOW_TO_NAME)
+    if (int(match[1]), int(match[2])) < OLDEST:
+        reassurance = (
+            "Games made with Godot 3 are not supported."
+            if int(match[1]) < 4
+            else "Your project can stay on its version: only a private copy is opened."
+        )
+        raise BalanceLabError(
+            f"'{path}' is Godot {match[1]}.{match[2]}, which is too old",
+            hint=f"{_HOW_TO_NAME} {reassurance}",
+        )
+    return match[0]

@@ -1,0 +1,130 @@
+extends RefCounted
+## Makes each run begin as the game does when it is launched, whatever ran before it.
+
+const Autoload := preload("autoload.gd")
+const Snapshot := preload("snapshot.gd")
+
+# One frame at this speed runs out every timer of the tree, which nothing can list or cancel.
+const FLUSH_SPEED := 1.0e7
+
+var _tree: SceneTree
+var _options: Dictionary
+var _autoloads: Array[Autoload] = []
+var _snapshot := Snapshot.new()
+var _unguarded := []
+var _physics_rate := Engine.physics_ticks_per_second
+var _actions := InputMap.get_actions()
+
+
+## Call before the first frame. A process that is to be reused holds its autoloads back.
+func _init(tree: SceneTree, options: Dictionary) -> void:
+	_tree = tree
+	_options = options
+	for child in tree.root.get_children():
+		_autoloads.append(Autoload.new(child))
+		if options.reuse:
+			tree.root.remove_child(child)
+	tree.root.tree_entered.connect(_size_window)
+
+
+## Records the state that every run starts from.
+func prepare() -> void:
+	for path: String in _options.guarded:
+		_snapshot.add(load(path))
+	for path: String in _options.stateful:
+		if ResourceLoader.has_cached(path):
+			_snapshot.add(load(path))
+		else:
+			_unguarded.append(path)
+	if _options.reuse:
+		# Uses up each node's own call of `_ready`, so that `begin` can make it at the right time.
+		for autoload in _autoloads:
+			autoload.strip()
+			_tree.root.add_child(autoload.node)
+		await clear_away()
+
+
+## Removes all trace of a run. Returns at the start of a physics tick.
+func clear_away() -> void:
+	_sweep()
+	for autoload in _autoloads:
+		autoload.strip()
+	Engine.time_scale = FLUSH_SPEED
+	await _tree.process_frame
+	await _tree.process_frame
+	Engine.time_scale = 1.0
+	Engine.physics_ticks_per_second = _physics_rate
+	await _tree.physics_frame
+	_sweep()
+	_snapshot.restore()
+	_empty_folder(OS.get_user_data_dir())
+	for action in _actions:
+		if Input.is_action_pressed(action):
+			Input.action_release(action)
+	# Where the two rates differ, a run must always meet frames and ticks in the same pattern.
+	while (Engine.get_physics_frames() - 1) * _options.fps % _physics_rate != 0:
+		await _tree.physics_frame
+
+
+## Files that the last run left in memory, and whose first state was not recorded.
+func lingering_files() -> Array:
+	return _unguarded.filter(ResourceLoader.has_cached)
+
+
+func begin(run: RefCounted) -> void:
+	if _options.reuse:
+		_launch_again(run)
+	for autoload in _autoloads:
+		run.seed_generators(autoload.node)
+	for holder in _snapshot.static_holders:
+		run.seed_generators(holder)
+	seed(run.stream_seed("game"))
+
+
+func _launch_again(run: RefCounted) -> void:
+	# The order in which overlaps are reported depends on what a physics space held before.
+	_tree.root.world_2d = World2D.new()
+	_tree.root.world_3d = World3D.new()
+	_tree.root.canvas_transform = Transform2D.IDENTITY
+	seed(run.stream_seed("game.init"))
+	for autoload in _autoloads:
+		autoload.rebuild()
+	seed(run.stream_seed("game.ready"))
+	for autoload in _autoloads:
+		_tree.root.add_child(autoload.node)
+	# As at a launch, every autoload is in the tree before the first is ready.
+	for autoload in _autoloads:
+		autoload.node.notification(Node.NOTIFICATION_READY)
+		autoload.node.ready.emit()
+
+
+## A headless window is 64 pixels wide, which would move all that is placed by the screen.
+func _size_window() -> void:
+	if not _options.watch:
+		_tree.root.size = Vector2i(
+			ProjectSettings.get_setting("display/window/size/viewport_width"),
+			ProjectSettings.get_setting("display/window/size/viewport_height")
+		)
+
+
+func _sweep() -> void:
+	var kept := _autoloads.map(func(autoload): return autoload.node)
+	var children := _tree.root.get_children()
+	children.reverse()
+	for child: Variant in children:
+		if is_instance_valid(child) and child not in kept:
+			child.free()
+	for tween in _tree.get_processed_tweens():
+		tween.kill()
+	_tree.paused = false
+
+
+static func _empty_folder(path: String) -> void:
+	var folder := DirAccess.open(path)
+	folder.include_hidden = true
+	for file in folder.get_files():
+		folder.remove(file)
+	for inner in folder.get_directories():
+		if not folder.is_link(inner):
+			_empty_folder(path.path_join(inner))
+		folder.remove(inner)

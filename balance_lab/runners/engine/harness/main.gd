@@ -1,0 +1,129 @@
+extends SceneTree
+## The main loop of one Godot process: takes orders over a loopback socket, and answers each.
+##
+## It names nothing of the game's, since a main loop is compiled before the autoloads exist.
+
+const Driver := preload("driver.gd")
+const ErrorLog := preload("error_log.gd")
+const FreshStart := preload("fresh_start.gd")
+const Probe := preload("probe.gd")
+const Run := preload("run.gd")
+
+const HEARTBEAT_MSEC := 100
+
+var _errors := ErrorLog.new()
+var _lifeline := Thread.new()
+var _link := StreamPeerTCP.new()
+var _options: Dictionary
+var _fresh_start: FreshStart
+var _bot_script: Script
+var _last_heartbeat := 0
+
+
+func _init() -> void:
+	_lifeline.start(_die_with_parent)
+	OS.add_logger(_errors)
+	_link.connect_to_host("127.0.0.1", int(OS.get_environment("BALANCE_LAB_PORT")))
+	while _link.get_status() == StreamPeerTCP.STATUS_CONNECTING:
+		_link.poll()
+	_link.set_no_delay(true)
+	_link.put_data(OS.get_environment("BALANCE_LAB_TOKEN").to_ascii_buffer())
+	_options = _link.get_var()
+	_errors.ignored_files = _options.ignore_errors
+	_errors.flooded.connect(_give_up)
+	# Godot makes the autoloads next, and their initializers may draw.
+	seed(Run.Streams.new(_options.first_seed).stream_seed("game.init"))
+
+
+func _initialize() -> void:
+	_report_for_duty()
+	# No autoload is ready, and no file is deleted, until that report has been accepted.
+	var order := _next_order()
+	if order.kind == "probe":
+		_link.put_var({"kind": "answers", "answers": Probe.new(_errors).answer(order.questions)})
+		_next_order()
+	_fresh_start = FreshStart.new(self, _options)
+	seed(Run.Streams.new(_options.first_seed).stream_seed("game.ready"))
+	await physics_frame
+	await _fresh_start.prepare()
+	while true:
+		for row: Array in order.rows:
+			var result: Dictionary = await _play(order.setups[row[0]], row, order.notes)
+			_link.put_var(result)
+			if result.spent:
+				_die()
+		order = _next_order()
+
+
+func _finalize() -> void:
+	printerr("the game quit")
+	_die()
+
+
+func _report_for_duty() -> void:
+	if _errors.failure.is_empty() and _options.bot:
+		_bot_script = load(_options.bot) as Script
+	var report := {"kind": "ready", "failure": _errors.failure, "user": OS.get_user_data_dir()}
+	if _bot_script and _errors.failure.is_empty():
+		report.methods = _bot_script.get_script_method_list().map(func(entry): return entry.name)
+	_link.put_var(report)
+
+
+func _next_order() -> Dictionary:
+	var order: Variant = _link.get_var()
+	if order == null:
+		_die()
+	return order
+
+
+func _play(setup: Dictionary, row: Array, keep_notes: bool) -> Dictionary:
+	var run := Run.new(self, setup, row[1], row[2], keep_notes, _options.watch)
+	if _options.reuse:
+		_errors.clear()
+	_fresh_start.begin(run)
+	var driver := Driver.new()
+	driver.start(self, _bot_script, run)
+	var max_ticks: float = _options.max_time * Engine.physics_ticks_per_second
+	var began := Time.get_ticks_usec()
+	while not run.finished and _errors.failure.is_empty() and run.ticks < max_ticks:
+		# This signal comes even while the game has paused the tree.
+		await physics_frame
+		if run.finished:
+			break
+		driver.tick()
+		_beat()
+		if _options.watch:
+			var due := began + 1000000 * run.ticks / Engine.physics_ticks_per_second
+			OS.delay_usec(maxi(0, due - Time.get_ticks_usec()))
+	var result := run.report()
+	result.failure = _errors.failure
+	driver.stop()
+	# Godot complains of a script that does not compile only once, so the next run would not hear.
+	result.spent = _errors.compile_failed or not _options.reuse
+	if not result.spent:
+		await _fresh_start.clear_away()
+		result.lingering = _fresh_start.lingering_files()
+		result.spent = not result.lingering.is_empty()
+	return result
+
+
+func _beat() -> void:
+	if Time.get_ticks_msec() - _last_heartbeat > HEARTBEAT_MSEC:
+		_last_heartbeat = Time.get_ticks_msec()
+		_link.put_var({"kind": "alive"})
+
+
+## A loop that waits for a function which keeps failing would never end.
+func _give_up() -> void:
+	_link.put_var({"kind": "result", "failure": _errors.failure, "spent": true})
+	_die()
+
+
+## Standard input closes when the parent ends, however it ends, and even if the game hangs.
+func _die_with_parent() -> void:
+	OS.read_buffer_from_stdin(1)
+	_die()
+
+
+func _die() -> void:
+	OS.kill(OS.get_process_id())

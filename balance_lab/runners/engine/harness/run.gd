@@ -1,0 +1,159 @@
+extends RefCounted
+## What a bot is handed: the cell, its luck, its player, and the means to report the end.
+
+## Once each physics tick, before the game's own `_physics_process`, paused or not.
+signal ticked
+
+const Player := preload("player.gd")
+const Streams := preload("streams.gd")
+
+const MAX_NOTES := 100000
+const MAX_DEPTH := 4
+
+var level: String
+var style: String
+var input_model: String
+var loadout_id: String
+var mode: String
+var inputs: Dictionary
+var seed: int
+var player: Player
+var tree: SceneTree
+## Whether a person is watching in a window.
+var watching: bool
+## Physics ticks, and seconds of play, since the run began.
+var ticks := 0
+var time := 0.0
+var finished := false
+
+var _streams: Streams
+var _keep_notes: bool
+var _notes := []
+var _report := {}
+var _generators_seeded := 0
+
+
+func _init(
+	scene_tree: SceneTree,
+	setup: Dictionary,
+	run_seed: int,
+	columns: Dictionary,
+	keep_notes: bool,
+	watch: bool
+) -> void:
+	tree = scene_tree
+	level = setup.level
+	style = setup.style
+	input_model = setup.input_model
+	loadout_id = setup.loadout_id
+	mode = setup.mode
+	inputs = setup.inputs.duplicate(true)
+	inputs.merge(columns, true)
+	seed = run_seed
+	watching = watch
+	_keep_notes = keep_notes
+	_streams = Streams.new(run_seed)
+	player = Player.new(setup.player.duplicate(), _streams)
+
+
+## The run's generator for one purpose. A model's stream of that name draws the same numbers.
+func stream(purpose: String) -> RandomNumberGenerator:
+	return _streams.stream(purpose)
+
+
+## A seed for a generator that the game makes itself.
+func stream_seed(purpose: String) -> int:
+	return _streams.stream_seed(purpose)
+
+
+## Seeds every generator that an object, or a node below it, holds in a variable.
+func seed_generators(holder: Object) -> void:
+	for property in holder.get_property_list():
+		if property.usage & PROPERTY_USAGE_SCRIPT_VARIABLE and property.type in [TYPE_NIL, TYPE_OBJECT]:
+			var held: Variant = holder.get(property.name)
+			if is_instance_valid(held) and held is RandomNumberGenerator and not _is_stream(held):
+				held.seed = stream_seed("game.%d" % _generators_seeded)
+				_generators_seeded += 1
+	if holder is Node:
+		for child: Node in holder.get_children():
+			seed_generators(child)
+
+
+## Makes a scene (a path, a PackedScene or a node) the current one, and seeds its generators.
+func start_scene(scene: Variant) -> Node:
+	if scene is String:
+		scene = load(scene)
+	var node: Node = scene if scene is Node else scene.instantiate()
+	tree.root.add_child(node)
+	tree.current_scene = node
+	seed(stream_seed("game.scene"))
+	seed_generators(node)
+	return node
+
+
+## Await this to let seconds of play go by: one tick at the least.
+func wait(seconds: float) -> void:
+	var until := time + seconds - 1e-9
+	await ticked
+	while time < until:
+		await ticked
+
+
+## A line of the story that `replay` tells.
+func note(at: float, text: String) -> void:
+	if _keep_notes and not finished and _notes.size() < MAX_NOTES:
+		_notes.append([at, text])
+
+
+## Ends the run. Only the first call counts.
+func finish(outcome: Variant) -> void:
+	if finished:
+		return
+	finished = true
+	_report.outcome = _plain(outcome, 0)
+	if _report.outcome is not Dictionary:
+		return
+	if ticks > 0 and not _report.outcome.has("time"):
+		_report.outcome.time = time
+	var ended: Variant = _report.outcome.get("time")
+	# A time beyond any real run would keep the player's schedule of interruptions busy for ever.
+	if (ended is float or ended is int) and ended < 1e9:
+		_report.ended_interrupted = player.interrupted_near(ended)
+		_report.interruptions = player.interruptions
+
+
+## For the harness: one tick has passed.
+func advance() -> void:
+	ticks += 1
+	time += Engine.time_scale / Engine.physics_ticks_per_second
+	ticked.emit()
+
+
+## For the harness: what the run came to. Nothing that the game does later can change it.
+func report() -> Dictionary:
+	finished = true
+	return _report.merged({"kind": "result", "ticks": ticks, "notes": _notes})
+
+
+func _is_stream(generator: RandomNumberGenerator) -> bool:
+	return generator in _streams._streams.values()
+
+
+## A copy with no typed container, and text in place of what is neither number nor container.
+static func _plain(value: Variant, depth: int) -> Variant:
+	var type := typeof(value)
+	if type <= TYPE_STRING:
+		return value
+	if type < TYPE_DICTIONARY:
+		return str(value)
+	if depth == MAX_DEPTH:
+		return "..."
+	if type == TYPE_DICTIONARY:
+		var entries := {}
+		for key: Variant in value:
+			entries[str(key)] = _plain(value[key], depth + 1)
+		return entries
+	var items := []
+	for item: Variant in value:
+		items.append(_plain(item, depth + 1))
+	return items

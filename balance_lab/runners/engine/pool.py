@@ -1,0 +1,118 @@
+"""Shares runs among long-lived Godot processes."""
+
+import queue
+import threading
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
+
+from balance_lab.runners.base import Failure
+from balance_lab.runners.engine.records import Record, broken
+from balance_lab.runners.engine.worker import Job, Launch, Worker
+
+# Each hang costs a timeout and each crash a launch, so a game that keeps at it is not played on.
+MAX_LOST = {"hang": 3, "crash": 20}
+_CHUNK_SECONDS = 0.1
+_MAX_CHUNK = 256
+
+OnRecord = Callable[[int, Record], None]
+
+
+class Pool:
+    def __init__(self, launch: Launch, size: int) -> None:
+        self._launch = launch
+        self._size = size
+        self._workers = [Worker(launch) for _ in range(size)]
+
+    def play(self, jobs: Sequence[Job], on_record: OnRecord) -> None:
+        """Calls `on_record` in this thread, once for each job, in the order that they end."""
+        waiting = deque(range(len(jobs)))
+        self._run(jobs, [waiting] * min(self._size, len(jobs)), on_record)
+
+    def play_apart(self, lists: Sequence[Sequence[Job]]) -> list[list[Record]]:
+        """Each list in order, in a new process that plays nothing else."""
+        jobs = [job for each in lists for job in each]
+        rows = iter(range(len(jobs)))
+        shares = [[next(rows) for _ in each] for each in lists]
+        records: dict[int, Record] = {}
+        for first in range(0, len(shares), self._size):
+            self.stop()
+            together = [deque(share) for share in shares[first : first + self._size]]
+            self._run(jobs, together, records.__setitem__)
+        return [[records[row] for row in share] for share in shares]
+
+    def stop(self) -> None:
+        """Ends the processes. Later runs start new ones."""
+        for worker in self._workers:
+            worker.stop()
+
+    def _run(self, jobs: Sequence[Job], shares: Sequence[deque[int]], on_record: OnRecord) -> None:
+        unplayed = {row for share in shares for row in share}
+        ended: queue.SimpleQueue[tuple[int, Record] | BaseException | None] = queue.SimpleQueue()
+        threads = [
+            threading.Thread(target=self._work, args=(worker, jobs, share, ended), daemon=True)
+            for worker, share in zip(self._workers, shares, strict=False)
+        ]
+        lost: Counter[str] = Counter()
+        working = len(threads)
+        try:
+            for thread in threads:
+                thread.start()
+            while working and all(lost[kind] < most for kind, most in MAX_LOST.items()):
+                try:
+                    item = ended.get(timeout=0.2)  # on Windows an endless wait is deaf to Ctrl-C
+                except queue.Empty:
+                    continue
+                if isinstance(item, BaseException):
+                    raise item
+                if item is None:
+                    working -= 1
+                else:
+                    unplayed.remove(item[0])
+                    lost[item[1].pop("lost", "")] += 1
+                    on_record(*item)
+        finally:
+            if working:
+                self._cancel(threads)
+        why = f"not played: the game had hung {lost['hang']} times and crashed {lost['crash']}"
+        for row in sorted(unplayed):
+            on_record(row, broken(Failure(why)))
+
+    def _work(
+        self,
+        worker: Worker,
+        jobs: Sequence[Job],
+        waiting: deque[int],
+        ended: "queue.SimpleQueue[tuple[int, Record] | BaseException | None]",
+    ) -> None:
+        size = 1
+        try:
+            while rows := _take(waiting, min(size, 1 + len(waiting) // (2 * self._size))):
+                began = time.perf_counter()
+                for item in zip(rows, worker.play([jobs[row] for row in rows]), strict=True):
+                    ended.put(item)
+                # Quick runs go out many at a time, to save the round trips.
+                each = (time.perf_counter() - began) / len(rows)
+                size = max(1, min(_MAX_CHUNK, int(_CHUNK_SECONDS / each)))
+            ended.put(None)
+        except BaseException as error:
+            ended.put(error)
+
+    def _cancel(self, threads: Sequence[threading.Thread]) -> None:
+        for worker in self._workers:
+            worker.cancel()
+        for thread in threads:
+            if thread.is_alive():
+                thread.join()
+        self.stop()
+        self._workers = [Worker(self._launch) for _ in range(self._size)]
+
+
+def _take(waiting: deque[int], most: int) -> list[int]:
+    rows: list[int] = []
+    try:
+        while len(rows) < most:
+            rows.append(waiting.popleft())
+    except IndexError:  # other workers take from it too
+        pass
+    return rows

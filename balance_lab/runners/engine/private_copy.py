@@ -1,0 +1,208 @@
+"""A copy of the project for Godot to import and play, so that the user's folder never changes."""
+
+import json
+import shutil
+import sqlite3
+import subprocess
+import time
+from collections.abc import Mapping
+from importlib import resources
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from balance_lab.errors import BalanceLabError, RunError
+from balance_lab.files import cache_dir, write_atomically
+from balance_lab.runners.engine.godot import Godot
+from balance_lab.runners.engine.process import HARNESS_FOLDER, private_environment
+from balance_lab.runners.engine.sources import Sources, describe, hash_of
+
+IMPORT_TIMEOUT = 3600
+UNUSED_DAYS = 30
+_FORMAT = "v1"
+# Appended to project.godot, where the last of a repeated key wins.
+_SETTINGS = b"""
+
+[application]
+config/use_custom_user_dir=true
+config/custom_user_dir_name="balance_lab_user"
+config/use_hidden_project_data_directory=true
+run/disable_stderr=false
+run/low_processor_mode=false
+
+[debug]
+gdscript/warnings/enable=false
+file_logging/enable_file_logging=false
+file_logging/enable_file_logging.pc=false
+
+[editor_plugins]
+enabled=PackedStringArray()
+"""
+_SETTINGS_FILES = ("project.godot", "override.cfg")
+
+
+def harness_files() -> dict[str, bytes]:
+    package = resources.files("balance_lab.runners")
+    return {
+        f"{HARNESS_FOLDER}/{file.name}": file.read_bytes()
+        for folder in (package / "gdscript", package / "engine" / "harness")
+        for file in folder.iterdir()
+        if file.name.endswith(".gd")
+    }
+
+
+class PrivateCopy:
+    """Held by one runner at a time. A second command at once gets a copy of its own."""
+
+    def __init__(self, sources: Sources, godot: Godot) -> None:
+        self._sources = sources
+        self._godot = godot
+        self._originals: dict[str, bytes] = {}  # of the files that are patched now
+        copies = cache_dir(f"engine/copies-{_FORMAT}")
+        key = hash_of([str(sources.root), godot.version])[:16]
+        for number in count():
+            self._slot = copies / f"{key}-{number}"
+            if lock := _try_lock(self._slot):
+                self._lock = lock
+                break
+        self.folder = self._slot / "project"
+        self.scratch = self._slot / "scratch"
+        try:
+            _remove_unused(copies, keep=self._slot)
+            self._bring_in_step()
+        except BaseException as error:
+            self._lock.close()
+            if isinstance(error, OSError):
+                raise BalanceLabError(
+                    f"the private copy of the project could not be made: {error}",
+                    hint="BALANCE_LAB_CACHE names the folder that it is kept in.",
+                ) from None
+            raise
+
+    def patch(self, patches: Mapping[str, bytes]) -> None:
+        """Make the copy differ from the project by just these files."""
+        for name in patches.keys() - self._originals.keys():
+            if name not in self._sources.files:
+                raise BalanceLabError(
+                    "this file is changed by the what-if, but is left out of the private copy",
+                    file=f"res://{name}",
+                    hint="Hidden files and those in `exclude` under [engine] are left out.",
+                )
+            self._originals[name] = (self.folder / name).read_bytes()
+        for name, content in {**self._originals, **patches}.items():
+            (self.folder / name).write_bytes(content)
+
+    def close(self) -> None:
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        self._lock.close()
+
+    def _bring_in_step(self) -> None:
+        manifest_path = self._slot / "manifest.json"
+        manifest: dict[str, Any] = {"imported": "", "files": {}}
+        if manifest_path.exists() and (self.folder / ".godot").is_dir():
+            manifest = json.loads(manifest_path.read_bytes())
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        self.scratch.mkdir(parents=True)
+        self.folder.mkdir(exist_ok=True)
+        known = manifest["files"]
+        must_import = manifest["imported"] != self._sources.import_hash()
+        if must_import:
+            manifest_path.unlink(missing_ok=True)
+
+        # What is not as it was left has been patched, or written by the game.
+        wanted = {name: file.digest for name, file in self._sources.files.items()}
+        present = self._listing()
+        for name, stamp in list(present.items()):
+            if known.get(name) != [wanted.get(name), *stamp]:
+                (self.folder / name).unlink()
+                del present[name]
+        for name in wanted.keys() - present.keys():
+            self._copy(name)
+        for name, content in harness_files().items():
+            (self.folder / name).parent.mkdir(exist_ok=True)
+            (self.folder / name).write_bytes(content)
+        if must_import:
+            self._import()
+
+        files = {name: [wanted.get(name), *stamp] for name, stamp in self._listing().items()}
+        manifest = {"imported": self._sources.import_hash(), "files": files}
+        write_atomically(manifest_path, json.dumps(manifest).encode())
+
+    def _listing(self) -> dict[str, tuple[int, int]]:
+        listing = {}
+        for path in self.folder.rglob("*"):
+            name = path.relative_to(self.folder).as_posix()
+            if not name.startswith((".godot/", f"{HARNESS_FOLDER}/")) and path.is_file():
+                stat = path.stat()
+                listing[name] = (stat.st_size, stat.st_mtime_ns)
+        return listing
+
+    def _copy(self, name: str) -> None:
+        target = self.folder / name
+        if target.is_dir():
+            shutil.rmtree(target)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(self._sources.root / name, target)
+        scanned = self._sources.files[name]
+        if scanned.affects_play and describe(self.folder, name).digest != scanned.digest:
+            raise BalanceLabError(
+                "this file changed after the command began",
+                file=f"res://{name}",
+                hint="Run the command again.",
+            )
+        if name in _SETTINGS_FILES:
+            with target.open("ab") as settings:
+                settings.write(_SETTINGS)
+
+    def _import(self) -> None:
+        # Saves the time, and brings along what a plugin, which is switched off here, has imported.
+        imported = self._sources.root / ".godot" / "imported"
+        if imported.is_dir():
+            shutil.copytree(
+                imported,
+                self.folder / ".godot" / "imported",
+                copy_function=shutil.copyfile,
+                dirs_exist_ok=True,
+            )
+        # What an import prints, and its exit code, say little. A broken script shows when played.
+        command = [self._godot.path, "--headless", "--path", str(self.folder), "--import"]
+        classes = self.folder / ".godot" / "global_script_class_cache.cfg"
+        try:
+            done = subprocess.run(
+                command,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                env=private_environment(self.scratch / "import"),
+                timeout=IMPORT_TIMEOUT,
+            )
+        except subprocess.TimeoutExpired:
+            raise RunError(f"Godot did not import the project in {IMPORT_TIMEOUT} s") from None
+        if done.returncode != 0 or not classes.exists():
+            printed = done.stderr.decode(errors="replace").strip().splitlines()[-10:]
+            raise RunError(
+                f"Godot could not import the project (exit code {done.returncode})",
+                hint="\n".join(["It must be the editor, not an export template.", *printed]),
+            )
+
+
+def _try_lock(slot: Path) -> sqlite3.Connection | None:
+    """SQLite's lock works on every platform, and ends with the process that holds it."""
+    lock = sqlite3.connect(slot.with_suffix(".lock"), timeout=0, check_same_thread=False)
+    try:
+        lock.execute("BEGIN EXCLUSIVE")
+    except sqlite3.OperationalError as error:
+        lock.close()
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+        return None
+    return lock
+
+
+def _remove_unused(copies: Path, keep: Path) -> None:
+    for manifest in copies.glob("*/manifest.json"):
+        slot = manifest.parent
+        if slot != keep and (lock := _try_lock(slot)):
+            if manifest.exists() and time.time() - manifest.stat().st_mtime > UNUSED_DAYS * 86400:
+                manifest.unlink()
+                shutil.rmtree(slot, ignore_errors=True)
+            lock.close()

@@ -1,0 +1,116 @@
+"""Checks that a run repeats, and names the likely cause when it does not."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+
+from balance_lab.errors import RunError
+from balance_lab.runners.engine.pool import Pool
+from balance_lab.runners.engine.records import Record, is_broken
+from balance_lab.runners.engine.worker import Job
+
+Suspects = Mapping[str, Sequence[tuple[str, int]]]
+
+_FEW, _MANY = 3, 16
+_QUICK_SECONDS = 5.0
+_ADVICE = {
+    "randomize": "randomize() throws the run's seed away. Godot 4 needs no such call; or seed "
+    "that generator again from the bot",
+    "generator": "a generator of the game's own may have no seed. Seed it from the bot, with "
+    "run.seed_generators(holder) or run.stream_seed(name)",
+    "clock": "the real clock differs each time. Add up delta instead",
+    "thread": "threads do not end in the same order each time",
+    "counter": "frame counts and instance ids go on rising from run to run",
+}
+_OPT_OUT = (
+    "To play on regardless, set `repeat_check = false` under [engine]. The same command will then "
+    "give different figures, and `replay` will not show the run that was counted."
+)
+
+
+def check_repeats(
+    pool: Pool, jobs: Sequence[Job], suspects: Callable[[], Suspects]
+) -> tuple[dict[int, Record], bool]:
+    """Plays some jobs in two processes, in opposite orders.
+
+    Returns their records by index, and whether any could be compared.
+    """
+    began = time.monotonic()
+    records = _play_both_ways(pool, jobs, _FEW, suspects)
+    # A bare win or loss agrees by chance half the time, so take more where they come cheap.
+    bare = all(_is_bare(record) for record in records.values())
+    if bare and len(jobs) > _FEW and time.monotonic() - began < _QUICK_SECONDS:
+        records |= _play_both_ways(pool, jobs, _MANY, suspects)
+    return records, not all(map(is_broken, records.values()))
+
+
+def check_late_run(pool: Pool, job: Job, record: Record, suspects: Callable[[], Suspects]) -> None:
+    """State that builds up slowly shows only in a run that had many before it."""
+    ((afresh,),) = pool.play_apart([[job]])
+    if difference := _difference(record, afresh):
+        raise _diagnosis(pool, job, difference, suspects())
+
+
+def _is_bare(record: Record) -> bool:
+    measured = record.get("metrics", {}).keys() - {"interruptions", "ended_interrupted"}
+    return not is_broken(record) and not record.get("time") and not measured
+
+
+def _play_both_ways(
+    pool: Pool, jobs: Sequence[Job], count: int, suspects: Callable[[], Suspects]
+) -> dict[int, Record]:
+    rows = [step * (len(jobs) - 1) // (count - 1) for step in range(count)]
+    chosen = [jobs[row] for row in rows]
+    forwards, backwards = pool.play_apart([chosen, chosen[::-1]])
+    for job, first, second in zip(chosen, forwards, reversed(backwards), strict=True):
+        if difference := _difference(first, second):
+            raise _diagnosis(pool, job, difference, suspects())
+    return dict(zip(rows, forwards, strict=True))
+
+
+def _difference(first: Record, second: Record) -> str:
+    if is_broken(first) or is_broken(second):
+        return ""  # it is reported as broken, which says more
+    one, other = _flat(first), _flat(second)
+    for name in one | other:
+        if one.get(name) != other.get(name):
+            return f"{name} was {one.get(name)} and then {other.get(name)}"
+    return ""
+
+
+def _flat(record: Record) -> dict[str, object]:
+    flat: dict[str, object] = {"timed_out": bool(record["status"])}
+    for key, value in record.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}.{name}": entry for name, entry in value.items()}
+        else:
+            flat[key] = value
+    return flat
+
+
+def _diagnosis(pool: Pool, job: Job, difference: str, suspects: Suspects) -> RunError:
+    alone = [records[0] for records in pool.play_apart([[job]] * 3)]
+    if any(_difference(alone[0], other) for other in alone[1:]):
+        causes = _causes(suspects, "randomize", "generator", "clock", "thread") or [
+            "Look for what waits on real time, such as the end of a sound, or reads a file "
+            "outside user://."
+        ]
+    else:
+        causes = [
+            "It does repeat in a new process, so it seems to depend on the runs before it. Set "
+            '`isolation = "process"` under [engine] to give each run a new process.',
+            *_causes(suspects, "counter", "randomize", "generator", "clock"),
+        ]
+    return RunError(
+        f"a run does not repeat: at level {job.setup['level']}, style {job.setup['style']}, "
+        f"seed {job.seed}, {difference}",
+        hint="\n".join([*causes, _OPT_OUT]),
+    )
+
+
+def _causes(suspects: Suspects, *kinds: str) -> list[str]:
+    return [
+        f"Likely cause: {_ADVICE[kind]}. See "
+        + ", ".join(f"{file}:{line}" for file, line in suspects[kind][:5])
+        for kind in kinds
+        if suspects[kind]
+    ]

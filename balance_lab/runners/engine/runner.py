@@ -1,0 +1,242 @@
+"""The runner that plays the game itself."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.runners.base import Batch, OnProgress, Outcomes, Story
+from balance_lab.runners.engine import store
+from balance_lab.runners.engine.godot import Godot, find_godot
+from balance_lab.runners.engine.pool import Pool
+from balance_lab.runners.engine.private_copy import PrivateCopy, harness_files
+from balance_lab.runners.engine.records import Record, is_broken, outcomes_of
+from balance_lab.runners.engine.repeat_check import Suspects, check_late_run, check_repeats
+from balance_lab.runners.engine.settings import EngineSettings
+from balance_lab.runners.engine.sources import Sources, hash_of, scan
+from balance_lab.runners.engine.store import RunStore
+from balance_lab.runners.engine.worker import Job, Launch, Worker
+
+if TYPE_CHECKING:
+    from balance_lab.gamedata.data import GameData
+
+_REPEATS = "repeats"  # the key of a stored note that the game has passed the repeat check
+_LATE_RUN = 50  # how many runs a process must have played for its last to be worth checking
+
+
+class EngineRunner:
+    """Takes the project as it is when first used, so that later edits do not mix in."""
+
+    name = "engine"
+
+    def __init__(
+        self,
+        bot: str,
+        jobs: int = 1,
+        godot: str | None = None,
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
+        self._bot = "res://" + bot.replace("\\", "/").removeprefix("res://").removeprefix("./")
+        self._jobs = jobs
+        self._named_godot = godot
+        self._settings = EngineSettings(**(settings or {}))
+        self._godot: Godot | None = None
+        self._sources: Sources | None = None
+        self._copy: PrivateCopy | None = None
+        self._launch: Launch | None = None
+        self._pool: Pool | None = None
+        self._patches: Mapping[str, bytes] = {}
+        self._store: tuple[str, RunStore] | None = None
+        self._repeats = False
+        self._late_run_checked = False
+
+    def play(
+        self, data: "GameData", batch: Batch, on_progress: OnProgress | None = None
+    ) -> Outcomes:
+        jobs, keys = _jobs_of(batch)
+        stored = self._store_for(data)
+        records = {key: record for key in keys if (record := stored.get(key))}
+        missing = {key: job for key, job in zip(keys, jobs, strict=True) if key not in records}
+        report = on_progress or (lambda rows: None)
+        report(len(keys) - len(missing))
+
+        def keep(key: str, record: Record) -> None:
+            records[key] = record
+            if not is_broken(record):
+                stored.put(key, record)
+            report(1)
+
+        if missing:
+            self._play_missing(self._pool_for(data), missing, stored, keep)
+        return outcomes_of([records[key] for key in keys], self._bot)
+
+    def tell(self, data: "GameData", batch: Batch) -> Story:
+        return self._tell(data, batch, watch=False)
+
+    def watch(self, data: "GameData", batch: Batch) -> Story:
+        """As `tell`, in a window and at the speed of play."""
+        return self._tell(data, batch, watch=True)
+
+    def ask(self, data: "GameData", questions: Sequence[Mapping[str, Any]]) -> list[Any]:
+        """The engine's own answers about values and formulas. See `harness/probe.gd`."""
+        return Worker(replace(self._launch_for(data), bot="")).ask(questions)
+
+    def fingerprint(self, data: "GameData") -> str:
+        files = self._sources_of(data.project.root).source_hash(data.project.patched_files)
+        settings = self._settings
+        return hash_of([files, self._bot, str(settings.fps), str(float(settings.max_time))])
+
+    def godot_version(self) -> str:
+        return self._found_godot().version
+
+    def close(self) -> None:
+        for held in (self._pool and self._pool.stop, self._copy and self._copy.close):
+            if held:
+                held()
+        if self._store:
+            self._store[1].close()
+        self._sources = self._copy = self._launch = self._pool = self._store = None
+        self._patches = {}
+        self._repeats = self._late_run_checked = False
+
+    def _play_missing(
+        self,
+        pool: Pool,
+        missing: dict[str, Job],
+        stored: RunStore,
+        keep: Callable[[str, Record], None],
+    ) -> None:
+        checking = self._settings.repeat_check
+        if checking and not self._repeats and not stored.get(_REPEATS):
+            keys = list(missing)
+            played, self._repeats = check_repeats(pool, list(missing.values()), self._suspects)
+            if self._repeats:
+                stored.put(_REPEATS, {"passed": True})
+            for row, record in played.items():
+                keep(keys[row], record)
+                del missing[keys[row]]
+
+        keys, jobs = list(missing), list(missing.values())
+        last: list[tuple[Job, Record]] = []
+
+        def on_record(row: int, record: Record) -> None:
+            keep(keys[row], record)
+            if not is_broken(record):
+                last[:] = [(jobs[row], record)]
+
+        pool.play(jobs, on_record)
+        long_lived = self._settings.isolation == "reset" and len(jobs) >= _LATE_RUN
+        if checking and long_lived and last and not self._late_run_checked:
+            try:
+                check_late_run(pool, *last[0], self._suspects)
+            except BalanceLabError:
+                stored.discard()
+                self._repeats = False
+                raise
+            self._late_run_checked = True
+
+    def _tell(self, data: "GameData", batch: Batch, *, watch: bool) -> Story:
+        worker = Worker(replace(self._launch_for(data), watch=watch))
+        try:
+            records = list(worker.play(_jobs_of(batch)[0], notes=True))
+        finally:
+            worker.stop()
+        notes = [(float(at), text) for at, text in records[0].get("notes", ())]
+        return Story(outcomes_of(records, self._bot), notes)
+
+    def _suspects(self) -> Suspects:
+        assert self._sources is not None and self._copy is not None
+        return self._sources.suspects(self._copy.folder)
+
+    def _found_godot(self) -> Godot:
+        self._godot = self._godot or find_godot(self._named_godot)
+        return self._godot
+
+    def _sources_of(self, root: Path) -> Sources:
+        if self._sources is None or self._sources.root != root.resolve():
+            self.close()
+            self._sources = scan(root.resolve(), self._settings.exclude)
+        return self._sources
+
+    def _store_for(self, data: "GameData") -> RunStore:
+        sources = self._sources_of(data.project.root)
+        harness = [f"{name}\0{content!r}" for name, content in sorted(harness_files().items())]
+        # How long we wait for a hang changes no finished run.
+        settings = repr(replace(self._settings, hang_timeout=0))
+        files = sources.exact_hash(data.project.patched_files)
+        key = hash_of([files, self._bot, settings, self.godot_version(), *harness])[:32]
+        if self._store is None:
+            store.remove_unused()
+        elif self._store[0] == key:
+            return self._store[1]
+        else:
+            self._store[1].close()
+        self._store = (key, RunStore(key if self._settings.store_runs else None))
+        return self._store[1]
+
+    def _pool_for(self, data: "GameData") -> Pool:
+        launch = self._launch_for(data)
+        self._pool = self._pool or Pool(launch, self._jobs)
+        return self._pool
+
+    def _launch_for(self, data: "GameData") -> Launch:
+        sources = self._sources_of(data.project.root)
+        if self._launch is None or self._copy is None:
+            _check_project(sources, self._bot)
+            godot = self._found_godot()
+            self._copy = PrivateCopy(sources, godot)
+            stateful = [f"res://{name}" for name, file in sources.files.items() if file.stateful]
+            self._launch = Launch(
+                godot.path,
+                self._copy.folder,
+                self._copy.scratch,
+                self._bot,
+                self._settings,
+                sorted(stateful),
+            )
+        patches = dict(data.project.patched_files)
+        if patches != self._patches:
+            # Constants are compiled in, so only a new process sees a changed file.
+            if self._pool:
+                self._pool.stop()
+            self._copy.patch(patches)
+            self._patches = patches
+        return self._launch
+
+
+def _check_project(sources: Sources, bot: str) -> None:
+    if "project.godot" not in sources.files:
+        raise BalanceLabError("there is no project.godot here", file=str(sources.root))
+    settings = (sources.root / "project.godot").read_bytes()
+    if b"config_version=4" in settings or b"config_version=3" in settings:
+        raise BalanceLabError(
+            "this game was made with Godot 3, and only Godot 4 games can be played",
+            file="res://project.godot",
+            hint="Convert it first, by opening it in Godot 4.",
+        )
+    if bot.removeprefix("res://") not in sources.files or not bot.endswith(".gd"):
+        scripts = [f"res://{name}" for name in sources.files if name.endswith(".gd")]
+        raise BalanceLabError(
+            "the bot is not among the project's scripts", file=bot, hint=suggest(bot, scripts)
+        )
+
+
+def _jobs_of(batch: Batch) -> tuple[list[Job], list[str]]:
+    """Each row as a job, and the key that its result is stored under."""
+    setups = [json.loads(json.dumps(vars(setup), default=_plain_value)) for setup in batch.setups]
+    names = [hash_of([json.dumps(setup)]) for setup in setups]
+    columns = {name: column.tolist() for name, column in sorted(batch.columns.items())}
+    jobs, keys = [], []
+    rows = zip(batch.setup_of_row.tolist(), batch.seeds.tolist(), strict=True)
+    for row, (setup, seed) in enumerate(rows):
+        own = {name: column[row] for name, column in columns.items()}
+        jobs.append(Job(setups[setup], seed, own))
+        keys.append(hash_of([names[setup], str(seed), repr(own)])[:32])
+    return jobs, keys
+
+
+def _plain_value(value: Any) -> Any:
+    """A read-only mapping as a dict, and numpy's values as Python's."""
+    return dict(value) if isinstance(value, Mapping) else value.tolist()

@@ -1,0 +1,164 @@
+"""The files of a Godot project that can change how it plays, and their hashes."""
+
+import fnmatch
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from balance_lab.errors import BalanceLabError
+
+MAX_FILES = 500_000
+
+_TEXT = {".gd", ".tres", ".tscn", ".godot", ".cfg", ".json", ".csv", ".tsv", ".txt", ".gdshader"}
+_TEXT |= {".svg", ".xml", ".yaml", ".yml", ".ini", ".toml", ".cs", ".gdextension"}
+_RESOURCES = {".tres", ".tscn", ".res", ".scn"}
+# The editor writes these when it opens a project, so two checkouts of one commit may differ there.
+_GENERATED = {".import", ".uid", ".translation"}
+# A game may show these, but its rules do not come from them. Reports and models are among them.
+_BYSTANDERS = {".md", ".py", ".pyc", ".html", ".patch", ".log", ".sh", ".ps1", ".duckdb"}
+_OWN_FILES = {"balance_lab.toml", "export_presets.cfg"}
+_OWN_DOCUMENT = re.compile(rb'\s*\{\s*"(schema_version": ?\d+,\s*"command|error": ?\{\s*"message)"')
+_DECLARATION = re.compile(rb"^[^#\n]*\b(?:class_name|extends)\b.*", re.MULTILINE)
+# What a run can meet that its seed does not decide.
+_SUSPECTS = {
+    "randomize": re.compile(rb"^[^#\n]*\brandomize\s*\(", re.MULTILINE),
+    "generator": re.compile(rb"^[^#\n]*\bRandomNumberGenerator\.new\b", re.MULTILINE),
+    "clock": re.compile(rb"^[^#\n]*\bTime\.get_(?:ticks|unix|\w+_from_system)", re.MULTILINE),
+    "thread": re.compile(rb"^[^#\n]*\b(?:Thread\.new|WorkerThreadPool\.|load_threaded)", re.M),
+    "counter": re.compile(rb"^[^#\n]*\bget_(?:\w+_frames|frames_drawn|instance_id)\b", re.M),
+}
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    digest: str  # of the content, with one kind of line end
+    affects_play: bool
+    stateful: bool  # whether, once loaded, it can carry something from one run to the next
+    import_facts: str  # changes when Godot must import the project again
+
+
+@dataclass(frozen=True)
+class Sources:
+    root: Path
+    files: Mapping[str, SourceFile]  # by relative posix path
+
+    def source_hash(self, patches: Mapping[str, bytes]) -> str:
+        """The same for every checkout of a game, on any machine."""
+        digests = self._digests(patches)
+        return hash_of(
+            f"{name}\0{digest}"
+            for name, digest in digests
+            if PurePosixPath(name).suffix not in _GENERATED
+        )
+
+    def exact_hash(self, patches: Mapping[str, bytes]) -> str:
+        """Also covers import settings."""
+        return hash_of(f"{name}\0{digest}" for name, digest in self._digests(patches))
+
+    def import_hash(self) -> str:
+        facts = ((name, file.import_facts) for name, file in sorted(self.files.items()))
+        return hash_of(f"{name}\0{fact}" for name, fact in facts if fact)
+
+    def suspects(self, folder: Path) -> dict[str, list[tuple[str, int]]]:
+        """The places in scripts that could keep a run from repeating, by kind."""
+        found: dict[str, list[tuple[str, int]]] = {kind: [] for kind in _SUSPECTS}
+        for name in sorted(self.files, key=lambda name: (name.startswith("addons/"), name)):
+            if name.endswith(".gd"):
+                content = (folder / name).read_bytes()
+                for kind, pattern in _SUSPECTS.items():
+                    found[kind] += [
+                        (f"res://{name}", content.count(b"\n", 0, match.start()) + 1)
+                        for match in pattern.finditer(content)
+                    ]
+        return found
+
+    def _digests(self, patches: Mapping[str, bytes]) -> list[tuple[str, str]]:
+        digests = {name: file.digest for name, file in self.files.items() if file.affects_play}
+        digests |= {name: _digest(name, content) for name, content in patches.items()}
+        return sorted(digests.items())
+
+
+def hash_of(parts: Iterable[str]) -> str:
+    return hashlib.sha256("\n".join(parts).encode(errors="surrogateescape")).hexdigest()
+
+
+def scan(root: Path, exclude: Sequence[str] = ()) -> Sources:
+    patterns = [pattern.removeprefix("res://").rstrip("/") for pattern in exclude]
+    files = {}
+    try:
+        for name in _walk(root, patterns):
+            files[name] = describe(root, name)
+            if len(files) > MAX_FILES:
+                raise BalanceLabError(
+                    f"the project has over {MAX_FILES:,} files",
+                    file=str(root),
+                    hint="List what the game does not need in `exclude` under [engine].",
+                )
+    except OSError as error:
+        raise BalanceLabError(
+            f"cannot be read: {error.strerror}",
+            file=error.filename,
+            hint="If the game does not need it, list it in `exclude` under [engine].",
+        ) from None
+    return Sources(root, files)
+
+
+def describe(folder: Path, name: str) -> SourceFile:
+    path = folder / name
+    suffix = path.suffix.lower()
+    if suffix in _BYSTANDERS or path.name in _OWN_FILES:
+        stat = path.stat()
+        return SourceFile(f"{stat.st_size}-{stat.st_mtime_ns}", False, False, "")
+    if suffix not in _TEXT:
+        with path.open("rb") as stream:
+            digest = hashlib.file_digest(stream, "sha256").hexdigest()
+        # An empty file may be this very command's redirected output.
+        return SourceFile(digest, path.stat().st_size > 0, suffix in _RESOURCES, digest)
+    content = path.read_bytes()
+    digest = _digest(name, content)
+    if suffix == ".gd":
+        facts = b"".join(_DECLARATION.findall(content)) if b"class_name" in content else b""
+        static = re.search(rb"\bstatic\s+var\b", content) is not None
+        return SourceFile(digest, True, static, facts.decode(errors="replace"))
+    if suffix in _RESOURCES:
+        uid = re.match(rb'[^\]]*uid="([^"]*)', content)
+        return SourceFile(digest, True, True, uid[1].decode(errors="replace") if uid else "")
+    if suffix in (".json", ".txt", ".toml"):
+        return SourceFile(digest, bool(content) and not _OWN_DOCUMENT.match(content), False, "")
+    return SourceFile(digest, True, False, digest)
+
+
+def _digest(name: str, content: bytes) -> str:
+    is_text = PurePosixPath(name).suffix.lower() in _TEXT
+    return hashlib.sha256(content.replace(b"\r\n", b"\n") if is_text else content).hexdigest()
+
+
+def _walk(root: Path, exclude: Sequence[str]) -> Iterator[str]:
+    pending = [("", frozenset({root.resolve()}))]
+    while pending:
+        prefix, above = pending.pop()
+        with os.scandir(root / prefix) as listing:
+            entries = list(listing)
+        names = {entry.name for entry in entries}
+        # A Python environment, saved results and a project within the project are not the game.
+        if prefix and (names & {"pyvenv.cfg", "project.godot"} or _holds_results(root / prefix)):
+            continue
+        for entry in entries:
+            name = prefix + entry.name
+            hidden = entry.name.startswith(".") and entry.name != ".gdignore"
+            if hidden or any(fnmatch.fnmatchcase(name, pattern) for pattern in exclude):
+                continue
+            if entry.is_file():
+                yield name
+            elif entry.is_dir() and entry.name not in ("__pycache__", "node_modules"):
+                real = Path(entry.path).resolve()
+                if real not in above:  # a link may lead back up
+                    pending.append((f"{name}/", above | {real}))
+
+
+def _holds_results(folder: Path) -> bool:
+    meta = folder / "meta.json"
+    return meta.is_file() and b"balance_lab" in meta.read_bytes()

@@ -1,0 +1,178 @@
+"""Plays runs in one Godot process, and starts another whenever that one is used up."""
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from balance_lab.errors import BalanceLabError, RunError
+from balance_lab.runners.engine.process import START_TIMEOUT, GodotProcess, ProcessLostError
+from balance_lab.runners.engine.records import Record, broken, record_of, script_failure
+from balance_lab.runners.engine.settings import EngineSettings
+
+
+@dataclass(frozen=True)
+class Launch:
+    """What every process of a pool is started with."""
+
+    godot: str
+    project: Path
+    scratch: Path
+    bot: str
+    settings: EngineSettings
+    stateful: Sequence[str]  # files that can carry state from run to run
+    watch: bool = False
+    # Those of them that runs have left in memory. A new process loads these at once, to record
+    # their first state.
+    guarded: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Job:
+    setup: Mapping[str, Any]
+    seed: int
+    columns: Mapping[str, Any]
+
+
+class CancelledError(Exception):
+    """The pool was stopped under the worker."""
+
+
+class Worker:
+    def __init__(self, launch: Launch) -> None:
+        self._launch = launch
+        self._process: GodotProcess | None = None
+        self._cancelled = False
+        self._lock = threading.Lock()
+
+    def play(self, jobs: Sequence[Job], *, notes: bool = False) -> Iterator[Record]:
+        """A record for each job, in order, as each ends."""
+        done, lost_at = 0, -1
+        while done < len(jobs):
+            try:
+                process = self._started(jobs[done].seed)
+                process.send(_order(jobs[done:], notes))
+                while done < len(jobs) and self._process is not None:
+                    result = process.receive(self._launch.settings.hang_timeout)
+                    if result["spent"]:
+                        self._launch.guarded.extend(result.get("lingering", ()))
+                        self.stop()
+                    done += 1
+                    yield record_of(result, self._launch.bot)
+            except ProcessLostError as lost:
+                self.stop()
+                # Something else may have killed it: only a run that does so twice is to blame.
+                if not self._cancelled and (lost.hung or lost_at == done or self._launch.watch):
+                    done += 1
+                    yield broken(lost.failure) | {"lost": "hang" if lost.hung else "crash"}
+                else:
+                    lost_at = done
+
+    def ask(self, questions: Sequence[Mapping[str, Any]]) -> list[Any]:
+        try:
+            process = self._started(0)
+            process.send({"kind": "probe", "questions": questions})
+            return list(process.receive(START_TIMEOUT)["answers"])
+        except ProcessLostError as lost:
+            raise _cannot_start(lost, "reading the game's values") from None
+        finally:
+            self.stop()
+
+    def cancel(self) -> None:
+        """From another thread: ends the process, and lets no other start."""
+        with self._lock:
+            self._cancelled = True
+            if self._process is not None:
+                self._process.kill()
+
+    def stop(self) -> None:
+        with self._lock:
+            process, self._process = self._process, None
+        if process is not None:
+            process.close()
+
+    def _started(self, first_seed: int) -> GodotProcess:
+        if self._process is not None:
+            return self._process
+        try:
+            return self._start(first_seed)
+        except ProcessLostError as lost:
+            if lost.hung:
+                raise _cannot_start(lost, "starting") from None
+        try:
+            return self._start(first_seed)
+        except ProcessLostError as lost:
+            raise _cannot_start(lost, "starting") from None
+
+    def _start(self, first_seed: int) -> GodotProcess:
+        launch, settings = self._launch, self._launch.settings
+        with self._lock:
+            if self._cancelled:
+                raise CancelledError
+            process = self._process = GodotProcess(
+                launch.godot, launch.project, launch.scratch, fps=settings.fps, window=launch.watch
+            )
+        try:
+            process.connect()
+            process.send(
+                {
+                    "bot": launch.bot,
+                    "first_seed": first_seed,
+                    "fps": settings.fps,
+                    "max_time": float(settings.max_time),
+                    "ignore_errors": [_res_path(name) for name in settings.ignore_errors],
+                    "reuse": settings.isolation == "reset",
+                    "watch": launch.watch,
+                    "stateful": list(launch.stateful),
+                    "guarded": list(dict.fromkeys(launch.guarded)),
+                }
+            )
+            _accept(process.receive(START_TIMEOUT), process.home, launch.bot)
+        except BaseException:
+            self.stop()
+            raise
+        return process
+
+
+def _res_path(name: str) -> str:
+    return "res://" + name.removeprefix("res://")
+
+
+def _order(jobs: Sequence[Job], notes: bool) -> dict[str, Any]:
+    setups = {id(job.setup): job.setup for job in jobs}
+    number = {key: index for index, key in enumerate(setups)}
+    rows = [[number[id(job.setup)], job.seed, job.columns] for job in jobs]
+    return {"kind": "play", "setups": list(setups.values()), "rows": rows, "notes": notes}
+
+
+def _accept(report: Mapping[str, Any], home: Path, bot: str) -> None:
+    if not Path(report["user"]).resolve().is_relative_to(home.resolve()):
+        raise BalanceLabError(
+            f"this Godot keeps user:// in {report['user']}, and will not be given another",
+            hint="Use a build from godotengine.org, and not a Flatpak or a Snap.",
+        )
+    if report["failure"]:
+        failure = script_failure(report["failure"])
+        raise RunError(
+            failure.message,
+            file=failure.file,
+            line=failure.line,
+            hint="The game or the bot does not load, so no run was played.",
+        )
+    if bot and not {"play", "setup", "tick"} & set(report.get("methods", ())):
+        raise BalanceLabError(
+            "the bot has none of the functions play(run), setup(run) and tick(run)",
+            file=bot,
+            hint="A function bot has `func play(run) -> Dictionary`. See docs/bots.md.",
+        )
+
+
+def _cannot_start(lost: ProcessLostError, doing: str) -> RunError:
+    failure = lost.failure
+    return RunError(
+        f"while {doing}, {failure.message}",
+        file=failure.file,
+        line=failure.line,
+        hint=failure.traceback,
+    )

@@ -1,0 +1,44 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from balance_lab.runners.engine.runner import EngineRunner
+
+BROKEN_SCRIPT = "extends RefCounted\n\nfunc play(run):\n\treturn nothing_of_that_name\n"
+
+
+@pytest.fixture(scope="session")
+def engine_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("engine-cache")
+
+
+@pytest.fixture(autouse=True)
+def shared_copies(engine_cache, monkeypatch):
+    """An import takes seconds, so the private copies outlive a test. Stored runs do not."""
+    monkeypatch.setenv("BALANCE_LAB_CACHE", str(engine_cache))
+    shutil.rmtree(engine_cache / "engine" / "runs-v1", ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def game(tmp_path_factory):
+    root = tmp_path_factory.mktemp("engine") / "a gäme"
+    shutil.copytree(Path(__file__).parent / "game", root)
+    (root / "broken.gd").write_text(BROKEN_SCRIPT)
+    return root
+
+
+@pytest.fixture
+def runner(godot):
+    """Makes runners, and closes each before the next, so that they share one private copy."""
+    made = []
+
+    def make(bot="bots/function.gd", jobs=1, **settings):
+        if made:
+            made[-1].close()
+        made.append(EngineRunner(bot, jobs, godot, {"repeat_check": False, **settings}))
+        return made[-1]
+
+    yield make
+    if made:
+        made[-1].close()

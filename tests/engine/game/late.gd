@@ -1,0 +1,6 @@
+extends RefCounted
+## Loaded only in the middle of a run, and then never unloaded.
+
+const TROLL := preload("res://troll.tres")
+
+static var visits := 0

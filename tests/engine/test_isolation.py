@@ -1,0 +1,63 @@
+"""A run depends on the game and its seed alone."""
+
+import pytest
+
+from balance_lab.errors import RunError
+from tests.engine.playing import batch_of, data_of, line_of, table
+
+AT_LAUNCH = {
+    "gold": 10,
+    "history": 0,
+    "readied": 1,
+    "children": 1,
+    "listeners": 1,
+    "clock_was_in_tree": 1,
+    "beats": 10,
+    "clock_frames": 42,
+    "timer": 0.3,
+    "made": 0,
+    "names": 0,
+    "ogre": 32,
+    "troll": 30,
+    "visits": 0,
+    "radius": 20,
+    "strays": 0,
+    "saved": 0,
+    "width": 320,
+    "speed": 1,
+}
+
+
+def test_each_run_begins_as_a_launch_does_whatever_the_last_one_left(runner, game):
+    batch = batch_of("untidy", range(6))
+    reused = runner().play(data_of(game), batch)
+    assert reused.failures == {}
+    assert {name: set(reused.metrics[name]) for name in AT_LAUNCH} == {
+        name: {value} for name, value in AT_LAUNCH.items()
+    }
+    assert len(set(reused.metrics["omen"])) == 6
+
+    launched = table(runner(isolation="process").play(data_of(game), batch_of("untidy", [4, 5])))
+    assert launched == table(reused.rows(4, 6))
+
+
+def test_neither_order_nor_the_number_of_processes_matters(runner, game):
+    forwards = runner(repeat_check=True).play(data_of(game), batch_of("coin", range(60)))
+    engine = runner(jobs=2, store_runs=False)
+    backwards = engine.play(data_of(game), batch_of("coin", range(59, -1, -1)))
+    assert table(forwards) == {name: column[::-1] for name, column in table(backwards).items()}
+    # Both the global generator and the autoload's own follow the seed.
+    assert len(set(forwards.metrics["global"])) == len(set(forwards.metrics["own"])) == 60
+
+
+def test_a_generator_without_a_seed_is_found_and_named(runner, game):
+    line = line_of(game / "bots/function.gd", "RandomNumberGenerator.new()")
+    with pytest.raises(RunError, match="does not repeat") as caught:
+        runner(repeat_check=True).play(data_of(game), batch_of("unseeded", range(40)))
+    assert f"res://bots/function.gd:{line}" in caught.value.hint
+
+
+@pytest.mark.parametrize("every", [1, 30])
+def test_state_that_outlives_a_run_is_found_early_or_late(runner, game, every):
+    with pytest.raises(RunError, match="depend on the runs before it"):
+        runner(repeat_check=True).play(data_of(game), batch_of("leaky", range(60), every=every))
