@@ -12,12 +12,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 OPTIONS = {"forceinline": True, "boundscheck": True, "no_cfunc_wrapper": True}
 
 _NATIVE = "__balance_lab_native__"
-_unregistered: list[Callable[..., Any]] = []
+_unregistered: list[tuple[Callable[..., Any], str]] = []
 
 
 def kernel(function: Function) -> Function:
     """Let compiled code call this function. It stays an ordinary Python function."""
-    return with_native(function)(function)
+    return _mark(function, function, "python")
 
 
 def with_native(native: Callable[..., Any]) -> Callable[[Function], Function]:
@@ -25,13 +25,7 @@ def with_native(native: Callable[..., Any]) -> Callable[[Function], Function]:
 
     In `native`, dividing by zero gives an infinity or NaN and does not raise.
     """
-
-    def mark(function: Function) -> Function:
-        setattr(function, _NATIVE, native)
-        _unregistered.append(function)
-        return function
-
-    return mark
+    return lambda function: _mark(function, native, "numpy")
 
 
 def native_body(function: object) -> Callable[..., Any] | None:
@@ -39,15 +33,25 @@ def native_body(function: object) -> Callable[..., Any] | None:
     return getattr(function, _NATIVE, None)
 
 
+def replace_native_body(function: Callable[..., Any], native: Callable[..., Any]) -> None:
+    setattr(function, _NATIVE, native)
+
+
 def register_marked() -> None:
     """Tell numba of every function marked so far. Call it before compiling."""
     while _unregistered:
-        _register(_unregistered.pop())
+        _register(*_unregistered.pop())
 
 
-def _register(function: Callable[..., Any]) -> None:
+def _mark(function: Function, native: Callable[..., Any], error_model: str) -> Function:
+    replace_native_body(function, native)
+    _unregistered.append((function, error_model))
+    return function
+
+
+def _register(function: Callable[..., Any], error_model: str) -> None:
     from numba.extending import overload
 
+    options = {**OPTIONS, "error_model": error_model}
     native = native_body(function)
-    options = {**OPTIONS, "error_model": "python" if native is function else "numpy"}
     overload(function, jit_options=options, strict=False)(lambda *args, **kwargs: native)

@@ -1,0 +1,57 @@
+"""The markers that say what a field is for: an input, an outcome, a pool's size, a formula."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol, TypeVar
+
+Result_co = TypeVar("Result_co", covariant=True)
+
+NO_DEFAULT: Any = object()
+
+
+class ModelError(Exception):
+    """A model broke a rule of the kit. The runner finds the line."""
+
+
+@dataclass(frozen=True)
+class Declaration:
+    role: Literal["plain", "given", "carried", "metric", "tag", "formula"] = "plain"
+    default: Any = NO_DEFAULT
+    capacity: int | None = None
+    arguments: Mapping[str, type] = field(default_factory=dict)
+
+
+class Formula(Protocol[Result_co]):
+    """One of the game's own formulas. Call it with the arguments that `formula` declares."""
+
+    def __call__(self, *arguments: Any, **named: Any) -> Result_co: ...
+
+
+def formula(**arguments: type) -> Any:
+    """Declare a formula's arguments: int, float, bool, and a Stream if it rolls dice."""
+    return Declaration("formula", arguments=arguments)
+
+
+def capacity(size: int) -> Any:
+    """The most items that a Pool can hold."""
+    return Declaration(capacity=size)
+
+
+def given(default: Any = NO_DEFAULT, *, capacity: int | None = None) -> Any:
+    """An input of the run: `level`, `mode`, or one of the loadout's inputs."""
+    return Declaration("given", default, capacity)
+
+
+def carried(default: Any = NO_DEFAULT) -> Any:
+    """A number that is an input of this run and, as the run leaves it, of the next."""
+    return Declaration("carried", default)
+
+
+def metric() -> Any:
+    """A number that the run reports."""
+    return Declaration("metric")
+
+
+def tag() -> Any:
+    """A name that the run reports: an enum's member, a piece of game data, or an int."""
+    return Declaration("tag")

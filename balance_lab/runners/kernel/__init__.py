@@ -1,0 +1,1 @@
+"""Plays a Python model, compiled by numba."""

@@ -1,0 +1,87 @@
+"""Compiles a model's driver with numba, or loads it from the cache."""
+
+import contextlib
+import pickle
+import shutil
+import sys
+import threading
+import types
+import uuid
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from balance_lab import jit
+from balance_lab.files import cache_dir, write_atomically
+from balance_lab.model import Data, Stream
+from balance_lab.runners.kernel.cache_key import cache_key
+from balance_lab.runners.kernel.diagnosis import compile_error
+from balance_lab.runners.kernel.driver import make_driver
+from balance_lab.runners.kernel.loading import LoadedModel
+
+KEPT_KERNELS = 64
+
+# numba caches a function beside its file, so each key gets a folder that holds this one.
+_ENTRY = b"def enter(*arguments):\n    drive(*arguments)\n"
+
+_compiled: dict[str, Callable[..., None]] = {}
+_compiling = threading.Lock()
+
+
+def compiled_driver(
+    loaded: LoadedModel, game_class: type[Data], example: tuple[Any, ...]
+) -> Callable[..., None]:
+    """The driver, compiled for arguments of the same types as `example`."""
+    model = loaded.model
+    key = cache_key(game_class, model.run, model.start, model.step)
+    with _compiling:
+        if key is None:
+            return _compile(loaded, game_class, example, None)
+        if key not in _compiled:
+            try:
+                _compiled[key] = _compile(loaded, game_class, example, _entry_file(key))
+            except (OSError, EOFError, ImportError, pickle.UnpicklingError):  # an unusable cache
+                with contextlib.suppress(OSError):
+                    shutil.rmtree(cache_dir("kernels") / key)
+                _compiled[key] = _compile(loaded, game_class, example, None)
+        return _compiled[key]
+
+
+def _entry_file(key: str) -> Path:
+    kernels = cache_dir("kernels")
+    file = kernels / key / f"kernel_{key}.py"
+    if not file.exists():
+        by_age = sorted(kernels.iterdir(), key=lambda folder: folder.stat().st_mtime)
+        for folder in by_age[:-KEPT_KERNELS]:
+            shutil.rmtree(folder, ignore_errors=True)
+        file.parent.mkdir(exist_ok=True)
+        write_atomically(file, _ENTRY)
+    file.parent.touch()
+    return file
+
+
+def _compile(
+    loaded: LoadedModel, game_class: type[Data], example: tuple[Any, ...], file: Path | None
+) -> Callable[..., None]:
+    import numba
+
+    from balance_lab.runners.kernel import native_lists, native_types
+
+    native_lists.declare_classes(game_class, loaded.model.run, Stream)
+    module = types.ModuleType(file.stem if file else f"kernel_{uuid.uuid4().hex}")
+    sys.modules[module.__name__] = module  # numba looks it up when it loads the cache
+    vars(module)["drive"] = jit.kernel(
+        make_driver(loaded.model, game_class, native_types.view_maker)
+    )
+    exec(compile(_ENTRY, str(file or "<kernel>"), "exec"), vars(module))
+    jit.register_marked()
+    entry = numba.njit(module.enter, nogil=True, cache=file is not None)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", numba.NumbaWarning)
+            entry.compile((numba.types.StarArgTuple([numba.typeof(value) for value in example]),))
+    except (numba.NumbaError, numba.UnsupportedBytecodeError) as error:
+        raise compile_error(error, loaded) from None
+    driver: Callable[..., None] = entry
+    return driver

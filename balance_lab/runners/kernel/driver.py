@@ -1,0 +1,82 @@
+"""The loop over rows. The same code runs compiled for a batch, and as Python for a replay."""
+
+from collections.abc import Callable
+from typing import Any
+
+from balance_lab.formulas import rng
+from balance_lab.jit import kernel
+from balance_lab.model import Data, Model, Run, Stream
+from balance_lab.model.layout import layout_of
+from balance_lab.model.memory import WORD, View, move_words
+from balance_lab.runners.base import Status
+from balance_lab.runners.kernel.rows import Rows, Words
+from balance_lab.runners.seeds import mix
+
+_FINISHED = int(Status.FINISHED)
+_TIMED_OUT = int(Status.TIMED_OUT)
+
+
+@kernel
+def _note_interruption(run: Any) -> None:
+    run._ended_interrupted = run.player.interrupted_near(run.time)
+
+
+@kernel
+def _keeps_no_time(run: Run) -> None:
+    pass
+
+
+def make_driver(
+    model: Model, game_class: type[Data], viewer: Callable[[type[View]], Any]
+) -> Callable[..., None]:
+    """`viewer(cls)` gives the function from an address to a view, compiled or plain."""
+    as_game, as_run, as_stream = viewer(game_class), viewer(model.run), viewer(Stream)
+    start, step = model.start, model.step
+    conclude = _note_interruption if "time" in layout_of(model.run).fields else _keeps_no_time
+
+    def drive(
+        game_address: int,
+        max_steps: int,
+        state: Words,
+        cursor: Words,
+        stop: int,
+        templates: Words,
+        template_of_row: Words,
+        seeds: Words,
+        streams: Words,
+        input_offsets: Words,
+        inputs: Words,
+        output_offsets: Words,
+        outputs: Words,
+        status: Any,
+        state_address: int,
+    ) -> None:
+        """Play the rows from `cursor[0]` to `stop`. If one raises, the cursor stays on it."""
+        game, run = as_game(game_address), as_run(state_address)
+        while cursor[0] < stop:
+            row = cursor[0]
+            template = templates[template_of_row[row]]
+            move_words(state_address, template.ctypes.data, len(state))
+            for column in range(len(input_offsets)):
+                state[input_offsets[column]] = inputs[column, row]
+            for index in range(len(streams)):
+                stream = as_stream(state_address + WORD * int(streams[index, 0]))
+                rng.seed(stream, mix(int(seeds[row]), int(streams[index, 1])))
+            start(game, run)
+            steps = 0
+            while steps < max_steps and not run._finished:
+                step(game, run)
+                steps += 1
+            conclude(run)
+            for column in range(len(output_offsets)):
+                outputs[column, row] = state[output_offsets[column]]
+            status[row] = _FINISHED if run._finished else _TIMED_OUT
+            cursor[0] = row + 1
+
+    return drive
+
+
+def arguments(
+    game: Data, max_steps: int, rows: Rows, state: Words, cursor: Words, stop: int
+) -> tuple[Any, ...]:
+    return (game._address, max_steps, state, cursor, stop, *vars(rows).values(), state.ctypes.data)

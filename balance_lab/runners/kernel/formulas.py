@@ -1,0 +1,78 @@
+"""Makes the game's compiled formulas methods of the model's game class."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.gamedata.data import GameData
+from balance_lab.jit import kernel
+from balance_lab.model import Data, Stream, Table
+from balance_lab.model.layout import FormulaField, declaration_error, layout_of
+
+
+class FormulaBinder:
+    """Gives one class for each set of formula shapes, so a changed number compiles nothing."""
+
+    def __init__(self, game_class: type[Data]) -> None:
+        self._base = game_class
+        self._classes: dict[tuple[str, ...], type[Data]] = {}
+
+    def bind(self, data: GameData) -> tuple[type[Data], dict[str, Sequence[float]]]:
+        """The class, and the numbers for the fields that it adds."""
+        declared = layout_of(self._base).formulas
+        compiled = {name: self._compile(name, field, data) for name, field in declared.items()}
+        tables: dict[str, Sequence[float]] = {}
+        for name, formula in compiled.items():
+            tables |= {f"_{name}_ints": formula.ints, f"_{name}_floats": formula.floats}
+        shapes = tuple(formula.source for formula in compiled.values())
+        if shapes not in self._classes:
+            hints = {
+                name: Table[int] if name.endswith("_ints") else Table[float] for name in tables
+            }
+            body = {
+                name: _method(name, declared[name], compiled[name].function) for name in declared
+            }
+            self._classes[shapes] = type(
+                self._base.__name__, (self._base,), {**body, "__annotations__": hints}
+            )
+        return self._classes[shapes], tables
+
+    def _compile(self, name: str, field: FormulaField, data: GameData) -> Any:
+        def refuse(message: str, hint: str) -> BalanceLabError:
+            return declaration_error(self._base, name, message, hint.strip())
+
+        if name not in data.formulas:
+            hint = f"Add `[formula.{name}]` to the plan. {suggest(name, data.formulas)}"
+            raise refuse("is not bound by the plan", hint)
+        formula = data.formulas[name]
+        numbers = {key: kind for key, kind in field.arguments.items() if kind is not Stream}
+        for key, kind in numbers.items():
+            if kind not in (int, float, bool):
+                raise refuse(f"cannot take '{key}'", "An argument is int, float, bool or Stream.")
+        if formula.uses_random and len(numbers) == len(field.arguments):
+            hint = "Give it a stream to draw from, as in `formula(dice=Stream, ...)`."
+            raise refuse(f"is bound to {formula.address}, which draws random numbers", hint)
+        compiled = formula.compile(numbers)
+        if compiled.returns is not field.returns and field.returns is not float:
+            actual = compiled.returns.__name__
+            raise refuse(
+                f"promises {field.returns.__name__}, but {formula.address} gives {actual}",
+                f"Declare it as Formula[{actual}].",
+            )
+        return compiled
+
+
+def _method(name: str, field: FormulaField, function: Callable[..., Any]) -> Callable[..., Any]:
+    """Its text holds only names from the model's own Python, never the game's or the plan's."""
+    stream = next((key for key, kind in field.arguments.items() if kind is Stream), "None")
+    numbers = [f"_{k.__name__}({key})" for key, k in field.arguments.items() if k is not Stream]
+    source = (
+        f"def {name}({', '.join(['_game', *field.arguments])}):\n"
+        f"    return _{field.returns.__name__}(_function(_game._{name}_ints, _game._{name}_floats, "
+        f"{', '.join([stream, *numbers])}))"
+    )
+    names: dict[str, Any] = {"_function": function, "_int": int, "_float": float, "_bool": bool}
+    names["__name__"] = __name__
+    exec(compile(source, f"<formula {name}>", "exec"), names)
+    method: Callable[..., Any] = kernel(names[name])
+    return method

@@ -1,0 +1,112 @@
+"""Finds a model, runs its file and checks what it declares."""
+
+import hashlib
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+
+from balance_lab import models
+from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.jit import native_body
+from balance_lab.model import Data, Model, Pool, Run, Stream
+from balance_lab.model.layout import declaration_error, layout_of, reachable_classes
+from balance_lab.model.memory import Inline, Number
+from balance_lab.runners.kernel.source import Sources
+
+_BUILT_IN = Path(models.__file__).parent
+
+
+@dataclass(frozen=True)
+class LoadedModel:
+    model: Model
+    path: Path
+    files: dict[str, bytes]
+
+    @property
+    def hash(self) -> str:
+        """The same on every machine and with either line end."""
+        digest = hashlib.sha256()
+        for content in self.files.values():
+            digest.update(hashlib.sha256(content.replace(b"\r\n", b"\n")).digest())
+        return digest.hexdigest()
+
+
+def built_in_models() -> dict[str, Path]:
+    return {file.stem: file for file in sorted(_BUILT_IN.glob("[a-z]*.py"))}
+
+
+def load_model(model: str | Path) -> LoadedModel:
+    """Load a built-in model by its name, or a model's file by its path."""
+    path = built_in_models().get(str(model), Path(model)).absolute()
+    if not path.is_file():
+        if path.suffix == ".py":
+            raise BalanceLabError("the model's file does not exist", file=str(path))
+        raise BalanceLabError(
+            f"there is no built-in model named '{model}'",
+            hint=f"{suggest(str(model), built_in_models())} A model of your own is a .py file.",
+        )
+    sources = Sources(path)
+    try:
+        with sources.imported() as module:
+            return LoadedModel(_checked(module, str(path)), path, sources.files)
+    except BalanceLabError as error:
+        error.file = error.file or str(path)
+        raise
+    except SyntaxError as error:
+        raise BalanceLabError(error.msg, file=error.filename, line=error.lineno) from None
+    except Exception as error:
+        frames = [
+            f for f in traceback.extract_tb(error.__traceback__) if f.filename in sources.files
+        ]
+        raise BalanceLabError(
+            f"the model does not load: {type(error).__name__}: {error}",
+            file=frames[-1].filename if frames else str(path),
+            line=frames[-1].lineno if frames else None,
+        ) from None
+
+
+def _checked(module: ModuleType, file: str) -> Model:
+    model = vars(module).get("MODEL")
+    example = "Write `MODEL = Model(Game, Battle, start=start, step=step)`."
+    if not isinstance(model, Model):
+        raise BalanceLabError("the file defines no MODEL", hint=example)
+    for cls, base in ((model.game, Data), (model.run, Run)):
+        if not (isinstance(cls, type) and issubclass(cls, base)):
+            name = getattr(cls, "__name__", cls)
+            raise BalanceLabError(f"{name} must be a subclass of {base.__name__}", hint=example)
+    for function in (model.start, model.step):
+        code = getattr(function, "__code__", None)
+        if code is None or native_body(function) is None or code.co_argcount != 2:
+            raise BalanceLabError(
+                "`start` and `step` must each be a @kernel function of (game, run)",
+                file=code.co_filename if code else file,
+                line=code.co_firstlineno if code else None,
+            )
+    if not isinstance(model.max_steps, int) or not 0 < model.max_steps < 2**62:
+        raise BalanceLabError("max_steps must be a whole number above zero")
+    _check_fields(model)
+    return model
+
+
+def _check_fields(model: Model) -> None:
+    for cls in reachable_classes(model.game, model.run):
+        layout = layout_of(cls)
+        for name in layout.formulas if cls is not model.game else ():
+            raise declaration_error(
+                cls, name, f"is a formula, so it belongs in {model.game.__name__}"
+            )
+        for name, field in layout.fields.items():
+            role = field.declaration.role
+            if role != "plain" and cls is not model.run:
+                raise declaration_error(
+                    cls, name, f"is {role}(), so it belongs in {model.run.__name__}"
+                )
+            inner = field.kind.target if isinstance(field.kind, Inline) else Run
+            if issubclass(inner, Pool) and Stream in reachable_classes(inner):
+                hint = f"Keep streams in {model.run.__name__}, one for each purpose."
+                raise declaration_error(cls, name, "holds a Stream, which nothing seeds", hint)
+    fields = layout_of(model.run).fields
+    for name, wanted in (("time", float), ("grade", int)):
+        if name in fields and fields[name].kind != Number(wanted):
+            raise declaration_error(model.run, name, f"must be of type {wanted.__name__}")

@@ -1,0 +1,192 @@
+"""Turns a batch into the words that each run starts from, and finished words into outcomes."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.model import Data, Pool, Run, Stream
+from balance_lab.model.declare import NO_DEFAULT
+from balance_lab.model.layout import Field, declaration_error, layout_of
+from balance_lab.model.memory import WORD, Inline, Kind, Number, View
+from balance_lab.runners.base import Batch, Column, Failure, Outcomes, Setup, Status
+from balance_lab.runners.kernel.packing import PackedGame
+from balance_lab.runners.kernel.scalars import to_number
+from balance_lab.runners.seeds import name_key
+
+Words = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A batch as the driver takes it. Every array holds raw 8-byte words."""
+
+    templates: Words  # a whole starting state for each setup
+    template_of_row: Words
+    seeds: Words
+    streams: Words  # offset and purpose key
+    input_offsets: Words
+    inputs: Words  # by column, then row
+    output_offsets: Words
+    outputs: Words  # by column, then row
+    status: NDArray[np.int8]
+
+
+class RowCodec:
+    def __init__(self, run_class: type[Run]) -> None:
+        self._class = run_class
+        self._fields = fields = layout_of(run_class).fields
+        self._inputs = {
+            n: f for n, f in fields.items() if f.declaration.role in ("given", "carried")
+        }
+        offsets = {
+            name: field.offset
+            for name, field in fields.items()
+            if name in ("_won", "_ended_interrupted", "time", "grade")
+            or field.declaration.role in ("metric", "tag", "carried")
+        }
+        player = fields["player"]
+        begun = layout_of(player.kind.target).fields["_begun"]  # type: ignore[union-attr]
+        self._outputs = offsets | {"_interruptions": player.offset + begun.offset}
+        streams = [(offset, name_key(purpose)) for offset, purpose in _streams(run_class, 0, "")]
+        self._streams = np.array(streams, np.int64).reshape(-1, 2)
+
+    def encode(self, game: PackedGame, batch: Batch) -> Rows:
+        templates = np.zeros((len(batch.setups), layout_of(self._class).words), np.int64)
+        for template, setup in zip(templates, batch.setups, strict=True):
+            self._set_up(self._class._at(template.ctypes.data), game, setup, batch.columns)
+        inputs = np.empty((len(batch.columns), len(batch)), np.int64)
+        for words, (name, column) in zip(inputs, batch.columns.items(), strict=True):
+            words[:] = self._column_words(name, np.asarray(column))
+        return Rows(
+            templates,
+            np.array(batch.setup_of_row, np.int64),
+            np.array(batch.seeds, np.int64),
+            self._streams,
+            np.array([self._inputs[name].offset for name in batch.columns], np.int64),
+            inputs,
+            np.array(list(self._outputs.values()), np.int64),
+            np.zeros((len(self._outputs), len(batch)), np.int64),
+            np.full(len(batch), Status.BROKEN, np.int8),
+        )
+
+    def decode(self, rows: Rows, failures: Mapping[int, Failure]) -> Outcomes:
+        words: dict[str, Words] = dict(zip(self._outputs, rows.outputs, strict=True))
+
+        def column(name: str) -> Column:
+            kind = self._fields[name].kind
+            if kind == Number(float):
+                return words[name].view(np.float64)
+            return words[name] != 0 if kind == Number(bool) else words[name]
+
+        def named(role: str) -> list[str]:
+            return [name for name, f in self._fields.items() if f.declaration.role == role]
+
+        metrics = {name: column(name).astype(np.float64) for name in named("metric")}
+        if "time" in words:
+            metrics["interruptions"] = words["_interruptions"].astype(np.float64)
+            metrics["ended_interrupted"] = words["_ended_interrupted"].astype(np.float64)
+        return Outcomes(
+            status=rows.status,
+            won=column("_won"),
+            grade=column("grade") if "grade" in words else None,
+            time=column("time") if "time" in words else None,
+            metrics=metrics,
+            tags={name: _names(self._fields[name].kind, words[name]) for name in named("tag")},
+            carry={name: column(name) for name in named("carried")},
+            failures=failures,
+        )
+
+    def _input(self, name: str) -> Field:
+        if name not in self._inputs:
+            raise BalanceLabError(
+                f"the input '{name}' is not one that the model's {self._class.__name__} declares",
+                hint=f"{suggest(name, self._inputs)} Declare an input with `= given()`.".strip(),
+            )
+        return self._inputs[name]
+
+    def _column_words(self, name: str, column: Column) -> Words:
+        field = self._input(name)
+        if field.kind == Number(float) and not np.isnan(column).any():
+            return column.astype(np.float64).view(np.int64)
+        if isinstance(field.kind, Number) and (column == np.floor(column)).all():
+            return (column != 0 if field.kind == Number(bool) else column).astype(np.int64)
+        raise BalanceLabError(f"the column '{name}' holds values that {field.label} cannot")
+
+    def _set_up(self, run: Run, game: PackedGame, setup: Setup, columns: Mapping[str, Any]) -> None:
+        for name, field in layout_of(type(run.player)).fields.items():
+            if not name.startswith("_") and isinstance(field.kind, Number):
+                if name not in setup.player:
+                    hint = f"Give it under [style.{setup.style}]. {suggest(name, setup.player)}"
+                    raise declaration_error(
+                        type(run.player), name, "has no figure in the plan", hint
+                    )
+                self._give(game, field, run.player._address, setup.player[name])
+        for name in setup.inputs:
+            self._input(name)
+        values = {"level": setup.level, "mode": setup.mode, **setup.inputs}
+        for name, field in self._inputs.items():
+            value = values.get(name, field.declaration.default)
+            if name == "level" and field.kind == Number(int) and setup.level.isdecimal():
+                value = int(setup.level)
+            if value is not NO_DEFAULT:
+                self._give(game, field, run._address, value)
+            elif name not in columns:
+                hint = f"Give it among the inputs of [loadout.{setup.loadout_id}] in the plan."
+                raise declaration_error(self._class, name, "is an input that nothing gives", hint)
+
+    def _give(self, game: PackedGame, field: Field, record: int, value: Any) -> None:
+        try:
+            _write(game, field, field.kind, record + WORD * field.offset, value)
+        except BalanceLabError as error:
+            message = f"the input '{field.name}' {error.message}"
+            raise BalanceLabError(message, hint=error.hint) from None
+
+
+def _write(game: PackedGame, field: Field, kind: Kind, address: int, value: Any) -> None:
+    if isinstance(kind, Number):
+        kind.write(address, field.label, to_number(kind, field, value))
+    elif not isinstance(kind, Inline):
+        absent = kind.optional and value in (None, "")
+        kind.write(address, field.label, None if absent else game.row(kind.target, value))
+    elif issubclass(kind.target, Pool):
+        pool = kind.target._at(address)
+        if not isinstance(value, list | tuple) or len(value) > pool._capacity:
+            raise BalanceLabError(f"must be a list of at most {pool._capacity} items")
+        for item in value:
+            _write(game, field, pool._item, pool._item_address(pool._grow()), item)
+    else:
+        fields = layout_of(kind.target).fields
+        if not isinstance(value, Mapping):
+            raise BalanceLabError(f"must be a table of {', '.join(fields)}")
+        for name, item in value.items():
+            if name not in fields:
+                raise BalanceLabError(f"has an unknown key '{name}'", hint=suggest(name, fields))
+            inner = fields[name]
+            _write(game, inner, inner.kind, address + WORD * inner.offset, item)
+
+
+def _streams(cls: type[View], start: int, prefix: str) -> Iterator[tuple[int, str]]:
+    for name, field in layout_of(cls).fields.items():
+        if isinstance(field.kind, Inline):
+            purpose = prefix + name.lstrip("_")
+            if field.kind.target is Stream:
+                yield start + field.offset, purpose
+            else:
+                yield from _streams(field.kind.target, start + field.offset, f"{purpose}.")
+
+
+def _names(kind: Kind, words: Words) -> NDArray[np.object_]:
+    def name(word: int) -> str:
+        if not isinstance(kind, Number):
+            return str(Data._at(word)) if word else ""
+        if issubclass(kind.type, IntEnum):
+            return next((member.name.lower() for member in kind.type if member == word), "")
+        return str(kind.type(word)).lower()
+
+    distinct, positions = np.unique(words, return_inverse=True)
+    return np.array([name(word) for word in distinct.tolist()], object)[positions]

@@ -1,0 +1,159 @@
+"""The kernel runner."""
+
+import contextvars
+import dataclasses
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from balance_lab.gamedata.data import GameData
+from balance_lab.gamedata.value import Value
+from balance_lab.model.run import listener
+from balance_lab.runners.base import Batch, Failure, OnProgress, Outcomes, Story
+from balance_lab.runners.kernel import diagnosis, driver
+from balance_lab.runners.kernel.compiling import compiled_driver
+from balance_lab.runners.kernel.formulas import FormulaBinder
+from balance_lab.runners.kernel.loading import load_model
+from balance_lab.runners.kernel.packing import PackedGame
+from balance_lab.runners.kernel.rows import RowCodec, Rows, Words
+from balance_lab.runners.kernel.source import EndlessLoopError, loop_limit
+from balance_lab.runners.kernel.threads import PlayChunk, play_in_chunks
+
+TRACED_FAULTS = 5  # each costs a replay in plain Python
+REPLAYED_LOOP_TURNS = 10_000
+
+
+class KernelRunner:
+    name = "kernel"
+
+    def __init__(self, model: str | Path, jobs: int) -> None:
+        self._loaded = load_model(model)
+        self._model = self._loaded.model
+        self._jobs = jobs
+        self._binder = FormulaBinder(self._model.game)
+        self._codec = RowCodec(self._model.run)
+        self._drivers: dict[type, Callable[..., None]] = {}
+        self._latest: tuple[GameData, PackedGame] | None = None
+
+    def play(self, data: GameData, batch: Batch, on_progress: OnProgress | None = None) -> Outcomes:
+        packed = self._pack(data)
+        rows = self._codec.encode(packed, batch)
+        errors = self._play_compiled(packed, rows, on_progress)
+        return self._codec.decode(rows, self._explain(packed, rows, errors))
+
+    def tell(self, data: GameData, batch: Batch) -> Story:
+        compiled = self.play(data, batch)
+        packed = self._pack(data)
+        rows = self._codec.encode(packed, batch)
+        notes, _ = self._play_plain(packed, rows, 0, hurry=bool(compiled.failures))
+        if not _same_ending(compiled, self._codec.decode(rows, {})):
+            warning = "These notes end unlike the compiled run. Does a note(...) change the state?"
+            notes.append((notes[-1][0] if notes else 0.0, warning))
+        return Story(compiled, notes)
+
+    def fallbacks(self, data: GameData) -> list[Value]:
+        """The numbers that the model supplies because the game does not."""
+        return [
+            dataclasses.replace(value, file=Path(value.file).name)
+            for value in self._pack(data).fallbacks
+        ]
+
+    def fingerprint(self, data: GameData) -> str:
+        return self._loaded.hash
+
+    def close(self) -> None:
+        self._latest = None
+
+    def _pack(self, data: GameData) -> PackedGame:
+        latest = self._latest
+        if latest is None or latest[0] is not data:
+            game_class, tables = self._binder.bind(data)
+            self._latest = latest = (data, PackedGame(game_class, data, tables))
+        return latest[1]
+
+    def _arguments(
+        self, packed: PackedGame, rows: Rows, state: Words, cursor: Words, stop: int
+    ) -> tuple[Any, ...]:
+        return driver.arguments(packed.game, self._model.max_steps, rows, state, cursor, stop)
+
+    def _play_compiled(
+        self, packed: PackedGame, rows: Rows, on_progress: OnProgress | None
+    ) -> dict[int, Exception]:
+        game_class = type(packed.game)
+        if game_class not in self._drivers:
+            example = self._arguments(packed, rows, *_workspace(rows), 0)
+            self._drivers[game_class] = compiled_driver(self._loaded, game_class, example)
+        drive = self._drivers[game_class]
+        errors: dict[int, Exception] = {}
+
+        def new_player() -> PlayChunk:
+            state, cursor = _workspace(rows)
+
+            def play(start: int, stop: int) -> None:
+                cursor[0] = start
+                while cursor[0] < stop:
+                    try:
+                        drive(*self._arguments(packed, rows, state, cursor, stop))
+                    except Exception as error:
+                        errors[int(cursor[0])] = error.with_traceback(None)
+                        cursor[0] += 1
+
+            return play
+
+        play_in_chunks(len(rows.seeds), self._jobs, new_player, on_progress)
+        return errors
+
+    def _play_plain(
+        self, packed: PackedGame, rows: Rows, row: int, *, hurry: bool
+    ) -> tuple[list[tuple[float, str]], Exception | None]:
+        state, cursor = _workspace(rows)
+        cursor[0] = row
+        run = self._model.run._at(state.ctypes.data)
+        notes: list[tuple[float, str]] = []
+
+        def play() -> None:
+            listener.set(lambda text: notes.append((getattr(run, "time", 0.0), str(text))))
+            if hurry:
+                loop_limit.set(REPLAYED_LOOP_TURNS)
+            drive = driver.make_driver(self._model, type(packed.game), lambda cls: cls._at)
+            drive(*self._arguments(packed, rows, state, cursor, row + 1))
+
+        try:
+            contextvars.copy_context().run(play)
+        except Exception as error:
+            return notes, error
+        return notes, None
+
+    def _explain(
+        self, packed: PackedGame, rows: Rows, errors: dict[int, Exception]
+    ) -> dict[int, Failure]:
+        """Compiled code raises without a line, so replay the first run of each fault in Python."""
+        failures, traced = {}, set[str]()
+        for row, error in sorted(errors.items()):
+            failures[row] = diagnosis.bare_failure(error, self._loaded)
+            if repr(error) not in traced and len(traced) < TRACED_FAULTS:
+                traced.add(repr(error))
+                scratch = dataclasses.replace(
+                    rows, outputs=np.empty_like(rows.outputs), status=rows.status.copy()
+                )
+                hurry = isinstance(error, EndlessLoopError)
+                _, again = self._play_plain(packed, scratch, row, hurry=hurry)
+                if again and diagnosis.same_fault(error, again):
+                    failures[row] = diagnosis.traced_failure(again, self._loaded)
+        return failures
+
+
+def _workspace(rows: Rows) -> tuple[Words, Words]:
+    """A state and a cursor. The padding keeps two threads' words off one cache line."""
+    words = np.zeros(rows.templates.shape[1] + 33, np.int64)
+    return words[17:-16], words[16:17]
+
+
+def _same_ending(first: Outcomes, second: Outcomes) -> bool:
+    def numbers(outcomes: Outcomes) -> list[float]:
+        columns = [outcomes.status, outcomes.won, outcomes.time, *outcomes.metrics.values()]
+        return [float(column[0]) for column in columns if column is not None]
+
+    return bool(np.allclose(numbers(first), numbers(second)))

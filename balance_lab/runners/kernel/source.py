@@ -1,0 +1,146 @@
+"""Runs a model's file, and the files beside it that it imports, always from their source.
+
+A `.pyc` can be stale when a file changes twice in a second, so none is read or written. On the
+way, `while` loops get a guard, classes learn the lines of their fields, and each `@kernel`
+function gets a twin without its `note(...)` statements for numba to compile.
+"""
+
+import ast
+import contextlib
+import importlib.abc
+import importlib.util
+import sys
+import threading
+import types
+from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+
+from balance_lab.jit import native_body, replace_native_body, with_native
+from balance_lab.model.declare import ModelError
+
+MAX_LOOP_TURNS = 1_000_000
+MODULE_NAME = "_balance_lab_model"
+
+# Plain Python is too slow to reach the real limit again, so a replay of that fault lowers it.
+loop_limit: ContextVar[int] = ContextVar("loop_limit", default=MAX_LOOP_TURNS)
+_importing = threading.RLock()
+
+
+class EndlessLoopError(ModelError):
+    def __str__(self) -> str:
+        return f"a while loop was still going after {MAX_LOOP_TURNS:,} turns"
+
+
+def _native_count_turn(turns: int, line: int) -> int:
+    if turns >= MAX_LOOP_TURNS:
+        raise EndlessLoopError(line)
+    return turns + 1
+
+
+@with_native(_native_count_turn)
+def _count_turn(turns: int, line: int) -> int:
+    if turns >= loop_limit.get():
+        raise EndlessLoopError(line)
+    return turns + 1
+
+
+class _Instrument(ast.NodeTransformer):
+    def __init__(self, file: str) -> None:
+        self.file = file
+
+    def visit_While(self, loop: ast.While) -> list[ast.stmt]:
+        self.generic_visit(loop)
+        turns = f"_turns_{loop.lineno}"
+        loop.body.insert(0, _at(loop, f"{turns} = _count_turn({turns}, {loop.lineno})"))
+        return [_at(loop, f"{turns} = 0"), loop]
+
+    def visit_ClassDef(self, cls: ast.ClassDef) -> ast.ClassDef:
+        self.generic_visit(cls)
+        lines = {"": cls.lineno} | {
+            statement.target.id: statement.lineno
+            for statement in cls.body
+            if isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name)
+        }
+        cls.body.append(_at(cls, f"__file__, __lines__ = {self.file!r}, {lines!r}"))
+        return cls
+
+
+class _Silence(ast.NodeTransformer):
+    def visit_Expr(self, statement: ast.Expr) -> ast.stmt:
+        match statement.value:
+            case ast.Call(func=ast.Name(id="note") | ast.Attribute(attr="note")):
+                return ast.copy_location(ast.Pass(), statement)
+        return statement
+
+
+def _at(place: ast.stmt, text: str) -> ast.stmt:
+    statement = ast.parse(text).body[0]
+    for node in ast.walk(statement):
+        node.lineno = node.end_lineno = place.lineno  # type: ignore[attr-defined]
+        node.col_offset = node.end_col_offset = place.col_offset  # type: ignore[attr-defined]
+    return statement
+
+
+def _code_objects(code: types.CodeType) -> Iterator[types.CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _code_objects(constant)
+
+
+def _silence_kernels(module: types.ModuleType, silent: types.CodeType) -> None:
+    twins = {(code.co_qualname, code.co_firstlineno): code for code in _code_objects(silent)}
+    members = list(vars(module).values())
+    members += [method for cls in members if isinstance(cls, type) for method in vars(cls).values()]
+    for member in members:
+        if not isinstance(member, types.FunctionType) or native_body(member) is not member:
+            continue
+        code = member.__code__
+        twin = twins.get((code.co_qualname, code.co_firstlineno))
+        if twin and member.__globals__ is vars(module) and twin.co_freevars == code.co_freevars:
+            body = types.FunctionType(
+                twin, vars(module), None, member.__defaults__, member.__closure__
+            )
+            body.__module__ = __name__  # numba's cache imports it, so it must stay importable
+            replace_native_body(member, body)
+
+
+class Sources(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """The files of one model, as they were when they ran."""
+
+    def __init__(self, main: Path) -> None:
+        self.main = main
+        self.files: dict[str, bytes] = {}
+        self._modules: list[str] = []
+
+    @contextlib.contextmanager
+    def imported(self) -> Iterator[types.ModuleType]:
+        """The model's module. It is in `sys.modules` only inside the block."""
+        with _importing:
+            sys.meta_path.insert(0, self)
+            try:
+                yield importlib.import_module(MODULE_NAME)
+            finally:
+                sys.meta_path.remove(self)
+                for name in self._modules:
+                    sys.modules.pop(name, None)
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: types.ModuleType | None = None
+    ) -> ModuleSpec | None:
+        file = self.main if name == MODULE_NAME else self.main.with_name(f"{name}.py")
+        if path is not None or name in sys.stdlib_module_names or not file.is_file():
+            return None
+        return importlib.util.spec_from_file_location(name, file, loader=self)
+
+    def exec_module(self, module: types.ModuleType) -> None:
+        file = str(module.__file__)
+        self._modules.append(module.__name__)
+        self.files[file] = Path(file).read_bytes()
+        tree = _Instrument(file).visit(ast.parse(self.files[file], file))
+        vars(module)["_count_turn"] = _count_turn
+        exec(compile(tree, file, "exec", dont_inherit=True), vars(module))
+        silent = _Silence().visit(tree)
+        _silence_kernels(module, compile(silent, file, "exec", dont_inherit=True))
