@@ -37,7 +37,8 @@ class Type:
     name: str = "Variant"
     items: tuple["Type", ...] = ()  # of Array[T] and Dictionary[K, V]
     labels: Mapping[str, int] = field(default_factory=dict, compare=False)
-    class_name: str = ""
+    class_name: str = field(default="", compare=False)
+    script: Any = field(default=None, compare=False)  # the class, if it is one of the project's
 
 
 VARIANT, BOOL, INT, FLOAT = Type(), Type("bool"), Type("int"), Type("float")
@@ -152,7 +153,7 @@ def strict_key(value: Any) -> Hashable:
         return ("Array", *map(strict_key, value))
     if isinstance(value, Dictionary):
         return frozenset((strict_key(key), strict_key(item)) for key, item in value.items())
-    return (type(value), value if value == value else "nan")
+    return (type(value).__name__, value if value == value else "nan")
 
 
 _PLAIN_NAMES = {

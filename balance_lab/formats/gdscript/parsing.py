@@ -1,0 +1,80 @@
+"""Parses on demand. Trees are kept on disk by content, so a warm read never loads the grammar."""
+
+import contextlib
+import functools
+import hashlib
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.files import cache_dir, write_atomically
+from balance_lab.formats.gdscript.nodes import MAX_CHARACTERS, Node
+
+_STRING_COMMENT_OR_CLASS_NAME = re.compile(
+    r'''""".*?"""|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\#[^\n]*|\bclass_name[ \t]+(\w+)''', re.DOTALL
+)
+
+
+def declared_class_name(text: str) -> str | None:
+    """The script's `class_name`, found without parsing it."""
+    if "class_name" not in text:
+        return None
+    return next(
+        (found[1] for found in _STRING_COMMENT_OR_CLASS_NAME.finditer(text) if found[1]), None
+    )
+
+
+def parse_script(text: str, file: str) -> Node:
+    """The script's `class` node."""
+    if len(text) > MAX_CHARACTERS:
+        raise BalanceLabError(
+            f"the script is longer than the limit of {MAX_CHARACTERS:,} characters",
+            file=file,
+            hint="Split it, or move its tables to JSON or CSV.",
+        )
+    try:
+        return _parse_once(text)
+    except BalanceLabError as error:
+        error.file = file
+        raise
+
+
+def parse_expression(text: str) -> Node:
+    """One expression that a user typed. Its spans mean nothing."""
+    try:
+        members = parse_script(f"var _ = (\n{text}\n)", "").children[1:]
+    except BalanceLabError as error:
+        raise BalanceLabError(f"'{text}' is not a GDScript expression: {error.message}") from None
+    if len(members) != 1:
+        raise BalanceLabError(f"'{text}' is not one GDScript expression")
+    return members[0].children[1]
+
+
+@functools.lru_cache(maxsize=2048)
+def _parse_once(text: str) -> Node:
+    name = hashlib.sha256(_parser_digest() + text.encode(errors="surrogatepass")).hexdigest()
+    with contextlib.suppress(OSError, ValueError, TypeError):
+        return _revive(json.loads((cache_dir("gdscript") / name).read_bytes()))
+
+    from balance_lab.formats.gdscript.lowering import lower
+
+    tree = lower(text)
+    with contextlib.suppress(OSError):
+        stored = json.dumps(tree, separators=(",", ":")).encode()
+        write_atomically(cache_dir("gdscript") / name, stored)
+    return tree
+
+
+@functools.cache
+def _parser_digest() -> bytes:
+    """Versions the stored trees by the code that makes them."""
+    folder = Path(__file__).parent
+    sources = [*sorted(folder.glob("*.py")), folder.parent / "numbers.py"]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
+
+
+def _revive(stored: list[Any]) -> Node:
+    kind, value, children, start, end, line = stored
+    return Node(kind, value, tuple(map(_revive, children)), start, end, line)

@@ -1,0 +1,93 @@
+"""One running call, and what its names mean."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from balance_lab.formats.gdscript import Node
+from balance_lab.formulas.constructors import GLOBAL_CONSTANTS
+from balance_lab.formulas.conversion import BUILT_IN_TYPES, coerce, default_of
+from balance_lab.formulas.operations import copy
+from balance_lab.formulas.rng import Generator
+from balance_lab.formulas.script import Instance, Member, ScriptClass
+from balance_lab.formulas.values import VARIANT, Container, Object, Type, Unknown
+
+GENERATOR = "RandomNumberGenerator"
+
+
+@dataclass(frozen=True)
+class EngineName(Object):
+    """A built-in type or one of the engine's classes, as in `Vector2.ZERO` or `Node.new()`."""
+
+    name: str
+
+
+class Random(Object):
+    """A RandomNumberGenerator. Until a script seeds it, it draws from the formula's stream."""
+
+    native = GENERATOR
+    own: Generator | None = None
+
+
+@dataclass
+class Variable:
+    value: Any
+    type: Type = VARIANT
+
+
+@dataclass
+class Frame:
+    script: ScriptClass  # the class whose code is running
+    instance: Instance | None = None
+    function: Node | None = None
+    local: dict[str, Variable] = field(default_factory=dict)
+
+    @property
+    def actual_class(self) -> ScriptClass:
+        return (self.instance and self.instance.script) or self.script
+
+    def member(self, name: str) -> Member | None:
+        script: ScriptClass | None = self.script
+        while script:  # an inner class sees the static variables of the classes around it
+            if (member := script.members.get(name)) and (script is self.script or member.static):
+                return member
+            script = script.outer
+        return None
+
+    def is_inside(self, accessor: Node) -> bool:
+        """Inside its own setter or getter a variable is reached directly."""
+        return self.function is not None and self.function.value == accessor.value
+
+
+def global_value(script: ScriptClass, name: str) -> Any:
+    """What a name that is no variable means. It may be an Unknown."""
+    if script.holder_of(name):
+        return script.constant(name)
+    if name in GLOBAL_CONSTANTS:
+        return GLOBAL_CONSTANTS[name]
+    if name in BUILT_IN_TYPES:
+        return EngineName(name)
+    if found := script.find_global(name):
+        return found
+    if name[0].isupper() and (not name.isupper() or name == "OS"):
+        return EngineName(name)
+    return Unknown(f"'{name}' is known only to the running game")
+
+
+def initial_value(member: Member) -> Any:
+    if not member.initializer.present:
+        return default_of(member.type)
+    return coerce(member.owner.evaluate(member.initializer), member.type)
+
+
+def settled_value(script: ScriptClass, member: Member) -> Any:
+    """A variable read with no instance at hand: known only if it is a constant in all but name.
+
+    That is a static variable, a filled table or a preloaded resource that its script never changes.
+    """
+    changed = any(member.name in one.changed_names for one in script.lineage)
+    if not (changed or member.has_accessor or member.exported):
+        value = initial_value(member)
+        is_data = bool(value) and isinstance(value, Container | Object)
+        if (member.static and value is not None) or (is_data and member.initializer.value != "new"):
+            return copy(value, deep=True, read_only=True)
+    return Unknown(f"the variable '{member.name}' can change while the game runs")

@@ -1,0 +1,105 @@
+"""What loading does to an object. Nothing here raises: what is not sure becomes an Unknown."""
+
+from collections.abc import Callable
+from typing import Any
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.formats.gdscript import Node
+from balance_lab.formulas.constructors import construct
+from balance_lab.formulas.conversion import coerce
+from balance_lab.formulas.evaluator import is_instance, unknown_from
+from balance_lab.formulas.frame import Frame, Variable, initial_value
+from balance_lab.formulas.operations import known
+from balance_lab.formulas.script import Instance, ScriptClass
+from balance_lab.formulas.statements import Interpreter
+from balance_lab.formulas.values import (
+    Container,
+    ScriptError,
+    StringName,
+    Type,
+    Unknown,
+    UnsupportedError,
+    trusted,
+    type_name,
+)
+
+TOO_DEEP = "its calls or constants are nested too deeply"
+
+
+def _or_unknown(work: Callable[[], Any]) -> Any:
+    try:
+        return trusted(work())
+    except BalanceLabError as error:
+        return unknown_from(error)
+    except RecursionError:
+        return Unknown(TOO_DEEP)
+
+
+def _run_on(instance: Instance, work: Callable[[Interpreter], object]) -> None:
+    """If the work breaks off, nothing is known of the instance's variables."""
+    interpreter = Interpreter(instance)
+    failure = _or_unknown(lambda: work(interpreter) and None)
+    if isinstance(failure, Unknown):
+        interpreter.doubt(failure).everything_in(instance)
+
+
+def evaluate_constant(script: ScriptClass, node: Node, names: dict[str, Any]) -> Any:
+    frame = Frame(script, local={name: Variable(value) for name, value in names.items()})
+    return _or_unknown(lambda: Interpreter().evaluate(node, frame))
+
+
+def instantiate(script: ScriptClass | None, native: str = "Resource") -> Instance:
+    """A new object, after its initializers and `_init`.
+
+    Raises only if a class that the script extends cannot be read.
+    """
+    instance = Instance(script, native)
+    instance.shared = True
+    if script:
+        instance.values = {name: None for name, one in script.members.items() if not one.static}
+        _run_on(instance, lambda interpreter: interpreter.initialize(instance))
+        if constructor := script.function("_init"):
+            _run_on(instance, lambda interpreter: interpreter.call(constructor, instance, []))
+    return instance
+
+
+def set_property(instance: Instance, name: str, value: Any) -> bool:
+    """Set a property as Godot does for a line in a file. False if Godot ignores the line."""
+    script = instance.script
+    member = script.members.get(name) if script else None
+    if member is None:
+        instance.natives[name] = value
+        if catch_all := script and script.function("_set"):
+            _run_on(instance, lambda run: run.call(catch_all, instance, [StringName(name), value]))
+        return True
+    try:
+        value = _as_loaded(value, member.type)
+    except UnsupportedError as error:
+        value = Unknown(error.message)
+    except ScriptError:
+        return False
+    instance.written.pop(name, None)
+    if not member.static:
+        _run_on(instance, lambda interpreter: interpreter.write(instance, member, value, None))
+    return not member.static
+
+
+def _as_loaded(value: Any, declared: Type) -> Any:
+    if isinstance(value, str) and declared.name in ("int", "float", "Color"):
+        return construct(declared.name, [value])
+    if isinstance(value, Instance) and is_instance(value, declared) is False:
+        raise ScriptError("the resource is of another class")
+    try:
+        return coerce(value, declared)
+    except ScriptError as error:
+        if isinstance(value, Container) and type_name(value) == declared.name:
+            raise UnsupportedError(error.message) from None
+        raise
+
+
+def get_property(instance: Instance, name: str) -> Any:
+    """What the game reads from this property, through its getter if it has one."""
+    member = instance.script.members.get(name) if instance.script else None
+    if member and member.static:
+        return _or_unknown(lambda: initial_value(member))
+    return _or_unknown(lambda: known(Interpreter(instance).fetch(instance, name)))

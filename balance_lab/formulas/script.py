@@ -1,0 +1,349 @@
+"""Script classes, their members and their instances."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.formats.gdscript import Node, parse_script
+from balance_lab.formats.gdscript.nodes import root_of
+from balance_lab.formulas.conversion import BUILT_IN_TYPES, coerce, type_of
+from balance_lab.formulas.loader import Loader
+from balance_lab.formulas.methods import CHANGING
+from balance_lab.formulas.operations import copy
+from balance_lab.formulas.place import Place
+from balance_lab.formulas.values import (
+    INT,
+    VARIANT,
+    Dictionary,
+    Object,
+    ScriptError,
+    Type,
+    Unknown,
+    UnsupportedError,
+)
+
+MAX_ANCESTORS = 64
+_NOT_EXPORTS = ("export_category", "export_group", "export_subgroup", "export_tool_button")
+
+
+class Enum(Dictionary):
+    """A named enum. To scripts it is a constant dictionary."""
+
+    read_only = True
+
+
+@dataclass(frozen=True, eq=False)
+class Function:
+    owner: "ScriptClass"
+    node: Node
+
+    @property
+    def parameters(self) -> tuple[Node, ...]:
+        return self.node.children[0].children
+
+    @property
+    def body(self) -> Node:
+        return self.node.children[2]
+
+    @property
+    def returns(self) -> Type:
+        return self.owner.resolve_type(self.node.children[1].value)
+
+
+class Member:
+    """A variable or constant of a class."""
+
+    def __init__(self, owner: "ScriptClass", node: Node) -> None:
+        self.owner, self.node = owner, node
+        self.name: str = node.value
+        self.line = node.line
+        _, self.initializer, marks, self.setter, self.getter = node.children
+        self.annotations = {mark.value: mark.children for mark in marks.children}
+        self.static = "static" in self.annotations
+        self.exported = any(
+            name.startswith("export") and name not in _NOT_EXPORTS for name in self.annotations
+        )
+        self.has_accessor = self.setter.present or self.getter.present
+        given = self.initializer.present
+        self.place = Place(owner, self.initializer if given else node, given)
+
+    @cached_property
+    def type(self) -> Type:
+        written = self.node.children[0].value
+        if written != ":=":
+            return self.owner.resolve_type(written)
+        from balance_lab.formulas.static_types import Scope
+
+        inferred = Scope(self.owner).type_of(self.initializer)
+        return type_of(self.owner.evaluate(self.initializer)) if inferred == VARIANT else inferred
+
+    @cached_property
+    def limits(self) -> tuple[float | None, float | None, float | None] | None:
+        """The low end, high end and step of `@export_range`. An open end is None."""
+        hints: list[Any] = [
+            self.owner.evaluate(hint) for hint in self.annotations.get("export_range", ())
+        ]
+        if len(hints) < 2:
+            return None
+        low, high, step = (
+            hint if type(hint) in (int, float) else None for hint in [*hints, None][:3]
+        )
+        return (None if "or_less" in hints else low, None if "or_greater" in hints else high, step)
+
+    @cached_property
+    def labels(self) -> dict[str, int]:
+        """The names of the values of an enum, or of an `@export_enum` int."""
+        labels = dict(self.type.labels)
+        number = -1
+        for hint in self.annotations.get("export_enum", ()):
+            label, _, given = str(self.owner.evaluate(hint)).partition(":")
+            number = int(given) if re.fullmatch(r" *-?[0-9]{1,18} *", given) else number + 1
+            labels[label] = number
+        return labels if self.type.name in ("int", "Variant") else {}
+
+
+class ScriptClass(Object):
+    """A script, or a class inside one. All but its syntax is worked out when first asked for."""
+
+    def __init__(
+        self, path: str, text: str, loader: Loader, inside: "tuple[ScriptClass, Node] | None" = None
+    ) -> None:
+        self.path, self.text, self.loader = path, text, loader
+        self.outer: ScriptClass | None = inside[0] if inside else None
+        self.node: Node = inside[1] if inside else parse_script(text, path)
+        self.name: str = self.node.value
+        self.variables: dict[str, Member] = {}
+        self.constants: dict[str, Member] = {}
+        self.functions: dict[str, Function] = {}
+        self.classes: dict[str, ScriptClass] = {}
+        self.enums: dict[str, Node] = {}
+        self.signals: set[str] = set()
+        self._values: dict[str, Any] = {}
+        self._types: dict[str, Type] = {}
+        self._finding_base = False
+        for node in self.node.children[1:]:
+            self._declare(node)
+
+    def _declare(self, node: Node) -> None:
+        if node.kind in ("var", "const"):
+            members = self.variables if node.kind == "var" else self.constants
+            members[node.value] = Member(self, node)
+        elif node.kind == "func":
+            self.functions[node.value] = Function(self, node)
+        elif node.kind == "class":
+            self.classes[node.value] = ScriptClass(self.path, self.text, self.loader, (self, node))
+        elif node.kind == "signal":
+            self.signals.add(node.value)
+        elif node.value:
+            self.enums[node.value] = node
+        else:
+            self.constants |= {entry.value: Member(self, entry) for entry in node.children}
+
+    @cached_property
+    def base(self) -> "ScriptClass | None":
+        """The script that this one extends. Raises if it should have one that cannot be read."""
+        extends = self.node.children[0]
+        names = [name.value for name in extends.children]
+        if not extends.present:
+            return None
+        if self._finding_base:
+            raise ScriptError("the script extends itself", file=self.path, line=extends.line)
+        self._finding_base = True
+        try:
+            if extends.value:
+                found = self.load(extends.value)
+            else:
+                first = names.pop(0)
+                outer = self.outer and self.outer.holder_of(first)
+                found = outer.constant(first) if outer else self.loader.global_class(first)
+                if found is None:
+                    return None
+        finally:
+            self._finding_base = False
+        for name in names:
+            found = found.constant(name) if isinstance(found, ScriptClass) else found
+        if not isinstance(found, ScriptClass):
+            cause = f": {found.reason}" if isinstance(found, Unknown) else ""
+            message = f"the class that it extends cannot be read{cause}"
+            raise UnsupportedError(message, file=self.path, line=extends.line)
+        return found
+
+    @cached_property
+    def lineage(self) -> list["ScriptClass"]:
+        """This class, then its ancestors."""
+        classes = [self]
+        while base := classes[-1].base:
+            classes.append(base)
+            if len(classes) > MAX_ANCESTORS:
+                message = f"the script extends itself, or has over {MAX_ANCESTORS} ancestors"
+                raise ScriptError(message, file=self.path, line=self.node.children[0].line)
+        return classes
+
+    @property
+    def native(self) -> str:  # type: ignore[override]
+        """The engine's class that its instances have."""
+        names = self.lineage[-1].node.children[0].children
+        return str(names[0].value) if names else "RefCounted"
+
+    @cached_property
+    def members(self) -> dict[str, Member]:
+        """All variables, the inherited ones first."""
+        classes = reversed(self.lineage)
+        return {name: member for one in classes for name, member in one.variables.items()}
+
+    def function(self, name: str) -> Function | None:
+        return next((one.functions[name] for one in self.lineage if name in one.functions), None)
+
+    def all_functions(self) -> Iterator[Function]:
+        """Its own functions, setters and getters."""
+        yield from self.functions.values()
+        for member in self.variables.values():
+            accessors = (member.setter, member.getter)
+            yield from (Function(self, node) for node in accessors if node.kind == "func")
+
+    def accessor(self, member: Member, node: Node) -> Function | None:
+        """The function that is a member's setter or getter."""
+        if node.kind == "name":
+            return self.function(node.value)
+        return Function(member.owner, node) if node.present else None
+
+    @cached_property
+    def changed_names(self) -> frozenset[str]:
+        """Every name that code in this class assigns to, or changes the content of."""
+        names: set[str] = set()
+        for node in self.node.walk():
+            if node.kind == "assign" or (node.kind == "method" and node.value in CHANGING):
+                target = node.children[0]
+                names.add(root_of(target).value)
+                while target.kind in ("attribute", "index", "method"):
+                    if target.children[0].value in ("self", self.name):
+                        names.add(target.value)
+                    target = target.children[0]
+        return frozenset(names)
+
+    def holder_of(self, name: str) -> "ScriptClass | None":
+        """The class that declares the constant, enum or inner class that this name means here."""
+        if self._declares(name):
+            return self
+        if not self._finding_base:
+            for ancestor in self.lineage[1:]:
+                if ancestor._declares(name):
+                    return ancestor
+        return self.outer.holder_of(name) if self.outer else None
+
+    def _declares(self, name: str) -> bool:
+        return name in self.constants or name in self.enums or name in self.classes
+
+    def constant(self, name: str) -> Any:
+        """The value of a constant, an enum or an inner class, which may be an Unknown."""
+        holder = self.holder_of(name)
+        if holder is None:
+            return Unknown(f"{self.name or self.path} has no constant '{name}'")
+        if name not in holder._values:
+            holder._values[name] = Unknown(f"'{name}' is defined by itself")
+            holder._values[name] = holder._work_out(name)
+        return holder._values[name]
+
+    def _work_out(self, name: str) -> Any:
+        if name in self.classes:
+            return self.classes[name]
+        if name in self.enums:
+            # Entered before it is filled, since an entry may name the enum.
+            self._values[name] = entries = Enum()
+            return self._fill_enum(self.enums[name], entries)
+        member = self.constants[name]
+        for enum in self.node.children:
+            if enum.kind == "enum" and any(entry is member.node for entry in enum.children):
+                return self._fill_enum(enum, Enum(), until=name)[name]
+        try:
+            declared = self.resolve_type(member.node.children[0].value)
+            return copy(coerce(self.evaluate(member.initializer), declared), True, read_only=True)
+        except ScriptError as error:
+            return Unknown(error.message)
+
+    def _fill_enum(self, enum: Node, entries: Enum, until: str = "") -> Enum:
+        number: Any = -1
+        for entry in enum.children:
+            if entry.children[1].present:
+                number = self.evaluate(entry.children[1], dict(entries.items()))
+            elif isinstance(number, int):
+                number += 1
+            entries[entry.value] = number
+            if entry.value == until:
+                break
+        return entries
+
+    def evaluate(self, node: Node, names: dict[str, Any] | None = None) -> Any:
+        """An expression that needs no instance. It may be an Unknown."""
+        from balance_lab.formulas.interpreter import evaluate_constant
+
+        return evaluate_constant(self, node, names or {})
+
+    def load(self, path: str) -> Any:
+        if "://" not in path:
+            folder = posixpath.dirname(self.path.partition("::")[0].removeprefix("res://"))
+            path = "res://" + posixpath.normpath(posixpath.join(folder, path))
+        try:
+            return self.loader.load(path)
+        except BalanceLabError as error:
+            return Unknown(str(error).partition("\n")[0])
+
+    def find_type(self, written: str) -> Any:
+        """The ScriptClass or Enum that a type's name means, if it is one of the project's."""
+        first, *rest = written.split(".")
+        try:
+            found = self.constant(first) if self.holder_of(first) else self.find_global(first)
+            for name in rest:
+                found = found.constant(name) if isinstance(found, ScriptClass) else None
+        except BalanceLabError:
+            return None
+        return found if isinstance(found, ScriptClass | Enum) else None
+
+    def find_global(self, name: str) -> "ScriptClass | None":
+        if name == self.name:
+            return self
+        return self.loader.global_class(name) or self.loader.autoload(name)
+
+    def resolve_type(self, written: str) -> Type:
+        if written not in self._types:
+            self._types[written] = self._resolve_type(written)
+        return self._types[written]
+
+    def _resolve_type(self, written: str) -> Type:
+        name, _, items = written.removesuffix("]").partition("[")
+        if name in ("", ":=", "Variant", "void"):
+            return VARIANT
+        if name in BUILT_IN_TYPES:
+            return Type(name, tuple(self.resolve_type(item) for item in items.split(",") if item))
+        found = self.find_type(name)
+        if isinstance(found, Enum):
+            return Type("int", labels=dict(found.items()), class_name=name)
+        if found is None and ("." in name or name in _ENGINE_ENUMS):
+            return INT if self.find_type(name.partition(".")[0]) is None else VARIANT
+        return Type("Object", class_name=name, script=found)
+
+
+_ENGINE_ENUMS = frozenset(
+    {"Key", "KeyModifierMask", "MouseButton", "MouseButtonMask", "JoyButton", "JoyAxis", "Side"}
+    | {"Corner", "Orientation", "HorizontalAlignment", "VerticalAlignment", "Error", "EulerOrder"}
+    | {"ClockDirection", "ProcessMode", "PropertyHint", "InlineAlignment"}
+)
+
+
+class Instance(Object):
+    """A resource or node. `interpreter` makes it and runs its setters and getters."""
+
+    def __init__(self, script: ScriptClass | None, native: str) -> None:
+        self.script, self.native = script, native
+        self.values: dict[str, Any] = {}  # the script's variables
+        self.natives: dict[str, Any] = {}  # the engine's own properties, where they were set
+        self.written: dict[str, Place] = {}  # where code last assigned a variable
+        # Properties that its code may have set on objects out of our reach, such as child nodes.
+        self.outside_writes: dict[str, Unknown] = {}
+        self.listeners: list[tuple[ScriptClass, Node]] = []  # connected to its own signals
+        self.shared = False  # loaded from a file, so that other objects' code must not change it
+        self.tag: Any = None  # for whoever loaded it
