@@ -1,1 +1,29 @@
-"""Tells a Godot 4 developer whether their game is balanced."""
+"""Tells a Godot 4 developer whether their game is balanced.
+
+A name's module is imported on first use, so that importing the package costs nothing.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from balance_lab.errors import BalanceLabError as BalanceLabError
+
+__version__ = "0.1.0"
+
+# Each public name and its module. Every entry is repeated below for type checkers.
+_PUBLIC = {
+    "open_lab": "studies.lab",
+}
+__all__ = ["BalanceLabError", *_PUBLIC]
+
+if TYPE_CHECKING:
+    from balance_lab.studies.lab import open_lab as open_lab
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _PUBLIC:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(f"{__name__}.{_PUBLIC[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

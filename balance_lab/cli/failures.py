@@ -1,0 +1,57 @@
+"""Tells the user why a command stopped, on stderr and as JSON, never as a traceback."""
+
+import os
+import sys
+import traceback
+from contextlib import suppress
+from pathlib import Path
+
+import typer
+
+from balance_lab.errors import BalanceLabError, RunError
+from balance_lab.results import strict_json
+from balance_lab.results.documents import ErrorDetail, ErrorResult
+
+INTERRUPTED = 130
+DEBUG_VARIABLE = "BALANCE_LAB_DEBUG"
+
+
+def report(raised: BaseException, as_json: bool) -> int:
+    """Print the failure and return the exit code."""
+    from balance_lab.views.console import printable
+
+    if os.environ.get(DEBUG_VARIABLE):
+        traceback.print_exception(raised)
+    error = _explain(raised)
+    code = INTERRUPTED if isinstance(raised, KeyboardInterrupt) else error.exit_code
+    print(printable(f"error: {error}"), file=sys.stderr)
+    if as_json:
+        detail = ErrorDetail(message=error.message, exit_code=code)
+        if error.file:
+            detail["file"] = error.file
+        if error.line:
+            detail["line"] = error.line
+        if error.hint:
+            detail["hint"] = error.hint
+        with suppress(BrokenPipeError):
+            strict_json.print_document(ErrorResult(schema_version=1, command="error", error=detail))
+    return code
+
+
+def _explain(raised: BaseException) -> BalanceLabError:
+    if isinstance(raised, BalanceLabError):
+        return raised
+    if isinstance(raised, KeyboardInterrupt):
+        return BalanceLabError("interrupted")
+    if isinstance(raised, typer.TyperException):
+        path = getattr(getattr(raised, "ctx", None), "command_path", "balance_lab")
+        return BalanceLabError(raised.format_message(), hint=f"See '{path} --help'.")
+    if isinstance(raised, OSError) and raised.filename:
+        return BalanceLabError(str(raised.strerror), file=str(raised.filename))
+    if isinstance(raised, MemoryError):
+        return RunError("out of memory", hint="Ask for fewer runs or cells.")
+    last = traceback.extract_tb(raised.__traceback__)[-1]
+    return RunError(
+        f"unexpected {type(raised).__name__} at {Path(last.filename).name}:{last.lineno}: {raised}",
+        hint=f"This is a fault in balance_lab. Set {DEBUG_VARIABLE}=1 to see the traceback.",
+    )

@@ -1,0 +1,78 @@
+"""What a file in commands/ is written with: `@command`, and the `Context` that it is handed."""
+
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from balance_lab.cli.options import CommonOptions
+
+if TYPE_CHECKING:
+    from balance_lab.studies.lab import Lab
+
+Function: TypeAlias = Callable[..., Mapping[str, Any]]
+
+
+class Group(Enum):
+    """The headings of `--help`, in order."""
+
+    READ = "Set up and read"
+    PLAY = "Play"
+    TUNE = "Tune"
+    TRUST = "Trust"
+    SHARE = "Share"
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str  # two words for a sub-command: "params export"
+    function: Function
+    group: Group
+    order: int
+    view: str
+    exit_code: Callable[[Any], int]
+
+
+def command(
+    name: str,
+    group: Group,
+    *,
+    order: int = 50,
+    view: str | None = None,
+    exit_code: Callable[[Any], int] = lambda result: 0,
+) -> Callable[[Function], Command]:
+    """Make a command of a function that takes a Context and typer parameters, and returns a result.
+
+    `order` places it in its group of `--help`. `view` names the module of `views` that shows the
+    result, and is the command's name by default. `exit_code` is asked once the result is out.
+    """
+    view = view or name.replace(" ", "_").replace("-", "_")
+    return lambda function: Command(name, function, group, order, view, exit_code)
+
+
+class Context:
+    """One run of a command."""
+
+    def __init__(self, options: CommonOptions, cleanup: ExitStack) -> None:
+        self.options = options
+        self._cleanup = cleanup
+
+    @cached_property
+    def lab(self) -> "Lab":
+        """Opened on first use with the common options, and closed by the frame."""
+        from balance_lab.cli.progress import TerminalProgress
+        from balance_lab.studies.lab import DEFAULT_SEED, open_lab
+
+        options = self.options
+        lab = open_lab(
+            options.project,
+            seed=DEFAULT_SEED if options.seed is None else options.seed,
+            jobs=options.jobs,
+            overrides=options.assignments or (),
+            runner=options.runner and options.runner.value,
+            godot=options.godot,
+        )
+        lab.progress = TerminalProgress()
+        return self._cleanup.enter_context(lab)

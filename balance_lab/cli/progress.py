@@ -1,0 +1,70 @@
+"""Progress on stderr: a bar on a terminal, and an occasional line in a log."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+import rich.progress
+
+from balance_lab.studies.progress import Progress
+from balance_lab.views.console import make_console, plain
+
+LOG_INTERVAL = 30.0  # seconds
+
+
+class TerminalProgress(Progress):
+    def __init__(self) -> None:
+        self.console = make_console(stderr=True)
+        self.bars = rich.progress.Progress(
+            rich.progress.TextColumn("{task.description}", markup=False),
+            rich.progress.BarColumn(),
+            rich.progress.MofNCompleteColumn(),
+            rich.progress.TimeElapsedColumn(),
+            rich.progress.TextColumn("left"),
+            rich.progress.TimeRemainingColumn(),
+            console=self.console,
+            transient=True,
+            redirect_stdout=False,
+            # One run in the engine can take minutes, so the default of 30 s would see none.
+            speed_estimate_period=3600,
+        )
+
+    @contextmanager
+    def task(self, label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+        if not self.console.is_interactive:
+            yield _LoggedTask(self.console, label, total).advance
+            return
+        task = self.bars.add_task(label, total=total)
+        try:
+            self.bars.start()
+            yield lambda done: self.bars.advance(task, done)
+        finally:
+            self.bars.remove_task(task)
+            if not self.bars.tasks:
+                self.bars.stop()
+
+    def warn(self, message: str) -> None:
+        self.console.print(plain(f"warning: {message}", "yellow"), soft_wrap=True)
+
+
+class _LoggedTask:
+    def __init__(self, console: "rich.console.Console", label: str, total: int | None) -> None:
+        self.console, self.label, self.total = console, label, total
+        self.done = 0
+        self.started = self.logged = time.monotonic()
+        self.lock = threading.Lock()
+
+    def advance(self, more: int) -> None:
+        with self.lock:
+            self.done += more
+            now = time.monotonic()
+            if now - self.logged < LOG_INTERVAL or not self.done:
+                return
+            self.logged = now
+            line = f"{self.label}: {self.done:,}"
+            if self.total:
+                left = (now - self.started) * max(self.total - self.done, 0) / self.done
+                line += f" of {self.total:,}, about {timedelta(seconds=round(left))} left"
+            self.console.print(plain(line), soft_wrap=True)

@@ -1,0 +1,66 @@
+"""GameData: everything that a plan reads from a game, and the hash that names it."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from balance_lab.gamedata.value import Branch, Scalar, Tree, Value, leaves
+
+if TYPE_CHECKING:
+    from balance_lab.gamedata.bound_formula import BoundFormula
+    from balance_lab.gamedata.project import Project
+
+HASH_VERSION = 1
+
+
+@dataclass(frozen=True, eq=False)
+class GameData:
+    project: "Project"  # with the overrides applied
+    catalogs: Mapping[str, Mapping[str, Branch]] = field(default_factory=dict)  # rows by id
+    params: Mapping[str, Tree] = field(default_factory=dict)
+    formulas: Mapping[str, "BoundFormula"] = field(default_factory=dict)
+    overrides: Mapping[str, Scalar] = field(default_factory=dict)  # by address
+
+    def values(self) -> Sequence[Value]:
+        """Every value that was read, each address once."""
+        trees = [row for rows in self.catalogs.values() for row in rows.values()]
+        found = [value for tree in (*trees, *self.params.values()) for value in leaves(tree)]
+        found += [value for one in self.formulas.values() for value in one.coefficients.values()]
+        return list({value.address: value for value in found}.values())
+
+    @cached_property
+    def hash(self) -> str:
+        """Covers what a model can see: names, values, types, order, references and formulas.
+
+        Where a value is written and how its file is laid out are not part of it.
+        """
+        catalogs = sorted(self.catalogs.items())
+        # A resource counts by where it is first met, so that moving its file changes nothing.
+        resources = {"": 0}
+        for _, rows in catalogs:
+            for row in rows.values():
+                resources.setdefault(row.identity, len(resources))
+        content = [
+            HASH_VERSION,
+            [[name, list(_members(rows, resources))] for name, rows in catalogs],
+            list(_members(dict(sorted(self.params.items())), resources)),
+            [[name, formula.fingerprint] for name, formula in sorted(self.formulas.items())],
+        ]
+        return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+
+
+def _members(rows: Mapping[str, Tree], resources: dict[str, int]) -> Iterator[object]:
+    return ([name, _content(tree, resources)] for name, tree in rows.items())
+
+
+def _content(tree: Tree, resources: dict[str, int]) -> object:
+    if tree is None:
+        return None
+    if isinstance(tree, Value):
+        return [tree.value, tree.label]
+    number = resources.setdefault(tree.identity, len(resources))
+    keys = sorted(tree.children, key=str) if tree.kind == "object" else tree.children
+    return [tree.kind, number, [[key, _content(tree.children[key], resources)] for key in keys]]

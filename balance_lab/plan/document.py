@@ -1,0 +1,139 @@
+"""balance_lab.toml and its includes as one validated table that remembers its lines."""
+
+import glob
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.gamedata.extraction import Place
+from balance_lab.plan.lines import KeyPath, key_lines
+from balance_lab.plan.validation import faults, key_name
+
+PLAN_NAME = "balance_lab.toml"
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 32
+
+
+@dataclass(frozen=True)
+class Document:
+    sections: dict[str, Any] = field(default_factory=dict)
+    places: dict[KeyPath, Place] = field(default_factory=dict)
+
+    def place(self, *path: str | int) -> Place:
+        """Where a key is written, or else the nearest table around it."""
+        while path and path not in self.places:
+            path = path[:-1]
+        return self.places.get(path, Place(PLAN_NAME, None))
+
+    def error(self, path: KeyPath, message: str, hint: str = "") -> BalanceLabError:
+        return self.place(*path).error(message, hint)
+
+    def section(self, name: str) -> Mapping[str, Any]:
+        table: Mapping[str, Any] = self.sections.get(name, {})
+        return table
+
+
+def listed(value: Any) -> list[Any]:
+    """A key that takes one item or a list of them."""
+    return value if isinstance(value, list) else [value]
+
+
+def read_document(root: Path) -> tuple[Document, list[str]]:
+    """The plan in `root`, and the files that it was read from, relative to `root`."""
+    document = read_file(root, PLAN_NAME)
+    files = [PLAN_NAME]
+    for index, pattern in enumerate(listed(document.sections.get("include", []))):
+        found = glob.glob(pattern.replace("\\", "/"), root_dir=root, recursive=True)  # noqa: PTH207
+        names = sorted(Path(name).as_posix() for name in found if (root / name).is_file())
+        if not names:
+            raise document.error(
+                ("include", index),
+                f"include '{pattern}' matches no file",
+                f"Paths are relative to the folder of {PLAN_NAME}.",
+            )
+        for name in names:
+            if name not in files:
+                files.append(name)
+                _merge(document, read_file(root, name))
+    return document, files
+
+
+def read_file(root: Path, name: str) -> Document:
+    path = root / name
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise BalanceLabError(f"a plan file may have {MAX_BYTES:,} bytes at most", file=name)
+        text = path.read_text(encoding="utf-8-sig")
+        sections = tomllib.loads(text)
+    except OSError as error:
+        raise BalanceLabError(f"cannot be read: {error.strerror}", file=name) from None
+    except UnicodeDecodeError:
+        raise BalanceLabError("is not UTF-8 text", file=name, hint="Save it as UTF-8.") from None
+    except RecursionError:
+        raise _too_deep(name) from None
+    except ValueError as error:
+        raise _syntax_error(str(error), name, text) from None
+    _check_depth(sections, name, 0)
+    document = Document(sections, {key: Place(name, at) for key, at in key_lines(text).items()})
+    found = [document.error(*fault) for fault in faults(sections)]
+    if found:
+        raise min(found, key=lambda error: error.line or 0)
+    return document
+
+
+def _too_deep(name: str) -> BalanceLabError:
+    return BalanceLabError(f"tables and lists may nest {MAX_DEPTH} deep at most", file=name)
+
+
+def _check_depth(value: Any, name: str, depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise _too_deep(name)
+    if isinstance(value, dict | list):
+        for child in value.values() if isinstance(value, dict) else value:
+            _check_depth(child, name, depth + 1)
+
+
+def _syntax_error(message: str, name: str, text: str) -> BalanceLabError:
+    lines = text.rstrip("\n").split("\n")
+    found = re.search(r"\(at line (\d+)", message)
+    line = min(int(found[1]), len(lines)) if found else len(lines)
+    cause = message.partition(" (at ")[0]
+    if cause.startswith(("Cannot overwrite", "Cannot declare", "Duplicate")):
+        cause = "a name is defined twice"
+    return BalanceLabError(
+        f"not valid TOML: {cause}", file=name, line=line, hint=lines[line - 1].strip()[:200]
+    )
+
+
+def _merge(whole: Document, part: Document) -> None:
+    """Add an included file. Lists of tables grow, and sections gain names."""
+    offsets: dict[str | int, int] = {}
+    for name, section in part.sections.items():
+        if name in ("include", "project"):
+            raise part.error((name,), f"'{name}' belongs in {PLAN_NAME}, not in an included file")
+        if name not in whole.sections or name == "schema_version":
+            whole.sections[name] = section
+        elif isinstance(section, list):
+            offsets[name] = len(whole.sections[name])
+            whole.sections[name] += section
+        elif not isinstance(section, dict):
+            raise _defined_twice(whole, part, (name,))
+        else:
+            for key, value in section.items():
+                if key in whole.sections[name]:
+                    raise _defined_twice(whole, part, (name, key))
+                whole.sections[name][key] = value
+    for path, place in part.places.items():
+        if path[0] in offsets and len(path) > 1:
+            path = (path[0], int(path[1]) + offsets[path[0]], *path[2:])
+        whole.places.setdefault(path, place)
+
+
+def _defined_twice(whole: Document, part: Document, path: KeyPath) -> BalanceLabError:
+    return part.error(
+        path, f"{key_name(path)} is defined twice", f"It is also at {whole.place(*path)}."
+    )

@@ -1,0 +1,128 @@
+"""Checks a plan file against schemas/SECTION.json and words each fault for its author."""
+
+import datetime
+import json
+import math
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jsonschema import Draft202012Validator, ValidationError, validators
+
+from balance_lab.errors import suggest
+from balance_lab.plan.lines import KeyPath
+
+SCHEMAS = Path(__file__).parent / "schemas"
+
+_TYPE_NAMES = {
+    "string": "text in quotes",
+    "integer": "a whole number",
+    "number": "a number",
+    "boolean": "true or false",
+    "array": "a list",
+    "object": "a table",
+}
+_RULES = {
+    "minimum": "must be at least {}",
+    "maximum": "must be at most {}",
+    "exclusiveMinimum": "must be above {}",
+    "exclusiveMaximum": "must be below {}",
+    "minItems": "needs at least {} item(s)",
+    "maxItems": "takes at most {} item(s)",
+    "minLength": "must not be empty",
+    "uniqueItems": "lists an item twice",
+    "const": "must be {}",
+}
+
+# JSON Schema counts 3.0 as an integer. TOML does not, and neither does the code that reads it.
+_Validator = validators.extend(  # type: ignore[no-untyped-call]
+    Draft202012Validator,
+    type_checker=Draft202012Validator.TYPE_CHECKER.redefine(
+        "integer", lambda _, value: type(value) is int
+    ),
+)
+
+
+class Fault(NamedTuple):
+    path: KeyPath
+    message: str
+    hint: str = ""
+
+
+def key_name(path: KeyPath) -> str:
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path).lstrip(".")
+
+
+def faults(sections: Mapping[str, Any]) -> list[Fault]:
+    found: list[Fault] = []
+    for name, section in sections.items():
+        if name not in _schemas():
+            found.append(_unknown_key((name,), _schemas()))
+            continue
+        found += _unusable_values((name,), section)
+        for error in _Validator(_schemas()[name]).iter_errors(section):
+            found += _describe((name, *error.absolute_path), error)
+    # A misspelt key also makes its table lack one, and the misspelling is the cause.
+    return [fault for fault in found if fault.message.startswith("unknown key")] or found
+
+
+@cache
+def _schemas() -> dict[str, Any]:
+    return {path.stem: json.loads(path.read_bytes()) for path in sorted(SCHEMAS.glob("*.json"))}
+
+
+def _unusable_values(path: KeyPath, value: Any) -> Iterator[Fault]:
+    """What TOML can say and a schema cannot refuse."""
+    if isinstance(value, dict | list):
+        for key, child in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _unusable_values((*path, key), child)
+    elif isinstance(value, datetime.date | datetime.time):
+        yield Fault(path, f"{key_name(path)} is a date or time", "Put it in quotes.")
+    elif isinstance(value, float) and math.isnan(value):
+        yield Fault(path, f"{key_name(path)} must be a number, not nan")
+    elif isinstance(value, int) and not -(2**63) <= value < 2**63:
+        yield Fault(path, f"{key_name(path)} does not fit in 64 bits")
+
+
+def _unknown_key(path: KeyPath, known: Mapping[str, Any]) -> Fault:
+    key, where = str(path[-1]), f" in {key_name(path[:-1])}" if path[:-1] else ""
+    homes = [name for name, schema in _schemas().items() if key in schema.get("properties", ())]
+    hint = suggest(key, known)
+    if not hint.startswith("Did you mean"):
+        if homes:
+            hint = f"'{key}' belongs under [{homes[0]}]."
+        elif key in ("schema_version", "project", "include"):
+            hint = f"'{key}' belongs at the top of the file, above every [section]."
+    return Fault(path, f"unknown key '{key}'{where}", hint)
+
+
+def _describe(path: KeyPath, error: ValidationError) -> list[Fault]:
+    name, rule = key_name(path), str(error.validator)
+    limit: Any = error.validator_value
+    value: Any = error.instance
+    schema: Any = error.schema
+    if rule == "additionalProperties":
+        known = schema.get("properties", {})
+        return [_unknown_key((*path, key), known) for key in value if key not in known]
+    if rule == "required":
+        return [Fault(path, f"{name} needs the key '{key}'") for key in limit if key not in value]
+    if rule == "enum":
+        hint = suggest(str(value), map(str, limit))
+        return [Fault(path, f"{name} cannot be {_shown(value)}", hint)]
+    if rule == "type":
+        kinds = [limit] if isinstance(limit, str) else limit
+        wanted = " or ".join(_TYPE_NAMES.get(kind, kind) for kind in kinds)
+        is_table = len(path) == 1 and limit == "array" and isinstance(value, dict)
+        hint = f"Write [[{name}]], with two brackets." if is_table else ""
+        return [Fault(path, f"{name} must be {wanted}, not {_shown(value)}", hint)]
+    if rule in _RULES:
+        found = f", not {_shown(value)}" if isinstance(value, int | float) else ""
+        return [Fault(path, f"{name} {_RULES[rule].format(limit)}{found}")]
+    return [Fault(path, f"{name}: {error.message}", schema.get("description", ""))]
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, dict | list):
+        return "a table" if isinstance(value, dict) else "a list"
+    return json.dumps(value, ensure_ascii=False, default=str)[:60]

@@ -1,0 +1,59 @@
+"""What terminal views share. Users' text is shown as it is: never as markup, emoji or escapes."""
+
+import re
+import shutil
+import sys
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+PIPED_WIDTH = 100
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class _PlainConsole(Console):
+    def render_str(self, text: str, **options: object) -> Text:
+        # Some of rich's own widgets ask for markup whatever the console says.
+        options |= {"markup": False, "emoji": False, "highlight": False}
+        return super().render_str(printable(text), **options)  # type: ignore[arg-type]
+
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # rich would exit with 1, which means a failed check
+
+
+def make_console(*, stderr: bool = False) -> Console:
+    """A console on which a string is only ever text. Style things with `plain`."""
+    stream = sys.stderr if stderr else sys.stdout
+    width = None if stream.isatty() else shutil.get_terminal_size((PIPED_WIDTH, 24)).columns
+    return _PlainConsole(file=stream, width=width, markup=False, emoji=False, highlight=False)
+
+
+def printable(text: str) -> str:
+    """With control characters spelt out, so that a name cannot move the cursor."""
+    return _CONTROLS.sub(lambda found: f"\\x{ord(found[0]):02x}", text.replace("\r\n", "\n"))
+
+
+def plain(text: object, style: str = "") -> Text:
+    return Text(printable(str(text)), style=style)
+
+
+def table(*columns: str, title: str = "", right: tuple[str, ...] = ()) -> Table:
+    """A table in the tool's look. Long cells fold and are never cut, so an address stays whole."""
+    made = Table(
+        title=plain(title, "bold") if title else None,
+        title_justify="left",
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        pad_edge=False,
+    )
+    for name in columns:
+        made.add_column(plain(name), justify="right" if name in right else "left", overflow="fold")
+    return made
+
+
+def symbol(console: Console, fancy: str, ascii_only: str) -> str:
+    """`fancy` where the console's encoding is Unicode."""
+    return ascii_only if console.options.ascii_only else fancy
