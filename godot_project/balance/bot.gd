@@ -21,7 +21,6 @@ var _buy_at := INF
 var _reach_at: Dictionary[Battle.Crate, float] = {}
 var _traps_bought := 0
 var _last_attacker: EnemyData
-var _hit_this_wave := false
 var _cash_spent := 0
 var _ammo_gained := 0
 var _faults := 0
@@ -127,7 +126,7 @@ func _outcome() -> Dictionary:
 		tags.loss_cause = causes[_battle.gun.fault]
 		tags.loss_wave = str(_battle.wave + 1)
 		tags.loss_enemy = _last_attacker.id
-	_note("the barricade holds" if _battle.won else "the barricade falls to a " + tags.loss_enemy)
+	_note("the barricade holds" if _battle.won else "the barricade falls")
 	return {
 		"won": _battle.won,
 		"grade": _battle.stars(),
@@ -138,9 +137,7 @@ func _outcome() -> Dictionary:
 
 
 func _on_wave_started() -> void:
-	_hit_this_wave = false
-	var facts := [_battle.wave + 1, int(100.0 * _battle.strength), _battle.barricade]
-	_note("wave %d at %d%% strength, barricade at %d" % facts)
+	_note("wave %d at %d%% strength" % [_battle.wave + 1, int(100.0 * _battle.strength)])
 
 
 func _on_fault_started() -> void:
@@ -158,9 +155,7 @@ func _on_crate_dropped(crate: Battle.Crate) -> void:
 
 func _on_barricade_hit(enemy: Battle.Enemy) -> void:
 	_last_attacker = enemy.data
-	if not _hit_this_wave:
-		_hit_this_wave = true
-		_note("a %s reaches the barricade" % enemy.data.id)
+	_note("%s hits the barricade: %d left" % [enemy.data.id, _battle.barricade])
 
 
 func _note(text: String) -> void:

@@ -121,7 +121,7 @@ func collect(crate: Crate) -> bool:
 
 
 func upgrade_cost() -> int:
-	var cost := 30 + 10 * upgrades
+	var cost := 30 + 50 * upgrades
 	return cost
 
 
