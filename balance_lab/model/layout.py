@@ -25,7 +25,7 @@ from balance_lab.model.memory import (
 
 MAX_WORDS = 2**21  # 16 MB of state for one run
 
-_tables: dict[Kind, type[Items[Any]]] = {}
+_tables: dict[tuple[type, Kind], type[Items[Any]]] = {}
 
 
 @dataclass(frozen=True)
@@ -159,8 +159,8 @@ def _kind(cls: type[View], name: str, hint: Any, capacity: int | None) -> Kind:
     if origin in (typing.Union, types.UnionType) and set(arguments[1:]) == {type(None)}:
         if isinstance(arguments[0], type) and issubclass(arguments[0], Data):
             return Reference(arguments[0], optional=True)
-    elif origin is Table:
-        return Reference(_list_class(Table, cls, name, arguments[0], 0))
+    elif isinstance(origin, type) and issubclass(origin, Table):
+        return Reference(_list_class(origin, cls, name, arguments[0], 0))
     elif origin is Pool and not cls._read_only:
         if not isinstance(capacity, int) or capacity < 1:
             raise declaration_error(cls, name, "needs a size", "Add `= capacity(64)`.")
@@ -193,10 +193,10 @@ def _list_class(
     if base is Pool:
         return type("Pool", (Pool,), {**body, "_label": f"{cls.__name__}.{name}"})
     # Tables of one sort of item share a class, so one variable or field can hold any of them.
-    if item not in _tables:
-        label = f"a Table of {getattr(item_hint, '__name__', 'items')}"
-        _tables[item] = type("Table", (Table,), {**body, "_label": label})
-    return _tables[item]
+    if (base, item) not in _tables:
+        label = f"a {base.__name__} of {getattr(item_hint, '__name__', 'items')}"
+        _tables[base, item] = type(base.__name__, (base,), {**body, "_label": label})
+    return _tables[base, item]
 
 
 def _check_role(cls: type[View], name: str, kind: Kind, declaration: Declaration) -> None:

@@ -26,6 +26,7 @@ class Items(View, Generic[Item]):
     _label: ClassVar[str]
     _capacity: ClassVar[int]
     _stride: ClassVar[int]  # words per item
+    _header: ClassVar[int] = 1  # words before the first item
 
     def __len__(self) -> int:
         return self._count
@@ -53,7 +54,7 @@ class Items(View, Generic[Item]):
 
     @kernel
     def _item_address(self, index: int) -> int:
-        return self._address + WORD * (1 + index * self._stride)
+        return self._address + WORD * (self._header + index * self._stride)
 
     def _checked_address(self, index: int) -> int:
         if not 0 <= index < self._count:

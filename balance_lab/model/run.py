@@ -41,6 +41,8 @@ class Model:
     _: KW_ONLY
     start: Callable[[Any, Any], None]
     step: Callable[[Any, Any], None]
+    # Called before each step: does at once what some idle steps would, and returns how many.
+    leap: Callable[[Any, Any], int] | None = None
     max_steps: int = 1_000_000
 
 

@@ -34,7 +34,7 @@ def compiled_driver(
 ) -> Callable[..., None]:
     """The driver, compiled for arguments of the same types as `example`."""
     model = loaded.model
-    key = cache_key(game_class, model.run, model.start, model.step)
+    key = cache_key(game_class, model.run, model.start, model.step, model.leap)
     with _compiling:
         if key is None:
             return _compile(loaded, game_class, example, None)

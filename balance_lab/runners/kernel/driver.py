@@ -6,6 +6,7 @@ from typing import Any
 from balance_lab.formulas import rng
 from balance_lab.jit import kernel
 from balance_lab.model import Data, Model, Run, Stream
+from balance_lab.model.declare import ModelError
 from balance_lab.model.layout import layout_of
 from balance_lab.model.memory import WORD, View, move_words
 from balance_lab.runners.base import Status
@@ -14,6 +15,14 @@ from balance_lab.runners.seeds import mix
 
 _FINISHED = int(Status.FINISHED)
 _TIMED_OUT = int(Status.TIMED_OUT)
+
+# The seed chooses the runs that are played both ways, so no result depends on its batch.
+LEAP_CHECK_EVERY = 64
+
+
+@kernel
+def _never_leaps(game: Data, run: Run) -> int:
+    return 0
 
 
 @kernel
@@ -31,7 +40,8 @@ def make_driver(
 ) -> Callable[..., None]:
     """`viewer(cls)` gives the function from an address to a view, compiled or plain."""
     as_game, as_run, as_stream = viewer(game_class), viewer(model.run), viewer(Stream)
-    start, step = model.start, model.step
+    start, step, leap = model.start, model.step, model.leap or _never_leaps
+    leaps = model.leap is not None
     conclude = _note_interruption if "time" in layout_of(model.run).fields else _keeps_no_time
 
     def drive(
@@ -53,6 +63,7 @@ def make_driver(
     ) -> None:
         """Play the rows from `cursor[0]` to `stop`. If one raises, the cursor stays on it."""
         game, run = as_game(game_address), as_run(state_address)
+        checking = False
         while cursor[0] < stop:
             row = cursor[0]
             template = templates[template_of_row[row]]
@@ -65,13 +76,24 @@ def make_driver(
             start(game, run)
             steps = 0
             while steps < max_steps and not run._finished:
+                if leaps and not checking:
+                    steps += max(leap(game, run), 0)
                 step(game, run)
                 steps += 1
             conclude(run)
+            ending = _FINISHED if run._finished and steps <= max_steps else _TIMED_OUT
+            if checking:
+                same = status[row] == ending
+                for column in range(len(output_offsets) if ending == _FINISHED else 0):
+                    same = same and outputs[column, row] == state[output_offsets[column]]
+                if not same:
+                    raise ModelError("`leap` changed this run: plain steps give another outcome")
             for column in range(len(output_offsets)):
                 outputs[column, row] = state[output_offsets[column]]
-            status[row] = _FINISHED if run._finished else _TIMED_OUT
-            cursor[0] = row + 1
+            status[row] = ending
+            checking = leaps and not checking and seeds[row] % LEAP_CHECK_EVERY == 0
+            if not checking:
+                cursor[0] = row + 1
 
     return drive
 

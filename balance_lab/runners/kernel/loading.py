@@ -75,11 +75,11 @@ def _checked(module: ModuleType, file: str) -> Model:
         if not (isinstance(cls, type) and issubclass(cls, base)):
             name = getattr(cls, "__name__", cls)
             raise BalanceLabError(f"{name} must be a subclass of {base.__name__}", hint=example)
-    for function in (model.start, model.step):
+    for function in (model.start, model.step, model.leap or model.step):
         code = getattr(function, "__code__", None)
         if code is None or native_body(function) is None or code.co_argcount != 2:
             raise BalanceLabError(
-                "`start` and `step` must each be a @kernel function of (game, run)",
+                "`start`, `step` and `leap` must each be a @kernel function of (game, run)",
                 file=code.co_filename if code else file,
                 line=code.co_firstlineno if code else None,
             )

@@ -68,7 +68,9 @@ def _count(context: Any, builder: Any, cls: type[Items[Any]], pointer: Any) -> A
 
 
 def _item_word(builder: Any, cls: type[Items[Any]], pointer: Any, index: Any) -> Any:
-    return word_at(builder, pointer, builder.add(INT(1), builder.mul(index, INT(cls._stride))))
+    return word_at(
+        builder, pointer, builder.add(INT(cls._header), builder.mul(index, INT(cls._stride)))
+    )
 
 
 def _checked_word(context: Any, builder: Any, cls: type[Items[Any]], args: Any) -> Any:

@@ -35,7 +35,7 @@ from balance_lab.model.memory import WORD, Inline, Kind, Number, Reference, View
 
 INT = ir.IntType(64)
 POINTER = cgutils.voidptr_t
-_CLASS_CONSTANTS = ("_capacity", "_stride")
+_CLASS_CONSTANTS = ("_capacity", "_stride", "_header")
 
 _types: dict[type[View], Any] = {}
 

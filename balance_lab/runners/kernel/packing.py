@@ -10,6 +10,7 @@ from balance_lab.gamedata.value import Branch, Tree, Value
 from balance_lab.model import Data, Table
 from balance_lab.model.declare import NO_DEFAULT
 from balance_lab.model.layout import Field, declaration_error, declared_at, layout_of
+from balance_lab.model.loot import Weighted, weighing
 from balance_lab.model.memory import WORD, Kind, Number, Reference, View, allocate
 from balance_lab.runners.kernel.scalars import to_number
 
@@ -26,6 +27,7 @@ class PackedGame:
         self._packed: dict[tuple[type[View], str], Data] = {}
         self._catalogs: dict[type[View], dict[str, Data]] = {}
         self._unfilled: list[tuple[Data, Branch]] = []
+        self._weighted: list[tuple[Weighted[Any], str]] = []
         self.game = self._new(game_class, "the game")
 
         fields = layout_of(game_class).fields
@@ -42,6 +44,8 @@ class PackedGame:
                 self._fill_unbound(game_class, field, [*data.params, *data.catalogs])
         for record, branch in self._unfilled:  # grows as references are met
             self._fill_record(record, branch)
+        for table, address in self._weighted:
+            self._weigh(table, address)
 
     def row(self, cls: type[View], row_id: object) -> Data:
         """The catalog row with this id."""
@@ -71,14 +75,25 @@ class PackedGame:
             self._unfilled.append((self._packed[key], branch))
         return self._packed[key]
 
-    def _table(self, kind: Kind, items: Sequence[Any]) -> View:
+    def _table(self, kind: Kind, items: Sequence[Any], address_in_game: str = "") -> View:
         assert isinstance(kind, Reference) and issubclass(kind.target, Table)
         cls = kind.target
-        address = allocate(1 + len(items), self._blocks)
+        address = allocate(cls._header + len(items), self._blocks)
         layout_of(cls).fields["_count"].fill(address, len(items))
-        for index, item in enumerate(items, start=1):
+        for index, item in enumerate(items, start=cls._header):
             cls._item.write(address + WORD * index, cls._label, item)
+        if issubclass(cls, Weighted):
+            self._weighted.append((cls._at(address), address_in_game))
         return cls._at(address)
+
+    def _weigh(self, table: Weighted[Any], address_in_game: str) -> None:
+        try:
+            columns = weighing(table)
+        except ValueError as error:
+            raise BalanceLabError(f"{address_in_game} {error}") from None
+        for name, column in columns.items():
+            field = layout_of(type(table)).fields[name]
+            field.fill(table._address, self._table(field.kind, column))
 
     def _catalog(self, field: Field, rows: Mapping[str, Branch]) -> View:
         item = _item_of(field.kind)
@@ -88,7 +103,7 @@ class PackedGame:
             )
         records = {name: self._record(item.target, row, name) for name, row in rows.items()}
         self._catalogs[item.target] = records | self._catalogs.get(item.target, {})
-        return self._table(field.kind, list(records.values()))
+        return self._table(field.kind, list(records.values()), f"the catalog {field.name}")
 
     def _fill_unbound(self, game_class: type[Data], field: Field, known: list[str]) -> None:
         if field.declaration.default is not NO_DEFAULT:
@@ -144,7 +159,8 @@ class PackedGame:
         if item := _item_of(kind):
             if tree.kind != "object":
                 children = tree.children.values()
-                return self._table(kind, [self._convert(item, field, c, tree) for c in children])
+                items = [self._convert(item, field, child, tree) for child in children]
+                return self._table(kind, items, tree.address)
         elif isinstance(kind, Reference) and tree.kind != "array":
             return self._record(kind.target, tree, _display_name(tree))
         raise _about(tree, f"is a whole {tree.kind}, which the model's {field.label} cannot hold")

@@ -10,8 +10,8 @@ import numpy as np
 
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.value import Value
-from balance_lab.model.run import listener
-from balance_lab.runners.base import Batch, Failure, OnProgress, Outcomes, Story
+from balance_lab.model.run import Model, listener
+from balance_lab.runners.base import Batch, Failure, OnProgress, Outcomes, Status, Story
 from balance_lab.runners.kernel import diagnosis, driver
 from balance_lab.runners.kernel.compiling import compiled_driver
 from balance_lab.runners.kernel.formulas import FormulaBinder
@@ -28,8 +28,11 @@ REPLAYED_LOOP_TURNS = 10_000
 class KernelRunner:
     name = "kernel"
 
-    def __init__(self, model: str | Path, jobs: int) -> None:
+    def __init__(self, model: str | Path, jobs: int, *, leaps: bool = True) -> None:
         self._loaded = load_model(model)
+        if not leaps:
+            plain = dataclasses.replace(self._loaded.model, leap=None)
+            self._loaded = dataclasses.replace(self._loaded, model=plain)
         self._model = self._loaded.model
         self._jobs = jobs
         self._binder = FormulaBinder(self._model.game)
@@ -47,9 +50,10 @@ class KernelRunner:
         compiled = self.play(data, batch)
         packed = self._pack(data)
         rows = self._codec.encode(packed, batch)
-        notes, _ = self._play_plain(packed, rows, 0, hurry=bool(compiled.failures))
+        stepwise = dataclasses.replace(self._model, leap=None)
+        notes, _ = self._play_plain(stepwise, packed, rows, 0, hurry=bool(compiled.failures))
         if not _same_ending(compiled, self._codec.decode(rows, {})):
-            warning = "These notes end unlike the compiled run. Does a note(...) change the state?"
+            warning = "These notes end unlike the compiled run. Check `leap` and each `note`."
             notes.append((notes[-1][0] if notes else 0.0, warning))
         return Story(compiled, notes)
 
@@ -98,6 +102,7 @@ class KernelRunner:
                         drive(*self._arguments(packed, rows, state, cursor, stop))
                     except Exception as error:
                         errors[int(cursor[0])] = error.with_traceback(None)
+                        rows.status[cursor[0]] = Status.BROKEN
                         cursor[0] += 1
 
             return play
@@ -106,7 +111,7 @@ class KernelRunner:
         return errors
 
     def _play_plain(
-        self, packed: PackedGame, rows: Rows, row: int, *, hurry: bool
+        self, model: Model, packed: PackedGame, rows: Rows, row: int, *, hurry: bool
     ) -> tuple[list[tuple[float, str]], Exception | None]:
         state, cursor = _workspace(rows)
         cursor[0] = row
@@ -117,7 +122,7 @@ class KernelRunner:
             listener.set(lambda text: notes.append((getattr(run, "time", 0.0), str(text))))
             if hurry:
                 loop_limit.set(REPLAYED_LOOP_TURNS)
-            drive = driver.make_driver(self._model, type(packed.game), lambda cls: cls._at)
+            drive = driver.make_driver(model, type(packed.game), lambda cls: cls._at)
             drive(*self._arguments(packed, rows, state, cursor, row + 1))
 
         try:
@@ -139,7 +144,7 @@ class KernelRunner:
                     rows, outputs=np.empty_like(rows.outputs), status=rows.status.copy()
                 )
                 hurry = isinstance(error, EndlessLoopError)
-                _, again = self._play_plain(packed, scratch, row, hurry=hurry)
+                _, again = self._play_plain(self._model, packed, scratch, row, hurry=hurry)
                 if again and diagnosis.same_fault(error, again):
                     failures[row] = diagnosis.traced_failure(again, self._loaded)
         return failures
