@@ -15,11 +15,11 @@ var _run: Object
 var _player: Object
 var _battle: Battle
 
-var _back_at := 0.0
 var _tap_at := 0.0
 var _buy_at := INF
 var _reach_at: Dictionary[Battle.Crate, float] = {}
-var _traps_bought := 0
+var _trap_is_next := false
+var _price := 0
 var _last_attacker: EnemyData
 var _cash_spent := 0
 var _ammo_gained := 0
@@ -31,8 +31,13 @@ func play(run: Object) -> Dictionary:
 	_run = run
 	_player = run.player
 	_set_up()
+	var view: BattleView = _show() if run.watching else null
+	_battle.start()
+	_battle.step()
 	while not _battle.over:
 		_act()
+		if view != null:
+			await run.ticked
 		_battle.step()
 	return _outcome()
 
@@ -53,28 +58,40 @@ func _set_up() -> void:
 	_battle.barricade_hit.connect(_on_barricade_hit)
 	_battle.gun.fault_started.connect(_on_fault_started)
 	_ammo_gained = _battle.gun.ammo
-	_battle.start()
+	_price = _battle.upgrade_cost()
+
+
+func _show() -> BattleView:
+	var view: BattleView = load("res://scenes/battle_view.tscn").instantiate()
+	view.battle = _battle
+	view.spectating = true
+	_run.start_scene(view)
+	return view
 
 
 func _act() -> void:
 	var time := _battle.time
 	if _player.away(time):
-		_back_at = time + _player.reaction_mean
 		return
-	if time < _back_at:
-		return
-	if _battle.gun.fault != Gun.Fault.NONE:
+	var gun := _battle.gun
+	if gun.fault != Gun.Fault.NONE:
 		if time >= _tap_at:
 			_tap_at = time + _player.tap_interval()
 			if _player.tap_lands():
-				_battle.gun.tap()
-		if _player.hands < 2:
+				gun.tap()
+		if _player.hands < 2 and gun.fault != Gun.Fault.NONE:
 			return
 	for crate in _battle.crates:
 		if time >= _reach_at[crate]:
 			_collect(crate)
 			break
-	_shop(time)
+	if time >= _buy_at:
+		_buy()
+	if (
+		_buy_at == INF
+		and _cash_spent + _price <= _player.spend_share * (_battle.cash + _cash_spent)
+	):
+		_buy_at = time + _player.reaction()
 
 
 func _collect(crate: Battle.Crate) -> void:
@@ -84,19 +101,18 @@ func _collect(crate: Battle.Crate) -> void:
 	_note("picks up ammo" if crate.holds_ammo else "picks up supplies")
 
 
-## Buys upgrades and traps in turn, as far as the share of cash that this player spends allows.
-func _shop(time: float) -> void:
-	var wants_trap := _traps_bought < _battle.upgrades
-	var cost := Battle.SETTINGS.trap_cost if wants_trap else _battle.upgrade_cost()
-	if _buy_at == INF:
-		if _cash_spent + cost <= _player.spend_share * (_battle.cash + _cash_spent):
-			_buy_at = time + _player.reaction()
-	elif time >= _buy_at:
-		_buy_at = INF
-		if _battle.buy_trap(_trap_lane()) if wants_trap else _battle.buy_upgrade():
-			_cash_spent += cost
-			_traps_bought += int(wants_trap)
-			_note("lays a trap" if wants_trap else "buys upgrade %d" % _battle.upgrades)
+## Upgrades and traps are bought in turn.
+func _buy() -> void:
+	if _trap_is_next:
+		_battle.buy_trap(_trap_lane())
+		_note("lays a trap")
+	else:
+		_battle.buy_upgrade()
+		_note("buys upgrade %d" % _battle.upgrades)
+	_buy_at = INF
+	_cash_spent += _price
+	_trap_is_next = not _trap_is_next
+	_price = Battle.SETTINGS.trap_cost if _trap_is_next else _battle.upgrade_cost()
 
 
 ## The lane with the fewest charges, or on a blunder the one with the most.
@@ -140,11 +156,11 @@ func _on_wave_started() -> void:
 	_note("wave %d at %d%% strength" % [_battle.wave + 1, int(100.0 * _battle.strength)])
 
 
-func _on_fault_started() -> void:
+func _on_fault_started(seconds: float) -> void:
 	var gun := _battle.gun
 	_faults += 1
 	# Tapping any slower than this is no better than waiting.
-	_taps_needed = maxf(_taps_needed, gun.fault_taps / gun.fault_time)
+	_taps_needed = maxf(_taps_needed, gun.fault_taps / seconds)
 	_tap_at = _battle.time + _player.reaction()
 	_note("the gun jams" if gun.fault == Gun.Fault.JAMMED else "the gun overheats")
 

@@ -3,7 +3,8 @@ extends RefCounted
 ## The rules of one run. They need no scene: call step() TICK_RATE times a second.
 ##
 ## Distances are metres from the barricade. The player acts through gun.tap(), collect(),
-## buy_upgrade() and buy_trap().
+## buy_upgrade() and buy_trap(). Timers are deadlines and positions follow from the time, so no
+## rounding builds up.
 
 signal wave_started
 signal enemy_killed(enemy: Enemy)
@@ -47,7 +48,8 @@ var _ticks := 0
 var _night_strength := 1.0
 var _wave_data: WaveData
 var _to_spawn := 0
-var _spawn_timer := 0.0
+var _spawn_at := 0.0
+var _any_dead := false
 
 
 class Enemy:
@@ -57,13 +59,16 @@ class Enemy:
 	var speed: float
 	var hp: float
 	var max_hp: float
-	var attack_timer: float
+	var born: float
+	var past_trap: bool
+	var attack_at: float
 
 
 class Shot:
 	var lane: int
 	var x: float
 	var damage: float
+	var fired_at: float
 
 
 class Crate:
@@ -92,14 +97,14 @@ func start() -> void:
 func step() -> void:
 	_ticks += 1
 	time = _ticks * DELTA
-	if _to_spawn > 0:
-		_spawn_timer -= DELTA
-		if _spawn_timer <= 0.0:
-			_spawn()
-	if gun.advance(DELTA) and not enemies.is_empty():
+	if _to_spawn > 0 and time >= _spawn_at:
+		_spawn()
+	_move_enemies()
+	if gun.advance(time) and not enemies.is_empty():
 		_fire()
 	_move_shots()
-	_move_enemies()
+	if _any_dead:
+		_remove_dead()
 	while not crates.is_empty() and crates[0].expires <= time:
 		crates.pop_front()
 	if barricade <= 0:
@@ -172,7 +177,7 @@ func _roll(spread: float) -> float:
 func _start_wave() -> void:
 	_wave_data = level.waves[wave % level.waves.size()]
 	_to_spawn = _wave_data.count
-	_spawn_timer = _wave_data.delay
+	_spawn_at = time + _wave_data.delay
 	strength = _night_strength * _roll(SETTINGS.wave_spread)
 	wave_started.emit()
 
@@ -191,32 +196,33 @@ func _spawn() -> void:
 	var enemy := Enemy.new()
 	enemy.data = _wave_data.enemies[spawn_rng.randi_range(0, _wave_data.enemies.size() - 1)]
 	enemy.lane = spawn_rng.randi_range(0, SETTINGS.lanes - 1)
-	enemy.x = SETTINGS.field_length
+	enemy.born = time
 	enemy.speed = enemy.data.speed * mode.speed_scale
 	enemy.max_hp = enemy.data.max_hp * level.hp_scale * mode.hp_scale * growth * strength
 	enemy.hp = enemy.max_hp
 	enemies.append(enemy)
 	_to_spawn -= 1
-	_spawn_timer = _wave_data.spawn_interval
+	_spawn_at = time + _wave_data.spawn_interval
 
 
 func _fire() -> void:
 	var shot := Shot.new()
 	shot.lane = leader().lane
+	shot.fired_at = time
 	var bonus := loadout.damage_bonus + SETTINGS.upgrade_damage * upgrades
 	shot.damage = gun.weapon.damage * (1.0 + bonus)
 	if combat_rng.randf() < gun.weapon.crit_chance:
 		shot.damage *= gun.weapon.crit_scale
 	shots.append(shot)
-	gun.fire(combat_rng, SETTINGS.scrap_slowdown)
+	gun.fire(time, combat_rng, SETTINGS.scrap_slowdown)
 
 
 func _move_shots() -> void:
-	var distance := gun.weapon.shot_speed * DELTA
+	var speed := gun.weapon.shot_speed
 	var index := 0
 	while index < shots.size():
 		var shot := shots[index]
-		shot.x += distance
+		shot.x = speed * (time - shot.fired_at)
 		var struck: Enemy = null
 		for enemy in enemies:
 			if enemy.lane == shot.lane and enemy.x <= shot.x and enemy.hp > 0.0:
@@ -241,38 +247,35 @@ func _land(shot: Shot, struck: Enemy) -> void:
 func _hurt(enemy: Enemy, damage: float) -> void:
 	var dealt := maxf(damage - enemy.data.armor, 0.25 * damage)
 	enemy.hp -= dealt
+	_any_dead = _any_dead or enemy.hp <= 0.0
 
 
 func _move_enemies() -> void:
+	var length := SETTINGS.field_length
+	var trap_distance := SETTINGS.trap_distance
+	for enemy in enemies:
+		enemy.x = maxf(length - enemy.speed * (time - enemy.born), 0.0)
+		if enemy.x > trap_distance:
+			continue
+		if not enemy.past_trap:
+			enemy.past_trap = true
+			if traps[enemy.lane] > 0:
+				traps[enemy.lane] -= 1
+				_hurt(enemy, SETTINGS.trap_damage)
+		if enemy.x == 0.0 and time >= enemy.attack_at and barricade > 0:
+			enemy.attack_at = time + enemy.data.attack_interval
+			barricade = maxi(barricade - enemy.data.damage, 0)
+			barricade_hit.emit(enemy)
+
+
+func _remove_dead() -> void:
+	_any_dead = false
 	var index := 0
 	while index < enemies.size():
-		var enemy := enemies[index]
-		if enemy.hp <= 0.0:
-			enemies.remove_at(index)
-			_reward_kill(enemy)
-			continue
-		if enemy.x > 0.0:
-			_walk(enemy)
-		elif barricade > 0:
-			_attack(enemy)
-		index += 1
-
-
-func _walk(enemy: Enemy) -> void:
-	var before := enemy.x
-	enemy.x = maxf(before - enemy.speed * DELTA, 0.0)
-	if enemy.x <= SETTINGS.trap_distance and before > SETTINGS.trap_distance:
-		if traps[enemy.lane] > 0:
-			traps[enemy.lane] -= 1
-			_hurt(enemy, SETTINGS.trap_damage)
-
-
-func _attack(enemy: Enemy) -> void:
-	enemy.attack_timer -= DELTA
-	if enemy.attack_timer <= 0.0:
-		enemy.attack_timer = enemy.data.attack_interval
-		barricade = maxi(barricade - enemy.data.damage, 0)
-		barricade_hit.emit(enemy)
+		if enemies[index].hp <= 0.0:
+			_reward_kill(enemies.pop_at(index))
+		else:
+			index += 1
 
 
 func _reward_kill(enemy: Enemy) -> void:

@@ -136,8 +136,8 @@ func _paint_gun() -> void:
 	_canvas.draw_rect(area, PANEL.lerp(RED, 0.45) if stalled else PANEL)
 	_box(Rect2(area.get_center().x - 5, area.position.y + 20, 10, area.size.y - 40), NIGHT)
 	var at := area.get_center() + Vector2(0, _aim)
-	var recoil := 8.0 * clampf(gun.reload / gun.weapon.fire_interval, 0.0, 1.0)
-	_box(Rect2(at + Vector2(-recoil, -8), Vector2(66, 16)), STEEL.lerp(RED, minf(gun.heat, 1.0)), 4)
+	var recoil := 8.0 * maxf(1.0 - 8.0 * (_battle.time - gun.fired_at), 0.0)
+	_box(Rect2(at + Vector2(-recoil, -8), Vector2(66, 16)), STEEL.lerp(RED, _heat()), 4)
 	_disc(at, 30.0, BLUE.darkened(0.3))
 	_disc(at, 20.0, BLUE)
 	if stalled:
@@ -155,7 +155,7 @@ func _paint_status() -> void:
 	_label(Vector2(110, 32), "Fence %d" % _battle.barricade, 18)
 	_bar(Rect2(20, 42, 180, 14), float(_battle.barricade) / _battle.max_barricade, WOOD)
 	_label(Vector2(110, 486), "%s heat" % gun.weapon.id.capitalize(), 18)
-	_bar(Rect2(20, 496, 180, 14), gun.heat, RED)
+	_bar(Rect2(20, 496, 180, 14), _heat(), RED)
 	var ammo := "Ammo %d" % gun.ammo if gun.ammo > 0 else "Firing scrap"
 	_label(Vector2(340, 501), ammo, 24, BLUE if gun.ammo > 0 else RED)
 	_label(Vector2(560, 501), "$%d" % _battle.cash, 28, GOLD)
@@ -168,6 +168,11 @@ func _paint_status() -> void:
 	)
 	_box(BattleLayout.LEAVE, PANEL)
 	_label(BattleLayout.LEAVE.get_center() + Vector2(0, 6), "Leave", 18)
+
+
+func _heat() -> float:
+	var gun := _battle.gun
+	return 1.0 if gun.fault == Gun.Fault.OVERHEATED else minf(gun.heat_at(_battle.time), 1.0)
 
 
 func _on_enemy_killed(enemy: Battle.Enemy) -> void:

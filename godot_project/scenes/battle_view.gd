@@ -9,17 +9,22 @@ signal abandoned
 const CRATE_REACH := 40.0
 
 var battle: Battle
+## Someone else starts, steps and plays the battle.
+var spectating := false
 
 var _painter: BattlePainter
 
 
 func _ready() -> void:
 	_painter = BattlePainter.new(self, battle)
-	battle.start()
+	if spectating:
+		mouse_filter = MOUSE_FILTER_IGNORE
+	else:
+		battle.start()
 
 
 func _physics_process(delta: float) -> void:
-	if not battle.over:
+	if not battle.over and not spectating:
 		battle.step()
 		if battle.over:
 			finished.emit()
