@@ -1,0 +1,85 @@
+extends SceneTree
+## Plays the main scene with nothing but injected clicks or touches, and prints what happened.
+
+var _touch := "touch" in OS.get_cmdline_user_args()
+var _seen := {}
+
+
+func _initialize() -> void:
+	var main: Control = load("res://scenes/main.tscn").instantiate()
+	root.size = Vector2i(960, 540)
+	root.add_child(main)
+	await _frames(3)
+	_seen.levels = main.get_node("%Levels").get_child_count()
+	await _press(main.get_node("%Modes").get_child(1))
+	await _press(main.get_node("%Levels").get_child(2))
+	var battle: Battle = main.get_node("%Stage").get_child(0).battle
+	_seen.chosen = [battle.level.id, battle.mode.id]
+	await _tap(BattleLayout.LEAVE.get_center())
+	_seen.left_to_menu = main.get_node("%Menu").visible
+
+	await _press(main.get_node("%Modes").get_child(0))
+	await _press(main.get_node("%Levels").get_child(0))
+	battle = main.get_node("%Stage").get_child(0).battle
+	await _play(battle)
+	_seen.result = main.get_node("%Verdict").text
+	await _press(main.get_node("%Again"))
+	_seen.restarted = main.get_node("%Stage").get_child(0).battle != battle
+	print("SEEN ", JSON.stringify(_seen))
+	quit()
+
+
+func _play(battle: Battle) -> void:
+	battle.drop_rng.seed = 1
+	battle.combat_rng.seed = 1
+	battle.cash = 1000
+	await _tap(BattleLayout.UPGRADE.get_center())
+	await _tap(BattleLayout.trap_pad(1).get_center())
+	_seen.upgrades = battle.upgrades
+	_seen.lanes_with_traps = battle.traps.map(func(charges: int) -> bool: return charges > 0)
+
+	root.propagate_notification(Node.NOTIFICATION_APPLICATION_FOCUS_OUT)
+	var time := battle.time
+	await _frames(5)
+	_seen.paused = battle.time == time
+	root.propagate_notification(Node.NOTIFICATION_APPLICATION_FOCUS_IN)
+
+	# No roll of the horde's strength can then end the run before there is something to tap.
+	battle.barricade = 100000
+	battle.max_barricade = battle.barricade
+	while not battle.over:
+		if battle.gun.fault != Gun.Fault.NONE and not _seen.has("counted_per_tap"):
+			var before := battle.gun.fault_taps
+			await _tap(BattleLayout.GUN.get_center())
+			_seen.counted_per_tap = before - battle.gun.fault_taps
+		elif not battle.crates.is_empty() and not _seen.has("collected"):
+			var crate := battle.crates[0]
+			await _tap(BattleLayout.spot(crate.lane, crate.x))
+			_seen.collected = not battle.crates.has(crate)
+		# Drawing every tick of a whole battle would take too long.
+		for tick in 20:
+			if battle.wave + 1 < battle.level.waves.size():
+				battle.step()
+		await _frames(1)
+	await _frames(2)
+
+
+func _press(button: Control) -> void:
+	await _tap(button.get_global_rect().get_center())
+
+
+func _tap(at: Vector2) -> void:
+	for pressed: bool in [true, false]:
+		var event: InputEvent = InputEventScreenTouch.new()
+		if not _touch:
+			event = InputEventMouseButton.new()
+			event.button_index = MOUSE_BUTTON_LEFT
+		event.position = root.get_final_transform() * at
+		event.pressed = pressed
+		Input.parse_input_event(event)
+		await _frames(2)
+
+
+func _frames(count: int) -> void:
+	for frame in count:
+		await process_frame
