@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Installs the last commit twice, from a wheel and from its git URL, away from the checkout.
+# Each install must simulate a copy of the reference game, and both must give the same bytes.
+set -euo pipefail
+# shellcheck source=tools/environment.sh
+. "$(dirname -- "${BASH_SOURCE[0]}")/environment.sh"
+
+python=$(environment_python test)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+unset PYTHONPATH BALANCE_LAB_PROJECT_ROOT
+export BALANCE_LAB_CACHE=$scratch/cache
+
+game="$scratch/my gäme"
+mkdir "$scratch/source" "$game"
+git -C "$root" archive HEAD | tar -x -C "$scratch/source"
+cp -R "$scratch"/source/{balance_lab.toml,extract,godot_project} "$game"
+cd "$game"
+"$python" -m build --wheel --outdir "$scratch/dist" "$scratch/source" >"$scratch/build.log" 2>&1 ||
+  { cat "$scratch/build.log"; exit 1; }
+rm -rf "$scratch/source"
+
+# install_and_simulate NAME REQUIREMENT
+install_and_simulate() {
+  echo "== installing from the $1"
+  "$python" -m venv "$scratch/$1"
+  "$scratch/$1/bin/pip" install --quiet --disable-pip-version-check "$2"
+  "$scratch/$1/bin/balance-lab" --version
+  "$scratch/$1/bin/balance_lab" --json simulate --runs 100 >"$scratch/$1.json"
+  "$scratch/$1/bin/python" - "$scratch/$1.json" <<'PYTHON'
+import json, pathlib, sys
+import jsonschema
+from balance_lab.results.schema import shipped_schema
+
+result = json.loads(pathlib.Path(sys.argv[1]).read_bytes())
+jsonschema.validate(result, shipped_schema("simulate"))
+assert [cell["n"] for cell in result["cells"]] == [100] * 40, "expected 40 cells of 100 runs"
+print("40 cells of 100 runs")
+PYTHON
+}
+
+address=$("$python" -c 'import pathlib, sys; print(pathlib.Path(sys.argv[1]).as_uri())' "$root")
+install_and_simulate wheel "$scratch"/dist/*.whl
+install_and_simulate repository "git+$address@$(git -C "$root" rev-parse HEAD)"
+cmp "$scratch/wheel.json" "$scratch/repository.json"
+echo "Both installs give the same result."
