@@ -1,10 +1,10 @@
 """Progress on stderr: a bar on a terminal, and an occasional line in a log."""
 
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from time import monotonic
 
 import rich.progress
 
@@ -53,13 +53,13 @@ class _LoggedTask:
     def __init__(self, console: "rich.console.Console", label: str, total: int | None) -> None:
         self.console, self.label, self.total = console, label, total
         self.done = 0
-        self.started = self.logged = time.monotonic()
+        self.started = self.logged = monotonic()
         self.lock = threading.Lock()
 
     def advance(self, more: int) -> None:
         with self.lock:
             self.done += more
-            now = time.monotonic()
+            now = monotonic()
             if now - self.logged < LOG_INTERVAL or not self.done:
                 return
             self.logged = now

@@ -127,8 +127,24 @@ class Lab:
             raise self._lacks("model", "lane_defense")
         from balance_lab.runners.kernel.runner import KernelRunner
 
+        self._warn_of_unseen_overrides()
         with self.plan.document.place("runner", "model").blamed():
             return KernelRunner(self.plan.model, self.jobs)
+
+    def _warn_of_unseen_overrides(self) -> None:
+        """A model sees only what the plan reads, so any other what-if would seem harmless."""
+        if not self.overrides:
+            return
+        read = {value.address for value in self.data.values()}
+        for address in (edit.address for edit in self.data.project.edits):
+            if address in read:
+                continue
+            others = {key: value for key, value in self.overrides.items() if key != address}
+            if extract(self.project, self.plan.extraction, others).hash == self.data.hash:
+                self.progress.warn(
+                    f"setting {address} changes nothing that the plan reads, so the model cannot "
+                    "see it. Bind it in the plan, or use the engine runner."
+                )
 
     def _engine_runner(self) -> "Runner":
         if self.plan.bot is None:

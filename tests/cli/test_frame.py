@@ -1,0 +1,190 @@
+import ast
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import jsonschema
+import pytest
+
+import balance_lab as package
+from balance_lab.cli import progress
+from balance_lab.results.schema import shipped_schema
+from balance_lab.views.console import make_console, table
+from tests.cli.running import balance_lab
+from tests.cli.toy import COMMANDS
+
+
+@pytest.fixture(autouse=True)
+def game(write_files, monkeypatch):
+    root = write_files({"project.godot": ""})
+    monkeypatch.setenv("BALANCE_LAB_PROJECT_ROOT", str(root))
+    return root
+
+
+@pytest.fixture
+def start(repository):
+    def popen(*arguments, **variables):
+        return subprocess.Popen(
+            [sys.executable, *arguments],
+            cwd=repository,
+            env=os.environ | variables,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
+
+    return popen
+
+
+def toy(line, *more):
+    return balance_lab(*line.split(), *more, commands=COMMANDS)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "--json --seed 0 --jobs 3 --set a --set b toy echo",
+        "toy echo --json --seed=0 --jobs 3 --set a --set b",
+        "--seed 5 --set a toy --json --jobs 3 echo --set b --seed 0",
+    ],
+)
+def test_common_options_work_before_and_after_the_command(line):
+    ran = toy(line)
+    assert {"seed": 0, "jobs": 3, "set": ["a", "b"]}.items() <= json.loads(ran.out).items()
+    assert (ran.code, ran.err) == (0, "noise from a model\n")
+
+
+def test_a_result_chooses_the_exit_code_and_is_still_printed():
+    ran = toy("--json toy echo --runs 13")
+    assert (ran.code, json.loads(ran.out)["runs"]) == (1, 13)
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "words"),
+    [
+        ("", 2, "Missing command"),
+        ("fial", 2, "Did you mean 'fail'"),
+        ("toy", 2, "Missing command"),
+        ("toy echo --levle 1", 2, "--level"),
+        ("toy echo --runs 0", 2, "--runs"),
+        ("toy echo --seed x", 2, "--seed"),
+        ("toy echo --seed -1", 2, "the seed must be"),
+        ("toy echo --jobs 0", 2, "jobs must be"),
+        ("toy echo --runner fast", 2, "kernel"),
+        ("toy echo --project nowhere", 2, "is not a folder"),
+        ("fail run", 3, "it broke"),
+        ("fail bug", 3, "unexpected KeyError"),
+    ],
+)
+def test_a_failure_is_one_json_document_and_no_traceback(line, code, words):
+    ran = toy(line, "--json")
+    assert ran.code == ran.document["error"]["exit_code"] == code
+    assert words in ran.document["error"]["message"]
+    assert words in ran.err
+    assert "Traceback" not in ran.err
+
+
+def test_without_json_an_error_reads_like_a_compilers():
+    ran = toy("fail run")
+    assert (ran.out, ran.err) == ("", "error: bot.gd:3: it broke\n")
+
+
+def test_out_saves_the_printed_bytes_and_keeps_other_records(game):
+    out = game / "a b" / "results"
+    ran = toy("--json toy echo --out", out)
+    assert (out / "toy_echo.json").read_bytes() == ran.out.encode()
+    meta = json.loads((out / "meta.json").read_bytes())
+    jsonschema.validate(meta, shipped_schema("meta"))
+    meta["results"]["other.json"] = meta["results"]["toy_echo.json"]
+    (out / "meta.json").write_text(json.dumps(meta))
+    toy("toy echo --runs 2 --out", out)
+    records = json.loads((out / "meta.json").read_bytes())["results"]
+    assert [one["arguments"][0] for one in records.values()] == ["toy", "--json"]
+
+
+def test_out_is_refused_before_the_work_and_harms_nothing(game):
+    (game / "meta.json").write_text('{"mine": 1}')
+    for out, words in [(game, "will not replace"), (game / "meta.json", "not a folder")]:
+        ran = toy("fail run --out", out)
+        assert ran.code == 2
+        assert words in ran.err
+    assert (game / "meta.json").read_text() == '{"mine": 1}'
+
+
+def test_users_text_is_never_markup(capsys):
+    name = "[/red][b]:smile:\x1b[2J"
+    made = table(name, title=name)
+    made.add_row(name)
+    console = make_console()
+    console.print(made, name)
+    assert capsys.readouterr().out.count("[/red][b]:smile:\\x1b[2J") == 4
+
+
+def test_help_is_grouped_by_task_in_order():
+    text = toy("--help").out
+    places = [text.index(f"─ {title} ") for title in ("Set up and read", "Play", "Trust")]
+    assert places == sorted(places)
+    assert toy("--version").out == f"balance_lab {package.__version__}\n"
+
+
+def test_help_imports_nothing_heavy(start):
+    process = start("-X", "importtime", "-m", "balance_lab", "--help")
+    imported = {
+        line.split("|")[-1].strip() for line in process.communicate()[1].decode().split("\n")
+    }
+    assert process.returncode == 0
+    assert "typer" in imported
+    assert not imported & {"numba", "numpy", "scipy", "jsonschema", "lark"}
+
+
+def test_an_ascii_console_loses_nothing(start):
+    arguments = ("-m", "tests.cli.toy", "toy", "echo", "--level", "森")
+    process = start(*arguments, PYTHONIOENCODING="ascii")
+    assert b"\\u68ee" in process.communicate()[0]
+    assert process.returncode == 0
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_closes_the_lab_and_exits_130(start, stop):
+    process = start("-m", "tests.cli.toy", "--json", "wait")
+    assert process.stderr.readline() == b"ready\n"
+    process.send_signal(stop)
+    out, err = process.communicate(timeout=30)
+    assert (process.returncode, err) == (130, b"closed\nerror: interrupted\n")
+    assert json.loads(out)["error"]["message"] == "interrupted"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows reports a closed pipe differently")
+def test_a_reader_that_leaves_changes_no_exit_code(start):
+    process = start("-m", "tests.cli.toy", "toy", "echo", "--level", "1", PYTHONUNBUFFERED="")
+    process.stdout.close()
+    assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_a_log_gets_an_estimate_now_and_then(capsys, monkeypatch):
+    clock = iter([0, 10, 40, 50])
+    monkeypatch.setattr(progress, "monotonic", lambda: next(clock))
+    with progress.TerminalProgress().task("Playing", 1000) as advance:
+        for _ in range(3):
+            advance(100)
+    assert capsys.readouterr() == ("", "Playing: 200 of 1,000, about 0:02:40 left\n")
+
+
+def test_a_terminal_gets_a_bar(capsys, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    with progress.TerminalProgress().task("[/Playing]", 10) as advance:
+        advance(4)
+    out, err = capsys.readouterr()
+    assert out == ""
+    assert "[/Playing]" in err
+    assert "left" in err
+
+
+def test_every_public_name_resolves_and_is_known_to_type_checkers(repository):
+    tree = ast.parse((repository / "balance_lab/__init__.py").read_bytes())
+    typed = {node.asname for node in ast.walk(tree) if isinstance(node, ast.alias)} - {None}
+    assert typed == set(package.__all__)
+    assert all(callable(getattr(package, name)) for name in package.__all__)
