@@ -199,3 +199,48 @@ def test_an_unbound_parameter_points_at_its_line(tmp_path):
     with pytest.raises(BalanceLabError, match=r"(?s)Game.sides is not bound.*'side'") as caught:
         runner_for(tmp_path, RAID).play(data, batch())
     assert caught.value.line == line_of(tmp_path, "sides: int")
+
+
+SPARSE = """
+class Mode(Data):
+    scale: float
+
+@kernel
+def unarmored(damage):
+    return damage
+
+class Game(Data):
+    modes: Table[Mode] = optional()
+    old_modes: Table[Mode] = optional()
+    dealt: Formula[float] = formula(unarmored, damage=float)
+
+class Trial(Run):
+    mode: Mode | None = given()
+    damage: float = metric()
+
+@kernel
+def start(game, run):
+    run.damage = game.dealt(3.0) * (run.mode.scale if run.mode else 1.0) + len(game.modes)
+
+@kernel
+def step(game, run):
+    run.finish(True)
+
+MODEL = Model(Game, Trial, start=start, step=step)
+"""
+
+
+def test_a_game_may_lack_what_the_model_marks_optional(tmp_path):
+    runner = runner_for(tmp_path, SPARSE)
+    assert runner.play(game_data(), batch()).metrics["damage"][0] == 3
+    assert [value.address for value in runner.fallbacks(game_data())] == ["dealt"]
+    with_modes = game_data({"modes": {"campaign": {"scale": 2}}})
+    assert runner.play(with_modes, batch()).metrics["damage"][0] == 3 * 2 + 1
+    with pytest.raises(BalanceLabError, match="no catalog has a Mode"):
+        runner.play(game_data(), batch(mode="endless"))
+
+
+def test_an_id_in_two_catalogs_is_not_guessed(tmp_path):
+    rows = {"campaign": {"scale": 2}}
+    with pytest.raises(BalanceLabError, match="two different Mode rows"):
+        runner_for(tmp_path, SPARSE).play(game_data({"modes": rows, "old_modes": rows}), batch())
