@@ -1,7 +1,16 @@
 """The public kit for writing models."""
 
 from balance_lab.jit import kernel
-from balance_lab.model.declare import Formula, capacity, carried, formula, given, metric, tag
+from balance_lab.model.declare import (
+    Formula,
+    capacity,
+    carried,
+    formula,
+    given,
+    metric,
+    optional,
+    tag,
+)
 from balance_lab.model.lists import Pool, Table
 from balance_lab.model.loot import Pity, Weighted
 from balance_lab.model.memory import Data, Record
@@ -28,5 +37,6 @@ __all__ = [
     "kernel",
     "metric",
     "note",
+    "optional",
     "tag",
 ]

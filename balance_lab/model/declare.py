@@ -1,6 +1,6 @@
 """The markers that say what a field is for: an input, an outcome, a pool's size, a formula."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeVar
 
@@ -27,9 +27,17 @@ class Formula(Protocol[Result_co]):
     def __call__(self, *arguments: Any, **named: Any) -> Result_co: ...
 
 
-def formula(**arguments: type) -> Any:
-    """Declare a formula's arguments: int, float, bool, and a Stream if it rolls dice."""
-    return Declaration("formula", arguments=arguments)
+def formula(fallback: Callable[..., Any] | None = None, /, **arguments: type) -> Any:
+    """Declare a formula's arguments: int, float, bool, and a Stream if it rolls dice.
+
+    `fallback` is a `@kernel` function of those arguments, for a game that has no such formula.
+    """
+    return Declaration("formula", fallback, arguments=arguments)
+
+
+def optional() -> Any:
+    """A Table that is empty where the game has none."""
+    return Declaration(default=())
 
 
 def capacity(size: int) -> Any:

@@ -56,6 +56,7 @@ class Field:
 class FormulaField:
     arguments: Mapping[str, type]
     returns: type
+    fallback: Callable[..., Any] | None
 
 
 @dataclass(frozen=True)
@@ -151,7 +152,7 @@ def _formula_field(cls: type[View], name: str, hint: Any, marker: Declaration) -
     if marker.role != "formula" or returns not in (int, float, bool) or not issubclass(cls, Data):
         example = f"In the game's Data class, write `{name}: Formula[float] = formula(wave=int)`."
         raise declaration_error(cls, name, "is not declared as a formula should be", example)
-    return FormulaField(marker.arguments, returns)
+    return FormulaField(marker.arguments, returns, marker.default)
 
 
 def _kind(cls: type[View], name: str, hint: Any, capacity: int | None) -> Kind:
@@ -219,4 +220,6 @@ def _check_role(cls: type[View], name: str, kind: Kind, declaration: Declaration
 def _fits(kind: Kind, default: object) -> bool:
     if isinstance(kind, Number):
         return isinstance(default, (int, float) if kind.type is float else kind.type)
+    if isinstance(kind, Reference) and issubclass(kind.target, Table):
+        return default == ()
     return isinstance(kind, Reference) and kind.optional and default is None

@@ -1,13 +1,14 @@
 """Makes the game's compiled formulas methods of the model's game class."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.gamedata.data import GameData
+from balance_lab.gamedata.value import Value
 from balance_lab.jit import kernel
 from balance_lab.model import Data, Stream, Table
-from balance_lab.model.layout import FormulaField, declaration_error, layout_of
+from balance_lab.model.layout import FormulaField, declaration_error, declared_at, layout_of
 
 
 class FormulaBinder:
@@ -15,27 +16,36 @@ class FormulaBinder:
 
     def __init__(self, game_class: type[Data]) -> None:
         self._base = game_class
-        self._classes: dict[tuple[str, ...], type[Data]] = {}
+        self._classes: dict[tuple[tuple[str, str], ...], type[Data]] = {}
 
     def bind(self, data: GameData) -> tuple[type[Data], dict[str, Sequence[float]]]:
         """The class, and the numbers for the fields that it adds."""
         declared = layout_of(self._base).formulas
-        compiled = {name: self._compile(name, field, data) for name, field in declared.items()}
+        bound = {
+            name: field for name, field in declared.items() if not _falls_back(name, field, data)
+        }
+        compiled = {name: self._compile(name, field, data) for name, field in bound.items()}
         tables: dict[str, Sequence[float]] = {}
         for name, formula in compiled.items():
             tables |= {f"_{name}_ints": formula.ints, f"_{name}_floats": formula.floats}
-        shapes = tuple(formula.source for formula in compiled.values())
+        shapes = tuple((name, formula.source) for name, formula in compiled.items())
         if shapes not in self._classes:
             hints = {
                 name: Table[int] if name.endswith("_ints") else Table[float] for name in tables
             }
             body = {
-                name: _method(name, declared[name], compiled[name].function) for name in declared
+                name: _method(name, field, compiled.get(name)) for name, field in declared.items()
             }
             self._classes[shapes] = type(
                 self._base.__name__, (self._base,), {**body, "__annotations__": hints}
             )
         return self._classes[shapes], tables
+
+    def fallbacks(self, data: GameData) -> Iterator[Value]:
+        for name, field in layout_of(self._base).formulas.items():
+            if field.fallback and _falls_back(name, field, data):
+                file, line = declared_at(self._base, name)
+                yield Value(name, f"{field.fallback.__name__}()", "fallback", file or "", line or 0)
 
     def _compile(self, name: str, field: FormulaField, data: GameData) -> Any:
         def refuse(message: str, hint: str) -> BalanceLabError:
@@ -62,15 +72,24 @@ class FormulaBinder:
         return compiled
 
 
-def _method(name: str, field: FormulaField, function: Callable[..., Any]) -> Callable[..., Any]:
+def _falls_back(name: str, field: FormulaField, data: GameData) -> bool:
+    return field.fallback is not None and name not in data.formulas
+
+
+def _method(name: str, field: FormulaField, compiled: Any) -> Callable[..., Any]:
     """Its text holds only names from the model's own Python, never the game's or the plan's."""
-    stream = next((key for key, kind in field.arguments.items() if kind is Stream), "None")
-    numbers = [f"_{k.__name__}({key})" for key, k in field.arguments.items() if k is not Stream]
+    arguments = field.arguments.items()
+    if compiled:
+        stream = next((key for key, kind in arguments if kind is Stream), "None")
+        passed = [f"_game._{name}_ints", f"_game._{name}_floats", stream]
+        passed += [f"_{kind.__name__}({key})" for key, kind in arguments if kind is not Stream]
+    else:
+        passed = list(field.arguments)
     source = (
         f"def {name}({', '.join(['_game', *field.arguments])}):\n"
-        f"    return _{field.returns.__name__}(_function(_game._{name}_ints, _game._{name}_floats, "
-        f"{', '.join([stream, *numbers])}))"
+        f"    return _{field.returns.__name__}(_function({', '.join(passed)}))"
     )
+    function = compiled.function if compiled else field.fallback
     names: dict[str, Any] = {"_function": function, "_int": int, "_float": float, "_bool": bool}
     names["__name__"] = __name__
     exec(compile(source, f"<formula {name}>", "exec"), names)

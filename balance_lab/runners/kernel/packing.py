@@ -26,6 +26,7 @@ class PackedGame:
         self._blocks: list[object] = []
         self._packed: dict[tuple[type[View], str], Data] = {}
         self._catalogs: dict[type[View], dict[str, Data]] = {}
+        self._ambiguous: set[tuple[type[View], str]] = set()
         self._unfilled: list[tuple[Data, Branch]] = []
         self._weighted: list[tuple[Weighted[Any], str]] = []
         self.game = self._new(game_class, "the game")
@@ -58,7 +59,15 @@ class PackedGame:
                 hint=suggest(key, rows)
                 or f"Give the model's game a `Table[{cls.__name__}]` named after a catalog.",
             )
+        if (cls, key) in self._ambiguous:
+            raise BalanceLabError(
+                f"is {row_id!r}, which is the id of two different {cls.__name__} rows",
+                hint="Give one of them another id.",
+            )
         return rows[key]
+
+    def has_row(self, cls: type[View], row_id: str) -> bool:
+        return row_id in self._catalogs.get(cls, {})
 
     def _new(self, cls: type[View], name: str) -> Any:
         layout = layout_of(cls)
@@ -102,7 +111,10 @@ class PackedGame:
                 type(self.game), field.name, "is a catalog, so it must be a Table of a Data class"
             )
         records = {name: self._record(item.target, row, name) for name, row in rows.items()}
-        self._catalogs[item.target] = records | self._catalogs.get(item.target, {})
+        known = self._catalogs.setdefault(item.target, {})
+        for name, record in records.items():
+            if known.setdefault(name, record) != record:
+                self._ambiguous.add((item.target, name))
         return self._table(field.kind, list(records.values()), f"the catalog {field.name}")
 
     def _fill_unbound(self, game_class: type[Data], field: Field, known: list[str]) -> None:
@@ -116,8 +128,10 @@ class PackedGame:
 
     def _fall_back(self, record: Data, field: Field, address: str) -> None:
         default = field.declaration.default
-        field.fill(record._address, default)
-        if default is not None:
+        if _item_of(field.kind):
+            field.fill(record._address, self._table(field.kind, ()))
+        elif default is not None:
+            field.fill(record._address, default)
             file, line = declared_at(type(record), field.name)
             value = float(default) if field.kind == Number(float) else default
             self.fallbacks.append(Value(address, value, "fallback", file or "", line or 0))
@@ -174,7 +188,7 @@ class PackedGame:
             raise BalanceLabError(f"is {found.value!r}, but the model's {field.label} is a Table")
         if isinstance(kind, Reference) and kind.optional and found.value == "":
             return None
-        named = found.label in self._catalogs.get(kind.target, {})
+        named = self.has_row(kind.target, found.label)
         return self.row(kind.target, found.label if named else found.value)
 
 

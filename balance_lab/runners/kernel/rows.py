@@ -13,6 +13,7 @@ from balance_lab.model import Data, Pool, Run, Stream
 from balance_lab.model.declare import NO_DEFAULT
 from balance_lab.model.layout import Field, declaration_error, layout_of
 from balance_lab.model.memory import WORD, Inline, Kind, Number, View
+from balance_lab.plan.cells import CAMPAIGN
 from balance_lab.runners.base import Batch, Column, Failure, Outcomes, Setup, Status
 from balance_lab.runners.kernel.packing import PackedGame
 from balance_lab.runners.kernel.scalars import to_number
@@ -151,7 +152,9 @@ def _write(game: PackedGame, field: Field, kind: Kind, address: int, value: Any)
     if isinstance(kind, Number):
         kind.write(address, field.label, to_number(kind, field, value))
     elif not isinstance(kind, Inline):
-        absent = kind.optional and value in (None, "")
+        # Every game has a campaign, but few have a mode resource for it.
+        usual = (field.name, value) == ("mode", CAMPAIGN) and not game.has_row(kind.target, value)
+        absent = kind.optional and (value in (None, "") or usual)
         kind.write(address, field.label, None if absent else game.row(kind.target, value))
     elif issubclass(kind.target, Pool):
         pool = kind.target._at(address)

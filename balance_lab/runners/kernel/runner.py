@@ -61,7 +61,7 @@ class KernelRunner:
         """The numbers that the model supplies because the game does not."""
         return [
             dataclasses.replace(value, file=Path(value.file).name)
-            for value in self._pack(data).fallbacks
+            for value in (*self._pack(data).fallbacks, *self._binder.fallbacks(data))
         ]
 
     def fingerprint(self, data: GameData) -> str:
