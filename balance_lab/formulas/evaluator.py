@@ -1,7 +1,7 @@
 """Evaluates expressions. `evaluate` gives a known value or raises; `attempt` may give Unknown."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from balance_lab.errors import BalanceLabError
@@ -66,7 +66,10 @@ class Evaluator(ABC):
         self.subject = subject  # the object that is being loaded
         self.strict = strict  # whether what cannot be run raises, or leaves unknowns
         self.chance = chance
-        self.given: Mapping[int, Any] = {}  # values that stand in for nodes, by their id
+        # A formula's arguments: values that stand in for nodes, by their id, on one object.
+        self.given: dict[int, Any] = {}
+        self.given_for: Instance | None = None
+        self.own_class: ScriptClass | None = None  # whose overrides count when there is no object
 
     @abstractmethod
     def call(self, function: Function, instance: Instance | None, arguments: Sequence[Any]) -> Any:
@@ -97,7 +100,7 @@ class Evaluator(ABC):
             return reason
 
     def evaluate(self, node: Node, frame: Frame) -> Any:
-        if id(node) in self.given:
+        if id(node) in self.given and frame.instance is self.given_for:
             return self.given[id(node)]
         try:
             return ops.known(_KINDS.get(node.kind, Evaluator._other)(self, node, frame))
@@ -114,7 +117,7 @@ class Evaluator(ABC):
         if name in frame.local:
             return frame.local[name].value
         if name == "self":
-            return instance or Unknown("'self' needs an object")
+            return instance or self.own_class or Unknown("'self' needs an object")
         if member := frame.member(name):
             return self.read(instance or frame.script, member, frame)
         if instance and name in instance.natives:
@@ -237,9 +240,14 @@ class Evaluator(ABC):
             )
         if name == "super" and frame.function:
             return self._call_base(frame.function.value, nodes, frame)
-        if function := frame.actual_class.function(name):
+        if function := self.own_function(name, frame):
             return self.call(function, frame.instance, self._attempts(nodes, frame))
         return self._call_engine(frame.instance, node, nodes, frame)
+
+    def own_function(self, name: str, frame: Frame) -> Function | None:
+        if frame.instance is None and self.own_class and frame.script in self.own_class.lineage:
+            return self.own_class.function(name)
+        return frame.actual_class.function(name)
 
     def _call_base(self, name: str, nodes: Sequence[Node], frame: Frame) -> Any:
         if function := frame.script.base and frame.script.base.function(name):

@@ -9,7 +9,7 @@ from balance_lab.formulas.conversion import BUILT_IN_TYPES, coerce, default_of
 from balance_lab.formulas.operations import copy
 from balance_lab.formulas.rng import Generator
 from balance_lab.formulas.script import Instance, Member, ScriptClass
-from balance_lab.formulas.values import VARIANT, Container, Object, Type, Unknown
+from balance_lab.formulas.values import VARIANT, Container, Object, ScriptError, Type, Unknown
 
 GENERATOR = "RandomNumberGenerator"
 
@@ -76,7 +76,10 @@ def global_value(script: ScriptClass, name: str) -> Any:
 def initial_value(member: Member) -> Any:
     if not member.initializer.present:
         return default_of(member.type)
-    return coerce(member.owner.evaluate(member.initializer), member.type)
+    try:
+        return coerce(member.owner.evaluate(member.initializer), member.type)
+    except ScriptError as error:
+        return Unknown(error.message)
 
 
 def settled_value(script: ScriptClass, member: Member) -> Any:

@@ -6,14 +6,12 @@ from typing import Any
 from balance_lab.errors import BalanceLabError
 from balance_lab.formats.gdscript import Node
 from balance_lab.formulas.constructors import construct
-from balance_lab.formulas.conversion import coerce
+from balance_lab.formulas.conversion import coerce, default_of
 from balance_lab.formulas.evaluator import is_instance, unknown_from
 from balance_lab.formulas.frame import Frame, Variable, initial_value
-from balance_lab.formulas.operations import known
 from balance_lab.formulas.script import Instance, ScriptClass
 from balance_lab.formulas.statements import Interpreter
 from balance_lab.formulas.values import (
-    Container,
     ScriptError,
     StringName,
     Type,
@@ -26,7 +24,7 @@ from balance_lab.formulas.values import (
 TOO_DEEP = "its calls or constants are nested too deeply"
 
 
-def _or_unknown(work: Callable[[], Any]) -> Any:
+def or_unknown(work: Callable[[], Any]) -> Any:
     try:
         return trusted(work())
     except BalanceLabError as error:
@@ -38,14 +36,14 @@ def _or_unknown(work: Callable[[], Any]) -> Any:
 def _run_on(instance: Instance, work: Callable[[Interpreter], object]) -> None:
     """If the work breaks off, nothing is known of the instance's variables."""
     interpreter = Interpreter(instance)
-    failure = _or_unknown(lambda: work(interpreter) and None)
+    failure = or_unknown(lambda: work(interpreter) and None)
     if isinstance(failure, Unknown):
         interpreter.doubt(failure).everything_in(instance)
 
 
 def evaluate_constant(script: ScriptClass, node: Node, names: dict[str, Any]) -> Any:
     frame = Frame(script, local={name: Variable(value) for name, value in names.items()})
-    return _or_unknown(lambda: Interpreter().evaluate(node, frame))
+    return or_unknown(lambda: Interpreter().evaluate(node, frame))
 
 
 def instantiate(script: ScriptClass | None, native: str = "Resource") -> Instance:
@@ -59,7 +57,10 @@ def instantiate(script: ScriptClass | None, native: str = "Resource") -> Instanc
         instance.values = {name: None for name, one in script.members.items() if not one.static}
         _run_on(instance, lambda interpreter: interpreter.initialize(instance))
         if constructor := script.function("_init"):
-            _run_on(instance, lambda interpreter: interpreter.call(constructor, instance, []))
+            # What the game would pass is not known, and neither is anything that follows from it.
+            needed = [one.value for one in constructor.parameters if not one.children[1].present]
+            arguments = [Unknown(f"_init() is given '{name}'") for name in needed]
+            _run_on(instance, lambda run: run.call(constructor, instance, arguments))
     return instance
 
 
@@ -89,11 +90,13 @@ def _as_loaded(value: Any, declared: Type) -> Any:
         return construct(declared.name, [value])
     if isinstance(value, Instance) and is_instance(value, declared) is False:
         raise ScriptError("the resource is of another class")
+    if declared.items and type_name(value) != declared.name and not isinstance(value, Unknown):
+        raise ScriptError("only an array or dictionary converts to a typed one")
     try:
         return coerce(value, declared)
-    except ScriptError as error:
-        if isinstance(value, Container) and type_name(value) == declared.name:
-            raise UnsupportedError(error.message) from None
+    except ScriptError:
+        if declared.items:  # one item that does not convert empties the whole container
+            return default_of(declared)
         raise
 
 
@@ -101,5 +104,5 @@ def get_property(instance: Instance, name: str) -> Any:
     """What the game reads from this property, through its getter if it has one."""
     member = instance.script.members.get(name) if instance.script else None
     if member and member.static:
-        return _or_unknown(lambda: initial_value(member))
-    return _or_unknown(lambda: known(Interpreter(instance).fetch(instance, name)))
+        return or_unknown(lambda: initial_value(member))
+    return or_unknown(lambda: Interpreter(instance).fetch(instance, name))

@@ -54,6 +54,9 @@ class Place:
         found = None
         if node.kind == "array" and type(key) is int and key < len(node.children):
             found = node.children[key]
+        elif node.kind == "enum":
+            given = (entry.children[1] for entry in node.children if entry.value == key)
+            found = next((value for value in given if value.present), None)
         elif node.kind == "dictionary" and key in self._entries:
             found = self._entries[key]
         elif node.kind == "call" and key in STRUCT_FIELDS.get(node.value, ()):

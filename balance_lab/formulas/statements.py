@@ -27,6 +27,8 @@ from balance_lab.formulas.values import (
 LOADING_STEPS = 20_000
 FORMULA_STEPS = 1_000_000
 
+LEFT_OUT = object()  # in place of an argument that takes its default
+
 _JUMPS = ("return", "break", "continue", "await")
 # How a block ended, and with what value. "lost" means that we cannot tell what ran after it.
 Exit = tuple[str, Any] | None
@@ -56,7 +58,8 @@ class Interpreter(Evaluator):
             names = ", ".join(parameter.value for parameter in parameters)
             raise ScriptError(f"{name}({names}) is given {len(arguments)} arguments")
         for index, parameter in enumerate(parameters):
-            self._declare(parameter, frame, arguments[index : index + 1])
+            given = [one for one in arguments[index : index + 1] if one is not LEFT_OUT]
+            self._declare(parameter, frame, given)
         kind, value = self.run(function.body, frame) or ("return", None)
         return value if kind == "lost" else coerce(value, function.returns)
 

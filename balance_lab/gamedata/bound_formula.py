@@ -1,0 +1,172 @@
+"""A formula of the game: callable from Python, and compiled for kernels."""
+
+import copy
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.formats.gdscript import Node
+from balance_lab.formats.gdscript.printing import show
+from balance_lab.formulas.calling import call
+from balance_lab.formulas.compiler import CompiledFormula, compile_formula
+from balance_lab.formulas.fingerprint import fingerprint
+from balance_lab.formulas.inputs import Formula
+from balance_lab.formulas.library import RANDOM_NAMES
+from balance_lab.formulas.rng import Generator
+from balance_lab.formulas.script import Instance, ScriptClass
+from balance_lab.formulas.shape import match_shape, parse_shape, show_shape
+from balance_lab.gamedata.script_address import Code, Found, find_code, find_in_script, number_in
+from balance_lab.gamedata.value import Origin, Value
+
+__all__ = ["BoundFormula", "CompiledFormula", "bind_formula"]
+
+
+def bind_formula(
+    script: ScriptClass,
+    path: str,
+    shape: str | None = None,
+    args: Mapping[str, str] | None = None,
+    owner: Instance | None = None,
+) -> "BoundFormula":
+    """With an `owner`, the script's variables have that object's values."""
+    code, rest = find_code(script, path)
+    if rest:
+        raise BalanceLabError(
+            f"{path} is a part of a formula", file=script.path, hint=f"The formula is {code.path}."
+        )
+    return BoundFormula(
+        code, shape, Formula(code.script, code.function, code.site, args or {}, owner)
+    )
+
+
+class BoundFormula:
+    def __init__(self, code: Code, shape: str | None, formula: Formula) -> None:
+        self._code, self._formula = code, formula
+        self._stream: Generator | None = None
+        self.address = f"{code.script.path}::{code.path}"
+        self.file = code.function.owner.path
+        self.line = code.node.line
+        self.arguments = tuple(formula.inputs)
+        self._slots = None if shape is None else self._match(parse_shape(shape))
+        self.shape = show(code.node) if shape is None else show_shape(parse_shape(shape))
+
+    def __repr__(self) -> str:
+        return f"<formula {self.address}({', '.join(self.arguments)})>"
+
+    def __call__(self, /, *values: Any, **named: Any) -> Any:
+        """Godot's result. Arguments go by position, in the order of `arguments`, or by name."""
+        given = dict(zip(self.arguments, values, strict=False))
+        if len(values) > len(given) or given.keys() & named.keys():
+            raise self._formula.error(f"too many arguments for {self._signature()}")
+        for name in named.keys() - set(self.arguments):
+            message = f"{self._signature()} has no argument '{name}'"
+            raise self._formula.error(message, suggest(name, self.arguments))
+        self._check_complete(given | named)
+        return call(self._formula, given | named, self._stream)
+
+    def seeded(self, seed: int) -> "BoundFormula":
+        """The same formula, whose random calls draw from one stream that has this seed."""
+        other = copy.copy(self)
+        other._stream = Generator(seed)
+        return other
+
+    def compile(self, argument_types: Mapping[str, type]) -> CompiledFormula:
+        """A function `(ints, floats, rng, *arguments)` that runs in Python and in numba."""
+        self._check_complete(argument_types)
+        unused = [name for name in argument_types if name not in self.arguments]
+        if unused and not set(self.arguments) <= set(argument_types):  # so perhaps a misspelling
+            message = f"{self._signature()} has no argument '{unused[0]}'"
+            raise self._formula.error(message, suggest(unused[0], self.arguments))
+        return compile_formula(self._formula, argument_types)
+
+    @cached_property
+    def coefficients(self) -> Mapping[str, Value]:
+        """By their names in the shape. With no shape, every number: `#1`, `#2` and so on."""
+        slots = self._slots
+        if slots is None:
+            numbers = enumerate(self._code.node.numbers(), 1)
+            slots = {f"#{n}": self._value(number_in(self._code, one)) for n, one in numbers}
+        return slots
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self._formula)
+
+    @cached_property
+    def uses_random(self) -> bool:
+        code = (one for one in self._formula.reached() if isinstance(one, Node))
+        replaced = [node for one in self._formula.inputs.values() for node in one.nodes]
+        outside = {id(part) for node in replaced for part in node.walk()}
+        calls = (node for one in code for node in one.walk() if node.kind in ("call", "method"))
+        return any(node.value in RANDOM_NAMES and id(node) not in outside for node in calls)
+
+    def _signature(self) -> str:
+        return f"{self._code.path}({', '.join(self.arguments)})"
+
+    def _check_complete(self, given: Mapping[str, Any]) -> None:
+        for name, wanted in self._formula.inputs.items():
+            if wanted.required and name not in given:
+                raise self._formula.error(
+                    f"{self._signature()} needs a value for '{name}'",
+                    f"The game reads `{wanted.text}` here. In a plan, `args` gives it another "
+                    f"name. Given: {', '.join(given) or 'nothing'}.",
+                )
+
+    def _match(self, shape: Node) -> dict[str, Value]:
+        node = self._code.node
+        if self._code.site is None:
+            body = self._code.function.body.children
+            if [statement.kind for statement in body] != ["return"]:
+                raise self._formula.error(
+                    f"a shape describes one expression, and {self._code.path} is more than that",
+                    f"Leave out `shape`, or address an expression, as in {self._code.path}/return.",
+                )
+            node = body[0].children[0]
+        slots = match_shape(shape, node)
+        values = [(name, self._coefficient(part)) for name, part in slots or ()]
+        named = {name: value for name, value in values if value}
+        if slots is None or not all(value for _, value in values):
+            raise self._formula.error(
+                f"{self.address} has changed shape\n"
+                f"  the plan: {show_shape(shape)}\n  the game: {show(node)}",
+                "Check that the model still fits, then update `shape`. A {name} stands for one "
+                "number or constant.",
+            )
+        for name, value in values:
+            if value != named[name]:
+                message = f"the shape uses {{{name}}} for two numbers"
+                raise self._formula.error(message, "Give each its own name.")
+        return named
+
+    def _coefficient(self, node: Node) -> Value | None:
+        if node.is_number:
+            return self._value(number_in(self._code, node))
+        *path, root = [part for part in node.walk() if part.kind in ("attribute", "name")] or [node]
+        local = self._code.site.local if self._code.site else {}
+        if len(path) + 1 != len(list(node.walk())) or root.kind != "name" or root.value in local:
+            return None
+        script, names = self._code.function.owner, [root.value, *(p.value for p in path[::-1])]
+        if type(value := script.evaluate(node)) not in (int, float):
+            return None
+        while names[1:] and isinstance(other := script.find_type(names[0]), ScriptClass):
+            script, names = other, names[1:]
+        if not (holder := script.holder_of(names[0])):
+            return None
+        found, _ = find_in_script(holder, names[0])
+        place = found.place
+        for key in names[1:]:
+            place = place.child(key)
+        inner = "".join(f"{one.name}." for one in _nesting(holder))
+        address = f"{holder.path}::{inner}{'.'.join(names)}"
+        return Value(address, value, "file", place.file, place.line)
+
+    def _value(self, found: Found) -> Value:
+        address = f"{self._code.script.path}::{found.path}"
+        inherited = found.place.file != self._code.script.path
+        origin: Origin = "inherited" if inherited else "file"
+        return Value(address, found.value, origin, found.place.file, found.place.line)
+
+
+def _nesting(script: ScriptClass) -> list[ScriptClass]:
+    return [*_nesting(script.outer), script] if script.outer else []
