@@ -42,8 +42,8 @@ def negate_int(a: int) -> int:
 def divide_ints(a: int, b: int) -> int:
     if b == 0:
         raise ScriptError("division by zero")
-    if b == -1:
-        return negate_int(a)
+    if b == -1 and a == INT_MIN:
+        raise ScriptError("the division overflows, which crashes Godot")
     quotient = a // b
     return quotient + 1 if quotient < 0 and a % b != 0 else quotient
 

@@ -117,6 +117,8 @@ class Emitter:
             return self.keep(f"to_int({code}[2]) if {code}[0] else {code}[1]", name)
         if kind == NUMBER:
             code, kind = f"{code}[2]", "float"
+        if (kind, name) == ("bool", "float"):  # numba makes no float of a bool
+            code = f"int({code})"
         if kind != name:
             function = "to_int" if (kind, name) == ("float", "int") else name
             code = f"({code} != 0)" if name == "bool" else f"{function}({code})"
