@@ -13,11 +13,21 @@ __version__ = "0.1.0"
 # Each public name and its module. Every entry is repeated below for type checkers.
 _PUBLIC = {
     "open_lab": "studies.lab",
+    "open_project": "studies.open_project",
+    "inspect": "studies.inspect",
+    "set_values": "studies.set_values",
+    "export_params": "studies.params",
+    "import_params": "studies.params",
 }
 __all__ = ["BalanceLabError", *_PUBLIC]
 
 if TYPE_CHECKING:
+    from balance_lab.studies.inspect import inspect as inspect
     from balance_lab.studies.lab import open_lab as open_lab
+    from balance_lab.studies.open_project import open_project as open_project
+    from balance_lab.studies.params import export_params as export_params
+    from balance_lab.studies.params import import_params as import_params
+    from balance_lab.studies.set_values import set_values as set_values
 else:
 
     def __getattr__(name: str) -> object:

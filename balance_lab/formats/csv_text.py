@@ -85,10 +85,20 @@ def parse_table(source: Source) -> Table:
                 Term("dictionary", cells, row[0].start, row[-1].end),
             )
         )
+    _mark_float_columns([row for _, row in entries])
     keys = {key.value for key, _ in entries} - {""}
     if len(keys) < len(entries):
         return Table(separator, Term("array", [row for _, row in entries], 0, len(source.text)))
     return Table(separator, Term("dictionary", entries, 0, len(source.text)))
+
+
+def _mark_float_columns(table: list[Term]) -> None:
+    """A spreadsheet saves 2.0 as 2, so only its column tells whether a cell takes a fraction."""
+    cells = [(name.value, cell) for row in table for name, cell in row.value]
+    fractional = {name for name, cell in cells if isinstance(cell.value, float)}
+    for name, cell in cells:
+        if name in fractional:
+            cell.types = ("float",)
 
 
 def _fit(source: Source, separator: str) -> tuple[int, int]:

@@ -8,7 +8,7 @@ from balance_lab.formats.terms import Source, Term
 
 NEWEST_FORMAT = 4
 
-_PLAIN_KEY = re.compile(r'[\x01- ]*+([^\x00- "=;\[][^\x00- "=;]*+) *+=')
+_PLAIN_KEY = re.compile(r"[\x01- ]*+([A-Za-z0-9_][A-Za-z0-9_/]*+) *+=")
 _KEY_PIECE = re.compile(rf'{GAP}({STRING}|[^\x00- "=;]++|.|\Z)', re.DOTALL)
 _FIELD = re.compile(rf'{GAP}(?:(\])|([A-Za-z_][A-Za-z0-9_]*+){GAP}=(?:"([^"\\]*+)")?+)')
 _REQUIRED = {
@@ -129,6 +129,8 @@ class _Reader(ValueParser):
                 if (key := self._unusual_key(position)) is None:
                     return None
                 name, position = key
+                if not name:
+                    raise self.source.unexpected("a property's name", start)
             term = self.value(position)
             section.properties.append(Property(name, start, term))
             position = term.end
@@ -152,7 +154,7 @@ class _Reader(ValueParser):
             if piece.startswith('"'):
                 pieces, first = [self.unquote(piece, last)], last
             else:
-                pieces.append(piece)
+                pieces.append(piece.encode().decode("latin-1"))  # UTF-8 counts only in quotes
 
 
 def _check(document: Document) -> None:

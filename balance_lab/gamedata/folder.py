@@ -1,0 +1,174 @@
+"""A Godot project's folder: its files as they were first read, and the indexes over them."""
+
+import os
+import posixpath
+import re
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.formats.gdscript import declared_class_name
+from balance_lab.formats.resource_text import parse_settings
+from balance_lab.formats.terms import Source, Term
+
+MAX_FILE_BYTES = 64 * 2**20
+RESOURCE_SUFFIXES = (".tres", ".tscn")
+TABLE_SUFFIXES = (".json", ".csv", ".tsv")
+
+_UID = re.compile(r"uid://[a-z0-9]+")
+_HEADING_UID = re.compile(r'\[gd_[^\]]*?\buid="(uid://[a-z0-9]+)"')
+_WILDCARD = re.compile(r"(\*\*/|\*\*|\*|\?|\[[^\]/]+\])")
+_Parsed = TypeVar("_Parsed")
+
+
+def suffix(path: str) -> str:
+    return posixpath.splitext(path)[1].lower()
+
+
+def natural(path: str) -> list[str | int]:
+    """A sort key that puts level_2 before level_10."""
+    parts = re.split(r"([0-9]{1,18})", path)
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
+
+
+def read_text(file: Path, name: str) -> str:
+    """The file's text with its line ends as they are. Errors call it `name`."""
+    try:
+        if file.stat().st_size > MAX_FILE_BYTES:
+            raise BalanceLabError(f"files over {MAX_FILE_BYTES >> 20} MB are not read", file=name)
+        return file.read_bytes().decode()
+    except OSError as error:
+        raise BalanceLabError(f"cannot be read: {error.strerror}", file=name) from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        hint = 'Save it as UTF-8. In a spreadsheet program that is "CSV UTF-8".'
+        raise BalanceLabError("this is not UTF-8 text", file=name, line=line, hint=hint) from None
+
+
+class Folder:
+    """Shared by a project and all its what-ifs, so that no file is read or parsed twice."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._sources: dict[str, Source] = {}
+        self._parsed: dict[str, Any] = {}
+        self._uids: dict[str, str] = {}
+
+    def on_disk(self, path: str) -> Path:
+        return self.root / path.removeprefix("res://")
+
+    def exists(self, path: str) -> bool:
+        return path in self._sources or os.path.isfile(self.on_disk(path))  # noqa: PTH113
+
+    def source(self, path: str) -> Source:
+        if path not in self._sources:
+            self._sources[path] = Source(path, self._read(path))
+        return self._sources[path]
+
+    def parsed(self, source: Source, parse: Callable[[Source], _Parsed]) -> _Parsed:
+        if self._sources.get(source.path) is not source:
+            return parse(source)
+        if source.path not in self._parsed:
+            self._parsed[source.path] = parse(source)
+        result: _Parsed = self._parsed[source.path]
+        return result
+
+    def _read(self, path: str) -> str:
+        if not self.exists(path):
+            alike = [other for other in self.files if suffix(other) == suffix(path)]
+            raise BalanceLabError("no such file", file=path, hint=suggest(path, alike))
+        return read_text(self.on_disk(path), path)
+
+    @cached_property
+    def files(self) -> list[str]:
+        """What Godot's editor sees: no hidden folder, `.gdignore` folder or nested project."""
+        found = []
+        seen = set()
+        for folder, folders, names in os.walk(self.root, followlinks=True):
+            relative = Path(folder).relative_to(self.root).as_posix()
+            real = os.path.realpath(folder)
+            ignored = relative != "." and (".gdignore" in names or "project.godot" in names)
+            if ignored or real in seen:
+                folders.clear()
+                continue
+            seen.add(real)
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            prefix = "res://" if relative == "." else f"res://{relative}/"
+            found += [prefix + name for name in names if not name.startswith(".")]
+        return sorted(sorted(found), key=natural)
+
+    def glob(self, pattern: str) -> list[str]:
+        """`addons/` is left out unless the pattern starts with it."""
+        wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+        pieces = [
+            wildcards.get(piece, piece.replace("[!", "[^")) if index % 2 else re.escape(piece)
+            for index, piece in enumerate(_WILDCARD.split(re.sub(r"\*{3,}", "**", pattern)))
+        ]
+        try:
+            matcher = re.compile("".join(pieces))
+        except re.error as error:
+            raise BalanceLabError(f"cannot read the pattern '{pattern}': {error.msg}") from None
+        with_addons = pattern.startswith("res://addons/")
+        return [
+            path
+            for path in self.files
+            if (path == pattern or matcher.fullmatch(path))
+            and (with_addons or not path.startswith("res://addons/"))
+        ]
+
+    def uid_of(self, path: str) -> str:
+        if path not in self._uids:
+            if suffix(path) in RESOURCE_SUFFIXES:
+                found = _HEADING_UID.search(self._head(path))
+                self._uids[path] = found[1] if found else ""
+            else:
+                found = _UID.search(self._head(f"{path}.uid") or self._head(f"{path}.import"))
+                self._uids[path] = found[0] if found else ""
+        return self._uids[path]
+
+    def _head(self, path: str) -> str:
+        if not self.exists(path):
+            return ""
+        try:
+            with self.on_disk(path).open(encoding="utf-8", errors="replace") as file:
+                return file.read(2048)
+        except OSError:
+            return ""
+
+    @cached_property
+    def _by_uid(self) -> dict[str, str]:
+        owners = (path for path in self.files if suffix(path) not in (".uid", ".import"))
+        return {uid: path for path in owners if (uid := self.uid_of(path))}
+
+    def locate(self, path: str, uid: str = "", beside: str = "res://") -> str:
+        """Where a reference leads. A known uid beats the path, which may be relative."""
+        if path.startswith("uid://"):
+            return self._by_uid.get(path, path)
+        if not path.startswith("res://"):
+            path = posixpath.join(posixpath.dirname(beside.removeprefix("res://")), path)
+        path = "res://" + posixpath.normpath("/" + path.removeprefix("res://")).lstrip("/")
+        return path if not uid or self.uid_of(path) == uid else self._by_uid.get(uid, path)
+
+    @cached_property
+    def class_names(self) -> dict[str, list[str]]:
+        """The scripts that declare each `class_name`. More than one is the game's mistake."""
+        names: dict[str, list[str]] = {}
+        for path in self.files:
+            try:
+                name = suffix(path) == ".gd" and declared_class_name(self.source(path).text)
+            except BalanceLabError:
+                continue  # reported when something needs the script
+            if name:
+                names.setdefault(name, []).append(path)
+        return names
+
+    @cached_property
+    def settings(self) -> dict[str, Term]:
+        path = "res://project.godot"
+        return parse_settings(self.source(path)) if self.exists(path) else {}
+
+    @cached_property
+    def has_extensions(self) -> bool:
+        return any(suffix(path) == ".gdextension" for path in self.files)

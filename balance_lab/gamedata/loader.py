@@ -1,0 +1,266 @@
+"""Loads resources, scenes and scripts in the engine's order, and remembers where from."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, TypeVar
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.formats.csv_text import Table, parse_table
+from balance_lab.formats.json_text import parse_json
+from balance_lab.formats.resource_text import Document, Section, parse_resource
+from balance_lab.formats.terms import Source, Term
+from balance_lab.formulas.curve import curve_from
+from balance_lab.formulas.script import ScriptClass
+from balance_lab.formulas.values import Unknown
+from balance_lab.gamedata.building import build
+from balance_lab.gamedata.engine_classes import ancestry
+from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, Folder, suffix
+from balance_lab.gamedata.records import Asset, Layer, Record
+from balance_lab.gamedata.scenes import Node, lay_out
+from balance_lab.gamedata.term_values import evaluate
+
+MAX_CHAIN = 64  # resources that each lead to the next
+NOT_READ = {
+    ".cs": "C# scripts are not read",
+    ".res": "binary .res files are not read: save the resource as .tres",
+    ".scn": "binary .scn files are not read: save the scene as .tscn",
+}
+_Made = TypeVar("_Made")
+
+
+class ChainError(BalanceLabError):
+    """Depends on where loading began, so it is not remembered against a file."""
+
+
+class ProjectLoader:
+    def __init__(self, folder: Folder, patches: Mapping[str, Source]) -> None:
+        self.folder = folder
+        self.patches = patches
+        self._made: dict[tuple[str, str], Any] = {}
+        self._under_way: list[tuple[str, str]] = []
+        self._records: dict[int, tuple[Any, Record]] = {}
+
+    def source(self, path: str) -> Source:
+        return self.patches.get(path) or self.folder.source(path)
+
+    def record(self, value: Any) -> Record | None:
+        """Where an object came from. None for one that code made."""
+        return self._records.get(id(value), (None, None))[1]
+
+    def _once(self, kind: str, path: str, make: Callable[[], _Made]) -> _Made:
+        key = (kind, path)
+        if key not in self._made:
+            if key in self._under_way:
+                ring = [name for _, name in self._under_way[self._under_way.index(key) :]]
+                cycle = " -> ".join([*dict.fromkeys(ring), path])
+                raise BalanceLabError(f"a cycle of references: {cycle}", file=path)
+            if len(self._under_way) > MAX_CHAIN:
+                raise ChainError(f"more than {MAX_CHAIN} resources lead one to the next", file=path)
+            self._under_way.append(key)
+            try:
+                self._made[key] = make()
+            except ChainError:
+                raise
+            except BalanceLabError as error:
+                self._made[key] = error
+            finally:
+                self._under_way.pop()
+        made: _Made = self._made[key]
+        if isinstance(made, BalanceLabError):
+            raise made.with_traceback(None)
+        return made
+
+    def parsed(self, path: str) -> Document:
+        """The file alone, whether or not what it needs is there."""
+        return self._once(
+            "text", path, lambda: self.folder.parsed(self.source(path), parse_resource)
+        )
+
+    def document(self, path: str) -> Document:
+        """A `.tres` or `.tscn` file that the engine would load."""
+        return self._once("document", path, lambda: self._checked(self.parsed(path)))
+
+    def table(self, path: str) -> Table:
+        def parse(source: Source) -> Table:
+            return Table("", parse_json(source)) if suffix(path) == ".json" else parse_table(source)
+
+        return self._once("table", path, lambda: self.folder.parsed(self.source(path), parse))
+
+    def table_value(self, path: str) -> Any:
+        text, term = self.source(path).text, self.table(path).term
+        return self._once("content", path, lambda: evaluate(text, term))
+
+    def target(self, document: Document, reference: Term) -> str:
+        """The path of the resource that a reference names."""
+        here = document.source.path
+        if reference.kind == "SubResource":
+            return f"{here}::{reference.value}"
+        if reference.kind == "Resource":
+            uid = next((part for part in reference.value if part.startswith("uid://")), "")
+            path = next((part for part in reference.value if part != uid), uid)
+            return self.folder.locate(path, uid, here)
+        section = document.externals[reference.value]
+        return self.folder.locate(section.text("path"), section.text("uid"), here)
+
+    def _checked(self, document: Document) -> Document:
+        source, head = document.source, document.sections[0]
+        if document.is_scene != (suffix(source.path) == ".tscn"):
+            raise source.error(f"a [{head.tag}] belongs in another kind of file", head.start)
+        for section in document.sections:
+            self._check_class(source, head if section.tag == "resource" else section, section)
+            for reference in section.references:
+                # The engine shrugs off a broken reference in a node's property or a dictionary.
+                in_node = section.tag == "node" and reference.start > section.end
+                before = source.text[max(reference.start - 8, 0) : reference.start].rstrip()
+                lenient = reference.kind == "ExtResource" and (in_node or before.endswith(":"))
+                if reference.kind != "SubResource" and not lenient:
+                    self.require(document, reference)
+        return document
+
+    def _check_class(self, source: Source, heading: Section, section: Section) -> None:
+        name = heading.text("type")
+        if section.tag not in ("resource", "sub_resource") or ancestry(name):
+            return
+        # Other names may be an extension's or a newer engine's. A script's never works here.
+        scripted = any(entry.name == "script" for entry in section.properties)
+        if name in self.folder.class_names or (scripted and not self.folder.has_extensions):
+            raise source.error(
+                f"Godot has no built-in class '{name}'",
+                heading.start,
+                'A resource with a script has type="Resource".',
+            )
+
+    def require(self, document: Document, reference: Term) -> str:
+        """The path of an external resource, which must load."""
+        path = self.target(document, reference)
+        file = path.partition("::")[0]
+        if not self.folder.exists(file):
+            raise document.source.error(f"it refers to {path}, which is missing", reference.start)
+        if suffix(file) in RESOURCE_SUFFIXES:
+            try:
+                self.document(file)
+            except ChainError:
+                raise
+            except BalanceLabError as error:
+                cause = re.sub(r"^it needs (\S+), which does not load: ", "", error.message)
+                place = f" (line {error.line})" if error.line and cause == error.message else ""
+                raise document.source.error(
+                    f"it needs {path}, which does not load: {cause}{place}", reference.start
+                ) from None
+        return path
+
+    def follow(self, document: Document, reference: Term) -> Any:
+        """The resource that a reference names, or an Unknown."""
+        try:
+            if reference.kind == "SubResource":
+                return self._inner(document, reference.value)
+            return self.load(self.require(document, reference))
+        except BalanceLabError as error:
+            return Unknown(str(error).splitlines()[0])
+
+    def load(self, path: str) -> Any:
+        path, _, inner = path.partition("::")
+        path = self.folder.locate(path)
+        kind = suffix(path)
+        if inner and kind in RESOURCE_SUFFIXES and inner in self.document(path).internals:
+            return self._inner(self.document(path), inner)
+        if kind == ".gd":
+            return self.script(path)
+        if kind == ".tres":
+            document = self.document(path)
+            return self._resource(path, Layer(document, document.sections[-1]))
+        if not self.folder.exists(path):
+            raise BalanceLabError("no such file", file=path)
+        if kind in NOT_READ:
+            return Unknown(f"{path}: {NOT_READ[kind]}")
+        return Asset(f"what is in {path} is not followed", path)
+
+    def script(self, path: str) -> ScriptClass:
+        """A `.gd` file, or the script embedded at `FILE::ID`."""
+
+        def make() -> ScriptClass:
+            if "::" not in path:
+                return ScriptClass(path, self.source(path).text, self)
+            return ScriptClass(path, self.embedded(path)[1].value, self)
+
+        return self._once("script", path, make)
+
+    def embedded(self, path: str) -> tuple[Source, Term]:
+        """The string that holds an embedded script's source."""
+        file, _, name = path.partition("::")
+        document = self.document(file)
+        section = document.internals.get(name)
+        for entry in section.properties[::-1] if section else ():
+            if entry.name == "script/source" and isinstance(entry.term.value, str):
+                return document.source, entry.term
+        raise BalanceLabError(f"no embedded script has the id '{name}'", file=file)
+
+    def _inner(self, document: Document, name: str) -> Any:
+        identity, section = f"{document.source.path}::{name}", document.internals[name]
+        if section.text("type") == "GDScript":
+            return self.script(identity)
+        return self._resource(identity, Layer(document, section))
+
+    def _resource(self, identity: str, layer: Layer) -> Any:
+        # A sub-resource may name itself, and then gets the object that is being filled.
+        if "::" in identity and ("resource", identity) in self._under_way:
+            return self._made[("filling", identity)].instance
+
+        def make() -> Any:
+            is_file = layer.section.tag == "resource"
+            native = (layer.document.sections[0] if is_file else layer.section).text("type")
+            record = self._made[("filling", identity)] = Record(identity, native, [layer])
+            build(record, self.follow)
+            made = record.instance
+            if native == "Curve" and not isinstance(made, Unknown):
+                text = layer.document.source.text
+                entries = layer.section.properties
+                made = curve_from({entry.name: evaluate(text, entry.term) for entry in entries})
+            self._records[id(made)] = (made, record)
+            return made
+
+        return self._once("resource", identity, make)
+
+    def scene(self, path: str) -> dict[str, Node]:
+        document = self.document(path)
+        return self._once(
+            "scene", path, lambda: lay_out(document, partial(self._instanced, document))
+        )
+
+    def _instanced(self, document: Document, reference: Term) -> dict[str, Node] | str:
+        if reference.kind != "ExtResource":
+            return "a scene that is saved inside another is not read"
+        path = self.target(document, reference)
+        if suffix(path) == ".tscn":
+            return self.scene(path)
+        return NOT_READ.get(suffix(path), f"it comes from {path}, which only the engine can import")
+
+    def node(self, scene: str, path: str) -> Record:
+        def make() -> Record:
+            node = self.scene(scene)[path]
+            record = Record("", node.native, list(node.layers), node_path=path)
+            if node.unread:
+                record.instance = Unknown(node.unread)
+            else:
+                build(record, self.follow)
+            return record
+
+        return self._once("node", f"{scene}::{path}", make)
+
+    def global_class(self, name: str) -> ScriptClass | None:
+        paths = self.folder.class_names.get(name, [])
+        if len(paths) > 1:
+            raise BalanceLabError(f"class_name {name} is declared by {' and '.join(paths)}")
+        return self.script(paths[0]) if paths else None
+
+    def autoload(self, name: str) -> ScriptClass | None:
+        entry = self.folder.settings.get(f"autoload/{name}")
+        if entry is None or not isinstance(entry.value, str):
+            return None
+        path = self.folder.locate(entry.value.removeprefix("*"))
+        made = self.node(path, ".").instance if suffix(path) == ".tscn" else self.load(path)
+        if isinstance(made, Unknown):
+            raise BalanceLabError(made.reason)
+        script: ScriptClass | None = made if isinstance(made, ScriptClass) else made.script
+        return script

@@ -1,0 +1,208 @@
+"""A Godot project, read lazily. A what-if is the same project with files patched in memory."""
+
+import difflib
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.files import write_atomically
+from balance_lab.formulas.script import ScriptClass
+from balance_lab.gamedata import editing, fitting
+from balance_lab.gamedata.address import resource_path, split, split_assignment
+from balance_lab.gamedata.bound_formula import BoundFormula, bind_formula
+from balance_lab.gamedata.folder import Folder
+from balance_lab.gamedata.loader import ProjectLoader
+from balance_lab.gamedata.lookup import Lookup
+from balance_lab.gamedata.sharing import describe, find_users
+from balance_lab.gamedata.spots import Spot
+from balance_lab.gamedata.value import Branch, Scalar, Tree, Value
+
+
+@dataclass(frozen=True)
+class Edit:
+    address: str
+    old: Scalar | None  # None where it was unknown
+    new: Scalar
+    file: str
+    line: int
+    notes: tuple[str, ...]
+
+
+class Project:
+    """Immutable: each file is read once, when it is first needed."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = Path(root)
+        self.lookup = self._original = Lookup(ProjectLoader(Folder(self.root), {}))
+        self._changed: dict[str, Scalar] = {}
+
+    def glob(self, pattern: str) -> list[str]:
+        return self.lookup.loader.folder.glob(resource_path(pattern))
+
+    def text(self, path: str) -> str:
+        return self.lookup.loader.source(resource_path(path)).text
+
+    def spot(self, address: str) -> Spot:
+        with _within_the_stack(address):
+            return self.lookup.spot(address)
+
+    def tree(self, address: str) -> Tree:
+        with _within_the_stack(address):
+            return self.lookup.tree(self.lookup.spot(address))
+
+    def read(self, address: str) -> Value:
+        found = self.tree(address)
+        if isinstance(found, Value):
+            return found
+        file, _ = split(address)
+        if isinstance(found, Branch):
+            inner = next((child.address for child in found.children.values() if child), "")
+            hint = f"Go a step further, as in {inner}" if inner else ""
+            message = f"{found.address.removesuffix('::')} is not a single value"
+            raise BalanceLabError(message, file=found.file, line=found.line, hint=hint)
+        raise BalanceLabError(f"{address} is null", file=file)
+
+    def value(self, address: str) -> Scalar:
+        found = self.read(address)
+        if found.value is None:
+            message = f"{found.address} is unknown: {found.reason}"
+            raise BalanceLabError(message, file=found.file, line=found.line)
+        return found.value
+
+    def formula(self, address: str) -> Callable[..., Any]:
+        return self.bind_formula(address)
+
+    def bind_formula(
+        self, at: str, shape: str | None = None, args: Mapping[str, str] | None = None
+    ) -> BoundFormula:
+        with _within_the_stack(at):
+            return bind_formula(*self._script(at), shape, args)
+
+    def _script(self, address: str) -> tuple[ScriptClass, str]:
+        found = self.lookup.script(address)
+        if found is None:
+            raise BalanceLabError(
+                f"{address} is not in a script",
+                hint="A formula looks like rules/combat.gd::damage.",
+            )
+        return found
+
+    def parse_assignment(self, assignment: str) -> tuple[str, Scalar]:
+        """`ADDRESS=VALUE` as the address that is printed, and a value of the type held there."""
+        address, text = split_assignment(assignment)
+        spot = self.spot(address)
+        new = fitting.fit(spot, fitting.parse(spot, text))
+        return spot.address, str(new) if isinstance(new, str) else new
+
+    def edited(self, values: Mapping[str, Scalar]) -> "Project":
+        """The project with these values. No file changes until `write`."""
+        project, failures = self.try_edits(values)
+        for error in failures.values():
+            raise error
+        return project
+
+    def try_edits(
+        self, values: Mapping[str, Scalar]
+    ) -> tuple["Project", dict[str, BalanceLabError]]:
+        """Like `edited`, but gives every refusal. The project is of no use if there is one."""
+        with _within_the_stack("the edit"):
+            outcome = editing.apply(self.lookup, values)
+        project = Project(self.root)
+        project.lookup, project._original = outcome.lookup, self._original
+        project._changed = self._changed | outcome.changed
+        return project, outcome.failures
+
+    @cached_property
+    def patched_files(self) -> Mapping[str, bytes]:
+        loader = self.lookup.loader
+        return {
+            path.removeprefix("res://"): source.text.encode()
+            for path, source in sorted(loader.patches.items())
+            if source.text != loader.folder.source(path).text
+        }
+
+    @cached_property
+    def users(self) -> Mapping[str, list[str]]:
+        """What refers to each resource, by its identity."""
+        return find_users(self.lookup.loader)
+
+    @cached_property
+    def edits(self) -> Sequence[Edit]:
+        edits = []
+        for address, new in self._changed.items():
+            before, after = self._original.spot(address), self.lookup.spot(address)
+            if not fitting.same(before.value, new):
+                old, notes = before.as_value().value, tuple(self._notes(before, after))
+                plain = str(new) if isinstance(new, str) else new
+                edits.append(Edit(after.address, old, plain, after.file, after.line, notes))
+        return edits
+
+    def _notes(self, before: Spot, after: Spot) -> Iterator[str]:
+        if before.origin == "script_default":
+            yield "The file left this to its default, and now sets it."
+        elif before.origin == "inherited" and before.file != after.file:
+            yield f"This overrides {before.file}, which is unchanged."
+        elif before.origin == "inherited":
+            yield f"This is declared in {before.file}, so all that extend that script change."
+        for identity in after.resources[::-1]:
+            users = self.users.get(identity, [])
+            if len(users) > 1:
+                yield f"This is in a shared resource: {identity} is used by {describe(users)}."
+                break
+        if (unknown := after.as_value()).value is None:
+            yield f"It is written, but what the game makes of it is unknown: {unknown.reason}"
+
+    def diff(self) -> str:
+        """A unified diff of all that `write` would change."""
+        lines: list[str] = []
+        for name, content in self.patched_files.items():
+            old = self.lookup.loader.folder.source(f"res://{name}").text
+            sides = [
+                [line.decode() for line in side.splitlines(True)]
+                for side in (old.encode(), content)
+            ]
+            lines += difflib.unified_diff(sides[0], sides[1], f"a/{name}", f"b/{name}")
+        unended = "\n\\ No newline at end of file\n"
+        return "".join(line if line.endswith("\n") else line + unended for line in lines)
+
+    def write(self) -> None:
+        """Saves every patched file, or none."""
+        folder = self.lookup.loader.folder
+        before = {name: folder.source(f"res://{name}").text.encode() for name in self.patched_files}
+        done: list[str] = []
+        name = ""
+        try:
+            for name, content in before.items():
+                if (self.root / name).read_bytes() != content:
+                    raise BalanceLabError(
+                        "the file changed after it was read, so nothing was written",
+                        file=f"res://{name}",
+                        hint="Run the command again.",
+                    )
+                if not os.access(self.root / name, os.W_OK):
+                    raise PermissionError(0, "it is read-only")
+            for name, content in self.patched_files.items():
+                done.append(name)
+                write_atomically(self.root / name, content)
+        except BaseException as error:
+            for written in done:
+                with suppress(OSError):  # the one that failed is as it was
+                    write_atomically(self.root / written, before[written])
+            if not isinstance(error, OSError):
+                raise
+            message = f"cannot be saved ({error.strerror}), so nothing was written"
+            raise BalanceLabError(message, file=f"res://{name}") from None
+
+
+@contextmanager
+def _within_the_stack(subject: str) -> Iterator[None]:
+    """Nesting and chains of references each have a limit, but together can exceed the stack."""
+    try:
+        yield
+    except RecursionError:
+        raise BalanceLabError(f"{subject} is nested too deeply to read") from None

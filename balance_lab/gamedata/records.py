@@ -1,0 +1,47 @@
+"""Which sections of which files an object was made from."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from balance_lab.formats.resource_text import Document, Property, Section
+from balance_lab.formulas.place import Place
+from balance_lab.formulas.values import Unknown
+
+
+@dataclass(frozen=True)
+class Asset(Unknown):
+    """A scene, texture, sound or the like that a property refers to. It holds no game numbers."""
+
+    path: str = ""
+
+
+class Layer(NamedTuple):
+    document: Document
+    section: Section
+
+
+class Assignment(NamedTuple):
+    document: Document
+    entry: Property
+
+
+@dataclass(eq=False)
+class Record:
+    """A resource or a node. A node has a layer for each scene that makes or overrides it."""
+
+    identity: str  # empty for a node
+    native: str
+    layers: list[Layer]
+    node_path: str = ""
+    instance: Any = None  # an Instance, or an Unknown where its script cannot be read
+    assignments: dict[str, Assignment] = field(default_factory=dict)
+    # Defaults that a node kept from an earlier script when a scene gave it another.
+    kept: dict[str, Place] = field(default_factory=dict)
+    ignored: list[Assignment] = field(default_factory=list)
+
+    @property
+    def is_file(self) -> bool:
+        return self.layers[0].section.tag == "resource"
+
+    def section_in(self, document: Document) -> Section | None:
+        return next((one.section for one in self.layers[::-1] if one.document is document), None)

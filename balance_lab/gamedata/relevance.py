@@ -1,0 +1,42 @@
+"""Guesses from a name whether it is about how a game plays or how it looks and sounds."""
+
+import re
+from functools import cache
+
+_PLAY = """
+    accuracy aggro agility ammo amount armor armour attack atk bonus bounty budget buff burn
+    capacity cash chance charge charges coin coins cooldown cost crit critical currency damage
+    decay def defence defense difficulty dmg dodge drop energy evasion exp experience gain gold
+    growth heal health hp income knockback level life lives loot mana money mp mult multiplier
+    odds penalty pierce poison power price probability rarity regen reload resist resistance
+    reward score shield spawn stacks stamina strength threshold tier upgrade wave waves weight xp
+    block enemy enemies
+"""
+_LOOKS = """
+    align alignment alpha anchor anim animation animations arc atlas audio blink blur border
+    camera color colors colour columns cursor db debug easing editor fade flash flip font fps
+    gizmo glow hover hue icon label layer layers layout margin mask modulate music offset opacity
+    outline padding parallax particle particles pitch pivot pixel pixels pos position px rect
+    resolution rotation screen scroll sfx shader shadow shake sound spacing sprite texture theme
+    tint tooltip transition tween uv version viewport volume window zoom
+"""
+PLAY_WORDS, LOOKS_WORDS = frozenset(_PLAY.split()), frozenset(_LOOKS.split())
+_LOOKS_FOLDERS = frozenset({"ui", "gui", "hud", "menu", "menus", "fx", "vfx", "test", "tests"})
+
+
+@cache
+def _words(name: str) -> frozenset[str]:
+    return frozenset(word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name))
+
+
+def is_noise(name: str) -> bool:
+    """Layout, art or sound."""
+    words = _words(name)
+    return bool(words & LOOKS_WORDS) and not words & (PLAY_WORDS - {"level", "spawn", "enemy"})
+
+
+def promise(address: str) -> int:
+    """Higher for what is likelier to matter to balance."""
+    file, _, path = address.partition("::")
+    in_looks = bool(_words(file) & (_LOOKS_FOLDERS | LOOKS_WORDS))
+    return 2 * bool(_words(path) & PLAY_WORDS) + bool(_words(file) & PLAY_WORDS) - 2 * in_looks

@@ -1,0 +1,64 @@
+"""The nodes of a scene, with those of the scenes that it instances or inherits."""
+
+import posixpath
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from balance_lab.formats.resource_text import Document, Section
+from balance_lab.formats.terms import Term
+from balance_lab.gamedata.records import Layer
+
+MAX_NODES = 200_000
+
+
+@dataclass(frozen=True)
+class Node:
+    native: str
+    layers: tuple[Layer, ...]
+    unread: str = ""  # why its properties cannot be known
+
+
+def node_path(section: Section) -> str:
+    if "parent" not in section.fields:
+        return "."
+    return posixpath.normpath(posixpath.join(section.text("parent"), section.text("name")))
+
+
+def lay_out(
+    document: Document, instanced: Callable[[Term], dict[str, Node] | str]
+) -> dict[str, Node]:
+    """Nodes by path, the root as ".". `instanced` gives another scene's, or why it cannot."""
+    nodes: dict[str, Node] = {}
+    source = document.source
+    for section in document.sections:
+        if section.tag != "node":
+            continue
+        path, layer = node_path(section), Layer(document, section)
+        if (path == ".") == bool(nodes):
+            rule = "every node but the first needs a parent" if nodes else "a root has no parent"
+            raise source.error(f"Godot cannot make this scene: {rule}", section.start)
+        if path != "." and (posixpath.dirname(path) or ".") not in nodes:
+            continue  # its parent has gone, and with it any path to it
+        makes_node = section.fields.keys() & {"type", "instance", "instance_placeholder"}
+        if not makes_node:
+            if not nodes:
+                raise source.error("the root node has no type", section.start)
+            if known := nodes.get(path):
+                nodes[path] = Node(known.native, (*known.layers, layer), known.unread)
+        elif path in nodes:
+            nodes[path] = Node("Node", (layer,), "two nodes have this path")
+        elif "instance" in section.fields:
+            inner = instanced(section.fields["instance"])
+            if isinstance(inner, str):
+                inner = {".": Node("Node", (), inner)}
+            if len(nodes) + len(inner) > MAX_NODES:
+                raise source.error(f"the scene has more than {MAX_NODES:,} nodes", section.start)
+            prefix = "" if path == "." else f"{path}/"
+            root = inner["."]
+            nodes[path] = Node(root.native, (*root.layers, layer), root.unread)
+            nodes |= {prefix + name: node for name, node in inner.items() if name != "."}
+        elif "instance_placeholder" in section.fields:
+            nodes[path] = Node("Node", (layer,), "it is a placeholder, which the game loads later")
+        else:
+            nodes[path] = Node(section.text("type"), (layer,))
+    return nodes

@@ -1,0 +1,266 @@
+"""Finds a game's numbers with no plan to say where they are."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.formulas.script import ScriptClass
+from balance_lab.formulas.values import Unknown
+from balance_lab.gamedata.folder import TABLE_SUFFIXES, suffix
+from balance_lab.gamedata.loader import NOT_READ
+from balance_lab.gamedata.project import Project
+from balance_lab.gamedata.records import Record
+from balance_lab.gamedata.relevance import is_noise
+from balance_lab.gamedata.scenes import node_path
+from balance_lab.gamedata.script_listing import Candidate, candidate_formulas
+from balance_lab.gamedata.spots import Spot
+from balance_lab.gamedata.value import Branch, Tree, Value, leaves
+
+_COLOR = ["r", "g", "b", "a"]
+_NOT_NUMBERS = ("String", "StringName", "NodePath", "bool", "Object", "Color", "Callable", "Signal")
+
+
+@dataclass
+class Survey:
+    tables: dict[str, dict[str, Branch]] = field(default_factory=dict)  # rows by id
+    constants: list[Value] = field(default_factory=list)  # numbers that belong to no table
+    formulas: list[Candidate] = field(default_factory=list)
+    problems: list[BalanceLabError] = field(default_factory=list)
+
+    def values(self) -> list[Value]:
+        rows = (row for table in self.tables.values() for row in table.values())
+        return [*(value for row in rows for value in leaves(row)), *self.constants]
+
+
+def is_number(value: Value) -> bool:
+    return type(value.value) in (int, float)
+
+
+def survey(project: Project, files: Iterable[str]) -> Survey:
+    surveyor = _Surveyor(project)
+    for path in files:
+        try:
+            surveyor.read(path)
+        except BalanceLabError as error:
+            surveyor.report(error, path)
+        except RecursionError:
+            surveyor.report(BalanceLabError("it is nested too deeply to read"), path)
+    return surveyor.finish()
+
+
+def file_problems(project: Project, path: str) -> list[BalanceLabError]:
+    """What the engine passes over in a resource or scene that it loads."""
+    loader = project.lookup.loader
+    document = loader.document(path)
+    problems = [
+        document.source.error(
+            "Godot takes this text for part of the next property's name, and loses that property",
+            offset,
+            "A comment starts with ';', and a number looks like 1000 or 1.5.",
+        )
+        for offset in document.strays
+    ]
+    for section in document.sections:
+        for reference in section.references:
+            try:
+                if reference.kind == "ExtResource":
+                    loader.require(document, reference)
+            except BalanceLabError as error:
+                problems.append(error)
+    return problems
+
+
+class _Surveyor:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.lookup = project.lookup
+        self.found = Survey()
+        self._objects: list[tuple[list[str], Branch]] = []  # each with its classes, nearest first
+        self._reported: set[str] = set()
+
+    def report(self, error: BalanceLabError, path: str) -> None:
+        error = BalanceLabError(
+            error.message, file=error.file or path, line=error.line, hint=error.hint
+        )
+        if str(error) not in self._reported:
+            self._reported.add(str(error))
+            self.found.problems.append(error)
+
+    def read(self, path: str) -> None:
+        kind = suffix(path)
+        if kind in NOT_READ:
+            raise BalanceLabError(NOT_READ[kind])
+        if kind == ".gd":
+            self._script(self.lookup.loader.script(path))
+        elif kind in TABLE_SUFFIXES:
+            self._data(self._tree(self.lookup.spot(path)))
+        elif kind in (".tres", ".tscn"):
+            for problem in file_problems(self.project, path):
+                self.report(problem, path)
+            if kind == ".tres":
+                self._object(self.lookup.spot(path))
+            else:
+                self._scene(path)
+            for name, section in self.lookup.loader.document(path).internals.items():
+                if section.text("type") == "GDScript" and section.properties:
+                    self._script(self.lookup.loader.script(f"{path}::{name}"))
+
+    def _tree(self, spot: Spot) -> Tree:
+        return _without_noise(self.lookup.tree(spot, references=False))
+
+    def _scene(self, path: str) -> None:
+        nodes = self.lookup.loader.scene(path)
+        for section in self.lookup.loader.document(path).sections:
+            node = nodes.get(node_path(section)) if section.tag == "node" else None
+            entries = (
+                (entry for layer in node.layers for entry in layer.section.properties)
+                if node
+                else ()
+            )
+            if node and (
+                node.native == "Timer" or any(entry.name == "script" for entry in entries)
+            ):
+                self._object(self.lookup.node(path, node_path(section)))
+
+    def _object(self, spot: Spot) -> None:
+        record = self.lookup.walker.record(spot)
+        assert record is not None
+        if isinstance(record.instance, Unknown):
+            raise_as = BalanceLabError(record.instance.reason, file=spot.file, line=spot.line)
+            if not any(reason in raise_as.message for reason in NOT_READ.values()):
+                self.report(raise_as, spot.file)
+            return
+        self._report_ignored(record)
+        script = record.instance.script
+        row = self._tree(spot)
+        if not isinstance(row, Branch):
+            return
+        if record.node_path:
+            children = {
+                name: child
+                for name, child in row.children.items()
+                if (script and name in script.members) or name == "wait_time"
+            }
+            row = replace(row, children=children)
+            # A copy that changes nothing is already listed under the scene that it comes from.
+            numbers = [value for value in leaves(row) if is_number(value) or value.value is None]
+            is_copy = len(record.layers) > 1 and record.node_path != "."
+            if not any(value.origin == "file" or not is_copy for value in numbers):
+                return
+        elif not script and record.native != "Curve":
+            return
+        if any(leaves(row)):
+            self._objects.append((_classes(script) or [record.native], row))
+
+    def _report_ignored(self, record: Record) -> None:
+        script = record.instance.script
+        for document, entry in record.ignored:
+            # A node has built-in properties that come and go, such as theme overrides.
+            is_stale = record.native == "Resource" or (script and entry.name in script.members)
+            if is_stale and isinstance(entry.term.value, int | float) and entry.name.isidentifier():
+                why = "no variable of this name and type exists at this point"
+                problem = document.source.error(f"Godot ignores {entry.name}: {why}", entry.start)
+                self.report(problem, document.source.path)
+
+    def _script(self, script: ScriptClass) -> None:
+        for name, spot in self.lookup.walker.children(self.lookup.spot(f"{script.path}::")).items():
+            member = script.members.get(str(name))
+            if spot.origin != "file" or is_noise(str(name)) or spot.type.name in _NOT_NUMBERS:
+                continue
+            if spot.refusal and not member:
+                continue  # an enum
+            tree = self._tree(spot)
+            if isinstance(tree, Branch) and tree.kind == "object":
+                continue  # a resource has its own row, and a lone vector is a place or a size
+            # A variable that starts at nothing, or that only the running game knows, is state.
+            if member and not any(
+                is_number(value) and (member.exported or value.value not in (0, -1))
+                for value in leaves(tree)
+            ):
+                continue
+            self._data(tree)
+        self.found.formulas += [
+            formula
+            for formula in candidate_formulas(script)
+            if not is_noise(formula.address.rpartition("::")[2])
+        ]
+
+    def _data(self, tree: Tree) -> None:
+        """Rows that have the same fields make a table. The rest are single numbers."""
+        if isinstance(tree, Value):
+            if is_number(tree) or tree.value is None:
+                self.found.constants.append(tree)
+        elif tree and _is_table(tree):
+            rows = {str(key): row for key, row in tree.children.items() if isinstance(row, Branch)}
+            self.found.tables[tree.address.removesuffix("::")] = rows
+        elif tree:
+            for child in tree.children.values():
+                self._data(child)
+
+    def finish(self) -> Survey:
+        """An object goes in the table of its nearest class that has other objects too."""
+        sizes = Counter(name for classes, _ in self._objects for name in classes)
+        groups: dict[str, list[Branch]] = {}
+        for classes, row in self._objects:
+            name = next((name for name in classes if sizes[name] > 1), classes[0])
+            groups.setdefault(name, []).append(row)
+        tables = {name: _by_short_name(rows) for name, rows in groups.items()}
+        self.found.tables = tables | self.found.tables
+        return self.found
+
+
+def _classes(script: ScriptClass | None) -> list[str]:
+    """The script and its bases, as far as they export anything of their own."""
+    owners = (
+        [member.owner for member in script.members.values() if member.exported] if script else []
+    )
+    return list(dict.fromkeys(owner.name or owner.path for owner in reversed(owners)))
+
+
+def _by_short_name(rows: list[Branch]) -> dict[str, Branch]:
+    def short(row: Branch) -> str:
+        file, _, node = row.address.partition("::")
+        name = posixpath.basename(file)
+        return name if node in ("", ".:") else f"{name}::{node[:-1]}"
+
+    counts = Counter(short(row) for row in rows)
+    return {
+        short(row)
+        if counts[short(row)] == 1
+        else row.address.removeprefix("res://").rstrip(":"): row
+        for row in rows
+    }
+
+
+def _is_table(branch: Branch) -> bool:
+    rows = [row for row in branch.children.values() if isinstance(row, Branch)]
+    if (
+        len(rows) < 2
+        or len(rows) < len(branch.children)
+        or any(row.kind == "array" for row in rows)
+    ):
+        return False
+    fields = Counter(name for row in rows for name in row.children)
+    alike = sum(count for count in fields.values() if count > 1) * 2 > fields.total()
+    return alike and any(is_number(value) for value in leaves(branch))
+
+
+def _without_noise(tree: Tree) -> Tree:
+    if not isinstance(tree, Branch):
+        return tree
+    if list(tree.children) == _COLOR:
+        return None
+    # A row's id is no field's name: a game may well sell a camera.
+    children = {
+        key: kept
+        for key, child in tree.children.items()
+        if _is_row(child) or not is_noise(str(key))
+        if (kept := _without_noise(child)) is not None
+    }
+    return replace(tree, children=children) if children else None
+
+
+def _is_row(tree: Tree) -> bool:
+    return isinstance(tree, Branch) and tree.kind == "dictionary"

@@ -1,0 +1,264 @@
+"""Steps from one spot to the next: into containers, properties and references."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.formats.resource_values import ValueParser
+from balance_lab.formats.terms import Source, Term
+from balance_lab.formulas.curve import Curve
+from balance_lab.formulas.interpreter import get_property
+from balance_lab.formulas.place import Place
+from balance_lab.formulas.script import Instance
+from balance_lab.formulas.values import (
+    VARIANT,
+    Array,
+    Dictionary,
+    Struct,
+    Type,
+    Unknown,
+    strict_key,
+    trusted,
+    type_name,
+)
+from balance_lab.gamedata.address import Sample, Step, join
+from balance_lab.gamedata.building import CURVE_DATA
+from balance_lab.gamedata.engine_classes import ancestry, built_ins
+from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, suffix
+from balance_lab.gamedata.loader import ProjectLoader
+from balance_lab.gamedata.records import Asset, Record
+from balance_lab.gamedata.spots import Slot, Spot, inner_terms
+from balance_lab.gamedata.term_values import evaluate, spell_scalar
+from balance_lab.gamedata.value import Limits
+
+_EDITOR_ONLY = ("metadata/", "resource_", "editor_", "unique_name_in_owner")
+
+
+class Walker:
+    def __init__(self, loader: ProjectLoader) -> None:
+        self.loader = loader
+
+    def record(self, spot: Spot) -> Record | None:
+        return spot.value if isinstance(spot.value, Record) else self.loader.record(spot.value)
+
+    def instance(self, spot: Spot) -> Any:
+        record = self.record(spot)
+        return record.instance if record else spot.value
+
+    def position(self, place: Place) -> tuple[str, int]:
+        """The file and line of a place, which for an embedded script are those of its scene."""
+        if "::" not in place.file:
+            return place.file, place.line
+        source, term = self.loader.embedded(place.file)
+        return source.path, source.line(term.start) + place.line - 1
+
+    def children(self, spot: Spot) -> dict[str | int, Spot]:
+        """What a listing shows. An object has further properties that `step` reaches by name."""
+        if spot.children is None:
+            value = spot.value
+            if isinstance(value, Array | Dictionary | Struct):
+                spot.children = self._items(spot)
+            else:
+                names = self._listed(spot)
+                spot.children = {name: self._property(spot, name) for name in names}
+        return spot.children
+
+    def walk(self, spot: Spot, steps: tuple[Step, ...]) -> Spot:
+        index = 0
+        while index < len(steps):
+            # A key with dots in it may come unquoted, as several steps.
+            end, name = index + 1, steps[index]
+            found = self._step(spot, name)
+            while found is None and end < len(steps) and isinstance(steps[end], str):
+                end, name = end + 1, f"{name}.{steps[end]}"
+                found = self._step(spot, name)
+            if found is None:
+                raise self._missing(spot, steps[index])
+            spot, index = found, end
+        return spot
+
+    def _step(self, spot: Spot, step: Step) -> Spot | None:
+        instance = self.instance(spot)
+        if isinstance(instance, Unknown) and not isinstance(instance, Asset):
+            address = join(spot.address, step)
+            return Spot(address, instance, "unknown", spot.file, spot.line, refusal=instance.reason)
+        if isinstance(step, Sample):
+            if not isinstance(spot.value, Curve):
+                return None
+            record = self.record(spot)
+            home = self._enter(spot, record) if record else spot
+            refusal = f"a Curve's sample follows from its points: see {join(spot.address, '_data')}"
+            address, value = join(spot.address, step), spot.value.sample(step.offset)
+            return Spot(address, value, home.origin, home.file, home.line, refusal=refusal)
+        children = self.children(spot)
+        if step in children:
+            return children[step]
+        if isinstance(spot.value, Dictionary | Array):
+            is_digits = isinstance(step, str) and step.isascii() and step.isdigit()
+            return children.get(int(step) if is_digits else str(step))
+        return self._property(spot, str(step)) if step in self._names(spot) else None
+
+    def _missing(self, spot: Spot, step: Step) -> BalanceLabError:
+        value, instance, record = spot.value, self.instance(spot), self.record(spot)
+        name = join("", step).lstrip(".")
+        message = f"{spot.address.removesuffix('::')} has no {name}"
+        known = [str(key) for key in self.children(spot)]
+        hint = suggest(str(step), known or self._names(spot))
+        if isinstance(value, Array):
+            hint = f"It has {len(value)} items, counted from [0]."
+            if spot.source and suffix(spot.source.path) in (".csv", ".tsv"):
+                hint += " Its rows go by number, as their first cells are not all different."
+        elif isinstance(step, Sample):
+            hint = "Only a Curve can be sampled."
+        elif isinstance(value, Asset):
+            hint = f"It refers to {value.path or 'a node'}: address that directly."
+        elif value is None or isinstance(value, bool | int | float | str):
+            hint = f"It is {spell_scalar(value)}."
+        elif record and any(one.entry.name == step for one in record.ignored):
+            hint = f"The file sets it, but Godot ignores that line: no such variable exists. {hint}"
+        elif isinstance(instance, Instance) and instance.script and not hint.startswith("Did"):
+            hint += f" A constant goes by its script: {instance.script.path}::NAME."
+        return BalanceLabError(message, file=spot.file, line=spot.line, hint=hint.strip())
+
+    def _names(self, spot: Spot) -> list[str]:
+        instance = self.instance(spot)
+        if not isinstance(instance, Instance):
+            return []
+        members = list(instance.script.members) if instance.script else []
+        record = self.record(spot)
+        return [*members, *record.assignments, *built_ins(record.native)] if record else members
+
+    def _listed(self, spot: Spot) -> Iterable[str]:
+        instance, record = self.instance(spot), self.record(spot)
+        if not isinstance(instance, Instance):
+            return ()
+        members = instance.script.members if instance.script else {}
+        exported = [name for name, member in members.items() if member.exported]
+        if record is None:
+            return exported or [name for name, member in members.items() if not member.static]
+        kinds = {"Node", "Curve", "Shape2D", "Shape3D"}
+        if not members and not kinds.intersection(ancestry(record.native)):
+            return ()  # a texture, a font, a style: art
+        plain = (
+            name
+            for name in record.assignments
+            if name in members
+            or not (name.startswith(_EDITOR_ONLY) or isinstance(instance.natives[name], Unknown))
+        )
+        return dict.fromkeys([*exported, *plain])
+
+    def _enter(self, spot: Spot, record: Record) -> Spot:
+        """The spot of an object's own section, and no longer that of the reference to it."""
+        document, section = record.layers[-1]
+        inside = replace(spot, file=document.source.path, line=document.source.line(section.start))
+        if record.identity:
+            inside.resources = (*spot.resources, record.identity)
+        if record.is_file or (record.identity and (document is spot.home or not spot.borrowed)):
+            inside.home, inside.borrowed, inside.refusal = document, None, ""
+        inside.origin = "file" if document is inside.home else "inherited"
+        return inside
+
+    def _property(self, parent: Spot, name: str) -> Spot:
+        instance, record = self.instance(parent), self.record(parent)
+        owner = self._enter(parent, record) if record else parent
+        spot = Spot(join(parent.address, name), None, "script_default", owner.file, owner.line)
+        spot.home, spot.borrowed, spot.refusal = owner.home, owner.borrowed, owner.refusal
+        spot.resources = owner.resources
+        assignment = record.assignments.get(name) if record else None
+        if member := instance.script and instance.script.members.get(name):
+            held = instance.values.get(name)
+            is_asset = isinstance(held, Asset) and not member.getter.present
+            spot.value = held if is_asset else trusted(get_property(instance, name))
+            spot.type, spot.labels = member.type, member.labels
+            spot.limits = Limits(*member.limits) if member.limits else None
+            place = (record and record.kept.get(name)) or instance.written.get(name) or member.place
+            spot.place = place
+            spot.file, spot.line = self.position(place)
+            declared = f"{member.owner.path}::{name}"
+            if record is None:
+                spot.refusal = f"code makes this object, so no file holds it: see {declared}"
+            elif not member.exported and not assignment:
+                spot.refusal = (
+                    f"{name} is not exported, so only its script holds it: set {declared}"
+                )
+        else:
+            assert record is not None  # only what a file made has built-in properties
+            self._built_in(spot, record, name)
+        spot.value = parent.doubts.get(name, spot.value)
+        spot.doubts = {**parent.doubts, **instance.outside_writes}
+        if assignment:
+            spot.source, spot.term = assignment.document.source, assignment.entry.term
+            spot.file, spot.line = spot.source.path, spot.source.line(assignment.entry.start)
+            spot.origin = "file" if assignment.document is spot.home else "inherited"
+            spot.place = None
+        if record and spot.origin != "file" and spot.borrowed is None:
+            spot.borrowed = Slot(record, name, spot)
+        return spot
+
+    def _built_in(self, spot: Spot, record: Record, name: str) -> None:
+        built_in = built_ins(record.native).get(name)
+        if name in record.instance.natives:
+            spot.value = trusted(record.instance.natives[name])
+            if built_in and name not in CURVE_DATA:  # a script may have set it
+                spot.value = built_in.held(name, spot.value)
+        elif built_in and built_in.default:
+            default = Source("", built_in.default)
+            written = evaluate(default.text, ValueParser(default).value(0))
+            spot.value = replace(built_in, limits=None).held(name, written)
+        elif not (built_in and built_in.kind):
+            spot.value = Unknown(f"the engine works out {name} in a way that is not followed")
+        if built_in and built_in.kind:
+            spot.type, spot.limits = built_in.type, built_in.limits
+
+    def _items(self, parent: Spot) -> dict[str | int, Spot]:
+        value, source, term = parent.value, parent.source, parent.term
+        declared: Type = VARIANT
+        entries: list[tuple[Any, Any]]
+        if isinstance(value, Struct):
+            entries = list(value.fields().items())
+        else:
+            entries = value.items() if isinstance(value, Dictionary) else list(enumerate(value))
+            declared = (parent.type.items or value.type.items or (VARIANT,))[-1]
+        terms: list[Term | None] = [None] * len(entries)
+        if source and term and isinstance(value, Dictionary):
+            terms = self._by_key(source, term, [key for key, _ in entries])
+        elif source and term and len(inner := inner_terms(source.text, term)) == len(entries):
+            terms = list(inner)
+        children = {}
+        labels = declared.labels or parent.labels
+        for (key, item), written in zip(entries, terms, strict=True):
+            name = self._key_name(key)
+            spot = Spot(
+                join(parent.address, name), trusted(item), parent.origin, parent.file, parent.line,
+                source, written, None, declared, parent.limits, labels,
+                parent.home, parent.borrowed, parent.refusal, parent.resources, parent.doubts,
+            )  # fmt: skip
+            if source and written:
+                spot.line = source.line(written.start)
+            elif parent.place:
+                spot.place = parent.place.child(key)
+                spot.file, spot.line = self.position(spot.place)
+            if name in children:
+                spot.value = Unknown(spot.refusal or "two keys of the dictionary have this name")
+            children[name] = spot
+        return children
+
+    def _by_key(self, source: Source, term: Term, keys: list[Any]) -> list[Term | None]:
+        follow = None
+        if suffix(source.path) in RESOURCE_SUFFIXES:
+            follow = partial(self.loader.follow, self.loader.document(source.path))
+        pairs = term.value if term.kind == "dictionary" else []
+        written = {strict_key(evaluate(source.text, key, follow)): item for key, item in pairs}
+        return [written.get(strict_key(key)) for key in keys]
+
+    def _key_name(self, key: Any) -> str | int:
+        if isinstance(key, str) or type(key) is int:
+            return key if isinstance(key, int) else str(key)
+        if isinstance(key, Struct):
+            return f"({', '.join(str(self._key_name(part)) for part in key.parts)})"
+        if key is None or isinstance(key, bool | float):
+            return spell_scalar(key)
+        record = self.loader.record(key)
+        return record.identity if record else getattr(key, "path", type_name(key))

@@ -1,0 +1,77 @@
+"""`set`: change values in the game's files."""
+
+from collections.abc import Iterable, Mapping
+from typing import TypedDict
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.gamedata.address import split_assignment
+from balance_lab.gamedata.project import Project
+from balance_lab.gamedata.value import Scalar
+from balance_lab.studies.documents import GameHeader
+from balance_lab.studies.lab import Lab
+from balance_lab.studies.selection import from_here, header_over, in_json
+
+
+class MadeEdit(TypedDict):
+    address: str
+    old: Scalar | None  # null where it was unknown
+    new: Scalar
+    file: str
+    line: int
+    notes: list[str]
+
+
+class SetResult(GameHeader):
+    """`game_data_hash` covers the values asked for, as the edited game holds them."""
+
+    edits: list[MadeEdit]
+    diff: str
+    written: bool
+
+
+def set_values(
+    lab: Lab, values: Mapping[str, Scalar] | Iterable[str], *, write: bool = True
+) -> SetResult:
+    """Give `{address: value}`, or `ADDRESS=VALUE` texts. All are written, or none."""
+    refuse_what_ifs(lab, "set")
+    project = lab.project
+    if isinstance(values, Mapping):
+        return finish("set", project.edited(values), values, write)
+    wanted: dict[str, Scalar] = {}
+    for assignment in [values] if isinstance(values, str) else values:
+        given, text = split_assignment(assignment)
+        address, value = project.parse_assignment(f"{from_here(project, given)}={text}")
+        if wanted.setdefault(address, value) != value:
+            raise BalanceLabError(f"{address} is given both {wanted[address]!r} and {value!r}")
+    return finish("set", project.edited(wanted), wanted, write)
+
+
+def refuse_what_ifs(lab: Lab, command: str) -> None:
+    if lab.overrides:
+        raise BalanceLabError(
+            f"--set is a what-if that changes no file, so it does not go with `{command}`"
+        )
+
+
+def finish(command: str, edited: Project, addresses: Iterable[str], write: bool) -> SetResult:
+    held = [[value.address, value.value] for value in map(edited.read, addresses)]
+    edits = [
+        MadeEdit(
+            address=edit.address,
+            old=in_json(edit.old),
+            new=edit.new,
+            file=edit.file,
+            line=edit.line,
+            notes=list(edit.notes),
+        )
+        for edit in edited.edits
+    ]
+    result: SetResult = {
+        **header_over(command, held, {}),
+        "edits": edits,
+        "diff": edited.diff(),
+        "written": write and bool(edited.patched_files),
+    }
+    if write:
+        edited.write()
+    return result

@@ -1,0 +1,18 @@
+"""A game's values as people read them."""
+
+import json
+
+from balance_lab.gamedata.term_values import shortest_float32
+from balance_lab.gamedata.value import Scalar
+
+
+def shown(value: Scalar | None) -> str:
+    if value is None:
+        return "unknown"
+    if isinstance(value, float):
+        return repr(shortest_float32(value))
+    return json.dumps(value, ensure_ascii=False)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
