@@ -2,23 +2,20 @@
 
 from collections.abc import Iterator
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.gamedata.address import parse_steps
 from balance_lab.gamedata.extraction import CatalogSource
 from balance_lab.gamedata.fields import Rows, follow, rename_fields, supply_fallbacks
+from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Branch, Value
-
-if TYPE_CHECKING:
-    from balance_lab.gamedata.project import Project
 
 _ROW_SUFFIXES = (".tres", ".tscn")
 _SIDECAR_SUFFIXES = (".uid", ".import")
 _ID_HINT = 'Name the field with id = "FIELD", or use file names and keys with id = false.'
 
 
-def read_catalog(project: "Project", name: str, source: CatalogSource) -> Rows:
+def read_catalog(project: Project, name: str, source: CatalogSource) -> Rows:
     found: list[tuple[str, Branch]] = []
     for pattern in source.sources:
         with pattern.place.blamed():
@@ -29,7 +26,7 @@ def read_catalog(project: "Project", name: str, source: CatalogSource) -> Rows:
     return supply_fallbacks(rows, name, source.fallbacks)
 
 
-def _find_rows(project: "Project", source: str) -> Iterator[tuple[str, Branch]]:
+def _find_rows(project: Project, source: str) -> Iterator[tuple[str, Branch]]:
     """Each row with the name that it has without an id: its file's stem, its key or its index."""
     pattern, _, path = source.partition("::")
     if not any(mark in pattern for mark in "*?["):
@@ -48,7 +45,7 @@ def _find_rows(project: "Project", source: str) -> Iterator[tuple[str, Branch]]:
         yield PurePosixPath(file).stem, _file_row(project, file, path)
 
 
-def _file_row(project: "Project", file: str, path: str) -> Branch:
+def _file_row(project: Project, file: str, path: str) -> Branch:
     path = path or (".:" if file.lower().endswith(".tscn") else "")
     row = project.tree(f"{file}::{path}")
     if not isinstance(row, Branch) or row.kind == "array":
@@ -56,7 +53,7 @@ def _file_row(project: "Project", file: str, path: str) -> Branch:
     return row
 
 
-def _table_rows(project: "Project", address: str) -> Iterator[tuple[str, Branch]]:
+def _table_rows(project: Project, address: str) -> Iterator[tuple[str, Branch]]:
     table = project.tree(address)
     if not isinstance(table, Branch) or not table.children:
         raise BalanceLabError(f"{address} is not a table with rows")

@@ -5,23 +5,20 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from balance_lab.gamedata.bound_formula import BoundFormula
+from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Branch, Scalar, Tree, Value, leaves
-
-if TYPE_CHECKING:
-    from balance_lab.gamedata.bound_formula import BoundFormula
-    from balance_lab.gamedata.project import Project
 
 HASH_VERSION = 1
 
 
 @dataclass(frozen=True, eq=False)
 class GameData:
-    project: "Project"  # with the overrides applied
+    project: Project  # with the overrides applied
     catalogs: Mapping[str, Mapping[str, Branch]] = field(default_factory=dict)  # rows by id
     params: Mapping[str, Tree] = field(default_factory=dict)
-    formulas: Mapping[str, "BoundFormula"] = field(default_factory=dict)
+    formulas: Mapping[str, BoundFormula] = field(default_factory=dict)
     overrides: Mapping[str, Scalar] = field(default_factory=dict)  # by address
 
     def values(self) -> Sequence[Value]:

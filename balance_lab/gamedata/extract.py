@@ -1,21 +1,18 @@
 """Reads what a plan asks for from a project."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.catalog import read_catalog
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.extraction import Extraction, ParamSource, Place
 from balance_lab.gamedata.fields import fallback_for, is_lacking
+from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Branch, Scalar, Tree
-
-if TYPE_CHECKING:
-    from balance_lab.gamedata.project import Project
 
 
 def extract(
-    project: "Project", extraction: Extraction, overrides: Mapping[str, Scalar] | None = None
+    project: Project, extraction: Extraction, overrides: Mapping[str, Scalar] | None = None
 ) -> GameData:
     """The game as it would be read from disk after `overrides` were written."""
     if overrides:
@@ -31,7 +28,7 @@ def extract(
     return GameData(project, catalogs, params, formulas, dict(overrides or {}))
 
 
-def _read_params(project: "Project", extraction: Extraction) -> dict[str, Tree]:
+def _read_params(project: Project, extraction: Extraction) -> dict[str, Tree]:
     source = extraction.params
     params: dict[str, Tree] = {}
     owners = {name: f"[catalog.{name}]" for name in extraction.catalogs}
@@ -56,7 +53,7 @@ def _read_params(project: "Project", extraction: Extraction) -> dict[str, Tree]:
     return params
 
 
-def _table(project: "Project", address: str) -> Branch:
+def _table(project: Project, address: str) -> Branch:
     tree = project.tree(address)
     if not isinstance(tree, Branch) or tree.kind == "array":
         raise BalanceLabError(

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Self, TypeAlias
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.extract import extract
+from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Scalar
 from balance_lab.plan.cells import Cell
 from balance_lab.plan.document import PLAN_NAME
@@ -19,7 +20,6 @@ from balance_lab.studies.documents import GameHeader, PlayHeader
 from balance_lab.studies.progress import Progress
 
 if TYPE_CHECKING:
-    from balance_lab.gamedata.project import Project
     from balance_lab.runners.base import Runner, Setup
 
 Overrides: TypeAlias = Mapping[str, Scalar] | Iterable[str]
@@ -86,10 +86,8 @@ class Lab:
                 closing.callback(self._runners.popitem()[1].close)
 
     @cached_property
-    def project(self) -> "Project":
+    def project(self) -> Project:
         """The game as it is on disk. `data.project` has the overrides applied."""
-        from balance_lab.gamedata.project import Project
-
         return Project(self.plan.project)
 
     @cached_property
