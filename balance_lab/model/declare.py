@@ -50,9 +50,9 @@ def given(default: Any = NO_DEFAULT, *, capacity: int | None = None) -> Any:
     return Declaration("given", default, capacity)
 
 
-def carried(default: Any = NO_DEFAULT) -> Any:
-    """A number that is an input of this run and, as the run leaves it, of the next."""
-    return Declaration("carried", default)
+def carried(default: Any = NO_DEFAULT, *, capacity: int | None = None) -> Any:
+    """A number, or a Pool of them, that is an input of this run and, as it ends, of the next."""
+    return Declaration("carried", default, capacity)
 
 
 def metric() -> Any:

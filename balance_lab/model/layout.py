@@ -113,6 +113,13 @@ def reachable_classes(*roots: type[View]) -> list[type[View]]:
     return found
 
 
+def number_in(kind: Kind) -> Number | None:
+    """The kind of a number, or of the items of a Pool of numbers."""
+    if isinstance(kind, Inline) and issubclass(kind.target, Pool):
+        kind = kind.target._item
+    return kind if isinstance(kind, Number) else None
+
+
 def _own_declarations(cls: type) -> dict[str, tuple[Any, Declaration]]:
     """Read once, because laying a class out replaces its defaults with descriptors."""
     if "_declarations" not in vars(cls):
@@ -211,8 +218,10 @@ def _check_role(cls: type[View], name: str, kind: Kind, declaration: Declaration
         raise declaration_error(
             cls, name, "cannot have a default: state starts at zero", "Set it in `start`."
         )
-    elif role in ("metric", "carried") and not isinstance(kind, Number):
-        raise declaration_error(cls, name, f"must be a number to be {role}()")
+    elif role == "metric" and not isinstance(kind, Number):
+        raise declaration_error(cls, name, "must be a number to be a metric")
+    elif role == "carried" and number_in(kind) is None:
+        raise declaration_error(cls, name, "must be a number, or a Pool of them, to be carried")
     elif role == "tag" and (isinstance(kind, Inline) or kind == Number(float)):
         raise declaration_error(cls, name, "must be an IntEnum, game data or an int to be a tag")
 

@@ -244,3 +244,33 @@ def test_an_id_in_two_catalogs_is_not_guessed(tmp_path):
     rows = {"campaign": {"scale": 2}}
     with pytest.raises(BalanceLabError, match="two different Mode rows"):
         runner_for(tmp_path, SPARSE).play(game_data({"modes": rows, "old_modes": rows}), batch())
+
+
+PARTY = """
+class Game(Data):
+    pass
+
+class Fight(Run):
+    health: Pool[float] = carried([10, 20], capacity=4)
+
+@kernel
+def start(game, run):
+    pass
+
+@kernel
+def step(game, run):
+    for index in range(len(run.health)):
+        run.health[index] /= 2
+    run.finish(True)
+
+MODEL = Model(Game, Fight, start=start, step=step)
+"""
+
+
+def test_a_pool_of_numbers_is_carried_as_one_column(tmp_path):
+    runner, data = runner_for(tmp_path, PARTY), game_data()
+    first = runner.play(data, batch(3))
+    second = runner.play(data, dataclasses.replace(batch(3), columns=first.carry))
+    assert second.carry["health"].tolist() == [[2.5, 5.0]] * 3
+    with pytest.raises(BalanceLabError, match="holds values"):
+        runner.play(data, dataclasses.replace(batch(3), columns={"health": np.ones((3, 5))}))

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from balance_lab.errors import BalanceLabError, suggest
-from balance_lab.model import Data, Pool, Run, Stream
+from balance_lab.errors import BalanceLabError, RunError, suggest
+from balance_lab.model import Data, Player, Pool, Run, Stream
 from balance_lab.model.declare import NO_DEFAULT
-from balance_lab.model.layout import Field, declaration_error, layout_of
+from balance_lab.model.layout import Field, declaration_error, layout_of, number_in
 from balance_lab.model.memory import WORD, Inline, Kind, Number, View
 from balance_lab.plan.cells import CAMPAIGN
 from balance_lab.runners.base import Batch, Column, Failure, Outcomes, Setup, Status
@@ -44,15 +44,15 @@ class RowCodec:
         self._inputs = {
             n: f for n, f in fields.items() if f.declaration.role in ("given", "carried")
         }
-        offsets = {
-            name: field.offset
+        spans = {
+            name: range(field.offset, field.offset + field.kind.words)
             for name, field in fields.items()
             if name in ("_won", "_ended_interrupted", "time", "grade")
             or field.declaration.role in ("metric", "tag", "carried")
         }
         player = fields["player"]
-        begun = layout_of(player.kind.target).fields["_begun"]  # type: ignore[union-attr]
-        self._outputs = offsets | {"_interruptions": player.offset + begun.offset}
+        begun = player.offset + layout_of(Player).fields["_begun"].offset
+        self._outputs = spans | {"_interruptions": range(begun, begun + 1)}
         streams = [(offset, name_key(purpose)) for offset, purpose in _streams(run_class, 0, "")]
         self._streams = np.array(streams, np.int64).reshape(-1, 2)
 
@@ -60,29 +60,38 @@ class RowCodec:
         templates = np.zeros((len(batch.setups), layout_of(self._class).words), np.int64)
         for template, setup in zip(templates, batch.setups, strict=True):
             self._set_up(self._class._at(template.ctypes.data), game, setup, batch.columns)
-        inputs = np.empty((len(batch.columns), len(batch)), np.int64)
-        for words, (name, column) in zip(inputs, batch.columns.items(), strict=True):
-            words[:] = self._column_words(name, np.asarray(column))
+        inputs: dict[int, Words] = {}
+        for name, column in batch.columns.items():
+            words = self._column_words(name, np.asarray(column))
+            inputs |= dict(enumerate(words, start=self._inputs[name].offset))
+        output_offsets = [offset for span in self._outputs.values() for offset in span]
         return Rows(
             templates,
             np.array(batch.setup_of_row, np.int64),
             np.array(batch.seeds, np.int64),
             self._streams,
-            np.array([self._inputs[name].offset for name in batch.columns], np.int64),
-            inputs,
-            np.array(list(self._outputs.values()), np.int64),
-            np.zeros((len(self._outputs), len(batch)), np.int64),
+            np.array(list(inputs), np.int64),
+            np.array(list(inputs.values()), np.int64).reshape(len(inputs), len(batch)),
+            np.array(output_offsets, np.int64),
+            np.zeros((len(output_offsets), len(batch)), np.int64),
             np.full(len(batch), Status.BROKEN, np.int8),
         )
 
     def decode(self, rows: Rows, failures: Mapping[int, Failure]) -> Outcomes:
-        words: dict[str, Words] = dict(zip(self._outputs, rows.outputs, strict=True))
+        ends = np.cumsum([len(span) for span in self._outputs.values()])
+        blocks = dict(zip(self._outputs, np.split(rows.outputs, ends[:-1]), strict=True))
+        words: dict[str, Words] = {name: block[0] for name, block in blocks.items()}
 
         def column(name: str) -> Column:
-            kind = self._fields[name].kind
-            if kind == Number(float):
-                return words[name].view(np.float64)
-            return words[name] != 0 if kind == Number(bool) else words[name]
+            field, raw = self._fields[name], words[name]
+            if isinstance(field.kind, Inline):
+                lengths = set(raw[rows.status == Status.FINISHED].tolist())
+                if len(lengths) > 1:
+                    raise RunError(f"every run must carry {field.label} at one length")
+                raw = blocks[name][1 : 1 + max(lengths, default=0)].T
+            if number_in(field.kind) == Number(float):
+                return raw.view(np.float64)
+            return raw != 0 if number_in(field.kind) == Number(bool) else raw
 
         def named(role: str) -> list[str]:
             return [name for name, f in self._fields.items() if f.declaration.role == role]
@@ -110,13 +119,20 @@ class RowCodec:
             )
         return self._inputs[name]
 
-    def _column_words(self, name: str, column: Column) -> Words:
+    def _column_words(self, name: str, column: Column) -> list[Words]:
+        """One array for each of the field's words that the column fills."""
         field = self._input(name)
-        if field.kind == Number(float) and not np.isnan(column).any():
-            return column.astype(np.float64).view(np.int64)
-        if isinstance(field.kind, Number) and (column == np.floor(column)).all():
-            return (column != 0 if field.kind == Number(bool) else column).astype(np.int64)
-        raise BalanceLabError(f"the column '{name}' holds values that {field.label} cannot")
+        kind, is_pool = number_in(field.kind), isinstance(field.kind, Inline)
+        shaped = (
+            column.ndim == 2 and column.shape[1] < field.kind.words if is_pool else column.ndim == 1
+        )
+        if shaped and kind == Number(float) and not np.isnan(column).any():
+            words = column.astype(np.float64).view(np.int64)
+        elif shaped and kind and (column == np.floor(column)).all():
+            words = (column != 0 if kind == Number(bool) else column).astype(np.int64)
+        else:
+            raise BalanceLabError(f"the column '{name}' holds values that {field.label} cannot")
+        return [np.full(len(words), words.shape[1]), *words.T] if is_pool else [words]
 
     def _set_up(self, run: Run, game: PackedGame, setup: Setup, columns: Mapping[str, Any]) -> None:
         for name, field in layout_of(type(run.player)).fields.items():

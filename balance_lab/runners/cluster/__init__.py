@@ -1,0 +1,1 @@
+"""Runs either runner's work on a dask.distributed cluster."""

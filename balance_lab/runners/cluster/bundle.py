@@ -1,0 +1,77 @@
+"""The game and its model as one archive, which a worker keeps under its content hash."""
+
+import io
+import os
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePosixPath
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.files import cache_dir
+from balance_lab.runners.engine.sources import describe, hash_of, scan
+
+MAX_BYTES = 2**31
+KEPT_BUNDLES = 8
+
+# A model needs only the files that hold numbers. The others just have to exist.
+_READ = {".gd", ".tres", ".tscn", ".godot", ".json", ".csv", ".tsv", ".txt", ".uid", ".import"}
+
+
+class Bundle:
+    """`game/` is the Godot project, and `model/` the files of a Python model."""
+
+    def __init__(
+        self, project: Path, exclude: Sequence[str], model_files: Mapping[str, bytes] | None
+    ) -> None:
+        self._sources = scan(project.resolve(), exclude)
+        self._model_files = model_files
+        self._whole = {
+            name: file.digest
+            for name, file in self._sources.files.items()
+            if file.affects_play
+            and (model_files is None or PurePosixPath(name).suffix.lower() in _READ)
+        }
+        model = [f"{name}\0{content!r}" for name, content in (model_files or {}).items()]
+        game = [f"{name}\0{self._whole.get(name, '')}" for name in sorted(self._sources.files)]
+        self.digest = hash_of([*model, *game])[:32]
+
+    def archive(self) -> bytes:
+        root = self._sources.root
+        if sum((root / name).stat().st_size for name in self._whole) > MAX_BYTES:
+            raise BalanceLabError(
+                f"the project is over {MAX_BYTES // 2**30} GB, too large to send to a cluster",
+                hint="List what the game does not need in `exclude` under [engine].",
+            )
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for name in self._sources.files:
+                content = (root / name).read_bytes() if name in self._whole else b""
+                if name in self._whole and describe(root, name).digest != self._whole[name]:
+                    raise BalanceLabError("changed while the command was running", file=name)
+                archive.writestr(f"game/{name}", content)
+            for name, content in (self._model_files or {}).items():
+                archive.writestr(f"model/{name}", content)
+        return buffer.getvalue()
+
+
+def unpacked(digest: str, archive: bytes | None) -> Path | None:
+    """The folder of a bundle on this machine, or None if it has never been sent here."""
+    bundles = cache_dir("bundles")
+    folder = bundles / digest
+    if not folder.is_dir():
+        if archive is None:
+            return None
+        kept = sorted(bundles.glob("[!.]*"), key=lambda other: other.stat().st_mtime)
+        for old in kept[:-KEPT_BUNDLES]:
+            shutil.rmtree(old, ignore_errors=True)
+        with tempfile.TemporaryDirectory(prefix=".", dir=bundles) as scratch:
+            zipfile.ZipFile(io.BytesIO(archive)).extractall(Path(scratch, digest))
+            try:
+                Path(scratch, digest).rename(folder)
+            except OSError:
+                if not folder.is_dir():  # else another worker on this machine was first
+                    raise
+    os.utime(folder)
+    return folder

@@ -1,0 +1,136 @@
+"""What runs on a worker."""
+
+import functools
+import threading
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import balance_lab
+from balance_lab.errors import BalanceLabError
+from balance_lab.gamedata.data import GameData
+from balance_lab.gamedata.extract import extract
+from balance_lab.gamedata.extraction import Extraction
+from balance_lab.gamedata.project import Project
+from balance_lab.gamedata.value import Scalar
+from balance_lab.runners.base import Batch, Outcomes, Runner
+from balance_lab.runners.cluster.bundle import unpacked
+from balance_lab.runners.engine.runner import EngineRunner
+from balance_lab.runners.engine.sources import hash_of
+from balance_lab.runners.kernel.runner import KernelRunner
+
+IDLE_SECONDS = 120.0  # after which a worker assumes that the command has died
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to make the runner again from a bundle."""
+
+    extraction: Extraction
+    model: str | None = None  # the name of its file in the bundle
+    bot: str = ""
+    engine_settings: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Order:
+    session: str
+    release: str
+    bundle: str
+    recipe: Recipe
+    overrides: Mapping[str, Scalar]
+    game_data_hash: str
+
+
+@dataclass(frozen=True)
+class Reply:
+    outcomes: Outcomes
+    seconds: float
+    godot_version: str
+
+
+@dataclass
+class _Seat:
+    """A runner that one thread uses at a time. It outlives a chunk, as starting Godot is slow."""
+
+    runner: Runner
+    project: Project
+    data: GameData | None = None
+    timer: threading.Timer | None = None
+
+
+_idle: dict[str, list[_Seat]] = {}
+_lock = threading.Lock()
+
+
+@functools.cache
+def release_hash() -> str:
+    """Covers the code that decides an outcome, which a version number does not."""
+    package = Path(balance_lab.__file__).parent
+    layers = ("formats", "formulas", "gamedata", "model", "runners")
+    files = [file for layer in layers for file in (package / layer).rglob("*")]
+    code = [file for file in files if file.suffix in (".py", ".gd", ".json")]
+    return hash_of(sorted(file.read_text(encoding="utf-8") for file in code))
+
+
+def play_chunk(order: Order, batch: Batch, archive: bytes | None) -> Reply | None:
+    """None asks for the same chunk again, with the bundle's archive."""
+    if order.release != release_hash():
+        raise BalanceLabError(
+            "a worker has another release of balance_lab than this machine",
+            hint="Install the same one on every worker, and restart them.",
+        )
+    folder = unpacked(order.bundle, archive)
+    if folder is None:
+        return None
+    seat = _take_seat(order.session) or _new_seat(order.recipe, folder)
+    try:
+        if seat.data is None or repr(seat.data.overrides) != repr(dict(order.overrides)):
+            seat.data = extract(seat.project, order.recipe.extraction, order.overrides)
+        if seat.data.hash != order.game_data_hash:
+            raise BalanceLabError(
+                "a worker read other values from the game than this machine did",
+                hint="Did a file change during the command, or is it in `exclude` under [engine]?",
+            )
+        began = time.perf_counter()
+        outcomes = seat.runner.play(seat.data, batch)
+        godot = seat.runner.godot_version() if isinstance(seat.runner, EngineRunner) else ""
+        return Reply(outcomes, time.perf_counter() - began, godot)
+    finally:
+        _leave_seat(order.session, seat)
+
+
+def end_session(session: str) -> None:
+    while seat := _take_seat(session):
+        seat.runner.close()
+
+
+def _new_seat(recipe: Recipe, folder: Path) -> _Seat:
+    runner: Runner
+    if recipe.model:
+        runner = KernelRunner(folder / "model" / recipe.model, 1)
+    else:
+        runner = EngineRunner(recipe.bot, 1, None, recipe.engine_settings)
+    return _Seat(runner, Project(folder / "game"))
+
+
+def _take_seat(session: str) -> _Seat | None:
+    with _lock:
+        if session not in _idle:
+            return None
+        seat = _idle[session].pop()
+        if not _idle[session]:
+            del _idle[session]
+    if seat.timer:
+        seat.timer.cancel()
+    return seat
+
+
+def _leave_seat(session: str, seat: _Seat) -> None:
+    seat.timer = threading.Timer(IDLE_SECONDS, end_session, [session])
+    seat.timer.daemon = True
+    with _lock:
+        _idle.setdefault(session, []).append(seat)
+        seat.timer.start()
