@@ -12,6 +12,7 @@ __version__ = "0.1.0"
 
 # Each public name and its module. Every entry is repeated below for type checkers.
 _PUBLIC = {
+    "matchups": "studies.matchups",
     "open_lab": "studies.lab",
     "open_project": "studies.open_project",
     "inspect": "studies.inspect",
@@ -24,6 +25,7 @@ __all__ = ["BalanceLabError", *_PUBLIC]
 if TYPE_CHECKING:
     from balance_lab.studies.inspect import inspect as inspect
     from balance_lab.studies.lab import open_lab as open_lab
+    from balance_lab.studies.matchups import matchups as matchups
     from balance_lab.studies.open_project import open_project as open_project
     from balance_lab.studies.params import export_params as export_params
     from balance_lab.studies.params import import_params as import_params
