@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from balance_lab.gamedata.bound_formula import BoundFormula
 from balance_lab.gamedata.project import Project
@@ -49,7 +50,7 @@ class GameData:
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()
 
 
-def _members(rows: Mapping[str, Tree], resources: dict[str, int]) -> Iterator[object]:
+def _members(rows: Mapping[Any, Tree], resources: dict[str, int]) -> Iterator[object]:
     return ([name, _content(tree, resources)] for name, tree in rows.items())
 
 
@@ -59,5 +60,4 @@ def _content(tree: Tree, resources: dict[str, int]) -> object:
     if isinstance(tree, Value):
         return [tree.value, tree.label]
     number = resources.setdefault(tree.identity, len(resources))
-    keys = sorted(tree.children, key=str) if tree.kind == "object" else tree.children
-    return [tree.kind, number, [[key, _content(tree.children[key], resources)] for key in keys]]
+    return [tree.kind, number, list(_members(tree.children, resources))]

@@ -152,8 +152,9 @@ def test_a_bad_binding_names_its_line_of_the_plan(refusal, plan, line, words):
         edited("rules.gd", "WALL = 100", "WALL = 100.0"),
         edited("levels/level_2.tres", "rat.tres", "twin.tres"),
         edited("levels/level_2.tres", '3}, {"amount": 5', '5}, {"amount": 3'),
+        GAME | {"enemy.gd": "extends Resource\n@export var speed = 1.5\n@export var max_hp = 10"},
     ],
-    ids=["value", "default", "coefficient", "type", "reference", "order"],
+    ids=["value", "default", "coefficient", "type", "reference", "order", "field order"],
 )
 def test_the_hash_follows_what_a_model_can_see(lab_of, files):
     assert lab_of(PLAN, GAME).data.hash != lab_of(PLAN, files).data.hash
