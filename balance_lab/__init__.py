@@ -19,6 +19,8 @@ _PUBLIC = {
     "set_values": "studies.set_values",
     "export_params": "studies.params",
     "import_params": "studies.params",
+    "replay": "studies.replay",
+    "simulate": "studies.simulate",
 }
 __all__ = ["BalanceLabError", *_PUBLIC]
 
@@ -29,7 +31,9 @@ if TYPE_CHECKING:
     from balance_lab.studies.open_project import open_project as open_project
     from balance_lab.studies.params import export_params as export_params
     from balance_lab.studies.params import import_params as import_params
+    from balance_lab.studies.replay import replay as replay
     from balance_lab.studies.set_values import set_values as set_values
+    from balance_lab.studies.simulate import simulate as simulate
 else:
 
     def __getattr__(name: str) -> object:

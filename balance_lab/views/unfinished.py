@@ -1,0 +1,24 @@
+"""The runs that broke or timed out, as a compiler would list its errors."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.studies.matrix.unfinished import Unfinished
+from balance_lab.views.console import plain
+from balance_lab.views.wording import count
+
+MAX_SHOWN = 10
+
+
+def show_unfinished(entries: Sequence[Unfinished], console: Console) -> None:
+    for entry in entries[:MAX_SHOWN]:
+        what = "broke" if entry["status"] == "broken" else "timed out"
+        error = BalanceLabError(entry["message"], file=entry.get("file"), line=entry.get("line"))
+        console.print(plain(f"\n{count(entry['count'], 'run')} {what}", "bold red"))
+        console.print(plain(f"  {error}"))
+        # Never folded, so that it can be copied.
+        console.print(plain(f"  {entry['replay']}", "cyan"), soft_wrap=True)
+    if len(entries) > MAX_SHOWN:
+        console.print(f"\n--json lists {count(len(entries) - MAX_SHOWN, 'more fault')}.")
