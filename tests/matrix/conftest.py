@@ -1,0 +1,27 @@
+import pytest
+
+from balance_lab import open_lab
+from balance_lab.studies.lab import Lab
+from tests.matrix.scripted import ScriptedRunner
+
+MATRIX = '[matrix]\nlevels = [1]\nstyles = ["average"]\ninputs = ["mouse"]\n'
+
+
+@pytest.fixture
+def game(write_files, monkeypatch):
+    """Make a lab, and a working folder for commands, whose runs are played by `rules`."""
+
+    def make(rules, plan="", matrix=MATRIX, **options):
+        root = write_files(
+            {
+                "project.godot": "config_version=5\n",
+                "data.json": '{"hp": 10, "name": "rat", "elite": false}',
+                "balance_lab.toml": f'[runner]\nmodel = "scripted"\n{matrix}\n{plan}',
+            }
+        )
+        runner = ScriptedRunner(rules)
+        monkeypatch.setattr(Lab, "runner_named", lambda lab, name: runner)
+        monkeypatch.chdir(root)
+        return open_lab(root, **options)
+
+    return make

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+from rich.cells import cell_len
+
+from balance_lab.views.band_plot import BandPlot
+from balance_lab.views.wording import LIMITS_LINE, clock, percent
+from tests.cli.running import balance_lab
+from tests.matrix.scripted import matrix_of, target, wins
+
+
+@pytest.mark.parametrize(
+    ("interval", "band", "drawn"),
+    [
+        ((0.5, 0.6), (0.3, 0.8), "...==##==.."),
+        ((0.1, 0.4), (0.3, 0.8), ".xx##====.."),
+        ((0.299, 0.31), (0.3, 0.8), "..x#=====.."),
+        ((0.801, 0.81), (0.3, 0.8), "...======x."),
+        ((0.99, 1.0), (0.9, 1.0), ".........=#"),
+        ((0.99, 1.0), (0.5, 0.98), ".....=====x"),
+    ],
+)
+def test_the_plot(interval, band, drawn):
+    assert BandPlot(11, ascii_only=True).draw(interval, band, (0, 1)).plain == drawn
+
+
+def test_the_plot_never_disagrees_with_the_numbers():
+    rng = np.random.default_rng(3)
+    for _ in range(2000):
+        interval, band = np.sort(rng.uniform(size=(2, 2)) ** rng.choice([0.02, 1, 50])).tolist()
+        for axis in ((0, 1), None):
+            drawn = BandPlot(21, ascii_only=True).draw(interval, band, axis).plain
+            assert len(drawn) == 21
+            assert ("x" in drawn) == (interval[0] < band[0] or interval[1] > band[1])
+            assert ("#" in drawn) == (interval[1] >= band[0] and interval[0] <= band[1])
+
+
+@pytest.mark.parametrize("level", ["1", "[red]:smile:", "森の奥" * 15, "a_long_name_" * 9])
+@pytest.mark.parametrize("plan", ["", target("time", "[-inf, 1e5]", quantile=0.9, hard="false")])
+def test_it_fits_100_columns_and_loses_no_figure(game, monkeypatch, level, plan):
+    monkeypatch.delenv("COLUMNS", raising=False)
+    metrics = {f"a_metric_with_a_long_name_{n}": 1234.5 for n in range(9)}
+    rules = wins(1, time=lambda luck: 1e5 * luck("time"), grade=3, loss_wave="1", **metrics)
+    game(rules, plan, matrix_of().replace("[1]", f'["{level}"]'))
+    out = balance_lab("simulate", "--runs", 1000).out
+    assert max(map(cell_len, out.splitlines())) <= 100
+    assert "…" not in out
+    for text in ("100.0%", "99.6-100.0%", "70-95%", "TOO_EASY", level[:12], LIMITS_LINE):
+        assert text in out
+
+
+def test_rounding_never_says_always_or_never():
+    assert [percent(x) for x in (0, 0.004, 0.5, 0.996, 1)] == ["0%", "<1%", "50%", ">99%", "100%"]
+    assert [clock(x) for x in (59.6, 61, 3725)] == ["1:00", "1:01", "1:02:05"]
