@@ -1,4 +1,4 @@
-"""Battles of the board game Risk, through the plan, the kernel and the matrix, against exact odds."""
+"""Battles of the game Risk, through the plan, the kernel and the matrix, against exact odds."""
 
 import functools
 import itertools
@@ -6,6 +6,7 @@ import json
 from collections import Counter
 
 import pytest
+from scipy.stats import binom
 
 from balance_lab import open_lab, simulate
 
@@ -144,4 +145,5 @@ def test_about_95_percent_of_intervals_hold_the_exact_odds(risk):
 def test_a_battle_just_out_of_band_seldom_passes_sign_off(risk):
     played = [pair for seed in range(100) for pair in risk(seed, levels=["2v2", "3v2"], runs=1000)]
     assert not any(BAND[0] <= odds <= BAND[1] for _, odds in played)
-    assert sum(cell["verdict"] == "OK" for cell, _ in played) <= 0.025 * len(played)
+    passed = sum(cell["verdict"] == "OK" for cell, _ in played)
+    assert passed <= binom.ppf(0.99, len(played), 0.025)

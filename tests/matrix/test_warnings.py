@@ -1,4 +1,4 @@
-"""Each warning is raised by a game that has the fault, and hardly ever by one right at its limit."""
+"""Each warning is raised by a game that has the fault, and hardly ever by one at its limit."""
 
 import numpy as np
 import pytest
