@@ -1,8 +1,10 @@
 """The balance matrix: every cell played, and judged against its targets."""
 
 from collections.abc import Sequence
-from typing import NotRequired
+from typing import NotRequired, Protocol, runtime_checkable
 
+from balance_lab.gamedata.data import GameData
+from balance_lab.gamedata.value import Value
 from balance_lab.plan.cells import Cell
 from balance_lab.plan.plan import Choice
 from balance_lab.stats.verdicts import Rule, rule_for
@@ -24,6 +26,7 @@ class ComparingWarning(CellKey):
 class SimulateResult(PlayHeader):
     runs: int
     verdict_rule: Rule
+    defaults_used: list[str]  # numbers that the plan or the model supplied, and not the game
     levels: list[LevelResult]
     cells: list[CellResult]
     # Kept out of the cells, so that a cell reads the same whatever else was played.
@@ -31,6 +34,11 @@ class SimulateResult(PlayHeader):
     unfinished: list[Unfinished]
     robustness: NotRequired[Robustness]
     grouping: NotRequired[Grouping]
+
+
+@runtime_checkable
+class _HasFallbacks(Protocol):
+    def fallbacks(self, data: GameData) -> list[Value]: ...
 
 
 def simulate(
@@ -76,6 +84,7 @@ def judge_cells(
         **lab.play_header(command, total_runs),  # type: ignore[typeddict-item]
         "runs": runs,
         "verdict_rule": rule,
+        "defaults_used": _defaults_used(lab),
         "levels": level_results(judged),
         "cells": judged,
         "warnings": [
@@ -89,3 +98,11 @@ def judge_cells(
     if group_by is not None:
         result["grouping"] = group_outcomes(group_by, matrix.tallies)
     return result
+
+
+def _defaults_used(lab: Lab) -> list[str]:
+    """A bot plays the game itself, so no fallback reaches it."""
+    if not isinstance(lab.runner, _HasFallbacks):
+        return []
+    values = (*lab.data.values(), *lab.runner.fallbacks(lab.data))
+    return list(dict.fromkeys(value.address for value in values if value.origin == "fallback"))

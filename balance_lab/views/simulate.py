@@ -74,6 +74,11 @@ def _answer(result: SimulateResult) -> Text:
 
 def _advice(result: SimulateResult) -> list[str]:
     advice = []
+    if defaults := result["defaults_used"]:
+        values = count(len(defaults), "value")
+        advice.append(
+            f"(default!) {values} came from the plan or model, not the game: see inspect."
+        )
     if any(level["verdict"] == "MIXED" for level in result["levels"]):
         advice.append("MIXED: the level's cells miss their bands in different ways.")
     undecided = [cell for cell in result["cells"] if cell.get("verdict") == "INCONCLUSIVE"]

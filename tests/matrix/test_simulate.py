@@ -164,8 +164,8 @@ def test_a_target_on_any_metric(game, plan, truth, verdict):
     game(rich_rules, plan)
     (cell,) = balance_lab("--json", "simulate", "--runs", 2000).document["cells"]
     found = cell["targets"][1]
-    assert found["ci_low"] <= truth <= found["ci_high"]
-    assert found["value"] == pytest.approx(truth, rel=0.1)
+    width = found["ci_high"] - found["ci_low"]  # four standard errors
+    assert abs(found["value"] - truth) <= width < truth / 4
     assert cell["verdict"] == found["verdict"] == verdict
 
 

@@ -67,7 +67,8 @@ def replay_command(matrix: Matrix, cell: Cell, run: int) -> str:
     if matrix.reaction_scale != 1:
         words += ["--reaction-scale", str(matrix.reaction_scale)]
     for address, value in matrix.data.overrides.items():
-        words += ["--set", f"{address}={json.dumps(value, ensure_ascii=False)}"]
+        text = f'"{value}"' if isinstance(value, str) else json.dumps(value)
+        words += ["--set", f"{address}={text}"]
     return shlex.join(["balance_lab", "replay", *words])
 
 
