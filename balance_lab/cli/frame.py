@@ -73,6 +73,7 @@ class Context:
             overrides=options.assignments or (),
             runner=options.runner and options.runner.value,
             godot=options.godot,
+            scheduler=options.scheduler,
         )
         lab.progress = TerminalProgress()
         return self._cleanup.enter_context(lab)

@@ -45,6 +45,9 @@ class CommonOptions:
         _common("--runner", "kernel|engine", "Play the model, or the game in Godot."),
     ] = None
     godot: Annotated[str | None, _common("--godot", "PATH", "The Godot 4 program.")] = None
+    scheduler: Annotated[
+        str | None, _common("--scheduler", "ADDRESS", "Play on a dask cluster.")
+    ] = None
     out: Annotated[Path | None, _common("--out", "DIR", "Also save the result there.")] = None
 
 

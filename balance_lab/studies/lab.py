@@ -37,13 +37,20 @@ def open_lab(
     overrides: Overrides = (),
     runner: str | None = None,
     godot: str | Path | None = None,
+    scheduler: str | None = None,
 ) -> "Lab":
     """Open the plan in `path`, or the one found from the working folder. Use it in `with`.
 
     `overrides` is a what-if that changes no file: `{address: value}`, or `ADDRESS=VALUE` texts.
     """
     return Lab(
-        load_plan(path), seed=seed, jobs=jobs, overrides=overrides, runner=runner, godot=godot
+        load_plan(path),
+        seed=seed,
+        jobs=jobs,
+        overrides=overrides,
+        runner=runner,
+        godot=godot,
+        scheduler=scheduler,
     )
 
 
@@ -59,6 +66,7 @@ class Lab:
         overrides: Overrides = (),
         runner: str | None = None,
         godot: str | Path | None = None,
+        scheduler: str | None = None,
     ) -> None:
         if not isinstance(seed, int) or not 0 <= seed < 2**63:
             raise BalanceLabError(f"the seed must be a whole number from 0 to 2^63 - 1, not {seed}")
@@ -69,9 +77,11 @@ class Lab:
         self.jobs = jobs or _cores()
         self.godot = str(godot) if godot else plan.godot  # None leaves it to the environment
         self.runner_name = _known_runner(runner or ("kernel" if plan.model else "engine"))
+        self.scheduler = scheduler  # the address of a dask cluster to play on
         self.progress = Progress()
         self._asked = [overrides] if isinstance(overrides, str) else overrides
         self._runners: dict[str, Runner] = {}
+        self._clustered: dict[str, Runner] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -81,9 +91,11 @@ class Lab:
 
     def close(self) -> None:
         """End whatever the runners started."""
+        runners = self._runners | self._clustered  # a cluster runner closes its local one
+        self._runners, self._clustered = {}, {}
         with ExitStack() as closing:
-            while self._runners:
-                closing.callback(self._runners.popitem()[1].close)
+            for runner in runners.values():
+                closing.callback(runner.close)
 
     @cached_property
     def project(self) -> Project:
@@ -115,6 +127,21 @@ class Lab:
         return self.runner_named(self.runner_name)
 
     def runner_named(self, name: str) -> "Runner":
+        """It plays on the cluster, if the lab has one."""
+        local = self.local_runner(name)
+        if not self.scheduler:
+            return local
+        if name not in self._clustered:
+            from balance_lab.runners.cluster.remote import Recipe
+            from balance_lab.runners.cluster.runner import ClusterRunner
+
+            settings = dict(self.plan.document.section("engine"))
+            recipe = Recipe(self.plan.extraction, bot=self.plan.bot or "", engine_settings=settings)
+            self._clustered[name] = ClusterRunner(local, recipe, self.scheduler, self.progress.warn)
+        return self._clustered[name]
+
+    def local_runner(self, name: str) -> "Runner":
+        """The kernel or engine runner itself, for what only its own class can do."""
         if name not in self._runners:
             is_kernel = _known_runner(name) == "kernel"
             self._runners[name] = self._kernel_runner() if is_kernel else self._engine_runner()
