@@ -1,6 +1,7 @@
 """The sections and properties of a `.tres` or `.tscn` file, read as the engine reads them."""
 
 import re
+from collections.abc import Set
 from dataclasses import dataclass, field
 
 from balance_lab.formats.resource_values import GAP, STRING, ValueParser
@@ -58,15 +59,19 @@ class Document:
         return self.sections[0].tag == "gd_scene"
 
 
-def parse_resource(source: Source) -> Document:
-    """Refuses what the engine refuses without looking at any other file."""
+def parse_resource(source: Source, derailing: Set[int] = frozenset()) -> Document:
+    """Refuses what the engine refuses without looking at any other file.
+
+    `derailing` has the offsets of references that fail to load in the middle of a node's value.
+    The engine drops that value and reads on from there as if a new property began.
+    """
     if source.text.startswith("\ufeff"):
         raise source.error(
             "Godot does not load a file that starts with a byte order mark",
             0,
             "Save it as UTF-8 without a BOM.",
         )
-    reader = _Reader(source)
+    reader = _Reader(source, derailing)
     sections = [reader.heading(reader.expect("[", 0) - 1)]
     while (start := reader.properties(sections[-1])) is not None:
         sections.append(reader.heading(start))
@@ -92,8 +97,9 @@ def parse_settings(source: Source) -> dict[str, Term]:
 
 
 class _Reader(ValueParser):
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, derailing: Set[int] = frozenset()) -> None:
         super().__init__(source)
+        self.derailing = derailing
         self.strays: list[int] = []
 
     def heading(self, start: int) -> Section:
@@ -132,8 +138,17 @@ class _Reader(ValueParser):
                 if not name:
                     raise self.source.unexpected("a property's name", start)
             term = self.value(position)
+            if self.derailing:
+                term = self._cut_short(term)
             section.properties.append(Property(name, start, term))
             position = term.end
+
+    def _cut_short(self, term: Term) -> Term:
+        for reference in self.references:
+            if reference.start >= term.start and reference.start in self.derailing:
+                reason = "it refers to a resource that does not load"
+                return Term("unread", reason, term.start, reference.end)
+        return term
 
     def _unusual_key(self, position: int) -> tuple[str, int] | None:
         """The engine joins all that stands before the next `=`, and a quoted part starts afresh."""

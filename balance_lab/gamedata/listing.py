@@ -24,12 +24,16 @@ def formulas_at(project: Project, address: str) -> list[Candidate]:
     ]
 
 
-def values_at(project: Project, address: str, formulas: list[Candidate]) -> list[Value]:
-    numbers = [
+def numbers_in(project: Project, formulas: list[Candidate]) -> list[Value]:
+    return [
         project.read(f"{formula.address}#{index + 1}")
         for formula in formulas
         for index in range(len(formula.numbers))
     ]
+
+
+def values_at(project: Project, address: str, formulas: list[Candidate]) -> list[Value]:
+    numbers = numbers_in(project, formulas)
     try:
         tree = project.tree(address)
     except BalanceLabError:

@@ -30,7 +30,7 @@ _Made = TypeVar("_Made")
 
 
 class ChainError(BalanceLabError):
-    """Depends on where loading began, so it is not remembered against a file."""
+    """A cycle or too long a chain. It depends on where loading began, so is not remembered."""
 
 
 class ProjectLoader:
@@ -54,7 +54,7 @@ class ProjectLoader:
             if key in self._under_way:
                 ring = [name for _, name in self._under_way[self._under_way.index(key) :]]
                 cycle = " -> ".join([*dict.fromkeys(ring), path])
-                raise BalanceLabError(f"a cycle of references: {cycle}", file=path)
+                raise ChainError(f"a cycle of references: {cycle}", file=path)
             if len(self._under_way) > MAX_CHAIN:
                 raise ChainError(f"more than {MAX_CHAIN} resources lead one to the next", file=path)
             self._under_way.append(key)
@@ -107,16 +107,28 @@ class ProjectLoader:
         source, head = document.source, document.sections[0]
         if document.is_scene != (suffix(source.path) == ".tscn"):
             raise source.error(f"a [{head.tag}] belongs in another kind of file", head.start)
+        derailing = set()
         for section in document.sections:
             self._check_class(source, head if section.tag == "resource" else section, section)
+            whole = {entry.term.start for entry in section.properties}
             for reference in section.references:
-                # The engine shrugs off a broken reference in a node's property or a dictionary.
-                in_node = section.tag == "node" and reference.start > section.end
+                # The engine shrugs off a broken reference in a dictionary or in a node's property.
                 before = source.text[max(reference.start - 8, 0) : reference.start].rstrip()
-                lenient = reference.kind == "ExtResource" and (in_node or before.endswith(":"))
-                if reference.kind != "SubResource" and not lenient:
+                is_external = reference.kind == "ExtResource"
+                if reference.kind == "SubResource" or (is_external and before.endswith(":")):
+                    continue
+                if not is_external or section.tag != "node" or reference.start < section.end:
                     self.require(document, reference)
-        return document
+                elif reference.start not in whole and self._is_broken(document, reference):
+                    derailing.add(reference.start)
+        return parse_resource(source, derailing) if derailing else document
+
+    def _is_broken(self, document: Document, reference: Term) -> bool:
+        try:
+            self.require(document, reference)
+        except BalanceLabError as error:
+            return not isinstance(error, ChainError)
+        return False
 
     def _check_class(self, source: Source, heading: Section, section: Section) -> None:
         name = heading.text("type")

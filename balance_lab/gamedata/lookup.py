@@ -5,7 +5,7 @@ import re
 from itertools import count
 
 from balance_lab.errors import BalanceLabError, suggest
-from balance_lab.formulas.script import ScriptClass
+from balance_lab.formulas.script import Instance, ScriptClass
 from balance_lab.formulas.values import Array, Dictionary, Object, Unknown, trusted
 from balance_lab.gamedata.address import EXAMPLE, parse_steps, split
 from balance_lab.gamedata.folder import TABLE_SUFFIXES, suffix
@@ -36,6 +36,22 @@ class Lookup:
         if marker and suffix(file) in (".tres", ".tscn") and '"' not in name:
             return self.loader.script(f"{file}::{name}"), rest
         return None
+
+    def code(self, address: str) -> tuple[ScriptClass, str, Instance | None]:
+        """A function's script and path, and the resource or node that it is a method of."""
+        if in_script := self.script(address):
+            return *in_script, None
+        file, path = split(address)
+        spot, path = (
+            self._in_scene(file, path) if suffix(file) == ".tscn" else (self._file(file), path)
+        )
+        owner = self.walker.instance(spot)
+        if isinstance(owner, Unknown):
+            raise BalanceLabError(owner.reason, file=spot.file, line=spot.line)
+        if not isinstance(owner, Instance) or owner.script is None:
+            hint = "A formula looks like rules/combat.gd::damage."
+            raise BalanceLabError(f"{address} is not in a script", hint=hint)
+        return owner.script, path, owner
 
     def spot(self, address: str) -> Spot:
         if in_script := self.script(address):

@@ -11,7 +11,6 @@ from typing import Any
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.files import write_atomically
-from balance_lab.formulas.script import ScriptClass
 from balance_lab.gamedata import editing, fitting
 from balance_lab.gamedata.address import resource_path, split, split_assignment
 from balance_lab.gamedata.bound_formula import BoundFormula, bind_formula
@@ -81,16 +80,8 @@ class Project:
         self, at: str, shape: str | None = None, args: Mapping[str, str] | None = None
     ) -> BoundFormula:
         with _within_the_stack(at):
-            return bind_formula(*self._script(at), shape, args)
-
-    def _script(self, address: str) -> tuple[ScriptClass, str]:
-        found = self.lookup.script(address)
-        if found is None:
-            raise BalanceLabError(
-                f"{address} is not in a script",
-                hint="A formula looks like rules/combat.gd::damage.",
-            )
-        return found
+            script, path, owner = self.lookup.code(at)
+            return bind_formula(script, path, shape, args, owner)
 
     def parse_assignment(self, assignment: str) -> tuple[str, Scalar]:
         """`ADDRESS=VALUE` as the address that is printed, and a value of the type held there."""

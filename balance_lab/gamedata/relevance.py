@@ -14,14 +14,17 @@ _PLAY = """
 """
 _LOOKS = """
     align alignment alpha anchor anim animation animations arc atlas audio blink blur border
-    camera color colors colour columns cursor db debug easing editor fade flash flip font fps
+    camera color colors colour column columns coordinates cursor db debug easing editor fade flash flip font fps
     gizmo glow hover hue icon label layer layers layout margin mask modulate music offset opacity
-    outline padding parallax particle particles pitch pivot pixel pixels pos position px rect
-    resolution rotation screen scroll sfx shader shadow shake sound spacing sprite texture theme
+    order outline padding parallax particle particles pitch pivot pixel pixels pos position px rect
+    resolution rotation screen scroll sfx shader shadow shake sort sound spacing sprite texture theme
     tint tooltip transition tween uv version viewport volume window zoom
 """
 PLAY_WORDS, LOOKS_WORDS = frozenset(_PLAY.split()), frozenset(_LOOKS.split())
-_LOOKS_FOLDERS = frozenset({"ui", "gui", "hud", "menu", "menus", "fx", "vfx", "test", "tests"})
+_ONLY_LOOKS = frozenset({"anim", "animation", "color", "font", "icon", "sfx", "sound", "tween"})
+_LOOKS_FOLDERS = frozenset(
+    {"ui", "gui", "hud", "menu", "menus", "fx", "vfx", "test", "tests", "addons"}
+)
 
 
 @cache
@@ -32,7 +35,12 @@ def _words(name: str) -> frozenset[str]:
 def is_noise(name: str) -> bool:
     """Layout, art or sound."""
     words = _words(name)
-    return bool(words & LOOKS_WORDS) and not words & (PLAY_WORDS - {"level", "spawn", "enemy"})
+    plays = words & (PLAY_WORDS - {"level", "spawn", "enemy"})
+    return bool(words & _ONLY_LOOKS or (words & LOOKS_WORDS and not plays))
+
+
+def is_play(name: str) -> bool:
+    return bool(_words(name) & PLAY_WORDS)
 
 
 def promise(address: str) -> int:

@@ -1,12 +1,13 @@
 """Finds a game's numbers with no plan to say where they are."""
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.formulas.script import ScriptClass
+from balance_lab.formulas.script import Enum, ScriptClass
 from balance_lab.formulas.values import Unknown
 from balance_lab.gamedata.folder import TABLE_SUFFIXES, suffix
 from balance_lab.gamedata.loader import NOT_READ
@@ -18,6 +19,8 @@ from balance_lab.gamedata.script_listing import Candidate, candidate_formulas
 from balance_lab.gamedata.spots import Spot
 from balance_lab.gamedata.value import Branch, Tree, Value, leaves
 
+_PLAIN_NUMBER = re.compile(r"-?[0-9][0-9._]*")
+_NUMBERS = ("int", "float")
 _COLOR = ["r", "g", "b", "a"]
 _NOT_NUMBERS = ("String", "StringName", "NodePath", "bool", "Object", "Color", "Callable", "Signal")
 
@@ -26,6 +29,7 @@ _NOT_NUMBERS = ("String", "StringName", "NodePath", "bool", "Object", "Color", "
 class Survey:
     tables: dict[str, dict[str, Branch]] = field(default_factory=dict)  # rows by id
     constants: list[Value] = field(default_factory=list)  # numbers that belong to no table
+    defaults: set[str] = field(default_factory=set)  # those of them that files may override
     formulas: list[Candidate] = field(default_factory=list)
     problems: list[BalanceLabError] = field(default_factory=list)
 
@@ -128,9 +132,9 @@ class _Surveyor:
         record = self.lookup.walker.record(spot)
         assert record is not None
         if isinstance(record.instance, Unknown):
-            raise_as = BalanceLabError(record.instance.reason, file=spot.file, line=spot.line)
-            if not any(reason in raise_as.message for reason in NOT_READ.values()):
-                self.report(raise_as, spot.file)
+            problem = BalanceLabError(record.instance.reason, file=spot.file, line=spot.line)
+            if not any(reason in problem.message for reason in NOT_READ.values()):
+                self.report(problem, spot.file)
             return
         self._report_ignored(record)
         script = record.instance.script
@@ -151,8 +155,14 @@ class _Surveyor:
                 return
         elif not script and record.native != "Curve":
             return
+        # A list of like things, such as a level's waves, reads better as a table of its own.
+        lists = {name: one for name, one in row.children.items() if _is_long_table(one)}
+        row = replace(row, children={k: one for k, one in row.children.items() if k not in lists})
+        for inner in lists.values():
+            self._data(inner)
         if any(leaves(row)):
-            self._objects.append((_classes(script) or [record.native], row))
+            fallback = (script.name or script.path) if script else record.native
+            self._objects.append((_classes(script) or [fallback], row))
 
     def _report_ignored(self, record: Record) -> None:
         script = record.instance.script
@@ -169,8 +179,9 @@ class _Surveyor:
             member = script.members.get(str(name))
             if spot.origin != "file" or is_noise(str(name)) or spot.type.name in _NOT_NUMBERS:
                 continue
-            if spot.refusal and not member:
-                continue  # an enum
+            is_enum = isinstance(spot.value, Enum) or (spot.refusal and not member)
+            if is_enum or (isinstance(spot.value, Unknown) and spot.type.name not in _NUMBERS):
+                continue
             tree = self._tree(spot)
             if isinstance(tree, Branch) and tree.kind == "object":
                 continue  # a resource has its own row, and a lone vector is a place or a size
@@ -180,12 +191,16 @@ class _Surveyor:
                 for value in leaves(tree)
             ):
                 continue
+            if member and member.exported:
+                self.found.defaults.add(spot.address)
             self._data(tree)
-        self.found.formulas += [
-            formula
-            for formula in candidate_formulas(script)
-            if not is_noise(formula.address.rpartition("::")[2])
-        ]
+        for formula in candidate_formulas(script):
+            if any(map(is_noise, formula.address.rpartition("::")[2].split("/"))):
+                continue
+            if _PLAIN_NUMBER.fullmatch(formula.text):
+                self._data(self.project.read(formula.address))
+            else:
+                self.found.formulas.append(formula)
 
     def _data(self, tree: Tree) -> None:
         """Rows that have the same fields make a table. The rest are single numbers."""
@@ -195,7 +210,7 @@ class _Surveyor:
         elif tree and _is_table(tree):
             rows = {str(key): row for key, row in tree.children.items() if isinstance(row, Branch)}
             self.found.tables[tree.address.removesuffix("::")] = rows
-        elif tree:
+        elif tree and not tree.children.keys() <= {"x", "y", "z"}:
             for child in tree.children.values():
                 self._data(child)
 
@@ -234,6 +249,10 @@ def _by_short_name(rows: list[Branch]) -> dict[str, Branch]:
     }
 
 
+def _is_long_table(tree: Tree) -> bool:
+    return isinstance(tree, Branch) and len(tree.children) > 2 and _is_table(tree)
+
+
 def _is_table(branch: Branch) -> bool:
     rows = [row for row in branch.children.values() if isinstance(row, Branch)]
     if (
@@ -243,6 +262,8 @@ def _is_table(branch: Branch) -> bool:
     ):
         return False
     fields = Counter(name for row in rows for name in row.children)
+    if fields.keys() <= {"x", "y", "z"}:
+        return False
     alike = sum(count for count in fields.values() if count > 1) * 2 > fields.total()
     return alike and any(is_number(value) for value in leaves(branch))
 

@@ -36,6 +36,14 @@ from balance_lab.gamedata.value import Limits
 _EDITOR_ONLY = ("metadata/", "resource_", "editor_", "unique_name_in_owner")
 
 
+def _is_art(class_name: str) -> bool:
+    """Whether an engine class is one that holds no game numbers: a texture, a font, a style."""
+    bases = ancestry(class_name)
+    return (
+        bool(bases) and class_name != "Resource" and not {"Curve", "Shape2D", "Shape3D"} & {*bases}
+    )
+
+
 class Walker:
     def __init__(self, loader: ProjectLoader) -> None:
         self.loader = loader
@@ -138,9 +146,8 @@ class Walker:
         exported = [name for name, member in members.items() if member.exported]
         if record is None:
             return exported or [name for name, member in members.items() if not member.static]
-        kinds = {"Node", "Curve", "Shape2D", "Shape3D"}
-        if not members and not kinds.intersection(ancestry(record.native)):
-            return ()  # a texture, a font, a style: art
+        if not members and record.identity and _is_art(record.native):
+            return ()
         plain = (
             name
             for name in record.assignments
@@ -171,6 +178,9 @@ class Walker:
             held = instance.values.get(name)
             is_asset = isinstance(held, Asset) and not member.getter.present
             spot.value = held if is_asset else trusted(get_property(instance, name))
+            is_art = member.type.script is None and _is_art(member.type.class_name)
+            if is_art and not is_asset and isinstance(spot.value, Unknown):
+                spot.value = Asset(spot.value.reason)
             spot.type, spot.labels = member.type, member.labels
             spot.limits = Limits(*member.limits) if member.limits else None
             place = (record and record.kept.get(name)) or instance.written.get(name) or member.place

@@ -76,9 +76,13 @@ def inspect(lab: Lab, *targets: str) -> InspectResult:
     found = selection.surveyed
     tables = found.tables
     if not selection.is_named:
-        tables = dict(sorted(tables.items(), key=lambda table: -_interest(table[1])))
-        found.constants.sort(key=lambda value: -promise(value.address))
-        found.formulas.sort(key=lambda one: -promise(f"{one.address} {one.text}"))
+        tables = dict(sorted(tables.items(), key=lambda table: -_interest(*table)))
+        found.constants.sort(
+            key=lambda one: 2 * (one.address in found.defaults) - promise(one.address)
+        )
+        found.formulas.sort(
+            key=lambda one: -promise(f"{one.address} {one.text}") - ("*" in one.text)
+        )
     values = selection.values()
     content = [[one.address, one.value] for one in values]
     content += [[one.address, one.text] for one in found.formulas]
@@ -178,15 +182,15 @@ def _fields(tree: Tree, name: str) -> Iterator[tuple[str, str]]:
             yield from _fields(child, join(name, key).removeprefix("."))
 
 
-def _interest(rows: Mapping[str, Branch]) -> float:
+def _interest(name: str, rows: Mapping[str, Branch]) -> float:
     """Tables with many different numbers about play come first."""
     numbers = {
         (value.address.rpartition(":")[2], value.value): promise(value.address)
         for row in rows.values()
         for value in leaves(row)
-        if is_number(value)
+        if is_number(value) and not value.label
     }
-    return sum(3.0**score for score in numbers.values())
+    return sum(3.0**score for score in numbers.values()) / (10 if "addons/" in name else 1)
 
 
 def _shared(selection: Selection, values: list[Value]) -> list[SharedResource]:

@@ -12,6 +12,7 @@ from balance_lab.formats.terms import Source
 from balance_lab.gamedata import fitting
 from balance_lab.gamedata.editing import destination
 from balance_lab.gamedata.folder import read_text
+from balance_lab.gamedata.listing import numbers_in
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.spots import Spot
 from balance_lab.gamedata.term_values import shortest_float32, spell_scalar
@@ -41,6 +42,7 @@ def export_params(lab: Lab, file: str | Path, *targets: str) -> ParamsExportResu
     else:
         selection = select(lab, targets)
         project, values = selection.project, selection.values()
+        values = [*values, *numbers_in(project, selection.surveyed.formulas)]
         content = [[value.address, value.value] for value in values]
         header = header_over("params export", content, lab.overrides)
     rows: dict[object, tuple[str, str]] = {}

@@ -124,8 +124,13 @@ def _problems(result: InspectResult, console: Console, limit: int | None) -> Non
     problems = result["problems"]
     if problems:
         console.print(plain(f"\n{counted(len(problems), 'problem')}", "bold yellow"))
-    for problem in problems[:limit]:
+    places: dict[str, list[str]] = {}
+    for problem in problems:
         place = f"{problem['file']}:{problem['line']}" if problem["line"] else problem["file"]
-        console.print(f"  {place}: {problem['message']}", soft_wrap=True)
-    if limit and len(problems) > limit:
-        console.print(plain(f"  and {len(problems) - limit} more: --json lists all", "dim"))
+        places.setdefault(problem["message"], []).append(place)
+    for message, where in list(places.items())[:limit]:
+        others = f" (and {counted(len(where) - 1, 'other')})" if limit and where[1:] else ""
+        for place in where[:1] if limit else where:
+            console.print(f"  {place}{others}: {message}", soft_wrap=True)
+    if limit and len(places) > limit:
+        console.print(plain("  and more: --json lists all", "dim"))

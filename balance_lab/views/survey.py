@@ -7,6 +7,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
+from balance_lab.gamedata.relevance import is_play
 from balance_lab.studies.inspect import CatalogRow, InspectedValue, InspectResult
 from balance_lab.views.console import plain, table
 from balance_lab.views.values import counted, shown
@@ -17,6 +18,7 @@ MAX_CONSTANTS = 24
 MAX_FORMULAS = 12
 MAX_SHARED = 5
 _CELL_WIDTH = 18
+_LABEL_WIDTH = 42
 _GAP = 3
 
 Values = Mapping[str, InspectedValue]
@@ -46,7 +48,7 @@ def show_survey(result: InspectResult, values: Values, console: Console) -> None
     _list("Constants and variables", lines, MAX_CONSTANTS, console)
     _list(
         "Formulas",
-        [(one["address"], plain(one["text"])) for one in formulas],
+        [(one["address"], plain(_cut(one["text"], 80))) for one in formulas],
         MAX_FORMULAS,
         console,
     )
@@ -68,7 +70,7 @@ def _table(
 ) -> None:
     visible = dict(list(rows.items())[:limit])
     fields = list(dict.fromkeys(field for row in rows.values() for field in row["fields"]))
-    labels = [_cut(key, 36) for key in visible]
+    labels = [_label(key) for key in visible]
     room = console.width - max(map(cell_len, labels))
     columns: dict[str, list[Text]] = {}
     for field in sorted(fields, key=lambda field: _dullness(field, visible, values))[:60]:
@@ -95,29 +97,37 @@ def _table(
     console.print(plain("; ".join([*hidden, example]), "dim"), soft_wrap=True)
 
 
-def _dullness(
-    field: str, rows: Mapping[str, CatalogRow], values: Values
-) -> tuple[bool, bool, bool, int]:
-    """Numbers that most rows have and that differ between rows get the first columns."""
-    held = [
-        values[row["fields"][field]]["value"] for row in rows.values() if field in row["fields"]
-    ]
-    has_number = any(type(value) in (int, float) for value in held)
-    return not has_number, len(held) * 2 < len(rows), len(set(held)) < 2, field.count("[")
+def _dullness(field: str, rows: Mapping[str, CatalogRow], values: Values) -> tuple[int, ...]:
+    """Numbers about play that most rows have, and that differ, get the first columns."""
+    held = [values[row["fields"][field]] for row in rows.values() if field in row["fields"]]
+    has_number = any(type(one["value"]) in (int, float) for one in held)
+    is_rare, is_flat = len(held) * 2 < len(rows), len({one["value"] for one in held}) < 2
+    return not has_number, is_rare + is_flat - is_play(field), field.count("[")
 
 
 def _cell(value: InspectedValue) -> Text:
     held = value["value"]
     if held is None:
         return plain("?", "yellow")
-    text = f"{held:.6g}" if isinstance(held, float) and len(shown(held)) > 9 else shown(held)
-    text = _cut(value.get("label") or (held if isinstance(held, str) else text), _CELL_WIDTH)
+    text = shown(held)
+    if isinstance(held, str) or "label" in value:
+        text = _cut(value.get("label", str(held)), _CELL_WIDTH)
+    elif len(text) > (9 if isinstance(held, float) else _CELL_WIDTH):
+        text = f"{held:.6g}"
     return plain(text) if value["origin"] == "file" else plain(f"{text}*", "dim")
 
 
 def _cut(text: str, width: int) -> str:
     text = " ".join(text.split())
     return text if cell_len(text) <= width else set_cell_size(text, width - 3) + "..."
+
+
+def _label(name: str) -> str:
+    """A long node path loses its middle, as its file and its end say most."""
+    file, _, node = name.partition("::")
+    if cell_len(name) > _LABEL_WIDTH and "/" in node:
+        name = f"{file}::.../{node.rpartition('/')[2]}"
+    return _cut(name, _LABEL_WIDTH)
 
 
 def _list(title: str, lines: Sequence[tuple[str, Text]], limit: int, console: Console) -> None:
@@ -131,4 +141,5 @@ def _list(title: str, lines: Sequence[tuple[str, Text]], limit: int, console: Co
     if rest := lines[limit:]:
         files = Counter(address.partition("::")[0].removeprefix("res://") for address, _ in rest)
         most = ", ".join(f"{file} ({count})" for file, count in files.most_common(3))
-        console.print(plain(f"  and {len(rest):,} more, most in {most}", "dim"), soft_wrap=True)
+        where = f", most in {most}" if len(files) < len(rest) else ""
+        console.print(plain(f"  and {len(rest):,} more{where}", "dim"), soft_wrap=True)

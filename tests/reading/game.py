@@ -33,6 +33,10 @@ const SPARE := 3
 @export var drops := {"gold": 3, "odd.key": [1.5], 7: 2}
 @export var größe := 1.0
 var hidden := 6
+
+
+func health_at(level: int) -> int:
+\treturn hp * level
 """
 
 ACTOR = """extends Node2D

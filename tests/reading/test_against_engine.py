@@ -74,6 +74,22 @@ ODD = {f"odd_{index}.tres": resource("unit.gd", body) for index, body in enumera
     "empty.tres": "",
     "empty.tscn": scene(""),
     "missing_in_node.tscn": scene(ROOT + 'stats = ExtResource("g")\nhp = 3', ACTOR, GONE),
+    "derailed.tscn": scene(
+        ROOT + 'extras = Array[Resource]([ExtResource("g")])\nhp = 3\nspeed = 2.0\n', ACTOR, GONE
+    ),
+    "derailed_node.tscn": scene(
+        ROOT + 'extras = [ExtResource("g")]\n\n[node name="B" type="Timer" parent="."]\n'
+        "wait_time = 2.0\nhp = 4\n",
+        ACTOR,
+        GONE,
+    ),
+    "reaching.gd": "extends Node2D\n@export var gap := 1.0:\n\tset(value):\n\t\tgap = value\n"
+    "\t\t$Timer.wait_time = value\n",
+    "reaching.tscn": scene(
+        ROOT + '[node name="Timer" type="Timer" parent="."]\nwait_time = 2.0\n',
+        external("reaching.gd", "a"),
+    ),
+    "reached.tscn": scene(HEIR + "gap = 5.0\n", external("reaching.tscn", "b")),
     "missing_base.tscn": scene(HEIR, external("gone.tscn", "b")),
     "own_base.tscn": scene(HEIR, external("own_base.tscn", "b")),
     "two_roots.tscn": scene(ROOT + ROOT, ACTOR),

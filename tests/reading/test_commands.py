@@ -185,6 +185,7 @@ def test_every_bad_row_is_reported_and_nothing_is_written(root):
 def test_the_python_interface(root):
     project = package.open_project(root)
     assert project.formula("rules.gd::damage")(12, 3) == 21
+    assert project.formula("wolf.tres::health_at")(2) == 44
     edited = project.edited({"rules.gd::damage/raw#1": 3})
     assert edited.formula("rules.gd::damage")(12, 3) == 33
     assert "+\tvar raw = attack * 3 - armor" in edited.diff()
