@@ -14,11 +14,11 @@ _PLAY = """
 """
 _LOOKS = """
     align alignment alpha anchor anim animation animations arc atlas audio blink blur border
-    camera color colors colour column columns coordinates cursor db debug easing editor fade flash flip font fps
-    gizmo glow hover hue icon label layer layers layout margin mask modulate music offset opacity
-    order outline padding parallax particle particles pitch pivot pixel pixels pos position px rect
-    resolution rotation screen scroll sfx shader shadow shake sort sound spacing sprite texture theme
-    tint tooltip transition tween uv version viewport volume window zoom
+    camera color colors colour column columns coordinates cursor db debug easing editor fade flash
+    flip font fps gizmo glow hover hue icon label layer layers layout margin mask modulate music
+    offset opacity order outline padding parallax particle particles pitch pivot pixel pixels pos
+    position px rect resolution rotation screen scroll sfx shader shadow shake sort sound spacing
+    sprite texture theme tint tooltip transition tween uv version viewport volume window zoom
 """
 PLAY_WORDS, LOOKS_WORDS = frozenset(_PLAY.split()), frozenset(_LOOKS.split())
 _ONLY_LOOKS = frozenset({"anim", "animation", "color", "font", "icon", "sfx", "sound", "tween"})
@@ -34,6 +34,8 @@ def _words(name: str) -> frozenset[str]:
 
 def is_noise(name: str) -> bool:
     """Layout, art or sound."""
+    if name.startswith("create_timer"):
+        return True  # nearly always a pause for effect
     words = _words(name)
     plays = words & (PLAY_WORDS - {"level", "spawn", "enemy"})
     return bool(words & _ONLY_LOOKS or (words & LOOKS_WORDS and not plays))
