@@ -104,11 +104,13 @@ class Formula:
         found = [] if self.site else [self.function]
         pending = [self.node]
         while pending:
-            for node in pending.pop().walk():
-                function = self._callee(node)
-                if function and function not in found:
-                    found.append(function)
-                    pending.append(function.node)
+            node = pending.pop()
+            if self._wanted and node.line and plain_text(node) in self._wanted:
+                continue  # an argument stands in for all of it
+            pending += node.children
+            if (function := self._callee(node)) and function not in found:
+                found.append(function)
+                pending.append(function.node)
         return found
 
     def _callee(self, node: Node) -> Function | None:
@@ -135,7 +137,7 @@ class Formula:
             return
         if self._wanted and node.line and self._is_named(node, scope, in_site):
             return
-        children = node.children
+        children = node.children[:3] if node.kind == "func" else node.children  # no annotations
         if node.kind == "method" and self._draws(node, scope):
             if in_site or self._is_outside(children[0], scope, in_site=False):
                 self.fixed[id(children[0])] = Random()
@@ -252,6 +254,8 @@ class Formula:
     def _references(
         self, script: ScriptClass, instance: Instance | None, node: Node
     ) -> Iterator[tuple[Any, Function | None]]:
+        if any(node is replaced for one in self.inputs.values() for replaced in one.nodes):
+            return
         own = (instance and instance.script) or script
         own = self.script if own in self.script.lineage else own
         names = {"self": instance, **instance.values} if instance else {}

@@ -20,6 +20,7 @@ class Signature(NamedTuple):
     parameters: tuple[str, ...]
     result: str
     function: Callable[..., Any]
+    alike: bool = False  # whether the first two arguments must be of one type
 
 
 def _of(types: str, function: Callable[..., Any]) -> Signature:
@@ -99,7 +100,7 @@ _TYPED = {
     "atanh": _of("f>f", lambda x: x * math.inf if abs(x) >= 1 else math.atanh(x)),
     "deg_to_rad": _of("f>f", lambda x: x * (math.pi / 180.0)),
     "rad_to_deg": _of("f>f", lambda x: x * (180.0 / math.pi)),
-    "linear_to_db": _of("f>f", lambda x: maths.log(x) * (20 / math.log(10.0))),
+    "linear_to_db": _of("f>f", lambda x: maths.log(x) * 8.685889638065037),
     "db_to_linear": _of("f>f", lambda x: maths.exp(x * 0.11512925464970228)),
     "lerpf": _of("fff>f", maths.lerp),
     "lerp_angle": _of("fff>f", lambda a, b, t: a + maths.angle_difference(a, b) * t),
@@ -129,7 +130,7 @@ FUNCTIONS = {name: [signature] for name, signature in _TYPED.items()} | {
     "round": [_WHOLE, _TYPED["roundf"]],
     "snapped": [_TYPED["snappedi"], _TYPED["snappedf"]],
     "wrap": [_TYPED["wrapi"], _TYPED["wrapf"]],
-    "lerp": [_TYPED["lerpf"]],
+    "lerp": [_TYPED["lerpf"]._replace(alike=True)],
 }
 
 # These take the generator first.
@@ -161,6 +162,7 @@ def selector_steps(name: str, count: int) -> list[str] | None:
 def pick(signatures: Sequence[Signature], types: Sequence[str], convert: bool) -> Signature | None:
     """The first signature that fits. Only functions `convert` bools, and floats to ints."""
     fitting = [signature for signature in signatures if len(signature.parameters) == len(types)]
+    fitting = [signature for signature in fitting if not signature.alike or types[0] == types[1]]
     for signature in fitting:
         pairs = zip(types, signature.parameters, strict=True)
         if all(have == want or (have, want) == ("int", "float") for have, want in pairs):

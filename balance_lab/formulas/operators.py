@@ -77,15 +77,11 @@ def power_of_ints(a: int, b: int) -> int:
 
 @kernel
 def shift_left(a: int, bits: int) -> int:
-    if a < 0 or bits < 0:
-        raise ScriptError("only positive numbers can be shifted")
     return wrap64(a << (bits & 63))
 
 
 @kernel
 def shift_right(a: int, bits: int) -> int:
-    if a < 0 or bits < 0:
-        raise ScriptError("only positive numbers can be shifted")
     return a >> (bits & 63)
 
 

@@ -95,7 +95,9 @@ class Arithmetic(Emitter):
             try:
                 return self.apply(name, signatures, narrowed, leading, convert)
             except UnsupportedError:
-                self.fail_if(f"{code}[0] == {narrow.kind == 'float'}", "an operator needs an int")
+                self.fail_if(
+                    f"{code}[0] == {narrow.kind == 'float'}", "a number has the wrong type"
+                )
                 return Operand(f"{fitting[0].result}(0)", fitting[0].result)
 
         return self.choose(
