@@ -17,7 +17,7 @@ from balance_lab.gamedata.building import build
 from balance_lab.gamedata.engine_classes import ancestry
 from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, Folder, suffix
 from balance_lab.gamedata.records import Asset, Layer, Record
-from balance_lab.gamedata.scenes import Node, lay_out
+from balance_lab.gamedata.scenes import IMPORTED, Node, lay_out
 from balance_lab.gamedata.term_values import evaluate
 
 MAX_CHAIN = 64  # resources that each lead to the next
@@ -246,7 +246,7 @@ class ProjectLoader:
         path = self.target(document, reference)
         if suffix(path) == ".tscn":
             return self.scene(path)
-        return NOT_READ.get(suffix(path), f"it comes from {path}, which only the engine can import")
+        return NOT_READ.get(suffix(path)) or {".": Node(IMPORTED, ())}
 
     def node(self, scene: str, path: str) -> Record:
         def make() -> Record:

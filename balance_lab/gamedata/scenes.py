@@ -9,6 +9,7 @@ from balance_lab.formats.terms import Term
 from balance_lab.gamedata.records import Layer
 
 MAX_NODES = 200_000
+IMPORTED = ""  # the class of a node from a 3D model, which only the engine can open
 
 
 @dataclass(frozen=True)
@@ -37,14 +38,15 @@ def lay_out(
         if (path == ".") == bool(nodes):
             rule = "every node but the first needs a parent" if nodes else "a root has no parent"
             raise source.error(f"Godot cannot make this scene: {rule}", section.start)
-        if path != "." and (posixpath.dirname(path) or ".") not in nodes:
-            continue  # its parent has gone, and with it any path to it
         makes_node = section.fields.keys() & {"type", "instance", "instance_placeholder"}
+        needed = posixpath.dirname(path) or "." if makes_node else path
+        if nodes and not _reach(nodes, needed, layer):
+            continue  # it or its parent has gone
         if not makes_node:
             if not nodes:
                 raise source.error("the root node has no type", section.start)
-            if known := nodes.get(path):
-                nodes[path] = Node(known.native, (*known.layers, layer), known.unread)
+            known = nodes[path]
+            nodes[path] = Node(known.native, (*known.layers, layer), known.unread)
         elif path in nodes:
             nodes[path] = Node("Node", (layer,), "two nodes have this path")
         elif "instance" in section.fields:
@@ -62,3 +64,18 @@ def lay_out(
         else:
             nodes[path] = Node(section.text("type"), (layer,))
     return nodes
+
+
+def _reach(nodes: dict[str, Node], path: str, layer: Layer) -> bool:
+    """Whether a node exists. Inside a 3D model, the scene's word is taken for it."""
+    missing = []
+    while path not in nodes:
+        if path.startswith(("/", "..")):
+            return False
+        missing.append(path)
+        path = posixpath.dirname(path) or "."
+    if missing and nodes[path].native != IMPORTED:
+        return False
+    blank = Layer(layer.document, Section("node", layer.section.start, layer.section.end))
+    nodes |= dict.fromkeys(reversed(missing), Node(IMPORTED, (blank,)))
+    return True

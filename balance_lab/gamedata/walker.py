@@ -125,7 +125,9 @@ class Walker:
         elif value is None or isinstance(value, bool | int | float | str):
             hint = f"It is {spell_scalar(value)}."
         elif record and any(one.entry.name == step for one in record.ignored):
-            hint = f"The file sets it, but Godot ignores that line: no such variable exists. {hint}"
+            is_known = ancestry(record.native) and "/" not in str(step)
+            cause = "Godot ignores that line" if is_known else "it is no property that is read here"
+            hint = f"The file sets it, but {cause}. {hint}"
         elif isinstance(instance, Instance) and instance.script and not hint.startswith("Did"):
             hint += f" A constant goes by its script: {instance.script.path}::NAME."
         return BalanceLabError(message, file=spot.file, line=spot.line, hint=hint.strip())

@@ -167,6 +167,17 @@ def test_what_cannot_be_read_says_why(write_files, address, message):
         project.value(address)
 
 
+def test_a_script_on_a_3d_model_is_read_and_edited(write_files):
+    body = (
+        '[node name="Orc" instance=ExtResource("m")]\nscript = ExtResource("a")\nhp = 3\n\n'
+        '[node name="Reload" type="Timer" parent="Rig/Hand"]\nwait_time = 2.0\n'
+    )
+    files = {"orc.glb": b"glTF", "orc.gd": "extends Node3D\n@export var hp := 1\n"}
+    files["orc.tscn"] = scene(body, external("orc.glb", "m"), external("orc.gd", "a"))
+    project = Project(write_files(files)).edited({"orc.tscn::Rig/Hand/Reload:wait_time": 4})
+    assert [value.value for value in leaves(project.tree("orc.tscn"))] == [3, 4.0]
+
+
 def test_glob_sees_what_the_editor_sees_in_natural_order(write_files):
     names = ["l_10", "l_2", "a/l_1", ".godot/x", "skip/x", "addons/p/x", "nested/x"]
     files = {f"{name}.tres": "" for name in names}
