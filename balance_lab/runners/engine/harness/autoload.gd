@@ -55,7 +55,9 @@ func _take_over(model: Node) -> void:
 				node.connect(entry.name, callable, connection.flags)
 			elif connection.flags & CONNECT_PERSIST:
 				var own := Callable(node, callable.get_method())
-				node.connect(entry.name, own.bindv(callable.get_bound_arguments()), connection.flags)
+				node.connect(
+					entry.name, own.bindv(callable.get_bound_arguments()), connection.flags
+				)
 	for child in model.get_children():
 		# The script's `_init` made this one, and has just made another for the kept node.
 		if child.owner == null:

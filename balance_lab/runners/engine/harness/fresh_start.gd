@@ -1,16 +1,16 @@
 extends RefCounted
 ## Makes each run begin as the game does when it is launched, whatever ran before it.
 
-const Autoload := preload("autoload.gd")
-const Snapshot := preload("snapshot.gd")
+const BalanceLabAutoload := preload("autoload.gd")
+const BalanceLabSnapshot := preload("snapshot.gd")
 
 # One frame at this speed runs out every timer of the tree, which nothing can list or cancel.
 const FLUSH_SPEED := 1.0e7
 
 var _tree: SceneTree
 var _options: Dictionary
-var _autoloads: Array[Autoload] = []
-var _snapshot := Snapshot.new()
+var _autoloads: Array[BalanceLabAutoload] = []
+var _snapshot := BalanceLabSnapshot.new()
 var _unguarded := []
 var _physics_rate := Engine.physics_ticks_per_second
 var _actions := InputMap.get_actions()
@@ -21,7 +21,7 @@ func _init(tree: SceneTree, options: Dictionary) -> void:
 	_tree = tree
 	_options = options
 	for child in tree.root.get_children():
-		_autoloads.append(Autoload.new(child))
+		_autoloads.append(BalanceLabAutoload.new(child))
 		if options.reuse:
 			tree.root.remove_child(child)
 	tree.root.tree_entered.connect(_size_window)

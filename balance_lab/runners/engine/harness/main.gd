@@ -3,19 +3,20 @@ extends SceneTree
 ##
 ## It names nothing of the game's, since a main loop is compiled before the autoloads exist.
 
-const Driver := preload("driver.gd")
-const ErrorLog := preload("error_log.gd")
-const FreshStart := preload("fresh_start.gd")
-const Probe := preload("probe.gd")
-const Run := preload("run.gd")
+# A global class of the game, such as `Run` or `Player`, would hide a constant of that name.
+const BalanceLabDriver := preload("driver.gd")
+const BalanceLabErrorLog := preload("error_log.gd")
+const BalanceLabFreshStart := preload("fresh_start.gd")
+const BalanceLabProbe := preload("probe.gd")
+const BalanceLabRun := preload("run.gd")
 
 const HEARTBEAT_MSEC := 100
 
-var _errors := ErrorLog.new()
+var _errors := BalanceLabErrorLog.new()
 var _lifeline := Thread.new()
 var _link := StreamPeerTCP.new()
 var _options: Dictionary
-var _fresh_start: FreshStart
+var _fresh_start: BalanceLabFreshStart
 var _bot_script: Script
 var _last_heartbeat := 0
 
@@ -32,7 +33,7 @@ func _init() -> void:
 	_errors.ignored_files = _options.ignore_errors
 	_errors.flooded.connect(_give_up)
 	# Godot makes the autoloads next, and their initializers may draw.
-	seed(Run.Streams.new(_options.first_seed).stream_seed("game.init"))
+	seed(BalanceLabRun.BalanceLabStreams.new(_options.first_seed).stream_seed("game.init"))
 
 
 func _initialize() -> void:
@@ -40,10 +41,12 @@ func _initialize() -> void:
 	# No autoload is ready, and no file is deleted, until that report has been accepted.
 	var order := _next_order()
 	if order.kind == "probe":
-		_link.put_var({"kind": "answers", "answers": Probe.new(_errors).answer(order.questions)})
+		_link.put_var(
+			{"kind": "answers", "answers": BalanceLabProbe.new(_errors).answer(order.questions)}
+		)
 		_next_order()
-	_fresh_start = FreshStart.new(self, _options)
-	seed(Run.Streams.new(_options.first_seed).stream_seed("game.ready"))
+	_fresh_start = BalanceLabFreshStart.new(self, _options)
+	seed(BalanceLabRun.BalanceLabStreams.new(_options.first_seed).stream_seed("game.ready"))
 	await physics_frame
 	await _fresh_start.prepare()
 	while true:
@@ -77,11 +80,11 @@ func _next_order() -> Dictionary:
 
 
 func _play(setup: Dictionary, row: Array, keep_notes: bool) -> Dictionary:
-	var run := Run.new(self, setup, row[1], row[2], keep_notes, _options.watch)
+	var run := BalanceLabRun.new(self, setup, row[1], row[2], keep_notes, _options.watch)
 	if _options.reuse:
 		_errors.clear()
 	_fresh_start.begin(run)
-	var driver := Driver.new()
+	var driver := BalanceLabDriver.new()
 	driver.start(self, _bot_script, run)
 	var max_ticks: float = _options.max_time * Engine.physics_ticks_per_second
 	var began := Time.get_ticks_usec()

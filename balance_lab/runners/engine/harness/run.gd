@@ -4,8 +4,8 @@ extends RefCounted
 ## Once each physics tick, before the game's own `_physics_process`, paused or not.
 signal ticked
 
-const Player := preload("player.gd")
-const Streams := preload("streams.gd")
+const BalanceLabPlayer := preload("player.gd")
+const BalanceLabStreams := preload("streams.gd")
 
 const MAX_NOTES := 100000
 const MAX_DEPTH := 4
@@ -17,7 +17,7 @@ var loadout_id: String
 var mode: String
 var inputs: Dictionary
 var seed: int
-var player: Player
+var player: BalanceLabPlayer
 var tree: SceneTree
 ## Whether a person is watching in a window.
 var watching: bool
@@ -26,7 +26,7 @@ var ticks := 0
 var time := 0.0
 var finished := false
 
-var _streams: Streams
+var _streams: BalanceLabStreams
 var _keep_notes: bool
 var _notes := []
 var _report := {}
@@ -52,8 +52,8 @@ func _init(
 	seed = run_seed
 	watching = watch
 	_keep_notes = keep_notes
-	_streams = Streams.new(run_seed)
-	player = Player.new(setup.player.duplicate(), _streams)
+	_streams = BalanceLabStreams.new(run_seed)
+	player = BalanceLabPlayer.new(setup.player.duplicate(), _streams)
 
 
 ## The run's generator for one purpose. A model's stream of that name draws the same numbers.
@@ -69,7 +69,10 @@ func stream_seed(purpose: String) -> int:
 ## Seeds every generator that an object, or a node below it, holds in a variable.
 func seed_generators(holder: Object) -> void:
 	for property in holder.get_property_list():
-		if property.usage & PROPERTY_USAGE_SCRIPT_VARIABLE and property.type in [TYPE_NIL, TYPE_OBJECT]:
+		if (
+			property.usage & PROPERTY_USAGE_SCRIPT_VARIABLE
+			and property.type in [TYPE_NIL, TYPE_OBJECT]
+		):
 			var held: Variant = holder.get(property.name)
 			if is_instance_valid(held) and held is RandomNumberGenerator and not _is_stream(held):
 				held.seed = stream_seed("game.%d" % _generators_seeded)
