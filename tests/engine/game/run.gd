@@ -1,0 +1,3 @@
+class_name Run
+extends Node
+## A name that the harness might want for itself.
