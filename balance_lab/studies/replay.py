@@ -9,13 +9,12 @@ from balance_lab.runners.base import Batch, Outcomes, Status, Story
 from balance_lab.runners.seeds import Phase, run_seeds
 from balance_lab.studies.documents import PlayHeader
 from balance_lab.studies.lab import Lab
+from balance_lab.studies.matrix.blocks import void_infinite_runs
 from balance_lab.studies.matrix.cell_result import CellKey, cell_key, finite
 from balance_lab.studies.matrix.matrix import MAX_RUNS, Matrix
+from balance_lab.studies.matrix.standing import PICKS, Pick
 from balance_lab.studies.matrix.unfinished import Unfinished, replay_command, unfinished_runs
 
-Pick = Literal["worst", "median", "best"]
-
-PICKS: tuple[Pick, ...] = ("worst", "median", "best")
 PHASES: tuple[Phase, ...] = ("search", "confirm", "signoff")
 USUAL_STYLE = "average"
 
@@ -112,7 +111,7 @@ def replay(
     }
     if not isinstance(asked, int) and matrix.tallies[cell].finished:
         result["picked"] = Picked(rank=asked, among=matrix.tallies[cell].finished)
-    _add_outcome(result, story.outcomes)
+    _add_outcome(result, void_infinite_runs(story.outcomes))
     return result
 
 

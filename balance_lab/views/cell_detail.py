@@ -6,11 +6,13 @@ Several levels get a row each, over all their cells. One level gets a row for ea
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from rich.cells import cell_len
 from rich.console import Console
 
 from balance_lab.studies.matrix.cell_result import CellResult
+from balance_lab.studies.matrix.standing import PICKS, Pick
 from balance_lab.views.console import plain, table
-from balance_lab.views.wording import clock, number, percent, player_namer
+from balance_lab.views.wording import GAP, clock, number, percent, player_namer
 
 MAX_GRADE_COLUMNS = 6
 COLUMNS_A_TABLE = 4
@@ -37,14 +39,28 @@ def show_detail(cells: Cells, console: Console) -> None:
             console.print(shown)
 
     show("Runs", _run_columns(cells), MAX_GRADE_COLUMNS + 3)
-    show("Losses", _loss_columns(cells), COLUMNS_A_TABLE, figures=False)
+    losses = _loss_columns(cells, commonest=2)
+    if _width(rows, losses) > console.width:
+        losses = _loss_columns(cells, commonest=1)
+    show("Losses", losses, COLUMNS_A_TABLE, figures=False)
     show("Resources a run", _resource_columns(cells), 6)
     if one_level:
         show("Means", _metric_columns(cells), 6)
+        if any("notable_runs" in cell for cell in cells):
+            show("For replay --run", {rank: _run_number(rank) for rank in PICKS}, len(PICKS))
     else:
         console.print(
             plain("\nEach row pools a level's cells. --level ID shows every cell.", "dim")
         )
+
+
+def _width(rows: Mapping[str, Cells], columns: Columns) -> int:
+    texts = [[head, *map(text, rows.values())] for head, text in columns.items()]
+    return max(map(cell_len, rows)) + sum(GAP + max(map(cell_len, column)) for column in texts)
+
+
+def _run_number(rank: Pick) -> Callable[[Cells], str]:
+    return lambda group: str(runs[rank]) if (runs := group[0].get("notable_runs")) else "-"
 
 
 def _finished(cell: CellResult) -> int:
@@ -96,19 +112,21 @@ def _run_columns(cells: Cells) -> Columns:
     return columns
 
 
-def _loss_columns(cells: Cells) -> Columns:
+def _loss_columns(cells: Cells, commonest: int) -> Columns:
     tags = sorted({tag for cell in cells for tag in cell.get("losses_by", {})})
 
-    def commonest(tag: str) -> Callable[[Cells], str]:
+    def shares(tag: str) -> Callable[[Cells], str]:
         def text(group: Cells) -> str:
             counts = _pooled(cell.get("losses_by", {}).get(tag, {}) for cell in group)
             losses = sum(map(_losses, group))
-            return ", ".join(f"{name} ({percent(n / losses)})" for name, n in counts.most_common(2))
+            return ", ".join(
+                f"{name} ({percent(n / losses)})" for name, n in counts.most_common(commonest)
+            )
 
         return text
 
     columns: Columns = {"lost": lambda group: f"{sum(map(_losses, group)):,}"} if tags else {}
-    return columns | {f"by {tag.removeprefix('loss_')}": commonest(tag) for tag in tags}
+    return columns | {f"by {tag.removeprefix('loss_')}": shares(tag) for tag in tags}
 
 
 def _resource_columns(cells: Cells) -> Columns:

@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from balance_lab.stats.verdicts import SEARCH_MIN_RUNS, SIGNOFF_MIN_RUNS
-from balance_lab.studies.matrix.cell_result import CellKey
+from balance_lab.studies.matrix.cell_result import CellKey, CellResult, TargetResult
 from balance_lab.studies.matrix.groups import Grouping
 from balance_lab.studies.matrix.robustness import Robustness
 from balance_lab.studies.simulate import SimulateResult
@@ -64,6 +64,9 @@ def _answer(result: SimulateResult) -> Text:
             by_verdict[level["verdict"]].append(level["session_id"])
     if not by_verdict:
         return plain("No verdict: no cell has a hard target.", "bold")
+    if len(result["levels"]) == 1:
+        ((verdict, (only,)),) = by_verdict.items()
+        return plain(f"Level {only} is {verdict}.", f"bold {verdict_style(verdict)}")
     judged = sum(map(len, by_verdict.values()))
     passed = len(by_verdict.pop("OK", []))
     answer = plain(f"{passed} of {count(judged, 'level')} OK.", "bold")
@@ -81,6 +84,9 @@ def _advice(result: SimulateResult) -> list[str]:
         )
     if any(level["verdict"] == "MIXED" for level in result["levels"]):
         advice.append("MIXED: the level's cells miss their bands in different ways.")
+    if result["verdict_rule"] == "search" and (n := sum(map(_ok_at_an_edge, result["cells"]))):
+        reach = count(n, "OK cell reaches", "OK cells reach")
+        advice.append(f"{reach} out of band (x), and may fail sign-off: try --runs 4000.")
     undecided = [cell for cell in result["cells"] if cell.get("verdict") == "INCONCLUSIVE"]
     if any(cell["broken"] or cell["timed_out"] for cell in undecided):
         advice.append("INCONCLUSIVE: a verdict must hold however the unfinished runs are counted.")
@@ -89,6 +95,16 @@ def _advice(result: SimulateResult) -> list[str]:
     elif undecided:
         advice.append("INCONCLUSIVE: these runs cannot tell. More --runs narrow the intervals.")
     return advice
+
+
+def _ok_at_an_edge(cell: CellResult) -> bool:
+    def reaches_out(target: TargetResult) -> bool:
+        (low, high), first, last = target["band"], target["ci_low"], target["ci_high"]
+        under = low is not None and (first is None or first < low)
+        return under or (high is not None and (last is None or last > high))
+
+    hard = (target for target in cell["targets"] if target["hard"])
+    return cell.get("verdict") == "OK" and any(map(reaches_out, hard))
 
 
 def _show_warnings(result: SimulateResult, console: Console) -> None:

@@ -13,11 +13,17 @@ from balance_lab.studies.matrix.cell_result import CellResult, TargetResult, tar
 from balance_lab.studies.matrix.matrix import LevelResult
 from balance_lab.views.band_plot import BandPlot, Span
 from balance_lab.views.console import plain, table
-from balance_lab.views.wording import number, percent, player_namer, verdict_style, verdict_text
+from balance_lab.views.wording import (
+    GAP,
+    number,
+    percent,
+    player_namer,
+    verdict_style,
+    verdict_text,
+)
 
 MAX_WIDTH = 100
 MAX_PLOT, MIN_PLOT = 41, 13
-_GAP = 3  # between two columns
 _RATES = (0.0, 1.0)
 
 
@@ -43,7 +49,7 @@ def show_verdicts(
 
     texts = [heads, *([*row[:4], row.verdict.plain] for of_cell in rows for row in of_cell)]
     texts += [[title, "", "", "", "no target"] for title in titles]
-    taken = sum(max(map(cell_len, column)) + _GAP for column in zip(*texts, strict=True))
+    taken = sum(max(map(cell_len, column)) + GAP for column in zip(*texts, strict=True))
     width = max(MIN_PLOT, min(MAX_PLOT, min(console.width, MAX_WIDTH) - taken))
     plot = BandPlot(width, console.options.ascii_only)
     on_one_axis = all(row.axis for of_cell in rows for row in of_cell)

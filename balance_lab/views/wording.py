@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from balance_lab.studies.documents import PlayHeader
     from balance_lab.studies.matrix.cell_result import CellKey
 
+GAP = 3  # between two columns of a table
 LIMITS_LINE = "Results compare designs under assumed players. They do not predict real players."
 
 _VERDICT_STYLES = {"OK": "green", "INCONCLUSIVE": "yellow", None: "dim"}

@@ -194,9 +194,17 @@ def test_a_rate_of_what_is_not_a_flag_is_refused(game):
         simulate(game(rich_rules, target("ammo_spent", [0, 1], statistic='"rate"')))
 
 
-def test_an_infinite_metric_is_refused(game):
-    with pytest.raises(BalanceLabError, match="run 0 reported an infinite 'dps'"):
-        simulate(game(wins(0.5, dps=np.inf)))
+def test_an_infinite_metric_voids_its_run(game):
+    result = simulate(game(wins(0.5, dps=lambda luck: np.where(luck("dps") < 0.1, np.inf, 3))))
+    (fault,) = result["unfinished"]
+    assert fault["message"] == "'dps' is infinite at the end"
+    assert result["cells"][0]["metrics"]["dps"]["mean"] == 3
+    assert balance_lab("replay", "--run", fault["run"]).code == 3
+
+
+def test_a_search_pass_at_an_edge_is_pointed_out(game):
+    game(wins(0.7))
+    assert "1 OK cell reaches out of band" in balance_lab("simulate").out
 
 
 @pytest.mark.parametrize("runs", [0, -1, 2.5, 10**8])

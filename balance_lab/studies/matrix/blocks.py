@@ -1,10 +1,12 @@
 """Playing ranges of run numbers, a bounded batch at a time."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
-from balance_lab.runners.base import Batch, OnProgress, Outcomes, Runner, Setup
+import numpy as np
+
+from balance_lab.runners.base import Batch, Failure, OnProgress, Outcomes, Runner, Setup, Status
 from balance_lab.runners.seeds import Phase, run_seeds
 
 if TYPE_CHECKING:
@@ -50,11 +52,22 @@ def play_blocks(
                 for part in parts
             ]
         )
-        outcomes = runner.play(data, batch, on_progress)
+        outcomes = void_infinite_runs(runner.play(data, batch, on_progress))
         row = 0
         for part in parts:
             yield Block(part.key, part.runs.start, outcomes.rows(row, row + len(part.runs)))
             row += len(part.runs)
+
+
+def void_infinite_runs(outcomes: Outcomes) -> Outcomes:
+    """Count a run that reports an infinite number as broken: no mean could hold it."""
+    status, failures = outcomes.status.copy(), dict(outcomes.failures)
+    for name, column in {**outcomes.metrics, "time": outcomes.time}.items():
+        if column is not None:
+            rows = np.flatnonzero(np.isinf(column) & (status == Status.FINISHED))
+            status[rows] = Status.BROKEN
+            failures |= dict.fromkeys(rows.tolist(), Failure(f"'{name}' is infinite at the end"))
+    return replace(outcomes, status=status, failures=failures)
 
 
 def _ends(runs: range) -> tuple[int, int]:

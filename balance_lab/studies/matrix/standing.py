@@ -4,12 +4,16 @@ A loss ranks under a win, then a lower grade under a higher. Among those that ar
 lasted longer is better, and so is a quicker win. Of equal runs, the first stands for them all.
 """
 
-from typing import TypedDict
+from typing import Literal, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
 from balance_lab.stats.ranks import Ranks
+
+Pick: TypeAlias = Literal["worst", "median", "best"]
+
+PICKS: tuple[Pick, ...] = ("worst", "median", "best")
 
 
 class NotableRuns(TypedDict):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from balance_lab.errors import BalanceLabError, RunError
+from balance_lab.errors import BalanceLabError
 from balance_lab.runners.base import Failure, Outcomes, Status
 from balance_lab.stats.means import Moments
 from balance_lab.stats.ranks import Ranks
@@ -100,9 +100,10 @@ class Tally:
 
     def measure(self, name: str) -> Measure | None:
         """None where no finished run reported it."""
-        if name in self.measures and self.measures[name].moments.n:
-            return self.measures[name]
-        return self._pay_by_run if name == CURRENCY_PER_MINUTE and self.pay else None
+        if name == CURRENCY_PER_MINUTE and self.pay:
+            return self._pay_by_run
+        found = self.measures.get(name)
+        return found if found and found.moments.n else None
 
     def add(self, outcomes: Outcomes, first_run: int) -> None:
         """Count these outcomes, of the runs numbered from `first_run`."""
@@ -124,7 +125,9 @@ class Tally:
         if time is not None:
             columns[TIME] = time
         for name, values in columns.items():
-            self._add_measure(name, values, won, runs)
+            if name not in self.measures:
+                self.measures[name] = self._new_measure(name)
+            self.measures[name].add(values, won)
         if time is not None:
             self._add_pay(columns.get(CURRENCY, np.zeros(rows.size)), time / 60, won)
         for name, column in outcomes.tags.items():
@@ -153,22 +156,6 @@ class Tally:
 
     def _new_measure(self, name: str) -> Measure:
         return Measure(ranks=Ranks() if name in self._ranked else None)
-
-    def _add_measure(
-        self,
-        name: str,
-        values: NDArray[np.float64],
-        won: NDArray[np.bool_],
-        runs: NDArray[np.int64],
-    ) -> None:
-        if (infinite := runs[np.isinf(values)]).size:
-            raise RunError(
-                f"run {infinite[0]} reported an infinite '{name}'",
-                hint="Report a finite number, or leave the metric out of that run.",
-            )
-        if name not in self.measures:
-            self.measures[name] = self._new_measure(name)
-        self.measures[name].add(values, won)
 
     def _add_tag(
         self,
