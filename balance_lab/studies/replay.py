@@ -81,7 +81,7 @@ def replay(
     cell = lab.plan.cells(lab.data, level, style, input_model, loadout, mode)[0]
     known_phase = cast(Phase, choose("phase", phase, PHASES)[0])
     matrix = Matrix(lab, [cell], phase=known_phase, reaction_scale=reaction_scale)
-    runner = lab.runner
+    runner = lab.local_runner(lab.runner_name)
     tell = runner.tell
     if watch:
         if not isinstance(runner, _HasWindow):

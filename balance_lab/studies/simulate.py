@@ -102,7 +102,8 @@ def judge_cells(
 
 def _defaults_used(lab: Lab) -> list[str]:
     """A bot plays the game itself, so no fallback reaches it."""
-    if not isinstance(lab.runner, _HasFallbacks):
+    runner = lab.local_runner(lab.runner_name)
+    if not isinstance(runner, _HasFallbacks):
         return []
-    values = (*lab.data.values(), *lab.runner.fallbacks(lab.data))
+    values = (*lab.data.values(), *runner.fallbacks(lab.data))
     return list(dict.fromkeys(value.address for value in values if value.origin == "fallback"))

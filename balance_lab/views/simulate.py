@@ -26,7 +26,7 @@ from balance_lab.views.wording import (
     what_if_lines,
 )
 
-MAX_GROUPS_SHOWN = 15
+MAX_GROUPS_SHOWN = 10  # or as many as are UNWINNABLE
 
 _RULES = {
     "search": "Search rule: OK when the interval overlaps the band. "
@@ -185,7 +185,7 @@ def _show_groups(grouping: Grouping, console: Console) -> None:
             f"{ruled_out:,} UNWINNABLE: no player won, in enough runs to rule out a rate of {rate}."
         )
     if unknown := statuses.count("NOT_WON_YET"):
-        needs = f"{grouping['runs_to_rule_out']} runs of each"
+        needs = f"{grouping['runs_to_rule_out']} lost runs of each"
         if grouping["unfinished"]:
-            needs += ", and no unfinished run on the level"
-        console.print(f"{unknown:,} NOT_WON_YET: that may be luck. Telling takes {needs}.")
+            needs += ", and no unfinished run, which could be a win"
+        console.print(f"{unknown:,} NOT_WON_YET: calling them unwinnable takes {needs}.")

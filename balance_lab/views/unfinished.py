@@ -15,8 +15,9 @@ MAX_SHOWN = 10
 def show_unfinished(entries: Sequence[Unfinished], console: Console) -> None:
     for entry in entries[:MAX_SHOWN]:
         what = "broke" if entry["status"] == "broken" else "timed out"
+        first = ":" if entry["count"] == 1 else ". The first:"
         error = BalanceLabError(entry["message"], file=entry.get("file"), line=entry.get("line"))
-        console.print(plain(f"\n{count(entry['count'], 'run')} {what}", "bold red"))
+        console.print(plain(f"\n{count(entry['count'], 'run')} {what}{first}", "bold red"))
         console.print(plain(f"  {error}"))
         # Never folded, so that it can be copied.
         console.print(plain(f"  {entry['replay']}", "cyan"), soft_wrap=True)

@@ -22,7 +22,7 @@ from balance_lab.views.wording import (
     verdict_text,
 )
 
-MAX_WIDTH = 100
+MAX_WIDTH, MIN_WIDTH = 100, 80
 MAX_PLOT, MIN_PLOT = 41, 13
 _RATES = (0.0, 1.0)
 
@@ -49,29 +49,33 @@ def show_verdicts(
 
     texts = [heads, *([*row[:4], row.verdict.plain] for of_cell in rows for row in of_cell)]
     texts += [[title, "", "", "", "no target"] for title in titles]
-    taken = sum(max(map(cell_len, column)) + GAP for column in zip(*texts, strict=True))
-    width = max(MIN_PLOT, min(MAX_PLOT, min(console.width, MAX_WIDTH) - taken))
+    widths = [max(map(cell_len, column)) + GAP for column in zip(*texts, strict=True)]
+    room = min(console.width, MAX_WIDTH) - sum(widths)
+    # On a narrow terminal the interval is only drawn.
+    figures = (0, 1, 3) if room < MIN_PLOT and console.width < MAX_WIDTH else (0, 1, 2, 3)
+    width = max(MIN_PLOT, min(MAX_PLOT, room if 2 in figures else room + widths[2]))
     plot = BandPlot(width, console.options.ascii_only)
     on_one_axis = all(row.axis for of_cell in rows for row in of_cell)
 
-    axis = plot.percent_axis if on_one_axis else "each on its own scale"
-    shown = table(*heads[:4], axis, heads[4], right=tuple(heads[1:4]))
-    for column in shown.columns[1:]:
-        column.no_wrap = console.width >= MAX_WIDTH  # so that a long name folds, and no figure
-    shown.columns[4].width = width
+    axis = plot.percent_axis if on_one_axis else "own scales"
+    shown = table(*(heads[at] for at in figures), axis, heads[4], right=tuple(heads[1:4]))
+    shown.columns[-2].width = width
+    for column in (*shown.columns[1:-2], shown.columns[-1]):
+        column.no_wrap = console.width >= MIN_WIDTH  # so that a long name folds, and no figure
+    blanks = [""] * len(figures)
     for index, (level, title) in enumerate(zip(levels, titles, strict=True)):
         if index:
             shown.add_row()
         verdict = plain(level["verdict"] or "no target", f"bold {verdict_style(level['verdict'])}")
-        shown.add_row(plain(title, "bold"), "", "", "", "", verdict)
+        shown.add_row(plain(title, "bold"), *blanks, verdict)
         for cell, of_cell in zip(cells, rows, strict=True):
             if cell["session_id"] != level["session_id"]:
                 continue
             for row in of_cell:
                 drawn = plot.draw(row.interval, row.band, row.axis) if row.value else ""
-                shown.add_row(*row[:4], drawn, row.verdict)
+                shown.add_row(*(row[:4][at] for at in figures), drawn, row.verdict)
             if unfinished := _unfinished(cell):
-                shown.add_row("", "", "", "", plain(unfinished, "red"), "")
+                shown.add_row(*blanks, plain(unfinished, "red"), "")
     console.print(shown)
     console.print(plain(f"\n{plot.legend}", "dim"))
 

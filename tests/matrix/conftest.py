@@ -20,7 +20,7 @@ def game(write_files, monkeypatch):
             }
         )
         runner = ScriptedRunner(rules)
-        monkeypatch.setattr(Lab, "runner_named", lambda lab, name: runner)
+        monkeypatch.setattr(Lab, "local_runner", lambda lab, name: runner)
         monkeypatch.chdir(root)
         return open_lab(root, **options)
 

@@ -138,7 +138,6 @@ def test_every_battle_matches_its_exact_odds(risk):
 def test_about_95_percent_of_intervals_hold_the_exact_odds(risk):
     played = [pair for seed in range(15) for pair in risk(seed, runs=1000)]
     held = sum(cell["win_rate_ci_low"] <= odds <= cell["win_rate_ci_high"] for cell, odds in played)
-    print(held, len(played))
     assert 0.935 <= held / len(played) <= 0.965
 
 

@@ -36,15 +36,17 @@ def test_the_plot_never_disagrees_with_the_numbers():
 
 @pytest.mark.parametrize("level", ["1", "[red]:smile:", "森の奥" * 15, "a_long_name_" * 9])
 @pytest.mark.parametrize("plan", ["", target("time", "[-inf, 1e5]", quantile=0.9, hard="false")])
-def test_it_fits_100_columns_and_loses_no_figure(game, monkeypatch, level, plan):
-    monkeypatch.delenv("COLUMNS", raising=False)
+@pytest.mark.parametrize("columns", [100, 80])
+def test_it_fits_the_terminal_and_cuts_nothing(game, monkeypatch, level, plan, columns):
+    monkeypatch.setenv("COLUMNS", str(columns))
     metrics = {f"a_metric_with_a_long_name_{n}": 1234.5 for n in range(9)}
     rules = wins(1, time=lambda luck: 1e5 * luck("time"), grade=3, loss_wave="1", **metrics)
     game(rules, plan, matrix_of().replace("[1]", f'["{level}"]'))
     out = balance_lab("simulate", "--runs", 1000).out
-    assert max(map(cell_len, out.splitlines())) <= 100
+    assert max(map(cell_len, out.splitlines())) <= columns
     assert "…" not in out
-    for text in ("100.0%", "99.6-100.0%", "70-95%", "TOO_EASY", level[:12], LIMITS_LINE):
+    assert "99.6-100.0%" in out or columns < 100
+    for text in ("100.0%", "70-95%", "TOO_EASY", level[:12], LIMITS_LINE):
         assert text in out
 
 

@@ -87,6 +87,7 @@ def test_noise_at_the_limit_does_not(game, code):
             {"styles": ["afk", "pro"]},
             "default_bands = false\n" + target("time", [0, 9]),
         ),
+        (wins(1), {"styles": ["afk", "pro"]}, target("win_rate", [0.95, 1])),
         (wins(0, grade=0), {"styles": ["pro"]}, ""),
         (wins(0.5, loss_cause="killed"), {}, ""),
         (wins(0.5, ammo_empty=True), {}, ""),
@@ -97,6 +98,7 @@ def test_noise_at_the_limit_does_not(game, code):
     ids=[
         "nobody wins",
         "winning is not the point",
+        "everyone is meant to win",
         "no grade is earned",
         "one way to lose",
         "winners run out too",

@@ -7,15 +7,17 @@ from typing import Literal, NotRequired
 
 from balance_lab.plan.cells import CAMPAIGN, Cell
 from balance_lab.runners.base import Failure
+from balance_lab.studies.matrix.blocks import Request, play_blocks
 from balance_lab.studies.matrix.cell_result import CellKey, cell_key
 from balance_lab.studies.matrix.matrix import Matrix
 from balance_lab.studies.matrix.tally import Fault, place_of
 
+MAX_TRACED = 10  # each costs a run
 _TIMED_OUT = Failure("the run reached the limit of ticks or steps")
 
 
 class Unfinished(CellKey):
-    """The runs that ended in one way. The key and `run` are those of the first."""
+    """The runs that ended in one way. The key, `run` and the place are those of the first."""
 
     status: Literal["broken", "timed_out"]
     count: int
@@ -29,23 +31,19 @@ class Unfinished(CellKey):
 
 def unfinished_runs(*matrices: Matrix) -> list[Unfinished]:
     """One entry for each place where runs broke, then one for all the runs that timed out."""
-    faults = [
-        (m, cell, fault) for m in matrices for cell in m.tallies for fault in _faults(m, cell)
-    ]
-    # The kernel finds the line for a fault's first run only. The others have the same message.
-    traced = {
-        (fault.failure.file, fault.failure.message): fault.failure
-        for _, _, fault in reversed(faults)
-        if fault.failure.line
-    }
     found: dict[object, Unfinished] = {}
-    for matrix, cell, fault in faults:
-        failure = fault.failure
-        if not failure.line:
-            failure = traced.get((failure.file, failure.message), failure)
-        if place_of(failure) not in found:
-            found[place_of(failure)] = _entry(matrix, cell, failure, fault.first_run)
-        found[place_of(failure)]["count"] += fault.count
+    traced: dict[Failure, Failure] = {}
+    for matrix in matrices:
+        for cell in matrix.tallies:
+            for fault in _faults(matrix, cell):
+                failure = fault.failure
+                if failure.file and not failure.line:
+                    if failure not in traced and len(traced) < MAX_TRACED:
+                        traced[failure] = _trace(matrix, cell, fault)
+                    failure = traced.get(failure, failure)
+                if place_of(failure) not in found:
+                    found[place_of(failure)] = _entry(matrix, cell, failure, fault.first_run)
+                found[place_of(failure)]["count"] += fault.count
     return sorted(found.values(), key=lambda entry: entry["status"])
 
 
@@ -78,6 +76,15 @@ def _faults(matrix: Matrix, cell: Cell) -> list[Fault]:
     if tally.first_timed_out is not None:
         faults.append(Fault(_TIMED_OUT, tally.first_timed_out, tally.timed_out))
     return faults
+
+
+def _trace(matrix: Matrix, cell: Cell, fault: Fault) -> Failure:
+    """A runner may find the line for only a batch's first such fault, so play this one alone."""
+    lab, run = matrix.lab, fault.first_run
+    alone = [Request(cell, matrix.setup(cell), range(run, run + 1))]
+    runner = lab.runner_named(matrix.runner_name)
+    (block,) = play_blocks(runner, matrix.data, alone, lab.seed, matrix.phase)
+    return block.outcomes.failures.get(0, fault.failure)
 
 
 def _entry(matrix: Matrix, cell: Cell, failure: Failure, run: int) -> Unfinished:

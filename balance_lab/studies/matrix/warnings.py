@@ -63,8 +63,8 @@ def comparing_warnings(
         grades[cell.mode].update(tally.grades)
     for cell, tally in tallies.items():
         if cell.style == "pro":
-            afk = tallies.get(replace(cell, style="afk"))
-            if afk and _winning_matters(plan, cell) and (text := _skill_flat(tally, afk)):
+            afk = tallies.get(weak := replace(cell, style="afk"))
+            if afk and _may_lose(plan, weak) and (text := _skill_flat(tally, afk)):
                 yield cell, "SKILL_FLAT", text
             if text := _always_top_grade(tally, grades[cell.mode]):
                 yield cell, "ALWAYS_TOP_GRADE", text
@@ -76,10 +76,11 @@ def comparing_warnings(
                 yield cell, "TOUCH_GAP", f"mouse wins {points} more often than {cell.input_model}"
 
 
-def _winning_matters(plan: Plan, cell: Cell) -> bool:
-    """Not so in a game that always ends in a win, and is judged on something else."""
-    metrics = {target.metric for target in plan.targets_for(cell)}
-    return WIN_RATE in metrics or not metrics
+def _may_lose(plan: Plan, cell: Cell) -> bool:
+    """Not so in a game that everyone is meant to win, or that is judged on something else."""
+    targets = plan.targets_for(cell)
+    floors = [target.band[0] for target in targets if target.metric == WIN_RATE]
+    return max(floors) < 1 - MIN_SKILL_LEAD if floors else not targets
 
 
 def _lead(first: Tally, second: Tally) -> Interval:
