@@ -6,6 +6,7 @@ whatever is soonest bought and paid back. A run is lost when their patience ends
 """
 
 import math
+from enum import IntEnum
 
 from balance_lab.model import (
     Data,
@@ -23,6 +24,7 @@ from balance_lab.model import (
     kernel,
     metric,
     note,
+    tag,
 )
 
 MINUTE = 60.0
@@ -73,6 +75,11 @@ class Habits(Player):
     patience_days: float
 
 
+class Cause(IntEnum):
+    NEVER_REACHED = 1
+    NO_INCOME = 2
+
+
 class Holding(Record):
     generator: Generator
     count: int
@@ -99,6 +106,7 @@ class Save(Run):
     check_ins: int = metric()
     purchases: int = metric()
     income: float = metric()
+    loss_cause: Cause = tag()
 
 
 @kernel
@@ -224,6 +232,8 @@ def leave(game: Game, save: Save) -> None:
     gap = habits.gap_minutes * MINUTE * (1.0 + habits.gap_spread * (2.0 * save.gaps.randf() - 1.0))
     if save.clock + gap >= habits.patience_days * DAY:
         save.clock = habits.patience_days * DAY
+        is_stuck = save.income + save.tap_income <= 0.0
+        save.loss_cause = Cause.NO_INCOME if is_stuck else Cause.NEVER_REACHED
         end(save, False)
         return
     save.clock += gap

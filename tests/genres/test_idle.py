@@ -94,6 +94,7 @@ def test_a_milestone_never_reached_is_a_loss_that_took_all_the_patience(lab, wha
     outcomes = play(lab, "hundred", "pro", 3, what_if=what_if, player=player)
     assert not outcomes.status.any() and not outcomes.won.any()
     assert list(outcomes.metrics["minutes"]) == [2880] * 3
+    assert set(outcomes.tags["loss_cause"]) == {"no_income" if what_if else "never_reached"}
 
 
 def test_a_milestone_with_no_condition_is_not_reached_at_once(lab):

@@ -42,7 +42,8 @@ func play(run: Object) -> Dictionary:
 		"purchases": _purchases,
 		"income": _apiary.income,
 	}
-	return {"won": reached, "time": _played, "metrics": metrics}
+	var tags := {} if reached else {"loss_cause": "never_reached"}
+	return {"won": reached, "time": _played, "metrics": metrics, "tags": tags}
 
 
 ## Whether the milestone is reached during a visit of this many seconds.

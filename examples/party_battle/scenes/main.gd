@@ -4,6 +4,7 @@ extends Control
 @export var tiers: Array[TierData] = []
 @export var teams: Array[TeamData] = []
 
+var _rng := RandomNumberGenerator.new()
 var _party := Party.new()
 var _battle: Battle
 var _is_arena := false
@@ -28,7 +29,7 @@ func _show_menu(prompt: String) -> void:
 
 func _travel(tier: TierData) -> void:
 	_party.level = tier.enemy_level
-	var encounter := tier.pick_encounter(RandomNumberGenerator.new())
+	var encounter := tier.pick_encounter(_rng)
 	_begin(Battle.new(_party.muster(), Battle.monsters(encounter, tier)), false)
 
 
@@ -45,6 +46,9 @@ func _pick_team(picked: Array) -> void:
 
 func _begin(battle: Battle, is_arena: bool) -> void:
 	_battle = battle
+	_battle.move_rng = _rng
+	_battle.hit_rng = _rng
+	_battle.damage_rng = _rng
 	_is_arena = is_arena
 	_log.clear()
 	_battle.reported.connect(func(text: String) -> void: _log.add_text(text + "\n"))

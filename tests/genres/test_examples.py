@@ -1,0 +1,112 @@
+"""The party battle and idle examples: their verdicts, and their models against real Godot."""
+
+import dataclasses
+import shutil
+
+import numpy as np
+import pytest
+
+import balance_lab as api
+from balance_lab.studies.lab import Lab
+from tests.cli.running import balance_lab
+from tests.genres.playing import play
+
+RUNNERS = ("kernel", "engine")
+# Keeps pressing one of the enabled buttons, until a label matches a pattern.
+PRESSER = """extends Node
+
+var scene: Node
+
+
+func setup(run) -> void:
+	scene = run.start_scene("res://scenes/main.tscn")
+
+
+func tick(run) -> void:
+	for label: Label in scene.find_children("*", "Label", true, false):
+		if RegEx.create_from_string(run.inputs.until).search(label.text):
+			run.finish({"won": true})
+	var buttons := scene.find_children("*", "Button", true, false).filter(
+		func(button): return not button.disabled and not button.is_queued_for_deletion()
+	)
+	if buttons:
+		buttons[run.inputs.button].pressed.emit()
+"""
+
+
+@pytest.fixture(scope="module")
+def examples(tmp_path_factory, repository):
+    """Copies, as `calibrate` writes its record beside the plan."""
+    root = tmp_path_factory.mktemp("examples")
+    for name in ("party_battle", "idle"):
+        ignore = shutil.ignore_patterns(".godot")
+        shutil.copytree(repository / "examples" / name, root / name, ignore=ignore)
+        (root / name / "presser.gd").write_text(PRESSER)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BALANCE_LAB_CACHE", str(root / "cache"))
+        yield root
+
+
+@pytest.mark.parametrize("name", ["party_battle", "idle"])
+def test_every_cell_is_signed_off_with_no_number_from_the_model(examples, name):
+    with api.open_lab(examples / name) as lab:
+        cells = api.simulate(lab, runs=1000)["cells"]
+        assert [cell["verdict"] for cell in cells] == ["OK"] * 20
+        assert lab.runner.fallbacks(lab.data) == []
+
+
+def test_the_arena_is_fair_until_a_hero_is_changed(examples):
+    def arena(*overrides):
+        with api.open_lab(examples / "party_battle", overrides=overrides) as lab:
+            (cell,) = api.matchups(lab)["cells"]
+        return cell["verdict"], [(flag["flag"], *flag.get("picks", ())) for flag in cell["flags"]]
+
+    assert arena() == ("OK", [])
+    assert ("DOMINANT", "cutthroats") in arena("data/units/rogue.tres::attack=50")[1]
+    assert ("USELESS", "cutthroats") in arena("data/units/rogue.tres::attack=20")[1]
+    assert ("STALEMATE", "coven", "vanguard") in arena("rules/combat.gd::MAX_ROUNDS=2")[1]
+
+
+def test_players_who_never_finish_are_shown_as_losses(examples):
+    ran = balance_lab(
+        *("simulate", "--project", examples / "idle", "--level", 5, "--style", "afk"),
+        *("--set", "rules/apiary.gd::OFFLINE_SHARE=0.02"),
+    )
+    assert "never_reached" in ran.out and "TOO_HARD" in ran.out
+
+
+def test_the_party_model_is_the_game_run_for_run(examples, godot):
+    wounds = {"health_1": np.linspace(0, 1, 60), "health_3": np.linspace(1, 0.2, 60)}
+    changes = {"inputs": {"encounter": "quarry", "party": "cutthroats"}, "columns": wounds}
+    overrides = ["rules/combat.gd::MAX_ROUNDS=4"]
+    with api.open_lab(examples / "party_battle", godot=godot, jobs=1, overrides=overrides) as lab:
+        model, game = (play(lab, 4, "casual", 60, runner=name, **changes) for name in RUNNERS)
+    assert 0 < game.won.sum() < 60 and game.metrics["draw"].any()
+    assert (list(model.won), list(model.time)) == (list(game.won), list(game.time))
+    for part in ("metrics", "tags", "carry"):
+        assert getattr(game, part)
+        for name, column in getattr(game, part).items():
+            assert list(getattr(model, part)[name]) == list(column), name
+
+
+def test_matchups_are_the_same_on_both_runners(examples, godot):
+    results = []
+    for runner in RUNNERS:
+        with api.open_lab(examples / "party_battle", godot=godot, jobs=1, runner=runner) as lab:
+            results.append(api.matchups(lab, runs=20)["cells"])
+    assert results[0] == results[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "button", "until"),
+    [
+        ("party_battle", 0, "Victory|The party falls"),
+        ("party_battle", -1, "Player . wins"),
+        ("idle", -1, "Next badge: Beekeeper"),
+    ],
+)
+def test_the_scene_can_be_played_by_its_buttons(examples, godot, name, button, until):
+    plan = dataclasses.replace(api.open_lab(examples / name).plan, bot="res://presser.gd")
+    with Lab(plan, godot=godot, jobs=1, runner="engine") as lab:
+        outcomes = play(lab, 1, "pro", 1, inputs={"button": button, "until": until})
+    assert (outcomes.failures, list(outcomes.status), list(outcomes.won)) == ({}, [0], [True])
