@@ -35,6 +35,8 @@ elif [ -n "${CI:-}" ]; then
   exit 2
 fi
 
+echo "Godot: ${GODOT:-none}"
+
 failed=
 check() {
   echo "== $*"
@@ -49,7 +51,7 @@ lint_gdscript() {
 check ruff check .
 check ruff format --check .
 check mypy
-check lint-imports
+check lint-imports --no-logo
 check lint_gdscript
 check pytest -n 2 -rfEs "$@"
 

@@ -21,9 +21,8 @@ class TerminalProgress(Progress):
             rich.progress.TextColumn("{task.description}", markup=False),
             rich.progress.BarColumn(),
             rich.progress.MofNCompleteColumn(),
-            rich.progress.TimeElapsedColumn(),
-            rich.progress.TextColumn("left"),
             rich.progress.TimeRemainingColumn(),
+            rich.progress.TextColumn("left"),
             console=self.console,
             transient=True,
             redirect_stdout=False,
@@ -52,19 +51,23 @@ class TerminalProgress(Progress):
 class _LoggedTask:
     def __init__(self, console: "rich.console.Console", label: str, total: int | None) -> None:
         self.console, self.label, self.total = console, label, total
-        self.done = 0
-        self.started = self.logged = monotonic()
+        self.done = self.done_at_start = 0
+        self.started = self.logged = 0.0
         self.lock = threading.Lock()
 
     def advance(self, more: int) -> None:
         with self.lock:
             self.done += more
             now = monotonic()
-            if now - self.logged < LOG_INTERVAL or not self.done:
+            if not self.done_at_start:
+                # The wait for the first run is compiling or importing, and says nothing of pace.
+                self.done_at_start, self.started, self.logged = self.done, now, now
+            timed = self.done - self.done_at_start
+            if now - self.logged < LOG_INTERVAL or not timed:
                 return
             self.logged = now
             line = f"{self.label}: {self.done:,}"
             if self.total:
-                left = (now - self.started) * max(self.total - self.done, 0) / self.done
+                left = (now - self.started) * max(self.total - self.done, 0) / timed
                 line += f" of {self.total:,}, about {timedelta(seconds=round(left))} left"
             self.console.print(plain(line), soft_wrap=True)

@@ -164,12 +164,12 @@ def test_a_reader_that_leaves_changes_no_exit_code(start):
 
 
 def test_a_log_gets_an_estimate_now_and_then(capsys, monkeypatch):
-    clock = iter([0, 10, 40, 50])
+    clock = iter([500, 510, 540])
     monkeypatch.setattr(progress, "monotonic", lambda: next(clock))
     with progress.TerminalProgress().task("Playing", 1000) as advance:
         for _ in range(3):
             advance(100)
-    assert capsys.readouterr() == ("", "Playing: 200 of 1,000, about 0:02:40 left\n")
+    assert capsys.readouterr() == ("", "Playing: 300 of 1,000, about 0:02:20 left\n")
 
 
 def test_a_terminal_gets_a_bar(capsys, monkeypatch):
