@@ -102,7 +102,7 @@ class ClusterRunner:
                     size = min(self._chunk_rows, fair_share)
                     submit(slice(next_row, next_row + size))
                     next_row += size
-                with contextlib.suppress(TimeoutError):
+                with contextlib.suppress(TimeoutError), client.as_current():
                     distributed.wait(list(pending), timeout=1, return_when="FIRST_COMPLETED")
                 for future in [future for future in pending if future.done()]:
                     rows = pending.pop(future)

@@ -1,0 +1,161 @@
+"""A real scheduler and worker processes on loopback, each worker with a disk of its own."""
+
+import contextlib
+import json
+import os
+import socket
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pytest
+
+import balance_lab as api
+from balance_lab.results.strict_json import dumps
+from balance_lab.runners.base import Outcomes
+from balance_lab.runners.cluster.pieces import joined
+from balance_lab.studies.progress import Progress
+from tests.cli.running import balance_lab
+
+GAME = {
+    "project.godot": "config_version=5\n",
+    "rules.gd": "const SIDES := 6\nconst CURSED := 0\n",
+    "bot.gd": """extends RefCounted
+const Rules = preload("res://rules.gd")
+func play(run):
+	var roll = run.stream("dice").randi_range(1, Rules.SIDES)
+	var metrics = {"rare": 1} if roll == 1 else {}
+	return {"won": roll > 2, "metrics": metrics, "tags": {"loss_cause": str(roll)}}
+""",
+    "dice.py": """from balance_lab.model import *
+from shared_rules import wins
+class Game(Data):
+    SIDES: int
+    CURSED: int
+class Roll(Run):
+    dice: Stream
+    roll: float = metric()
+@kernel
+def start(game, run):
+    run.roll = run.dice.randi_range(1, game.SIDES)
+@kernel
+def step(game, run):
+    run.finish(wins(run.roll) and 1 / (run.roll - game.CURSED) != 0)
+MODEL = Model(Game, Roll, start=start, step=step)
+""",
+    "shared_rules.py": "from balance_lab.model import kernel\n@kernel\ndef wins(r): return r > 2\n",
+    "balance_lab.toml": """[runner]
+model = "dice.py"
+bot = "res://bot.gd"
+[params]
+from = ["rules.gd"]
+[matrix]
+styles = ["casual", "pro"]
+""",
+}
+
+
+class Cluster:
+    def __init__(self, folder, repository):
+        self.folder, self.repository, self.processes = folder, repository, []
+        self.file = folder / "scheduler.json"
+        self.start("scheduler", "--port", "0")
+
+    def start(self, role, *options):
+        home = self.folder / f"machine{len(self.processes)}"
+        home.mkdir()
+        environment = {"BALANCE_LAB_CACHE": str(home), "PYTHONPATH": str(self.repository)}
+        command = [sys.executable, "-m", f"distributed.cli.dask_{role}", *options]
+        command += ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        command += ["--scheduler-file", self.file]
+        with (home / "log").open("w") as log:
+            process = subprocess.Popen(command, cwd=home, env=os.environ | environment, stderr=log)
+        self.processes.append(process)
+
+    def wait_for(self, workers):
+        from distributed import Client
+
+        with Client(scheduler_file=str(self.file), set_as_default=False) as client:
+            client.wait_for_workers(workers, timeout=120)
+        self.address = json.loads(self.file.read_text())["address"]
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory, repository):
+    cluster = Cluster(tmp_path_factory.mktemp("cluster"), repository)
+    try:
+        for _ in range(2):
+            cluster.start("worker", "--nthreads", "1", "--no-nanny")
+        cluster.wait_for(2)
+        yield cluster
+    finally:
+        for process in cluster.processes:
+            process.kill()
+            process.wait()
+
+
+def both_ways(cluster, *arguments):
+    local = balance_lab("--json", "simulate", *arguments)
+    return local, balance_lab("--json", "simulate", "--scheduler", cluster.address, *arguments)
+
+
+@pytest.mark.parametrize(("setting", "code"), [("SIDES=9", 0), ("CURSED=5", 3)])
+def test_the_kernel_gives_the_same_bytes(cluster, write_files, setting, code):
+    options = ["--project", write_files(GAME), "--set", f"rules.gd::{setting}", "--runs", "5000"]
+    local, remote = both_ways(cluster, *options)
+    assert (remote.code, remote.out) == (code, local.out)
+
+
+def test_the_engine_gives_the_same_bytes(cluster, write_files, godot):
+    options = ["--project", write_files(GAME), "--set", "rules.gd::SIDES=9", "--runner", "engine"]
+    local, remote = both_ways(cluster, *options)
+    assert (remote.code, remote.out) == (0, local.out)
+
+
+def test_a_worker_killed_half_way_changes_nothing(cluster, write_files):
+    root, runs, killed = write_files(GAME), 200_000, threading.Event()
+
+    class Saboteur(Progress):
+        def task(self, title, total):
+            done = 0
+
+            def advance(rows):
+                nonlocal done
+                done += rows
+                if total / 2 <= done < total and not killed.is_set():
+                    cluster.processes[1].kill()
+                    killed.set()
+
+            return contextlib.nullcontext(advance)
+
+    with api.open_lab(root) as lab:
+        local = api.simulate(lab, runs=runs)
+    with api.open_lab(root, scheduler=cluster.address) as lab:
+        lab.progress = Saboteur()
+        remote = api.simulate(lab, runs=runs)
+    assert killed.is_set()
+    assert dumps(remote) == dumps(local)
+
+
+def test_a_scheduler_that_is_not_there_is_a_clear_error(write_files, monkeypatch):
+    monkeypatch.setattr("balance_lab.runners.cluster.runner.CONNECT_SECONDS", 1)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))  # held, but not listening
+        address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        ran = balance_lab("simulate", "--project", write_files(GAME), "--scheduler", address)
+    assert ran.code == 2
+    assert "cannot reach a dask scheduler" in ran.err
+
+
+def test_chunks_that_report_different_names_are_joined():
+    def part(grade, metrics, tags):
+        return Outcomes(np.zeros(1, np.int8), np.ones(1, bool), grade, None, metrics, tags, {}, {})
+
+    first = part(None, {"b": np.array([2.0])}, {})
+    whole = joined(
+        [first, part(np.array([3]), {"a": np.array([1.0])}, {"t": np.array(["x"], object)})]
+    )
+    assert list(whole.metrics) == ["a", "b"]
+    np.testing.assert_equal(whole.metrics, {"a": [np.nan, 1], "b": [2, np.nan]})
+    assert (whole.grade.tolist(), whole.tags["t"].tolist(), whole.time) == ([0, 3], ["", "x"], None)
