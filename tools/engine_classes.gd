@@ -115,6 +115,12 @@ func _is_entangled(name: String, property: String) -> bool:
 
 func _limits(property: Dictionary) -> Array:
 	var parts: PackedStringArray = property.hint_string.split(",")
+	if property.hint == PROPERTY_HINT_ENUM and property.type == TYPE_INT and property.hint_string:
+		var members := []
+		for part in parts:
+			var next: int = members[-1] + 1 if members else 0
+			members.append(part.get_slice(":", 1).to_int() if ":" in part else next)
+		return [members.min(), members.max()]
 	if property.hint != PROPERTY_HINT_RANGE or parts.size() < 2:
 		return []
 	var scale := PI / 180.0 if "radians_as_degrees" in parts else 1.0
@@ -129,7 +135,8 @@ func _numbers(property: Dictionary, limits: Array, default: Variant) -> Array:
 		return [default]
 	var low: float = limits[0] if limits and limits[0] != null else 0.0
 	var high: float = limits[1] if limits and limits[1] != null else low + 40.0
-	var inside := [lerpf(low, minf(high, low + 40.0), 0.137), lerpf(low, minf(high, low + 40.0), 0.731)]
+	high = minf(high, low + 40.0)
+	var inside := [lerpf(low, high, 0.137), lerpf(low, high, 0.731)]
 	if property.type == TYPE_INT:
 		return inside.map(func(number: float) -> int: return ceili(number))
 	return inside

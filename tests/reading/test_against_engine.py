@@ -1,9 +1,14 @@
 """Odd files, beyond the conformance set. Real Godot says what each of them means."""
 
+import contextlib
+import random
+import re
+
 import pytest
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.project import Project
+from balance_lab.gamedata.survey import survey
 from balance_lab.gamedata.value import leaves
 from tests.reading.engine import LOADS, ask, identical
 from tests.reading.game import FILES, external, resource, scene
@@ -203,3 +208,29 @@ def test_what_is_too_large_or_too_deep_is_refused(write_files):
         with pytest.raises(BalanceLabError, match=cause):
             project.tree(file)
     assert project.value("chain_40.tres::loose[1].loose[0].hp") == 10
+
+
+def test_a_damaged_project_yields_only_clean_errors(write_files):
+    rng = random.Random(11)
+    root = write_files(FILES)
+    words = re.compile(r'"[^"\n]*"|[\w.]+')
+    names = [name for name in FILES if not name.endswith(".gd")]
+    pool = [word for name in names for word in words.findall(FILES[name])]
+    pool += ['""', '".."', '"/"', "[]", "{}", "null", "nan", 'SubResource("a")', "Vector2(1, 2)"]
+    edits = 0
+    for _ in range(250):
+        name = rng.choice(names)
+        text = FILES[name]
+        for _ in range(rng.randint(1, 2)):
+            word = rng.choice(list(words.finditer(text)))
+            alike = [one for one in pool if one[0] == word[0][0] == '"']
+            text = text[: word.start()] + rng.choice(alike or pool) + text[word.end() :]
+        (root / name).write_bytes(text.encode())
+        project = Project(root)
+        survey(project, [f"res://{name}"])
+        with contextlib.suppress(BalanceLabError):
+            values = list(leaves(project.tree(name)))
+            for value in rng.sample(values, min(2, len(values))):
+                edits += len(project.edited({value.address: 2}).patched_files)
+        (root / name).write_bytes(FILES[name].encode())
+    assert edits > 20

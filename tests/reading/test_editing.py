@@ -162,6 +162,7 @@ def test_an_override_inside_an_instance_survives_the_editor(project):
         ({"wolf.tres::hidden": 2}, "set res://unit.gd::hidden"),
         ({"wolf.tres::costs": 2}, "not a single value"),
         ({"soldier.tscn::Timer:wait_time": 0}, "outside its range"),
+        ({"soldier.tscn::Timer:process_callback": 2}, "outside its range"),
         ({"rules.gd::BOSS": 2}, "computed"),
         ({"level.tres::curve@0.5": 0.2}, "follows from its points"),
         ({"c.tres::armor": 80}, "would hold 50"),
