@@ -6,23 +6,10 @@ lack, and the default switches it off. docs/lane-defense.md describes the rules 
 
 from enum import IntEnum
 
-from balance_lab.model import (
-    Data,
-    Formula,
-    Model,
-    Pool,
-    Record,
-    Run,
-    Stream,
-    Table,
-    capacity,
-    formula,
-    given,
-    kernel,
-    metric,
-    note,
-    tag,
-)
+from balance_lab.model import Data, Formula, Model, Pool, Record, Run, Stream, Table
+
+# isort: split
+from balance_lab.model import capacity, formula, given, kernel, metric, note, optional, tag
 
 NEVER = 1e9  # seconds
 SLACK = 1e-6  # of distance: a leap stops this much short, whichever way a meeting is rounded
@@ -56,9 +43,10 @@ class Weapon(Data):
 
 
 class Wave(Data):
-    enemies: Table[EnemyKind]
     count: int
     spawn_interval: float
+    enemy: EnemyKind | None = None  # either one kind,
+    enemies: Table[EnemyKind] = optional()  # or kinds to pick from
     delay: float = 0.0
 
 
@@ -79,11 +67,21 @@ class Mode(Data):
     pay_scale: float = 1.0
 
 
+@kernel
+def less_armor(damage: float, armor: float) -> float:
+    return max(damage - armor, 0.0)
+
+
+@kernel
+def reward_for_a_win(kills: int, reward: int, stars: int) -> float:
+    return reward if stars > 0 else 0
+
+
 class Game(Data):
     levels: Table[Level]
     enemies: Table[EnemyKind]
     weapons: Table[Weapon]
-    modes: Table[Mode]
+    modes: Table[Mode] = optional()
     tick_rate: int
     field_length: float
     lanes: int = 1
@@ -103,11 +101,11 @@ class Game(Data):
     trap_distance: float = 0.0
     two_star_health: float = 0.0
     three_star_health: float = 0.0
-    hp_growth: Formula[float] = formula(level=int, wave=int)
-    hit_damage: Formula[float] = formula(damage=float, armor=float)
-    jam_chance: Formula[float] = formula(base=float, heat=float)
-    upgrade_cost: Formula[int] = formula(upgrades=int)
-    pay: Formula[float] = formula(kills=int, reward=int, stars=int)
+    hp_growth: Formula[float] = formula(kernel(lambda level, wave: 1.0), level=int, wave=int)
+    hit_damage: Formula[float] = formula(less_armor, damage=float, armor=float)
+    jam_chance: Formula[float] = formula(kernel(lambda base, heat: base), base=float, heat=float)
+    upgrade_cost: Formula[int] = formula(kernel(lambda upgrades: 0), upgrades=int)
+    pay: Formula[float] = formula(reward_for_a_win, kills=int, reward=int, stars=int)
 
 
 class Trouble(IntEnum):
@@ -157,7 +155,7 @@ class Gun(Record):
 
 class Battle(Run):
     level: Level = given()
-    mode: Mode = given()
+    mode: Mode | None = given()
     weapon: Weapon | None = given(None)
     damage_bonus: float = given(0.0)
     barricade_bonus: int = given(0)
@@ -210,10 +208,11 @@ def start(game: Game, run: Battle) -> None:
     weapon = run.level.weapon if run.weapon is None else run.weapon
     run.gun.weapon = game.weapons[0] if weapon is None else weapon
     run.ammo_gained = int(run.gun.weapon.ammo * (1.0 + run.ammo_bonus))
-    health = int(run.level.barricade_health * run.mode.barricade_scale) + run.barricade_bonus
+    scale = 1.0 if run.mode is None else run.mode.barricade_scale
+    health = int(run.level.barricade_health * scale) + run.barricade_bonus
     run.barricade_left = run.max_barricade = health
     run.cash_gained = game.start_cash + run.cash_bonus
-    run.price, run.buy_at = game.upgrade_cost(0), NEVER
+    plan_purchase(game, run, False)
     run.delta = 1.0 / game.tick_rate
     for _ in range(game.lanes):
         run.traps.append(0)
@@ -241,7 +240,7 @@ def step(game: Game, run: Battle) -> None:
         end(game, run, False)
     elif run.to_spawn == 0 and len(run.enemies) == 0:
         run.waves_cleared += 1
-        if run.waves_cleared == len(run.level.waves) and not run.mode.endless:
+        if run.waves_cleared == len(run.level.waves) and (run.mode is None or not run.mode.endless):
             end(game, run, True)
         else:
             start_wave(game, run)
@@ -259,12 +258,15 @@ def start_wave(game: Game, run: Battle) -> None:
 
 @kernel
 def spawn(game: Game, run: Battle) -> None:
-    enemy = run.enemies.add()
-    enemy.kind = run.wave.enemies[run.spawns.randi_range(0, len(run.wave.enemies) - 1)]
-    enemy.lane = run.spawns.randi_range(0, game.lanes - 1)
-    enemy.born, enemy.speed = run.time, enemy.kind.speed * run.mode.speed_scale
-    growth = game.hp_growth(run.level.id, run.waves_cleared)
-    enemy.hp = enemy.kind.max_hp * run.level.hp_scale * run.mode.hp_scale * growth * run.strength
+    enemy, kind, mode = run.enemies.add(), run.wave.enemy, run.mode
+    if kind is None:
+        enemy.kind = run.wave.enemies[run.spawns.randi_range(0, len(run.wave.enemies) - 1)]
+    else:
+        enemy.kind = kind
+    enemy.lane, enemy.born = run.spawns.randi_range(0, game.lanes - 1), run.time
+    enemy.speed = enemy.kind.speed * (1.0 if mode is None else mode.speed_scale)
+    hp = enemy.kind.max_hp * run.level.hp_scale * (1.0 if mode is None else mode.hp_scale)
+    enemy.hp = hp * game.hp_growth(run.level.id, run.waves_cleared) * run.strength
     run.to_spawn -= 1
     run.spawn_at = run.time + run.wave.spawn_interval
     for shot in run.shots:
@@ -409,7 +411,6 @@ def act(game: Game, run: Battle) -> None:
 
 @kernel
 def buy(game: Game, run: Battle) -> None:
-    run.buy_at = NEVER
     run.cash_spent += run.price
     if run.trap_is_next:
         blunder, lane = run.player.blunders(), 0
@@ -420,8 +421,14 @@ def buy(game: Game, run: Battle) -> None:
     else:
         run.upgrades += 1
     note("lays a trap" if run.trap_is_next else f"buys upgrade {run.upgrades}")
-    run.trap_is_next = not run.trap_is_next and game.trap_charges > 0
-    run.price = game.trap_cost if run.trap_is_next else game.upgrade_cost(run.upgrades)
+    plan_purchase(game, run, not run.trap_is_next)
+
+
+@kernel
+def plan_purchase(game: Game, run: Battle, wants_trap: bool) -> None:
+    cost = game.upgrade_cost(run.upgrades)  # 0 in a game without upgrades
+    run.trap_is_next = game.trap_charges > 0 and (wants_trap or cost == 0)
+    run.price, run.buy_at = game.trap_cost if run.trap_is_next else cost, NEVER
 
 
 @kernel
@@ -429,14 +436,13 @@ def end(game: Game, run: Battle, won: bool) -> None:
     run.ammo_empty = run.gun.weapon.ammo > 0 and run.ammo_spent == run.ammo_gained
     if won:
         left = run.barricade_left / run.max_barricade
-        run.grade = (
-            3 if left >= game.three_star_health else 2 if left >= game.two_star_health else 1
-        )
+        run.grade = 1 + (left >= game.two_star_health) + (left >= game.three_star_health)
     else:
         cause = Trouble.OUT_OF_AMMO if run.ammo_empty else Trouble.OVERRUN
         run.loss_cause = cause if run.gun.fault == Trouble.NONE else run.gun.fault
         run.loss_wave = run.waves_cleared + 1
-    run.currency = int(game.pay(run.kills, run.level.reward, run.grade) * run.mode.pay_scale)
+    earned = game.pay(run.kills, run.level.reward, run.grade)
+    run.currency = int(earned * (1.0 if run.mode is None else run.mode.pay_scale))
     note("the barricade holds" if won else "the barricade falls")
     run.finish(won)
 
@@ -444,13 +450,12 @@ def end(game: Game, run: Battle, won: bool) -> None:
 @kernel
 def leap(game: Game, run: Battle) -> int:
     """Skip to the tick before the next one in which anything but movement can happen."""
-    if run.ticks == 0 or run.player.away(run.time):
+    wave_is_empty = run.to_spawn == 0 and len(run.enemies) == 0
+    if run.ticks == 0 or wave_is_empty or run.player.away(run.time):
         return 0
     gun, due = run.gun, run.buy_at
     if run.to_spawn > 0:
         due = min(due, run.spawn_at)
-    elif len(run.enemies) == 0:  # a wave with nobody in it
-        return 0
     if gun.fault != Trouble.NONE:
         due = min(due, gun.fault_ends, run.tap_at)
     elif len(run.enemies) > 0:

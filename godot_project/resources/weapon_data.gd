@@ -13,7 +13,7 @@ extends Resource
 @export_range(1.0, 5.0, 0.1) var crit_scale := 2.0
 
 @export_group("Ammo")
-@export_range(0, 2000) var ammo := 260
+@export_range(0, 2000) var ammo := 200
 @export_range(0, 500) var ammo_per_crate := 20
 
 @export_group("Faults")

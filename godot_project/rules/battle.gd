@@ -150,9 +150,7 @@ func stars() -> int:
 	if not won:
 		return 0
 	var left := float(barricade) / max_barricade
-	if left >= SETTINGS.three_star_health:
-		return 3
-	return 2 if left >= SETTINGS.two_star_health else 1
+	return 1 + int(left >= SETTINGS.two_star_health) + int(left >= SETTINGS.three_star_health)
 
 
 ## The coins that the player takes home, win or lose.
