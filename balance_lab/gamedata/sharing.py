@@ -40,5 +40,8 @@ def _user(document: Document, section: Section) -> str:
 
 
 def describe(users: list[str]) -> str:
+    """Their files, or where there is only one, the places in it."""
+    files = list(dict.fromkeys(user.partition(" (")[0] for user in users))
+    users = files if len(files) > 1 else users
     more = f" and {len(users) - 3} more" if len(users) > 3 else ""
     return ", ".join(users[:3]) + more

@@ -189,7 +189,12 @@ class Walker:
             spot.place = place
             spot.file, spot.line = self.position(place)
             declared = f"{member.owner.path}::{name}"
-            if record is None:
+            if record is None and parent.source:
+                # Most often a setter's copy of the resource that the file assigns.
+                spot.origin, spot.file, spot.line = parent.origin, parent.file, parent.line
+                spot.source, spot.place = parent.source, None
+                spot.refusal = "code makes this object: set the resource that it is made from"
+            elif record is None:
                 spot.refusal = f"code makes this object, so no file holds it: see {declared}"
             elif not member.exported and not assignment:
                 spot.refusal = (

@@ -10,7 +10,7 @@ from balance_lab.gamedata import project as project_module
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import leaves
 from tests.reading.engine import ask, identical
-from tests.reading.game import FILES, resource
+from tests.reading.game import FILES, external, resource
 
 CLAMPED = "extends Resource\n@export var armor := 5:\n\tset(value):\n\t\tarmor = mini(value, 50)\n"
 
@@ -210,3 +210,14 @@ def test_a_failed_write_undoes_the_others(project, monkeypatch):
     with pytest.raises(BalanceLabError, match="No space left"):
         project.edited({"bat.tres::hp": 5, "wolf.tres::hp": 5}).write()
     assert (project.root / "bat.tres").read_bytes() == FILES["bat.tres"].encode()
+
+
+def test_a_setters_copy_is_traced_to_the_line_that_assigns_it(write_files):
+    script = "extends Resource\n@export var stats: Resource:\n\tset(value):\n"
+    script += "\t\tstats = value.duplicate()\n"
+    holder = resource("own.gd", 'stats = ExtResource("w")', external("wolf.tres", "w"))
+    project = Project(write_files(FILES | {"own.gd": script, "own.tres": holder}))
+    found = project.read("own.tres::stats.hp")
+    assert (found.value, found.origin, found.file, found.line) == (22, "file", "res://own.tres", 8)
+    with pytest.raises(BalanceLabError, match="the resource that it is made from"):
+        project.edited({"own.tres::stats.hp": 5})
