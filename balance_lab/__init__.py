@@ -12,6 +12,7 @@ __version__ = "0.1.0"
 
 # Each public name and its module. Every entry is repeated below for type checkers.
 _PUBLIC = {
+    "calibrate": "studies.calibrate",
     "matchups": "studies.matchups",
     "open_lab": "studies.lab",
     "open_project": "studies.open_project",
@@ -25,6 +26,7 @@ _PUBLIC = {
 __all__ = ["BalanceLabError", *_PUBLIC]
 
 if TYPE_CHECKING:
+    from balance_lab.studies.calibrate import calibrate as calibrate
     from balance_lab.studies.inspect import inspect as inspect
     from balance_lab.studies.lab import open_lab as open_lab
     from balance_lab.studies.matchups import matchups as matchups

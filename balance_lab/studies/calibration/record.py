@@ -1,0 +1,72 @@
+"""golden/calibration.json: the last result of `calibrate`, with the hashes that it holds for."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, TypedDict
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.files import write_atomically
+from balance_lab.runners.engine.sources import hash_of
+from balance_lab.studies.calibration.cells_file import CellsFile, read_cells
+from balance_lab.studies.lab import Lab
+
+RECORD_FILE = "golden/calibration.json"
+
+_SUBJECTS = {
+    "game_data_hash": "the values or formulas that the plan reads",
+    "source_hash": "the game's files or the bot",
+    "model_hash": "the model",
+    "cells_hash": "the cells, their players or their tolerances",
+}
+
+
+class Hashes(TypedDict):
+    source_hash: str
+    model_hash: str
+    cells_hash: str
+
+
+@dataclass(frozen=True)
+class RecordStatus:
+    state: Literal["holds", "missing", "stale", "failed"]
+    detail: str
+
+    @property
+    def holds(self) -> bool:
+        return self.state == "holds"
+
+
+def record_status(lab: Lab) -> RecordStatus:
+    """Whether the recorded calibration passed, and for the present game. It needs no Godot."""
+    try:
+        record = json.loads((lab.plan.root / RECORD_FILE).read_bytes())
+    except FileNotFoundError:
+        return RecordStatus("missing", f"there is no {RECORD_FILE}")
+    except (OSError, ValueError, RecursionError):
+        record = None
+    if not isinstance(record, dict) or record.get("schema_version") != 1:
+        return RecordStatus("stale", f"{RECORD_FILE} is not a record that this version can read")
+    present = {"game_data_hash": lab.data.hash, **present_hashes(lab, read_cells(lab))}
+    if changed := [_SUBJECTS[name] for name, now in present.items() if record.get(name) != now]:
+        return RecordStatus("stale", f"changed since {RECORD_FILE}: {'; '.join(changed)}")
+    if record.get("passed") is not True:
+        return RecordStatus("failed", f"the calibration in {RECORD_FILE} did not pass")
+    return RecordStatus("holds", f"{RECORD_FILE} passed, for this game and this model")
+
+
+def present_hashes(lab: Lab, cells: CellsFile) -> Hashes:
+    asked = [[vars(lab.setup(cell)) for cell in cells.cells], cells.tolerances]
+    return Hashes(
+        source_hash=lab.local_runner("engine").fingerprint(lab.data),
+        model_hash=lab.local_runner("kernel").fingerprint(lab.data),
+        cells_hash=hash_of([json.dumps(asked, sort_keys=True, default=dict)]),
+    )
+
+
+def write_record(lab: Lab, result: Mapping[str, Any]) -> None:
+    content = json.dumps(result, indent=2, allow_nan=False) + "\n"
+    try:
+        write_atomically(lab.plan.root / RECORD_FILE, content.encode())
+    except OSError as error:
+        raise BalanceLabError(f"cannot be saved: {error.strerror}", file=RECORD_FILE) from None
