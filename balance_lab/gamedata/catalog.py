@@ -6,8 +6,9 @@ from pathlib import PurePosixPath
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.gamedata.address import parse_steps
 from balance_lab.gamedata.extraction import CatalogSource
-from balance_lab.gamedata.fields import Rows, follow, rename_fields, supply_fallbacks
+from balance_lab.gamedata.fields import Rows, rename_fields, supply_fallbacks
 from balance_lab.gamedata.project import Project
+from balance_lab.gamedata.reaching import reach
 from balance_lab.gamedata.value import Branch, Value
 
 _ROW_SUFFIXES = (".tres", ".tscn")
@@ -21,8 +22,8 @@ def read_catalog(project: Project, name: str, source: CatalogSource) -> Rows:
         with pattern.place.blamed():
             found += _find_rows(project, pattern.value)
     with source.id_field.place.blamed():
-        rows = _by_id(found, source.id_field.value)
-    rows = rename_fields(rows, source.fields, source.fallbacks)
+        rows = _by_id(project, found, source.id_field.value)
+    rows = rename_fields(project, rows, source.fields, source.fallbacks)
     return supply_fallbacks(rows, name, source.fallbacks)
 
 
@@ -68,13 +69,13 @@ def _table_rows(project: Project, address: str) -> Iterator[tuple[str, Branch]]:
         yield str(key), row
 
 
-def _by_id(found: list[tuple[str, Branch]], id_field: str | bool | None) -> Rows:
+def _by_id(project: Project, found: list[tuple[str, Branch]], id_field: str | bool | None) -> Rows:
     if id_field is None:
         id_field = any("id" in row.children for _, row in found)
     field = "id" if id_field is True else id_field
     rows: Rows = {}
     for name, row in found:
-        row_id = _id_of(row, field) if field else name
+        row_id = _id_of(project, row, field) if field else name
         if row_id in rows:
             both = " and ".join(_name(one) for one in (rows[row_id], row))
             raise BalanceLabError(f"two rows have the id '{row_id}': {both}", hint=_ID_HINT)
@@ -82,9 +83,9 @@ def _by_id(found: list[tuple[str, Branch]], id_field: str | bool | None) -> Rows
     return rows
 
 
-def _id_of(row: Branch, field: str) -> str:
+def _id_of(project: Project, row: Branch, field: str) -> str:
     try:
-        found = follow(row, parse_steps(field))
+        found = reach(project, row, parse_steps(field))
     except KeyError:
         hint = f"{suggest(field, map(str, row.children))} {_ID_HINT}".strip()
         raise BalanceLabError(f"{_name(row)} has no id field '{field}'", hint=hint) from None

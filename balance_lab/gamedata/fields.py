@@ -1,6 +1,7 @@
 """Gives a catalog's rows the field names that the model uses, and the plan's fallbacks."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
@@ -8,6 +9,8 @@ from typing import TypeAlias
 from balance_lab.errors import suggest
 from balance_lab.gamedata.address import Step, parse_steps
 from balance_lab.gamedata.extraction import Place, Placed
+from balance_lab.gamedata.project import Project
+from balance_lab.gamedata.reaching import reach
 from balance_lab.gamedata.value import Branch, Scalar, Tree, Value
 
 Children: TypeAlias = dict[str | int, Tree]
@@ -24,17 +27,11 @@ def fallback_for(lacking: Tree, name: str, fallback: Placed[Scalar]) -> Value:
     return Value(address, fallback.value, "fallback", place.file, place.line or 0)
 
 
-def follow(tree: Tree, steps: Sequence[Step]) -> Tree:
-    """Raises KeyError where the path leads nowhere."""
-    for step in steps:
-        if not isinstance(tree, Branch) or not isinstance(step, str | int):
-            raise KeyError(step)
-        tree = tree.children[step]
-    return tree
-
-
 def rename_fields(
-    rows: Rows, fields: Mapping[str, Placed[str]], fallbacks: Mapping[str, Placed[Scalar]]
+    project: Project,
+    rows: Rows,
+    fields: Mapping[str, Placed[str]],
+    fallbacks: Mapping[str, Placed[Scalar]],
 ) -> Rows:
     """`waves.count = "amount"` renames inside `waves`, or inside each of its items."""
     groups: dict[tuple[str, ...], dict[str, Placed[str]]] = {}
@@ -49,8 +46,8 @@ def rename_fields(
             with source.place.blamed():
                 steps[name] = parse_steps(source.value)
             if ".".join((*path, name)) not in fallbacks:
-                _require_somewhere(records, steps[name], source)
-        rows = _change_rows(rows, path, partial(_renamed, steps))
+                _require_somewhere(project, records, steps[name], source)
+        rows = _change_rows(rows, path, partial(_renamed, project, steps))
     return rows
 
 
@@ -65,12 +62,14 @@ def supply_fallbacks(rows: Rows, catalog: str, fallbacks: Mapping[str, Placed[Sc
     return rows
 
 
-def _renamed(steps: Mapping[str, Sequence[Step]], record: Branch, _: str) -> Children:
+def _renamed(
+    project: Project, steps: Mapping[str, Sequence[Step]], record: Branch, _: str
+) -> Children:
     taken = {*steps, *(path[0] for path in steps.values() if len(path) == 1)}
     children = {key: child for key, child in record.children.items() if key not in taken}
     for name, path in steps.items():
-        if _has(record, path):
-            children[name] = follow(record, path)
+        with suppress(KeyError):
+            children[name] = reach(project, record, path)
     return children
 
 
@@ -81,16 +80,18 @@ def _supplied(name: str, fallback: Placed[Scalar], row: str, record: Branch, at:
     return children
 
 
-def _has(record: Branch, steps: Sequence[Step]) -> bool:
+def _has(project: Project, record: Branch, steps: Sequence[Step]) -> bool:
     try:
-        follow(record, steps)
+        reach(project, record, steps)
     except KeyError:
         return False
     return True
 
 
-def _require_somewhere(records: list[Branch], steps: Sequence[Step], source: Placed[str]) -> None:
-    if records and not any(_has(record, steps) for record in records):
+def _require_somewhere(
+    project: Project, records: list[Branch], steps: Sequence[Step], source: Placed[str]
+) -> None:
+    if records and not any(_has(project, record, steps) for record in records):
         raise source.place.error(
             f"no row has the field '{source.value}'",
             f'{_suggest_field(str(steps[0]), records)} Write model_name = "game_name".'.strip(),
