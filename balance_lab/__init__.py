@@ -14,6 +14,8 @@ __version__ = "0.1.0"
 _PUBLIC = {
     "calibrate": "studies.calibrate",
     "matchups": "studies.matchups",
+    "ablate": "studies.ablate",
+    "drift": "studies.drift",
     "open_lab": "studies.lab",
     "open_project": "studies.open_project",
     "inspect": "studies.inspect",
@@ -26,7 +28,9 @@ _PUBLIC = {
 __all__ = ["BalanceLabError", *_PUBLIC]
 
 if TYPE_CHECKING:
+    from balance_lab.studies.ablate import ablate as ablate
     from balance_lab.studies.calibrate import calibrate as calibrate
+    from balance_lab.studies.drift import drift as drift
     from balance_lab.studies.inspect import inspect as inspect
     from balance_lab.studies.lab import open_lab as open_lab
     from balance_lab.studies.matchups import matchups as matchups

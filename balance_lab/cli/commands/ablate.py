@@ -1,0 +1,44 @@
+"""The `ablate` command."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+import typer
+
+from balance_lab.cli.frame import Context, Group, command
+from balance_lab.cli.options import Inputs, Levels, Loadouts, Runs, Styles
+
+Lists = Annotated[
+    list[str] | None,
+    typer.Option("--list", metavar="NAME", help="Only this list of the loadout. Repeatable."),
+]
+Tolerance = Annotated[
+    float,
+    typer.Option("--tolerance", metavar="RATE", help="The least change in win rate that counts."),
+]
+
+
+@command("ablate", Group.PLAY, order=75)
+def ablate(
+    context: Context,
+    lists: Lists = None,
+    tolerance: Tolerance = 0.03,
+    levels: Levels = None,
+    styles: Styles = None,
+    inputs: Inputs = None,
+    loadouts: Loadouts = None,
+    runs: Runs = None,
+) -> Mapping[str, Any]:
+    """Find the cards, or other items of a loadout, that never move the win rate."""
+    from balance_lab.studies.ablate import ablate
+
+    return ablate(
+        context.lab,
+        lists=lists,
+        levels=levels,
+        styles=styles,
+        inputs=inputs,
+        loadouts=loadouts,
+        runs=runs,
+        tolerance=tolerance,
+    )

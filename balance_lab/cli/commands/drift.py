@@ -1,0 +1,44 @@
+"""The `drift` command."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+import typer
+
+from balance_lab.cli.frame import Context, Group, command
+from balance_lab.cli.options import Inputs, Levels, Loadouts, Runs, Styles
+
+Address = Annotated[
+    str | None,
+    typer.Option("--address", metavar="ADDRESS", help="The game value to vary, not the plan's."),
+]
+Values = Annotated[
+    list[str] | None,
+    typer.Option("--value", metavar="VALUE", help="A value to try. Repeatable, the base first."),
+]
+
+
+@command("drift", Group.PLAY, order=70)
+def drift(
+    context: Context,
+    address: Address = None,
+    values: Values = None,
+    levels: Levels = None,
+    styles: Styles = None,
+    inputs: Inputs = None,
+    loadouts: Loadouts = None,
+    runs: Runs = None,
+) -> Mapping[str, Any]:
+    """Show which types of player a change favours, and which it drives out."""
+    from balance_lab.studies.drift import drift
+
+    return drift(
+        context.lab,
+        address=address,
+        values=values,
+        levels=levels,
+        styles=styles,
+        inputs=inputs,
+        loadouts=loadouts,
+        runs=runs,
+    )

@@ -1,0 +1,166 @@
+"""The plan's [drift] section: player types, the strategies open to them, and how shares move."""
+
+import itertools
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.plan.document import Document
+from balance_lab.plan.plan import Plan
+from balance_lab.plan.targets import WIN_RATE
+
+WHOLE = 1000
+MAX_STRATEGIES = 65_536
+MAX_TYPES = 32
+
+
+@dataclass(frozen=True)
+class PlayerType:
+    share: int  # permille of the players at the start
+    weights: Mapping[str, int]  # permille, by metric
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The means of a metric that score 0 and 1000."""
+
+    worst: float
+    best: float
+
+
+@dataclass(frozen=True)
+class DriftPlan:
+    types: Mapping[str, PlayerType]
+    scales: Mapping[str, Scale]  # of every metric that a type weighs
+    strategies: list[dict[str, Any]]  # each replaces some of the loadout's inputs
+    runs: int
+    generations: int
+    kappa: int
+    floor: int
+    jump: int
+
+
+def read_drift(plan: Plan) -> DriftPlan:
+    document = plan.document
+    if "drift" not in document.sections:
+        raise BalanceLabError(
+            "the plan has no [drift] section",
+            file=plan.files[0] if plan.files else None,
+            hint="It names the player types in [drift.types.NAME], and what they choose among in "
+            "[drift.strategies]. See docs/drift.md.",
+        )
+    table = document.section("drift")
+    plan_names = {"styles": plan.styles, "inputs": plan.input_models, "loadouts": plan.loadouts}
+    for key, known in plan_names.items():
+        for name in table.get(key, ()):
+            if name not in known:
+                message = f"unknown {key.removesuffix('s')} '{name}'"
+                raise document.error(("drift", key), message, suggest(name, known))
+    types = _types(document)
+    floor = int(table.get("floor_permille", 20))
+    if floor * len(types) > WHOLE:
+        raise document.error(
+            ("drift", "floor_permille"), f"{len(types)} types cannot each keep {floor} permille"
+        )
+    return DriftPlan(
+        types=types,
+        scales=_scales(document, types),
+        strategies=_strategies(document),
+        runs=int(table.get("runs", 16)),
+        generations=int(table.get("generations", 12)),
+        kappa=int(table.get("kappa_permille", 500)),
+        floor=floor,
+        jump=int(table.get("jump_permille", 100)),
+    )
+
+
+def _types(document: Document) -> dict[str, PlayerType]:
+    at = ("drift", "types")
+    types = {
+        name: PlayerType(int(one["share"]), {k: int(w) for k, w in one["weights"].items() if w})
+        for name, one in document.section("drift").get("types", {}).items()
+    }
+    if not 2 <= len(types) <= MAX_TYPES:
+        raise document.error(
+            at,
+            f"drift needs from 2 to {MAX_TYPES} player types, not {len(types)}",
+            "Each is a table: [drift.types.winner], share = 400, weights = { win_rate = 1000 }.",
+        )
+    for name, one in types.items():
+        if (total := sum(one.weights.values())) != WHOLE:
+            raise document.error(
+                (*at, name, "weights"), f"the weights of '{name}' add up to {total}, not {WHOLE}"
+            )
+    if (total := sum(one.share for one in types.values())) != WHOLE:
+        raise document.error(
+            (*at, next(iter(types)), "share"), f"the types' shares add up to {total}, not {WHOLE}"
+        )
+    return types
+
+
+def _scales(document: Document, types: Mapping[str, PlayerType]) -> dict[str, Scale]:
+    known = {WIN_RATE: Scale(0.0, 1.0)}
+    for metric, ends in document.section("drift").get("scales", {}).items():
+        known[metric] = scale = Scale(float(ends["worst"]), float(ends["best"]))
+        if not abs(scale.best - scale.worst) > 0:  # also refuses NaN
+            raise document.error(
+                ("drift", "scales", metric), "worst and best must be two different numbers"
+            )
+    scales = {}
+    for name, one in types.items():
+        for metric in one.weights:
+            if metric not in known:
+                raise document.error(
+                    ("drift", "types", name, "weights"),
+                    f"'{metric}' has no scale",
+                    f"{suggest(metric, known)} Say which means score 0 and 1000 under "
+                    f"[drift.scales]: {metric} = {{ worst = 0, best = 50 }}.",
+                )
+            scales[metric] = known[metric]
+    return scales
+
+
+def _strategies(document: Document) -> list[dict[str, Any]]:
+    at = ("drift", "strategies")
+    axes = document.section("drift").get("strategies", {})
+    if not axes:
+        raise document.error(
+            at,
+            "drift needs strategies to choose among",
+            'Under [drift.strategies], give an input its choices: weapon = ["bow", "axe"].',
+        )
+    count = 1
+    for name, axis in axes.items():
+        try:
+            json.dumps(axis, allow_nan=False)
+        except (TypeError, ValueError):
+            raise document.error((*at, name), "a choice cannot be a date, inf or nan") from None
+        count *= _choice_count(axis)
+        if count == 0:
+            raise document.error((*at, name), "size is more than the items of any_of")
+        if count > MAX_STRATEGIES:
+            raise document.error(
+                (*at, name),
+                f"this makes over {MAX_STRATEGIES:,} strategies",
+                "List fewer choices, or give any_of a size.",
+            )
+    combinations = itertools.product(*map(_choices, axes.values()))
+    return [dict(zip(axes, choices, strict=True)) for choices in combinations]
+
+
+def _choice_count(axis: list[Any] | Mapping[str, Any]) -> int:
+    if isinstance(axis, list):
+        return len(axis)
+    items = len(axis["any_of"])
+    return math.comb(items, int(axis["size"])) if "size" in axis else 1 << items
+
+
+def _choices(axis: list[Any] | Mapping[str, Any]) -> list[Any]:
+    if isinstance(axis, list):
+        return axis
+    items = axis["any_of"]
+    sizes = [int(axis["size"])] if "size" in axis else range(len(items) + 1)
+    return [list(some) for size in sizes for some in itertools.combinations(items, size)]

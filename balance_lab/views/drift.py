@@ -1,0 +1,72 @@
+"""The terminal view of `drift`."""
+
+from typing import TYPE_CHECKING, Any
+
+from rich.console import Console
+from rich.table import Table
+
+from balance_lab.views.console import plain, table
+
+if TYPE_CHECKING:
+    from balance_lab.studies.drift import DriftPoint, DriftResult
+
+GENERATIONS_SHOWN = 6
+
+
+def show(result: "DriftResult", console: Console) -> None:
+    cells = len(result["cells"])
+    console.print(plain(f"Drift across {result['address']}", "bold"))
+    console.print(
+        f"{result['strategies']:,} strategies, {result['runs']:,} runs each in {cells} "
+        f"cell{'s' if cells > 1 else ''}, on the {result['runner']}. Figures are permille.\n"
+    )
+    for part in (_summary(result), _types(result), _favourites(result)):
+        console.print(part)
+        console.print()
+    console.print(f"Other seeds alone relabel {result['label_noise']} permille of the strategies.")
+    for warning in result["warnings"]:
+        console.print(plain(f"warning: {warning['message']}", "yellow"))
+    console.print(plain(result["note"], "dim"))
+
+
+def _summary(result: "DriftResult") -> Table:
+    columns = ("value", "distribution drift", "label drift")
+    made = table(*columns, "", right=columns)
+    for point in result["points"]:
+        figures = (point["value"], point["drift"], point["label_drift"])
+        made.add_row(*map(str, figures), plain("jump" if point["label_jump"] else "", "yellow"))
+    return made
+
+
+def _types(result: "DriftResult") -> Table:
+    last = result["dynamics"]["generations"]
+    shown = sorted({last * step // GENERATIONS_SHOWN for step in range(GENERATIONS_SHOWN + 1)})
+    figures = ("fitness", "strategies", *(f"g{generation}" for generation in shown))
+    title = "Fitness, strategies labelled, and share by generation"
+    made = table("value", "type", *figures, "", title=title, right=("value", *figures))
+    for point in result["points"]:
+        for index, (name, fitness) in enumerate(point["fitness"].items()):
+            made.add_row(
+                "" if index else str(point["value"]),
+                name,
+                str(fitness),
+                str(point["labels"][name]),
+                *(str(point["shares"][generation][name]) for generation in shown),
+                plain("floor" if name in point["held_by_floor"] else "", "yellow"),
+            )
+    return made
+
+
+def _favourites(result: "DriftResult") -> Table:
+    made = table("value", "type", "strategy", title="Best strategies", right=("value",))
+    points = result["points"]
+    ends: list[DriftPoint] = points if len(points) <= 2 else [points[0], points[-1]]
+    for point in ends:
+        for index, (name, best) in enumerate(point["best"].items()):
+            choices = "; ".join(f"{key}: {_choice(one)}" for key, one in best["inputs"].items())
+            made.add_row("" if index else str(point["value"]), name, choices)
+    return made
+
+
+def _choice(value: Any) -> str:
+    return (", ".join(map(str, value)) or "none") if isinstance(value, list) else str(value)
