@@ -1,0 +1,4 @@
+class_name FightData
+extends Resource
+
+@export var enemies: Array[EnemyData] = []
