@@ -1,6 +1,7 @@
 """Calls a formula from Python, in the interpreter."""
 
 import numbers
+import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -25,8 +26,12 @@ from balance_lab.formulas.values import (
     UnsupportedError,
 )
 
+_PYTHON_FRAMES = 4000  # about ten go to each GDScript call
+
 
 def call(formula: Formula, arguments: Mapping[str, Any], stream: HasState | None) -> Any:
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, _PYTHON_FRAMES))
     try:
         return _to_python(fully_known(_run(formula, arguments, stream)))
     except RecursionError:
@@ -34,6 +39,8 @@ def call(formula: Formula, arguments: Mapping[str, Any], stream: HasState | None
     except BalanceLabError as error:
         locate(error, formula.node, Frame(formula.function.owner))
         raise
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 def constant_value(formula: Formula) -> Any:

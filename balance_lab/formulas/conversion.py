@@ -111,6 +111,8 @@ def coerce(value: Any, declared: Type) -> Any:
         return value.doubt or Dictionary(pairs, declared)
     if name == "Object" and (value is None or isinstance(value, Object)):
         return value
+    if name == "Object" and type(value) is int and declared.script is None:
+        return value  # the name is not a class, but one of the engine's enums
     raise ScriptError(f"a {type_name(value)} cannot be stored as {declared.class_name or name}")
 
 

@@ -6,6 +6,7 @@ from balance_lab.formats.gdscript import Node
 from balance_lab.formats.gdscript.nodes import root_of
 from balance_lab.formulas.conversion import BUILT_IN_TYPES
 from balance_lab.formulas.frame import Frame
+from balance_lab.formulas.library import RANDOM_NAMES
 from balance_lab.formulas.methods import CHANGING, READING
 from balance_lab.formulas.operations import PURE_FUNCTIONS
 from balance_lab.formulas.script import Function, Instance, ScriptClass
@@ -19,7 +20,17 @@ IDLE = frozenset(
 )
 EMITTING = frozenset({"emit", "emit_changed", "emit_signal"})
 _BY_NAME = frozenset({"set", "set_indexed", "call", "callv", "set_script"})
-_HARMLESS = PURE_FUNCTIONS | BUILT_IN_TYPES | READING | {"add_child"}
+_HARMLESS = (PURE_FUNCTIONS | BUILT_IN_TYPES | READING | {"add_child"}) - {"Callable"}
+
+
+def has_effect(argument: Node, script: ScriptClass) -> bool:
+    """Whether an argument of `print` or the like matters: it draws a number, or changes things."""
+    for node in argument.walk():
+        if node.kind in ("call", "method"):
+            callee = script.function(node.value)
+            if node.value in RANDOM_NAMES | CHANGING or (callee and not _only_reads(callee, True)):
+                return True
+    return False
 
 
 def remember_listener(frame: Frame, call: Node) -> None:
@@ -43,21 +54,27 @@ class Doubt:
             if node.value == "connect":
                 remember_listener(frame, node)
             if node.value in IDLE or node.value in ("connect", "is_connected"):
+                for argument in node.children:
+                    if node.value in IDLE and has_effect(argument, frame.actual_class):
+                        self.code(argument, frame)
                 return
             self._call(node, frame)
         elif node.kind == "assign":
             self._assign(node.children[0], frame)
-            if self._is_changed_later(node.children[0].value, frame):
-                self._escape(node.children[1], frame)
-        elif node.kind in ("var", "for"):  # what it holds may now be changed under another name
-            if self._is_changed_later(node.value, frame):
-                self._escape(node.children[1], frame)
+            self.alias(node.children[0].value, node.children[1], frame)
+        elif node.kind in ("var", "for"):
+            self.alias(node.value, node.children[1], frame)
         elif node.kind in ("name", "attribute") and self._is_own(node, frame):
             self._function(frame.actual_class.function(node.value), frame.instance)
             if member := frame.member(node.value):
                 self._function(frame.actual_class.accessor(member, member.getter), frame.instance)
         for child in node.children:
             self.code(child, frame)
+
+    def alias(self, name: str, source: Node, frame: Frame) -> None:
+        """What the source holds may be changed later under a name whose value we have lost."""
+        if self._is_changed_later(name, frame):
+            self._escape(source, frame)
 
     def listeners(self, instance: Instance | None) -> None:
         if instance and self._is_new(instance, instance.listeners):
@@ -161,8 +178,10 @@ class Doubt:
                 self._value(held, frame)
             elif held is not None and not isinstance(held, Unknown):
                 self._assign(target.children[0], frame)  # a vector is changed where it is held
-            elif instance and target.kind == "attribute":
-                instance.outside_writes[target.value] = self._reason
+            else:
+                self._escape(target.children[0], frame)
+                if instance and target.kind == "attribute":
+                    instance.outside_writes[target.value] = self._reason
 
     def _escape(self, node: Node, frame: Frame) -> None:
         """The expression's value gets into code that may change it."""
@@ -170,10 +189,17 @@ class Doubt:
             for child in node.children:
                 self._escape(child, frame)
             return
+        root = root_of(node)
+        callee = frame.actual_class.function(root.value) if root.kind == "call" else None
+        if callee and self._is_new(callee, frame.instance):
+            inside = Frame(callee.owner, frame.instance, callee.node)
+            for part in callee.body.walk():
+                if part.kind in ("return", "var"):
+                    self._escape(part.children[part.kind == "var"], inside)
         held = self._held(node, frame)
         if node.kind == "attribute" and node.children[0].kind == "name":
-            inside = held.values if isinstance(held, Instance) else {}
-            held = held if self._is_own(node, frame) else inside.get(node.value, held)
+            values = held.values if isinstance(held, Instance) else {}
+            held = held if self._is_own(node, frame) else values.get(node.value, held)
         self._value(held, frame)
 
     def _value(self, value: Any, frame: Frame) -> None:

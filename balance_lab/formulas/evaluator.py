@@ -11,16 +11,19 @@ from balance_lab.formulas import operations as ops
 from balance_lab.formulas.constructors import construct, type_constant
 from balance_lab.formulas.conversion import BUILT_IN_TYPES, coerce
 from balance_lab.formulas.curve import Curve
-from balance_lab.formulas.effects import EMITTING, IDLE, Doubt, remember_listener
+from balance_lab.formulas.effects import EMITTING, IDLE, Doubt, has_effect, remember_listener
 from balance_lab.formulas.frame import (
     GENERATOR,
     EngineName,
     Frame,
     Random,
+    changing,
     global_value,
+    is_generator,
     settled_value,
+    varies_in_play,
 )
-from balance_lab.formulas.library import GLOBAL_RANDOM, RANDOM_NAMES
+from balance_lab.formulas.library import GLOBAL_RANDOM
 from balance_lab.formulas.methods import call_method
 from balance_lab.formulas.randomness import Chance
 from balance_lab.formulas.script import Function, Instance, Member, ScriptClass
@@ -66,6 +69,7 @@ class Evaluator(ABC):
         self.subject = subject  # the object that is being loaded
         self.strict = strict  # whether what cannot be run raises, or leaves unknowns
         self.chance = chance
+        self.in_play = False  # whether objects may have changed since they were loaded
         # A formula's arguments: values that stand in for nodes, by their id, on one object.
         self.given: dict[int, Any] = {}
         self.given_for: Instance | None = None
@@ -125,9 +129,14 @@ class Evaluator(ABC):
         return global_value(frame.script, name)
 
     def read(self, holder: Instance | ScriptClass, member: Member, frame: Frame | None) -> Any:
+        has_no_object = isinstance(holder, ScriptClass) or member.static
+        if (has_no_object or self.in_play) and is_generator(member):
+            return Random()
+        if self.in_play and varies_in_play(holder, member):
+            return changing(member)
+        if self.strict and "onready" in member.annotations:
+            return Unknown(f"'{member.name}' is set only when its node is ready")
         if isinstance(holder, ScriptClass) or member.static:
-            if member.type.class_name == GENERATOR or _makes_generator(member.initializer):
-                return Random()
             return settled_value(
                 holder if isinstance(holder, ScriptClass) else member.owner, member
             )
@@ -219,10 +228,11 @@ class Evaluator(ABC):
             reason = Unknown(f"a signal may change it ({frame.script.path}:{node.line})")
             self.doubt(reason).listeners(frame.instance)
         elif node.value in IDLE:
-            # A printed value does not matter, but a number drawn for it does.
             for argument in node.children:
-                if any(part.value in RANDOM_NAMES for part in argument.walk() if part.children):
-                    self.evaluate(argument, frame)
+                if has_effect(argument, frame.actual_class):
+                    if node.value == "assert":
+                        raise UnsupportedError("this assert has effects, but only in debug builds")
+                    self.attempt(argument, frame)
         return node.value == "connect" or node.value in EMITTING or node.value in IDLE
 
     def _call(self, node: Node, frame: Frame) -> Any:
@@ -296,10 +306,6 @@ class Evaluator(ABC):
             return self.duplicate(instance, any(self._all(nodes, frame)))
         callee = f"{show(call.children[0])}.{name}" if call.kind == "method" else name
         raise UnsupportedError(f"{callee[-60:]}() needs the running game")
-
-
-def _makes_generator(node: Node) -> bool:
-    return node.kind == "method" and node.children[0].value == GENERATOR
 
 
 _KINDS: dict[str, Callable[[Evaluator, Node, Frame], Any]] = {

@@ -73,6 +73,12 @@ def global_value(script: ScriptClass, name: str) -> Any:
     return Unknown(f"'{name}' is known only to the running game")
 
 
+def is_generator(member: Member) -> bool:
+    made = member.initializer
+    is_made = made.kind == "method" and made.children[0].value == GENERATOR
+    return is_made or member.type.class_name == GENERATOR
+
+
 def initial_value(member: Member) -> Any:
     if not member.initializer.present:
         return default_of(member.type)
@@ -93,4 +99,17 @@ def settled_value(script: ScriptClass, member: Member) -> Any:
         is_data = bool(value) and isinstance(value, Container | Object)
         if (member.static and value is not None) or (is_data and member.initializer.value != "new"):
             return copy(value, deep=True, read_only=True)
+    return changing(member)
+
+
+def changing(member: Member) -> Unknown:
     return Unknown(f"the variable '{member.name}' can change while the game runs")
+
+
+def varies_in_play(holder: Instance | ScriptClass, member: Member) -> bool:
+    """Whether a model has to be told the variable's value, rather than take its first one."""
+    if isinstance(holder, Instance) and holder.script and not member.static:
+        changed = any(member.name in one.changed_in_play for one in holder.script.lineage)
+        return changed or "onready" in member.annotations
+    script = holder if isinstance(holder, ScriptClass) else member.owner
+    return not isinstance(settled_value(script, member), Container | Object)

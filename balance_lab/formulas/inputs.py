@@ -12,13 +12,20 @@ from balance_lab.formats.gdscript.printing import show
 from balance_lab.formulas import library
 from balance_lab.formulas.conversion import BUILT_IN_TYPES, coerce
 from balance_lab.formulas.effects import EMITTING, IDLE
-from balance_lab.formulas.frame import GENERATOR, EngineName, Random, global_value, settled_value
+from balance_lab.formulas.frame import (
+    GENERATOR,
+    EngineName,
+    Random,
+    global_value,
+    is_generator,
+    varies_in_play,
+)
 from balance_lab.formulas.methods import CHANGING
 from balance_lab.formulas.operations import PURE_FUNCTIONS
-from balance_lab.formulas.script import Function, Instance, ScriptClass
+from balance_lab.formulas.script import Function, Instance, Member, ScriptClass
 from balance_lab.formulas.sites import Site
 from balance_lab.formulas.static_types import Scope
-from balance_lab.formulas.values import VARIANT, Type, Unknown, first_unknown
+from balance_lab.formulas.values import VARIANT, Type, Unknown
 
 _CHAINS = ("name", "attribute", "index", "method", "call", "get_node")
 _BUILT_IN_CALLS = (PURE_FUNCTIONS | BUILT_IN_TYPES | library.RANDOM_NAMES | IDLE | EMITTING) | {
@@ -184,8 +191,9 @@ class Formula:
     def _is_outside(self, node: Node, scope: Scope, in_site: bool) -> bool:
         """Whether a chain such as `level.waves[i].count` begins at a variable of the game."""
         root = root_of(node)
-        steps = [part for part in node.walk() if part.children and part.children[0] is root]
-        step = steps[0] if steps and root is not node else None
+        step = None if root is node else node  # the first one after the root
+        while step and step.children[0] is not root:
+            step = step.children[0]
         if not in_site and any(p.kind == "name" and p.value in scope.local for p in node.walk()):
             return False
         if root.kind == "call":
@@ -201,21 +209,18 @@ class Formula:
         if name in self._changed:
             return False
         if name in self.script.members:
-            return self.owner is None and self._varies(self.script, name)
+            return self._varies(self.owner or self.script, self.script.members[name])
         found = global_value(scope.script, name) if name else None
         if isinstance(found, ScriptClass) and step and step.value in found.members:
-            return self._varies(found, step.value)
+            return self._varies(found, found.members[step.value])
         if isinstance(found, EngineName):
             is_made = step is not None and step.value in ("new", "is_editor_hint")
             return found.name not in BUILT_IN_TYPES and not is_made
         return isinstance(found, Unknown) and not scope.script.holder_of(name)
 
     @staticmethod
-    def _varies(script: ScriptClass, name: str) -> bool:
-        member = script.members[name]
-        return member.type.class_name != GENERATOR and isinstance(
-            settled_value(script, member), Unknown
-        )
+    def _varies(holder: Instance | ScriptClass, member: Member) -> bool:
+        return not is_generator(member) and varies_in_play(holder, member)
 
     def _local_constant(self, name: str) -> Any:
         """The value of a local variable that is set once, from constants. Else an Unknown."""
@@ -227,8 +232,8 @@ class Formula:
             values[other] = varies
             if node.kind in ("var", "const") and other not in changed and node.children[1].present:
                 value = owner.evaluate(node.children[1], values)
-                is_plain = isinstance(value, int | float) or (value and not first_unknown(value))
-                if is_plain and not isinstance(value, Instance):
+                # A table in a `var` could be changed through another name.
+                if isinstance(value, int | float) or node.kind == "const":
                     values[other] = coerce(value, owner.resolve_type(node.children[0].value))
             if other == name:
                 break

@@ -23,6 +23,7 @@ from balance_lab.formulas.values import (
     Type,
     Unknown,
     UnsupportedError,
+    contents,
     first_unknown,
     strict_key,
     trusted,
@@ -237,11 +238,17 @@ def set_item(container: Any, key: Any, value: Any) -> Any:
 
 
 def copy(value: Any, deep: bool, read_only: bool = False) -> Any:
+    if deep:
+        list(contents(value))  # which refuses what is too large to copy
+    return _copy(value, deep, read_only)
+
+
+def _copy(value: Any, deep: bool, read_only: bool) -> Any:
     if not isinstance(value, Array | Dictionary) or value.doubt:
         return value
 
     def inner(item: Any) -> Any:
-        return copy(item, deep, read_only) if deep else item
+        return _copy(item, deep, read_only) if deep else item
 
     made: Container
     if isinstance(value, Array):

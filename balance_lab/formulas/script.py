@@ -214,8 +214,19 @@ class ScriptClass(Object):
     @cached_property
     def changed_names(self) -> frozenset[str]:
         """Every name that code in this class assigns to, or changes the content of."""
+        return self._changed_by([self.node])
+
+    @cached_property
+    def changed_in_play(self) -> frozenset[str]:
+        """The same, leaving out what `_init` and setters do while an object is loaded."""
+        loading = {"_init", *(member.setter.value for member in self.variables.values())}
+        return self._changed_by(
+            [f.node for name, f in self.functions.items() if name not in loading]
+        )
+
+    def _changed_by(self, code: list[Node]) -> frozenset[str]:
         names: set[str] = set()
-        for node in self.node.walk():
+        for node in (node for part in code for node in part.walk()):
             if node.kind == "assign" or (node.kind == "method" and node.value in CHANGING):
                 target = node.children[0]
                 names.add(root_of(target).value)
@@ -262,7 +273,7 @@ class ScriptClass(Object):
         try:
             declared = self.resolve_type(member.node.children[0].value)
             return copy(coerce(self.evaluate(member.initializer), declared), True, read_only=True)
-        except ScriptError as error:
+        except BalanceLabError as error:
             return Unknown(error.message)
 
     def _fill_enum(self, enum: Node, entries: Enum, until: str = "") -> Enum:

@@ -45,7 +45,7 @@ class Interpreter(Evaluator):
     def _step(self) -> None:
         self._steps += 1
         if self._steps > self._budget:
-            raise UnsupportedError(f"it does not finish within {self._budget:,} steps")
+            raise ScriptError(f"it does not finish within {self._budget:,} steps")
 
     def call(self, function: Function, instance: Instance | None, arguments: Sequence[Any]) -> Any:
         self._step()
@@ -69,6 +69,8 @@ class Interpreter(Evaluator):
         if initializer.present and (written == ":=" or not given):
             value = self.attempt(initializer, frame)
             declared = type_of(value) if written == ":=" else declared
+            if isinstance(value, Unknown):
+                self.doubt(value).alias(node.value, initializer, frame)
         else:
             value = default_of(declared)
         frame.local[node.value] = Variable(coerce(given[0] if given else value, declared), declared)
@@ -191,6 +193,8 @@ class Interpreter(Evaluator):
     def _assignment(self, node: Node, frame: Frame) -> None:
         target, source = node.children
         value = self.attempt(source, frame)
+        if isinstance(value, Unknown):
+            self.doubt(value).alias(target.value, source, frame)
         place = Place(frame.script, source, exact=node.value == "=")
         self._assign(target, node.value[:-1], value, frame, place)
 

@@ -6,6 +6,8 @@ from typing import Any
 
 from balance_lab.errors import BalanceLabError
 
+MAX_CONTENTS = 500_000
+
 
 class ScriptError(BalanceLabError):
     """Godot itself would raise an error here, such as a division by zero."""
@@ -181,14 +183,22 @@ def trusted(value: Any) -> Any:
     return value.doubt if isinstance(value, Container) and value.doubt else value
 
 
-def first_unknown(value: Any, depth: int = 64) -> Unknown | None:
+def contents(value: Any) -> Iterator[Any]:
+    """The value and all that its arrays and dictionaries hold, up to a limit."""
+    pending = [value]
+    for _ in range(MAX_CONTENTS):
+        yield (item := pending.pop())
+        if isinstance(item, Array):
+            pending += item.items
+        elif isinstance(item, Dictionary):
+            pending += [inner for _, inner in item.items()]
+        if not pending:
+            return
+        if len(pending) > MAX_CONTENTS:
+            break
+    raise UnsupportedError(f"a table holds more than {MAX_CONTENTS:,} values, or holds itself")
+
+
+def first_unknown(value: Any) -> Unknown | None:
     """An Unknown anywhere in the value, not looking into objects."""
-    value = trusted(value)
-    if isinstance(value, Unknown):
-        return value
-    if not isinstance(value, Array | Dictionary):
-        return None
-    if depth == 0:
-        return Unknown("it is nested too deeply, or contains itself")
-    items = value.items if isinstance(value, Array) else [item for _, item in value.items()]
-    return next(filter(None, (first_unknown(item, depth - 1) for item in items)), None)
+    return next((one for one in map(trusted, contents(value)) if isinstance(one, Unknown)), None)

@@ -1,5 +1,6 @@
 """The expressions of a script that look like game rules, for `inspect` to offer."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -12,6 +13,12 @@ from balance_lab.formulas.sites import Site, sites_of
 _ARITHMETIC = ("+", "-", "*", "/", "%", "**")
 _MATHS = frozenset({*library.FUNCTIONS, *library.SELECTORS, *library.RANDOM_NAMES, "sample"})
 _TEXT_AND_LAYOUT = ("str", "Color", "Vector2", "Vector2i", "Vector3", "Rect2", "print", "range")
+# The engine's calls and properties that decide only how things look and sound.
+_PRESENTATION = re.compile(
+    r"(tween_|add_theme_|draw_|set_(shader|anchor|trans|ease|delay|border|corner|content))"
+    r"|(.*\.)?(global_)?(position|rotation|rotation_degrees|scale|size|offset|zoom|z_index|frame"
+    r"|modulate|self_modulate|custom_minimum_size|volume_db|pitch_scale)(\.[a-z])?\Z"
+)
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,8 @@ def _in_class(script: ScriptClass, prefix: str) -> Iterator[Candidate]:
 
 def _is_rule(site: Site) -> bool:
     if site.nested or site.name.partition(":")[0] in (*_TEXT_AND_LAYOUT, "for", "match"):
+        return False
+    if _PRESENTATION.match(site.name):
         return False
     parts = list(_numeric_parts(site.node))
     if any(part.kind == "literal" and isinstance(part.value, str) for part in parts):

@@ -59,6 +59,7 @@ class Expressions(Tables, ABC):
         self.given: dict[int, Operand] = {}  # arguments, by the ids of the nodes they stand for
         self.body = Body(Frame(formula.function.owner, formula.owner, formula.function.node))
         self.interpreter = Interpreter(strict=True)
+        self.interpreter.in_play = True
         self.interpreter.own_class = formula.script
 
     @abstractmethod

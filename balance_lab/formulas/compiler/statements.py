@@ -11,10 +11,9 @@ from balance_lab.formulas.compiler.arithmetic import refuse
 from balance_lab.formulas.compiler.expressions import Expressions, Local
 from balance_lab.formulas.compiler.kinds import Operand, Row, constant, join, zero
 from balance_lab.formulas.conversion import default_of, type_of
-from balance_lab.formulas.effects import EMITTING, IDLE
+from balance_lab.formulas.effects import EMITTING, IDLE, has_effect
 from balance_lab.formulas.evaluator import locate
 from balance_lab.formulas.inputs import changed_in
-from balance_lab.formulas.library import RANDOM_NAMES
 from balance_lab.formulas.values import VARIANT, Array, Type, UnsupportedError
 
 
@@ -61,8 +60,8 @@ class Statements(Expressions):
                 arms = [(self._matcher(arm, subject), arm.children[2]) for arm in parts[1:]]
                 self._first_of(arms, Node("block"))
             case "call" | "method" if node.value in IDLE | EMITTING:
-                if any(part.children and part.value in RANDOM_NAMES for part in node.walk()):
-                    raise UnsupportedError(f"{node.value}() draws a random number")
+                if any(has_effect(part, self.body.frame.actual_class) for part in parts):
+                    raise UnsupportedError(f"an argument of {node.value}() has effects")
             case _:
                 self.expression(node)
 
