@@ -1,0 +1,1 @@
+"""What compare, sweep, bruteforce and tune are built from."""

@@ -1,0 +1,45 @@
+"""Choosing what to measure: `--on NAME`, narrowed by the options that choose cells."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from balance_lab.plan.cells import choose
+from balance_lab.plan.plan import Choice, Plan
+from balance_lab.studies.lab import Lab
+from balance_lab.studies.tuning.matrix_subject import MatrixSubject
+from balance_lab.studies.tuning.subject import Subject
+
+
+@dataclass(frozen=True)
+class Selection:
+    """An empty choice stands for the plan's own list."""
+
+    levels: Choice = None
+    styles: Choice = None
+    inputs: Choice = None
+    loadouts: Choice = None
+
+
+class Kind(NamedTuple):
+    make: Callable[[Lab, Selection], Subject]
+    has_targets: Callable[[Plan], bool]  # if so, every fix is checked against it
+
+
+def _matrix(lab: Lab, chosen: Selection) -> Subject:
+    cells = lab.plan.cells(lab.data, chosen.levels, chosen.styles, chosen.inputs, chosen.loadouts)
+    return MatrixSubject(lab, cells)
+
+
+KINDS: dict[str, Kind] = {
+    "matrix": Kind(_matrix, lambda plan: True),
+}
+
+
+def chosen_subjects(lab: Lab, on: Iterable[str] | str | None, chosen: Selection) -> list[Subject]:
+    return [KINDS[name].make(lab, chosen) for name in choose("subject", on or "matrix", KINDS)]
+
+
+def judged_subjects(lab: Lab) -> list[Subject]:
+    """The whole of everything that the plan has targets on."""
+    return [kind.make(lab, Selection()) for kind in KINDS.values() if kind.has_targets(lab.plan)]
