@@ -75,6 +75,14 @@ def test_players_who_never_finish_are_shown_as_losses(examples):
     assert "never_reached" in ran.out and "TOO_HARD" in ran.out
 
 
+@pytest.mark.parametrize(("name", "metric"), [("party_battle", "currency"), ("idle", "minutes")])
+def test_the_model_calibrates_against_the_game(examples, godot, name, metric):
+    ran = balance_lab("calibrate", "--json", "--project", examples / name, "--godot", godot)
+    assert (ran.code, ran.document["passed"], len(ran.document["cells"])) == (0, True, 4)
+    for cell in ran.document["cells"]:
+        assert {row["metric"]: row["verdict"] for row in cell["metrics"]}[metric] == "PASS"
+
+
 def test_the_party_model_is_the_game_run_for_run(examples, godot):
     wounds = {"health_1": np.linspace(0, 1, 60), "health_3": np.linspace(1, 0.2, 60)}
     changes = {"inputs": {"encounter": "quarry", "party": "cutthroats"}, "columns": wounds}
