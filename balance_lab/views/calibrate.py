@@ -47,7 +47,8 @@ def show(result: CalibrateResult, console: Console) -> None:
             console.print(
                 plain(f"Over all cells the model's {bias['metric']} is off by {lean}.", "red")
             )
-    if not result["passed"]:
+    broke = any(entry["status"] == "broken" for entry in result["unfinished"])
+    if not result["passed"] and not broke:
         _show_divergence(result, [name_of(cell) for cell in result["cells"]], console)
     _show_extraction(result["extraction"], console)
     show_unfinished(result["unfinished"], console)

@@ -59,7 +59,7 @@ def check_extraction(
         given = zip(trial.expected, answer.get("values", ()), strict=False)
         pairs = [(*expected, found) for expected, found in given if found is not None]
         if isinstance(question, str) or not pairs:
-            reason = answer.get("error") or "Godot gave no single value for it"
+            reason = answer.get("error") or "Godot gave no plain, repeatable value for it"
             check["unchecked"].append(Unchecked(address=trial.address, reason=reason))
             continue
         check["values_checked" if question["kind"] == "value" else "formulas_checked"] += 1

@@ -57,21 +57,29 @@ func _evaluate(question: Dictionary) -> Array:
 	script.source_code = question.source
 	if script.reload() != OK:
 		return []
-	var values := []
-	for call: Array in question.calls:
-		var probe: Object = script.new()
-		if question.has("owner"):
-			var owner: Object = _find(question.owner)
-			for property in owner.get_property_list():
-				if property.usage & PROPERTY_USAGE_SCRIPT_VARIABLE:
-					probe.set(property.name, owner.get(property.name))
-		var generator := RandomNumberGenerator.new()
-		generator.seed = call[0]
-		seed(call[0])
-		script.set("_lab_rng", generator)
-		for index: int in call[1].size():
-			script.set("_lab_%d" % index, call[1][index])
-		_errors.clear()
-		var value: Variant = probe.call("_lab_probe")
-		values.append(value if _errors.failure.is_empty() and typeof(value) < TYPE_STRING else null)
-	return values
+	var holder: Object = _find(question.owner) if question.has("owner") else null
+	var call_once := func(call: Array): return _call(script, holder, call[0], call[1])
+	var values: Array = question.calls.map(call_once)
+	# If it does not repeat, it draws from a generator that could not be reached.
+	return values if hash(values) == hash(question.calls.map(call_once)) else []
+
+
+func _call(script: GDScript, holder: Object, call_seed: int, arguments: Array) -> Variant:
+	var probe: Object = script.new()
+	var generator := RandomNumberGenerator.new()
+	generator.seed = call_seed
+	for property in probe.get_property_list():
+		if not property.usage & PROPERTY_USAGE_SCRIPT_VARIABLE:
+			continue
+		var is_typed_so: bool = property.class_name == &"RandomNumberGenerator"
+		if is_typed_so or probe.get(property.name) is RandomNumberGenerator:
+			probe.set(property.name, generator)
+		elif holder:
+			probe.set(property.name, holder.get(property.name))
+	seed(call_seed)
+	script.set("_lab_rng", generator)
+	for index in arguments.size():
+		script.set("_lab_%d" % index, arguments[index])
+	_errors.clear()
+	var value: Variant = probe.call("_lab_probe")
+	return value if _errors.failure.is_empty() and typeof(value) < TYPE_STRING else null
