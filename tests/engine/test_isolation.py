@@ -41,6 +41,10 @@ def test_each_run_begins_as_a_launch_does_whatever_the_last_one_left(runner, gam
     assert launched == table(reused.rows(4, 6))
 
 
+def test_an_autoload_that_is_freed_is_there_for_the_next_run(runner, game):
+    assert runner().play(data_of(game), batch_of("frees_autoload", [1, 2])).won.all()
+
+
 def test_neither_order_nor_the_number_of_processes_matters(runner, game):
     forwards = runner(repeat_check=True).play(data_of(game), batch_of("coin", range(60)))
     engine = runner(jobs=2, store_runs=False)

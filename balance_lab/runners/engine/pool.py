@@ -10,7 +10,7 @@ from balance_lab.runners.base import Failure
 from balance_lab.runners.engine.records import Record, broken
 from balance_lab.runners.engine.worker import Job, Launch, Worker
 
-# Each hang costs a timeout and each crash a launch, so a game that keeps at it is not played on.
+# Each hang costs a timeout and each crash a launch, so after this many in a row play stops.
 MAX_LOST = {"hang": 3, "crash": 20}
 _CHUNK_SECONDS = 0.1
 _MAX_CHUNK = 256
@@ -23,6 +23,7 @@ class Pool:
         self._launch = launch
         self._size = size
         self._workers = [Worker(launch) for _ in range(size)]
+        self.lost: Counter[str] = Counter()  # hangs and crashes since a run last ended by itself
 
     def play(self, jobs: Sequence[Job], on_record: OnRecord) -> None:
         """Calls `on_record` in this thread, once for each job, in the order that they end."""
@@ -53,12 +54,11 @@ class Pool:
             threading.Thread(target=self._work, args=(worker, jobs, share, ended), daemon=True)
             for worker, share in zip(self._workers, shares, strict=False)
         ]
-        lost: Counter[str] = Counter()
         working = len(threads)
         try:
-            for thread in threads:
+            for thread in () if self._gave_up() else threads:
                 thread.start()
-            while working and all(lost[kind] < most for kind, most in MAX_LOST.items()):
+            while working and not self._gave_up():
                 try:
                     item = ended.get(timeout=0.2)  # on Windows an endless wait is deaf to Ctrl-C
                 except queue.Empty:
@@ -69,14 +69,21 @@ class Pool:
                     working -= 1
                 else:
                     unplayed.remove(item[0])
-                    lost[item[1].pop("lost", "")] += 1
+                    if kind := item[1].pop("lost", ""):
+                        self.lost[kind] += 1
+                    else:
+                        self.lost.clear()
                     on_record(*item)
         finally:
             if working:
                 self._cancel(threads)
-        why = f"not played: the game had hung {lost['hang']} times and crashed {lost['crash']}"
         for row in sorted(unplayed):
-            on_record(row, broken(Failure(why)))
+            on_record(
+                row, broken(Failure("not played: the runs before it kept hanging or crashing"))
+            )
+
+    def _gave_up(self) -> bool:
+        return any(self.lost[kind] >= most for kind, most in MAX_LOST.items())
 
     def _work(
         self,

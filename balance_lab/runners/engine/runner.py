@@ -108,6 +108,7 @@ class EngineRunner:
         stored: RunStore,
         keep: Callable[[str, Record], None],
     ) -> None:
+        pool.lost.clear()
         checking = self._settings.repeat_check
         if checking and not self._repeats and not stored.get(_REPEATS):
             keys = list(missing)

@@ -16,6 +16,8 @@ func _init(autoload: Node) -> void:
 
 ## Leaves a bare node outside the tree.
 func strip() -> void:
+	if not is_instance_valid(node):
+		return
 	if node.get_parent():
 		node.get_parent().remove_child(node)
 	for child in node.get_children():

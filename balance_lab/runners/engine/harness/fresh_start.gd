@@ -71,11 +71,17 @@ func lingering_files() -> Array:
 	return _unguarded.filter(ResourceLoader.has_cached)
 
 
+## An autoload that has freed itself cannot be made again in this process.
+func lost_an_autoload() -> bool:
+	return _autoloads.any(func(autoload): return not is_instance_valid(autoload.node))
+
+
 func begin(run: RefCounted) -> void:
 	if _options.reuse:
 		_launch_again(run)
 	for autoload in _autoloads:
-		run.seed_generators(autoload.node)
+		if is_instance_valid(autoload.node):
+			run.seed_generators(autoload.node)
 	for holder in _snapshot.static_holders:
 		run.seed_generators(holder)
 	seed(run.stream_seed("game"))
@@ -108,7 +114,10 @@ func _size_window() -> void:
 
 
 func _sweep() -> void:
-	var kept := _autoloads.map(func(autoload): return autoload.node)
+	var kept := []
+	for autoload in _autoloads:
+		if is_instance_valid(autoload.node):
+			kept.append(autoload.node)
 	var children := _tree.root.get_children()
 	children.reverse()
 	for child: Variant in children:

@@ -106,7 +106,7 @@ func _play(setup: Dictionary, row: Array, keep_notes: bool) -> Dictionary:
 	if not result.spent:
 		await _fresh_start.clear_away()
 		result.lingering = _fresh_start.lingering_files()
-		result.spent = not result.lingering.is_empty()
+		result.spent = not result.lingering.is_empty() or _fresh_start.lost_an_autoload()
 	return result
 
 

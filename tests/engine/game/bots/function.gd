@@ -82,6 +82,11 @@ func untidy(run) -> Dictionary:
 	return {"won": true, "metrics": seen}
 
 
+func frees_autoload(_run) -> Dictionary:
+	Clock.queue_free()
+	return {"won": Clock.step == 5}
+
+
 func vandal(_run) -> Dictionary:
 	var found := FileAccess.file_exists("res://scribble.txt")
 	var ogre := FileAccess.get_file_as_string("res://ogre.tres")
