@@ -15,6 +15,7 @@ _PUBLIC = {
     "calibrate": "studies.calibrate",
     "matchups": "studies.matchups",
     "ablate": "studies.ablate",
+    "diff": "studies.diff",
     "drift": "studies.drift",
     "open_lab": "studies.lab",
     "open_project": "studies.open_project",
@@ -30,6 +31,7 @@ __all__ = ["BalanceLabError", *_PUBLIC]
 if TYPE_CHECKING:
     from balance_lab.studies.ablate import ablate as ablate
     from balance_lab.studies.calibrate import calibrate as calibrate
+    from balance_lab.studies.diff import diff as diff
     from balance_lab.studies.drift import drift as drift
     from balance_lab.studies.inspect import inspect as inspect
     from balance_lab.studies.lab import open_lab as open_lab

@@ -21,13 +21,21 @@ def newcombe(
     )
 
 
-def difference_p_value(first: int, first_n: int, second: int, second_n: int) -> float:
-    """The two-sided score test that the rates are equal."""
+def difference_p_value(
+    first: int, first_n: int, second: int, second_n: int, *, corrected: bool = False
+) -> float:
+    """The two-sided score test that the rates are equal.
+
+    Its false alarms scatter about alpha. `corrected` (Yates, for continuity) keeps them under it.
+    """
     if not (first_n and second_n) or first + second in (0, first_n + second_n):
         return 1.0
     pooled = (first + second) / (first_n + second_n)
     error = math.sqrt(pooled * (1 - pooled) * (1 / first_n + 1 / second_n))
-    return math.erfc(abs(first / first_n - second / second_n) / error / math.sqrt(2))
+    distance = abs(first / first_n - second / second_n)
+    if corrected:
+        distance = max(0.0, distance - (1 / first_n + 1 / second_n) / 2)
+    return math.erfc(distance / error / math.sqrt(2))
 
 
 def cohens_h(first_rate: float, second_rate: float) -> float:

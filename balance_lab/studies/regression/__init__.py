@@ -1,0 +1,1 @@
+"""Telling a real change between two sets of played cells from luck."""

@@ -1,0 +1,47 @@
+"""Cells and their moves in words, the same in every output."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from balance_lab.plan.cells import CAMPAIGN, DEFAULT
+from balance_lab.studies.regression.comparison import Comparison, Move
+
+
+def player_name(cell: Mapping[str, Any]) -> str:
+    parts = [cell["style"], cell["input_model"]]
+    if cell["loadout_id"] != DEFAULT:
+        parts.append(f"loadout {cell['loadout_id']}")
+    if cell["mode"] != CAMPAIGN:
+        parts.append(f"{cell['mode']} mode")
+    return ", ".join(parts)
+
+
+def cell_name(cell: Mapping[str, Any]) -> str:
+    return f"level {cell['session_id']}, {player_name(cell)}"
+
+
+def figure(value: float, statistic: str) -> str:
+    if statistic == "rate":
+        return f"{value:.1%}"
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.4g}"
+
+
+def change(move: Move) -> str:
+    if move["statistic"] == "rate":
+        return f"{move['diff'] * 100:+.1f} points"
+    return f"{move['diff'] / abs(move['old']):+.1%}" if move["old"] else f"{move['diff']:+.4g}"
+
+
+def move_line(move: Move) -> str:
+    old, new = (figure(value, move["statistic"]) for value in (move["old"], move["new"]))
+    return f"{cell_name(move)}: {move['measure']} went from {old} to {new} ({change(move)})"
+
+
+def comparison_line(comparison: Comparison) -> str:
+    moved = len({cell_name(move) for move in comparison["regressions"]})
+    parts = [f"{moved or 'none'} of {comparison['cells_compared']} cells moved by more than luck"]
+    if missing := comparison["missing_cells"]:
+        parts.append(f"{len(missing)} missing")
+    if new := comparison["new_cells"]:
+        parts.append(f"{len(new)} new")
+    return ", ".join(parts)
