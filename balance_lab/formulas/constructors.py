@@ -1,8 +1,11 @@
 """`int(x)`, `Vector2(x, y)`, `Color.WHITE`: making values of the built-in types."""
 
+import functools
+import json
 import math
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from balance_lab.formats.numbers import engine_float
@@ -32,26 +35,18 @@ _DIRECTIONS: dict[int, dict[str, Sequence[float]]] = {
     },
     4: {},
 }
-_COLORS = {
-    "WHITE": "ffffff",
-    "BLACK": "000000",
-    "RED": "ff0000",
-    "GREEN": "00ff00",
-    "BLUE": "0000ff",
-    "YELLOW": "ffff00",
-    "CYAN": "00ffff",
-    "MAGENTA": "ff00ff",
-    "ORANGE": "ffa500",
-    "GOLD": "ffd700",
-    "GRAY": "bebebe",
-    "PURPLE": "a020f0",
-    "TRANSPARENT": "ffffff00",
-}
+
+
+@functools.cache
+def named_colors() -> dict[str, str]:
+    """The constants of Color, as the engine's API description gives them."""
+    codes: dict[str, str] = json.loads(Path(__file__).with_name("colors.json").read_bytes())
+    return codes
 
 
 def type_constant(name: str, constant: str) -> Any:
-    if name == "Color" and constant in _COLORS:
-        return _color_from_code(_COLORS[constant])
+    if name == "Color" and constant in named_colors():
+        return _color_from_code(named_colors()[constant])
     if name.startswith("Vector"):
         size = len(STRUCT_FIELDS[name])
         named: dict[str, Sequence[float]] = {"ZERO": [0] * size, "ONE": [1] * size}
@@ -89,7 +84,9 @@ def number_from_text(name: str, text: str) -> int | float:
 
 
 def _color_from_code(code: str) -> Struct:
-    digits = code.removeprefix("#")
+    digits = named_colors().get(code.upper(), code.removeprefix("#"))
+    if len(digits) in (3, 4):
+        digits = "".join(digit * 2 for digit in digits)
     if not re.fullmatch(r"[0-9a-fA-F]{6}([0-9a-fA-F]{2})?", digits):
         raise UnsupportedError(f"the Color {code[:40]!r} is not read")
     return make_struct("Color", [byte / 255 for byte in bytes.fromhex(f"{digits}ff"[:8])])

@@ -305,7 +305,7 @@ class Evaluator(ABC):
         if instance and name == "duplicate" and instance.native == "Resource":
             return self.duplicate(instance, any(self._all(nodes, frame)))
         callee = f"{show(call.children[0])}.{name}" if call.kind == "method" else name
-        raise UnsupportedError(f"{callee[-60:]}() needs the running game")
+        raise UnsupportedError(f"{callee[-60:]}() is a call into the engine that is not evaluated")
 
 
 _KINDS: dict[str, Callable[[Evaluator, Node, Frame], Any]] = {

@@ -8,8 +8,11 @@ from balance_lab.formats.gdscript import Node
 from balance_lab.formats.gdscript.printing import show
 from balance_lab.formulas.curve import Curve
 from balance_lab.formulas.inputs import Formula
+from balance_lab.formulas.interpreter import get_property
 from balance_lab.formulas.script import Instance
 from balance_lab.formulas.values import Array, Dictionary, Object, Unknown, type_name
+
+_MAX_OBJECTS = 10_000  # a getter can make a new object every time
 
 
 def fingerprint(formula: Formula) -> str:
@@ -28,6 +31,9 @@ def _words(pending: list[Any]) -> Iterator[str]:
             seen[id(value)] = len(seen)
             yield repr(list(value.values))
             pending += value.values.values()
+            members = value.script.members.values() if value.script else ()
+            if len(seen) < _MAX_OBJECTS:
+                pending += [get_property(value, one.name) for one in members if one.getter.present]
         elif isinstance(value, Array | Dictionary):
             yield f"{value.type.name} {len(value)}"
             pairs = value.items() if isinstance(value, Dictionary) else [value]

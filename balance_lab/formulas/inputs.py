@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from balance_lab.errors import BalanceLabError
@@ -155,7 +156,7 @@ class Formula:
             self._add(node, scope)
             return
         elif in_site and node.kind == "name" and node.value in scope.local:
-            self.fixed[id(node)] = self._local_constant(node.value)
+            self.fixed[id(node)] = self._local_constants[node.value]
         for child in children:
             self._visit(child, scope, in_site)
 
@@ -202,7 +203,7 @@ class Formula:
             return root.kind == "get_node"
         name = root.value
         if name in scope.local:
-            return isinstance(self._local_constant(name), Unknown)
+            return isinstance(self._local_constants[name], Unknown)
         if name == "super" or (name == "self" and (step is None or self._callee(step))):
             return False
         name = step.value if step and name == "self" else name
@@ -222,26 +223,24 @@ class Formula:
     def _varies(holder: Instance | ScriptClass, member: Member) -> bool:
         return not is_generator(member) and varies_in_play(holder, member)
 
-    def _local_constant(self, name: str) -> Any:
-        """The value of a local variable that is set once, from constants. Else an Unknown."""
-        assert self.site
-        owner, varies = self.function.owner, Unknown(f"'{name}' is a variable")
+    @cached_property
+    def _local_constants(self) -> dict[str, Any]:
+        """The value of each local that is set once, from constants. For the others an Unknown."""
+        owner = self.function.owner
         changed = changed_in(self.function.node) | {one.value for one in self.function.parameters}
         values: dict[str, Any] = {}
-        for other, node in self.site.local.items():
-            values[other] = varies
-            if node.kind in ("var", "const") and other not in changed and node.children[1].present:
+        for name, node in self.site.local.items() if self.site else ():
+            values[name] = Unknown(f"'{name}' is a variable")
+            if node.kind in ("var", "const") and name not in changed and node.children[1].present:
                 value = owner.evaluate(node.children[1], values)
                 # A table in a `var` could be changed through another name.
                 if isinstance(value, int | float) or node.kind == "const":
-                    values[other] = coerce(value, owner.resolve_type(node.children[0].value))
-            if other == name:
-                break
-        return values[name]
+                    values[name] = coerce(value, owner.resolve_type(node.children[0].value))
+        return values
 
     def reached(self) -> Iterator[Any]:
         """All the syntax that can run, and every constant that it names."""
-        yield from self.fixed.values()
+        yield from (self.owner, *self.fixed.values())
         pending = [(self.function.owner, self.owner, self.node)]
         seen: set[tuple[int, int]] = set()
         while pending:

@@ -113,6 +113,8 @@ _TYPED = {
     "pingpong": _of("ff>f", maths.pingpong),
     "bezier_interpolate": _of("fffff>f", maths.bezier_interpolate),
     "cubic_interpolate": _of("fffff>f", maths.cubic_interpolate),
+    "rotate_toward": _of("fff>f", maths.rotate_toward),
+    "step_decimals": _of("f>i", maths.step_decimals),
     "nearest_po2": _of("i>i", maths.nearest_po2),
     "is_equal_approx": _of("ff>b", maths.is_equal_approx),
     "is_zero_approx": _of("f>b", lambda x: abs(x) < maths.EPSILON),

@@ -171,6 +171,24 @@ def angle_difference(start: float, end: float) -> float:
 
 
 @kernel
+def rotate_toward(start: float, end: float, step: float) -> float:
+    difference = angle_difference(start, end)
+    turn = clampf(step, abs(difference) - math.pi, abs(difference))
+    return start + turn * (1.0 if difference >= 0 else -1.0)
+
+
+@kernel
+def step_decimals(step: float) -> int:
+    if not abs(step) < 2.0**31:
+        return 0
+    fraction = abs(step) - int(abs(step))
+    for digits in range(10):
+        if fraction >= 0.9999 / 10.0**digits:
+            return digits
+    return 0
+
+
+@kernel
 def nearest_po2(x: int) -> int:
     if x <= 0:
         return 0

@@ -7,6 +7,7 @@ from balance_lab.formulas import curve, maths
 from balance_lab.formulas import operations as ops
 from balance_lab.formulas.constructors import number_from_text
 from balance_lab.formulas.conversion import coerce, coerce_item, default_of
+from balance_lab.formulas.operators import position
 from balance_lab.formulas.values import (
     FLOAT,
     INT,
@@ -43,6 +44,14 @@ def _resize(array: Array, size: Any) -> int:
 def _erase(array: Array, item: Any) -> None:
     if (index := ops.find(array, item)) >= 0:
         del array.items[index]
+
+
+def _take(array: Array, index: Any) -> Any:
+    return array.items.pop(position(coerce(index, INT), len(array)))
+
+
+def _remove_at(array: Array, index: Any) -> None:
+    _take(array, index)
 
 
 def _sort(array: Array) -> None:
@@ -107,6 +116,8 @@ _CHANGE_ARRAY: Methods = {
     "clear": lambda array: _assign(array, ()),
     "resize": _resize,
     "erase": _erase,
+    "remove_at": _remove_at,
+    "pop_at": _take,
     "pop_back": lambda array: array.items.pop() if array else None,
     "pop_front": lambda array: array.items.pop(0) if array else None,
     "reverse": lambda array: array.items.reverse(),
@@ -152,7 +163,7 @@ _CURVE: Methods = {
 
 # Every method of a container that changes it, whether or not it is evaluated here.
 CHANGING = frozenset(
-    {*_CHANGE_ARRAY, *_CHANGE_DICTIONARY, "insert", "remove_at", "pop_at", "shuffle"}
+    {*_CHANGE_ARRAY, *_CHANGE_DICTIONARY, "insert", "shuffle"}
     | {"sort_custom", "set", "get_or_add"}
 )
 READING = frozenset({*_READ_ARRAY, *_READ_DICTIONARY, *_TEXT, *_VECTOR, *_CURVE, "pick_random"})

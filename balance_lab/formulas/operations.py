@@ -214,7 +214,8 @@ def get_item(container: Any, key: Any) -> Any:
         return container.parts[_field(container, key)]
     if isinstance(container, str):
         return container[_index(key, len(container))]
-    raise ScriptError(f"a {type_name(container)} has no {key!r}")
+    what = "null" if container is None else f"a {type_name(container)}"
+    raise ScriptError(f"{key!r} is read from {what}")
 
 
 def set_item(container: Any, key: Any, value: Any) -> Any:

@@ -122,6 +122,7 @@ class ScriptClass(Object):
         self.classes: dict[str, ScriptClass] = {}
         self.enums: dict[str, Node] = {}
         self.signals: set[str] = set()
+        self._unnamed: dict[str, Node] = {}  # the nameless enum that each constant is part of
         self._values: dict[str, Any] = {}
         self._types: dict[str, Type] = {}
         self._finding_base = False
@@ -142,6 +143,7 @@ class ScriptClass(Object):
             self.enums[node.value] = node
         else:
             self.constants |= {entry.value: Member(self, entry) for entry in node.children}
+            self._unnamed |= {entry.value: node for entry in node.children}
 
     @cached_property
     def base(self) -> "ScriptClass | None":
@@ -265,28 +267,28 @@ class ScriptClass(Object):
         if name in self.enums:
             # Entered before it is filled, since an entry may name the enum.
             self._values[name] = entries = Enum()
-            return self._fill_enum(self.enums[name], entries)
+            self._fill_enum(self.enums[name], entries)
+            return entries
         member = self.constants[name]
-        for enum in self.node.children:
-            if enum.kind == "enum" and any(entry is member.node for entry in enum.children):
-                return self._fill_enum(enum, Enum(), until=name)[name]
+        if name in self._unnamed:
+            self._fill_enum(self._unnamed[name], self._values)
+            return self._values[name]
         try:
             declared = self.resolve_type(member.node.children[0].value)
             return copy(coerce(self.evaluate(member.initializer), declared), True, read_only=True)
         except BalanceLabError as error:
             return Unknown(error.message)
 
-    def _fill_enum(self, enum: Node, entries: Enum, until: str = "") -> Enum:
+    def _fill_enum(self, enum: Node, entries: Enum | dict[str, Any]) -> None:
         number: Any = -1
+        earlier: dict[str, Any] = {}
         for entry in enum.children:
-            if entry.children[1].present:
-                number = self.evaluate(entry.children[1], dict(entries.items()))
+            if (given := entry.children[1]).present:
+                named = (node.value for node in given.walk() if node.value in earlier)
+                number = self.evaluate(given, {name: earlier[name] for name in named})
             elif isinstance(number, int):
                 number += 1
-            entries[entry.value] = number
-            if entry.value == until:
-                break
-        return entries
+            entries[entry.value] = earlier[entry.value] = number
 
     def evaluate(self, node: Node, names: dict[str, Any] | None = None) -> Any:
         """An expression that needs no instance. It may be an Unknown."""

@@ -1,5 +1,6 @@
 """The expressions inside a function that have an address, and what each is called."""
 
+import functools
 import json
 import re
 from collections import Counter
@@ -40,6 +41,7 @@ class Site:
         return scope.type_of(statement.children[0]) if is_plain else VARIANT
 
 
+@functools.lru_cache(maxsize=32)
 def sites_of(function: Function) -> list[Site]:
     """In the order of the source."""
     start = Site(function, "", "", function.body, function.body, {})

@@ -16,7 +16,7 @@ from balance_lab.formulas.library import RANDOM_NAMES
 from balance_lab.formulas.rng import Generator
 from balance_lab.formulas.script import Instance, ScriptClass
 from balance_lab.formulas.shape import match_shape, parse_shape, show_shape
-from balance_lab.gamedata.script_address import Code, Found, find_code, find_in_script, number_in
+from balance_lab.gamedata.script_address import Code, Found, find_code, find_in_script, numbers_in
 from balance_lab.gamedata.value import Origin, Value
 
 __all__ = ["BoundFormula", "CompiledFormula", "bind_formula"]
@@ -86,7 +86,7 @@ class BoundFormula:
         slots = self._slots
         if slots is None:
             numbers = enumerate(self._code.node.numbers(), 1)
-            slots = {f"#{n}": self._value(number_in(self._code, one)) for n, one in numbers}
+            slots = {f"#{n}": self._value(self._numbers[one.start]) for n, one in numbers}
         return slots
 
     @cached_property
@@ -100,6 +100,10 @@ class BoundFormula:
         outside = {id(part) for node in replaced for part in node.walk()}
         calls = (node for one in code for node in one.walk() if node.kind in ("call", "method"))
         return any(node.value in RANDOM_NAMES and id(node) not in outside for node in calls)
+
+    @cached_property
+    def _numbers(self) -> dict[int, Found]:
+        return numbers_in(self._code)
 
     def _signature(self) -> str:
         return f"{self._code.path}({', '.join(self.arguments)})"
@@ -141,7 +145,7 @@ class BoundFormula:
 
     def _coefficient(self, node: Node) -> Value | None:
         if node.is_number:
-            return self._value(number_in(self._code, node))
+            return self._value(self._numbers[node.start])
         *path, root = [part for part in node.walk() if part.kind in ("attribute", "name")] or [node]
         local = self._code.site.local if self._code.site else {}
         if len(path) + 1 != len(list(node.walk())) or root.kind != "name" or root.value in local:

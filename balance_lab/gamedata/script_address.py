@@ -11,7 +11,7 @@ from balance_lab.formats.gdscript import Node
 from balance_lab.formats.gdscript.literals import spell
 from balance_lab.formats.numbers import spell_float
 from balance_lab.formulas.calling import constant_value
-from balance_lab.formulas.conversion import coerce, type_of
+from balance_lab.formulas.conversion import type_of
 from balance_lab.formulas.frame import initial_value
 from balance_lab.formulas.inputs import Formula
 from balance_lab.formulas.interpreter import get_property, instantiate
@@ -19,7 +19,7 @@ from balance_lab.formulas.place import Place
 from balance_lab.formulas.script import Function, Instance, Member, ScriptClass
 from balance_lab.formulas.sites import Site, sites_of
 from balance_lab.formulas.static_types import Scope
-from balance_lab.formulas.values import VARIANT, Type, Unknown
+from balance_lab.formulas.values import FLOAT, VARIANT, Type, Unknown
 from balance_lab.gamedata.value import Scalar
 
 _NAME = re.compile(r"[^.\[/#@]*")
@@ -71,7 +71,8 @@ def find_in_script(script: ScriptClass, path: str) -> tuple[Found, str]:
     if _function(holder, name, rest):
         code, rest = find_code(script, path)
         if rest.startswith("#"):
-            return number_in(code, _nth(code.node, rest, code.path, code.function.owner)), ""
+            number = _nth(code.node, rest, code.path, code.function.owner)
+            return numbers_in(code)[number.start], ""
         return _expression(code), rest
     if name in holder.members:
         member = holder.members[name]
@@ -104,17 +105,18 @@ def find_code(script: ScriptClass, path: str) -> tuple[Code, str]:
     return replace(code, site=site), rest
 
 
-def number_in(code: Code, number: Node) -> Found:
-    """A number inside a function, under the address of the expression that holds it."""
-    if code.site is None:
-        sites = sites_of(code.function)
-        holders = (site for site in sites if site.node.start <= number.start < site.node.end)
-        code = replace(code, site=next(holders, None))
-    ordinal = [one.start for one in code.node.numbers()].index(number.start) + 1
-    declared = code.site.stored_as if code.site and code.node is number else VARIANT
-    value = coerce(number.value, declared) if declared.name == "float" else number.value
-    place = Place(code.function.owner, number)
-    return Found(f"{code.path}#{ordinal}", value, place, type_of(value))
+def numbers_in(code: Code) -> dict[int, Found]:
+    """Its numbers by offset, each under the address of the outermost expression that holds it."""
+    sites = [code.site] if code.site else sites_of(code.function)
+    found: dict[int, Found] = {}
+    for holder in (*(replace(code, site=site) for site in sites), code):
+        for ordinal, number in enumerate(holder.node.numbers(), 1):
+            if number.start not in found:
+                is_whole = holder.node is number and holder.site and holder.site.stored_as == FLOAT
+                value = float(number.value) if is_whole else number.value
+                path, place = f"{holder.path}#{ordinal}", Place(code.function.owner, number)
+                found[number.start] = Found(path, value, place, type_of(value))
+    return found
 
 
 def literal_text(place: Place, new: Scalar) -> str:

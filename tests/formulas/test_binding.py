@@ -192,3 +192,10 @@ def test_deep_recursion(make):
     assert run_plain(formula.compile({"n": int}), [-1]) == ERROR
     with pytest.raises(BalanceLabError, match="too deeply"):
         formula(-1)
+
+
+def test_the_fingerprint_sees_through_a_getter(make):
+    script = "extends Resource\nvar dps:\n\tget:\n\t\treturn 3\nfunc f():\n\treturn dps\n"
+    project = make(script, unit_tres=resource("a.gd", ""))
+    edited = project.edited({"a.gd::dps.get/return": 4})
+    assert len({one.formula("unit.tres::f").fingerprint for one in (project, edited)}) == 2

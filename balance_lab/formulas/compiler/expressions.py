@@ -199,7 +199,7 @@ class Expressions(Tables, ABC):
         frame = self.body.frame
         if function := self.interpreter.own_function(name, frame):
             return self.call(function, frame.instance, arguments)
-        raise UnsupportedError(f"{name}() needs the running game")
+        raise UnsupportedError(f"{name}() is a call into the engine that is not compiled")
 
     def _method(self, name: str, target: Node, nodes: list[Node]) -> Operand:
         frame = self.body.frame
