@@ -190,9 +190,7 @@ def step_decimals(step: float) -> int:
 
 @kernel
 def nearest_po2(x: int) -> int:
-    if x <= 0:
-        return 0
-    spread = x - 1
+    spread = subtract_ints(x, 1)
     for bits in (1, 2, 4, 8, 16, 32):
         spread |= spread >> bits
     return add_ints(spread, 1)

@@ -17,6 +17,7 @@ from balance_lab.formulas.values import (
     Dictionary,
     ScriptError,
     Struct,
+    Type,
     UnsupportedError,
     type_name,
 )
@@ -87,7 +88,9 @@ def _get(dictionary: Dictionary, key: Any, default: Any = None) -> Any:
 
 def _normalized(vector: Struct) -> Any:
     length = maths.length(vector.parts)
-    return ops.binary("/", vector, length) if length else ops.binary("*", vector, 0)
+    if length:
+        return ops.binary("/", vector, length)
+    return vector if len(vector.parts) == 2 else default_of(Type(vector.type_name))
 
 
 _COMMON: Methods = {

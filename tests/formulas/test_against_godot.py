@@ -46,7 +46,8 @@ def test_random_code(godot, game, tmp_path):
         try:
             kernel = compile_for(formula, arguments)
         except BalanceLabError as error:
-            assert expected == ERROR or re.search("sometimes.*bool", error.message), context
+            # A mixed `lerp` is an error in Godot too, but only once its branch is taken.
+            assert expected == ERROR or re.search("sometimes.*bool|lerp", error.message), context
             continue
         compiled += 1
         assert same(run_plain(kernel, arguments), expected, widened=True), context

@@ -16,6 +16,7 @@ from balance_lab.formulas.compiler.kinds import (
     constant,
     describe,
     row,
+    zero,
 )
 from balance_lab.formulas.compiler.support import name_of
 from balance_lab.formulas.values import ScriptError, UnsupportedError, strict_key
@@ -158,10 +159,11 @@ class Arithmetic(Emitter):
             size = self.keep(f"length({vector.code})", "float")
             if name == "length":
                 return size
+            blank = vector if len(vector.items) == 2 else Operand(zero(vector.kind), vector.kind)
             return self.choose(
                 f"{size.code} != 0",
                 lambda: self.binary("/", vector, size),
-                lambda: self.binary("*", vector, size),
+                lambda: blank,
             )
         raise refuse(f"{name}()", [vector, *others])
 
