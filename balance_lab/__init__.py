@@ -23,12 +23,20 @@ _PUBLIC = {
     "set_values": "studies.set_values",
     "export_params": "studies.params",
     "import_params": "studies.params",
+    "pack_project": "results.archive.packing",
+    "check_archive": "results.archive.unpacking",
+    "unpack_archive": "results.archive.unpacking",
+    "query": "results.query",
     "replay": "studies.replay",
     "simulate": "studies.simulate",
 }
 __all__ = ["BalanceLabError", *_PUBLIC]
 
 if TYPE_CHECKING:
+    from balance_lab.results.archive.packing import pack_project as pack_project
+    from balance_lab.results.archive.unpacking import check_archive as check_archive
+    from balance_lab.results.archive.unpacking import unpack_archive as unpack_archive
+    from balance_lab.results.query import query as query
     from balance_lab.studies.ablate import ablate as ablate
     from balance_lab.studies.calibrate import calibrate as calibrate
     from balance_lab.studies.diff import diff as diff

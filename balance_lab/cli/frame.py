@@ -1,7 +1,7 @@
 """What a file in commands/ is written with: `@command`, and the `Context` that it is handed."""
 
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from balance_lab.cli.options import CommonOptions
 
 if TYPE_CHECKING:
+    from balance_lab.results.run_log import RunLog
     from balance_lab.studies.lab import Lab
 
 Function: TypeAlias = Callable[..., Mapping[str, Any]]
@@ -57,6 +58,7 @@ class Context:
 
     def __init__(self, options: CommonOptions, cleanup: ExitStack) -> None:
         self.options = options
+        self.run_log: RunLog | None = None
         self._cleanup = cleanup
 
     @cached_property
@@ -76,4 +78,9 @@ class Context:
             scheduler=options.scheduler,
         )
         lab.progress = TerminalProgress()
+        if options.save_runs:
+            from balance_lab.results.run_log import RunLog
+
+            self.run_log = self._cleanup.enter_context(closing(RunLog(lab.seed)))
+            lab.observer = self.run_log.add
         return self._cleanup.enter_context(lab)

@@ -17,6 +17,7 @@ from balance_lab.cli.app import build_app, find_commands
 from balance_lab.cli.failures import INTERRUPTED, report
 from balance_lab.cli.frame import Command, Context
 from balance_lab.cli.options import CommonOptions
+from balance_lab.errors import BalanceLabError
 from balance_lab.results import saving, strict_json
 
 
@@ -57,13 +58,16 @@ def _execute(
     started = time.time()
     if options.out:
         saving.prepare(options.out)
+    elif options.save_runs:
+        raise BalanceLabError("--save-runs needs a folder to save in", hint="Add --out DIR.")
     with ExitStack() as cleanup:
         if options.json:
             # A model that prints must not spoil the document.
             cleanup.enter_context(redirect_stdout(sys.stderr))
-        result = command.function(Context(options, cleanup), **given)
-    if options.out:
-        saving.save(options.out, result, arguments, started)
+        context = Context(options, cleanup)
+        result = command.function(context, **given)
+        if options.out:
+            saving.save(options.out, result, arguments, started, context.run_log)
     with suppress(BrokenPipeError):
         if options.json:
             strict_json.print_document(result)

@@ -49,6 +49,9 @@ class CommonOptions:
         str | None, _common("--scheduler", "ADDRESS", "Play on a dask cluster.")
     ] = None
     out: Annotated[Path | None, _common("--out", "DIR", "Also save the result there.")] = None
+    save_runs: Annotated[
+        bool, _common("--save-runs", None, "With --out, also save each run as Parquet.")
+    ] = False
 
 
 Levels = Annotated[list[str] | None, _cells("--level", "Only this level. Repeatable.", "ID")]

@@ -1,4 +1,4 @@
-"""`--out DIR`: COMMAND.json for each command that saved there, and one meta.json."""
+"""`--out DIR`: COMMAND.json and its tables for each command that saved there, and meta.json."""
 
 import json
 import platform
@@ -7,20 +7,19 @@ import time
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from balance_lab import __version__
 from balance_lab.errors import BalanceLabError
 from balance_lab.files import write_atomically
 from balance_lab.results import strict_json
 from balance_lab.results.documents import MetaResult, Saved
+from balance_lab.results.schema import document_name, has_schema
+
+if TYPE_CHECKING:
+    from balance_lab.results.run_log import RunLog
 
 META_NAME = "meta.json"
-
-
-def document_name(command: str) -> str:
-    """The stem of a command's saved result and of its schema."""
-    return command.replace(" ", "_").replace("-", "_")
 
 
 def prepare(folder: Path) -> None:
@@ -32,11 +31,30 @@ def prepare(folder: Path) -> None:
         cause = "it is not a folder" if folder.is_file() else error.strerror
         raise BalanceLabError(f"cannot save results in '{folder}': {cause}") from None
     _read_meta(folder)
+    # Godot's editor would import each CSV file as a translation.
+    in_game = any((parent / "project.godot").is_file() for parent in folder.resolve().parents)
+    if in_game and not any(folder.iterdir()):
+        (folder / ".gdignore").touch()
 
 
-def save(folder: Path, result: Mapping[str, Any], arguments: Sequence[str], started: float) -> None:
-    name = f"{document_name(result['command'])}.json"
+def save(
+    folder: Path,
+    result: Mapping[str, Any],
+    arguments: Sequence[str],
+    started: float,
+    runs: "RunLog | None" = None,
+) -> None:
+    """What an earlier result of this command left, and this one lacks, is removed."""
+    stem = document_name(result["command"])
+    name = f"{stem}.json"
     write_atomically(folder / name, strict_json.dumps(result).encode())
+    if has_schema(stem):
+        _save_tables(folder, result, stem)
+    parquet = folder / f"{stem}_runs.parquet"
+    if runs and runs.count:
+        runs.save(parquet)
+    else:
+        parquet.unlink(missing_ok=True)
     meta = _read_meta(folder)
     meta["results"][name] = Saved(
         balance_lab_version=__version__,
@@ -48,6 +66,24 @@ def save(folder: Path, result: Mapping[str, Any], arguments: Sequence[str], star
         seconds=round(time.time() - started, 3),
     )
     write_atomically(folder / META_NAME, strict_json.dumps(meta).encode())
+
+
+def holds_results(folder: Path) -> bool:
+    try:
+        return bool(_read_meta(folder)["results"])
+    except (BalanceLabError, OSError):
+        return False
+
+
+def _save_tables(folder: Path, result: Mapping[str, Any], stem: str) -> None:
+    from balance_lab.results.csv_file import csv_bytes
+    from balance_lab.results.tables import tables_of
+
+    for table in tables_of(result, stem):
+        if table.present:
+            write_atomically(folder / f"{table.name}.csv", csv_bytes(table))
+        else:
+            (folder / f"{table.name}.csv").unlink(missing_ok=True)
 
 
 def _read_meta(folder: Path) -> MetaResult:

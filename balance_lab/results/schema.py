@@ -4,9 +4,16 @@ import json
 from pathlib import Path
 from typing import Any
 
-from balance_lab.results.saving import document_name
-
 SCHEMAS = Path(__file__).parent / "schemas"
+
+
+def document_name(command: str) -> str:
+    """The stem of a command's saved result and of its schema."""
+    return command.replace(" ", "_").replace("-", "_")
+
+
+def has_schema(command: str) -> bool:
+    return document_name(command) in {path.stem for path in SCHEMAS.iterdir()}
 
 
 def shipped_schema(command: str) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from balance_lab.studies.progress import Progress
 
 if TYPE_CHECKING:
     from balance_lab.runners.base import Runner, Setup
+    from balance_lab.runners.observed import Observer
 
 Overrides: TypeAlias = Mapping[str, Scalar] | Iterable[str]
 
@@ -79,6 +80,7 @@ class Lab:
         self.runner_name = _known_runner(runner or ("kernel" if plan.model else "engine"))
         self.scheduler = scheduler  # the address of a dask cluster to play on
         self.progress = Progress()
+        self.observer: Observer | None = None  # is shown every batch that is played
         self._asked = [overrides] if isinstance(overrides, str) else overrides
         self._runners: dict[str, Runner] = {}
         self._clustered: dict[str, Runner] = {}
@@ -128,6 +130,14 @@ class Lab:
 
     def runner_named(self, name: str) -> "Runner":
         """It plays on the cluster, if the lab has one."""
+        runner = self._placed_runner(name)
+        if self.observer is None:
+            return runner
+        from balance_lab.runners.observed import ObservedRunner
+
+        return ObservedRunner(runner, self.observer)
+
+    def _placed_runner(self, name: str) -> "Runner":
         local = self.local_runner(name)
         if not self.scheduler:
             return local

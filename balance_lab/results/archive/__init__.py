@@ -1,0 +1,1 @@
+"""One zip archive of a plan and what goes with it."""

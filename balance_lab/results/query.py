@@ -1,0 +1,159 @@
+"""SQL over a folder of saved results. A query can read that folder's tables and nothing else."""
+
+import glob
+import json
+import math
+import tempfile
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.results.database import connect, identifier, literal, storable
+from balance_lab.results.schema import has_schema
+from balance_lab.results.tables import Table, tables_of
+from balance_lab.studies.documents import Header
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+MAX_ROWS = 1_000_000
+MAX_BYTES = 500_000_000  # of one JSON document
+
+_TYPES = {"boolean": "BOOLEAN", "integer": "BIGINT", "number": "DOUBLE", "string": "VARCHAR"}
+_ONLY_READS = "Give one SELECT, DESCRIBE, SUMMARIZE or SHOW statement."
+
+
+class QueryResult(Header):
+    sql: str
+    columns: list[str]
+    rows: list[list[Any]]
+
+
+def query(folder: str | Path, sql: str) -> QueryResult:
+    """Run one read-only statement, in DuckDB's SQL. `SHOW TABLES` lists what there is."""
+    with connect("query") as database:
+        import duckdb
+
+        try:
+            statements = database.extract_statements(storable(sql))
+            if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
+                raise BalanceLabError("a query may only read", hint=_ONLY_READS)
+            tables = _open_folder(database, Path(folder))
+            try:
+                cursor = database.execute(statements[0])
+            except duckdb.CatalogException as error:
+                message = str(error).partition("\n")[0]
+                missing = message.partition("Table with name ")[2].partition(" does not")[0]
+                if not missing:
+                    raise
+                raise BalanceLabError(message, hint=suggest(missing, tables)) from None
+            rows = cursor.fetchmany(MAX_ROWS + 1)
+        except duckdb.PermissionException:
+            raise BalanceLabError(
+                "a query may read only the tables of the folder, by their names",
+                hint="`SHOW TABLES` lists them.",
+            ) from None
+        except duckdb.Error as error:
+            message, _, rest = str(error).partition("\n")
+            raise BalanceLabError(message, hint=rest.strip()) from None
+        columns = [column[0] for column in cursor.description]
+    if len(rows) > MAX_ROWS:
+        raise BalanceLabError(f"it gives over {MAX_ROWS:,} rows", hint="Add a LIMIT, or aggregate.")
+    return QueryResult(
+        schema_version=1, command="query", sql=sql, columns=columns, rows=_plain(rows)
+    )
+
+
+def _open_folder(database: "DuckDBPyConnection", folder: Path) -> list[str]:
+    """Make its tables, then shut the database off from files and the network, for good."""
+    if not folder.is_dir():
+        raise BalanceLabError("there is no such folder", file=str(folder))
+    home = folder.resolve()
+    files = [
+        one for one in sorted(home.iterdir()) if one.is_file() and one.resolve().parent == home
+    ]
+    names: dict[str, str] = {}
+    # The JSON has the same rows as the CSV files, with exact types and texts.
+    for table in _saved_tables(files):
+        names[table.name.lower()] = table.name
+        _load(database, table)
+    allowed = []
+    for file in files:
+        reader = {".csv": "read_csv", ".parquet": "read_parquet"}.get(file.suffix.lower())
+        if reader and file.stem.lower() not in names:
+            names[file.stem.lower()] = file.stem
+            pattern = glob.escape(str(file))
+            allowed += [str(file), pattern]
+            source = f"{reader}({literal(pattern)}, hive_partitioning = false)"
+            database.execute(f"CREATE VIEW {identifier(file.stem)} AS FROM {source}")
+    if not names:
+        raise BalanceLabError(
+            "it holds no saved result", file=str(folder), hint="Save one there with --out."
+        )
+    database.execute("SET temp_directory = ''")
+    database.execute(f"SET allowed_paths = [{', '.join(map(literal, allowed))}]")
+    database.execute("SET enable_external_access = false")
+    database.execute("SET lock_configuration = true")
+    return list(names.values())
+
+
+def _saved_tables(files: list[Path]) -> Iterator[Table]:
+    """Each result's tables are named after its file, so a renamed copy can sit beside it."""
+    taken = set()
+    for file in files:
+        if file.suffix.lower() == ".json" and (document := _read(file)):
+            try:
+                tables = tables_of(document, file.stem)
+            except (AttributeError, TypeError, KeyError):
+                message = f"it is not laid out as a result of `{document['command']}` is"
+                raise BalanceLabError(message, file=str(file)) from None
+            yield from (table for table in tables if table.name.lower() not in taken)
+            taken |= {table.name.lower() for table in tables}
+
+
+def _read(file: Path) -> Mapping[str, Any] | None:
+    """None for a JSON file that is not ours."""
+    if file.stat().st_size > MAX_BYTES:
+        raise BalanceLabError(f"a result may have {MAX_BYTES:,} bytes at most", file=str(file))
+    try:
+        document = json.loads(file.read_bytes())
+    except (ValueError, RecursionError) as error:
+        if has_schema(file.stem):
+            raise BalanceLabError(f"not valid JSON: {error}", file=str(file)) from None
+        return None
+    match document:
+        case {"schema_version": 1, "command": str(command)} if has_schema(command):
+            return document  # type: ignore[no-any-return]
+    return None
+
+
+def _load(database: "DuckDBPyConnection", table: Table) -> None:
+    """By way of a file, since DuckDB takes rows from Python one at a time."""
+    types = {name: _TYPES[kind] for name, kind in table.columns.items()}
+    columns = ", ".join(f"{identifier(name)} {kind}" for name, kind in types.items())
+    database.execute(f"CREATE TABLE {identifier(table.name)} ({columns})")
+    if not table.rows:
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "rows.json")
+        with path.open("w", encoding="ascii") as stream:
+            for row in table.rows:
+                values = (storable(one) if isinstance(one, str) else one for one in row)
+                stream.write(json.dumps(dict(zip(types, values, strict=True))) + "\n")
+        database.execute(
+            f"INSERT INTO {identifier(table.name)} "
+            "FROM read_json(?, format = 'newline_delimited', columns = ?)",
+            [glob.escape(str(path)), types],
+        )
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, float | Decimal):
+        return float(value) if math.isfinite(value) else None
+    return value if value is None or isinstance(value, int | str) else str(value)
