@@ -93,8 +93,8 @@ class Formula:
         if len(self._wanted) < len(names):
             raise self.error("two of its arguments stand for the same expression")
         self._given_names = set(names)
-        self._called = self._own_functions()
-        self._changed = set().union(*(changed_in(one.node) for one in self._called))
+        self.called = self._own_functions()
+        self._changed = set().union(*(changed_in(one.node) for one in self.called))
         self._find_inputs()
         if missing := [text for text, name in self._wanted.items() if name not in self.inputs]:
             read = ", ".join(one.text for one in self.inputs.values()) or "no variable"
@@ -137,7 +137,7 @@ class Formula:
             self.inputs[name] = Input(
                 parameter.value, declared, not parameter.children[1].present, index
             )
-        for function in self._called:
+        for function in self.called:
             self._visit(function.node, Scope(function.owner, declarations(function)), False)
 
     def _visit(self, node: Node, scope: Scope, in_site: bool) -> None:

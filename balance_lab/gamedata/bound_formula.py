@@ -65,6 +65,11 @@ class BoundFormula:
         self._check_complete(given | named)
         return call(self._formula, given | named, self._stream)
 
+    @property
+    def syntax(self) -> Formula:
+        """The game's code, with the places where it reads each argument."""
+        return self._formula
+
     def seeded(self, seed: int) -> "BoundFormula":
         """The same formula, whose random calls draw from one stream that has this seed."""
         other = copy.copy(self)

@@ -70,8 +70,11 @@ def measure() -> list[Figure]:
         (copy.folder / "bare.gd").write_text(BARE_LOOP)
         command = [godot.path, "--headless", "--path", str(copy.folder), "--script", "bare.gd"]
         environment = private_environment(copy.scratch)
+        # In a session of its own, as the runner's are, since Linux shares time by session.
         printed, bare = _timed(
-            lambda: subprocess.check_output(command, env=environment, timeout=900)
+            lambda: subprocess.check_output(
+                command, env=environment, timeout=900, start_new_session=True
+            )
         )
         copy.close()
 

@@ -39,7 +39,7 @@ def formula_question(
 
     `at` is the address that the formula was bound by. A call is a seed and the arguments.
     """
-    formula = bound._formula
+    formula = bound.syntax
     if formula.script.outer or "::" in formula.script.path:
         return "it is in an inner class or an embedded script"
     variables = {name: f"_lab_{index}" for index, name in enumerate(types)}
@@ -56,7 +56,7 @@ def formula_question(
         *(f"static var {variables[name]}: {kind.__name__}" for name, kind in types.items()),
         *_probe_function(project, formula, variables, replacements),
     ]
-    for function in formula._called:
+    for function in formula.called:
         if any(id(node) in replacements for node in function.node.walk()):
             text = project.text(function.owner.path)
             before = text[text.rfind("\n", 0, function.node.start) + 1 : function.node.start]
