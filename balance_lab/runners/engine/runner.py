@@ -217,7 +217,8 @@ def _check_project(sources: Sources, bot: str) -> None:
             file="res://project.godot",
             hint="Convert it first, by opening it in Godot 4.",
         )
-    if bot.removeprefix("res://") not in sources.files or not bot.endswith(".gd"):
+    known = sources.files.keys() | harness_files().keys()  # some commands bring their own bot
+    if bot.removeprefix("res://") not in known or not bot.endswith(".gd"):
         scripts = [f"res://{name}" for name in sources.files if name.endswith(".gd")]
         raise BalanceLabError(
             "the bot is not among the project's scripts", file=bot, hint=suggest(bot, scripts)
