@@ -13,6 +13,9 @@ __version__ = "0.1.0"
 # Each public name and its module. Every entry is repeated below for type checkers.
 _PUBLIC = {
     "calibrate": "studies.calibrate",
+    "career": "studies.career",
+    "mode": "studies.mode",
+    "population": "studies.population",
     "matchups": "studies.matchups",
     "ablate": "studies.ablate",
     "diff": "studies.diff",
@@ -39,14 +42,17 @@ if TYPE_CHECKING:
     from balance_lab.results.query import query as query
     from balance_lab.studies.ablate import ablate as ablate
     from balance_lab.studies.calibrate import calibrate as calibrate
+    from balance_lab.studies.career import career as career
     from balance_lab.studies.diff import diff as diff
     from balance_lab.studies.drift import drift as drift
     from balance_lab.studies.inspect import inspect as inspect
     from balance_lab.studies.lab import open_lab as open_lab
     from balance_lab.studies.matchups import matchups as matchups
+    from balance_lab.studies.mode import mode as mode
     from balance_lab.studies.open_project import open_project as open_project
     from balance_lab.studies.params import export_params as export_params
     from balance_lab.studies.params import import_params as import_params
+    from balance_lab.studies.population import population as population
     from balance_lab.studies.replay import replay as replay
     from balance_lab.studies.set_values import set_values as set_values
     from balance_lab.studies.simulate import simulate as simulate

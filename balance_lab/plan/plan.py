@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from balance_lab.errors import suggest
 from balance_lab.gamedata.extraction import Extraction
@@ -53,6 +53,14 @@ class Plan:
         levels = self.matrix.levels
         return list(data.catalogs[levels] if isinstance(levels, str) else levels)
 
+    def mode_levels(self, data: "GameData", mode: str) -> list[str]:
+        listed_levels = self.document.section("mode").get(mode, {}).get("levels")
+        return list(map(str, listed_levels)) if listed_levels else self.levels(data)
+
+    def mode_inputs(self, mode: str) -> Mapping[str, Any]:
+        inputs: Mapping[str, Any] = self.document.section("mode").get(mode, {}).get("inputs", {})
+        return inputs
+
     def cells(
         self,
         data: "GameData",
@@ -64,11 +72,14 @@ class Plan:
     ) -> list[Cell]:
         """The matrix, level by level. A choice replaces the plan's list for that axis."""
         known_levels, matrix = self.levels(data), self.matrix
-        levels = choose("level", _or(levels, known_levels), known_levels)
+        (mode,) = choose("mode", mode, self.modes)
+        of_mode = self.mode_levels(data, mode)
+        levels = choose("level", _or(levels, of_mode), known_levels)
+        for level in set(levels) - set(of_mode):
+            raise self.document.error(("mode", mode, "levels"), f"{mode} has no level '{level}'")
         styles = choose("style", _or(styles, matrix.styles), self.styles)
         inputs = choose("input", _or(inputs, matrix.inputs), self.input_models)
         loadouts = choose("loadout", _or(loadouts, matrix.loadouts), self.loadouts)
-        (mode,) = choose("mode", mode, self.modes)
         cells = (
             Cell(level, style, input_model, self.loadout_id(level, loadout), mode)
             for level in levels
@@ -112,6 +123,8 @@ class Plan:
         if axis == "level":
             for name, loadout in self.loadouts.items():
                 yield ("loadout", name, "levels"), list(loadout.levels)
+            for name, mode in self.document.section("mode").items():
+                yield ("mode", name, "levels"), mode.get("levels", [])
         else:
             yield ("matrix", f"{axis}s"), self.document.section("matrix").get(f"{axis}s", [])
 

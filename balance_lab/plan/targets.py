@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias
 from balance_lab.gamedata.extraction import Place
 from balance_lab.plan.cells import CAMPAIGN, Cell
 from balance_lab.plan.document import Document, listed
+from balance_lab.plan.lines import KeyPath
 from balance_lab.plan.players import InputModel, Style
 
 Statistic: TypeAlias = Literal["rate", "mean", "quantile"]
@@ -71,7 +72,7 @@ def select_targets(rules: Sequence[TargetRule], cell: Cell, default: Target | No
 def read_target_rules(document: Document) -> tuple[TargetRule, ...]:
     rules: dict[object, TargetRule] = {}
     for index, table in enumerate(document.sections.get("target", [])):
-        target = _read_target(document, index, table)
+        target = read_target(document, ("target", index), table)
         filters = {key: frozenset(map(str, listed(table[key]))) for key in FILTERS if key in table}
         identity = (_measure(target), *filters.items())
         if identity in rules:
@@ -88,12 +89,11 @@ def _measure(target: Target) -> tuple[object, ...]:
     return (target.metric, target.statistic, target.quantile, target.hard)
 
 
-def _read_target(document: Document, index: int, table: Mapping[str, Any]) -> Target:
+def read_target(document: Document, at: KeyPath, table: Mapping[str, Any]) -> Target:
     metric, quantile = table["metric"], table.get("quantile")
     usual = "quantile" if quantile else "rate" if metric == WIN_RATE else "mean"
     statistic = table.get("statistic", usual)
     low, high = map(float, table["band"])
-    at = ("target", index)
     if metric == WIN_RATE and statistic != "rate":
         raise document.error(at, f"win_rate is a rate, so it has no {statistic}")
     if (statistic == "quantile") != (quantile is not None):

@@ -36,13 +36,19 @@ class Ranks:
         ranks.add(values)
         return ranks
 
-    def add(self, values: ArrayLike, labels: NDArray[np.int64] | None = None) -> None:
-        """Add values, none of them NaN. A label says where its value came from."""
+    def add(
+        self,
+        values: ArrayLike,
+        labels: NDArray[np.int64] | None = None,
+        counts: NDArray[np.intp] | None = None,
+    ) -> None:
+        """Add values, none of them NaN. A label says where one came from, a count how often."""
         sample = np.asarray(values, np.float64) + 0.0  # which turns -0.0 into 0.0
         if sample.size == 0:
             return
-        self.n += sample.size
         zeros = np.zeros(sample.size, np.int64)
+        times = zeros + (1 if counts is None else counts)
+        self.n += int(times.sum())
         least = np.concatenate([self._least, sample])
         all_labels = np.concatenate([self._labels, zeros if labels is None else labels])
         order = np.lexsort((all_labels, least))
@@ -50,7 +56,7 @@ class Ranks:
         self._least = least[order[starts]]
         self._labels = all_labels[order[starts]]
         self._most = np.maximum.reduceat(np.concatenate([self._most, sample])[order], starts)
-        self._counts = np.add.reduceat(np.concatenate([self._counts, zeros + 1])[order], starts)
+        self._counts = np.add.reduceat(np.concatenate([self._counts, times])[order], starts)
 
     def at(self, rank: int) -> Bin:
         """The bin that holds the value of this rank, from 0 for the smallest."""

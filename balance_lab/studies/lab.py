@@ -208,7 +208,10 @@ class Lab:
             player=self.plan.player(cell.style, cell.input_model),
             loadout_id=cell.loadout_id,
             mode=cell.mode,
-            inputs=self.plan.loadouts[cell.loadout_id].inputs,
+            inputs={
+                **self.plan.loadouts[cell.loadout_id].inputs,
+                **self.plan.mode_inputs(cell.mode),
+            },
         )
 
     def header(self, command: str) -> GameHeader:

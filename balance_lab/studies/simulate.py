@@ -84,7 +84,7 @@ def judge_cells(
         **lab.play_header(command, total_runs),  # type: ignore[typeddict-item]
         "runs": runs,
         "verdict_rule": rule,
-        "defaults_used": _defaults_used(lab),
+        "defaults_used": defaults_used(lab),
         "levels": level_results(judged),
         "cells": judged,
         "warnings": [
@@ -100,7 +100,7 @@ def judge_cells(
     return result
 
 
-def _defaults_used(lab: Lab) -> list[str]:
+def defaults_used(lab: Lab) -> list[str]:
     """A bot plays the game itself, so no fallback reaches it."""
     runner = lab.local_runner(lab.runner_name)
     if not isinstance(runner, _HasFallbacks):

@@ -110,7 +110,7 @@ def cell_result(
     alpha: float,
 ) -> CellResult:
     rate = wilson(tally.wins, tally.finished, alpha)
-    targets = [_target_result(judgement) for judgement in judgements]
+    targets = [target_result(judgement) for judgement in judgements]
     result: CellResult = {
         **cell_key(cell),  # type: ignore[typeddict-item]
         "n": tally.n,
@@ -145,7 +145,7 @@ def cell_result(
     return result
 
 
-def _target_result(judgement: Judgement) -> TargetResult:
+def target_result(judgement: Judgement) -> TargetResult:
     target, interval = judgement.target, judgement.interval
     result = TargetResult(
         metric=target.metric,

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from balance_lab.plan.cells import choose
 from balance_lab.plan.plan import Choice, Plan
+from balance_lab.studies.careers.subject import CareerSubject
 from balance_lab.studies.lab import Lab
+from balance_lab.studies.populations.subject import PopulationSubject
 from balance_lab.studies.tuning.matrix_subject import MatrixSubject
 from balance_lab.studies.tuning.subject import Subject
 
@@ -33,6 +35,14 @@ def _matrix(lab: Lab, chosen: Selection) -> Subject:
 
 KINDS: dict[str, Kind] = {
     "matrix": Kind(_matrix, lambda plan: True),
+    "career": Kind(
+        lambda lab, chosen: CareerSubject(lab, chosen.styles, chosen.inputs),
+        lambda plan: "target" in plan.document.section("career"),
+    ),
+    "population": Kind(
+        lambda lab, chosen: PopulationSubject(lab),
+        lambda plan: "target" in plan.document.section("population"),
+    ),
 }
 
 

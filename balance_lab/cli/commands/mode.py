@@ -1,0 +1,26 @@
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+import typer
+
+from balance_lab.cli.exits import exit_if_a_run_broke
+from balance_lab.cli.frame import Context, Group, command
+from balance_lab.cli.options import Inputs, Levels, Loadouts, Runs, Styles
+
+
+@command("mode", Group.PLAY, order=15, exit_code=exit_if_a_run_broke)
+def mode(
+    context: Context,
+    key: Annotated[str, typer.Argument(metavar="KEY", help="One of the plan's modes.")],
+    levels: Levels = None,
+    styles: Styles = None,
+    inputs: Inputs = None,
+    loadouts: Loadouts = None,
+    runs: Runs = None,
+) -> Mapping[str, Any]:
+    """Judge one mode of the game, such as endless, and what it pays a minute."""
+    from balance_lab.studies.mode import mode
+
+    return mode(
+        context.lab, key, levels=levels, styles=styles, inputs=inputs, loadouts=loadouts, runs=runs
+    )

@@ -1,0 +1,1 @@
+"""Careers: whole progressions from a fresh save, which advance in lockstep."""

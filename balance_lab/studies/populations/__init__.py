@@ -1,0 +1,1 @@
+"""Populations: careers on a calendar, with cohorts and churn."""

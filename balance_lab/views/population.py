@@ -1,0 +1,84 @@
+"""The result of `population`: some days for everyone, then the last day by cohort."""
+
+from collections.abc import Iterable
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from balance_lab.studies.careers.resampling import Figure
+from balance_lab.studies.population import DayResult, PopulationResult
+from balance_lab.studies.populations.settings import EVERYONE
+from balance_lab.views.console import plain, symbol, table
+from balance_lab.views.long_game import show_lost_runs, show_targets
+from balance_lab.views.wording import LIMITS_LINE, count, number, percent, provenance, what_if_lines
+
+DAYS_SHOWN = (1, 2, 3, 7, 14, 21, 30, 60, 90, 180, 365)
+
+
+def show(result: PopulationResult, console: Console) -> None:
+    last, daily = result["days"], result["daily"]
+    size = f"{count(result['players'], 'player')} for {count(last, 'day')}"
+    console.print(Text.assemble((size, "bold"), f" ({provenance(result)})"))
+    for line in what_if_lines(result):
+        console.print(line)
+    for one in result["cohorts"]:
+        who = f"{one['style']} on {one['input_model']}"
+        console.print(f"  {one['cohort']}: {percent(one['share'])}, {one['plays']:g} a day, {who}")
+    shown = [
+        row for row in daily if row["cohort"] == EVERYONE and row["day"] in (*DAYS_SHOWN, last)
+    ]
+    by_cohort = [row for row in daily if row["cohort"] != EVERYONE and row["day"] == last]
+    sign = symbol(console, "±", "+-")
+    console.print()
+    console.print(_table("Day", ((str(row["day"]), row) for row in shown), sign))
+    console.print()
+    console.print(_table(f"Day {last}", ((row["cohort"], row) for row in by_cohort), sign))
+    console.print(
+        f"\n{sign} is the 95% interval in points, over {result['replicates']:,} replicates. "
+        "--json has every day, cohort and interval.\nIncome and spending are of an active player."
+    )
+    show_targets([(row["cohort"], row) for row in result["targets"]], console)
+    show_lost_runs(result["unfinished"], console)
+    console.print()
+    if hard := [row["verdict"] for row in result["targets"] if row["hard"]]:
+        answer = f"{hard.count('OK')} of {count(len(hard), 'hard target')} OK."
+        console.print(plain(answer, "bold green" if result["passed"] else "bold red"))
+    if defaults := result["defaults_used"]:
+        console.print(f"(default!) {count(len(defaults), 'value')} did not come from the game.")
+    console.print(plain(LIMITS_LINE, "dim"))
+
+
+def _table(title: str, rows: Iterable[tuple[str, DayResult]], sign: str) -> Table:
+    heads = (
+        "retention",
+        "churn",
+        "wins",
+        "power\nP50/90/99",
+        "income",
+        "spent",
+        "sink",
+        "inflation",
+    )
+    shown = table(title, *heads, right=heads)
+    for name, row in rows:
+        powers = (row["power_p50"], row["power_p90"], row["power_p99"])
+        shown.add_row(
+            name,
+            _points(row["retention"], sign),
+            percent(row["churn"]["value"], 1),
+            percent(row["win_rate"]["value"]),
+            "/".join(number(one["value"]) for one in powers),
+            number(row["income"]["value"]),
+            number(row["spending"]["value"]),
+            percent(row["sink_ratio"]["value"]),
+            _points(row["inflation"], sign),
+        )
+    return shown
+
+
+def _points(figure: Figure, sign: str) -> str:
+    value, low, high = figure["value"], figure["ci_low"], figure["ci_high"]
+    if value is None or low is None or high is None:
+        return percent(value, 1)
+    return f"{percent(value, 1)} {sign}{max(value - low, high - value) * 100:.1f}"
