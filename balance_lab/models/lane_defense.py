@@ -134,7 +134,7 @@ class Shot(Record):
     x: float
     damage: float
     fired_at: float
-    lands_at: float  # no sooner than this; only `leap` uses it
+    lands_at: float  # no sooner than this; 0 unless `leap` has worked it out
 
 
 class Crate(Record):
@@ -180,6 +180,7 @@ class Battle(Run):
     to_spawn: int
     spawn_at: float
     any_dead: bool
+    threat_at: float  # no attacker reaches a trap or strikes sooner; only `leap` uses it
     max_barricade: int
     upgrades: int
     trap_is_next: bool
@@ -269,6 +270,7 @@ def spawn(game: Game, run: Battle) -> None:
     enemy.hp = hp * game.hp_growth(run.level.id, run.waves_cleared) * run.strength
     run.to_spawn -= 1
     run.spawn_at = run.time + run.wave.spawn_interval
+    run.threat_at = 0.0  # what `leap` foresaw no longer holds
     for shot in run.shots:
         shot.lands_at = 0.0
 
@@ -312,7 +314,7 @@ def move_shots(game: Game, run: Battle) -> None:
     while index < len(run.shots):
         shot = run.shots[index]
         shot.x = run.gun.weapon.shot_speed * (run.time - shot.fired_at)
-        if strikes(game, run, shot) or shot.x >= game.field_length:
+        if run.time >= shot.lands_at and (strikes(game, run, shot) or shot.x >= game.field_length):
             run.shots.remove_at(index)
         else:
             index += 1
@@ -320,15 +322,15 @@ def move_shots(game: Game, run: Battle) -> None:
 
 @kernel
 def strikes(game: Game, run: Battle, shot: Shot) -> bool:
-    struck, x = -1, 0.0
+    struck, x = -1, NEVER
     for index, enemy in enumerate(run.enemies):
-        reached = enemy.x <= shot.x and enemy.lane == shot.lane and enemy.hp > 0.0
-        if reached and (struck < 0 or enemy.x < x):
+        if enemy.x <= shot.x and enemy.lane == shot.lane and enemy.x < x and enemy.hp > 0.0:
             struck, x = index, enemy.x
-    if struck >= 0:
-        for index, enemy in enumerate(run.enemies):
-            splashed = abs(enemy.x - x) < run.gun.weapon.splash and abs(enemy.lane - shot.lane) <= 1
-            if index == struck or splashed:
+    if struck >= 0 and run.gun.weapon.splash <= 0.0:
+        hurt(game, run, run.enemies[struck], shot.damage)
+    elif struck >= 0:
+        for enemy in run.enemies:
+            if abs(enemy.x - x) < run.gun.weapon.splash and abs(enemy.lane - shot.lane) <= 1:
                 hurt(game, run, enemy, shot.damage)
     return struck >= 0
 
@@ -462,16 +464,17 @@ def leap(game: Game, run: Battle) -> int:
         due = min(due, gun.ready_at)
     for crate in run.crates:
         due = min(due, crate.reach_at)
-    for enemy in run.enemies:
-        goal = 0.0 if enemy.past_trap else game.trap_distance
-        # Most are far from their goal, and that can be told without dividing.
-        if enemy.speed * (due - enemy.born) > game.field_length - goal - SLACK:
-            arrival = enemy.born + (game.field_length - goal - SLACK) / enemy.speed
-            due = min(due, max(arrival, enemy.attack_at))
+    if run.threat_at <= run.time:
+        run.threat_at = NEVER
+        for enemy in run.enemies:
+            walk = game.field_length - SLACK - (0.0 if enemy.past_trap else game.trap_distance)
+            arrival = enemy.born + walk / max(enemy.speed, SLACK)
+            run.threat_at = min(run.threat_at, max(arrival, enemy.attack_at))
     for shot in run.shots:
         if shot.lands_at <= run.time:
             shot.lands_at = landing_time(game, run, shot)
         due = min(due, shot.lands_at)
+    due = min(due, run.threat_at)
     tick = int(due * game.tick_rate)
     idle = max(tick + (tick * run.delta < due) - run.ticks - 1, 0)
     run.ticks += idle
