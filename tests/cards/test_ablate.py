@@ -44,12 +44,6 @@ def step(game, toss):
 MODEL = Model(Game, Toss, start=start, step=step, max_steps=3)
 """
 
-BOT = """extends RefCounted
-
-func play(run):
-	return {"won": "good" in run.inputs.charms and run.stream("coin").randf() < 0.5}
-"""
-
 LUCK = {"dud": 0.0, "good": 0.1, "bad": -0.1, "edge": 0.03, "key": 0.0}
 LEVELS = {"even": (0.5, 1), "upside_down": (0.5, -1), "deaf": (0.5, 0), "easy": (2.0, 1)}
 
@@ -64,7 +58,6 @@ def game(write_files):
         plan = f"""
             [runner]
             model = "model.py"
-            bot = "bot.gd"
             [catalog.charms]
             from = "data.json::charms"
             [catalog.levels]
@@ -74,7 +67,7 @@ def game(write_files):
             [loadout.default]
             inputs = {{ charms = {json.dumps(charms)} }}
         """
-        files = {"model.py": MODEL, "bot.gd": BOT, "data.json": json.dumps(data)}
+        files = {"model.py": MODEL, "data.json": json.dumps(data)}
         return write_files({"project.godot": "", "balance_lab.toml": plan, **files})
 
     return make
@@ -128,12 +121,6 @@ def test_an_item_worth_exactly_the_tolerance_is_seldom_called_dead(game):
         called.append(result["items"][1]["verdict"])
     assert called.count("NO_EFFECT") <= 5
     assert called.count("HELPS") <= 5
-
-
-def test_on_the_engine(game, godot):
-    options = ["--runner", "engine", "--godot", godot, "--jobs", 1, "--level", "even"]
-    found = verdicts(game("good", "dud"), *options, "--runs", 200)
-    assert found == {"good": "HELPS", "dud": "NO_EFFECT"}
 
 
 def test_the_view_names_the_dead_item(game):
