@@ -32,6 +32,11 @@ _PUBLIC = {
     "query": "results.query",
     "replay": "studies.replay",
     "simulate": "studies.simulate",
+    "bruteforce": "studies.bruteforce",
+    "compare": "studies.compare",
+    "recommend": "results.recommend",
+    "sweep": "studies.sweep",
+    "tune": "studies.tune",
 }
 __all__ = ["BalanceLabError", *_PUBLIC]
 
@@ -40,9 +45,12 @@ if TYPE_CHECKING:
     from balance_lab.results.archive.unpacking import check_archive as check_archive
     from balance_lab.results.archive.unpacking import unpack_archive as unpack_archive
     from balance_lab.results.query import query as query
+    from balance_lab.results.recommend import recommend as recommend
     from balance_lab.studies.ablate import ablate as ablate
+    from balance_lab.studies.bruteforce import bruteforce as bruteforce
     from balance_lab.studies.calibrate import calibrate as calibrate
     from balance_lab.studies.career import career as career
+    from balance_lab.studies.compare import compare as compare
     from balance_lab.studies.diff import diff as diff
     from balance_lab.studies.drift import drift as drift
     from balance_lab.studies.inspect import inspect as inspect
@@ -56,6 +64,8 @@ if TYPE_CHECKING:
     from balance_lab.studies.replay import replay as replay
     from balance_lab.studies.set_values import set_values as set_values
     from balance_lab.studies.simulate import simulate as simulate
+    from balance_lab.studies.sweep import sweep as sweep
+    from balance_lab.studies.tune import tune as tune
 else:
 
     def __getattr__(name: str) -> object:

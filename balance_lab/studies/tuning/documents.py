@@ -98,6 +98,7 @@ class ComparedCell(GroupKey):
 class VerdictChange(GroupKey):
     before: Verdict | None
     after: Verdict | None
+    significant: bool  # a hard target's measure moved by more than noise
 
 
 class ValueChange(TypedDict):
@@ -144,7 +145,7 @@ class Probe(TypedDict):
     knob: str
     low: Number
     high: Number
-    dead: bool  # no run differs between these two, today, and the ends of its range
+    dead: bool  # no run differed from today's, at any value tried
     shifts: list[Shift]  # high minus low
 
 
@@ -266,7 +267,7 @@ class Miss(Series):
     value: float | None
     points: float  # how far outside its band
     nearest: float | None  # the best that any candidate did for it
-    conflicts_with: list[str]  # targets missed by every candidate that met this one
+    conflicts_with: list[str]  # targets missed by most of the candidates that met this one
 
 
 class Objective(TypedDict):
@@ -297,4 +298,4 @@ class BruteforceResult(Fix):
 
 class TuneResult(Fix):
     objectives: list[Objective]
-    pareto: list[Candidate]  # with two objectives or more. The first is the one confirmed
+    pareto: list[Candidate]  # with two objectives or more, in order of the first

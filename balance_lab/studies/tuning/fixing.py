@@ -1,0 +1,139 @@
+"""What `bruteforce` and `tune` share: from knobs and cells to a confirmed, written fix."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.gamedata.data import GameData
+from balance_lab.studies.lab import Lab
+from balance_lab.studies.set_values import MadeEdit, refuse_what_ifs
+from balance_lab.studies.tuning.bench import Bench
+from balance_lab.studies.tuning.confirming import confirm, touched
+from balance_lab.studies.tuning.documents import Fix, Number
+from balance_lab.studies.tuning.handover import check_room, hand_over
+from balance_lab.studies.tuning.knob import Knob, Point, assignments
+from balance_lab.studies.tuning.misses import misses_of
+from balance_lab.studies.tuning.scope import Names, knobs_and_cells
+from balance_lab.studies.tuning.search import GLANCE, Search
+from balance_lab.studies.tuning.subject import Group
+from balance_lab.studies.tuning.subjects import Selection, chosen_subjects
+
+SHORTLIST = 5  # for each search
+HOPELESS_MARGIN = -1.0  # further out than this on the search's own seeds, nothing is confirmed
+
+
+class Problem:
+    """The knobs, and the groups with hard targets that they are to bring into band."""
+
+    def __init__(
+        self,
+        lab: Lab,
+        command: str,
+        knobs: Names,
+        on: Names,
+        chosen: Selection,
+        write: bool,
+        out: str | Path | None,
+    ) -> None:
+        if write:
+            refuse_what_ifs(lab, f"{command} --write")
+        self.lab, self.command, self.write = lab, command, write
+        self.out = None if out is None else Path(out)
+        if self.out:
+            check_room(self.out, command)
+        self._on = [on] if isinstance(on, str) else list(on or ())
+        self.knobs, self._chosen = knobs_and_cells(lab, knobs, chosen)
+        self.bench = Bench(chosen_subjects(lab, self._on, self._chosen))
+        self.groups = [group for group in self.bench.targets if self.bench.is_judged(group)]
+        if not self.groups:
+            raise BalanceLabError(
+                "the chosen cells have no hard target, so there is nothing to tune them to",
+                hint="Add a [[target]] to the plan.",
+            )
+
+    def with_side_effects(self) -> list[Group]:
+        """The groups, and their like on any other level that a shared knob is seen to reach."""
+        shared = [knob for knob in self.knobs if knob.level is None]
+        if not (shared and self._chosen.levels):
+            return self.groups
+        everywhere = chosen_subjects(self.lab, self._on, replace(self._chosen, levels=None))
+        bench, lab = self.bench, self.lab
+        others = [g for g in bench.add(everywhere) if bench.is_judged(g) and g not in self.groups]
+        ends = [{k.address: k.at(end * k.last) for k in shared} for end in (0, 1)]
+        with lab.progress.task("Finding what the knobs reach") as advance:
+            games = [lab.what_if(values) for values in ends]
+            return [*self.groups, *touched(bench, others, games, "search", [GLANCE], advance)]
+
+    def conclude(
+        self,
+        winners: Sequence[tuple[Search, Point]],
+        searches: Sequence[Search],
+        search_runs: int,
+    ) -> Fix:
+        """Confirms the winners together, then hands the fix over and writes it if asked."""
+        lab = self.lab
+        values: dict[str, Number] = {}
+        for search, point in winners:
+            values |= assignments(search.knobs, point)
+        fixed = lab.what_if(values)
+        confirmation = None
+        if all(search.last_score(point).margin > HOPELESS_MARGIN for search, point in winners):
+            confirmation = confirm(lab, self.bench, self.groups, fixed)
+        confirmed = bool(confirmation and confirmation["passed"])
+        if self.out:
+            hand_over(self.out, self.command, fixed.project if confirmed else None)
+        written = self.write and confirmed and bool(values)
+        if written:
+            fixed.project.write()
+        return {
+            **lab.play_header(self.command, self.bench.total_runs),
+            "confirmed": confirmed,
+            "written": written,
+            "edits": [
+                _edit(k, values[k.address], fixed) for k in self.knobs if k.address in values
+            ],
+            "diff": fixed.project.diff(),
+            "knobs": [knob.info() for knob in self.knobs],
+            "candidates": sum(len(search.scores) for search in searches),
+            "search_runs": search_runs,
+            "shortlist": [
+                search.candidate(point)
+                for search, winner in winners
+                for point in list(dict.fromkeys([winner, *search.ranking()]))[:SHORTLIST]
+            ],
+            "confirmation": confirmation,
+            "misses": [] if confirmed else [m for pair in winners for m in misses_of(*pair)],
+            "notes": self._notes(winners, values, confirmed),
+            "unfinished": self.bench.unfinished,
+        }
+
+    def _notes(
+        self, winners: Sequence[tuple[Search, Point]], values: dict[str, Number], confirmed: bool
+    ) -> list[str]:
+        notes = []
+        if self.lab.overrides:
+            notes.append("The edits are on top of --set, and the diff holds both.")
+        if confirmed:
+            return notes
+        if any(search.ran_out for search, _ in winners):
+            notes.append("The budget ended the search early. A larger one may find a fix.")
+        for knob in self.knobs:
+            if values.get(knob.address) in (knob.at(0), knob.at(knob.last)):
+                notes.append(f"{knob.name} is at an end of its range. A wider one may help.")
+        fixable = [
+            search.groups[0].level or ""
+            for search, point in winners
+            if point != search.today and search.last_score(point).margin > 0
+        ]
+        if fixable and len(winners) > 1:
+            notes.append(f"These levels may pass alone, with --level: {', '.join(fixable)}.")
+        return notes
+
+
+def _edit(knob: Knob, new: Number, fixed: GameData) -> MadeEdit:
+    place = fixed.project.spot(knob.address)
+    notes = [n for edit in fixed.project.edits if edit.address == knob.address for n in edit.notes]
+    return MadeEdit(
+        address=knob.address, old=knob.today, new=new, file=place.file, line=place.line, notes=notes
+    )

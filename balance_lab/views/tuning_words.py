@@ -1,0 +1,75 @@
+"""How the views of tuning studies write measures, readings and edits."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.console import Console
+from rich.text import Text
+
+from balance_lab.studies.set_values import MadeEdit
+from balance_lab.studies.tuning.documents import MeasureKey, Reading, Series, ValueChange
+from balance_lab.views.console import plain
+from balance_lab.views.values import shown
+from balance_lab.views.wording import number, percent, verdict_text
+
+
+def measure_name(measure: MeasureKey) -> str:
+    name = "wins" if measure["metric"] == "win_rate" else measure["metric"]
+    name = f"P{measure['quantile'] * 100:g} {name}" if "quantile" in measure else name
+    return f"{name} (soft)" if "band" in measure and not measure["hard"] else name
+
+
+def series_name(series: Series) -> str:
+    return f"{series['label']}: {measure_name(series)}"
+
+
+def amount(measure: MeasureKey, value: float | None, decimals: int = 1) -> str:
+    return percent(value, decimals) if measure["statistic"] == "rate" else number(value)
+
+
+def signed(measure: MeasureKey, difference: float | None) -> str:
+    """A rate's is in percentage points."""
+    if difference is None:
+        return "?"
+    if measure["statistic"] == "rate":
+        return f"{difference * 100:+.1f}"
+    return f"{'+' if difference >= 0 else ''}{number(difference)}"
+
+
+def interval(measure: MeasureKey, reading: Reading) -> str:
+    return _span(measure, reading["ci_low"], reading["ci_high"], 1)
+
+
+def band(measure: MeasureKey) -> str:
+    if "band" not in measure:
+        return ""
+    low, high = measure["band"]
+    is_whole = all(end is None or round(end * 100, 6) % 1 == 0 for end in (low, high))
+    return _span(measure, low, high, 0 if is_whole else 1)
+
+
+def _span(measure: MeasureKey, low: float | None, high: float | None, decimals: int) -> str:
+    first, last = (amount(measure, end, decimals) for end in (low, high))
+    if low is None or high is None:
+        return "-" if low is high else f"{last} or less" if low is None else f"{first} or more"
+    return f"{first.removesuffix('%')}{'-' if low >= 0 else ' to '}{last}"
+
+
+def verdict_change(before: str | None, after: str | None) -> Text:
+    if before == after:
+        return verdict_text(after)
+    return Text.assemble(verdict_text(before), " -> ", verdict_text(after))
+
+
+def edit_line(edit: ValueChange | MadeEdit) -> str:
+    return f"{edit['address']}: {shown(edit['old'])} -> {shown(edit['new'])}"
+
+
+def some(names: Sequence[str], most: int = 4) -> str:
+    more = f"; and {len(names) - most} more" if len(names) > most else ""
+    return "; ".join(names[:most]) + more
+
+
+def print_lines(lines: Iterable[str], console: Console, style: str = "") -> None:
+    """Never folded, so that an address can be copied."""
+    for line in lines:
+        console.print(plain(line, style), soft_wrap=True)
