@@ -29,6 +29,7 @@ _PUBLIC = {
     "pack_project": "results.archive.packing",
     "check_archive": "results.archive.unpacking",
     "unpack_archive": "results.archive.unpacking",
+    "gate": "studies.gate",
     "query": "results.query",
     "replay": "studies.replay",
     "simulate": "studies.simulate",
@@ -53,6 +54,7 @@ if TYPE_CHECKING:
     from balance_lab.studies.compare import compare as compare
     from balance_lab.studies.diff import diff as diff
     from balance_lab.studies.drift import drift as drift
+    from balance_lab.studies.gate import gate as gate
     from balance_lab.studies.inspect import inspect as inspect
     from balance_lab.studies.lab import open_lab as open_lab
     from balance_lab.studies.matchups import matchups as matchups

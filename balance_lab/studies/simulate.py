@@ -101,9 +101,13 @@ def judge_cells(
 
 
 def defaults_used(lab: Lab) -> list[str]:
-    """A bot plays the game itself, so no fallback reaches it."""
+    return list(fallback_values(lab))
+
+
+def fallback_values(lab: Lab) -> dict[str, Value]:
+    """By address. A bot plays the game itself, so no fallback reaches it."""
     runner = lab.local_runner(lab.runner_name)
     if not isinstance(runner, _HasFallbacks):
-        return []
+        return {}
     values = (*lab.data.values(), *runner.fallbacks(lab.data))
-    return list(dict.fromkeys(value.address for value in values if value.origin == "fallback"))
+    return {value.address: value for value in values if value.origin == "fallback"}

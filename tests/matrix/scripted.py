@@ -48,6 +48,12 @@ class ScriptedRunner:
             dict.fromkeys(np.flatnonzero(status == Status.BROKEN).tolist(), FAILURE),
         )
 
+    def fingerprint(self, data):
+        return "scripted"
+
+    def fallbacks(self, data):
+        return []
+
     def tell(self, data, batch):
         return Story(self.play(data, batch), [(0.0, "it starts"), (61.25, "[bold]it ends")])
 

@@ -1,0 +1,36 @@
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+import typer
+
+from balance_lab.cli.frame import Context, Group, command
+from balance_lab.errors import RunError
+
+
+def _exit_code(result: Mapping[str, Any]) -> int:
+    broke = any(one["name"] == "errors" and one["status"] == "failed" for one in result["checks"])
+    return RunError.exit_code if broke else int(not result["passed"])
+
+
+@command("gate", Group.TRUST, order=20, exit_code=_exit_code)
+def gate(
+    context: Context,
+    update: Annotated[
+        bool,
+        typer.Option(
+            "--update", help="Accept the present game as the snapshot, if the other checks pass."
+        ),
+    ] = False,
+) -> Mapping[str, Any]:
+    """Sign the game off: the one command for CI. --out also gets junit.xml and summary.md."""
+    from balance_lab.files import write_atomically
+    from balance_lab.studies.gate import gate
+    from balance_lab.views.gate_junit import junit_xml
+    from balance_lab.views.gate_markdown import markdown_summary
+
+    result = gate(context.lab, update=update)
+    if out := context.options.out:
+        write_atomically(out / "junit.xml", junit_xml(result))
+        summary = markdown_summary(result).encode(errors="backslashreplace")
+        write_atomically(out / "summary.md", summary)
+    return result

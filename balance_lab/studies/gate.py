@@ -1,0 +1,147 @@
+"""The sign-off gate: every check that a game's CI should make, in one result."""
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.plan.cells import CAMPAIGN
+from balance_lab.stats.looks import SIGNOFF_LOOKS
+from balance_lab.studies.documents import PlayHeader
+from balance_lab.studies.lab import Lab
+from balance_lab.studies.matrix.cell_result import cell_key
+from balance_lab.studies.matrix.matrix import level_results
+from balance_lab.studies.matrix.unfinished import unfinished_runs
+from balance_lab.studies.matrix.warnings import comparing_warnings
+from balance_lab.studies.signoff.calibration import check_calibration
+from balance_lab.studies.signoff.cells import (
+    check_cells,
+    check_errors,
+    play_until_decided,
+    shipped_inputs,
+)
+from balance_lab.studies.signoff.check import Check, failed, not_run, passed, skipped
+from balance_lab.studies.signoff.reading import check_defaults, check_formulas, without_formulas
+from balance_lab.studies.signoff.repeating import check_repeats
+from balance_lab.studies.signoff.result import GateResult
+from balance_lab.studies.signoff.snapshot import (
+    SNAPSHOT_FILE,
+    check_snapshot,
+    take_snapshot,
+    write_snapshot,
+)
+
+CHECKS = (
+    "formulas",
+    "defaults",
+    "repeatability",
+    "calibration",
+    "errors",
+    "matrix",
+    "modes",
+    "snapshot",
+)
+
+
+def gate(lab: Lab, *, update: bool = False) -> GateResult:
+    """Make every check. A check that fails is reported, and not raised.
+
+    `update` accepts the present cells as golden/snapshot.json, if all the other checks pass.
+    """
+    if update and lab.overrides:
+        raise BalanceLabError(
+            "a what-if cannot be accepted as the snapshot",
+            hint="Write it with `balance_lab set`, then run `balance_lab gate --update`.",
+        )
+    formulas = check_formulas(lab)
+    if not formulas["passed"]:
+        return _stopped(_header_without_formulas(lab), [formulas])
+    inputs = shipped_inputs(lab)
+    cells = [
+        cell
+        for mode in lab.plan.modes
+        for cell in lab.plan.cells(lab.data, inputs=inputs, mode=mode)
+    ]
+    if not cells:
+        raise lab.plan.document.error(("matrix",), "the matrix has no cells")
+    checks = [formulas, check_defaults(lab), check_repeats(lab, cells)]
+    if not checks[-1]["passed"]:
+        return _stopped(lab.play_header("gate", 0), checks)
+
+    result = _unplayed(lab.play_header("gate", 0))
+    check, calibration = check_calibration(lab)
+    checks.append(check)
+    if calibration:
+        result["calibration"] = calibration
+        result["total_runs"] += calibration["total_runs"]
+        result["unfinished"] += calibration["unfinished"]
+
+    matrix = play_until_decided(lab, cells)
+    judged = [matrix.result(cell, "signoff", SIGNOFF_LOOKS.alpha) for cell in cells]
+    campaign = [cell for cell in judged if cell["mode"] == CAMPAIGN]
+    modes = [cell for cell in judged if cell["mode"] != CAMPAIGN]
+    result["total_runs"] += matrix.total_runs
+    result["cells"], result["levels"] = judged, level_results(campaign)
+    result["unfinished"] += unfinished_runs(matrix)
+    result["warnings"] = [
+        {**cell_key(cell), "code": code, "message": message}
+        for cell, code, message in comparing_warnings(lab.plan, matrix.tallies)
+    ]
+    checks += [
+        check_errors(result["unfinished"]),
+        check_cells("matrix", campaign),
+        check_cells("modes", modes) if modes else skipped("modes", "the plan has no other mode"),
+    ]
+    checks.append(_settle_snapshot(lab, result, checks, update))
+    result["checks"], result["passed"] = checks, all(check["passed"] for check in checks)
+    return result
+
+
+def _settle_snapshot(lab: Lab, result: GateResult, others: list[Check], update: bool) -> Check:
+    now = take_snapshot(lab, result["cells"])
+    check, since = check_snapshot(lab, now)
+    if since:
+        result["snapshot"] = since
+    if not update:
+        return check
+    if not all(other["passed"] for other in others):
+        advice = "Mend the other checks, then run `balance_lab gate --update` again."
+        return failed(
+            check["name"], "not updated, as another check failed", check["findings"], advice
+        )
+    write_snapshot(lab, now)
+    result["updated"] = True
+    moved = check["findings"] if not check["passed"] else []
+    return passed(check["name"], f"accepted as {SNAPSHOT_FILE}: commit it", moved)
+
+
+def _header_without_formulas(lab: Lab) -> PlayHeader:
+    header = PlayHeader(
+        schema_version=1,
+        command="gate",
+        game_data_hash=without_formulas(lab).hash,
+        seed=lab.seed,
+        runner=lab.runner_name,
+        total_runs=0,
+    )
+    if lab.overrides:
+        header["overrides"] = dict(lab.overrides)
+    return header
+
+
+def _stopped(header: PlayHeader, made: list[Check]) -> GateResult:
+    """The last check that was made leaves the later ones with nothing to stand on."""
+    result = _unplayed(header)
+    result["checks"] = [*made, *(not_run(name, made[-1]) for name in CHECKS[len(made) :])]
+    return result
+
+
+def _unplayed(header: PlayHeader) -> GateResult:
+    return {
+        **header,  # type: ignore[typeddict-item]
+        "passed": False,
+        "updated": False,
+        "checks": [],
+        "alpha": SIGNOFF_LOOKS.alpha,
+        "looks": list(SIGNOFF_LOOKS.sizes),
+        "levels": [],
+        "cells": [],
+        "warnings": [],
+        "unfinished": [],
+    }

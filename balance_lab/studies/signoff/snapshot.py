@@ -1,0 +1,135 @@
+"""golden/snapshot.json: the cells as they were signed off, and the game that gave them."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import PurePosixPath
+from typing import Any, NotRequired
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.files import write_atomically
+from balance_lab.gamedata.value import Scalar, leaves
+from balance_lab.runners.engine.sources import scan
+from balance_lab.stats.looks import SIGNOFF_LOOKS
+from balance_lab.studies.documents import PlayHeader
+from balance_lab.studies.lab import Lab
+from balance_lab.studies.matrix.cell_result import CellKey, CellResult, TargetResult, finite
+from balance_lab.studies.matrix.judging import Verdict
+from balance_lab.studies.regression.comparison import compare_cells
+from balance_lab.studies.regression.saved import read_saved
+from balance_lab.studies.regression.words import cell_name, comparison_line, move_line
+from balance_lab.studies.signoff.check import Check, failed, passed
+from balance_lab.studies.signoff.result import ChangedValue, SinceSnapshot
+
+NAME = "snapshot"
+SNAPSHOT_FILE = "golden/snapshot.json"
+
+_LISTED = {".gd", ".cs", ".tres", ".tscn", ".res", ".scn", ".godot", ".json", ".csv", ".cfg"}
+_NUMBER = re.compile(r"(?<![\w.])[0-9][0-9_]*\.?[0-9]*(?:e[-+]?[0-9]+)?")
+_UPDATE = f"run `balance_lab gate --update` and commit {SNAPSHOT_FILE}"
+
+
+class SnapshotCell(CellKey):
+    n: int
+    broken: int
+    timed_out: int
+    wins: int
+    win_rate: float | None
+    verdict: NotRequired[Verdict]
+    targets: list[TargetResult]
+
+
+class SnapshotResult(PlayHeader):
+    fingerprint: str  # of the code that played: the model's, or with a bot the whole game's
+    alpha: float
+    cells: list[SnapshotCell]
+    values: dict[str, Scalar]  # by address. A formula's is its shape, with # for each number
+    files: dict[str, str]  # the start of each one's SHA-256
+
+
+def take_snapshot(lab: Lab, cells: Sequence[CellResult]) -> SnapshotResult:
+    fields = SnapshotCell.__annotations__
+    kept: list[Any] = [{key: one for key, one in cell.items() if key in fields} for cell in cells]
+    sources = scan(lab.plan.project, lab.plan.document.section("engine").get("exclude", ()))
+    return {
+        **lab.play_header("snapshot", sum(cell["n"] for cell in cells)),
+        "fingerprint": lab.local_runner(lab.runner_name).fingerprint(lab.data),
+        "alpha": SIGNOFF_LOOKS.alpha,
+        "cells": kept,
+        "values": dict(_values(lab)),
+        "files": {
+            f"res://{name}": file.digest[:16]
+            for name, file in sorted(sources.files.items())
+            if file.affects_play
+            and PurePosixPath(name).suffix.lower() in _LISTED
+            and name != SNAPSHOT_FILE
+        },
+    }
+
+
+def write_snapshot(lab: Lab, snapshot: SnapshotResult) -> None:
+    path = lab.plan.root / SNAPSHOT_FILE
+    try:
+        path.parent.mkdir(exist_ok=True)
+        write_atomically(path, (json.dumps(snapshot, indent=2, allow_nan=False) + "\n").encode())
+    except OSError as error:
+        raise BalanceLabError(f"cannot be saved: {error.strerror}", file=SNAPSHOT_FILE) from None
+
+
+def check_snapshot(lab: Lab, now: SnapshotResult) -> tuple[Check, SinceSnapshot | None]:
+    path = lab.plan.root / SNAPSHOT_FILE
+    advice = f"Once the other checks pass, {_UPDATE}."
+    if not path.exists():
+        return failed(NAME, f"there is no {SNAPSHOT_FILE} to compare with", [], advice), None
+    try:
+        then = read_saved(path, SNAPSHOT_FILE)
+        comparison = compare_cells(then, now)
+    except BalanceLabError as error:
+        return failed(NAME, f"{SNAPSHOT_FILE}: {error.message}", [], advice), None
+    files = then.get("files", now["files"])
+    since: SinceSnapshot = {
+        **comparison,
+        "changed_values": list(_changed_values(lab, then.get("values", now["values"]), now)),
+        "changed_files": sorted({name for name, _ in files.items() ^ now["files"].items()}),
+        "model_changed": now["runner"] == "kernel"
+        and then.get("fingerprint") != now["fingerprint"],
+    }
+    findings = [
+        *map(move_line, since["regressions"]),
+        *(f"{cell_name(cell)}: no longer played" for cell in since["missing_cells"]),
+    ]
+    summary = comparison_line(since)
+    if not since["passed"]:
+        return failed(NAME, summary, findings, f"If that is intended, {_UPDATE}."), since
+    notes = [f"new cells have nothing to regress from: {_UPDATE}"] if since["new_cells"] else []
+    return passed(NAME, summary, notes), since
+
+
+def _values(lab: Lab) -> Iterator[tuple[str, Scalar]]:
+    for value in lab.data.values():
+        if value.value is not None:
+            yield value.address, _storable(value.value)
+    for formula in lab.data.formulas.values():
+        yield formula.address, _NUMBER.sub("#", formula.shape)
+
+
+def _storable(value: Scalar) -> Scalar:
+    return str(value) if isinstance(value, float) and finite(value) is None else value
+
+
+def _changed_values(
+    lab: Lab, before: Mapping[str, Scalar], now: SnapshotResult
+) -> Iterator[ChangedValue]:
+    unread = {key: value for key, value in lab.overrides.items() if key not in now["values"]}
+    before = {**{key: _storable(lab.project.value(key)) for key in unread}, **before}
+    after = now["values"] | unread
+    levels_of: dict[str, list[str]] = {}
+    if isinstance(catalog := lab.plan.matrix.levels, str):
+        for level, row in lab.data.catalogs[catalog].items():
+            for value in leaves(row):
+                levels_of.setdefault(value.address, []).append(level)
+    for address in {**after, **before}:
+        old, new = before.get(address), after.get(address)
+        if old != new:
+            levels = list(dict.fromkeys(levels_of.get(address, ())))
+            yield ChangedValue(address=address, old=old, new=new, levels=levels)

@@ -1,0 +1,198 @@
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+import jsonschema
+import numpy as np
+import pytest
+from markdown_it import MarkdownIt
+
+from balance_lab import gate
+from balance_lab.results.schema import shipped_schema
+from balance_lab.studies.gate import CHECKS
+from balance_lab.studies.signoff.cells import play_until_decided
+from balance_lab.views.gate_markdown import text
+from tests.cli.running import balance_lab
+from tests.matrix.scripted import matrix_of, target, wins
+
+WAIVER = '[gate]\ncalibration_waiver = "it is scripted"\n'
+BOTH = matrix_of(2, inputs=("mouse", "touch"))
+SNAPSHOT = Path("golden/snapshot.json")
+
+
+def run_gate(*arguments):
+    """The exit code, the failed checks' details by name, and the document."""
+    ran = balance_lab("--json", "gate", *arguments)
+    checks = ran.document["checks"]
+    assert tuple(check["name"] for check in checks) == CHECKS
+    failures = {one["name"]: one["detail"] for one in checks if one["status"] == "failed"}
+    assert all(one["advice"] for one in checks if one["name"] in failures)
+    return ran.code, failures, ran.document
+
+
+def test_a_snapshot_is_needed_and_an_intended_change_is_accepted(game):
+    game(wins(0.88), WAIVER, BOTH)
+    assert run_gate()[:2] == (1, {"snapshot": "there is no golden/snapshot.json to compare with"})
+    assert not SNAPSHOT.exists()
+    assert run_gate("--update")[:2] == (0, {})
+    accepted = SNAPSHOT.read_bytes()
+    jsonschema.validate(json.loads(accepted), shipped_schema("snapshot"))
+    assert run_gate("--seed", 7, "--out", "out")[:2] == (0, {})
+    assert balance_lab("diff", SNAPSHOT, "out").code == 0
+
+    game(wins(lambda setup: 0.77 if setup.level == "2" else 0.88), WAIVER, BOTH)
+    code, failures, _ = run_gate()
+    assert (code, [*failures]) == (1, ["snapshot"])
+    assert "level 2, average, mouse: win_rate went from" in failures["snapshot"]
+    assert SNAPSHOT.read_bytes() == accepted
+    assert run_gate("--update")[2]["updated"]
+    assert run_gate()[:2] == (0, {})
+
+
+def test_a_level_that_fails_only_on_touch_fails_and_is_not_accepted(game):
+    rules = wins(lambda setup: 0.5 if (setup.level, setup.input_model) == ("2", "touch") else 0.8)
+    game(rules, WAIVER, BOTH)
+    code, failures, document = run_gate("--update")
+    assert (code, document["updated"], SNAPSHOT.exists()) == (1, False, False)
+    assert "1 of 4 cells: level 2, average, touch: TOO_HARD" in failures["matrix"]
+    assert "should be 65% to 92%" in failures["matrix"]
+    assert "What to do" in balance_lab("gate").out
+    assert balance_lab("gate", "--update", "--set", "data.json::hp=1").code == 2
+
+
+def test_only_undecided_cells_get_more_runs(game):
+    rates = {"1": 0.82, "2": 0.725, "3": 0.703, "4": 0.4}
+    cells = gate(game(wins(lambda setup: rates[setup.level]), WAIVER, matrix_of(4)))["cells"]
+    assert [cell["verdict"] for cell in cells] == ["OK", "OK", "INCONCLUSIVE", "TOO_HARD"]
+    assert [cells[at]["n"] for at in (0, 2, 3)] == [1000, 16_000, 1000]
+    assert cells[1]["n"] in (2000, 4000, 8000)
+
+
+def test_a_cell_just_outside_its_band_passes_at_most_one_time_in_forty(game):
+    lab = game(wins(0.699), matrix=matrix_of(500))
+    cells = lab.plan.cells(lab.data)
+    matrix = play_until_decided(lab, cells)
+    passes = sum(matrix.verdict(cell, "signoff", 0.01) == "OK" for cell in cells)
+    print(f"false passes: {passes} of {len(cells)}")
+    assert passes <= 0.025 * len(cells)
+
+
+def test_a_shipped_cell_needs_a_hard_target(game):
+    game(wins(0.8), WAIVER + target("win_rate", [0.5, 1], hard="false"))
+    assert "level 1, average, mouse: it has no hard target" in run_gate()[1]["matrix"]
+
+
+def test_an_input_that_ships_is_played_though_the_matrix_lacks_it(game):
+    platform = '[platform]\nships = ["desktop", "mobile"]\npauses = true\n'
+    lab = game(wins(0.8), WAIVER + platform, matrix_of(inputs=("touch",)))
+    assert [cell["input_model"] for cell in gate(lab)["cells"]] == ["touch", "mouse"]
+
+
+def test_a_fallback_fails_until_the_plan_allows_it(game):
+    params = '[params]\nfrom = "data.json"\nfallbacks = { armor = 3, hp = 1 }\n'
+    game(wins(0.8), params + WAIVER + 'allow_defaults = ["params.arm"]')
+    code, failures, _ = run_gate("--update")
+    assert code == 1
+    assert failures["defaults"].endswith(": params.armor = 3 (default!), from balance_lab.toml:10")
+    game(wins(0.8), params + WAIVER + 'allow_defaults = ["params.arm*"]')
+    assert run_gate("--update")[:2] == (0, {})
+
+
+def test_a_changed_shape_fails_and_a_changed_number_is_listed(game):
+    plan = WAIVER + '[formula.hp]\nat = "rules.gd::hp"\nshape = "{base} + wave"\n'
+    game(wins(0.8), plan)
+    source = "static func hp(wave: int) -> int:\n\treturn {}\n"
+    Path("rules.gd").write_text(source.format("10 + wave"))
+    assert run_gate("--update")[0] == 0
+    Path("rules.gd").write_text(source.format("12 + wave"))
+    (change,) = run_gate()[2]["snapshot"]["changed_values"]
+    assert (change["old"], change["new"]) == (10, 12)
+    Path("rules.gd").write_text(source.format("10 * wave"))
+    code, failures, document = run_gate("--out", "out")
+    assert (code, [*failures], document["checks"][-1]["status"]) == (1, ["formulas"], "not_run")
+    assert "the game: 10 * wave" in failures["formulas"]
+
+
+def test_runs_that_do_not_repeat_fail(game):
+    unseeded = np.random.default_rng(0)
+    game(wins(0.8, score=lambda luck: unseeded.random(len(luck("n")))), WAIVER)
+    code, failures, _ = run_gate()
+    assert (code, [*failures]) == (1, ["repeatability"])
+    assert "run 0: metric score was" in failures["repeatability"]
+
+
+def test_one_broken_run_fails_though_the_cell_is_in_band(game):
+    game(wins(0.8, broken=lambda luck: luck("b") < 0.002), WAIVER)
+    code, failures, document = run_gate("--update")
+    assert (code, document["cells"][0]["verdict"], document["updated"]) == (3, "OK", False)
+    assert "res://rules.gd:12: index 9 is out of range\nbalance_lab replay" in failures["errors"]
+
+
+def test_a_model_with_no_bot_needs_a_waiver(game):
+    game(wins(0.8), '[gate]\ncalibration_waiver = " "')
+    assert "no bot" in run_gate()[1]["calibration"]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda saved: "<<<<<<< HEAD\n" + saved, "not valid JSON"),
+        (lambda saved: saved.replace('"schema_version": 1', '"schema_version": 2'), "reads only 1"),
+        (lambda saved: saved.replace('"kernel"', '"engine"'), "engine runner"),
+        (lambda saved: saved.replace('"session_id": "2"', '"session_id": "9"'), "no longer played"),
+    ],
+)
+def test_a_snapshot_that_does_not_fit_fails_and_can_be_made_again(game, spoil, cause):
+    game(wins(0.8), WAIVER, BOTH)
+    run_gate("--update")
+    saved = SNAPSHOT.read_text()
+    SNAPSHOT.write_text(spoil(saved))
+    assert cause in run_gate()[1]["snapshot"]
+    assert (run_gate("--update")[0], SNAPSHOT.read_text()) == (0, saved)
+
+
+def rendered(markdown):
+    """The kinds of token that it makes, and its text."""
+    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown)
+    inline = [child for token in tokens for child in token.children or ()]
+    words = "".join(token.content.replace("<br>", "\n") for token in inline).replace("\u2060", "")
+    return {token.type for token in (*tokens, *inline) if token.content != "<br>"}, words
+
+
+NAMES = ["<script>", "=cmd()", "a|b\\|c", "[x](y) ![i](j)", "**b** _i_ `c` ~~s~~", "&lt;", "森"]
+NAMES += ["# 1", "- a", "1. a", "a\n\n> b", "@all #1 https://a.example :x:", "]]>", "__a__b_c"]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_name_stays_text_in_markdown(name):
+    for template in ("{}", "- {}", "| {} |\n| --- |"):
+        kinds, words = rendered(template.format(text(name)))
+        assert (kinds, words) == (rendered(template.format("plain"))[0], name)
+
+
+def test_the_summary_and_junit_name_the_cells_and_the_values_that_changed(game):
+    levels = {name: {"hp": 1} for name in ("<script>", "=cmd()|\x01")}
+    plan = WAIVER + '[catalog.levels]\nfrom = "levels.json"\n[params]\nhp = "data.json::hp"\n'
+    matrix = '[matrix]\nstyles = ["average"]\n'
+    game(wins(0.8), plan, matrix)
+    Path("levels.json").write_text(json.dumps(levels))
+    assert run_gate("--update")[0] == 0
+    game(wins(0.4), plan, matrix)
+    Path("levels.json").write_text(json.dumps(levels | {"<script>": {"hp": 2}}))
+    run_gate("--out", "out", "--set", "data.json::hp=11")
+
+    summary = Path("out/summary.md").read_text()
+    (row,) = [line for line in summary.splitlines() if line.startswith("| &lt;script&gt; |")]
+    _, _, cells, values, _ = row.split("|")
+    assert ("now TOO_HARD" in cells, values.endswith("hp: 1.0 -&gt; 2.0 ")) == (True, True)
+    kinds, words = rendered(summary)
+    assert not kinds & {"html_inline", "html_block", "link_open"}
+    assert "res://data.json::hp: 10.0 -> 11.0" in words
+
+    suite = ElementTree.parse("out/junit.xml").find("testsuite")
+    failures = {
+        case.get("name"): case.findtext("failure") for case in suite if case.findtext("failure")
+    }
+    assert (suite.get("tests"), suite.get("failures")) == (str(len(CHECKS)), "2")
+    assert "level <script>, average" in failures["matrix"]
+    assert "level =cmd()|\\x01, average" in failures["snapshot"]
