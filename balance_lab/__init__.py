@@ -20,6 +20,7 @@ _PUBLIC = {
     "ablate": "studies.ablate",
     "diff": "studies.diff",
     "drift": "studies.drift",
+    "disttest": "studies.disttest",
     "open_lab": "studies.lab",
     "open_project": "studies.open_project",
     "inspect": "studies.inspect",
@@ -53,6 +54,7 @@ if TYPE_CHECKING:
     from balance_lab.studies.career import career as career
     from balance_lab.studies.compare import compare as compare
     from balance_lab.studies.diff import diff as diff
+    from balance_lab.studies.disttest import disttest as disttest
     from balance_lab.studies.drift import drift as drift
     from balance_lab.studies.gate import gate as gate
     from balance_lab.studies.inspect import inspect as inspect

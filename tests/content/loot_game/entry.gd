@@ -1,0 +1,4 @@
+extends Resource
+
+@export var title := ""
+@export var odds := 1.0
