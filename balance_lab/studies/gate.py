@@ -1,7 +1,7 @@
 """The sign-off gate: every check that a game's CI should make, in one result."""
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.plan.cells import CAMPAIGN
+from balance_lab.plan.cells import CAMPAIGN, Cell
 from balance_lab.stats.looks import SIGNOFF_LOOKS
 from balance_lab.studies.documents import PlayHeader
 from balance_lab.studies.lab import Lab
@@ -9,6 +9,7 @@ from balance_lab.studies.matrix.cell_result import cell_key
 from balance_lab.studies.matrix.matrix import level_results
 from balance_lab.studies.matrix.unfinished import unfinished_runs
 from balance_lab.studies.matrix.warnings import comparing_warnings
+from balance_lab.studies.mode import refuse_win_targets, settle_no_wins
 from balance_lab.studies.signoff.calibration import check_calibration
 from balance_lab.studies.signoff.cells import (
     check_cells,
@@ -17,6 +18,7 @@ from balance_lab.studies.signoff.cells import (
     shipped_inputs,
 )
 from balance_lab.studies.signoff.check import Check, failed, not_run, passed, skipped
+from balance_lab.studies.signoff.long_game import check_careers, check_population
 from balance_lab.studies.signoff.reading import check_defaults, check_formulas, without_formulas
 from balance_lab.studies.signoff.repeating import check_repeats
 from balance_lab.studies.signoff.result import GateResult
@@ -35,6 +37,9 @@ CHECKS = (
     "errors",
     "matrix",
     "modes",
+    "careers",
+    "cadence",
+    "population",
     "snapshot",
 )
 
@@ -65,13 +70,32 @@ def gate(lab: Lab, *, update: bool = False) -> GateResult:
         return _stopped(lab.play_header("gate", 0), checks)
 
     result = _unplayed(lab.play_header("gate", 0))
-    check, calibration = check_calibration(lab)
-    checks.append(check)
+    calibration_check, calibration = check_calibration(lab)
+    cell_checks = _judge_cells(lab, cells, result)
+    career_checks, career = check_careers(lab, inputs)
+    population_check, population = check_population(lab)
     if calibration:
         result["calibration"] = calibration
-        result["total_runs"] += calibration["total_runs"]
         result["unfinished"] += calibration["unfinished"]
+    if career:
+        result["career"] = career
+    if population:
+        result["population"] = population
+    result["total_runs"] += sum(
+        one["total_runs"] for one in (calibration, career, population) if one
+    )
+    lost = [entry for one in (career, population) if one for entry in one["unfinished"]]
+    checks += [calibration_check, check_errors([*result["unfinished"], *lost]), *cell_checks]
+    checks += [*career_checks, population_check]
+    checks.append(_settle_snapshot(lab, result, checks, update))
+    result["checks"], result["passed"] = checks, all(check["passed"] for check in checks)
+    return result
 
+
+def _judge_cells(lab: Lab, cells: list[Cell], result: GateResult) -> list[Check]:
+    """Plays them into the result."""
+    for key in lab.plan.modes:
+        refuse_win_targets(lab.plan, key, cells)
     matrix = play_until_decided(lab, cells)
     judged = [matrix.result(cell, "signoff", SIGNOFF_LOOKS.alpha) for cell in cells]
     campaign = [cell for cell in judged if cell["mode"] == CAMPAIGN]
@@ -83,14 +107,12 @@ def gate(lab: Lab, *, update: bool = False) -> GateResult:
         {**cell_key(cell), "code": code, "message": message}
         for cell, code, message in comparing_warnings(lab.plan, matrix.tallies)
     ]
-    checks += [
-        check_errors(result["unfinished"]),
+    for key in lab.plan.modes:
+        result["warnings"] = settle_no_wins(lab.plan, key, judged, result["warnings"])
+    return [
         check_cells("matrix", campaign),
         check_cells("modes", modes) if modes else skipped("modes", "the plan has no other mode"),
     ]
-    checks.append(_settle_snapshot(lab, result, checks, update))
-    result["checks"], result["passed"] = checks, all(check["passed"] for check in checks)
-    return result
 
 
 def _settle_snapshot(lab: Lab, result: GateResult, others: list[Check], update: bool) -> Check:

@@ -1,10 +1,13 @@
 """One mode of the game, judged as the campaign is, with what it pays a minute."""
 
-from balance_lab.plan.cells import choose
-from balance_lab.plan.plan import Choice
+from collections.abc import Iterable
+
+from balance_lab.plan.cells import Cell, choose
+from balance_lab.plan.plan import Choice, Plan
 from balance_lab.plan.targets import WIN_RATE
 from balance_lab.studies.lab import Lab
-from balance_lab.studies.simulate import SimulateResult, judge_cells
+from balance_lab.studies.matrix.cell_result import CellResult
+from balance_lab.studies.simulate import ComparingWarning, SimulateResult, judge_cells
 
 # Where every run ends in a loss, these tell nothing.
 _ABOUT_LOSSES = {"SKILL_FLAT", "TOUCH_GAP", "ALWAYS_TOP_GRADE", "LOSS_CLUSTER", "EMPTY_RESOURCE"}
@@ -29,20 +32,35 @@ def mode(
     plan = lab.plan
     (key,) = choose("mode", key, plan.modes)
     cells = plan.cells(lab.data, levels, styles, inputs, loadouts, key)
-    has_wins = plan.document.section("mode").get(key, {}).get("wins", True)
-    for target in (one for cell in cells for one in plan.targets_for(cell)):
-        if target.metric == WIN_RATE and target.place and not has_wins:
+    refuse_win_targets(plan, key, cells)
+    result = judge_cells(lab, "mode", cells, runs)
+    result["warnings"] = settle_no_wins(plan, key, result["cells"], result["warnings"])
+    return {**result, "mode": key, "has_wins": _has_wins(plan, key)}
+
+
+def refuse_win_targets(plan: Plan, key: str, cells: Iterable[Cell]) -> None:
+    for target in (one for cell in cells if cell.mode == key for one in plan.targets_for(cell)):
+        if target.metric == WIN_RATE and target.place and not _has_wins(plan, key):
             raise target.place.error(
                 f"{key} has no win, so its win rate cannot be a target",
                 'Judge it by "time" and "currency_per_minute".',
             )
-    result = judge_cells(lab, "mode", cells, runs)
-    if not has_wins:
-        if any(cell["wins"] for cell in result["cells"]):
+
+
+def settle_no_wins(
+    plan: Plan, key: str, cells: Iterable[CellResult], warnings: list[ComparingWarning]
+) -> list[ComparingWarning]:
+    """If this mode has no win, takes warnings about losses out of its cells and of `warnings`."""
+    if _has_wins(plan, key):
+        return warnings
+    for cell in (one for one in cells if one["mode"] == key):
+        if cell["wins"]:
             message = f"the plan says that {key} has no win, but some of its runs were won"
             hint = "Check that the model or bot plays this mode, and not the campaign."
             raise plan.document.error(("mode", key, "wins"), message, hint)
-        result["warnings"] = [one for one in result["warnings"] if one["code"] not in _ABOUT_LOSSES]
-        for cell in result["cells"]:
-            cell["warnings"] = [one for one in cell["warnings"] if one["code"] not in _ABOUT_LOSSES]
-    return {**result, "mode": key, "has_wins": has_wins}
+        cell["warnings"] = [one for one in cell["warnings"] if one["code"] not in _ABOUT_LOSSES]
+    return [one for one in warnings if one["mode"] != key or one["code"] not in _ABOUT_LOSSES]
+
+
+def _has_wins(plan: Plan, key: str) -> bool:
+    return bool(plan.document.section("mode").get(key, {}).get("wins", True))

@@ -196,3 +196,57 @@ def test_the_summary_and_junit_name_the_cells_and_the_values_that_changed(game):
     assert (suite.get("tests"), suite.get("failures")) == (str(len(CHECKS)), "2")
     assert "level <script>, average" in failures["matrix"]
     assert "level =cmd()|\\x01, average" in failures["snapshot"]
+
+
+def test_a_mode_is_judged_on_its_own_targets(game):
+    rules = wins(lambda setup: 0.8 * (setup.mode == "campaign"), time=lambda luck: 90 + luck("t"))
+    plan = WAIVER + "[mode.endless]\nwins = false\n"
+    game(rules, plan)
+    assert "endless mode: it has no hard target" in run_gate()[1]["modes"]
+    game(rules, plan + target("time", [100, 200], mode='"endless"'))
+    assert "endless mode: TOO_LOW, mean time is 90.5" in run_gate()[1]["modes"]
+    game(rules, plan + target("time", [60, 200], mode='"endless"'))
+    assert run_gate("--update")[:2] == (0, {})
+
+
+def career_rules(first_pays=10, minutes=1, first_wins=0.85):
+    def rules(setup, luck):
+        first = setup.level == "1"
+        won = luck("win") < (first_wins if first else 0.8)
+        return {"won": won, "time": 60.0 * minutes, "currency": won * (first_pays if first else 10)}
+
+    return rules
+
+
+@pytest.mark.parametrize(
+    ("changes", "plan", "check", "cause"),
+    [
+        ({}, "", None, ""),
+        ({"first_pays": 30}, "", "careers", "DOMINANT_FARM, average, mouse: level 1"),
+        ({"minutes": 20}, "", "cadence", "REWARD_DROUGHT"),
+        ({}, '[[career.target]]\nmetric = "final_balance"\nband = [0, 5]', "careers", "TOO_HIGH"),
+        # Every career finishes, but 200 of them cannot show that 99.9% would.
+        (
+            {},
+            '[[career.target]]\nmetric = "finished"\nband = [0.999, 1]',
+            "careers",
+            "INCONCLUSIVE",
+        ),
+    ],
+)
+def test_careers_and_their_cadence(game, changes, plan, check, cause):
+    career = '[career]\ncareers = 200\nsitting_minutes = 60\npay = "metric.currency"\n'
+    game(career_rules(**changes), WAIVER + career + plan, matrix_of(2))
+    code, failures, document = run_gate("--update", "--out", "out")
+    assert (code, [*failures]) == ((1, [check, "snapshot"]) if check else (0, []))
+    assert cause in failures.get(check, "")
+    assert document["career"]["careers"] == 200
+
+
+def test_a_population_with_a_target(game):
+    plan = WAIVER + '[career]\npay = "metric.currency"\n[population]\nplayers = 400\ndays = 3\n'
+    plan += '[[population.target]]\nmetric = "retention"\nday = 3\nband = '
+    game(career_rules(), plan + "[0.1, 0.5]", matrix_of(2))
+    assert "day 3: TOO_HIGH, mean retention" in run_gate()[1]["population"]
+    game(career_rules(), plan + "[0.5, 1]", matrix_of(2))
+    assert "population" not in run_gate()[1]

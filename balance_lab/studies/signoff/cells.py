@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from balance_lab.errors import BalanceLabError
 from balance_lab.plan.cells import Cell
 from balance_lab.stats.looks import SIGNOFF_LOOKS
+from balance_lab.studies.careers.playing import LostRuns
 from balance_lab.studies.lab import Lab
 from balance_lab.studies.matrix.cell_result import CellResult, TargetResult, target_name
 from balance_lab.studies.matrix.matrix import Matrix
@@ -59,14 +60,14 @@ def check_cells(name: str, cells: Sequence[CellResult]) -> Check:
     )
 
 
-def check_errors(unfinished: Sequence[Unfinished]) -> Check:
+def check_errors(unfinished: Sequence[Unfinished | LostRuns]) -> Check:
     broken = [entry for entry in unfinished if entry["status"] == "broken"]
     if not broken:
         late = sum(entry["count"] for entry in unfinished)
         return passed("errors", "no run broke" + (f", and {late:,} timed out" if late else ""))
     findings = [
         f"{BalanceLabError(one['message'], file=one.get('file'), line=one.get('line'))}\n"
-        f"{one['replay']}"
+        f"{one.get('replay', 'balance_lab career')}"
         for one in broken
     ]
     summary = f"{counted(sum(entry['count'] for entry in broken), 'run')} broke"
@@ -80,12 +81,13 @@ def _findings(cell: CellResult) -> Iterator[str]:
     runs = f" after {cell['n']:,} runs" + (f", of which {lost:,} did not finish" if lost else "")
     for target in cell["targets"]:
         if target["hard"] and target["verdict"] != "OK":
-            value = "unknown" if target["value"] is None else _figure(target["value"], target)
             ending = runs if target["verdict"] == "INCONCLUSIVE" else ""
-            yield (
-                f"{cell_name(cell)}: {target['verdict']}, {target_name(target)} is {value} "
-                f"and should be {_band(target)}{ending}"
-            )
+            yield f"{cell_name(cell)}: {missed_target(target)}{ending}"
+
+
+def missed_target(target: TargetResult) -> str:
+    value = "unknown" if target["value"] is None else _figure(target["value"], target)
+    return f"{target['verdict']}, {target_name(target)} is {value} and should be {_band(target)}"
 
 
 def _figure(value: float, target: TargetResult) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from balance_lab.errors import RunError
 from balance_lab.plan.cells import Cell
-from balance_lab.runners.base import Batch, Outcomes, Status
+from balance_lab.runners.base import Batch, Column, Outcomes, Status
 from balance_lab.runners.seeds import run_seeds
 from balance_lab.studies.lab import Lab
 from balance_lab.studies.matrix.cell_result import cell_key
@@ -61,7 +61,8 @@ def _forgetful(lab: Lab) -> Lab:
 
 def _facts(outcomes: Outcomes) -> list[dict[str, object]]:
     """Of each run. A broken one has none: another check reports it."""
-    columns = {"won": outcomes.won, "grade": outcomes.grade, "time": outcomes.time}
+    columns: dict[str, Column | None] = {"won": outcomes.won, "grade": outcomes.grade}
+    columns["time"] = outcomes.time
     columns |= {f"metric {name}": column for name, column in outcomes.metrics.items()}
     columns |= {f"tag {name}": column for name, column in outcomes.tags.items()}
     values = {name: column.tolist() for name, column in columns.items() if column is not None}

@@ -4,10 +4,12 @@ from typing import NotRequired, TypedDict
 
 from balance_lab.gamedata.value import Scalar
 from balance_lab.studies.calibrate import CalibrateResult
+from balance_lab.studies.career import CareerResult
 from balance_lab.studies.documents import PlayHeader
 from balance_lab.studies.matrix.cell_result import CellResult
 from balance_lab.studies.matrix.matrix import LevelResult
 from balance_lab.studies.matrix.unfinished import Unfinished
+from balance_lab.studies.population import PopulationResult
 from balance_lab.studies.regression.comparison import Comparison
 from balance_lab.studies.signoff.check import Check
 from balance_lab.studies.simulate import ComparingWarning
@@ -39,4 +41,6 @@ class GateResult(PlayHeader):
     warnings: list[ComparingWarning]
     unfinished: list[Unfinished]
     calibration: NotRequired[CalibrateResult]  # where it was run now
+    career: NotRequired[CareerResult]
+    population: NotRequired[PopulationResult]
     snapshot: NotRequired[SinceSnapshot]  # where one could be compared
