@@ -77,6 +77,12 @@ class Encounter(Data):
     weight: float = 1.0
 
 
+class Loot(Data):
+    weight: float = 1.0
+    value: int = 0  # what it sells for
+    charm: int = 0  # the attack that it gives each hero; only the best is kept
+
+
 class Level(Data):
     encounters: Table[Encounter] = optional()
     enemies: Table[Unit] = optional()  # for a level that is one fixed fight
@@ -112,6 +118,7 @@ class Game(Data):
     units: Table[Unit] = optional()
     skills: Table[Skill] = optional()
     party: Table[Unit] = optional()
+    loot: Table[Loot] = optional()  # one is drawn after each win over monsters
     sure_hit: float = 1.0  # the hit chance that never misses: 1, or 100 for percentages
     max_rounds: int = 0  # after which it is a draw; 0 for no limit
     turn_time: float = 0.0
@@ -170,6 +177,7 @@ class Battle(Run):
     hp_bonus: int = given(0)
     attack_bonus: int = given(0)
     defense_bonus: int = given(0)
+    charm: int = carried(0)
     # The share of health that each hero has, by place in the party.
     health_1: float = carried(1.0)
     health_2: float = carried(1.0)
@@ -182,6 +190,7 @@ class Battle(Run):
     moves: Stream
     hits: Stream
     rolls: Stream
+    finds: Stream
 
     time: float
     heroes: Side
@@ -194,6 +203,7 @@ class Battle(Run):
     rounds: int = metric()
     health_left: float = metric()
     draw: bool = metric()
+    charm_found: bool = metric()
     foes: Encounter | None = tag()
     loss_encounter: Encounter | None = tag()
 
@@ -246,7 +256,7 @@ def muster(game: Game, battle: Battle, side: Side, units: Table[Unit], is_played
         fighter.speed.base = unit.speed
         if is_played:
             fighter.max_hp += battle.hp_bonus
-            fighter.attack.base += battle.attack_bonus
+            fighter.attack.base += battle.attack_bonus + battle.charm
             fighter.defense.base += battle.defense_bonus
         else:
             fighter.max_hp = int(fighter.max_hp * battle.level.hp_scale)
@@ -449,6 +459,7 @@ def conclude(game: Game, battle: Battle) -> None:
             foe = battle.fighters[place]
             battle.currency += game.reward_at(foe.unit.currency, foe.level)
             battle.xp += game.reward_at(foe.unit.xp, foe.level)
+        take_loot(game, battle)
     hp, max_hp = 0, 0
     for place in range(battle.heroes.stop):
         hp += battle.fighters[place].hp
@@ -458,6 +469,22 @@ def conclude(game: Game, battle: Battle) -> None:
     battle.health_3, battle.health_4 = health(battle, 2), health(battle, 3)
     battle.health_5, battle.health_6 = health(battle, 4), health(battle, 5)
     battle.finish(won)
+
+
+@kernel
+def take_loot(game: Game, battle: Battle) -> None:
+    total, level = 0.0, battle.level.enemy_level
+    for loot in game.loot:
+        total += loot.weight
+    roll = battle.finds.randf() * total
+    for loot in game.loot:
+        roll -= loot.weight
+        if roll <= 0.0 < loot.weight:
+            battle.currency += game.reward_at(loot.value, level)
+            charm = game.stat_at(loot.charm, level) if loot.charm > 0 else 0
+            battle.charm_found = charm > battle.charm
+            battle.charm = max(battle.charm, charm)
+            return
 
 
 @kernel

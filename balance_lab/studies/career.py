@@ -78,7 +78,7 @@ def career(
     arena, readings = Arena(lab, rules), []
     with lab.progress.task("Playing careers", careers * len(targets)) as advance:
         for player in targets:
-            diary = Diary(arena, player, range(careers), scouts=True, on_progress=advance)
+            diary = Diary(arena, player, range(careers), scouts=player.spends, on_progress=advance)
             readings.append(Reading(diary, lab.seed))
     arena.check_metrics()
 
@@ -145,8 +145,6 @@ def _not_checked(readings: Sequence[Reading]) -> dict[str, str]:
     if len(readings[0].rules.levels) < 2:
         why["INTEREST_CURVE"] = "the game has one level"
     if not spenders:
-        skipped = [
-            code for code in get_args(Code) if code not in ("DOMINANT_FARM", "SESSION_OVERFLOW")
-        ]
+        skipped = [code for code in get_args(Code) if code != "SESSION_OVERFLOW"]
         why |= dict.fromkeys(skipped, "none of these styles spends")
     return why

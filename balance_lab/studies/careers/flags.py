@@ -68,8 +68,9 @@ def _flag(code: Code, found: Interval, limit: float, message: str, **about: obje
 
 
 def player_flags(reading: Reading, limits: Limits) -> list[Flag]:
-    found = [*_farm(reading, limits), *_overflow(reading)]
+    found = list(_overflow(reading))
     if reading.player.spends:
+        found += _farm(reading, limits)
         if reading.rules.offers:
             found += [*_unreachable(reading), *_zero_grind(reading), *_walls(reading, limits)]
         found += _cadence(reading, limits)

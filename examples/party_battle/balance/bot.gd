@@ -45,7 +45,13 @@ func play(run: Object) -> Dictionary:
 		else:
 			_battle.use_random_skill()
 	party.remember(_battle.heroes)
-	return _outcome(party, encounter)
+	var outcome := _outcome(party, encounter)
+	var charm := party.charm
+	if encounter and _battle.is_won():
+		outcome.metrics.currency += party.take(Journey.LOOT.roll(run.stream("finds")), tier.enemy_level)
+	outcome.metrics.charm_found = int(party.charm > charm)
+	outcome.carry.charm = party.charm
+	return outcome
 
 
 func _party(inputs: Dictionary, team: String) -> Party:
@@ -53,7 +59,7 @@ func _party(inputs: Dictionary, team: String) -> Party:
 	if team:
 		party.team = load("res://data/teams/%s.tres" % team)
 	party.level = inputs.get("party_level", 1)
-	for bonus: String in ["hp_bonus", "attack_bonus", "defense_bonus"]:
+	for bonus: String in ["hp_bonus", "attack_bonus", "defense_bonus", "charm"]:
 		party.set(bonus, inputs.get(bonus, 0))
 	return party
 

@@ -1,11 +1,13 @@
 extends Control
-## Pick a stretch of road or an arena match, then a skill and a target on each of your turns.
+## Pick a stretch of road, an upgrade or an arena match, then a skill and a target on each turn.
 
 @export var tiers: Array[TierData] = []
 @export var teams: Array[TeamData] = []
+@export var upgrades: Array[UpgradeData] = []
 
 var _rng := RandomNumberGenerator.new()
-var _party := Party.new()
+var _journey := Journey.new()
+var _tier: TierData
 var _battle: Battle
 var _is_arena := false
 
@@ -21,16 +23,44 @@ func _ready() -> void:
 
 
 func _show_menu(prompt: String) -> void:
-	_ask(prompt)
-	for tier in tiers:
-		_offer(tier.title, _travel.bind(tier))
+	_ask("%s\n%s" % [prompt, _standing()])
+	for position in tiers.size():
+		if _journey.can_enter(tiers[position], position):
+			_offer(tiers[position].title, _travel.bind(tiers[position]))
+	_offer("Smith", _show_smith)
 	_offer("Arena (two players)", _pick_team.bind([]))
 
 
+func _show_smith() -> void:
+	_ask("The smith looks up.\n%s" % _standing())
+	for upgrade in upgrades:
+		if not _journey.is_sold_out(upgrade):
+			_offer("%s (%d gold)" % [upgrade.title, _journey.next_price(upgrade)], _buy.bind(upgrade))
+	_offer("Back", _show_menu.bind("Where to?"))
+
+
+func _buy(upgrade: UpgradeData) -> void:
+	_journey.buy(upgrade)
+	_show_smith()
+
+
+func _standing() -> String:
+	var party := _journey.party
+	var power := Journey.power(
+		party.level, party.hp_bonus, party.attack_bonus, party.defense_bonus, party.charm
+	)
+	var text := "Level %d, power %d, %d gold." % [party.level, power, _journey.gold]
+	if _journey.cleared < tiers.size():
+		var next := tiers[_journey.cleared]
+		var goal := [next.title, next.min_level, _journey.wins, next.wins_to_clear]
+		text += " %s (from level %d): %d of %d wins." % goal
+	return text
+
+
 func _travel(tier: TierData) -> void:
-	_party.level = tier.enemy_level
+	_tier = tier
 	var encounter := tier.pick_encounter(_rng)
-	_begin(Battle.new(_party.muster(), Battle.monsters(encounter, tier)), false)
+	_begin(Battle.new(_journey.party.muster(), Battle.monsters(encounter, tier)), false)
 
 
 func _pick_team(picked: Array) -> void:
@@ -57,7 +87,7 @@ func _begin(battle: Battle, is_arena: bool) -> void:
 
 func _next_turn() -> void:
 	if not _battle.next_turn():
-		_show_menu(_ending())
+		_show_menu(_ending() if _is_arena else _settle())
 	elif _battle.is_heroes_turn() or _is_arena:
 		_ask("Round %d: %s's turn" % [_battle.rounds, _battle.actor.unit.title])
 		for skill: SkillData in _battle.actor.unit.skills.filter(_battle.actor.can_use):
@@ -89,11 +119,20 @@ func _animate() -> void:
 func _ending() -> String:
 	if _battle.is_lost():
 		return "Player 2 wins." if _is_arena else "The party falls."
-	if not _battle.is_won():
-		return "Night falls. It is a draw."
-	if _is_arena:
-		return "Player 1 wins."
-	return "Victory! %d gold, %d xp." % [_battle.spoils(&"gold"), _battle.spoils(&"xp")]
+	return "Player 1 wins." if _battle.is_won() else "Night falls. It is a draw."
+
+
+## Pays for a battle on the road, and says how it ended.
+func _settle() -> String:
+	var gold := _battle.spoils(&"gold")
+	var xp := _battle.spoils(&"xp")
+	var text := _ending()
+	if _battle.is_won():
+		var loot := Journey.LOOT.roll(_rng)
+		gold += _journey.party.take(loot, _tier.enemy_level)
+		text = "Victory! %s, %d gold, %d xp." % [loot.title, gold, xp]
+	_journey.record(_tier, tiers.find(_tier), _battle.is_won(), gold, xp)
+	return "%s The inn asks %d." % [text, Journey.inn_bill(_tier.enemy_level)]
 
 
 func _ask(prompt: String) -> void:

@@ -1,0 +1,112 @@
+"""A population of the party battle example against the same rules in GDScript, each on one core."""
+
+import dataclasses
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from unittest import mock
+
+from balance_lab import open_lab, population
+from balance_lab.plan.cells import Cell
+from balance_lab.runners.base import Batch
+from balance_lab.runners.seeds import run_seeds
+from balance_lab.studies.lab import Lab
+from balance_lab.studies.populations.settings import read_population
+from tools.benchmarks.figure import Figure
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "party_battle"
+PLAYERS, MANY_PLAYERS, GDSCRIPT_PLAYERS = 10_000, 100_000, 200
+
+
+def gdscript_lab(folder: Path, godot: str | None = None) -> Lab:
+    """A copy of the example, whose bot plays one player's whole calendar in a run."""
+    shutil.copytree(EXAMPLE, folder, ignore=shutil.ignore_patterns(".godot"))
+    shutil.copy(Path(__file__).with_suffix(".gd"), folder)
+    plan = dataclasses.replace(open_lab(folder).plan, bot="res://population.gd")
+    return Lab(plan, jobs=1, runner="engine", godot=godot)
+
+
+def gdscript_players(lab: Lab, players: int, days: int, first: int = 0) -> Batch:
+    settings, groups = read_population(lab.plan), []
+    for cohort in settings.cohorts:
+        habits = cohort.habits
+        inputs = {name: getattr(settings, name) for name in ("churn", "stuck_churn", "stuck_days")}
+        retry = habits.retry / (habits.retry + habits.replay)
+        inputs |= {"days": days, "plays": cohort.plays, "retry": retry}
+        setup = lab.setup(Cell("1", habits.style, habits.input_model))
+        seeds = run_seeds(
+            lab.seed, "signoff", cohort.name, first, first + round(players * cohort.share)
+        )
+        groups.append((dataclasses.replace(setup, inputs=inputs), seeds))
+    return Batch.of(groups)
+
+
+def _gdscript_seconds_a_run(scratch: Path) -> float:
+    with (
+        mock.patch.dict(os.environ, BALANCE_LAB_CACHE=str(scratch / "cache")),
+        gdscript_lab(scratch / "game") as lab,
+    ):
+        lab.runner.play(lab.data, gdscript_players(lab, 10, 1))  # which starts Godot
+        # Any run that the runner plays twice to see that it repeats is played here, too.
+        lab.runner.play(lab.data, gdscript_players(lab, 10, 30, first=10))
+        batch = gdscript_players(lab, GDSCRIPT_PLAYERS, 30, first=20)
+        began = time.perf_counter()
+        outcomes = lab.runner.play(lab.data, batch)
+        seconds = time.perf_counter() - began
+    assert not outcomes.status.any(), outcomes.failures
+    return seconds / float(outcomes.metrics["runs"].sum())
+
+
+def _measure_here(players: int) -> None:
+    import resource
+
+    with open_lab(EXAMPLE, jobs=1) as lab:
+        population(lab, players=200, days=2)  # which compiles or loads the model
+        began, cpu_began = time.perf_counter(), time.process_time()
+        runs = population(lab, players=players)["total_runs"]
+        seconds, cpu = time.perf_counter() - began, time.process_time() - cpu_began
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
+    print(json.dumps({"seconds": seconds, "cpu": cpu, "runs": runs, "megabytes": megabytes}))
+
+
+def _measure_apart(players: int) -> dict[str, float]:
+    """In a process of its own, whose peak memory is then the population's."""
+    command = [sys.executable, "-m", "tools.benchmarks.population", str(players)]
+    ran = subprocess.run(command, cwd=EXAMPLE.parents[1], capture_output=True, check=True)
+    figures: dict[str, float] = json.loads(ran.stdout)
+    return figures
+
+
+def measure() -> list[Figure]:
+    usual, many = _measure_apart(PLAYERS), _measure_apart(MANY_PLAYERS)
+    with tempfile.TemporaryDirectory() as scratch:
+        gdscript = _gdscript_seconds_a_run(Path(scratch)) * usual["runs"]
+    detail = (
+        f"{usual['seconds']:.2f} s for {usual['runs']:,} battles, against {gdscript:.0f} s "
+        f"scaled from {GDSCRIPT_PLAYERS} players"
+    )
+    return [
+        Figure(
+            "10,000 players for 30 days, against GDScript",
+            gdscript / usual["seconds"],
+            at_least=100,
+            detail=detail,
+        ),
+        Figure(
+            "time of 100,000 players over that of 10,000",
+            many["cpu"] / usual["cpu"],
+            at_most=11,
+            detail=f"{many['cpu']:.2f} against {usual['cpu']:.2f} s of CPU",
+        ),
+        Figure("peak memory of 100,000 players", many["megabytes"], "MB", at_most=1000),
+    ]
+
+
+if __name__ == "__main__":
+    _measure_here(int(sys.argv[1]))
