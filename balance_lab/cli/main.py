@@ -1,5 +1,6 @@
 """The program: runs one command, prints its result, and turns every failure into an exit code."""
 
+import gc
 import importlib
 import io
 import os
@@ -25,6 +26,8 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # Start-up makes many objects and little garbage: collecting less saves a tenth of it.
+    gc.set_threshold(100_000)
     # A polite kill then ends the runners' processes as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     code = run(sys.argv[1:])
@@ -32,6 +35,7 @@ def main() -> NoReturn:
         sys.stdout.flush()
     except BrokenPipeError:  # the reader has left, as `head` does
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()  # or Python walks all of numba's objects on its way out
     sys.exit(code)
 
 

@@ -198,3 +198,13 @@ def test_no_interval_needs_scipy_stats(repository):
         "sys.exit('scipy.stats' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], cwd=repository).returncode == 0
+
+
+@pytest.mark.parametrize("freedom", [5, 98, 99, 299, 10**6])
+@pytest.mark.parametrize("alpha", [0.5, 0.05, 0.002, 1e-4, 1e-7])
+def test_the_critical_t_is_scipys(freedom, alpha):
+    from scipy.stats import t
+
+    from balance_lab.stats.interval import t_value
+
+    assert t_value(alpha, freedom) == pytest.approx(t.isf(alpha / 2, freedom), rel=2e-8)

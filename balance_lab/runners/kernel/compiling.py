@@ -23,7 +23,7 @@ from balance_lab.runners.kernel.loading import LoadedModel
 KEPT_KERNELS = 64
 
 # numba caches a function beside its file, so each key gets a folder that holds this one.
-_ENTRY = b"def enter(*arguments):\n    drive(*arguments)\n"
+_ENTRY = b"def enter(arguments):\n    drive(*arguments)\n"
 
 _compiled: dict[str, Callable[..., None]] = {}
 _compiling = threading.Lock()
@@ -32,7 +32,7 @@ _compiling = threading.Lock()
 def compiled_driver(
     loaded: LoadedModel, game_class: type[Data], example: tuple[Any, ...]
 ) -> Callable[..., None]:
-    """The driver, compiled for arguments of the same types as `example`."""
+    """The driver, to be called with one tuple of the same types as `example`."""
     model = loaded.model
     key = cache_key(game_class, model.run, model.start, model.step, model.leap)
     with _compiling:
@@ -66,22 +66,44 @@ def _compile(
 ) -> Callable[..., None]:
     import numba
 
-    from balance_lab.runners.kernel import native_lists, native_types
-
-    native_lists.declare_classes(game_class, loaded.model.run, Stream)
     module = types.ModuleType(file.stem if file else f"kernel_{uuid.uuid4().hex}")
     sys.modules[module.__name__] = module  # numba looks it up when it loads the cache
-    vars(module)["drive"] = jit.kernel(
-        make_driver(loaded.model, game_class, native_types.view_maker)
-    )
     exec(compile(_ENTRY, str(file or "<kernel>"), "exec"), vars(module))
-    jit.register_marked()
     entry = numba.njit(module.enter, nogil=True, cache=file is not None)
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", numba.NumbaWarning)
-            entry.compile((numba.types.StarArgTuple([numba.typeof(value) for value in example]),))
-    except (numba.NumbaError, numba.UnsupportedBytecodeError) as error:
-        raise compile_error(error, loaded) from None
+    signature = (numba.typeof(example),)
+    if not (file and _load_quickly(entry, signature)):
+        from balance_lab.runners.kernel import native_lists, native_types
+
+        native_lists.declare_classes(game_class, loaded.model.run, Stream)
+        drive = make_driver(loaded.model, game_class, native_types.view_maker)
+        vars(module)["drive"] = jit.kernel(drive)
+        jit.register_marked()
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", numba.NumbaWarning)
+                entry.compile(signature)
+        except (numba.NumbaError, numba.UnsupportedBytecodeError) as error:
+            raise compile_error(error, loaded) from None
+    entry.disable_compile()
     driver: Callable[..., None] = entry
     return driver
+
+
+def _load_quickly(entry: Any, signature: Any) -> bool:
+    """numba's own way to its cache first imports its whole compiler and scipy: half a second.
+
+    This goes through its private names. If they change, its own way still finds the cache.
+    """
+    try:
+        from numba.core.compiler_lock import global_compiler_lock
+        from numba.core.runtime import rtsys
+
+        with global_compiler_lock:
+            rtsys.initialize(entry.targetctx)
+            stored = entry._cache._load_overload(signature, entry.targetctx)
+            if stored is not None:
+                entry.add_overload(stored)
+                entry.stats.cache_hits[signature] += 1
+    except (AttributeError, ImportError, TypeError):
+        return False
+    return stored is not None

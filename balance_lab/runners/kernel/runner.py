@@ -100,7 +100,7 @@ class KernelRunner:
                 cursor[0] = start
                 while cursor[0] < stop:
                     try:
-                        drive(*self._arguments(packed, rows, state, cursor, stop))
+                        drive(self._arguments(packed, rows, state, cursor, stop))
                     except Exception as error:
                         errors[int(cursor[0])] = error.with_traceback(None)
                         rows.status[cursor[0]] = Status.BROKEN

@@ -15,6 +15,7 @@ from balance_lab.plan.targets import WIN_RATE
 from balance_lab.stats.differences import newcombe
 from balance_lab.stats.interval import Interval
 from balance_lab.stats.quantiles import quantile, quantile_interval
+from balance_lab.stats.ranks import Ranks
 from balance_lab.stats.rates import wilson
 from balance_lab.studies.matrix.tally import OTHER, TAPS_NEEDED, TIME, Tally
 
@@ -136,7 +137,7 @@ def _empty_resources(tally: Tally) -> Iterator[CellWarning]:
 
 def _tap_limit(tally: Tally, player: Mapping[str, float]) -> Iterator[CellWarning]:
     needed, cap = tally.measure(TAPS_NEEDED), player["tap_cap"]
-    if needed and needed.ranks and quantile_interval(needed.ranks, TAPS_QUANTILE, ALPHA).low > cap:
+    if needed and needed.ranks and _surely_above(needed.ranks, TAPS_QUANTILE, cap):
         taps = quantile(needed.ranks, TAPS_QUANTILE)
         yield CellWarning(
             code="TAP_LIMIT",
@@ -161,9 +162,14 @@ def _interruption_losses(tally: Tally, player: Mapping[str, float]) -> Iterator[
 
 def _outlasts_sitting(tally: Tally, sitting_minutes: float) -> Iterator[CellWarning]:
     time = tally.measure(TIME)
-    if time and time.ranks and quantile_interval(time.ranks, 0.5, ALPHA).low > sitting_minutes * 60:
+    if time and time.ranks and _surely_above(time.ranks, 0.5, sitting_minutes * 60):
         minutes = quantile(time.ranks, 0.5) / 60
         yield CellWarning(
             code="OUTLASTS_SITTING",
             message=f"the median run takes {minutes:.1f} minutes; a sitting is {sitting_minutes:g}",
         )
+
+
+def _surely_above(ranks: Ranks, q: float, limit: float) -> bool:
+    # The estimate comes first, as the interval costs importing scipy.
+    return quantile(ranks, q) > limit and quantile_interval(ranks, q, ALPHA).low > limit
