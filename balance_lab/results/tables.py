@@ -33,10 +33,11 @@ class Table:
 @dataclass
 class _Layout:
     table: Table
+    is_map: bool
     handed_down: list[str] = field(default_factory=list)  # the columns that inner tables repeat
     inherited: list[str] = field(default_factory=list)
     row_column: str = ""
-    key_column: str = ""  # of a map
+    key_column: str = ""
     own: dict[str, Keys] = field(default_factory=dict)  # where in an item each column's value is
     inner: list[tuple[Keys, "_Layout"]] = field(default_factory=list)
 
@@ -68,8 +69,12 @@ class _Designer:
     ) -> _Layout:
         label = "_".join(map(str, path)) or "result"
         name = unique_name(f"{self._command}_{label}", [*self.tables, f"{self._command}_runs"])
-        layout = _Layout(self.tables.setdefault(name, Table(name)))
         parts = list(self._parts((), item, within))
+        # A list of lists, or a map of maps, is one table. Its outer level only adds a column.
+        is_outer_level = any(not keys and _members(schema) for keys, schema, _ in parts)
+        layout = _Layout(Table(name), is_map)
+        if not is_outer_level:
+            self.tables[name] = layout.table
 
         def add(column: str, kind: Kind) -> str:
             column = unique_name(column, layout.table.columns)
@@ -80,10 +85,12 @@ class _Designer:
             own_names = {keys[0] for keys, schema, _ in parts if keys and not _members(schema)}
             layout.inherited = [one for one in outer.handed_down if one not in own_names]
             layout.table.columns |= {one: outer.table.columns[one] for one in layout.inherited}
+            layout.handed_down = list(layout.inherited)
+        if outer and not is_outer_level:
             layout.row_column = add(f"{label}_row", "integer")
-            layout.handed_down = [*layout.inherited, layout.row_column]
-        if is_map:
-            layout.key_column = add("key", "string")
+            layout.handed_down.append(layout.row_column)
+        if is_map or is_outer_level:
+            layout.key_column = add("key", "string") if is_map else add("position", "integer")
             layout.handed_down.append(layout.key_column)
         for keys, schema, _ in parts:
             column = "_".join(map(str, keys)) or "value"
@@ -95,9 +102,8 @@ class _Designer:
         layout.handed_down += [one for one in layout.own if one in _REPEATED]
         for keys, schema, around in parts:
             if (members := _members(schema)) and not _is_band(keys, schema):
-                inner_path = (*path, *(keys or ["items"]))
                 holds_map = schema["type"] == "object"
-                inner = self.layout(inner_path, members[0], layout, holds_map, around)
+                inner = self.layout((*path, *keys), members[0], layout, holds_map, around)
                 layout.inner.append((keys, inner))
         return layout
 
@@ -139,7 +145,9 @@ def _kind(schema: Schema) -> Kind:
 def _fill(layout: _Layout, items: Any, outer_row: Mapping[str, Any]) -> None:
     table = layout.table
     table.present = True
-    for key, item in items.items() if layout.key_column else enumerate(items):
+    if () in (levels := dict(layout.inner)):
+        _fill(levels[()], {} if levels[()].is_map else [], {})  # so that it is there, if empty
+    for key, item in items.items() if layout.is_map else enumerate(items):
         row = {column: outer_row[column] for column in layout.inherited}
         row |= {layout.row_column: len(table.rows), layout.key_column: key}
         row |= {column: _at(item, keys) for column, keys in layout.own.items()}

@@ -48,6 +48,13 @@ def test_tables_hold_the_results_figures(saved):
         assert (row["style"], float(row["mean"])) == (
             (cell["style"], cell["metrics"][row["key"]]["mean"])
         )
+    losses = rows_of("out/simulate_cells_losses_by.csv")[0]
+    count = saved["cells"][0]["losses_by"]["loss_cause"]["=cmd()"]
+    assert (losses["key"], losses["key_2"], losses["value"]) == (
+        "loss_cause",
+        "'=cmd()",
+        str(count),
+    )
     assert rows_of("out/simulate_result.csv")[0]["seed"] == "42"
     assert Path("out/.gdignore").exists()
 
@@ -151,3 +158,38 @@ print(query("out", "SELECT count(*) FROM simulate_runs")["rows"])
 """
     ran = subprocess.run([sys.executable, "-c", script], cwd=root, capture_output=True, text=True)
     assert ran.stdout.strip() == "[[300]]", ran.stderr
+
+
+def example(schema, definitions, depth=0):
+    """A document with every field of a schema, and two items in each list and map."""
+    if "$ref" in schema:
+        return example(definitions[schema["$ref"].rpartition("/")[2]], definitions, depth + 1)
+    if depth > 8 or "enum" in schema:
+        return schema.get("enum", [None])[0]
+    if "anyOf" in schema:
+        return example(schema["anyOf"][0], definitions, depth)
+    if "properties" in schema:
+        return {key: example(one, definitions, depth) for key, one in schema["properties"].items()}
+    if "items" in schema:
+        return [example(schema["items"], definitions, depth)] * 2
+    if "additionalProperties" in schema:
+        return dict.fromkeys("ab", example(schema["additionalProperties"], definitions, depth))
+    kinds = schema.get("type", "string")
+    values = {"boolean": True, "integer": 7, "number": 0.5, "string": "=x"}
+    return next((value for kind, value in values.items() if kind in kinds), None)
+
+
+def leaves(value):
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return [leaf for item in items for leaf in leaves(item)]
+    return [value]
+
+
+@pytest.mark.parametrize("command", sorted(path.stem for path in SCHEMAS.glob("*.json")))
+def test_every_commands_figures_all_reach_its_tables(command):
+    schema = json.loads((SCHEMAS / f"{command}.json").read_bytes())
+    result = {**example(schema, schema.get("$defs", {})), "command": command}
+    tables = tables_of(result, command)
+    assert all(table.rows for table in tables)
+    assert str([table.rows for table in tables]).count("0.5") == leaves(result).count(0.5)

@@ -39,7 +39,8 @@ def move_line(move: Move) -> str:
 
 def comparison_line(comparison: Comparison) -> str:
     moved = len({cell_name(move) for move in comparison["regressions"]})
-    parts = [f"{moved or 'none'} of {comparison['cells_compared']} cells moved by more than luck"]
+    cells = "1 cell" if (n := comparison["cells_compared"]) == 1 else f"{n:,} cells"
+    parts = [f"{moved} of {cells} moved by more than luck"]
     if missing := comparison["missing_cells"]:
         parts.append(f"{len(missing)} missing")
     if new := comparison["new_cells"]:
