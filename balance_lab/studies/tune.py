@@ -22,7 +22,7 @@ from balance_lab.studies.tuning.search import FINAL, GLANCE, SCREEN, Search, Ses
 from balance_lab.studies.tuning.subject import Group
 from balance_lab.studies.tuning.subjects import Selection
 
-STATE_NAME = "tune.state"
+STATE_NAME = ".tune_state"  # hidden, so that in a game's folder it is no part of the game
 MAX_OBJECTIVES = 4
 MAX_SCANNED_KNOBS = 8
 MIN_BUDGET_EFFORT = 1000

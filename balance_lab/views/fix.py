@@ -42,7 +42,7 @@ def show(result: Fix, console: Console) -> None:
         words.print_lines((f"  {note}" for note in edit["notes"]), console, "yellow")
     for note in result["notes"]:
         console.print(plain(note, "yellow"))
-    console.print(plain(_outcome(result), "bold green" if result["confirmed"] else "bold red"))
+    console.print(plain(outcome(result), "bold green" if result["confirmed"] else "bold red"))
     console.print(plain(LIMITS_LINE, "dim"))
 
 
@@ -113,7 +113,7 @@ def _show_misses(misses: Sequence[Miss], console: Console) -> None:
         console.print(f"  --json lists {len(misses) - MAX_MISSES} more.")
 
 
-def _outcome(result: Fix) -> str:
+def outcome(result: Fix) -> str:
     changes = count(len(result["edits"]), "change")
     if not result["confirmed"]:
         why = "Not confirmed" if result["confirmation"] else "Nothing fits"

@@ -179,7 +179,8 @@ def _elasticity(sweep: SweepResult, knob: Knob, probe: Probe, index: int) -> Ela
         slope=None if difference is None else difference / width,
         significant=low is not None and high is not None and not low <= 0 <= high,
     )
-    if difference is not None and today and knob.today:
+    is_near_today = probe["low"] <= knob.today <= probe["high"]
+    if difference is not None and today and knob.today and is_near_today:
         scale = knob.today / width / today
         found["value"] = difference * scale
         if low is not None and high is not None:

@@ -164,7 +164,10 @@ class SweepResult(PlayHeader):
 
 
 class Elasticity(TypedDict):
-    """The percent change in a series for a change of 1% in the knob. Null where either is 0."""
+    """The percent change in a series for a change of 1% in the knob.
+
+    It is null where either is 0 today, or where today's value was outside the swept range.
+    """
 
     series: int
     value: float | None

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -67,7 +68,8 @@ def resolve_knobs(lab: Lab, asked: Iterable[str] | str | None, levels: Sequence[
         raise BalanceLabError(f"there is no knob{where}", hint=_HOW)
     if len(found) > MAX_KNOBS:
         raise BalanceLabError(f"a study takes {MAX_KNOBS} knobs at most, not {len(found)}")
-    knobs = [knob for _, knob in found.values()]
+    names = Counter(knob.name for _, knob in found.values())
+    knobs = [k if names[k.name] == 1 else replace(k, name=k.address) for _, k in found.values()]
     _warn_of_unseen(lab, knobs)
     return knobs
 

@@ -48,7 +48,7 @@ def score(sample: Sample, objectives: Sequence[Objective]) -> Score:
                 found = judge_target(tally, target, "signoff")
                 value, low, high = found.interval
                 is_certain = low == high and found.verdict == "OK"
-                margin = _margin(target, value, tally, found.n)
+                margin = round(_margin(target, value, tally, found.n), 9)  # 5, not 4.99...
                 margins.append(max(margin, FULL_MARGIN) if is_certain else margin)
                 values.append(finite(value))
                 signed_off &= found.verdict == "OK"

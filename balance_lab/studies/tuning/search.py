@@ -105,7 +105,9 @@ class Search:
     def rank(self, point: Point, effort: int) -> tuple[object, ...]:
         """What decides: the hard targets, the least margins in whole points, then the change."""
         found = self.measure(point, effort)
-        margins = sorted(min(FULL_MARGIN, math.floor(margin)) for margin in found.margins)
+        # Where a small budget has cut the runs short, noise is wider and so is a safe margin.
+        enough = round(FULL_MARGIN * math.sqrt(max(1, FINAL / effort)))
+        margins = sorted(min(enough, math.floor(margin)) for margin in found.margins)
         only_goal = self.goals(point, effort) if len(self.session.objectives) == 1 else []
         cost = self.cost(point) + WARNING_COST * found.warnings
         return found.miss, [-margin for margin in margins], only_goal, cost, point
@@ -131,7 +133,13 @@ class Search:
         return [point for point, scores in self.scores.items() if effort in scores]
 
     def effort(self, point: Point) -> int:
-        return max(self.scores[point])
+        """How far it went. The runs that asked whether today's values fit give them no lead."""
+        efforts = self.scores[point]
+        if point != self.today:
+            return max(efforts)
+        others = (max(scores) for other, scores in self.scores.items() if other != point)
+        furthest = max(SCREEN, max(others, default=max(efforts)))
+        return max(effort for effort in efforts if effort <= furthest)
 
     def ranking(self) -> list[Point]:
         """Those that went furthest come first."""
