@@ -21,6 +21,7 @@ _PUBLIC = {
     "diff": "studies.diff",
     "drift": "studies.drift",
     "disttest": "studies.disttest",
+    "generate_dungeon": "studies.gen_dungeon",
     "open_lab": "studies.lab",
     "open_project": "studies.open_project",
     "inspect": "studies.inspect",
@@ -57,6 +58,7 @@ if TYPE_CHECKING:
     from balance_lab.studies.disttest import disttest as disttest
     from balance_lab.studies.drift import drift as drift
     from balance_lab.studies.gate import gate as gate
+    from balance_lab.studies.gen_dungeon import generate_dungeon as generate_dungeon
     from balance_lab.studies.inspect import inspect as inspect
     from balance_lab.studies.lab import open_lab as open_lab
     from balance_lab.studies.matchups import matchups as matchups

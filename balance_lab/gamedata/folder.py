@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -50,9 +50,10 @@ def read_text(file: Path, name: str) -> str:
 class Folder:
     """Shared by a project and all its what-ifs, so that no file is read or parsed twice."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, added: Mapping[str, str] | None = None) -> None:
         self.root = root
-        self._sources: dict[str, Source] = {}
+        self.added = dict(added or {})  # the text of files that exist only in memory
+        self._sources = {path: Source(path, text) for path, text in self.added.items()}
         self._parsed: dict[str, Any] = {}
         self._uids: dict[str, str] = {}
 
@@ -84,7 +85,7 @@ class Folder:
     @cached_property
     def files(self) -> list[str]:
         """What Godot's editor sees: no hidden folder, `.gdignore` folder or nested project."""
-        found = []
+        found = list(self.added)
         seen = set()
         for folder, folders, names in os.walk(self.root, followlinks=True):
             relative = Path(folder).relative_to(self.root).as_posix()

@@ -35,9 +35,10 @@ class Edit:
 class Project:
     """Immutable: each file is read once, when it is first needed."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, added: Mapping[str, str] | None = None) -> None:
+        """`added` has the text of files that are not on disk yet, by `res://` path."""
         self.root = Path(root)
-        self.lookup = self._original = Lookup(ProjectLoader(Folder(self.root), {}))
+        self.lookup = self._original = Lookup(ProjectLoader(Folder(self.root, added), {}))
         self._changed: dict[str, Scalar] = {}
 
     def glob(self, pattern: str) -> list[str]:
@@ -110,11 +111,11 @@ class Project:
 
     @cached_property
     def patched_files(self) -> Mapping[str, bytes]:
-        loader = self.lookup.loader
+        loader, folder = self.lookup.loader, self.lookup.loader.folder
         return {
-            path.removeprefix("res://"): source.text.encode()
-            for path, source in sorted(loader.patches.items())
-            if source.text != loader.folder.source(path).text
+            path.removeprefix("res://"): loader.source(path).text.encode()
+            for path in sorted({*loader.patches, *folder.added})
+            if path in folder.added or loader.source(path).text != folder.source(path).text
         }
 
     @cached_property

@@ -57,7 +57,7 @@ class PrivateCopy:
     def __init__(self, sources: Sources, godot: Godot) -> None:
         self._sources = sources
         self._godot = godot
-        self._originals: dict[str, bytes] = {}  # of the files that are patched now
+        self._originals: dict[str, bytes | None] = {}  # of the patched files; None for a new one
         copies = cache_dir(f"engine/copies-{_FORMAT}")
         key = hash_of([str(sources.root), godot.version])[:16]
         for number in count():
@@ -82,15 +82,20 @@ class PrivateCopy:
     def patch(self, patches: Mapping[str, bytes]) -> None:
         """Make the copy differ from the project by just these files."""
         for name in patches.keys() - self._originals.keys():
-            if name not in self._sources.files:
+            if name not in self._sources.files and (self._sources.root / name).exists():
                 raise BalanceLabError(
                     "this file is changed by the what-if, but is left out of the private copy",
                     file=f"res://{name}",
                     hint="Hidden files and those in `exclude` under [engine] are left out.",
                 )
-            self._originals[name] = (self.folder / name).read_bytes()
+            is_new = name not in self._sources.files
+            self._originals[name] = None if is_new else (self.folder / name).read_bytes()
         for name, content in {**self._originals, **patches}.items():
-            (self.folder / name).write_bytes(content)
+            if content is None:
+                (self.folder / name).unlink(missing_ok=True)
+            else:
+                (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (self.folder / name).write_bytes(content)
 
     def close(self) -> None:
         shutil.rmtree(self.scratch, ignore_errors=True)

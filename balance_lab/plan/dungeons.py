@@ -1,0 +1,52 @@
+"""The plan's [dungeon.NAME] sections: the tables and budgets of a kind of dungeon."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from balance_lab.gamedata.extraction import Place
+from balance_lab.plan.document import Document
+
+_RANGES = ("room_size", "rooms", "enemies", "items", "path_length")
+
+
+@dataclass(frozen=True)
+class DungeonKind:
+    name: str
+    document: Document
+    encounters: str
+    level: str | int | None = None
+    loadout: str | None = None
+    encounter_input: str = "encounter"
+    loot: str | None = None
+    weight: str | int = "weight"
+    script: str | None = None
+    folder: str = "dungeons"
+    size: Sequence[int] = (48, 32)
+    room_size: Sequence[int] = (4, 10)
+    rooms: Sequence[int] = (6, 10)
+    enemies: Sequence[int] = (1, 10_000)
+    items: Sequence[int] = (2, 4)
+    path_length: Sequence[int] = (0, 262_144)
+    fights: float = 0.6
+    win_rate: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    attempts: int = 200
+
+    def place(self, *key: str) -> Place:
+        return self.document.place("dungeon", self.name, *key)
+
+
+def read_dungeons(document: Document) -> dict[str, DungeonKind]:
+    kinds = {}
+    for name, table in document.section("dungeon").items():
+        kind = kinds[name] = DungeonKind(name, document, **table)
+        for key, (low, high) in [
+            *(((key,), getattr(kind, key)) for key in _RANGES),
+            *((("win_rate", style), band) for style, band in kind.win_rate.items()),
+        ]:
+            if low > high:
+                raise kind.place(*key).error(f"{'.'.join(key)} is [least, most], least first")
+        if "items" in table and not kind.loot:
+            raise kind.place("items").error("'items' needs a table to draw from, in 'loot'")
+        if kind.room_size[0] + 2 > min(kind.size):
+            raise kind.place("room_size").error("the smallest room and its walls exceed the map")
+    return kinds

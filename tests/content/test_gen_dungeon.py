@@ -1,0 +1,125 @@
+import itertools
+import json
+import math
+
+import numpy as np
+import pytest
+from scipy import ndimage
+
+from balance_lab.formulas.rng import Generator
+from balance_lab.studies.content.layout import Layout, Rect, find_way, lay_out
+from balance_lab.studies.lab import Lab
+from tests.cli.running import balance_lab
+from tests.content.scripted import Scripted
+
+FOES = {"rats": {"weight": 2, "harm": 0.1}, "troll": {"weight": 1, "harm": 0.3}}
+PLAN = """
+[runner]
+model = "party_battle"
+[dungeon.cave]
+encounters = "foes.json::foes"
+loot = "foes.json::loot"
+"""
+BAND = "win_rate = { average = [0.55, 0.75] }\n"
+
+
+def fight(data, setup, luck, columns):
+    """It is won with a chance equal to the health that it starts with."""
+    health = columns.get("health", np.ones(len(luck)))
+    return luck < health, {"health": health - FOES[setup.inputs.get("encounter", "rats")]["harm"]}
+
+
+@pytest.fixture
+def generate(write_files, monkeypatch):
+    monkeypatch.setattr(Lab, "_kernel_runner", lambda lab: Scripted(fight))
+
+    def run(*arguments, plan=BAND, as_json=True):
+        loot = [{"id": "key", "guaranteed": True}, {"id": "coin", "weight": 1}]
+        run.root = write_files(
+            {
+                "project.godot": "config_version=5\n",
+                "foes.json": json.dumps({"foes": FOES, "loot": loot}),
+                "thin.gd": "extends Resource\n@export var rooms: Array\n",
+                "balance_lab.toml": PLAN + plan,
+            }
+        )
+        return balance_lab(*["--json"] * as_json, "gen-dungeon", "--project", run.root, *arguments)
+
+    return run
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_rooms_stay_apart_and_the_floor_is_one_piece(seed):
+    layout = lay_out(Generator(seed), (40 + seed, 30), (3, 8), 2 + seed % 12)
+    rooms = np.zeros((40 + seed, 30), bool)
+    for x, y, width, height in layout.rooms:
+        rooms[x : x + width, y : y + height] = True
+    assert ndimage.label(rooms)[1] == len(layout.rooms) == 2 + seed % 12
+    for x, y, width, height in layout.corridors:
+        rooms[x : x + width, y : y + height] = True
+    assert ndimage.label(rooms)[1] == 1
+    path = find_way(layout, 0).path
+    assert all(rooms[tile] for tile in path)
+    assert all(math.dist(*pair) == 1 for pair in itertools.pairwise(path))
+
+
+def test_a_room_with_no_corridor_is_found():
+    assert find_way(Layout([Rect(1, 1, 3, 3), Rect(6, 1, 3, 3)], []), 0) is None
+
+
+def test_health_is_carried_and_the_win_rate_is_the_exact_one(generate):
+    dungeon = generate("deep").document["dungeon"]
+    health = chance = 1.0
+    for room in dungeon["route"]:
+        if foe := dungeon["rooms"][room]["encounter"]:
+            chance, health = chance * health, health - FOES[foe]["harm"]
+    (cell,) = dungeon["cells"]
+    assert 0.55 <= cell["win_rate_ci_low"] <= chance <= cell["win_rate_ci_high"] <= 0.75
+    assert cell["rooms"][-1]["carry"]["health"] == pytest.approx(health)
+
+
+def test_budgets_hold_and_rejections_add_up(generate):
+    budgets = "rooms = [8, 9]\nenemies = [4, 5]\nitems = [3, 3]\npath_length = [60, 70]\n"
+    result = generate(7, plan=BAND + budgets).document
+    rooms = result["dungeon"]["rooms"]
+    assert len(rooms) in (8, 9) and sum(room["enemies"] for room in rooms) in (4, 5)
+    assert sorted(item for room in rooms for item in room["items"]) == ["coin", "coin", "key"]
+    assert 61 <= len(result["dungeon"]["path"]) <= 71
+    assert sum(one["count"] for one in result["rejections"]) == result["attempts"] - 1 > 0
+
+
+def test_a_seed_always_gives_the_same_dungeon(generate):
+    first = generate("a")
+    assert first.out == generate("a").out
+    assert first.document["dungeon"] != generate("b").document["dungeon"]
+
+
+def test_it_writes_only_when_asked_and_never_replaces(generate):
+    assert "Nothing was written" in generate("a", as_json=False).out
+    assert not (generate.root / "dungeons").exists()
+    text = generate("a", "--write").document["file"]["text"]
+    again = generate("b", "--name", "cave_a", "--write")
+    assert again.code == 2 and "never replaced" in again.out
+    assert (generate.root / "dungeons/cave_a.tres").read_text() == text
+
+
+def test_nothing_is_emitted_unless_confirmed(generate):
+    ran = generate("--write", plan="win_rate = { average = [0.96, 0.98] }\nattempts = 30")
+    result = ran.document
+    assert (ran.code, result["file"], result["rejection_rate"]) == (1, None, 1)
+    assert not (generate.root / "dungeons").exists()
+
+
+@pytest.mark.parametrize(
+    ("plan", "words"),
+    [
+        ('script = "thin.gd"', "@export var generator_version: int"),
+        ("rooms = [9, 3]", "least first"),
+        ("win_rate = { averge = [0, 1] }", "Did you mean 'average'"),
+        ('encounter_input = "foe"', "seems to be ignored"),
+        ('folder = "../outside"', "not inside the Godot project"),
+    ],
+)
+def test_faults_are_named(generate, plan, words):
+    ran = generate(plan=plan)
+    assert ran.code == 2 and words in ran.out
