@@ -80,6 +80,7 @@ def test_health_is_carried_and_the_win_rate_is_the_exact_one(generate):
 
 def test_budgets_hold_and_rejections_add_up(generate):
     budgets = "rooms = [8, 9]\nenemies = [4, 5]\nitems = [3, 3]\npath_length = [60, 70]\n"
+    budgets += "attempts = 3000"
     result = generate(7, plan=BAND + budgets).document
     rooms = result["dungeon"]["rooms"]
     assert len(rooms) in (8, 9) and sum(room["enemies"] for room in rooms) in (4, 5)
