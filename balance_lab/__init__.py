@@ -22,6 +22,7 @@ _PUBLIC = {
     "drift": "studies.drift",
     "disttest": "studies.disttest",
     "generate_dungeon": "studies.gen_dungeon",
+    "generate_level": "studies.gen_level",
     "open_lab": "studies.lab",
     "open_project": "studies.open_project",
     "inspect": "studies.inspect",
@@ -59,6 +60,7 @@ if TYPE_CHECKING:
     from balance_lab.studies.drift import drift as drift
     from balance_lab.studies.gate import gate as gate
     from balance_lab.studies.gen_dungeon import generate_dungeon as generate_dungeon
+    from balance_lab.studies.gen_level import generate_level as generate_level
     from balance_lab.studies.inspect import inspect as inspect
     from balance_lab.studies.lab import open_lab as open_lab
     from balance_lab.studies.matchups import matchups as matchups

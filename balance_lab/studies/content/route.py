@@ -18,7 +18,7 @@ from balance_lab.studies.lab import Lab
 from balance_lab.studies.matrix.judging import Verdict
 
 _AS_DIFFICULTY: dict[str, Verdict] = {"TOO_LOW": "TOO_HARD", "TOO_HIGH": "TOO_EASY"}
-_PROBE_RUNS = 16
+_PROBE_RUNS = (16, 500)
 
 
 @dataclass
@@ -97,20 +97,20 @@ class Route:
 
     def check_inputs(self, encounters: Sequence[str]) -> int:
         """Refuse a game that ignores the choice of encounter. Gives the battles that it played."""
-        seeds = mix_many(0, np.arange(_PROBE_RUNS))
-        seen = set()
-        for encounter in encounters:
-            played = self._battle(encounter, seeds, {})
-            seen.add(repr((played.won, played.time, played.metrics, played.tags, played.carry)))
-        if len(encounters) > 1 and len(seen) == 1:
-            raise self._kind.place("encounter_input").error(
-                f"every encounter plays alike, so the input '{self._kind.encounter_input}' "
-                "seems to be ignored",
-                "The model or bot must fight the encounter whose id that input gives.",
-            )
-        if encounters and not played.carry:
-            self._lab.progress.warn("the game carries nothing, so every fight starts afresh")
-        return len(encounters) * _PROBE_RUNS
+        battles = 0
+        for runs in _PROBE_RUNS:
+            seeds = mix_many(0, np.arange(runs))
+            played = [self._battle(encounter, seeds, {}) for encounter in encounters]
+            battles += runs * len(played)
+            if len(played) == 1 or len({_facts(one) for one in played}) > 1:
+                if not any(one.carry for one in played):
+                    self._lab.progress.warn("the game carries nothing, so each fight starts afresh")
+                return battles
+        raise self._kind.place("encounter_input").error(
+            f"every encounter plays alike, so the input '{self._kind.encounter_input}' "
+            "seems to be ignored",
+            "The model or bot must fight the encounter whose id that input gives.",
+        )
 
     def _battle(
         self, encounter: str, seeds: NDArray[np.int64], carry: Mapping[str, Column]
@@ -123,3 +123,10 @@ class Route:
             message = f"the fight with '{encounter}' broke: {failure.message}"
             raise RunError(message, file=failure.file, line=failure.line)
         return outcomes
+
+
+def _facts(played: Outcomes) -> str:
+    columns = {"won": played.won, "time": played.time, **played.metrics, **played.tags}
+    return repr(
+        [one.tolist() for one in (*columns.values(), *played.carry.values()) if one is not None]
+    )

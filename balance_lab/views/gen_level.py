@@ -1,0 +1,59 @@
+"""The terminal view of `gen-level`."""
+
+from typing import TYPE_CHECKING, cast
+
+from rich.console import Console
+
+from balance_lab.views.console import plain, table
+from balance_lab.views.fix import _show_misses, show_confirmation
+from balance_lab.views.new_file import show_new_file
+from balance_lab.views.wording import LIMITS_LINE, count, provenance, what_if_lines
+
+if TYPE_CHECKING:
+    from balance_lab.studies.content.level_documents import GenLevelResult
+    from balance_lab.studies.tuning.documents import Fix
+
+SHOWN_ROWS = 6
+
+
+def show(result: "GenLevelResult", console: Console) -> None:
+    heading = f"{result['catalog']}: {result['id']}, to follow {result['template']}"
+    console.print(plain(f"{heading} ({provenance(result)})", "bold"))
+    for line in what_if_lines(result):
+        console.print(line, soft_wrap=True)
+    console.print()
+    _show_fields(result, console)
+    console.print()
+    for number, attempt in enumerate(result["attempts"], 1):
+        outcome = "confirmed" if attempt["confirmed"] else "not confirmed"
+        knobs, runs = ", ".join(attempt["knobs"]), count(attempt["runs"], "run")
+        console.print(f"Attempt {number}, on {knobs}: {outcome} after {runs}")
+    show_confirmation(cast("Fix", result), console)
+    _show_misses(result["misses"], console)
+    console.print()
+    for note in result["notes"]:
+        console.print(plain(note, "yellow"))
+    if result["file"]:
+        show_new_file(result["file"], result["written"], console)
+    elif result["confirmed"]:
+        advice = f"Confirmed. Copy the row {result['template']} in its table, with these values."
+        console.print(plain(advice, "bold green"))
+        console.print(plain(LIMITS_LINE, "dim"))
+    else:
+        console.print(plain("It was not confirmed, so there is nothing to save.", "bold red"))
+
+
+def _show_fields(result: "GenLevelResult", console: Console) -> None:
+    stop = min(int(result["position"]) + 3, len(result["rows"]))
+    near = slice(max(stop - SHOWN_ROWS, 0), stop)
+    rows = result["rows"][near]
+    made = table("field", *rows, "curve", "proposed", "tuned", right=(*rows, "proposed", "tuned"))
+    for field in result["fields"]:
+        made.add_row(
+            field["path"],
+            *("" if value is None else f"{value:g}" for value in field["series"][near]),
+            field["curve"],
+            str(field["proposed"]),
+            plain("" if field["value"] == field["proposed"] else field["value"], "bold"),
+        )
+    console.print(made)
