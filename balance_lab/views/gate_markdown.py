@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from balance_lab.studies.regression.comparison import Move
+from balance_lab.studies.regression.saved import key_of
 from balance_lab.studies.regression.words import change, figure, player_name
 from balance_lab.studies.signoff.check import Check
 from balance_lab.studies.signoff.result import ChangedValue, GateResult, SinceSnapshot
@@ -12,7 +13,7 @@ from balance_lab.views.console import printable
 from balance_lab.views.gate_wording import STATUS_WORDS, capped, change_line, headline
 from balance_lab.views.wording import LIMITS_LINE, count, provenance
 
-# These keep it well inside the 65,536 characters of a comment on GitHub.
+# A comment on GitHub may have 65,536 characters.
 MAX_LINES = 20
 MAX_LEVELS = 15
 MAX_IN_TABLE = 8
@@ -70,9 +71,8 @@ def _list(lines: list[str]) -> str:
 
 def _since(since: SinceSnapshot) -> Iterator[str]:
     moves: dict[str, list[Move]] = {}
-    for move in sorted(since["moves"], key=lambda move: not move["regressed"]):
-        if move["regressed"] or move["old_verdict"] != move["new_verdict"]:
-            moves.setdefault(move["session_id"], []).append(move)
+    for move in _notable(since):
+        moves.setdefault(move["session_id"], []).append(move)
     changes, shown = since["changed_values"], list(moves)[:MAX_LEVELS]
     if moves or changes or since["changed_files"] or since["model_changed"]:
         yield "### Since the snapshot"
@@ -81,7 +81,8 @@ def _since(since: SinceSnapshot) -> Iterator[str]:
         yield _table(heads, (_level_row(level, moves[level], changes) for level in shown))
     if len(moves) > len(shown):
         yield f"Cells moved in {count(len(moves) - len(shown), 'more level')}."
-    if others := [one for one in changes if not set(one["levels"]) & set(shown)]:
+    tabled = {one["address"] for level in shown for one in _own(level, changes)[:MAX_IN_TABLE]}
+    if others := [one for one in changes if one["address"] not in tabled]:
         yield "Other values that changed:" if len(others) < len(changes) else "Values that changed:"
         yield _list(list(map(change_line, others)))
     if since["changed_files"]:
@@ -91,8 +92,22 @@ def _since(since: SinceSnapshot) -> Iterator[str]:
         yield "The model changed."
 
 
+def _notable(since: SinceSnapshot) -> Iterator[Move]:
+    """The regressions, then the surest move of each other cell whose verdict changed."""
+    yield from since["regressions"]
+    shown = set(map(key_of, since["regressions"]))
+    for move in sorted(since["moves"], key=lambda move: (move["p_adjusted"], not move["diff"])):
+        if move["old_verdict"] != move["new_verdict"] and key_of(move) not in shown:
+            shown.add(key_of(move))
+            yield move
+
+
+def _own(level: str, changes: list[ChangedValue]) -> list[ChangedValue]:
+    return [change for change in changes if level in change["levels"]]
+
+
 def _level_row(level: str, moves: list[Move], changes: list[ChangedValue]) -> tuple[str, ...]:
-    own = [change_line(one) for one in changes if level in one["levels"]]
+    own = list(map(change_line, _own(level, changes)))
     columns = (capped(lines, MAX_IN_TABLE) for lines in (list(map(_move_text, moves)), own))
     return text(level), *("<br>".join(map(text, lines)) or "none" for lines in columns)
 

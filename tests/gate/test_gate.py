@@ -250,3 +250,16 @@ def test_a_population_with_a_target(game):
     assert "day 3: TOO_HIGH, mean retention" in run_gate()[1]["population"]
     game(career_rules(), plan + "[0.5, 1]", matrix_of(2))
     assert "population" not in run_gate()[1]
+
+
+def test_a_shared_value_is_listed_once_with_the_levels_that_reach_it(game, write_files):
+    resource = '[gd_resource type="Resource" format=3]\n{}\n[resource]\n{}\n'
+    rat = '[ext_resource type="Resource" path="res://rat.tres" id="1"]'
+    level = resource.format(rat, 'first = ExtResource("1")\nsecond = ExtResource("1")')
+    levels = {"levels/a.tres": level, "levels/b.tres": level}
+    write_files({"rat.tres": resource.format("", "hp = 5"), **levels})
+    plan = WAIVER + '[catalog.levels]\nfrom = "levels/*.tres"\n[params]\nhp = "rat.tres::hp"'
+    game(wins(0.8), plan, '[matrix]\nstyles = ["average"]\n')
+    run_gate("--update")
+    changes = run_gate("--set", "rat.tres::hp=6")[2]["snapshot"]["changed_values"]
+    assert changes == [{"address": "res://rat.tres::hp", "old": 5, "new": 6, "levels": ["a", "b"]}]

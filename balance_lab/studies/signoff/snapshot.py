@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Any, NotRequired
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.files import write_atomically
+from balance_lab.gamedata.editing import destination
 from balance_lab.gamedata.value import Scalar, leaves
 from balance_lab.runners.engine.sources import scan
 from balance_lab.stats.looks import SIGNOFF_LOOKS
@@ -89,7 +90,7 @@ def check_snapshot(lab: Lab, now: SnapshotResult) -> tuple[Check, SinceSnapshot 
     files = then.get("files", now["files"])
     since: SinceSnapshot = {
         **comparison,
-        "changed_values": list(_changed_values(lab, then.get("values", now["values"]), now)),
+        "changed_values": _changed_values(lab, then.get("values", now["values"]), now),
         "changed_files": sorted({name for name, _ in files.items() ^ now["files"].items()}),
         "model_changed": now["runner"] == "kernel"
         and then.get("fingerprint") != now["fingerprint"],
@@ -119,7 +120,7 @@ def _storable(value: Scalar) -> Scalar:
 
 def _changed_values(
     lab: Lab, before: Mapping[str, Scalar], now: SnapshotResult
-) -> Iterator[ChangedValue]:
+) -> list[ChangedValue]:
     unread = {key: value for key, value in lab.overrides.items() if key not in now["values"]}
     before = {**{key: _storable(lab.project.value(key)) for key in unread}, **before}
     after = now["values"] | unread
@@ -128,8 +129,23 @@ def _changed_values(
         for level, row in lab.data.catalogs[catalog].items():
             for value in leaves(row):
                 levels_of.setdefault(value.address, []).append(level)
+    # A shared resource's value has an address by each route to it. The shortest stands for all.
+    changes: dict[Hashable, ChangedValue] = {}
     for address in {**after, **before}:
         old, new = before.get(address), after.get(address)
-        if old != new:
-            levels = list(dict.fromkeys(levels_of.get(address, ())))
-            yield ChangedValue(address=address, old=old, new=new, levels=levels)
+        if old == new:
+            continue
+        fresh = ChangedValue(address=address, old=old, new=new, levels=[])
+        place = address if old is None or new is None else _place(lab, address)
+        change = changes.setdefault((place, old, new), fresh)
+        change["address"] = min(change["address"], address, key=len)
+        change["levels"] = list(dict.fromkeys([*change["levels"], *levels_of.get(address, ())]))
+    return list(changes.values())
+
+
+def _place(lab: Lab, address: str) -> Hashable:
+    lookup = lab.data.project.lookup
+    try:
+        return destination(lookup, lookup.spot(address)) or address
+    except BalanceLabError:  # a fallback or a formula, which is no value of the game
+        return address
