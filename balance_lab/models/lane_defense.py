@@ -62,6 +62,7 @@ class Level(Data):
 class Mode(Data):
     endless: bool = False
     hp_scale: float = 1.0
+    hp_per_wave: float = 0.0
     speed_scale: float = 1.0
     barricade_scale: float = 1.0
     pay_scale: float = 1.0
@@ -267,6 +268,7 @@ def spawn(game: Game, run: Battle) -> None:
     enemy.lane, enemy.born = run.spawns.randi_range(0, game.lanes - 1), run.time
     enemy.speed = enemy.kind.speed * (1.0 if mode is None else mode.speed_scale)
     hp = enemy.kind.max_hp * run.level.hp_scale * (1.0 if mode is None else mode.hp_scale)
+    hp *= 1.0 if mode is None else 1.0 + mode.hp_per_wave * run.waves_cleared
     enemy.hp = hp * game.hp_growth(run.level.id, run.waves_cleared) * run.strength
     run.to_spawn -= 1
     run.spawn_at = run.time + run.wave.spawn_interval

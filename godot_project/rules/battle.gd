@@ -196,7 +196,8 @@ func _spawn() -> void:
 	enemy.lane = spawn_rng.randi_range(0, SETTINGS.lanes - 1)
 	enemy.born = time
 	enemy.speed = enemy.data.speed * mode.speed_scale
-	enemy.max_hp = enemy.data.max_hp * level.hp_scale * mode.hp_scale * growth * strength
+	var hp := enemy.data.max_hp * level.hp_scale * mode.hp_scale * (1.0 + mode.hp_per_wave * wave)
+	enemy.max_hp = hp * growth * strength
 	enemy.hp = enemy.max_hp
 	enemies.append(enemy)
 	_to_spawn -= 1

@@ -7,11 +7,20 @@ var _seen := {}
 
 func _initialize() -> void:
 	var main: Control = load("res://scenes/main.tscn").instantiate()
+	main.save_path = "res://saved_%s.cfg" % _touch
+	var saved := Progress.new()
+	saved.stars = {2: 1, 3: 2}
+	saved.coins = 50
+	saved.write(main.save_path)
 	root.size = Vector2i(960, 540)
 	root.add_child(main)
 	await _frames(3)
 	_seen.levels = main.get_node("%Levels").get_child_count()
+	_seen.locked = _disabled(main.get_node("%Levels"))
+	await _press(main.get_node("%Shop").get_child(0))
+	_seen.coins_after_buying = main.progress.coins
 	await _press(main.get_node("%Modes").get_child(1))
+	_seen.locked_in_challenge = _disabled(main.get_node("%Levels"))
 	await _press(main.get_node("%Levels").get_child(2))
 	var battle: Battle = main.get_node("%Stage").get_child(0).battle
 	_seen.chosen = [battle.level.id, battle.mode.id]
@@ -23,6 +32,9 @@ func _initialize() -> void:
 	battle = main.get_node("%Stage").get_child(0).battle
 	await _play(battle)
 	_seen.result = main.get_node("%Verdict").text
+	saved = Progress.read(main.save_path)
+	_seen.saved = [saved.stars.has(1), saved.ranks, saved.coins - battle.pay()]
+	_seen.ammo_bonus = battle.loadout.ammo_bonus
 	await _press(main.get_node("%Again"))
 	_seen.restarted = main.get_node("%Stage").get_child(0).battle != battle
 	print("SEEN ", JSON.stringify(_seen))
@@ -62,6 +74,10 @@ func _play(battle: Battle) -> void:
 				battle.step()
 		await _frames(1)
 	await _frames(2)
+
+
+func _disabled(row: Control) -> Array:
+	return row.get_children().slice(0, 5).map(func(button: Button) -> bool: return button.disabled)
 
 
 func _press(button: Control) -> void:

@@ -31,6 +31,11 @@ def test_a_whole_battle_can_be_played(godot, imported_game, device):
     assert "WARNING" not in ran.stderr
     assert json.loads(ran.stdout.partition("SEEN ")[2]) == {
         "levels": len(list(imported_game.glob("data/levels/*.tres"))),
+        "locked": [False, False, False, True, True],
+        "coins_after_buying": 50 - 35,
+        "locked_in_challenge": [True, False, False, True, True],
+        "ammo_bonus": 0.05,
+        "saved": [True, {"ammo_belt": 1}, 15 + 20],  # with half of the reward, for a first clear
         "chosen": [3, "challenge"],
         "left_to_menu": True,
         "upgrades": 1,
