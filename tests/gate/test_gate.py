@@ -23,6 +23,7 @@ SNAPSHOT = Path("golden/snapshot.json")
 def run_gate(*arguments):
     """The exit code, the failed checks' details by name, and the document."""
     ran = balance_lab("--json", "gate", *arguments)
+    assert ran.code != 2, ran.err
     checks = ran.document["checks"]
     assert tuple(check["name"] for check in checks) == CHECKS
     failures = {one["name"]: one["detail"] for one in checks if one["status"] == "failed"}
@@ -253,11 +254,14 @@ def test_a_population_with_a_target(game):
 
 
 def test_a_shared_value_is_listed_once_with_the_levels_that_reach_it(game, write_files):
-    resource = '[gd_resource type="Resource" format=3]\n{}\n[resource]\n{}\n'
-    rat = '[ext_resource type="Resource" path="res://rat.tres" id="1"]'
-    level = resource.format(rat, 'first = ExtResource("1")\nsecond = ExtResource("1")')
-    levels = {"levels/a.tres": level, "levels/b.tres": level}
-    write_files({"rat.tres": resource.format("", "hp = 5"), **levels})
+    head = '[gd_resource type="Resource" format=3]\n'
+    head += '[ext_resource type="Script" path="res://unit.gd" id="s"]\n'
+    body = '[resource]\nscript = ExtResource("s")\n'
+    level = head + '[ext_resource type="Resource" path="res://rat.tres" id="r"]\n' + body
+    level += 'hp = 1\nfoes = [ExtResource("r"), ExtResource("r")]\n'
+    script = "extends Resource\n@export var hp := 0\n@export var foes := []\n"
+    write_files({"unit.gd": script, "rat.tres": head + body + "hp = 5\n"})
+    write_files({"levels/a.tres": level, "levels/b.tres": level})
     plan = WAIVER + '[catalog.levels]\nfrom = "levels/*.tres"\n[params]\nhp = "rat.tres::hp"'
     game(wins(0.8), plan, '[matrix]\nstyles = ["average"]\n')
     run_gate("--update")
