@@ -25,6 +25,7 @@ _PUBLIC = {
     "generate_level": "studies.gen_level",
     "open_lab": "studies.lab",
     "open_project": "studies.open_project",
+    "init": "studies.init",
     "inspect": "studies.inspect",
     "set_values": "studies.set_values",
     "export_params": "studies.params",
@@ -61,6 +62,7 @@ if TYPE_CHECKING:
     from balance_lab.studies.gate import gate as gate
     from balance_lab.studies.gen_dungeon import generate_dungeon as generate_dungeon
     from balance_lab.studies.gen_level import generate_level as generate_level
+    from balance_lab.studies.init import init as init
     from balance_lab.studies.inspect import inspect as inspect
     from balance_lab.studies.lab import open_lab as open_lab
     from balance_lab.studies.matchups import matchups as matchups

@@ -162,7 +162,7 @@ class _Surveyor:
             self._data(inner)
         if any(leaves(row)):
             fallback = (script.name or script.path) if script else record.native
-            self._objects.append((_classes(script) or [fallback], row))
+            self._objects.append((exporting_classes(script) or [fallback], row))
 
     def _report_ignored(self, record: Record) -> None:
         script = record.instance.script
@@ -226,7 +226,7 @@ class _Surveyor:
         return self.found
 
 
-def _classes(script: ScriptClass | None) -> list[str]:
+def exporting_classes(script: ScriptClass | None) -> list[str]:
     """The script and its bases, as far as they export anything of their own."""
     owners = (
         [member.owner for member in script.members.values() if member.exported] if script else []

@@ -1,0 +1,1 @@
+"""The parts of `init`: what it finds in a game, and the files that it writes."""

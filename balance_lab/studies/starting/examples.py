@@ -1,0 +1,55 @@
+"""The example projects: inside the package in a wheel, and beside it in a checkout."""
+
+import re
+from pathlib import Path
+
+import balance_lab
+from balance_lab.errors import BalanceLabError, suggest
+
+REFERENCE = "lane_defense"
+# The reference game lies at the top of a checkout. pyproject.toml packs the same parts.
+REFERENCE_PARTS = (
+    "balance_lab.toml",
+    "BALANCE_PLAN.md",
+    "extract",
+    "godot_project",
+    "golden/cells.json",
+    "golden/calibration.json",
+)
+
+_PACKAGE = Path(balance_lab.__file__).parent
+_LEFT_BY_TOOLS = {".godot", "__pycache__", ".DS_Store"}
+_LINK_TO_MANUAL = re.compile(rb"\[([^\]]+)\]\((?:\.\./)*(docs/[^)]+)\)")
+
+
+def example_files(name: str) -> dict[str, bytes]:
+    """By their paths inside the example."""
+    examples = _examples()
+    if name not in examples:
+        raise BalanceLabError(f"there is no example named '{name}'", hint=suggest(name, examples))
+    root, parts = examples[name]
+    found = (file for part in parts for file in (root / part, *(root / part).rglob("*")))
+    return {
+        file.relative_to(root).as_posix(): _content(file)
+        for file in sorted(found)
+        if file.is_file() and not _LEFT_BY_TOOLS & set(file.relative_to(root).parts)
+    }
+
+
+def _examples() -> dict[str, tuple[Path, tuple[str, ...]]]:
+    is_wheel = (_PACKAGE / "examples").is_dir()
+    home = _PACKAGE if is_wheel else _PACKAGE.parent
+    found: dict[str, tuple[Path, tuple[str, ...]]] = {
+        folder.name: (folder, (".",)) for folder in home.glob("examples/*") if folder.is_dir()
+    }
+    if not is_wheel:
+        found[REFERENCE] = (home, REFERENCE_PARTS)
+    return dict(sorted(found.items()))
+
+
+def _content(file: Path) -> bytes:
+    """A link to the manual would lead nowhere from a copy, so it becomes the page's name."""
+    content = file.read_bytes()
+    return (
+        _LINK_TO_MANUAL.sub(rb"\1 (balance_lab's \2)", content) if file.suffix == ".md" else content
+    )
