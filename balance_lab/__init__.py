@@ -36,6 +36,7 @@ _PUBLIC = {
     "gate": "studies.gate",
     "query": "results.query",
     "replay": "studies.replay",
+    "report": "views.page.building",
     "simulate": "studies.simulate",
     "bruteforce": "studies.bruteforce",
     "compare": "studies.compare",
@@ -76,6 +77,7 @@ if TYPE_CHECKING:
     from balance_lab.studies.simulate import simulate as simulate
     from balance_lab.studies.sweep import sweep as sweep
     from balance_lab.studies.tune import tune as tune
+    from balance_lab.views.page.building import report as report
 else:
 
     def __getattr__(name: str) -> object:

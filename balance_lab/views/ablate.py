@@ -19,13 +19,13 @@ def show(result: "AblateResult", console: Console) -> None:
         right=("points", "interval", "pairs"),
     )
     for item in result["items"]:
-        cell = _telling_cell(item)
+        cell = telling_cell(item)
         made.add_row(
             item["list"],
             item["item"],
             plain(item["verdict"], _COLOURS.get(item["verdict"], "")),
-            _points(cell["diff"]),
-            f"{_points(cell['diff_ci_low'])} to {_points(cell['diff_ci_high'])}",
+            points(cell["diff"]),
+            f"{points(cell['diff_ci_low'])} to {points(cell['diff_ci_high'])}",
             f"{cell['n']:,}",
             f"{cell['session_id']} {cell['style']} {cell['input_model']} {cell['loadout_id']}",
         )
@@ -45,11 +45,11 @@ def show(result: "AblateResult", console: Console) -> None:
     )
 
 
-def _telling_cell(item: "AblatedItem") -> "AblatedCell":
+def telling_cell(item: "AblatedItem") -> "AblatedCell":
     """Of the cells that gave the item its verdict, the one with the largest difference."""
     agreeing = [cell for cell in item["cells"] if cell["verdict"] == item["verdict"]]
     return max(agreeing or item["cells"], key=lambda cell: abs(cell["diff"] or 0.0))
 
 
-def _points(share: float | None) -> str:
+def points(share: float | None) -> str:
     return "-" if share is None else f"{100 * share:+.1f}"

@@ -14,7 +14,7 @@ from balance_lab.views.wording import count, number, percent, player_namer, what
 MAX_SHOWN = 5
 
 _STYLES = {"PASS": "green", "INCONCLUSIVE": "yellow", "FAIL": "red"}
-_CONCLUSIONS = {
+CONCLUSIONS = {
     "PASS": "the model plays as the game does, within the tolerances.",
     "FAIL": "the model does not play as the game does.",
     "INCONCLUSIVE": "these runs do not show that the model is within the tolerances.",
@@ -43,7 +43,7 @@ def show(result: CalibrateResult, console: Console) -> None:
 
     for bias in result["pooled_bias"]:
         if bias["biased"]:
-            lean = _difference(bias["metric"], bias["diff"])
+            lean = difference(bias["metric"], bias["diff"])
             console.print(
                 plain(f"Over all cells the model's {bias['metric']} is off by {lean}.", "red")
             )
@@ -53,7 +53,7 @@ def show(result: CalibrateResult, console: Console) -> None:
     _show_extraction(result["extraction"], console)
     show_unfinished(result["unfinished"], console)
     verdict = result["verdict"]
-    console.print(plain(f"\n{verdict}: {_CONCLUSIONS[verdict]}", f"bold {_STYLES[verdict]}"))
+    console.print(plain(f"\n{verdict}: {CONCLUSIONS[verdict]}", f"bold {_STYLES[verdict]}"))
     recorded = f"Recorded in {RECORD_FILE}" if result["recorded"] else "Not recorded"
     console.print(
         plain(f"{recorded}. Seed {result['seed']}, Godot {result['godot_version']}", "dim")
@@ -63,17 +63,17 @@ def show(result: CalibrateResult, console: Console) -> None:
 def _figures(metric: MetricComparison) -> list[str | Text]:
     name = metric["metric"]
     means = (metric["model"], metric["engine"])
-    low, high = (_difference(name, end) for end in (metric["diff_ci_low"], metric["diff_ci_high"]))
+    low, high = (difference(name, end) for end in (metric["diff_ci_low"], metric["diff_ci_high"]))
     return [
         *(percent(mean, 1) if name == WIN_RATE else number(mean) for mean in means),
         f"{low} to {high}",
-        _difference(name, metric["tolerance"]).lstrip("+"),
+        difference(name, metric["tolerance"]).lstrip("+"),
         f"{metric['runs_differing']:,}",
         plain(metric["verdict"], _STYLES[metric["verdict"]]),
     ]
 
 
-def _difference(name: str, value: float | None) -> str:
+def difference(name: str, value: float | None) -> str:
     if value is None:
         return "-"
     if name == WIN_RATE:

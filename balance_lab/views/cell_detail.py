@@ -38,12 +38,12 @@ def show_detail(cells: Cells, console: Console) -> None:
             console.print()
             console.print(shown)
 
-    show("Runs", _run_columns(cells), MAX_GRADE_COLUMNS + 3)
-    losses = _loss_columns(cells, commonest=2)
+    show("Runs", run_columns(cells), MAX_GRADE_COLUMNS + 3)
+    losses = loss_columns(cells, commonest=2)
     if _width(rows, losses) > console.width:
-        losses = _loss_columns(cells, commonest=1)
+        losses = loss_columns(cells, commonest=1)
     show("Losses", losses, COLUMNS_A_TABLE, figures=False)
-    show("Resources a run", _resource_columns(cells), 6)
+    show("Resources a run", resource_columns(cells), 6)
     if one_level:
         show("Means", _metric_columns(cells), 6)
         if any("notable_runs" in cell for cell in cells):
@@ -67,7 +67,7 @@ def _finished(cell: CellResult) -> int:
     return cell["n"] - cell["broken"] - cell["timed_out"]
 
 
-def _losses(cell: CellResult) -> int:
+def lost_runs(cell: CellResult) -> int:
     return _finished(cell) - cell["wins"]
 
 
@@ -77,11 +77,11 @@ def _mean(weighted: Iterable[tuple[float | None, float]]) -> float | None:
     return sum(value * weight for value, weight in known) / total if known else None
 
 
-def _pooled(counts: Iterable[Mapping[str, int]]) -> Counter[str]:
+def pooled(counts: Iterable[Mapping[str, int]]) -> Counter[str]:
     return sum(map(Counter, counts), Counter())
 
 
-def _run_columns(cells: Cells) -> Columns:
+def run_columns(cells: Cells) -> Columns:
     def time(group: Cells) -> str:
         seconds = _mean((cell.get("time_avg"), _finished(cell)) for cell in group)
         return "-" if seconds is None else clock(seconds, 1 if seconds < 60 else 0)
@@ -92,7 +92,7 @@ def _run_columns(cells: Cells) -> Columns:
         return number(_mean(zip(rates, seconds, strict=True)))
 
     def grades(group: Cells) -> Counter[str]:
-        return _pooled(cell.get("grade_hist", {}) for cell in group)
+        return pooled(cell.get("grade_hist", {}) for cell in group)
 
     def share_of(grade: str) -> Callable[[Cells], str]:
         return lambda group: percent(_mean((g == grade, n) for g, n in grades(group).items()))
@@ -112,24 +112,24 @@ def _run_columns(cells: Cells) -> Columns:
     return columns
 
 
-def _loss_columns(cells: Cells, commonest: int) -> Columns:
+def loss_columns(cells: Cells, commonest: int) -> Columns:
     tags = sorted({tag for cell in cells for tag in cell.get("losses_by", {})})
 
     def shares(tag: str) -> Callable[[Cells], str]:
         def text(group: Cells) -> str:
-            counts = _pooled(cell.get("losses_by", {}).get(tag, {}) for cell in group)
-            losses = sum(map(_losses, group))
+            counts = pooled(cell.get("losses_by", {}).get(tag, {}) for cell in group)
+            losses = sum(map(lost_runs, group))
             return ", ".join(
                 f"{name} ({percent(n / losses)})" for name, n in counts.most_common(commonest)
             )
 
         return text
 
-    columns: Columns = {"lost": lambda group: f"{sum(map(_losses, group)):,}"} if tags else {}
+    columns: Columns = {"lost": lambda group: f"{sum(map(lost_runs, group)):,}"} if tags else {}
     return columns | {f"by {tag.removeprefix('loss_')}": shares(tag) for tag in tags}
 
 
-def _resource_columns(cells: Cells) -> Columns:
+def resource_columns(cells: Cells) -> Columns:
     def flow(resource: str, part: str) -> Callable[[Cells], str]:
         def of(cell: CellResult) -> float:
             parts: Mapping[str, object] = cell.get("resources", {}).get(resource, {})
@@ -137,7 +137,7 @@ def _resource_columns(cells: Cells) -> Columns:
             return value if isinstance(value, float) else 0.0
 
         if part == "empty_in_losses":
-            return lambda group: percent(_mean((of(cell), _losses(cell)) for cell in group))
+            return lambda group: percent(_mean((of(cell), lost_runs(cell)) for cell in group))
         return lambda group: number(_mean((of(cell), _finished(cell)) for cell in group))
 
     heads = {"gained": "gained", "spent": "spent", "empty_in_losses": "out at a loss"}

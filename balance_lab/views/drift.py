@@ -63,10 +63,10 @@ def _favourites(result: "DriftResult") -> Table:
     ends: list[DriftPoint] = points if len(points) <= 2 else [points[0], points[-1]]
     for point in ends:
         for index, (name, best) in enumerate(point["best"].items()):
-            choices = "; ".join(f"{key}: {_choice(one)}" for key, one in best["inputs"].items())
+            choices = "; ".join(f"{key}: {choice(one)}" for key, one in best["inputs"].items())
             made.add_row("" if index else str(point["value"]), name, choices)
     return made
 
 
-def _choice(value: Any) -> str:
+def choice(value: Any) -> str:
     return (", ".join(map(str, value)) or "none") if isinstance(value, list) else str(value)

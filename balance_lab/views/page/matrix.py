@@ -1,0 +1,231 @@
+"""Played cells: the verdict on each level, and each interval against its band."""
+
+from collections.abc import Sequence
+from typing import Any, cast
+
+from balance_lab.plan.cells import CAMPAIGN
+from balance_lab.plan.targets import WIN_RATE
+from balance_lab.stats.interval import ALPHA
+from balance_lab.studies.matrix.cell_result import CellKey, CellResult
+from balance_lab.studies.matrix.groups import Grouping
+from balance_lab.studies.matrix.matrix import LevelResult
+from balance_lab.studies.matrix.robustness import Robustness
+from balance_lab.studies.simulate import ComparingWarning, SimulateResult
+from balance_lab.views.page import common
+from balance_lab.views.page.blocks import (
+    Badge,
+    Block,
+    Content,
+    Fold,
+    Heading,
+    Listing,
+    Prose,
+    Section,
+    Table,
+    badge,
+    in_words,
+    tone_of,
+)
+from balance_lab.views.page.charts import Strip, Strips
+from balance_lab.views.page.curve import add_curve, add_losses
+from balance_lab.views.simulate import RULES, advice_lines
+from balance_lab.views.wording import count, percent, player_namer
+
+MAX_OPEN_ROWS = 48  # past that, the levels that are OK start folded
+MAX_GROUPS = 30
+
+_SAID = {
+    "TOO_HARD": "too hard",
+    "TOO_EASY": "too easy",
+    "TOO_LOW": "under target",
+    "TOO_HIGH": "over target",
+    "MIXED": "out of band in different ways",
+    "INCONCLUSIVE": "undecided",
+}
+
+
+def simulate(result: SimulateResult) -> Content:
+    content, cells = Content(), result["cells"]
+    size = f"{count(len(cells), 'cell')} of {count(result['runs'], 'run')}."
+    content.add(Section.MATRIX, Prose(f"{size} {RULES[result['verdict_rule']]}"))
+    add_cells(content, result["levels"], cells, result["warnings"], ALPHA)
+    notes = [line for line in advice_lines(result) if not line.startswith("(default!)")]
+    content.add(Section.MATRIX, *(Prose(line.replace(" (x)", ""), "note") for line in notes))
+    rule = "" if result["verdict_rule"] == "signoff" else "by the search rule, which is no sign-off"
+    find_levels(content, result["levels"], cells, rule)
+    _find_warnings(content, result)
+    if "grouping" in result:
+        _add_groups(content, result["grouping"])
+    if "robustness" in result:
+        _add_flips(content, result["robustness"])
+    common.add_unfinished(content, Section.MATRIX, result["unfinished"])
+    common.add_defaults(content, Section.MATRIX, result["defaults_used"])
+    return content
+
+
+def add_cells(
+    content: Content,
+    levels: Sequence[LevelResult],
+    cells: Sequence[CellResult],
+    warnings: Sequence[ComparingWarning],
+    alpha: float,
+) -> None:
+    """`levels` holds the verdicts of the first cell's mode."""
+    content.add(Section.MATRIX, common.STRIP_KEY)
+    name = player_namer(cells)
+    named = any(target["metric"] != WIN_RATE for cell in cells for target in cell["targets"])
+    heads = ("value" if named else "wins", f"{100 * (1 - alpha):g}% interval", "band")
+    verdicts = {level["session_id"]: level["verdict"] for level in levels}
+    warned = common.grouped(_warnings(cells, warnings), lambda one: _title(one[0]))
+    is_short = sum(len(cell["targets"]) or 1 for cell in cells) <= MAX_OPEN_ROWS
+    for title, group in common.grouped(cells, _title).items():
+        rows = [row for cell in group for row in _strips(cell, name(cell), named)]
+        blocks: list[Block] = [Strips(rows, heads)]
+        notes = [f"{name(cell)}: {_unfinished(cell)}" for cell in group if _unfinished(cell)]
+        notes += [f"{name(cell)}: {message}" for cell, message in warned.get(title, [])]
+        blocks += [Listing([f"Warning for {note}" for note in notes])] if notes else []
+        judged = group[0]["mode"] == cells[0]["mode"]
+        verdict = badge(verdicts.get(group[0]["session_id"])) if judged else None
+        is_ok = all(cell.get("verdict") == "OK" for cell in group)
+        content.add(Section.MATRIX, Fold(title, blocks, verdict, open=is_short or not is_ok))
+    for of_mode in common.grouped(cells, lambda cell: cell["mode"]).values():
+        add_curve(content, of_mode)
+        add_losses(content, of_mode)
+
+
+def find_levels(
+    content: Content, levels: Sequence[LevelResult], cells: Sequence[CellResult], rule: str
+) -> None:
+    if not cells:
+        return
+    name, mode = player_namer(cells), cells[0]["mode"]
+    where = "" if mode == CAMPAIGN else f" in {mode} mode"
+    by_verdict = common.grouped(levels, lambda level: level["verdict"] or "")
+    for verdict, group in by_verdict.items():
+        ids = [level["session_id"] for level in group]
+        subject = f"Level {ids[0]} is" if len(ids) == 1 else f"Levels {common.listed(ids)} are"
+        if verdict == "OK":
+            subject = (
+                f"All {len(ids)} levels played are" if 1 < len(ids) == len(levels) else subject
+            )
+            notes = [common.sentence(rule)] if rule else []
+            content.find("good", f"{subject} in band{where}.", Section.MATRIX, notes)
+        elif not verdict:
+            text = f"{subject} not judged{where}, for want of a hard target."
+            content.find("unsure", text, Section.MATRIX)
+        else:
+            chosen = set(ids)
+            own = [cell for cell in cells if cell["session_id"] in chosen and cell["mode"] == mode]
+            misses = [
+                (cell, target)
+                for cell in own
+                for target in cell["targets"]
+                if target["hard"] and target["verdict"] != "OK"
+            ]
+            misses.sort(key=lambda miss: miss[1]["verdict"] == "INCONCLUSIVE")
+            start = "" if len(ids) == 1 else "level {}, "
+            lines = [
+                common.target_line(start.format(cell["session_id"]) + name(cell), target)
+                for cell, target in misses
+            ]
+            whom = _only_for([cell for cell, _ in misses], own)
+            text = f"{subject} {_SAID[verdict]}{where}{whom}."
+            content.find(tone_of(verdict), text, Section.MATRIX, lines)
+
+
+def _only_for(missing: Sequence[CellResult], played: Sequence[CellResult]) -> str:
+    """Names the style or input, where the misses are all of one and others were played."""
+    told = ""
+    for axis, wording in (("style", " for {} players"), ("input_model", " on {}")):
+        found, every = ({cast(Any, cell)[axis] for cell in some} for some in (missing, played))
+        if len(found) == 1 < len(every):
+            told += wording.format(*found)
+    return told
+
+
+def _title(cell: CellKey) -> str:
+    mode = "" if cell["mode"] == CAMPAIGN else f", {cell['mode']} mode"
+    return f"Level {cell['session_id']}{mode}"
+
+
+def _strips(cell: CellResult, name: str, named: bool) -> list[Strip]:
+    if targets := cell["targets"]:
+        titles = (f"{name}: {common.measure_name(one)}" if named else name for one in targets)
+        return [common.strip(title, one, one) for title, one in zip(titles, targets, strict=True)]
+    wins = {
+        "n": cell["n"],
+        "value": cell["win_rate"],
+        "ci_low": cell["win_rate_ci_low"],
+        "ci_high": cell["win_rate_ci_high"],
+        "verdict": None,
+    }
+    return [common.strip(f"{name}: wins" if named else name, {"statistic": "rate"}, wins)]
+
+
+def _unfinished(cell: CellResult) -> str:
+    counts = {"broke": cell["broken"], "timed out": cell["timed_out"]}
+    return ", ".join(f"{count(n, 'run')} {what}" for what, n in counts.items() if n)
+
+
+def _warnings(
+    cells: Sequence[CellResult], across: Sequence[ComparingWarning]
+) -> list[tuple[CellKey, str]]:
+    own = ((cell, warning["message"]) for cell in cells for warning in cell["warnings"])
+    return [*own, *((warning, warning["message"]) for warning in across)]
+
+
+def _find_warnings(content: Content, result: SimulateResult) -> None:
+    name = player_namer(result["cells"])
+    lines = [
+        common.target_line(f"{_title(cell)}, {name(cell)}", target)
+        for cell in result["cells"]
+        for target in cell["targets"]
+        if not target["hard"] and tone_of(target["verdict"]) == "bad"
+    ]
+    lines += [
+        f"{_title(cell)}, {name(cell)}: {message}"
+        for cell, message in _warnings(result["cells"], result["warnings"])
+    ]
+    if lines:
+        text = f"{count(len(lines), 'warning')} beyond the verdicts."
+        content.find("note", text, Section.MATRIX, lines)
+
+
+def _add_groups(content: Content, grouping: Grouping) -> None:
+    groups, tag = grouping["groups"], grouping["tag"]
+    name = player_namer(groups)
+    hardest = sorted(groups, key=lambda g: (g["status"] != "UNWINNABLE", g["win_rate_ci_high"]))
+    rows: list[list[str | Badge]] = [
+        [
+            f"Level {one['session_id']}, {one['value']}",
+            name(one),
+            f"{one['n']:,}",
+            percent(one["win_rate"]),
+            badge(one["status"]),
+        ]
+        for one in hardest[:MAX_GROUPS]
+    ]
+    heads = (tag, "strongest player", "runs", "wins", "status")
+    title = f"By {tag}: the hardest {len(rows):,} of {len(groups):,}"
+    content.add(Section.MATRIX, Heading(title), Table(heads, rows, heads[2:4]))
+    if lost := [one for one in groups if one["status"] == "UNWINNABLE"]:
+        text = f"No player can win {len(lost):,} of {count(len(groups), 'group')} by {tag}."
+        lines = (f"Level {one['session_id']}, {tag} {one['value']}" for one in lost)
+        content.find("bad", text, Section.MATRIX, lines)
+
+
+def _add_flips(content: Content, robustness: Robustness) -> None:
+    name = player_namer(robustness["flips"])
+    lines = [
+        f"{_title(flip)}, {name(flip)}: {in_words(flip['verdict'])} becomes "
+        f"{in_words(flip['scaled_verdict'])} with "
+        f"{'faster' if flip['reaction_scale'] < 1 else 'slower'} reactions "
+        f"({percent(flip['win_rate'], 1)} to {percent(flip['scaled_win_rate'], 1)})"
+        for flip in robustness["flips"]
+    ]
+    none = "No verdict flips." if robustness["reactions_matter"] else "Reactions play no part here."
+    title = Heading("With reactions 20% faster and slower")
+    content.add(Section.MATRIX, title, Listing(lines) if lines else Prose(none))
+    if lines:
+        text = f"{count(len(lines), 'verdict rests', 'verdicts rest')} on assumed reaction times."
+        content.find("note", text, Section.MATRIX, lines)
