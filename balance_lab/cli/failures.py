@@ -8,6 +8,8 @@ from pathlib import Path
 
 import typer
 
+from balance_lab.cli.options import CommonOptions
+from balance_lab.cli.replay_commands import with_whole_commands
 from balance_lab.errors import BalanceLabError, RunError
 from balance_lab.results import strict_json
 from balance_lab.results.documents import ErrorDetail, ErrorResult
@@ -16,7 +18,7 @@ INTERRUPTED = 130
 DEBUG_VARIABLE = "BALANCE_LAB_DEBUG"
 
 
-def report(raised: BaseException, as_json: bool) -> int:
+def report(raised: BaseException, as_json: bool, options: CommonOptions | None = None) -> int:
     """Print the failure and return the exit code."""
     from balance_lab.views.console import printable
 
@@ -24,7 +26,8 @@ def report(raised: BaseException, as_json: bool) -> int:
         traceback.print_exception(raised)
     error = _explain(raised)
     code = INTERRUPTED if isinstance(raised, KeyboardInterrupt) else error.exit_code
-    print(printable(f"error: {error}"), file=sys.stderr)
+    shown = with_whole_commands(f"error: {error}", options or CommonOptions())
+    print(printable(shown), file=sys.stderr)
     if as_json:
         detail = ErrorDetail(message=error.message, exit_code=code)
         if error.file:

@@ -18,6 +18,7 @@ from balance_lab.cli.app import build_app, find_commands
 from balance_lab.cli.failures import INTERRUPTED, report
 from balance_lab.cli.frame import Command, Context
 from balance_lab.cli.options import CommonOptions
+from balance_lab.cli.replay_commands import with_whole_commands
 from balance_lab.errors import BalanceLabError
 from balance_lab.results import saving, strict_json
 
@@ -51,7 +52,7 @@ def run(arguments: Sequence[str], commands: Iterable[Command] | None = None) -> 
             list(arguments) or ["--help"], prog_name="balance_lab", standalone_mode=False
         )
     except (Exception, KeyboardInterrupt) as error:
-        return report(error, wants_json)
+        return report(error, wants_json, options)
     # Typer catches Ctrl-C itself, and returns this code.
     return report(KeyboardInterrupt(), wants_json) if code == INTERRUPTED else int(code)
 
@@ -79,5 +80,5 @@ def _execute(
             from balance_lab.views.console import make_console
 
             view = importlib.import_module(f"balance_lab.views.{command.view}")
-            view.show(result, make_console())
+            view.show(with_whole_commands(result, options), make_console())
     return command.exit_code(result)

@@ -69,7 +69,10 @@ def player_namer(cells: Iterable["CellKey"]) -> Callable[["CellKey"], str]:
 
 
 def provenance(result: "PlayHeader") -> str:
-    return f"seed {result['seed']}, {result['runner']} runner, game {result['game_data_hash'][:8]}"
+    played = f"seed {result['seed']}, {result['runner']} runner"
+    # The hash is of what the plan reads, and Godot plays much that it does not.
+    is_whole = result["runner"] != "engine"
+    return f"{played}, game {result['game_data_hash'][:8]}" if is_whole else played
 
 
 def what_if_lines(result: "PlayHeader") -> list[Text]:

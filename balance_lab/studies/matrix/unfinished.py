@@ -52,7 +52,7 @@ def any_broke(unfinished: Iterable[Unfinished]) -> bool:
 
 
 def replay_command(matrix: Matrix, cell: Cell, run: int) -> str:
-    """It leaves out `--project` and `--godot`, as a result holds no path of this machine."""
+    """With no path of this machine. The command line adds `--project` as it prints."""
     lab = matrix.lab
     words = ["--level", cell.level, "--style", cell.style, "--input", cell.input_model]
     if cell.loadout_id != lab.plan.loadout_id(cell.level):

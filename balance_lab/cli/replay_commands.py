@@ -1,0 +1,36 @@
+"""Makes the replay commands in a result fit to paste into the user's shell.
+
+A result holds no path of this machine, so `--project` and `--godot` are added only when printing.
+"""
+
+import re
+import shlex
+import subprocess
+import sys
+from typing import Any
+
+from balance_lab.cli.options import CommonOptions
+
+_COMMAND = re.compile(r"^balance_lab replay .*", re.MULTILINE)
+
+
+def with_whole_commands(value: Any, options: CommonOptions) -> Any:
+    """A copy of a result, or of a text, with each such line completed."""
+    if isinstance(value, dict):
+        return {key: with_whole_commands(item, options) for key, item in value.items()}
+    if isinstance(value, list):
+        return [with_whole_commands(item, options) for item in value]
+    if isinstance(value, str) and "balance_lab replay" in value:
+        return _COMMAND.sub(lambda found: _whole(found[0], options), value)
+    return value
+
+
+def _whole(command: str, options: CommonOptions) -> str:
+    try:
+        words = shlex.split(command)
+    except ValueError:  # a game's own text, which only begins as a command does
+        return command
+    for flag, given in (("--project", options.project), ("--godot", options.godot)):
+        if given:
+            words += [flag, str(given)]
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
