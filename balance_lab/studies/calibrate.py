@@ -20,6 +20,7 @@ from balance_lab.stats.looks import CALIBRATION_LOOKS
 from balance_lab.stats.pooled_bias import pooled_bias
 from balance_lab.studies.calibration.cells_file import WIN_RATE, CellsFile, read_cells
 from balance_lab.studies.calibration.extraction_check import ExtractionCheck, check_extraction
+from balance_lab.studies.calibration.first_look import take_first_look, warn_if_no_cell_is_close
 from balance_lab.studies.calibration.paired_runs import SIDES, PairedRuns, Side, worst
 from balance_lab.studies.calibration.record import Hashes, present_hashes, write_record
 from balance_lab.studies.documents import PlayHeader
@@ -106,15 +107,14 @@ def calibrate(lab: Lab, *, cells: str | Path | None = None, record: bool = True)
     with lab.progress.task("Checking values and formulas in Godot"):
         extraction = check_extraction(lab, engine, _formula_types(lab))
 
+    take_first_look(lab, asked)
     matrices = {side: Matrix(lab, asked.cells, runner=side) for side in SIDES}
     pairs = {cell: PairedRuns() for cell in asked.cells}
     judged: dict[Cell, CalibratedCell] = {}
     undecided = list(asked.cells)
     for runs in CALIBRATION_LOOKS.sizes:
-        _play_to(runs, {cell: pairs[cell] for cell in undecided}, matrices)
+        _play_to(runs, {cell: pairs[cell] for cell in undecided}, matrices, asked)
         broke = any_broke(unfinished_runs(*matrices.values()))
-        if not broke:
-            _check_metrics(asked, list(pairs.values()))
         judged |= {cell: _judge(cell, pairs[cell], asked, matrices) for cell in undecided}
         undecided = [cell for cell in undecided if judged[cell]["verdict"] == "INCONCLUSIVE"]
         failed = any(one["verdict"] == "FAIL" for one in judged.values())
@@ -126,6 +126,8 @@ def calibrate(lab: Lab, *, cells: str | Path | None = None, record: bool = True)
     if extraction["mismatches"] or any(bias["biased"] for bias in biases):
         verdicts.append("FAIL")
     verdict = worst([*verdicts, "INCONCLUSIVE" if broke else "PASS"])
+    if verdict == "PASS":
+        warn_if_no_cell_is_close(lab, list(pairs.values()), asked)
     header = lab.play_header("calibrate", sum(matrix.total_runs for matrix in matrices.values()))
     header["runner"] = "kernel"  # the one on trial
     result: CalibrateResult = {
@@ -154,7 +156,9 @@ def _formula_types(lab: Lab) -> dict[str, dict[str, type]]:
     }
 
 
-def _play_to(runs: int, pairs: Mapping[Cell, PairedRuns], matrices: Mapping[Side, Matrix]) -> None:
+def _play_to(
+    runs: int, pairs: Mapping[Cell, PairedRuns], matrices: Mapping[Side, Matrix], asked: CellsFile
+) -> None:
     lab = matrices["engine"].lab
     requests = [
         Request(cell, lab.setup(cell), range(len(one), runs)) for cell, one in pairs.items()
@@ -166,16 +170,17 @@ def _play_to(runs: int, pairs: Mapping[Cell, PairedRuns], matrices: Mapping[Side
             for block in play_blocks(runner, lab.data, requests, lab.seed, matrix.phase, advance):
                 matrix.tallies[block.key].add(block.outcomes, block.first_run)
                 pairs[block.key].blocks[side].append(block.outcomes)
+        if runs == CALIBRATION_LOOKS.first and not any(t.broken for t in matrix.tallies.values()):
+            _check_metrics(asked, list(pairs.values()), side)
 
 
-def _check_metrics(asked: CellsFile, pairs: Sequence[PairedRuns]) -> None:
-    for side, who in zip(SIDES, ("model", "bot"), strict=True):
-        finished = any(np.isfinite(one.values(side, WIN_RATE)).any() for one in pairs)
-        known = sorted(set().union(*(one.names(side) for one in pairs)))
-        for name in asked.tolerances:
-            if finished and name not in known:
-                message = f"the {who} reports no metric '{name}'"
-                raise BalanceLabError(message, file=asked.name, hint=suggest(name, known))
+def _check_metrics(asked: CellsFile, pairs: Sequence[PairedRuns], side: Side) -> None:
+    finished = any(np.isfinite(one.values(side, WIN_RATE)).any() for one in pairs)
+    known = sorted(set().union(*(one.names(side) for one in pairs)))
+    for name in asked.tolerances:
+        if finished and name not in known:
+            message = f"the {'model' if side == 'kernel' else 'bot'} reports no metric '{name}'"
+            raise BalanceLabError(message, file=asked.name, hint=suggest(name, known))
 
 
 def _judge(

@@ -81,6 +81,7 @@ class Lab:
         self.scheduler = scheduler  # the address of a dask cluster to play on
         self.progress = Progress()
         self.observer: Observer | None = None  # is shown every batch that is played
+        self.names_tried: set[tuple[str, str]] = set()  # see matrix/first_runs.py
         self._asked = [overrides] if isinstance(overrides, str) else overrides
         self._runners: dict[str, Runner] = {}
         self._clustered: dict[str, Runner] = {}
@@ -128,10 +129,10 @@ class Lab:
     def runner(self) -> "Runner":
         return self.runner_named(self.runner_name)
 
-    def runner_named(self, name: str) -> "Runner":
+    def runner_named(self, name: str, *, observed: bool = True) -> "Runner":
         """It plays on the cluster, if the lab has one."""
         runner = self._placed_runner(name)
-        if self.observer is None:
+        if self.observer is None or not observed:
             return runner
         from balance_lab.runners.observed import ObservedRunner
 

@@ -60,6 +60,7 @@ def test_an_exact_model_passes_and_the_record_holds_until_something_changes(dice
     reach = 2.326348**2 / (200 + 2.326348**2)
     assert [cell["diff_ci_high"] for cell in result["cells"]] == pytest.approx([reach] * 3)
     assert (dice / "golden/calibration.json").read_text() == ran.out
+    assert "warning" not in ran.err
     assert status(dice).holds
     assert calibrate(dice, "--json").out == ran.out
 
@@ -110,7 +111,7 @@ def test_a_broken_run_exits_3_with_its_line_and_its_replay(dice):
         assert ran.code == 3
         assert "res://bot.gd:5: Assertion failed" in ran.out
     (replay,) = (line for line in ran.out.splitlines() if "balance_lab replay" in line)
-    assert command("--project", dice, *shlex.split(replay)[1:]).code == 3
+    assert command(*shlex.split(replay)[1:]).code == 3
 
 
 def test_a_what_if_or_other_cells_leave_the_record_alone(dice):
@@ -165,6 +166,60 @@ def test_a_run_that_only_one_side_finished_counts_against_a_pass():
     pair.blocks = {"kernel": [outcomes(0)], "engine": [outcomes(20)]}
     interval = pair.interval("win_rate", 0.02)
     assert interval.low < -0.1 and interval.high > 0.1
+
+
+def test_a_metric_that_the_two_report_in_different_runs_is_judged_on_all_of_them():
+    def pair_of(model, engine):
+        pair, n = PairedRuns(), len(model)
+        for side, values in (("kernel", model), ("engine", engine)):
+            ran = Outcomes(np.zeros(n), np.ones(n, bool), None, None, {"boss": values}, {}, {}, {})
+            pair.blocks[side] = [ran]
+        return pair
+
+    # Equal wherever both report it, but the model never reaches the boss in a slow run.
+    times = np.linspace(0, 100, 201)
+    interval = pair_of(np.where(times <= 50, times, np.nan), times).interval("boss", 0.02)
+    assert interval.estimate == pytest.approx(25 - 50)
+    assert interval.high < -10
+
+    luck, covered = np.random.default_rng(1), 0
+    for _ in range(400):
+        values = luck.normal(50, 10, 200)
+        sides = (np.where(luck.random(200) < share, values, np.nan) for share in (0.4, 0.8))
+        interval = pair_of(*sides).interval("boss", 0.1)
+        covered += interval.low <= 0 <= interval.high
+    assert 0.855 < covered / 400 < 0.945  # three standard errors from 90%
+
+
+class WarnedError(Exception):
+    pass
+
+
+def first_warning(root):
+    """It must come before the first look's runs."""
+
+    def stop(message):
+        raise WarnedError(message)
+
+    with balance_lab.open_lab(root, jobs=1) as lab:
+        lab.progress.warn = stop
+        lab.observer = lambda *played: pytest.fail("the first look was played")
+        with pytest.raises(WarnedError) as caught:
+            balance_lab.calibrate(lab)
+    return str(caught.value)
+
+
+def test_unpaired_runs_and_a_metric_that_the_bot_lacks_are_told_of_at_once(dice):
+    edit(dice / "bot.gd", '"dice"', '"other"')
+    assert "30 of the first 30 differ in score" in first_warning(dice)
+    edit(dice / "bot.gd", '"score"', '"scores"')
+    assert "Did you mean 'scores'?" in first_warning(dice)
+
+
+def test_a_pass_on_cells_that_are_always_won_says_how_little_it_shows(dice):
+    (dice / "golden/cells.json").write_text(cells("afk", "pro", "pro"))
+    ran = calibrate(dice, "--set", "rules.gd::odds/return#1=9.0")
+    assert "a wrong model would pass too" in ran.err
 
 
 def cells(*styles, **more):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from balance_lab.runners.base import Outcomes, Status
 from balance_lab.stats.equivalence import Equivalence
 from balance_lab.stats.interval import Interval
-from balance_lab.stats.paired_means import Pairs, paired_difference
+from balance_lab.stats.means import Moments, t_interval
 from balance_lab.stats.paired_rates import tango
 from balance_lab.studies.calibration.cells_file import WIN_RATE
 
@@ -36,7 +36,26 @@ class PairedRuns:
         return np.concatenate(parts)
 
     def differences(self, name: str) -> NDArray[np.float64]:
-        return self.values("kernel", name) - self.values("engine", name)
+        """For each run. Their mean is the model's mean minus the engine's.
+
+        A metric may be reported by one side alone. To drop such runs would hide a model that, say,
+        reaches the boss in other runs than the game does. So each side's mean is over its own
+        runs, and a run's entry is its pull on the difference (the delta method). Where both sides
+        report the same runs, that is the plain difference.
+        """
+        model, engine = (self.values(side, name) for side in SIDES)
+        absent = np.isnan(model), np.isnan(engine)
+        lone = min(np.count_nonzero(~one) for one in absent) < 2  # its spread is unknown
+        if name == WIN_RATE or lone or np.array_equal(*absent):
+            return model - engine
+        either = ~(absent[0] & absent[1])
+
+        def pulls(values: NDArray[np.float64]) -> NDArray[np.float64]:
+            mean = float(np.nanmean(values))
+            weight = np.count_nonzero(either) / np.count_nonzero(~np.isnan(values))
+            return mean + weight * np.nan_to_num(values - mean)
+
+        return np.where(either, pulls(model) - pulls(engine), np.nan)
 
     def differing(self, name: str) -> NDArray[np.intp]:
         """The runs that disagree by more than rounding, the furthest apart first."""
@@ -46,9 +65,10 @@ class PairedRuns:
 
     def interval(self, name: str, alpha: float) -> Interval:
         """Of the model's mean minus the engine's."""
-        model, engine = (self.values(side, name) for side in SIDES)
         if name != WIN_RATE:
-            return paired_difference(Pairs.of(model, engine), alpha)
+            differences = self.differences(name)
+            return t_interval(Moments.of(differences[~np.isnan(differences)]), alpha)
+        model, engine = (self.values(side, name) for side in SIDES)
         ahead, behind = int(np.sum(model > engine)), int(np.sum(model < engine))
         # A run that only one side finished could have gone either way, so it counts both ways.
         unsure = int(np.sum(np.isnan(model) != np.isnan(engine)))

@@ -62,13 +62,18 @@ def check_metrics(targets: Iterable[Target], tallies: Collection[Tally]) -> None
     """Refuse a target on a metric that the game does not have, once some run has finished."""
     if not any(tally.finished for tally in tallies):
         return
-    known = {WIN_RATE, *(name for tally in tallies for name in tally.measures)}
-    if any(tally.pay for tally in tallies):
-        known.add(CURRENCY_PER_MINUTE)
+    known = reported_metrics(tallies)
     for target in targets:
         if target.metric not in known:
             message = f"no run reported the metric '{target.metric}'"
             raise _error(target, message, suggest(target.metric, sorted(known)))
+
+
+def reported_metrics(tallies: Collection[Tally]) -> set[str]:
+    known = {WIN_RATE, *(name for tally in tallies for name in tally.measures)}
+    if any(tally.pay for tally in tallies):
+        known.add(CURRENCY_PER_MINUTE)
+    return known
 
 
 def _estimate(tally: Tally, target: Target, alpha: float) -> tuple[int, Interval, list[Interval]]:

@@ -15,6 +15,7 @@ from balance_lab.stats.verdicts import Rule
 from balance_lab.studies.lab import Lab
 from balance_lab.studies.matrix.blocks import Request, play_blocks
 from balance_lab.studies.matrix.cell_result import CellResult, cell_result
+from balance_lab.studies.matrix.first_runs import warn_of_unreported
 from balance_lab.studies.matrix.judging import (
     Judgement,
     Verdict,
@@ -55,6 +56,7 @@ class Matrix:
         self.phase = phase
         self.runner_name = runner or lab.runner_name
         self.reaction_scale = reaction_scale
+        self._group_by = group_by
         self.targets = {cell: lab.plan.targets_for(cell) for cell in cells}
         self.tallies = {
             cell: Tally([one.metric for one in targets if one.statistic == "quantile"], group_by)
@@ -80,6 +82,10 @@ class Matrix:
             Request(cell, self.setup(cell), range(self.tallies[cell].n, runs))
             for cell in dict.fromkeys(self.tallies if cells is None else cells)
         ]
+        if self.runner_name == "engine":
+            warn_of_unreported(
+                self.lab, self.data, self.phase, requests, self.targets, self._group_by
+            )
         runner = self.lab.runner_named(self.runner_name)
         blocks = play_blocks(runner, self.data, requests, self.lab.seed, self.phase, on_progress)
         for cell, first_run, outcomes in blocks:

@@ -72,6 +72,7 @@ class Tally:
         # The metrics, TIME and GRADE. One that these runs never reported may be here, empty.
         self.measures: dict[str, Measure] = {}
         self.grades: Counter[int] = Counter()
+        self._ungraded = 0  # finished runs that wait to learn whether the game has grades
         self._pay = Ratio()
         self._pay_by_run = self._new_measure(CURRENCY_PER_MINUTE)
         self.tag_names: set[str] = set()
@@ -128,6 +129,7 @@ class Tally:
             if name not in self.measures:
                 self.measures[name] = self._new_measure(name)
             self.measures[name].add(values, won)
+        self._add_ungraded(rows.size if grade is None else 0)
         if time is not None:
             self._add_pay(columns.get(CURRENCY, np.zeros(rows.size)), time / 60, won)
         for name, column in outcomes.tags.items():
@@ -143,6 +145,14 @@ class Tally:
             if place_of(failure) not in self.faults and len(self.faults) >= MAX_FAULTS:
                 failure = _OTHER_FAULT
             self.faults.setdefault(place_of(failure), Fault(failure, first_run + row)).count += 1
+
+    def _add_ungraded(self, count: int) -> None:
+        """A bot may grade only its wins. The rest are 0, in a batch that has no win too."""
+        self._ungraded += count
+        if self.grades and self._ungraded:
+            self.grades[0] += self._ungraded
+            self.measures[GRADE].add(np.zeros(self._ungraded), np.zeros(self._ungraded, np.bool_))
+            self._ungraded = 0
 
     def _add_pay(
         self, currency: NDArray[np.float64], minutes: NDArray[np.float64], won: NDArray[np.bool_]

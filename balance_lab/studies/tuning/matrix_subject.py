@@ -9,6 +9,7 @@ from balance_lab.runners.seeds import Phase
 from balance_lab.studies.lab import Lab
 from balance_lab.studies.matrix.blocks import Block, Request, play_blocks
 from balance_lab.studies.matrix.cell_result import cell_key
+from balance_lab.studies.matrix.first_runs import warn_of_unreported
 from balance_lab.studies.matrix.matrix import Matrix
 from balance_lab.studies.matrix.tally import Tally
 from balance_lab.studies.matrix.unfinished import replay_command
@@ -44,6 +45,8 @@ class MatrixSubject(Subject):
     ) -> Iterator[Block[Group]]:
         lab = self.lab
         requests = [Request(one, lab.setup(self.cells[one]), runs) for one, runs in wanted.items()]
+        if lab.runner_name == "engine":
+            warn_of_unreported(lab, data, phase, requests, self.targets)
         for block in play_blocks(lab.runner, data, requests, lab.seed, phase, on_progress):
             self.runs_played += len(block.outcomes)
             yield block
