@@ -9,6 +9,7 @@ import pytest
 from balance_lab.errors import BalanceLabError, RunError
 from balance_lab.formulas import rng
 from balance_lab.runners.base import Batch, Status
+from balance_lab.runners.engine.records import outcomes_of
 from balance_lab.runners.seeds import stream_seed
 from tests.engine.playing import batch_of, data_of, table
 
@@ -51,6 +52,15 @@ def test_ints_and_every_digit_survive_the_trip_and_carry_feeds_the_next_batch(ru
     assert second.carry["count"].dtype == np.int64
     assert second.carry["count"].tolist() == [5] * 50
     assert second.carry["items"].tolist() == [[3, 4]] * 50
+
+
+def test_a_run_without_the_time_that_others_give_did_not_last_no_time():
+    def played(ticks):
+        records = [{"status": 0, "won": True, "ticks": ticks, "time": 9.0}]
+        return outcomes_of([*records, {"status": 0, "won": False, "ticks": 0}], "res://bot.gd")
+
+    assert "needs 'time'" in played(ticks=0).failures[1].message
+    assert played(ticks=540).time.tolist() == [9, 0]  # the harness kept it, and no tick passed
 
 
 def test_a_malformed_outcome_voids_its_run(runner, game):

@@ -16,6 +16,8 @@ def program(tmp_path, monkeypatch):
     monkeypatch.delenv("GODOT", raising=False)
     monkeypatch.delenv("GODOT_PATH", raising=False)
     monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr("balance_lab.runners.engine.godot._MAC_APPS", ["~/Applications/Godot.app"])
 
     def write(name, version):
         path = tmp_path / name
@@ -28,6 +30,8 @@ def program(tmp_path, monkeypatch):
 
 
 def test_the_order_of_the_search(program, monkeypatch, tmp_path):
+    program("Applications/Godot.app/Contents/MacOS/Godot", "4.8.stable")
+    assert find_godot().version == "4.8.stable"
     program("godot", "4.5.stable")
     assert find_godot().version == "4.5.stable"
     monkeypatch.setenv("GODOT_PATH", program("second", "4.6.stable"))

@@ -20,6 +20,7 @@ AT_LAUNCH = {
     "ogre": 32,
     "troll": 30,
     "visits": 0,
+    "waves": 2,
     "radius": 20,
     "strays": 0,
     "saved": 0,
@@ -65,3 +66,9 @@ def test_a_generator_without_a_seed_is_found_and_named(runner, game):
 def test_state_that_outlives_a_run_is_found_early_or_late(runner, game, every):
     with pytest.raises(RunError, match="depend on the runs before it"):
         runner(repeat_check=True).play(data_of(game), batch_of("leaky", range(60), every=every))
+
+
+def test_a_save_under_res_is_named_as_the_cause(runner, game):
+    with pytest.raises(RunError, match="does not repeat") as caught:
+        runner(repeat_check=True).play(data_of(game), batch_of("saves_in_res", range(3)))
+    assert caught.value.hint.splitlines()[0].endswith("See res://progress.cfg")

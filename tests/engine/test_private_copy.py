@@ -1,5 +1,6 @@
 """The user's folder never changes, and the copy follows it."""
 
+import os
 import shutil
 import subprocess
 
@@ -8,20 +9,21 @@ import pytest
 from balance_lab.errors import BalanceLabError
 from balance_lab.runners.engine.private_copy import PrivateCopy
 from balance_lab.runners.engine.runner import EngineRunner
+from balance_lab.runners.engine.sources import scan
 from tests.engine.playing import batch_of, contents, data_of
 
 
 @pytest.fixture
 def imports(monkeypatch):
     commands = []
-    run = subprocess.run
+    run = subprocess.Popen
 
     def counting(command, **options):
         if "--import" in command:
             commands.append(command)
         return run(command, **options)
 
-    monkeypatch.setattr(subprocess, "run", counting)
+    monkeypatch.setattr(subprocess, "Popen", counting)
     return commands
 
 
@@ -116,9 +118,9 @@ def test_the_source_hash_follows_the_game_and_nothing_else(game, tmp_path):
     patched = source_hash({"rules.gd": rules.replace(b"40", b"41")})
     (root / "rules.gd").write_bytes(rules.replace(b"40", b"41"))
     assert source_hash() == patched != original
-    (root / "waves.json").write_text("[1]")
+    (root / "bosses.json").write_text("[1]")
     assert len({source_hash(), source_hash(fps=30), patched}) == 3
-    assert source_hash(exclude=["res://waves.*"]) == patched
+    assert source_hash(exclude=["res://bosses.*"]) == patched
 
 
 def test_an_edit_after_the_command_began_is_not_played_under_the_old_hash(runner, game, tmp_path):
@@ -128,3 +130,46 @@ def test_an_edit_after_the_command_began_is_not_played_under_the_old_hash(runner
     (root / "rules.gd").write_text("extends Node\n")
     with pytest.raises(BalanceLabError, match="changed after the command began"):
         engine.play(data_of(root), batch_of("coin", [1]))
+
+
+def test_a_patch_that_keeps_the_size_and_time_of_a_file_is_still_undone(runner, game):
+    engine = runner(store_runs=False)
+    engine._launch_for(data_of(game))
+    copied = engine._copy.folder / "rules.gd"
+    before = copied.stat()
+    engine._launch_for(data_of(game, {"rules.gd": copied.read_bytes().replace(b"40", b"70")}))
+    os.utime(copied, ns=(before.st_atime_ns, before.st_mtime_ns))  # as on a disk with coarse times
+    runner()._launch_for(data_of(game))
+    assert copied.read_bytes() == (game / "rules.gd").read_bytes()
+
+
+def test_a_what_if_on_a_file_that_a_plugin_imports_is_refused(godot, write_files, monkeypatch):
+    monkeypatch.setattr(PrivateCopy, "_import", lambda copy: None)
+    files = {"project.godot": "", "bot.gd": "", "plain.csv": "a", "table.csv": "a"}
+    files["plain.csv.import"] = '[remap]\n\nimporter="keep"\n'
+    files["table.csv.import"] = '[remap]\n\nimporter="some.plugin"\n'
+    root, engine = write_files(files), EngineRunner("bot.gd", 1, godot)
+    engine._launch_for(data_of(root, {"plain.csv": b"b"}))
+    with pytest.raises(BalanceLabError, match="would not reach the game"):
+        engine._launch_for(data_of(root, {"table.csv": b"b"}))
+    engine.close()
+
+
+def test_saved_results_and_the_cache_are_left_out_and_the_game_beside_them_is_not(
+    write_files, monkeypatch
+):
+    meta = '{"schema_version": 1, "command": "meta", "results": {"simulate.json": {}}}'
+    ours = ["data/simulate_cells.csv", "out/.gdignore", "out/chart.png", "cache/runs.jsonl"]
+    game = ["project.godot", "data/goblin.tres", "data/items.csv", "mod/meta.json", "mod/a.gd"]
+    root = write_files(
+        dict.fromkeys(ours + game, "x") | {"data/meta.json": meta, "out/meta.json": meta}
+    )
+    monkeypatch.setenv("BALANCE_LAB_CACHE", str(root / "cache"))
+    assert sorted(scan(root).files) == sorted(game)
+
+
+def test_new_calibration_cells_keep_the_stored_runs(write_files):
+    root = write_files({"project.godot": "", "golden/cells.json": "[1]"})
+    before = scan(root).exact_hash({})
+    (root / "golden/cells.json").write_text("[2]")
+    assert scan(root).exact_hash({}) == before

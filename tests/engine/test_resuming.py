@@ -110,3 +110,19 @@ def test_even_a_hung_godot_ends_with_the_command(godot, game, repository, tmp_pa
         assert is_running(told.read_text())
         command.send_signal(getattr(signal, how))
     assert soon(lambda: not is_running(told.read_text()))
+
+
+@posix_only
+@pytest.mark.parametrize("how", ["SIGKILL", "SIGINT"])
+def test_an_import_ends_with_the_command(repository, write_files, how):
+    script = '[ "$1" = --version ] && exec echo 4.6.stable\necho $$ > "$0.id"\nexec sleep 60\n'
+    root = write_files(
+        {"project.godot": "", "bots/function.gd": "", ".slow": "#!/bin/sh\n" + script}
+    )
+    (root / ".slow").chmod(0o755)
+    told = root / ".slow.id"
+    command = start(repository, root / ".slow", root, "coin", "{}")
+    soon(lambda: told.exists() and told.read_text())
+    command.send_signal(getattr(signal, how))
+    command.communicate()
+    soon(lambda: not is_running(told.read_text().strip()))

@@ -11,6 +11,7 @@ from balance_lab.errors import BalanceLabError
 
 OLDEST = (4, 5)  # the first in which a script can listen for errors
 _COMMANDS = ("godot", "godot4", "Godot")
+_MAC_APPS = ("/Applications/Godot.app", "~/Applications/Godot.app")
 _HOW_TO_NAME = (
     "Download Godot 4.5 or newer from https://godotengine.org/download, and name it with --godot, "
     "`godot` under [runner] in the plan, or the GODOT variable."
@@ -24,9 +25,10 @@ class Godot:
 
 
 def locate_godot(named: str | None = None) -> str | None:
-    """The name given, else the environment's, else one on the PATH. It is not checked."""
+    """The name given, else the environment's, the PATH's or a Mac's own. It is not checked."""
     candidates = (named, os.environ.get("GODOT"), os.environ.get("GODOT_PATH"))
-    return next(filter(None, (*candidates, *map(shutil.which, _COMMANDS))), None)
+    apps = (app for app in _MAC_APPS if Path(app).expanduser().is_dir())
+    return next(filter(None, (*candidates, *map(shutil.which, _COMMANDS), *apps)), None)
 
 
 def find_godot(named: str | None = None) -> Godot:
@@ -36,7 +38,7 @@ def find_godot(named: str | None = None) -> Godot:
     file = Path(name).expanduser()
     if file.suffix == ".app":
         file = file / "Contents" / "MacOS" / "Godot"
-    found = shutil.which(file) or shutil.which(name)
+    found = shutil.which(str(file)) or shutil.which(name)
     if found is None:
         raise BalanceLabError(f"'{name}' is not a program that can be run", hint=_HOW_TO_NAME)
     path = str(Path(found).absolute())

@@ -1,9 +1,11 @@
 """A copy of the project for Godot to import and play, so that the user's folder never changes."""
 
 import json
+import re
 import shutil
 import sqlite3
 import subprocess
+import sys
 import time
 from collections.abc import Mapping
 from importlib import resources
@@ -13,6 +15,7 @@ from typing import Any
 
 from balance_lab.errors import BalanceLabError, RunError
 from balance_lab.files import cache_dir, write_atomically
+from balance_lab.runners.engine import lifeline
 from balance_lab.runners.engine.godot import Godot
 from balance_lab.runners.engine.process import HARNESS_FOLDER, private_environment
 from balance_lab.runners.engine.sources import Sources, describe, hash_of
@@ -39,6 +42,7 @@ file_logging/enable_file_logging.pc=false
 enabled=PackedStringArray()
 """
 _SETTINGS_FILES = ("project.godot", "override.cfg")
+_PLUGIN_IMPORTER = re.compile(rb'^importer="(?!(?:keep|skip|csv_translation)")', re.MULTILINE)
 
 
 def harness_files() -> dict[str, bytes]:
@@ -58,6 +62,7 @@ class PrivateCopy:
         self._sources = sources
         self._godot = godot
         self._originals: dict[str, bytes | None] = {}  # of the patched files; None for a new one
+        self._manifest: dict[str, Any] = {}  # how each file was left, and what was imported
         copies = cache_dir(f"engine/copies-{_FORMAT}")
         key = hash_of([str(sources.root), godot.version])[:16]
         for number in count():
@@ -88,14 +93,32 @@ class PrivateCopy:
                     file=f"res://{name}",
                     hint="Hidden files and those in `exclude` under [engine] are left out.",
                 )
+            settings = self.folder / f"{name}.import"
+            if settings.is_file() and _PLUGIN_IMPORTER.search(settings.read_bytes()):
+                raise BalanceLabError(
+                    "a plugin imports this file, so a what-if on it would not reach the game",
+                    file=f"res://{name}",
+                    hint="Change the file itself, and let the editor import it again.",
+                )
             is_new = name not in self._sources.files
             self._originals[name] = None if is_new else (self.folder / name).read_bytes()
+            # A patch may keep the file's size, and on some disks its time too.
+            self._manifest["files"].pop(name, None)
+            self._save_manifest()
         for name, content in {**self._originals, **patches}.items():
             if content is None:
                 (self.folder / name).unlink(missing_ok=True)
             else:
                 (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (self.folder / name).write_bytes(content)
+
+    def written_by_game(self) -> list[str]:
+        known = self._manifest["files"]
+        return sorted(
+            name
+            for name, stamp in self._listing().items()
+            if name not in self._originals and known.get(name, [])[1:] != list(stamp)
+        )
 
     def close(self) -> None:
         shutil.rmtree(self.scratch, ignore_errors=True)
@@ -130,8 +153,11 @@ class PrivateCopy:
             self._import()
 
         files = {name: [wanted.get(name), *stamp] for name, stamp in self._listing().items()}
-        manifest = {"imported": self._sources.import_hash(), "files": files}
-        write_atomically(manifest_path, json.dumps(manifest).encode())
+        self._manifest = {"imported": self._sources.import_hash(), "files": files}
+        self._save_manifest()
+
+    def _save_manifest(self) -> None:
+        write_atomically(self._slot / "manifest.json", json.dumps(self._manifest).encode())
 
     def _listing(self) -> dict[str, tuple[int, int]]:
         listing = {}
@@ -172,18 +198,23 @@ class PrivateCopy:
         # What an import prints, and its exit code, say little. A broken script shows when played.
         command = [self._godot.path, "--headless", "--path", str(self.folder), "--import"]
         classes = self.folder / ".godot" / "global_script_class_cache.cfg"
+        log = self.scratch / "import.log"
         try:
-            done = subprocess.run(
-                command,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                env=private_environment(self.scratch / "import"),
-                timeout=IMPORT_TIMEOUT,
-            )
+            with (
+                log.open("wb") as errors,
+                subprocess.Popen(
+                    [sys.executable, "-I", lifeline.__file__, *command],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.DEVNULL,
+                    stderr=errors,
+                    env=private_environment(self.scratch / "import"),
+                ) as done,
+            ):
+                done.wait(IMPORT_TIMEOUT)
         except subprocess.TimeoutExpired:
             raise RunError(f"Godot did not import the project in {IMPORT_TIMEOUT} s") from None
         if done.returncode != 0 or not classes.exists():
-            printed = done.stderr.decode(errors="replace").strip().splitlines()[-10:]
+            printed = log.read_bytes().decode(errors="replace").strip().splitlines()[-10:]
             raise RunError(
                 f"Godot could not import the project (exit code {done.returncode})",
                 hint="\n".join(["It must be the editor, not an export template.", *printed]),

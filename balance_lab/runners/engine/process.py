@@ -73,7 +73,9 @@ class GodotProcess:
             stderr=subprocess.PIPE,
             env=environment,
             cwd=self.home,
-            start_new_session=True,  # or Ctrl-C would reach Godot too, and look like a crash
+            # Or Ctrl-C would reach Godot too, and look like a crash. The flag is for Windows.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self._reader = threading.Thread(target=self._keep_last_lines, daemon=True)
         self._reader.start()

@@ -91,7 +91,20 @@ def _shown(value: object) -> str:
     return "null" if value is None else repr(value)[:60]
 
 
+def _void_untimed(records: Sequence[Record], bot: str) -> Sequence[Record]:
+    """Where a bot keeps the time itself, a run that leaves it out did not last 0 seconds."""
+    if not any("time" in record and not record["ticks"] for record in records):
+        return records
+    untimed = broken(Failure("the bot's outcome needs 'time', as its other runs give it", bot))
+    return [
+        untimed if record["status"] == Status.FINISHED and "time" not in record else record
+        for record in records
+    ]
+
+
 def outcomes_of(records: Sequence[Record], bot: str) -> Outcomes:
+    records = _void_untimed(records, bot)
+
     def names(group: str) -> list[str]:
         return sorted({name for record in records for name in record.get(group, ())})
 

@@ -20,6 +20,8 @@ _ADVICE = {
     "clock": "the real clock differs each time. Add up delta instead",
     "thread": "threads do not end in the same order each time",
     "counter": "frame counts and instance ids go on rising from run to run",
+    "written": "the game writes files under res://, where later runs find them. An exported game "
+    "cannot write there either, so save to user://",
 }
 _OPT_OUT = (
     "To play on regardless, set `repeat_check = false` under [engine]. The same command will then "
@@ -90,12 +92,13 @@ def _flat(record: Record) -> dict[str, object]:
 def _diagnosis(pool: Pool, job: Job, difference: str, suspects: Suspects) -> RunError:
     alone = [records[0] for records in pool.play_apart([[job]] * 3)]
     if any(_difference(alone[0], other) for other in alone[1:]):
-        causes = _causes(suspects, "randomize", "generator", "clock", "thread") or [
+        causes = _causes(suspects, "written", "randomize", "generator", "clock", "thread") or [
             "Look for what waits on real time, such as the end of a sound, or reads a file "
             "outside user://."
         ]
     else:
         causes = [
+            *_causes(suspects, "written"),
             "It does repeat in a new process, so it seems to depend on the runs before it. Set "
             '`isolation = "process"` under [engine] to give each run a new process.',
             *_causes(suspects, "counter", "randomize", "generator", "clock"),
@@ -110,7 +113,7 @@ def _diagnosis(pool: Pool, job: Job, difference: str, suspects: Suspects) -> Run
 def _causes(suspects: Suspects, *kinds: str) -> list[str]:
     return [
         f"Likely cause: {_ADVICE[kind]}. See "
-        + ", ".join(f"{file}:{line}" for file, line in suspects[kind][:5])
+        + ", ".join(f"{file}:{line}" if line else file for file, line in suspects[kind][:5])
         for kind in kinds
         if suspects[kind]
     ]

@@ -149,7 +149,8 @@ class EngineRunner:
 
     def _suspects(self) -> Suspects:
         assert self._sources is not None and self._copy is not None
-        return self._sources.suspects(self._copy.folder)
+        written = [(f"res://{name}", 0) for name in self._copy.written_by_game()]
+        return {**self._sources.suspects(self._copy.folder), "written": written}
 
     def _found_godot(self) -> Godot:
         self._godot = self._godot or find_godot(self._named_godot)

@@ -2,6 +2,7 @@
 
 import fnmatch
 import hashlib
+import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from balance_lab.errors import BalanceLabError
+from balance_lab.files import cache_dir
 
 MAX_FILES = 500_000
 
@@ -20,6 +22,7 @@ _GENERATED = {".import", ".uid", ".translation"}
 # A game may show these, but its rules do not come from them. Reports and models are among them.
 _BYSTANDERS = {".md", ".py", ".pyc", ".html", ".patch", ".log", ".sh", ".ps1", ".duckdb"}
 _OWN_FILES = {"balance_lab.toml", "export_presets.cfg"}
+_CELLS_FILE = "golden/cells.json"
 _OWN_DOCUMENT = re.compile(rb'\s*\{\s*"(schema_version": ?\d+,\s*"command|error": ?\{\s*"message)"')
 _DECLARATION = re.compile(rb"^[^#\n]*\b(?:class_name|extends)\b.*", re.MULTILINE)
 # What a run can meet that its seed does not decide.
@@ -55,8 +58,9 @@ class Sources:
         )
 
     def exact_hash(self, patches: Mapping[str, bytes]) -> str:
-        """Also covers import settings."""
-        return hash_of(f"{name}\0{digest}" for name, digest in self._digests(patches))
+        """Also covers import settings. A new tolerance for `calibrate` changes no run."""
+        digests = self._digests(patches)
+        return hash_of(f"{name}\0{digest}" for name, digest in digests if name != _CELLS_FILE)
 
     def import_hash(self) -> str:
         facts = ((name, file.import_facts) for name, file in sorted(self.files.items()))
@@ -127,7 +131,8 @@ def describe(folder: Path, name: str) -> SourceFile:
         uid = re.match(rb'[^\]]*uid="([^"]*)', content)
         return SourceFile(digest, True, True, uid[1].decode(errors="replace") if uid else "")
     if suffix in (".json", ".txt", ".toml"):
-        return SourceFile(digest, bool(content) and not _OWN_DOCUMENT.match(content), False, "")
+        affects_play = bool(content) and not _OWN_DOCUMENT.match(content)
+        return SourceFile(digest, affects_play, affects_play and suffix == ".json", "")
     return SourceFile(digest, True, False, digest)
 
 
@@ -137,14 +142,15 @@ def _digest(name: str, content: bytes) -> str:
 
 
 def _walk(root: Path, exclude: Sequence[str]) -> Iterator[str]:
-    pending = [("", frozenset({root.resolve()}))]
+    pending = [("", frozenset({root.resolve(), cache_dir("").resolve()}))]
     while pending:
         prefix, above = pending.pop()
         with os.scandir(root / prefix) as listing:
             entries = list(listing)
         names = {entry.name for entry in entries}
         # A Python environment, saved results and a project within the project are not the game.
-        if prefix and (names & {"pyvenv.cfg", "project.godot"} or _holds_results(root / prefix)):
+        saved = _saved_results(root / prefix) if "meta.json" in names else None
+        if prefix and (names & {"pyvenv.cfg", "project.godot"} or (saved and ".gdignore" in names)):
             continue
         for entry in entries:
             name = prefix + entry.name
@@ -152,13 +158,22 @@ def _walk(root: Path, exclude: Sequence[str]) -> Iterator[str]:
             if hidden or any(fnmatch.fnmatchcase(name, pattern) for pattern in exclude):
                 continue
             if entry.is_file():
-                yield name
+                if not (saved and saved.fullmatch(entry.name)):
+                    yield name
             elif entry.is_dir() and entry.name not in ("__pycache__", "node_modules"):
                 real = Path(entry.path).resolve()
-                if real not in above:  # a link may lead back up
+                if real not in above:  # a link may lead back up, and the cache may be in here
                     pending.append((f"{name}/", above | {real}))
 
 
-def _holds_results(folder: Path) -> bool:
-    meta = folder / "meta.json"
-    return meta.is_file() and b"balance_lab" in meta.read_bytes()
+def _saved_results(folder: Path) -> re.Pattern[str] | None:
+    """The names that `--out` wrote here. The folder may hold some of the game too."""
+    try:
+        meta = json.loads((folder / "meta.json").read_bytes())
+    except (OSError, ValueError, RecursionError):
+        return None
+    match meta:
+        case {"command": "meta", "results": dict(results)}:
+            stems = "|".join(re.escape(name.removesuffix(".json")) for name in results)
+            return re.compile(rf"meta\.json|({stems})(\.json|(_\w+)?\.(csv|parquet))")
+    return None

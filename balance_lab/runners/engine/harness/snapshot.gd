@@ -87,7 +87,12 @@ func _add_object(object: Object, pending: Array) -> void:
 				static_holders.append(object)
 		elif native and property.usage & PROPERTY_USAGE_STORAGE and property.name != "script":
 			if not property.name.begins_with("resource_"):
-				_properties.append([object, property.name, object.get(property.name)])
+				var value: Variant = object.get(property.name)
+				_properties.append([object, property.name, value])
+				# A JSON's data and a resource's metadata are no copies, and can be changed in place.
+				if value is Dictionary or value is Array:
+					if is_same(value, object.get(property.name)):
+						pending.append(value)
 
 
 ## Containers can hold themselves, and have no identity to look up but a hash of their content.

@@ -3,6 +3,7 @@ extends RefCounted
 
 const ARENA := preload("res://arena.tscn")
 const OGRE := preload("res://ogre.tres")
+const WAVES := preload("res://waves.json")
 
 
 func play(run) -> Variant:
@@ -53,6 +54,7 @@ func untidy(run) -> Dictionary:
 		"ogre": OGRE.get("hp") + OGRE.moves.size(),
 		"troll": late.TROLL.hp,
 		"visits": late.visits,
+		"waves": WAVES.data.waves.size(),
 		"radius": arena.get_node("Reach").shape.radius,
 		"strays": run.tree.get_node_count_in_group("strays"),
 		"saved": FileAccess.file_exists("user://saves/slot.txt"),
@@ -72,6 +74,7 @@ func untidy(run) -> Dictionary:
 	ogre.moves.append(3)
 	late.TROLL.hp -= 1
 	late.visits += 1
+	WAVES.data.waves.pop_front()
 	var stray := Node.new()
 	stray.add_to_group("strays")
 	run.tree.root.add_child(stray)
@@ -148,3 +151,9 @@ func unseeded(_run) -> Dictionary:
 func leaky(run) -> Dictionary:
 	Engine.set_meta("runs", Engine.get_meta("runs", 0) + 1)
 	return {"won": true, "time": 1 + Engine.get_meta("runs") / run.inputs.every}
+
+
+func saves_in_res(_run) -> Dictionary:
+	var veteran := FileAccess.file_exists("res://progress.cfg")
+	FileAccess.open("res://progress.cfg", FileAccess.WRITE).store_string("x")
+	return {"won": veteran}
