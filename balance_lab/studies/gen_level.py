@@ -12,12 +12,11 @@ from balance_lab.runners.seeds import mix
 from balance_lab.studies.content.level_documents import Attempt, FittedField, GenLevelResult
 from balance_lab.studies.content.new_file import add, check_can_add, new_file
 from balance_lab.studies.content.proposal import Proposal
-from balance_lab.studies.content.trial import as_new_level, as_stand_in, levels_reached
+from balance_lab.studies.content.trial import as_new_level, as_stand_in, levels_reached, narrowed
 from balance_lab.studies.lab import Lab
 from balance_lab.studies.tune import tune
 from balance_lab.studies.tuning.knobs import LEVEL, resolve_knobs
 from balance_lab.studies.tuning.scope import Names
-from balance_lab.studies.tuning.subjects import Selection
 
 VERSION = 1
 MAX_ATTEMPTS = 10
@@ -58,10 +57,11 @@ def generate_level(
     fitted = proposal.fields(_texts(fields))
     values: dict[str, Scalar] = {field: one["proposed"] for field, one in fitted.items()}
     file = path if proposal.catalog == _catalog_of_levels(lab) else None
+    plan = narrowed(lab, styles, inputs)
     if file:
-        trial = as_new_level(lab, proposal, file, proposal.text(file, values))
+        trial = as_new_level(lab, plan, proposal, file, proposal.text(file, values))
     else:
-        trial = as_stand_in(lab, proposal, values)
+        trial = as_stand_in(lab, plan, proposal, values)
 
     tried: list[Attempt] = []
     with trial:
@@ -71,9 +71,9 @@ def generate_level(
             texts = [proposal.at(field, file) + text for field, text in ranges.items()]
             runs = 0
             if not levels:
-                levels, runs = levels_reached(trial, texts, Selection(None, styles, inputs))
+                levels, runs = levels_reached(trial, texts)
             trial.seed = mix(lab.seed, number) % 2**63  # a retry is confirmed on new seeds
-            fix = tune(trial, texts, budget=budget, levels=levels, styles=styles, inputs=inputs)
+            fix = tune(trial, texts, budget=budget, levels=levels)
             runs += fix["total_runs"]
             tried.append(Attempt(knobs=list(ranges), runs=runs, confirmed=fix["confirmed"]))
             if fix["confirmed"]:

@@ -51,6 +51,7 @@ def test_a_sound_game_passes_in_the_interpreter():
 def test_godot_draws_what_the_interpreter_draws(godot):
     in_godot = only(disttest(GAME, "table", "--draws", 2000, "--godot", godot, runner="engine"))
     assert in_godot == only(disttest(GAME, "table", "--draws", 2000))
+    assert [one["outcomes"] for one in in_godot["tests"][0]["buckets"]] == [["Coin"], ["Gem"]]
 
 
 def test_godot_passes_a_sound_game_and_catches_a_weight_10_percent_off(godot):

@@ -132,6 +132,13 @@ def test_a_level_between_two_lies_between_them_and_is_only_shown(root):
     assert "+++ b/levels/stage_04.tres" in shown and "Nothing was written" in shown
 
 
+def test_only_the_chosen_styles_are_held_to_their_bands(root):
+    beyond_reach = '[[target]]\nmetric = "win_rate"\nlevel = 3\nstyle = "pro"\nband = [0.95, 1]\n'
+    plan = PLAN.replace('["average"]', '["average", "pro"]') + beyond_reach
+    (root / "balance_lab.toml").write_text(plan)
+    assert generate(root, "--style", "average", "--knob", "danger=10:90").code == 0
+
+
 def test_nothing_is_emitted_unless_confirmed(root):
     ran = generate(root, "--write", "--knob", "danger=70:90", "--attempts", 2)
     assert (ran.code, ran.document["file"], len(ran.document["attempts"])) == (1, None, 2)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from balance_lab.errors import BalanceLabError, RunError
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Scalar
-from balance_lab.plan.plan import Plan
+from balance_lab.plan.plan import Choice, Plan
 from balance_lab.studies.content.proposal import Proposal
 from balance_lab.studies.lab import Lab
 from balance_lab.studies.tuning.bench import Bench
@@ -18,9 +18,21 @@ from balance_lab.studies.tuning.subjects import Selection, chosen_subjects
 _LEFT_OUT = ("target", "knob", "career", "population")
 
 
-def as_new_level(lab: Lab, proposal: Proposal, file: str, text: str) -> Lab:
+def narrowed(lab: Lab, styles: Choice, inputs: Choice) -> Plan:
+    """The plan of a trial. A fix is confirmed on all of a plan's cells, so it has only these."""
+    cells, plan = lab.plan.cells(lab.data, None, styles, inputs), lab.plan
+    matrix = replace(
+        plan.matrix,
+        styles=tuple(dict.fromkeys(cell.style for cell in cells)),
+        inputs=tuple(dict.fromkeys(cell.input_model for cell in cells)),
+    )
+    sections = {key: one for key, one in plan.document.sections.items() if key not in _LEFT_OUT}
+    return replace(plan, matrix=matrix, document=replace(plan.document, sections=sections))
+
+
+def as_new_level(lab: Lab, plan: Plan, proposal: Proposal, file: str, text: str) -> Lab:
     """The game with one more file. The level has its template's loadout and targets."""
-    old, new, plan = proposal.template, proposal.id, _bare(lab.plan)
+    old, new = proposal.template, proposal.id
     loadouts = {
         name: replace(one, levels=(new,) if old in one.levels else ())
         for name, one in plan.loadouts.items()
@@ -45,17 +57,17 @@ def as_new_level(lab: Lab, proposal: Proposal, file: str, text: str) -> Lab:
     return trial
 
 
-def as_stand_in(lab: Lab, proposal: Proposal, values: Mapping[str, Scalar]) -> Lab:
+def as_stand_in(lab: Lab, plan: Plan, proposal: Proposal, values: Mapping[str, Scalar]) -> Lab:
     """The game with the new row's values in the template, so wherever that is used."""
-    return _like(lab, _bare(lab.plan), {proposal.at(path): one for path, one in values.items()})
+    return _like(lab, plan, {proposal.at(path): one for path, one in values.items()})
 
 
-def levels_reached(trial: Lab, knobs: Sequence[str], chosen: Selection) -> tuple[list[str], int]:
+def levels_reached(trial: Lab, knobs: Sequence[str]) -> tuple[list[str], int]:
     """The levels where the knobs change some run, and the runs that it took to find them.
 
     A level that never meets the row would confirm it whatever it held.
     """
-    bench = Bench(chosen_subjects(trial, None, chosen))
+    bench = Bench(chosen_subjects(trial, None, Selection()))
     resolved = resolve_knobs(trial, knobs, [])
     ends = [{knob.address: knob.at(end * knob.last) for knob in resolved} for end in (0, 1)]
     games = [trial.data, *map(trial.what_if, ends)]
@@ -75,11 +87,6 @@ def levels_reached(trial: Lab, knobs: Sequence[str], chosen: Selection) -> tuple
             hint="Name a field that matters with --knob. A bot must load a level by its id.",
         )
     return list(dict.fromkeys(str(group.level) for group in groups)), bench.total_runs
-
-
-def _bare(plan: Plan) -> Plan:
-    sections = {key: one for key, one in plan.document.sections.items() if key not in _LEFT_OUT}
-    return replace(plan, document=replace(plan.document, sections=sections))
 
 
 def _like(lab: Lab, plan: Plan, overrides: Mapping[str, Scalar]) -> Lab:

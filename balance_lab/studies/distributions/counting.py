@@ -32,11 +32,13 @@ class Counts:
     impossible: Counter[str] = field(default_factory=Counter)
 
 
-def count_names(weights: Mapping[str, float], seen: Mapping[str, int]) -> Counts:
+def count_names(
+    weights: Mapping[str, float], seen: Mapping[str, int], titles: Mapping[str, str] | None = None
+) -> Counts:
     possible = {name: weight for name, weight in weights.items() if weight}
     total = math.fsum(possible.values())
     return Counts(
-        [stem(name) for name in possible],
+        [stem((titles or {}).get(name, name)) for name in possible],
         [weight / total for weight in possible.values()],
         [seen.get(name, 0) for name in possible],
         ordered=False,

@@ -22,7 +22,7 @@ from balance_lab.studies.distributions.counting import (
     count_uniform,
 )
 from balance_lab.studies.distributions.drawing import Draw
-from balance_lab.studies.distributions.naming import NOTHING, aliases, label, names_for
+from balance_lab.studies.distributions.naming import NOTHING, aliases, label, names_for, shown
 
 _ADDRESS_KEYS = (
     *("weights", "uniform", "mean", "sd"),
@@ -125,25 +125,27 @@ class Declared:
                     rows_are_outcomes=self.kind == "uniform",
                 )
         weights: dict[str, float] = dict.fromkeys(names, 0.0)
-        hits, known = set(), set()
+        hits, known, titles = set(), set(), {}
         for entry, name in zip(self._entries, names, strict=True):
             weights[name] += entry.weight
             called = aliases(entry, name)
             known |= called
+            titles[name] = shown(entry, name)
             if called & wanted:
                 hits.add(name)
         for name in sorted(wanted - known):
             message = f"the table has no row '{name}'"
             raise one.place("hit").error(message, suggest(name, sorted(known)))
         if not hits:
-            return Sorted(count_names(weights, seen))
+            return Sorted(count_names(weights, seen, titles))
         law = self._law(math.fsum(weights[name] for name in hits) / math.fsum(weights.values()))
         is_hit = [name in hits for name in labels]
         if law.has_pity:
             # Pity adds hits, but leaves the proportions among the other rows as they were.
             weights = {name: weight for name, weight in weights.items() if name not in hits}
             seen = Counter({name: count for name, count in seen.items() if name not in hits})
-        return Sorted(count_names(weights, seen) if any(weights.values()) else None, law, is_hit)
+        counts = count_names(weights, seen, titles) if any(weights.values()) else None
+        return Sorted(counts, law, is_hit)
 
     def _law(self, chance: float) -> PullLaw:
         law = PullLaw(chance, *self._pity)

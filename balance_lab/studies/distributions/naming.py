@@ -76,6 +76,14 @@ def aliases(entry: Entry, name: str) -> set[str]:
     return (found | {entry.key} if not entry.key.isdigit() else found) - {""}
 
 
+def shown(entry: Entry, name: str) -> str:
+    """A resource inside a file has a made-up id, so its first text says more."""
+    if name != label_of(entry.row) or not isinstance(entry.row, Branch) or "::" not in name:
+        return name
+    texts = (part.value for part in entry.row.children.values() if isinstance(part, Value))
+    return next((text for text in texts if isinstance(text, str) and text), name)
+
+
 def _fields(entries: Sequence[Entry]) -> dict[str | int, list[Tree]]:
     rows = [entry.row.children if isinstance(entry.row, Branch) else {} for entry in entries]
     return {key: [row[key] for row in rows] for key in rows[0] if all(key in row for row in rows)}
