@@ -35,12 +35,20 @@ def test_a_career_with_no_luck_goes_as_worked_out_on_paper(toy):
         row["item_id"]: (row["minute_median"], row["sitting_p90"]) for row in result["purchases"]
     }
     assert bought == {
-        **{"sword:1": (1, 1), "sword:2": (2, 1), "boots:1": (2, 1)},
-        **{"sword:3": (3, 1), "boots:2": (4, 1), "boots:3": (6, 2)},
+        "sword:1": (1, 1),
+        "sword:2": (2, 1),
+        "boots:1": (2, 1),
+        "sword:3": (3, 1),
+        "boots:2": (4, 1),
+        "boots:3": (6, 2),
     }
     (player,) = result["players"]
     assert player["income"] == {
-        **{"start": 0, "frontier": 160, "first_clear": 80, "replay": 64, "modes": {"arena": 0}}
+        "start": 0,
+        "frontier": 160,
+        "first_clear": 80,
+        "replay": 64,
+        "modes": {"arena": 0},
     }
     assert player["spending"] == {"shop": 280, "upkeep": 0, "left": 24}
     assert result["replay_vs_frontier_ratio"] == pytest.approx(32 / 60)

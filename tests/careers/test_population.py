@@ -32,7 +32,8 @@ def test_constant_churn_matches_its_closed_form(toy):
 def test_the_interval_of_retention_covers_its_closed_form(toy):
     more, covered = "[population]\nchurn = 0.2\nstuck_churn = 0.2\n" + cohort(), 0
     lab = toy({}, more, career="[career]\n")
-    for lab.seed in range(200):  # noqa: B020
+    for seed in range(200):
+        lab.seed = seed
         figure = daily(population(lab, players=800, days=2), "retention")[-1]
         covered += figure["ci_low"] <= 0.8 <= figure["ci_high"]
     assert 0.91 <= covered / 200 <= 0.99

@@ -18,10 +18,10 @@ def test_compare_gives_the_change_in_retention_and_inflation(toy):
     found = measures(api.compare(toy({"levels[0].chance": 0.0}, SOLO), on="population"))
     # Nobody wins, so all are stuck from day 2.
     retention = found["retention_day_7"]
-    assert retention["after"] == pytest.approx(0.997 * 0.95**5, abs=0.015)
+    assert retention["after"]["value"] == pytest.approx(0.997 * 0.95**5, abs=0.015)
     assert retention["diff_ci_high"] < 0 and retention["significant"]
     same = measures(api.compare(toy({"rules.cash_use": 0.1}, SOLO), on="population"))
-    assert same["inflation_day_7"]["before"] > 0 == same["inflation_day_7"]["difference"]
+    assert same["inflation_day_7"]["before"]["value"] > 0 == same["inflation_day_7"]["difference"]
 
 
 def test_sweep_follows_a_career_metric(toy):
@@ -48,3 +48,12 @@ def test_tune_says_when_its_fix_breaks_a_career_target(toy):
     ran = balance_lab("tune", "--level", 4, "--knob", knob, "--budget", 20_000, "--write")
     assert ran.code == 1 and "careers: afk, touch" in ran.out and "attempts(4)" in ran.out
     assert (lab.plan.root / "game.json").read_text() == before
+
+
+def test_tune_meets_a_mode_s_target(toy):
+    target = (
+        '[[target]]\nmode = "arena"\nlevel = 2\nmetric = "currency_per_minute"\nband = [50, 60]\n'
+    )
+    knob = "game.json::levels[1].pay=10:100"
+    fix = api.tune(toy(SURE, target), knobs=[knob], levels=[2], on="modes", budget=20_000)
+    assert fix["confirmed"] and 50 <= fix["edits"][0]["new"] <= 60

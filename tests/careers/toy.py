@@ -1,4 +1,4 @@
-"""A game whose data gives its chances, times and pay outright, so that answers can be worked out."""
+"""A game whose data gives its chances, times and pay outright, so answers can be worked out."""
 
 import json
 

@@ -20,12 +20,12 @@ from balance_lab.studies.populations.settings import read_population
 from tools.benchmarks.figure import Figure
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "party_battle"
-PLAYERS, MANY_PLAYERS, GDSCRIPT_PLAYERS = 10_000, 100_000, 200
+PLAYERS, MANY_PLAYERS, GDSCRIPT_PLAYERS = 10_000, 100_000, 400
 
 
 def gdscript_lab(folder: Path, godot: str | None = None) -> Lab:
     """A copy of the example, whose bot plays one player's whole calendar in a run."""
-    shutil.copytree(EXAMPLE, folder, ignore=shutil.ignore_patterns(".godot"))
+    shutil.copytree(EXAMPLE, folder, ignore=shutil.ignore_patterns(".godot"), dirs_exist_ok=True)
     shutil.copy(Path(__file__).with_suffix(".gd"), folder)
     plan = dataclasses.replace(open_lab(folder).plan, bot="res://population.gd")
     return Lab(plan, jobs=1, runner="engine", godot=godot)
@@ -46,20 +46,22 @@ def gdscript_players(lab: Lab, players: int, days: int, first: int = 0) -> Batch
     return Batch.of(groups)
 
 
-def _gdscript_seconds_a_run(scratch: Path) -> float:
-    with (
-        mock.patch.dict(os.environ, BALANCE_LAB_CACHE=str(scratch / "cache")),
-        gdscript_lab(scratch / "game") as lab,
-    ):
-        lab.runner.play(lab.data, gdscript_players(lab, 10, 1))  # which starts Godot
-        # Any run that the runner plays twice to see that it repeats is played here, too.
-        lab.runner.play(lab.data, gdscript_players(lab, 10, 30, first=10))
-        batch = gdscript_players(lab, GDSCRIPT_PLAYERS, 30, first=20)
-        began = time.perf_counter()
-        outcomes = lab.runner.play(lab.data, batch)
-        seconds = time.perf_counter() - began
+def _godot_seconds(scratch: Path, players: int, first: int) -> tuple[float, float]:
+    """The CPU time of every Godot process that it takes to play them, and their battles."""
+    began = os.times().children_user + os.times().children_system
+    with gdscript_lab(scratch / "game") as lab:
+        outcomes = lab.runner.play(lab.data, gdscript_players(lab, players, 30, first))
     assert not outcomes.status.any(), outcomes.failures
-    return seconds / float(outcomes.metrics["runs"].sum())
+    seconds = os.times().children_user + os.times().children_system - began
+    return seconds, float(outcomes.metrics["runs"].sum())
+
+
+def _gdscript_seconds_a_run(scratch: Path) -> float:
+    """From the difference of two sizes, which leaves out Godot's start and the runner's checks."""
+    with mock.patch.dict(os.environ, BALANCE_LAB_CACHE=str(scratch / "cache")):
+        _godot_seconds(scratch, 10, 0)  # which imports the project
+        few, many = _godot_seconds(scratch, 50, 10), _godot_seconds(scratch, GDSCRIPT_PLAYERS, 60)
+    return (many[0] - few[0]) / (many[1] - few[1])
 
 
 def _measure_here(players: int) -> None:
@@ -67,12 +69,12 @@ def _measure_here(players: int) -> None:
 
     with open_lab(EXAMPLE, jobs=1) as lab:
         population(lab, players=200, days=2)  # which compiles or loads the model
-        began, cpu_began = time.perf_counter(), time.process_time()
+        began = time.process_time()
         runs = population(lab, players=players)["total_runs"]
-        seconds, cpu = time.perf_counter() - began, time.process_time() - cpu_began
+        cpu = time.process_time() - began
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
-    print(json.dumps({"seconds": seconds, "cpu": cpu, "runs": runs, "megabytes": megabytes}))
+    print(json.dumps({"cpu": cpu, "runs": runs, "megabytes": megabytes}))
 
 
 def _measure_apart(players: int) -> dict[str, float]:
@@ -88,13 +90,13 @@ def measure() -> list[Figure]:
     with tempfile.TemporaryDirectory() as scratch:
         gdscript = _gdscript_seconds_a_run(Path(scratch)) * usual["runs"]
     detail = (
-        f"{usual['seconds']:.2f} s for {usual['runs']:,} battles, against {gdscript:.0f} s "
+        f"{usual['cpu']:.2f} s of CPU for {usual['runs']:,} battles, against {gdscript:.0f} s "
         f"scaled from {GDSCRIPT_PLAYERS} players"
     )
     return [
         Figure(
             "10,000 players for 30 days, against GDScript",
-            gdscript / usual["seconds"],
+            gdscript / usual["cpu"],
             at_least=100,
             detail=detail,
         ),

@@ -62,6 +62,7 @@ class Diary:
         self.has_grades = False
         self.runs, self.trials = Table(), Table()
         self.minutes = np.zeros(self.size)
+        self._finished_runs = np.zeros(self.size, np.int64)
         self.sitting = np.ones(self.size, np.int64)  # the one in progress, from 1
         self._sitting_began = np.zeros(self.size)
         # By career and offer, or level. Infinite where the career never got there.
@@ -100,10 +101,6 @@ class Diary:
             f"these careers pass {MAX_RUNS:,} runs each, or {MAX_ENTRIES:,} for one player",
             "Lower [career] minutes, or play fewer careers.",
         )
-
-    @cached_property
-    def _finished_runs(self) -> Column:
-        return np.zeros(self.size, np.int64)
 
     def _write(self, turn: Turn) -> None:
         runs, rows = turn.runs, turn.runs.rows

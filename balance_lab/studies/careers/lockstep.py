@@ -174,7 +174,9 @@ class Careers:
     def _keep(self, runs: Played) -> None:
         saves = self.saves
         for name, column in runs.carry.items():
-            held = saves.carried.get(name, np.zeros((len(saves), *column.shape[1:]), column.dtype))
+            if name not in saves.carried:
+                saves.carried[name] = np.zeros((len(saves), *column.shape[1:]), column.dtype)
+            held = saves.carried[name]
             if held.shape[1:] != column.shape[1:]:
                 message = f"every run must carry '{name}' at one length"
                 raise self.rules.plan.document.error(("career", "carry"), message)

@@ -53,7 +53,8 @@ class Played:
         if name not in self.metrics:
             return np.zeros(len(self.rows))
         column = self.metrics[name]
-        return np.where(np.isnan(column), 0.0, column)
+        missing = np.isnan(column)
+        return np.where(missing, 0.0, column) if missing.any() else column
 
 
 class Arena:

@@ -33,8 +33,27 @@ def _matrix(lab: Lab, chosen: Selection) -> Subject:
     return MatrixSubject(lab, cells)
 
 
+def _modes(lab: Lab, chosen: Selection) -> Subject:
+    plan, data = lab.plan, lab.data
+    levels = {cell.level for cell in plan.cells(data, chosen.levels)}
+    cells = [
+        cell
+        for mode in plan.modes[1:]
+        for cell in plan.cells(data, None, chosen.styles, chosen.inputs, chosen.loadouts, mode)
+        if cell.level in levels
+    ]
+    if not cells:
+        raise plan.document.error(("mode",), "the plan has no [mode.KEY] for these levels")
+    return _ModeSubject(lab, cells)
+
+
+class _ModeSubject(MatrixSubject):
+    name = "modes"
+
+
 KINDS: dict[str, Kind] = {
     "matrix": Kind(_matrix, lambda plan: True),
+    "modes": Kind(_modes, lambda plan: False),  # each mode would add a matrix to every confirmation
     "career": Kind(
         lambda lab, chosen: CareerSubject(lab, chosen.styles, chosen.inputs),
         lambda plan: "target" in plan.document.section("career"),
