@@ -39,9 +39,7 @@ def show(result: GateResult, console: Console) -> None:
     console.print(plain(f"\n{headline(result)}.", "bold green" if result["passed"] else "bold red"))
     warnings = len(result["warnings"]) + sum(len(cell["warnings"]) for cell in result["cells"])
     if warnings:
-        console.print(
-            f"{count(warnings, 'warning')} did not count against it: `simulate` shows them."
-        )
+        console.print(f"{count(warnings, 'warning')} did not count against it. --json lists each.")
     played = f"{count(result['total_runs'], 'run')}, {provenance(result)}."
     console.print(plain(f"{played}\n{LIMITS_LINE}", "dim"))
 

@@ -21,7 +21,9 @@ def check_careers(lab: Lab, inputs: Sequence[str]) -> tuple[list[Check], CareerR
     if not has_career(lab.plan):
         return [skipped(name, "the plan has no [career]") for name in ("careers", "cadence")], None
     result = career(lab, inputs=inputs)
-    flags = result["flags"]
+    # One flag of each code comes first, so that a short list names every cause.
+    firsts = {flag["code"]: flag for flag in reversed(result["flags"])}
+    flags = sorted(result["flags"], key=lambda flag: flag is not firsts[flag["code"]])
     economy = [_flag_line(flag) for flag in flags if flag["kind"] == "economy"]
     economy += [
         f"{_player(target)}{miss}" for target in result["targets"] if (miss := _miss(target))
