@@ -1,9 +1,10 @@
 """Marks functions that run both as plain Python and, compiled by numba, inside a kernel.
 
-Marking imports nothing, so code that only reads a game never pays for numba.
+Marking imports nothing, so code that only reads a game never pays for numba or numpy.
 """
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, TypeVar
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -13,6 +14,17 @@ OPTIONS = {"forceinline": True, "boundscheck": True, "no_cfunc_wrapper": True}
 
 _NATIVE = "__balance_lab_native__"
 _unregistered: list[tuple[Callable[..., Any], str]] = []
+
+
+class _Deferred:
+    def __init__(self, make: Callable[[Any], Callable[..., Any]]) -> None:
+        self._make = make
+
+    @cached_property
+    def made(self) -> Callable[..., Any]:
+        import numpy
+
+        return self._make(numpy)
 
 
 def kernel(function: Function) -> Function:
@@ -28,9 +40,19 @@ def with_native(native: Callable[..., Any]) -> Callable[[Function], Function]:
     return lambda function: _mark(function, native, "numpy")
 
 
+def with_numpy(make: Callable[[Any], Callable[..., Any]]) -> Callable[[Function], Function]:
+    """Like `with_native`, for a body that needs numpy: `make` gets the module when it is due."""
+    return lambda function: _mark(function, _Deferred(make), "numpy")
+
+
+def is_marked(function: object) -> bool:
+    return hasattr(function, _NATIVE)
+
+
 def native_body(function: object) -> Callable[..., Any] | None:
     """The function that compiled code runs in this one's place, if it is marked."""
-    return getattr(function, _NATIVE, None)
+    body = getattr(function, _NATIVE, None)
+    return body.made if isinstance(body, _Deferred) else body
 
 
 def replace_native_body(function: Callable[..., Any], native: Callable[..., Any]) -> None:
@@ -43,8 +65,8 @@ def register_marked() -> None:
         _register(*_unregistered.pop())
 
 
-def _mark(function: Function, native: Callable[..., Any], error_model: str) -> Function:
-    replace_native_body(function, native)
+def _mark(function: Function, native: object, error_model: str) -> Function:
+    setattr(function, _NATIVE, native)
     _unregistered.append((function, error_model))
     return function
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from balance_lab.formulas import maths, operators, rng
 from balance_lab.formulas.maths import ceilf, floorf, roundf
 from balance_lab.formulas.operators import to_int
-from balance_lab.jit import kernel, native_body
+from balance_lab.jit import is_marked, kernel
 
 CONSTANTS = {"PI": math.pi, "TAU": math.tau, "INF": math.inf, "NAN": math.nan}
 _TYPES = {"i": "int", "f": "float", "b": "bool"}
@@ -26,7 +26,7 @@ class Signature(NamedTuple):
 def _of(types: str, function: Callable[..., Any]) -> Signature:
     """`"if>b"` takes an int and a float, and gives a bool."""
     parameters, result = types.split(">")
-    marked = function if native_body(function) else kernel(function)
+    marked = function if is_marked(function) else kernel(function)
     return Signature(tuple(_TYPES[letter] for letter in parameters), _TYPES[result], marked)
 
 

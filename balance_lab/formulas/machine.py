@@ -2,9 +2,7 @@
 
 import ctypes
 
-import numpy as np
-
-from balance_lab.jit import kernel, with_native
+from balance_lab.jit import kernel, with_native, with_numpy
 
 
 @with_native(lambda value: value)
@@ -19,7 +17,7 @@ def shift_in_zeros(value: int, bits: int) -> int:
     return (value >> bits) & (0x7FFFFFFFFFFFFFFF >> (bits - 1))
 
 
-@with_native(lambda value: np.float64(np.float32(value)))
+@with_numpy(lambda np: lambda value: np.float64(np.float32(value)))
 def f32(value: float) -> float:
     """The nearest float32, as a double."""
     return ctypes.c_float(value).value

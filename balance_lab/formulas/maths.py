@@ -5,8 +5,6 @@ Python raises where C gives an infinity or NaN, so those cases are spelled out.
 
 import math
 
-import numpy as np
-
 from balance_lab.formulas.machine import f32
 from balance_lab.formulas.operators import (
     add_ints,
@@ -17,12 +15,12 @@ from balance_lab.formulas.operators import (
     subtract_ints,
     to_int,
 )
-from balance_lab.jit import kernel, with_native
+from balance_lab.jit import kernel, with_numpy
 
 EPSILON = 0.00001
 
 
-@with_native(lambda x: np.floor(x))
+@with_numpy(lambda np: lambda x: np.floor(x))
 def floorf(x: float) -> float:
     return math.copysign(math.floor(x), x) if math.isfinite(x) else x
 
@@ -38,7 +36,7 @@ def roundf(x: float) -> float:
     return math.copysign(whole + 1.0 if abs(x) - whole >= 0.5 else whole, x)
 
 
-@with_native(lambda a, b: np.fmod(a, b))
+@with_numpy(lambda np: lambda a, b: np.fmod(a, b))
 def fmod(a: float, b: float) -> float:
     return math.nan if b == 0 or math.isinf(a) else math.fmod(a, b)
 

@@ -2,11 +2,9 @@
 
 import math
 
-import numpy as np
-
 from balance_lab.formulas.machine import wrap64
 from balance_lab.formulas.values import ScriptError
-from balance_lab.jit import kernel, with_native
+from balance_lab.jit import kernel, with_native, with_numpy
 
 INT_MIN = -(2**63)
 
@@ -18,17 +16,17 @@ def to_int(x: float) -> int:
 
 
 # Compiled signed arithmetic may assume that nothing overflows; unsigned arithmetic wraps.
-@with_native(lambda a, b: np.int64(np.uint64(a) + np.uint64(b)))
+@with_numpy(lambda np: lambda a, b: np.int64(np.uint64(a) + np.uint64(b)))
 def add_ints(a: int, b: int) -> int:
     return wrap64(a + b)
 
 
-@with_native(lambda a, b: np.int64(np.uint64(a) - np.uint64(b)))
+@with_numpy(lambda np: lambda a, b: np.int64(np.uint64(a) - np.uint64(b)))
 def subtract_ints(a: int, b: int) -> int:
     return wrap64(a - b)
 
 
-@with_native(lambda a, b: np.int64(np.uint64(a) * np.uint64(b)))
+@with_numpy(lambda np: lambda a, b: np.int64(np.uint64(a) * np.uint64(b)))
 def multiply_ints(a: int, b: int) -> int:
     return wrap64(a * b)
 

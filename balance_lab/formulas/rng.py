@@ -11,10 +11,8 @@ import sys
 from collections.abc import Callable, MutableSequence, Sequence
 from typing import Protocol, TypeVar
 
-import numpy as np
-
 from balance_lab.formulas.machine import f32, shift_in_zeros, wrap64
-from balance_lab.jit import kernel, with_native
+from balance_lab.jit import kernel, with_numpy
 
 Item = TypeVar("Item")
 
@@ -96,12 +94,12 @@ def _c_function(name: str) -> Callable[[float], float]:
     return ctypes.CFUNCTYPE(ctypes.c_float, ctypes.c_float)((name, library))
 
 
-@with_native(lambda x: np.float64(math.cos(np.float32(x))))
+@with_numpy(lambda np: lambda x: np.float64(math.cos(np.float32(x))))
 def _cosf(x: float) -> float:
     return _c_function("cosf")(x)
 
 
-@with_native(lambda x: np.float64(math.log(np.float32(x))))
+@with_numpy(lambda np: lambda x: np.float64(math.log(np.float32(x))))
 def _logf(x: float) -> float:
     return _c_function("logf")(x)
 

@@ -6,12 +6,13 @@ import math
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
-
-from jsonschema import Draft202012Validator, ValidationError, validators
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from balance_lab.errors import suggest
 from balance_lab.plan.lines import KeyPath
+
+if TYPE_CHECKING:
+    from jsonschema import ValidationError
 
 SCHEMAS = Path(__file__).parent / "schemas"
 
@@ -35,14 +36,6 @@ _RULES = {
     "const": "must be {}",
 }
 
-# JSON Schema counts 3.0 as an integer. TOML does not, and neither does the code that reads it.
-_Validator = validators.extend(  # type: ignore[no-untyped-call]
-    Draft202012Validator,
-    type_checker=Draft202012Validator.TYPE_CHECKER.redefine(
-        "integer", lambda _, value: type(value) is int
-    ),
-)
-
 
 class Fault(NamedTuple):
     path: KeyPath
@@ -61,10 +54,23 @@ def faults(sections: Mapping[str, Any]) -> list[Fault]:
             found.append(_unknown_key((name,), _schemas()))
             continue
         found += _unusable_values((name,), section)
-        for error in _Validator(_schemas()[name]).iter_errors(section):
+        for error in _validator_class()(_schemas()[name]).iter_errors(section):
             found += _describe((name, *error.absolute_path), error)
     # A misspelt key also makes its table lack one, and the misspelling is the cause.
     return [fault for fault in found if fault.message.startswith("unknown key")] or found
+
+
+@cache
+def _validator_class() -> Any:
+    from jsonschema import Draft202012Validator, validators  # slow, and only a plan needs it
+
+    # JSON Schema counts 3.0 as an integer. TOML does not, and neither does the code that reads it.
+    return validators.extend(  # type: ignore[no-untyped-call]
+        Draft202012Validator,
+        type_checker=Draft202012Validator.TYPE_CHECKER.redefine(
+            "integer", lambda _, value: type(value) is int
+        ),
+    )
 
 
 @cache
@@ -97,7 +103,7 @@ def _unknown_key(path: KeyPath, known: Mapping[str, Any]) -> Fault:
     return Fault(path, f"unknown key '{key}'{where}", hint)
 
 
-def _describe(path: KeyPath, error: ValidationError) -> list[Fault]:
+def _describe(path: KeyPath, error: "ValidationError") -> list[Fault]:
     name, rule = key_name(path), str(error.validator)
     limit: Any = error.validator_value
     value: Any = error.instance
