@@ -8,6 +8,7 @@ from rich.text import Text
 
 from balance_lab.studies.inspect import InspectedValue, InspectResult
 from balance_lab.views.console import plain
+from balance_lab.views.fallbacks import find_gaps, show_gaps
 from balance_lab.views.survey import show_survey
 from balance_lab.views.values import counted, shown
 
@@ -49,7 +50,8 @@ def _named(result: InspectResult, console: Console) -> None:
 
 
 def _plan(result: InspectResult, values: Mapping[str, InspectedValue], console: Console) -> None:
-    seen: set[str] = set()
+    gaps = find_gaps(result, values)
+    seen = {address for gap in gaps for address in gap.addresses}
 
     def section(title: str, fields: Mapping[str, str]) -> None:
         # What one row reaches in another is listed there.
@@ -77,6 +79,7 @@ def _plan(result: InspectResult, values: Mapping[str, InspectedValue], console: 
     for formula in result["formulas"]:
         title = f"formula {formula.get('name')}  {formula['address']}\n  {formula['text']}"
         section(title, formula.get("coefficients", {}))
+    show_gaps(gaps, console)
     if rest := {address: address for address in result["defaults_used"] if address not in seen}:
         section("supplied by the model", rest)
     summary = f"{counted(len(values), 'value')}, hash {result['game_data_hash'][:12]}."

@@ -92,8 +92,33 @@ def test_with_a_plan_each_fallback_is_marked(root):
     assert by_address(result)["wolf.tres::hp"]["value"] == 23
     assert result["defaults_used"]
     lines = balance_lab("inspect", "--project", root).out.splitlines()
-    assert {line.split()[0] for line in lines if line.endswith("(default!)")} == {"armor"}
+    [marked] = [line for line in lines if line.endswith("(default!)")]
+    assert marked.split()[:2] == ["units.armor", "2"]
+    assert lines[lines.index(marked) - 1].startswith("fields that no row has")
     assert ["hp", "22", "wolf.tres:10"] in [line.split() for line in lines]
+
+
+def test_rows_that_lack_a_field_share_one_line(root):
+    (root / "cards.gd").write_text("const ALL = {hit = {damage = 6}, duck = {}, hide = {}}\n")
+    plan = '[catalog.cards]\nfrom = "cards.gd::ALL"\nfallbacks = { damage = 0, cots = 1 }\n'
+    (root / "balance_lab.toml").write_text(plan)
+    assert len(document(root, "inspect")["defaults_used"]) == 5
+    lines = balance_lab("inspect", "--project", root).out.splitlines()
+    marked = {lines[n - 1][:20]: line for n, line in enumerate(lines) if line.endswith("!)")}
+    assert list(marked) == ["fields that some row", "fields that no row h"]
+    some, none = marked.values()
+    assert some.startswith("  cards.damage") and "in 2 rows (duck, hide)" in some
+    assert none.startswith("  cards.cots") and "in 3 rows" in none
+
+
+def test_a_survey_imports_nothing_heavy(root):
+    code = (
+        "import sys; from balance_lab.cli.main import run;"
+        "sys.exit(run(['inspect', '--project', sys.argv[1]])"
+        " or ' '.join({'numpy', 'jsonschema'} & sys.modules.keys()) or 0)"
+    )
+    ran = subprocess.run([sys.executable, "-c", code, root], capture_output=True, check=False)
+    assert ran.returncode == 0, ran.stderr
 
 
 def test_inspect_imports_no_numba_even_with_a_model(repository):
