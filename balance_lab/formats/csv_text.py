@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from balance_lab.formats.numbers import engine_float, engine_int
+from balance_lab.formats.numbers import DECIMAL, engine_float, engine_int
 from balance_lab.formats.terms import Source, Term
 
 SEPARATORS = ",;\t|"
 _INT = re.compile(r"[-+]?[0-9]+")
-_FLOAT = re.compile(r"[-+]?(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
 _GROUPED = re.compile(r"[-+]?[0-9]++(?:[,.' \xa0\u202f][0-9]++)++")
+_DECIMAL_COMMA = re.compile(r"[-+]?[0-9]++,(?![0-9]{3}\Z)[0-9]++")
+_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:([.'\xa0\u202f])[0-9]{3})+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +66,7 @@ def parse_table(source: Source) -> Table:
     key_column = next((column for column, name in enumerate(names) if name), 0)
     if any(row[0].text for row in body[head:]):
         key_column = 0
+    has_decimal_commas = any(_DECIMAL_COMMA.fullmatch(cell.text) for row in body for cell in row)
     entries = []
     for row in body[head + 1 :]:
         if any(cell.text for cell in row[len(names) :]):
@@ -74,7 +76,10 @@ def parse_table(source: Source) -> Table:
                 f"Put quotes around a cell that holds a {separator!r}.",
             )
         cells = [
-            (Term("scalar", name, cell.start, cell.end), _term(cell, name in repeated))
+            (
+                Term("scalar", name, cell.start, cell.end),
+                _term(cell, name in repeated, has_decimal_commas),
+            )
             for name, cell in zip(names, row, strict=False)
             if name
         ]
@@ -119,13 +124,16 @@ def _header_index(body: list[list[Cell]]) -> int:
     return next((index for index, count in enumerate(filled) if count * 2 > widest), 0)
 
 
-def _term(cell: Cell, repeated: bool) -> Term:
+def _term(cell: Cell, repeated: bool, has_decimal_commas: bool) -> Term:
     text, span = cell.text, (cell.start, cell.end)
     if repeated:
         return Term("unread", "two columns have this name", *span)
+    if (thousands := _THOUSANDS.fullmatch(text)) and (has_decimal_commas or thousands[1] != "."):
+        reason = f"Godot does not group digits, so '{text}' means what the game's code decides"
+        return Term("unread", reason, *span)
     if _INT.fullmatch(text):
         return Term("scalar", engine_int(text), *span)
-    if _FLOAT.fullmatch(text):
+    if DECIMAL.fullmatch(text):
         return Term("scalar", engine_float(text), *span)
     if _GROUPED.fullmatch(text) and "," in text:
         reason = f"Godot reads no comma in a number, so '{text}' means what the game's code decides"

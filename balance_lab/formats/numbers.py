@@ -5,6 +5,7 @@ import re
 from decimal import Decimal
 
 _PARTS = re.compile(r"([-+]?)([0-9]*)\.?([0-9]*)(?:[eE]([-+]?)0*([0-9]+))?")
+DECIMAL = re.compile(r"[-+]?(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
 _SQUARES = (1e1, 1e2, 1e4, 1e8, 1e16, 1e32, 1e64, 1e128, 1e256)
 _KEPT_DIGITS = 18
 INT_MAX = 2**63 - 1

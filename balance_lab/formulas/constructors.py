@@ -13,7 +13,9 @@ from balance_lab.formulas import library
 from balance_lab.formulas.conversion import OPAQUE_TYPES, coerce, default_of, make_struct
 from balance_lab.formulas.operations import TYPE_NUMBERS
 from balance_lab.formulas.values import (
+    PACKED_ITEMS,
     STRUCT_FIELDS,
+    Array,
     Struct,
     Type,
     UnsupportedError,
@@ -66,6 +68,8 @@ def construct(name: str, arguments: Sequence[Any]) -> Any:
         return make_struct(name, [*color.parts[:3], *(arguments[1:] or color.parts[3:])])
     if name in ("int", "float") and types == ["String"]:
         return number_from_text(name, first)
+    if name in PACKED_ITEMS and types == [name]:
+        return Array(first, first.type)  # a copy, where Array(other) is the same array
     if len(arguments) == 1:
         return coerce(first, Type(name))
     if name.startswith("Rect2") and all(isinstance(part, Struct) for part in arguments):

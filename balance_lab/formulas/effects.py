@@ -139,6 +139,9 @@ class Doubt:
         held = self._held(receiver, frame)
         script = held.script if isinstance(held, Instance) else held
         callee = script.function(name) if isinstance(script, ScriptClass) else None
+        is_kept = frame.member(root_of(receiver).value) and not isinstance(held, Instance)
+        if name in ("call", "callv") and is_kept and frame.instance:
+            self.everything_in(frame.instance)  # a Callable in a variable may be any of its code
         if isinstance(held, Instance) and receiver.kind == "name":
             if callee and not held.shared:
                 self._function(callee, held)
@@ -214,6 +217,8 @@ class Doubt:
             self.everything_in(value)
         elif isinstance(value, Array | Dictionary | Instance):
             # Its own file keeps its values. Only what is seen of it from here is in doubt.
+            if isinstance(value, Instance) and self._subject:
+                self._subject.changed_others[id(value)] = self._reason
             for variable in frame.local.values():
                 variable.value = self._reason if variable.value is value else variable.value
             for holder in filter(None, (frame.instance, self._subject)):

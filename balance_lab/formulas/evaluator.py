@@ -32,6 +32,7 @@ from balance_lab.formulas.values import (
     Dictionary,
     NodePath,
     Object,
+    ScriptError,
     StringName,
     Type,
     Unknown,
@@ -41,6 +42,7 @@ from balance_lab.formulas.values import (
 
 # A loaded object has not entered the tree, and the game is not the editor.
 _FALSE_WHEN_LOADED = ("is_inside_tree", "is_node_ready", "is_editor_hint")
+SIGNAL_CALLS = EMITTING | IDLE | {"connect"}
 
 
 def locate(error: BalanceLabError, node: Node, frame: Frame) -> None:
@@ -137,10 +139,11 @@ class Evaluator(ABC):
         if self.strict and "onready" in member.annotations:
             return Unknown(f"'{member.name}' is set only when its node is ready")
         if isinstance(holder, ScriptClass) or member.static:
-            return settled_value(
-                holder if isinstance(holder, ScriptClass) else member.owner, member
-            )
+            script = holder if isinstance(holder, ScriptClass) else holder.script
+            return settled_value(script or member.owner, member)
         assert holder.script
+        if self.subject and id(holder) in self.subject.changed_others:
+            return self.subject.changed_others[id(holder)]
         getter = holder.script.accessor(member, member.getter)
         if getter and not (frame and frame.instance is holder and frame.is_inside(member.getter)):
             return coerce(self.call(getter, holder, []), member.type)
@@ -233,7 +236,26 @@ class Evaluator(ABC):
                     if node.value == "assert":
                         raise UnsupportedError("this assert has effects, but only in debug builds")
                     self.attempt(argument, frame)
-        return node.value == "connect" or node.value in EMITTING or node.value in IDLE
+            if node.value == "assert" and not self.strict and self._fails(node.children, frame):
+                raise ScriptError("an assert fails, which ends the function in debug builds only")
+        return node.value in SIGNAL_CALLS
+
+    def _fails(self, arguments: Sequence[Node], frame: Frame) -> bool:
+        try:
+            return bool(arguments) and not self.test(arguments[0], frame)
+        except BalanceLabError:
+            return False
+
+    def _has_function(self, target: Node, name: str, frame: Frame) -> bool:
+        """Whether a script gives the receiver its own `emit`, `connect` or the like."""
+        if name not in SIGNAL_CALLS or any(p.kind in ("call", "method") for p in target.walk()):
+            return False
+        try:
+            receiver = self.evaluate(target, frame)
+        except BalanceLabError:
+            return False
+        script = receiver.script if isinstance(receiver, Instance) else receiver
+        return isinstance(script, ScriptClass) and script.function(name) is not None
 
     def _call(self, node: Node, frame: Frame) -> Any:
         name, nodes = node.value, node.children
@@ -268,7 +290,7 @@ class Evaluator(ABC):
         name, (target, *nodes) = node.value, node.children
         if target.kind == "name" and target.value == "super":
             return self._call_base(name, nodes, frame)
-        if self._signal_call(node, frame):
+        if not self._has_function(target, name, frame) and self._signal_call(node, frame):
             return None
         receiver = self.evaluate(target, frame)
         if isinstance(receiver, ScriptClass) and name == "new":

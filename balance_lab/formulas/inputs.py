@@ -21,6 +21,7 @@ from balance_lab.formulas.frame import (
     is_generator,
     varies_in_play,
 )
+from balance_lab.formulas.interpreter import evaluate_constant
 from balance_lab.formulas.methods import CHANGING
 from balance_lab.formulas.operations import PURE_FUNCTIONS
 from balance_lab.formulas.script import Function, Instance, Member, ScriptClass
@@ -232,7 +233,9 @@ class Formula:
         for name, node in self.site.local.items() if self.site else ():
             values[name] = Unknown(f"'{name}' is a variable")
             if node.kind in ("var", "const") and name not in changed and node.children[1].present:
-                value = owner.evaluate(node.children[1], values)
+                read = {part.value for part in node.walk() if part.kind == "name"} & values.keys()
+                names = {one: values[one] for one in read}
+                value = evaluate_constant(owner, node.children[1], names, in_play=True)
                 # A table in a `var` could be changed through another name.
                 if isinstance(value, int | float) or node.kind == "const":
                     values[name] = coerce(value, owner.resolve_type(node.children[0].value))

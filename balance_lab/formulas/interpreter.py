@@ -1,14 +1,17 @@
 """What loading does to an object. Nothing here raises: what is not sure becomes an Unknown."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.formats.gdscript import Node
 from balance_lab.formulas.constructors import construct
 from balance_lab.formulas.conversion import coerce, default_of
+from balance_lab.formulas.effects import Doubt
 from balance_lab.formulas.evaluator import is_instance, unknown_from
 from balance_lab.formulas.frame import Frame, Variable, initial_value
+from balance_lab.formulas.operations import copy
 from balance_lab.formulas.script import Instance, ScriptClass
 from balance_lab.formulas.statements import Interpreter
 from balance_lab.formulas.values import (
@@ -41,9 +44,14 @@ def _run_on(instance: Instance, work: Callable[[Interpreter], object]) -> None:
         interpreter.doubt(failure).everything_in(instance)
 
 
-def evaluate_constant(script: ScriptClass, node: Node, names: dict[str, Any]) -> Any:
+def evaluate_constant(
+    script: ScriptClass, node: Node, names: dict[str, Any], in_play: bool = False
+) -> Any:
+    """`in_play`: a static variable may have changed since the game began."""
+    run = Interpreter()
+    run.in_play = in_play
     frame = Frame(script, local={name: Variable(value) for name, value in names.items()})
-    return or_unknown(lambda: Interpreter().evaluate(node, frame))
+    return or_unknown(lambda: run.evaluate(node, frame))
 
 
 def instantiate(script: ScriptClass | None, native: str = "Resource") -> Instance:
@@ -62,6 +70,24 @@ def instantiate(script: ScriptClass | None, native: str = "Resource") -> Instanc
             arguments = [Unknown(f"_init() is given '{name}'") for name in needed]
             _run_on(instance, lambda run: run.call(constructor, instance, arguments))
     return instance
+
+
+def doubt_function(instance: Instance, name: str, reason: str) -> None:
+    """For a function that the engine calls at a time, or with arguments, that are not followed."""
+    for script in instance.script.lineage if instance.script else ():
+        if function := script.functions.get(name):
+            doubt = Doubt(Unknown(f"{reason} ({script.path}:{function.node.line})"), instance)
+            doubt.code(function.body, Frame(script, instance, function.node))
+
+
+def local_copy(original: Instance) -> Instance:
+    """What a scene gets of a resource that is local to it. Its setters have run a second time."""
+    made = instantiate(original.script, original.native)
+    for member in original.script.stored if original.script else ():
+        held = or_unknown(partial(copy, get_property(original, member.name), deep=True))
+        set_property(made, member.name, held)
+    doubt_function(made, "_setup_local_to_scene", "it is set up anew for each scene")
+    return made
 
 
 def set_property(instance: Instance, name: str, value: Any) -> bool:

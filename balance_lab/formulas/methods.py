@@ -25,9 +25,10 @@ from balance_lab.formulas.values import (
 Methods = dict[str, Callable[..., Any]]
 
 
-def _append(array: Array, item: Any) -> None:
+def _append(array: Array, item: Any) -> bool | None:
     ops.check_size(len(array) + 1)
     array.items.append(coerce_item(item, array.type))
+    return False if array.type.name in PACKED_ITEMS else None
 
 
 def _assign(array: Array, items: Any) -> None:
@@ -37,14 +38,24 @@ def _assign(array: Array, items: Any) -> None:
 
 def _resize(array: Array, size: Any) -> int:
     ops.check_size(size := coerce(size, INT))
+    if size < 0:
+        raise ScriptError("an array cannot have a negative size")
     item_type = PACKED_ITEMS.get(array.type.name) or next(iter(array.type.items), VARIANT)
     _assign(array, array.items[:size] + [default_of(item_type) for _ in range(size - len(array))])
     return 0
 
 
-def _erase(array: Array, item: Any) -> None:
+def _erase(array: Array, item: Any) -> bool | None:
     if (index := ops.find(array, item)) >= 0:
         del array.items[index]
+    return index >= 0 if array.type.name in PACKED_ITEMS else None
+
+
+def _slice(array: Array, start: int, end: int | None = None) -> Array:
+    first, last, _ = slice(start, end).indices(len(array))
+    if first > last:
+        raise ScriptError("the slice ends before it begins")
+    return Array(array.items[first:last], array.type)
 
 
 def _take(array: Array, index: Any) -> Any:
@@ -107,7 +118,7 @@ _READ_ARRAY: Methods = _COMMON | {
     "count": lambda array, item: sum(ops.contains(Array([one], array.type), item) for one in array),
     "min": lambda array: _extreme("min", array),
     "max": lambda array: _extreme("max", array),
-    "slice": lambda array, start, end=None: Array(array.items[start:end], array.type),
+    "slice": _slice,
 }
 _CHANGE_ARRAY: Methods = {
     "append": _append,
@@ -167,7 +178,8 @@ _CURVE: Methods = {
 # Every method of a container that changes it, whether or not it is evaluated here.
 CHANGING = frozenset(
     {*_CHANGE_ARRAY, *_CHANGE_DICTIONARY, "insert", "shuffle"}
-    | {"sort_custom", "set", "get_or_add"}
+    | {"sort_custom", "set", "get_or_add", "encode_half", "encode_float", "encode_double"}
+    | {f"encode_{sign}{bits}" for sign in "su" for bits in (8, 16, 32, 64)}
 )
 READING = frozenset({*_READ_ARRAY, *_READ_DICTIONARY, *_TEXT, *_VECTOR, *_CURVE, "pick_random"})
 

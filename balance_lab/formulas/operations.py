@@ -157,6 +157,8 @@ def _on_structs(operator: str, left: Any, right: Any) -> Struct:
     elif scales and type(other) in (int, float):
         if isinstance(other, float):
             name = name.rstrip("i")
+            if operator == "/" and other == 0 and name != struct.type_name:
+                raise ScriptError("division by zero")
             struct = coerce(struct, Type(name))
         parts = make_struct(name, [other] * len(struct.parts)).parts if is_vector(struct) else ()
     else:

@@ -1,5 +1,6 @@
 """Script classes, their members and their instances."""
 
+import math
 import posixpath
 import re
 from collections.abc import Iterator
@@ -89,8 +90,10 @@ class Member:
         ]
         if len(hints) < 2:
             return None
+        # The inspector shows such a range in degrees, and the variable holds radians.
+        unit = math.pi / 180 if {"radians", "radians_as_degrees"} & set(map(str, hints)) else 1
         low, high, step = (
-            hint if type(hint) in (int, float) else None for hint in [*hints, None][:3]
+            hint * unit if isinstance(hint, int | float) else None for hint in [*hints, None][:3]
         )
         return (None if "or_less" in hints else low, None if "or_greater" in hints else high, step)
 
@@ -197,6 +200,12 @@ class ScriptClass(Object):
         classes = reversed(self.lineage)
         return {name: member for one in classes for name, member in one.variables.items()}
 
+    @cached_property
+    def stored(self) -> list[Member]:
+        """The exported variables in the order that the engine copies them: its own first."""
+        variables = (member for one in self.lineage for member in one.variables.values())
+        return [member for member in variables if member.exported and not member.static]
+
     def function(self, name: str) -> Function | None:
         return next((one.functions[name] for one in self.lineage if name in one.functions), None)
 
@@ -216,7 +225,10 @@ class ScriptClass(Object):
     @cached_property
     def changed_names(self) -> frozenset[str]:
         """Every name that code in this class assigns to, or changes the content of."""
-        return self._changed_by([self.node])
+        names = self._changed_by([self.node])
+        if start := self.functions.get("_static_init"):  # it is not run, so all that it names
+            names |= {node.value for node in start.body.walk() if node.kind == "name"}
+        return names
 
     @cached_property
     def changed_in_play(self) -> frozenset[str]:
@@ -357,6 +369,7 @@ class Instance(Object):
         self.written: dict[str, Place] = {}  # where code last assigned a variable
         # Properties that its code may have set on objects out of our reach, such as child nodes.
         self.outside_writes: dict[str, Unknown] = {}
+        # Loaded objects, by id, that its code may have changed. Their own files keep their values.
+        self.changed_others: dict[int, Unknown] = {}
         self.listeners: list[tuple[ScriptClass, Node]] = []  # connected to its own signals
         self.shared = False  # loaded from a file, so that other objects' code must not change it
-        self.tag: Any = None  # for whoever loaded it

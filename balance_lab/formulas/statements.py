@@ -13,6 +13,7 @@ from balance_lab.formulas.place import Place
 from balance_lab.formulas.randomness import Chance
 from balance_lab.formulas.script import Function, Instance, Member, ScriptClass
 from balance_lab.formulas.values import (
+    PACKED_ITEMS,
     Array,
     Dictionary,
     Object,
@@ -21,6 +22,7 @@ from balance_lab.formulas.values import (
     Unknown,
     UnsupportedError,
     strict_key,
+    type_name,
 )
 
 # A step is one pass of a loop, or one call.
@@ -125,13 +127,21 @@ class Interpreter(Evaluator):
             case "match":
                 return self._match(node, frame)
             case "await" if not self.strict and parts[0].kind in ("name", "attribute"):
-                # No signal comes before the object enters the tree, so the rest has not run.
-                return "return", Unknown(f"it waits for a signal ({frame.script.path}:{node.line})")
+                return self._wait(parts[0], frame)
             case "method" | "call" if not self.strict:
                 self._call_for_effect(node, frame)
             case _:
                 self.evaluate(node, frame)
         return None
+
+    def _wait(self, signal: Node, frame: Frame) -> Exit:
+        """The rest of the function runs only if the object emits that signal while it loads."""
+        if signal.value in frame.local or frame.member(signal.value):
+            raise UnsupportedError("it awaits a variable, which may be no signal")
+        is_own = any(signal.value in one.signals for one in frame.actual_class.lineage)
+        if is_own and frame.instance and frame.function:
+            frame.instance.listeners.append((frame.script, frame.function))
+        return "return", Unknown(f"it waits for a signal ({frame.script.path}:{signal.line})")
 
     def _call_for_effect(self, node: Node, frame: Frame) -> None:
         """Nobody needs this call's result, so it does not matter if that is unknown."""
@@ -173,7 +183,8 @@ class Interpreter(Evaluator):
         if pattern.kind in ("bind", "wildcard"):
             return True
         if pattern.kind not in ("array", "dictionary"):
-            return strict_key(self.evaluate(pattern, frame)) == strict_key(value)
+            is_nan = value != value
+            return not is_nan and strict_key(self.evaluate(pattern, frame)) == strict_key(value)
         width = 1 if pattern.kind == "array" else 2
         parts = pattern.children
         is_open = bool(parts) and parts[-width].kind == "rest"
@@ -216,7 +227,8 @@ class Interpreter(Evaluator):
         key = target.value or self.evaluate(target.children[1], frame)
         new = combined(self.fetch(receiver, key, frame)) if operator else value
         changed = self._store_at(receiver, key, new, frame, place)
-        if isinstance(changed, Struct):
+        # Like a vector, a packed array is stored back, so its variable's setter runs.
+        if isinstance(changed, Struct) or type_name(changed) in PACKED_ITEMS:
             self._assign(target.children[0], "", changed, frame, Place(frame.script, target, False))
         elif isinstance(changed, Array | Dictionary) and frame.instance:
             self._note_change(target, frame.instance, Place(frame.script, target, False))
@@ -293,11 +305,11 @@ class Interpreter(Evaluator):
     def duplicate(self, original: Instance, deep: bool) -> Instance:
         made = self.create(original.script, original.native, [])
         made.natives = dict(original.natives)
-        for member in original.script.members.values() if original.script else ():
-            if member.exported and not member.static:
-                # Always a copy of a container: the original's must keep its file's values.
-                value = ops.copy(self.read(original, member, None), deep=True)
-                self.write(made, member, _without_objects(value) if deep else value, None)
+        for member in original.script.stored if original.script else ():
+            value = self.read(original, member, None)
+            if deep or original.shared:  # a loaded original must keep its file's values
+                value = ops.copy(value, deep=True)
+            self.write(made, member, _without_objects(value) if deep else value, None)
         return made
 
 

@@ -5,23 +5,37 @@ from functools import partial
 from typing import Any
 
 from balance_lab.errors import BalanceLabError
+from balance_lab.formats.gdscript import Node
 from balance_lab.formats.resource_text import Document, Property, Section
 from balance_lab.formats.terms import Term
-from balance_lab.formulas.interpreter import get_property, instantiate, set_property
-from balance_lab.formulas.script import ScriptClass
-from balance_lab.formulas.values import PACKED_ITEMS, Unknown
+from balance_lab.formulas.interpreter import (
+    doubt_function,
+    get_property,
+    instantiate,
+    local_copy,
+    or_unknown,
+    set_property,
+)
+from balance_lab.formulas.operations import fully_known
+from balance_lab.formulas.script import Instance, ScriptClass
+from balance_lab.formulas.values import PACKED_ITEMS, Array, Dictionary, Unknown, strict_key
 from balance_lab.gamedata.engine_classes import ancestry, built_ins
 from balance_lab.gamedata.records import Asset, Assignment, Record
+from balance_lab.gamedata.scenes import node_path
 from balance_lab.gamedata.term_values import evaluate
 
 Follow = Callable[[Document, Term], Any]
 CURVE_DATA = ("_data", "_limits")
+_EARLY_NOTIFICATIONS = tuple(
+    f"NOTIFICATION_{name}" for name in ("SCENE_INSTANTIATED", "PARENTED", "CHILD_ORDER_CHANGED")
+)
+_LOCAL_COPY = "the resource is local to its scene, and its code changes the scene's copy"
 
 
 def build(record: Record, follow: Follow) -> None:
     record.instance = instantiate(None, record.native)
     for document, section in record.layers:
-        node_references = _node_references(section)
+        references = node_references(section)
         for entry in section.properties:
             if entry.name == "script":
                 script = evaluate(document.source.text, entry.term, partial(follow, document))
@@ -29,15 +43,60 @@ def build(record: Record, follow: Follow) -> None:
                     _attach(record, script)
                 except BalanceLabError as error:
                     record.instance = Unknown(str(error).splitlines()[0])
-            elif isinstance(record.instance, Unknown):
-                pass
-            elif entry.name in node_references:
-                set_property(record.instance, entry.name, Asset("it refers to a node"))
-            else:
+            elif not isinstance(record.instance, Unknown) and entry.name not in references:
                 _assign(record, document, entry, follow)
+        if record.node_path and not isinstance(record.instance, Unknown):
+            for name in references:  # the engine sets these last, when all nodes exist
+                set_property(record.instance, name, Asset("it refers to a node"))
+            if section is not record.layers[-1].section:
+                _connect(record.instance, document, node_path(section))
+    if record.node_path and not isinstance(record.instance, Unknown):
+        _notify(record.instance)
+        _localize(record.instance)
 
 
-def _node_references(section: Section) -> list[str]:
+def _connect(instance: Instance, document: Document, path: str) -> None:
+    """The connections of an instanced scene are live by the time that its overrides are set."""
+    for section in document.sections if instance.script else ():
+        if section.tag == "connection" and section.text("from") == section.text("to") == path:
+            assert instance.script
+            instance.listeners.append((instance.script, Node("name", section.text("method"))))
+
+
+def _notify(instance: Instance) -> None:
+    for script in instance.script.lineage if instance.script else ():
+        handler = script.functions.get("_notification")
+        names = (node.value for node in handler.body.walk()) if handler else ()
+        if early := next((name for name in names if name in _EARLY_NOTIFICATIONS), None):
+            doubt_function(instance, "_notification", f"{early} may change it")
+
+
+def _localize(node: Instance) -> None:
+    """The node gets copies of resources that are local to its scene. What differs is unknown."""
+    pending, seen = list(node.values.values()), set()
+    while pending:
+        value = pending.pop()
+        if id(value) in seen or not isinstance(value, Array | Dictionary | Instance):
+            continue
+        seen.add(id(value))
+        if not isinstance(value, Instance):
+            pending += value if isinstance(value, Array) else [item for _, item in value.items()]
+        elif value.script and value.natives.get("resource_local_to_scene") is True:
+            pending += value.values.values()
+            made = local_copy(value)
+            for name in value.values:
+                held = [or_unknown(partial(_key, one, name)) for one in (value, made)]
+                if held[0] != held[1]:
+                    node.outside_writes[name] = Unknown(_LOCAL_COPY)
+
+
+def _key(instance: Instance, name: str) -> Any:
+    value = get_property(instance, name)
+    # An object that _init makes is another in each copy, and no other for that.
+    return value.script if isinstance(value, Instance) else strict_key(fully_known(value))
+
+
+def node_references(section: Section) -> list[str]:
     names = section.fields.get("node_paths")
     return (
         [name.value for name in names.value] if names and names.kind == "PackedStringArray" else []
@@ -57,6 +116,14 @@ def _attach(record: Record, script: Any) -> None:
         record.instance = Unknown(
             f"Godot drops its script: {script.path} extends {script.native}, not {record.native}"
         )
+        return
+    constructor = script and script.function("_init")
+    if (
+        script
+        and constructor
+        and any(not one.children[1].present for one in constructor.parameters)
+    ):
+        record.instance = Unknown(f"Godot drops {script.path}: its _init() needs arguments")
         return
     if script is old.script and not record.node_path:
         return

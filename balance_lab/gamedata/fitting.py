@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from balance_lab.errors import BalanceLabError, suggest
-from balance_lab.formats.numbers import INT_MAX
+from balance_lab.formats.numbers import DECIMAL, INT_MAX
 from balance_lab.formulas.machine import f32
 from balance_lab.formulas.values import NodePath, StringName, Unknown
 from balance_lab.gamedata.folder import suffix
@@ -18,7 +18,6 @@ _TYPES: dict[str, type] = {
     "String": str, "StringName": StringName, "NodePath": NodePath,
 }  # fmt: skip
 _INT = re.compile(r"[-+]?[0-9]{1,30}")
-_FLOAT = re.compile(r"[-+]?(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
 
 
 def refuse(spot: Spot, why: str, hint: str = "") -> BalanceLabError:
@@ -54,7 +53,7 @@ def parse(spot: Spot, text: str) -> Scalar:
         return labels[text.lower()]
     if _INT.fullmatch(text):
         return int(text)
-    if _FLOAT.fullmatch(text):
+    if DECIMAL.fullmatch(text):
         return float(text)
     return {"true": True, "false": False}.get(text.lower(), text)
 
@@ -83,7 +82,7 @@ def fit(spot: Spot, new: Any) -> Scalar:
         return new
     if isinstance(new, str) or not is_number:
         hint = suggest(str(new), spot.labels) if spot.labels else ""
-        if isinstance(new, str) and _FLOAT.fullmatch(new.replace(",", ".")) and "," in new:
+        if isinstance(new, str) and DECIMAL.fullmatch(new.replace(",", ".")) and "," in new:
             hint = "Write it with a decimal point and no thousands separator."
         raise refuse(spot, f"it takes a number, not {new!r}", hint)
     if not abs(new) <= (INT_MAX if wanted is int else 1e308) and not same(spot.value, new):
@@ -121,7 +120,8 @@ def same(held: Any, asked: Any) -> bool:
     if isinstance(held, float) and isinstance(asked, int | float) and not isinstance(asked, bool):
         if not abs(asked) <= 1e308:
             return repr(held) == repr(asked)
-        return held == f32(asked) or math.isclose(held, asked, rel_tol=1e-15)
+        is_rounded = held == f32(asked) and math.isfinite(held)
+        return is_rounded or math.isclose(held, asked, rel_tol=1e-15)
     return isinstance(held, bool) == isinstance(asked, bool) and bool(held == asked)
 
 

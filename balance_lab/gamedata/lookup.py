@@ -8,6 +8,7 @@ from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.formulas.script import Instance, ScriptClass
 from balance_lab.formulas.values import Array, Dictionary, Object, Unknown, trusted
 from balance_lab.gamedata.address import EXAMPLE, parse_steps, split
+from balance_lab.gamedata.building import node_references
 from balance_lab.gamedata.folder import TABLE_SUFFIXES, suffix
 from balance_lab.gamedata.loader import NOT_READ, ProjectLoader
 from balance_lab.gamedata.records import Asset, Record
@@ -26,6 +27,7 @@ class Lookup:
         self.loader = loader
         self.walker = Walker(loader)
         self._roots: dict[str, Spot] = {}
+        self._scene_doubts: dict[str, dict[str | int, Unknown]] = {}
 
     def script(self, address: str) -> tuple[ScriptClass, str] | None:
         """The script that an address leads into, embedded or not, and the rest of the address."""
@@ -117,14 +119,29 @@ class Lookup:
             self._roots[address] = Spot(address, record, "file", *place, home=home, doubts=doubts)
         return self._roots[address]
 
-    def _set_from_above(self, file: str, name: str) -> dict[str, Unknown]:
+    def _set_from_above(self, file: str, name: str) -> dict[str | int, Unknown]:
         """A setter can reach child nodes only when it runs for an override: they exist by then."""
-        doubts: dict[str, Unknown] = {}
+        doubts = dict(self._set_through_references(file))
         while name != ".":
             name = posixpath.dirname(name) or "."
             if len(self.loader.scene(file)[name].layers) > 1:
                 doubts |= getattr(self.loader.node(file, name).instance, "outside_writes", {})
         return doubts
+
+    def _set_through_references(self, file: str) -> dict[str | int, Unknown]:
+        """The setter of a reference to a node runs when the scene is whole, and can reach any."""
+        if file not in self._scene_doubts:
+            doubts: dict[str | int, Unknown] = {}
+            for name, node in self.loader.scene(file).items():
+                references = [
+                    one for layer in node.layers for one in node_references(layer.section)
+                ]
+                made = self.loader.node(file, name).instance if references else None
+                members = made.script.members if isinstance(made, Instance) and made.script else {}
+                if any(one in members and members[one].setter.present for one in references):
+                    doubts |= getattr(made, "outside_writes", {})
+            self._scene_doubts[file] = doubts
+        return self._scene_doubts[file]
 
     def _whole_script(self, script: ScriptClass) -> Spot:
         roots = script_roots(script).items()

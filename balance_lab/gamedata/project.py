@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import Any
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.files import write_atomically
+from balance_lab.formulas.script import Instance
 from balance_lab.gamedata import editing, fitting
 from balance_lab.gamedata.address import resource_path, split, split_assignment
 from balance_lab.gamedata.bound_formula import BoundFormula, bind_formula
@@ -19,7 +21,7 @@ from balance_lab.gamedata.loader import ProjectLoader
 from balance_lab.gamedata.lookup import Lookup
 from balance_lab.gamedata.sharing import describe, find_users
 from balance_lab.gamedata.spots import Spot
-from balance_lab.gamedata.value import Branch, Scalar, Tree, Value
+from balance_lab.gamedata.value import Branch, Scalar, Tree, Value, leaves
 
 
 @dataclass(frozen=True)
@@ -146,8 +148,35 @@ class Project:
             if len(users) > 1:
                 yield f"This is in a shared resource: {identity} is used by {describe(users)}."
                 break
+        if others := self._set_with(after):
+            yield f"Its setter also changes {', '.join(others)}."
         if (unknown := after.as_value()).value is None:
             yield f"It is written, but what the game makes of it is unknown: {unknown.reason}"
+
+    def _set_with(self, spot: Spot) -> list[str]:
+        """The other values of the same object that a property's setter has changed."""
+        found = re.fullmatch(r"(.*[.:])(\w+)", spot.address)
+        if not found or not spot.home:
+            return []
+        owner, name = found[1].removesuffix("."), found[2]
+        instance = self.lookup.walker.instance(self.lookup.spot(owner))
+        member = (
+            isinstance(instance, Instance) and instance.script and instance.script.members.get(name)
+        )
+        if not member or not member.setter.present:
+            return []
+        before, after = (
+            {
+                one.address: one.value
+                for one in leaves(side.tree(side.spot(owner), references=False))
+            }
+            for side in (self._original, self.lookup)
+        )
+        return [
+            f"{address.removeprefix(owner).lstrip('.')} from {before[address]} to {value}"
+            for address, value in after.items()
+            if address not in self._changed and repr(before.get(address, value)) != repr(value)
+        ]
 
     def diff(self) -> str:
         """A unified diff of all that `write` would change."""

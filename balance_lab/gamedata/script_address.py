@@ -1,5 +1,6 @@
 """What follows `FILE.gd::` in an address: constants, variables, and numbers inside functions."""
 
+import functools
 import math
 import re
 from collections.abc import Mapping
@@ -56,13 +57,19 @@ class Code:
 
 def script_roots(script: ScriptClass, prefix: str = "") -> dict[str, Found]:
     """The script's own constants, enums and variables, and those of its inner classes."""
-    instance = instantiate(script) if script.variables else None
+    instance = _new_object(script) if script.variables else None
     found = [_constant(script, prefix, name) for name in (*script.constants, *script.enums)]
     found += [_variable(instance, prefix, one) for one in script.variables.values() if instance]
     roots = {one.path: one for one in sorted(found, key=lambda one: one.place.start)}
     for name, inner in script.classes.items():
         roots |= script_roots(inner, f"{prefix}{name}.")
     return roots
+
+
+@functools.lru_cache(maxsize=32)
+def _new_object(script: ScriptClass) -> Instance:
+    """Making one for each variable would take time in the square of the script's size."""
+    return instantiate(script)
 
 
 def find_in_script(script: ScriptClass, path: str) -> tuple[Found, str]:
@@ -76,7 +83,7 @@ def find_in_script(script: ScriptClass, path: str) -> tuple[Found, str]:
         return _expression(code), rest
     if name in holder.members:
         member = holder.members[name]
-        found = _variable(instantiate(holder), prefix, member)
+        found = _variable(_new_object(holder), prefix, member)
     elif holder.holder_of(name):
         found = _constant(holder, prefix, name)
     else:
@@ -218,10 +225,9 @@ def _nth(node: Node, mark: str, path: str, script: ScriptClass) -> Node:
     raise BalanceLabError(f"{path} has no {mark}", file=script.path, line=node.line, hint=hint)
 
 
-def _find_site(code: Code, path: str) -> tuple[Site, str]:
-    """The site with the longest name that the path begins with."""
-    sites = sites_of(code.function)
-    path = re.sub(r'\["([\w.+-]+)"\]/', r"[\1]/", path)
+@functools.lru_cache(maxsize=32)
+def _sites_by_name(function: Function) -> dict[str, list[Site]]:
+    sites = sites_of(function)
     names: dict[str, list[Site]] = {}
     for site in sites:
         names.setdefault(site.name, []).append(site)
@@ -233,8 +239,15 @@ def _find_site(code: Code, path: str) -> tuple[Site, str]:
         if not site.ordinal:
             names[f"{site.path}~1"] = [site]
     # An expression outside any `match` keeps its plain name whatever the arms hold.
-    names |= {site.path: [site] for site in sites}
-    fitting = [name for name in names if path.startswith(name) and path[len(name) :][:1] in "#.[@"]
+    return names | {site.path: [site] for site in sites}
+
+
+def _find_site(code: Code, path: str) -> tuple[Site, str]:
+    """The site with the longest name that the path begins with."""
+    sites, names = sites_of(code.function), _sites_by_name(code.function)
+    path = re.sub(r'\["([\w.+-]+)"\]/', r"[\1]/", path)
+    heads = (path[: end.start()] for end in re.finditer(r"[#.\[@]|\Z", path))
+    fitting = [head for head in heads if head in names]
     file, line = code.function.owner.path, code.function.node.line
     if not fitting:
         wanted = path.partition("#")[0]

@@ -39,8 +39,8 @@ class Spot:
     borrowed: Slot | None = None  # what must be written into that file first
     refusal: str = ""  # why it cannot be edited
     resources: tuple[str, ...] = ()  # those on the way here, outermost first
-    # Properties that code on the way here may have set, on whichever object further in.
-    doubts: Mapping[str, Unknown] = field(default_factory=dict)
+    # What code on the way here may have changed further in: properties by name, objects by id.
+    doubts: Mapping[str | int, Unknown] = field(default_factory=dict)
     children: "dict[str | int, Spot] | None" = None
 
     def as_value(self) -> Value:

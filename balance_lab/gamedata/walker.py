@@ -203,8 +203,8 @@ class Walker:
         else:
             assert record is not None  # only what a file made has built-in properties
             self._built_in(spot, record, name)
-        spot.value = parent.doubts.get(name, spot.value)
-        spot.doubts = {**parent.doubts, **instance.outside_writes}
+        spot.value = parent.doubts.get(name) or parent.doubts.get(id(instance), spot.value)
+        spot.doubts = {**parent.doubts, **instance.outside_writes, **instance.changed_others}
         if assignment:
             spot.source, spot.term = assignment.document.source, assignment.entry.term
             spot.file, spot.line = spot.source.path, spot.source.line(assignment.entry.start)
