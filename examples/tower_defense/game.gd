@@ -12,8 +12,8 @@ const CREEPS := {
 	"brute": {"hp": 22.0, "speed": 75.0, "bounty": 12},
 }
 const LEVELS := {
-	"meadow": {"gold": 80, "lives": 3, "waves": 3, "creeps": 6, "brutes": 0.3, "hp_scale": 1.0},
-	"canyon": {"gold": 110, "lives": 3, "waves": 3, "creeps": 8, "brutes": 0.45, "hp_scale": 1.0},
+	"meadow": {"gold": 80, "lives": 3, "waves": 3, "creeps": 6, "brutes": 0.3, "hp_scale": 0.84},
+	"canyon": {"gold": 110, "lives": 3, "waves": 3, "creeps": 8, "brutes": 0.45, "hp_scale": 0.96},
 }
 
 var level: Dictionary = LEVELS.meadow
