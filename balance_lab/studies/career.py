@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.plan.plan import Choice
@@ -93,7 +94,7 @@ def career(
     ratios = divide(divide(totals[0], totals[1]), divide(totals[2], totals[3]))
     ratio = figure(interval_of(ratios, [one.draws for one in readings]))
     return {
-        **lab.play_header("career", arena.total_runs),  # type: ignore[typeddict-item]
+        **lab.play_header("career", arena.total_runs),
         "careers": careers,
         "minutes": horizon(lab.plan),
         "verdict_rule": rule,
@@ -113,7 +114,7 @@ def career(
     }
 
 
-def _pay_and_minutes(one: Reading) -> list[np.typing.NDArray[np.float64]]:
+def _pay_and_minutes(one: Reading) -> list[NDArray[np.float64]]:
     columns = (one.replay_income, one.replay_minutes, one.frontier_income, one.frontier_minutes)
     return [one.draws.total(column) for column in columns]
 
@@ -132,7 +133,8 @@ def _judge(reading: Reading, targets: Sequence[Target], rule: Rule) -> list[Care
 
 
 def _not_checked(readings: Sequence[Reading]) -> dict[str, str]:
-    spenders, why = [one for one in readings if one.player.spends], {}
+    spenders = [one for one in readings if one.player.spends]
+    why: dict[str, str] = {}
     shop = ("UNREACHABLE_SHOP", "ZERO_GRIND", "GRIND_WALL")
     if not readings[0].rules.offers:
         why |= dict.fromkeys(shop, "the plan binds no shop")

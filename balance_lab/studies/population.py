@@ -151,7 +151,7 @@ def population(
     ]
     met = all(row["verdict"] == "OK" for row in judged if row["hard"])
     return {
-        **lab.play_header("population", arena.total_runs),  # type: ignore[typeddict-item]
+        **lab.play_header("population", arena.total_runs),
         "players": settings.players,
         "days": settings.days,
         "replicates": settings.replicates,

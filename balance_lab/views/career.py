@@ -80,7 +80,7 @@ def _across(title: str, cells: Iterable[tuple[str, PlayerKey, str]]) -> list[Tab
     by_input: dict[str, dict[str, dict[str, str]]] = {}
     for row, player, text in cells:
         by_input.setdefault(player["input_model"], {}).setdefault(player["style"], {})[row] = text
-    tables = []
+    tables: list[Table] = []
     for input_model, styles in by_input.items():
         for start in range(0, len(styles), PLAYERS_ACROSS):
             names = tuple(styles)[start : start + PLAYERS_ACROSS]

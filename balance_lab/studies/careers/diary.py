@@ -174,7 +174,8 @@ class Diary:
         """Each career's sum over its runs of each level."""
         levels = len(self.rules.levels)
         cells = self.runs["career"] * levels + self.runs["level"]
-        return np.bincount(cells, values, self.size * levels).reshape(self.size, levels) * 1.0
+        sums = np.bincount(cells, values, self.size * levels).astype(np.float64)
+        return sums.reshape(self.size, levels)
 
     @cached_property
     def attempts(self) -> Floats:
@@ -189,7 +190,8 @@ class Diary:
         rewarded = np.logical_or.reduceat(self.runs["rewarded"], starts)
         whole = np.logical_or.reduceat(self.runs["ends_sitting"], starts)
         dead = np.bincount(career[starts], whole & ~rewarded, self.size)
-        return dead * 1.0, np.bincount(career[starts], whole | rewarded, self.size) * 1.0
+        counted = np.bincount(career[starts], whole | rewarded, self.size)
+        return dead.astype(np.float64), counted.astype(np.float64)
 
     @cached_property
     def waits(self) -> tuple[Indexes, Floats]:

@@ -4,6 +4,7 @@ import math
 from typing import NotRequired, TypedDict
 
 import numpy as np
+from numpy.typing import NDArray
 
 from balance_lab.runners.seeds import mix, name_key
 from balance_lab.stats.interval import Interval
@@ -126,7 +127,7 @@ def censored_median(values: Floats) -> Interval:
     return quantile_interval(Ranks.of(reached), 0.5, above=len(values) - len(reached))
 
 
-def share_of(flags: np.typing.NDArray[np.bool_]) -> Interval:
+def share_of(flags: NDArray[np.bool_]) -> Interval:
     return wilson(int(flags.sum()), len(flags))
 
 
@@ -201,12 +202,13 @@ class Reading:
         replay = self.draws.ratio(self.replay_income, self.replay_minutes)
         finish = diary.cleared_minute[:, -1]
 
-        def mean(name: str, where: np.typing.NDArray[np.bool_] | None = None) -> float:
+        def mean(name: str, where: NDArray[np.bool_] | None = None) -> float:
             return float(diary.total(name, where).mean())
 
         opening = rules.start_balance - float(diary.opening_balance.mean())
         result: PlayerResult = {
-            **self.key,
+            "style": self.player.style,
+            "input_model": self.player.input_model,
             "spends": self.player.spends,
             "sitting_minutes": self.player.sitting_minutes,
             "runs_mean": len(runs["career"]) / diary.size,

@@ -55,11 +55,14 @@ class InterestPoint(TypedDict):
 
 
 def _flag(code: Code, found: Interval, limit: float, message: str, **about: object) -> Flag:
+    shown = figure(found)
     flag: Flag = {
         "code": code,
         "kind": "cadence" if code in CADENCE else "economy",
         "message": message,
-        **figure(found),
+        "value": shown["value"],
+        "ci_low": shown["ci_low"],
+        "ci_high": shown["ci_high"],
         "limit": limit,
         "certain": bool(found.low > limit if found.estimate >= limit else found.high < limit),
     }

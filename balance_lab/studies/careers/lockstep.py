@@ -120,7 +120,7 @@ class Careers:
         if runs.grade is None:
             return np.zeros(len(runs.rows), np.int64)
         gained = np.maximum(runs.grade - self.saves.best_grade[runs.rows, runs.level], 0)
-        return gained * (runs.won & (runs.mode == 0))
+        return np.where(runs.won & (runs.mode == 0), gained, 0)
 
     def _amounts(
         self, runs: Played, new_grades: Column

@@ -64,7 +64,9 @@ class Resampler:
 
 
 def divide(top: Floats, bottom: Floats) -> Floats:
-    return np.divide(top, bottom, out=np.full(np.shape(top), math.nan), where=bottom > 0)
+    quotient = np.full(np.shape(top), math.nan)
+    np.divide(top, bottom, out=quotient, where=bottom > 0)
+    return quotient
 
 
 def interval_of(figures: Floats, resamplers: Sequence[Resampler]) -> Interval:

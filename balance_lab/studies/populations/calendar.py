@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from balance_lab.runners.seeds import Phase, mix_many, name_key, run_seeds
 from balance_lab.studies.careers.amounts import Floats, Indexes
@@ -66,7 +67,7 @@ class Calendar:
         self.careers = Careers(arena, [cohort.habits for cohort in cohorts], self._cohort, seeds)
 
     @property
-    def spoilt(self) -> np.typing.NDArray[np.bool_]:
+    def spoilt(self) -> NDArray[np.bool_]:
         """Whether each replicate has had a run that gave no result."""
         return np.asarray(self.careers.spoilt.reshape(-1, REPLICATE_PLAYERS).any(axis=1))
 
@@ -109,7 +110,7 @@ class Calendar:
 
     def _play(
         self, present: Indexes, plays: Indexes
-    ) -> tuple[dict[str, Floats], np.typing.NDArray[np.bool_]]:
+    ) -> tuple[dict[str, Floats], NDArray[np.bool_]]:
         totals = {name: self._total(present[:0]) for name in ("runs", "wins", "earned", "spent")}
         progressed = np.zeros(len(self._cohort), np.bool_)
         for done in range(plays.max(initial=0)):
@@ -117,7 +118,7 @@ class Calendar:
                 rows = turn.runs.rows
                 progressed[rows[turn.had_any(self._progress)]] = True
                 totals["runs"] += self._total(rows)
-                totals["wins"] += self._total(rows, turn.runs.won * 1.0)
+                totals["wins"] += self._total(rows, turn.runs.won.astype(np.float64))
                 totals["earned"] += self._total(rows, turn.pay + turn.bonus)
                 totals["spent"] += self._total(rows, turn.upkeep + turn.shopping)
         return totals, progressed

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.plan.document import listed
@@ -16,7 +16,7 @@ MIN_PLAYERS, MAX_PLAYERS = 200, 1_000_000
 MAX_DAYS = 1000
 MAX_COHORTS = 12
 
-_COHORTS = {
+_COHORTS: dict[str, dict[str, Any]] = {
     "casual": {"share": 0.6, "plays": 1.5, "style": "casual"},
     "core": {"share": 0.3, "plays": 2.5, "style": "average"},
     "whale": {"share": 0.1, "plays": 5.0, "style": "pro"},
