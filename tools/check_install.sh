@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the last commit twice, from a wheel and from its git URL, away from the checkout.
-# Each install must simulate a copy of the reference game, and both must give the same bytes.
+# Each install must lay out every example and simulate the reference game, to the same bytes.
 set -euo pipefail
 # shellcheck source=tools/environment.sh
 . "$(dirname -- "${BASH_SOURCE[0]}")/environment.sh"
@@ -14,10 +14,11 @@ export BALANCE_LAB_CACHE=$scratch/cache
 game="$scratch/my gäme"
 mkdir "$scratch/source" "$game"
 git -C "$root" archive HEAD | tar -x -C "$scratch/source"
-cp -R "$scratch"/source/{balance_lab.toml,extract,godot_project} "$game"
 cd "$game"
 "$python" -m build --wheel --outdir "$scratch/dist" "$scratch/source" >"$scratch/build.log" 2>&1 ||
   { cat "$scratch/build.log"; exit 1; }
+examples=("$scratch"/source/examples/*)
+examples=("${examples[@]##*/}")
 rm -rf "$scratch/source"
 
 # install_and_simulate NAME REQUIREMENT
@@ -26,7 +27,11 @@ install_and_simulate() {
   "$python" -m venv "$scratch/$1"
   "$scratch/$1/bin/pip" install --quiet --disable-pip-version-check "$2"
   "$scratch/$1/bin/balance-lab" --version
-  "$scratch/$1/bin/balance_lab" --json simulate --runs 100 >"$scratch/$1.json"
+  for example in "${examples[@]}" lane_defense; do
+    "$scratch/$1/bin/balance_lab" init --example "$example" --project "$1/$example" >/dev/null
+    "$scratch/$1/bin/balance_lab" inspect --project "$1/$example" >/dev/null
+  done
+  "$scratch/$1/bin/balance_lab" --json simulate --project "$1/lane_defense" --runs 100 >"$scratch/$1.json"
   "$scratch/$1/bin/python" - "$scratch/$1.json" <<'PYTHON'
 import json, pathlib, sys
 import jsonschema

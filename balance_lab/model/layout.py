@@ -1,6 +1,7 @@
 """Turns an annotated class into fields at fixed offsets."""
 
 import inspect
+import re
 import types
 import typing
 from collections.abc import Callable, Mapping
@@ -25,6 +26,7 @@ from balance_lab.model.memory import (
 
 MAX_WORDS = 2**21  # 16 MB of state for one run
 
+_MODULE = re.compile(r"\w+\.")
 _tables: dict[tuple[type, Kind], type[Items[Any]]] = {}
 
 
@@ -129,6 +131,9 @@ def _own_declarations(cls: type) -> dict[str, tuple[Any, Declaration]]:
                 value = vars(cls).get(name, NO_DEFAULT)
                 marker = value if isinstance(value, Declaration) else Declaration(default=value)
                 declarations[name] = (hint, marker)
+        for name, value in vars(cls).items():
+            if isinstance(value, Declaration) and name not in declarations:
+                raise declaration_error(cls, name, "needs a type", f"Write `{name}: int = ...`.")
         cls._declarations = declarations  # type: ignore[attr-defined]
     own: dict[str, tuple[Any, Declaration]] = vars(cls)["_declarations"]
     return own
@@ -144,6 +149,8 @@ def _lay_out(cls: type[View]) -> Layout:
         if declaration.role == "formula" or typing.get_origin(hint) is Formula:
             formulas[name] = _formula_field(cls, name, hint, declaration)
             continue
+        if any(inspect.isfunction(vars(base).get(name)) for base in cls.__mro__):
+            raise declaration_error(cls, name, "is also the name of a method", "Rename the field.")
         kind = _kind(cls, name, hint, declaration.capacity)
         _check_role(cls, name, kind, declaration)
         fields[name] = Field(name, f"{cls.__name__}.{name}", kind, words, declaration)
@@ -185,7 +192,7 @@ def _kind(cls: type[View], name: str, hint: Any, capacity: int | None) -> Kind:
     raise declaration_error(
         cls,
         name,
-        f"cannot be of type {inspect.formatannotation(hint)}",
+        f"cannot be of type {_MODULE.sub('', inspect.formatannotation(hint))}",
         f"Use int, float, bool, an IntEnum (which also reads strings), {more}, "
         "a Data class, or `DataClass | None`.",
     )

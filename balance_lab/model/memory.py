@@ -12,6 +12,7 @@ from typing import Any, ClassVar, Self
 from balance_lab.model.declare import ModelError
 
 WORD = 8
+TOO_LARGE = "is too large for an int (9.2e18): use floats"
 
 _int_at = ctypes.c_int64.from_address
 _float_at = ctypes.c_double.from_address
@@ -80,6 +81,10 @@ class Number:
             raise ModelError(not_a_number(label))
         if self.type is float:
             _float_at(address).value = value
+        elif isinstance(value, float):
+            raise ModelError(f"{label} is an int, and was set to {value}")
+        elif not -(2**63) <= value < 2**63:  # ctypes would wrap it
+            raise ModelError(f"the value for {label} {TOO_LARGE}")
         else:
             _int_at(address).value = bool(value) if self.type is bool else value
 

@@ -24,6 +24,11 @@ _REWORDINGS = (
         r"\1 needs @kernel to be called from a kernel",
     ),
     (
+        r"Untyped global name '(\w+)': .*_NoInstanceDict'>",
+        r"a \1 cannot be created: declare it as a field, or add it to a Pool",
+    ),
+    (r"The use of yield in a closure.*", "a kernel cannot use a generator expression: use a loop"),
+    (
         r"Untyped global name '(\w+)': Cannot determine Numba type of <class '([\w.]+)'>",
         r"a kernel cannot use \1, which is a \2: use numbers, tuples and IntEnums",
     ),

@@ -8,6 +8,7 @@ from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.value import Value
 from balance_lab.jit import kernel
 from balance_lab.model import Data, Stream, Table
+from balance_lab.model.declare import ModelError
 from balance_lab.model.layout import FormulaField, declaration_error, declared_at, layout_of
 
 
@@ -76,6 +77,12 @@ def _falls_back(name: str, field: FormulaField, data: GameData) -> bool:
     return field.fallback is not None and name not in data.formulas
 
 
+def _fraction(name: str, argument: str) -> str:
+    return (
+        f"{name}() was given a fraction for its int '{argument}': use int(...), or declare a float"
+    )
+
+
 def _method(name: str, field: FormulaField, compiled: Any) -> Callable[..., Any]:
     """Its text holds only names from the model's own Python, never the game's or the plan's."""
     arguments = field.arguments.items()
@@ -85,13 +92,18 @@ def _method(name: str, field: FormulaField, compiled: Any) -> Callable[..., Any]
         passed += [f"_{kind.__name__}({key})" for key, kind in arguments if kind is not Stream]
     else:
         passed = list(field.arguments)
+    checks = "".join(
+        f"    if {key} != _int({key}): raise _Error({_fraction(name, key)!r})\n"
+        for key, kind in arguments
+        if kind is int
+    )
     source = (
-        f"def {name}({', '.join(['_game', *field.arguments])}):\n"
+        f"def {name}({', '.join(['_game', *field.arguments])}):\n{checks}"
         f"    return _{field.returns.__name__}(_function({', '.join(passed)}))"
     )
     function = compiled.function if compiled else field.fallback
     names: dict[str, Any] = {"_function": function, "_int": int, "_float": float, "_bool": bool}
-    names["__name__"] = __name__
+    names |= {"__name__": __name__, "_Error": ModelError}
     exec(compile(source, f"<formula {name}>", "exec"), names)
     method: Callable[..., Any] = kernel(names[name])
     return method

@@ -9,7 +9,7 @@ from types import ModuleType
 from balance_lab import models
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.jit import native_body
-from balance_lab.model import Data, Model, Pool, Run, Stream
+from balance_lab.model import Data, Model, Player, Pool, Run, Stream
 from balance_lab.model.layout import declaration_error, layout_of, reachable_classes
 from balance_lab.model.memory import Inline, Number
 from balance_lab.runners.kernel.source import Sources
@@ -55,7 +55,7 @@ def load_model(model: str | Path) -> LoadedModel:
         raise
     except SyntaxError as error:
         raise BalanceLabError(error.msg, file=error.filename, line=error.lineno) from None
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         frames = [
             f for f in traceback.extract_tb(error.__traceback__) if f.filename in sources.files
         ]
@@ -103,10 +103,16 @@ def _check_fields(model: Model) -> None:
                     cls, name, f"is {role}(), so it belongs in {model.run.__name__}"
                 )
             inner = field.kind.target if isinstance(field.kind, Inline) else Run
+            if inner is Stream and role != "plain":
+                raise declaration_error(cls, name, f"is seeded for each run, so it is not {role}()")
             if issubclass(inner, Pool) and Stream in reachable_classes(inner):
                 hint = f"Keep streams in {model.run.__name__}, one for each purpose."
                 raise declaration_error(cls, name, "holds a Stream, which nothing seeds", hint)
     fields = layout_of(model.run).fields
+    player = fields["player"].kind
+    if not (isinstance(player, Inline) and issubclass(player.target, Player)):
+        hint = "Give your field another name, or subclass Player to add figures."
+        raise declaration_error(model.run, "player", "is the simulated Player", hint)
     for name, wanted in (("time", float), ("grade", int)):
         if name in fields and fields[name].kind != Number(wanted):
             raise declaration_error(model.run, name, f"must be of type {wanted.__name__}")

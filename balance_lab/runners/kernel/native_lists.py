@@ -17,6 +17,7 @@ from balance_lab.model.declare import ModelError
 from balance_lab.model.layout import layout_of, reachable_classes
 from balance_lab.model.lists import Items
 from balance_lab.model.memory import View
+from balance_lab.runners.kernel import native_checks  # noqa: F401 (it registers itself)
 from balance_lab.runners.kernel.native_types import (
     INT,
     RecordType,

@@ -180,6 +180,8 @@ class _Attributes(AttributeTemplate):
         if name in methods:
             return None
         hint = suggest(name, (known for known in (*fields, *methods) if known[0] != "_"))
+        if name == "note":  # as a bot would write it
+            hint = "Import `note`, and call it as note(text)."
         raise errors.TypingError(f"{record} has no field or method '{name}'. {hint}")
 
 
@@ -223,7 +225,16 @@ class _CheckStatements(rewrites.Rewrite):
             sides = (typemap[test.lhs.name], typemap[test.rhs.name])
             if test.fn in (operator.is_, operator.is_not) and all(map(is_record, sides)):
                 raise errors.TypingError("compare records with == and !=, not `is`", loc=test.loc)
+            if test.fn in (operator.eq, operator.ne) and sum(map(_is_text, sides)) == 1:
+                other = next(side for side in sides if not _is_text(side))
+                if is_record(other) or isinstance(other, types.Number | types.IntEnumMember):
+                    message = f"{other} never equals text: compare with an IntEnum's member"
+                    raise errors.TypingError(message, loc=test.loc)
         return False
+
+
+def _is_text(kind: Any) -> bool:
+    return isinstance(kind, types.UnicodeType | types.StringLiteral)
 
 
 def is_record(kind: Any) -> bool:

@@ -144,7 +144,8 @@ class PackedGame:
                 self._fall_back(record, field, _child_address(branch.address, name))
             elif name != "_name":
                 raise BalanceLabError(
-                    f"{branch.address} has no '{name}', which the model's {field.label} needs",
+                    f"{branch.address.removesuffix('::')} has no '{name}', "
+                    f"which the model's {field.label} needs",
                     file=branch.file,
                     line=branch.line,
                     hint=f"{suggest(name, map(str, branch.children))} To read it from another "

@@ -2,7 +2,8 @@
 
 A `.pyc` can be stale when a file changes twice in a second, so none is read or written. On the
 way, `while` loops get a guard, classes learn the lines of their fields, and each `@kernel`
-function gets a twin without its `note(...)` statements for numba to compile.
+function gets a twin for numba to compile, which has no `note(...)` statements and guards the
+reading of variables that may be unset.
 """
 
 import ast
@@ -12,13 +13,16 @@ import importlib.util
 import sys
 import threading
 import types
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 
+from balance_lab.errors import BalanceLabError
 from balance_lab.jit import native_body, replace_native_body, with_native
 from balance_lab.model.declare import ModelError
+from balance_lab.model.run import note
+from balance_lab.runners.kernel import unbound
 
 MAX_LOOP_TURNS = 1_000_000
 MODULE_NAME = "_balance_lab_model"
@@ -58,21 +62,38 @@ class _Instrument(ast.NodeTransformer):
 
     def visit_ClassDef(self, cls: ast.ClassDef) -> ast.ClassDef:
         self.generic_visit(cls)
-        lines = {"": cls.lineno} | {
-            statement.target.id: statement.lineno
-            for statement in cls.body
-            if isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name)
-        }
+        lines = {"": cls.lineno}
+        for statement in cls.body:
+            match statement:
+                case ast.AnnAssign(target=ast.Name(id=name)) if name in lines:
+                    message = f"{cls.name}.{name} is declared twice"
+                    raise BalanceLabError(message, file=self.file, line=statement.lineno)
+                case ast.AnnAssign(target=ast.Name(id=name)) | ast.Assign([ast.Name(id=name)]):
+                    lines[name] = statement.lineno
         cls.body.append(_at(cls, f"__file__, __lines__ = {self.file!r}, {lines!r}"))
         return cls
 
 
 class _Silence(ast.NodeTransformer):
+    """Drops calls of the kit's `note`, by any name. A model's own `note` stays."""
+
+    def __init__(self, module: types.ModuleType) -> None:
+        self.module = module
+
     def visit_Expr(self, statement: ast.Expr) -> ast.stmt:
-        match statement.value:
-            case ast.Call(func=ast.Name(id="note") | ast.Attribute(attr="note")):
-                return ast.copy_location(ast.Pass(), statement)
+        if isinstance(statement.value, ast.Call) and self._named(statement.value.func) is note:
+            return ast.copy_location(ast.Pass(), statement)
         return statement
+
+    def _named(self, node: ast.expr) -> object:
+        if isinstance(node, ast.Attribute):
+            owner = self._named(node.value)
+            return vars(owner).get(node.attr) if isinstance(owner, types.ModuleType) else None
+        return vars(self.module).get(node.id) if isinstance(node, ast.Name) else None
+
+
+def is_model_code(function: Callable[..., object]) -> bool:
+    return "_count_turn" in function.__globals__ and function.__globals__ is not globals()
 
 
 def _at(place: ast.stmt, text: str) -> ast.stmt:
@@ -140,7 +161,7 @@ class Sources(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self._modules.append(module.__name__)
         self.files[file] = Path(file).read_bytes()
         tree = _Instrument(file).visit(ast.parse(self.files[file], file))
-        vars(module)["_count_turn"] = _count_turn
+        vars(module).update(unbound.GLOBALS, _count_turn=_count_turn)
         exec(compile(tree, file, "exec", dont_inherit=True), vars(module))
-        silent = _Silence().visit(tree)
+        silent = unbound.guard_unbound(_Silence(module).visit(tree))
         _silence_kernels(module, compile(silent, file, "exec", dont_inherit=True))
