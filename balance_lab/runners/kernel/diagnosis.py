@@ -27,6 +27,7 @@ _REWORDINGS = (
         r"Untyped global name '(\w+)': .*_NoInstanceDict'>",
         r"a \1 cannot be created: declare it as a field, or add it to a Pool",
     ),
+    (r"All arguments must be Sets, got \((.*)\)", r"these cannot be compared: \1"),
     (r"The use of yield in a closure.*", "a kernel cannot use a generator expression: use a loop"),
     (
         r"Untyped global name '(\w+)': Cannot determine Numba type of <class '([\w.]+)'>",
