@@ -79,9 +79,9 @@ def _follow(block: list[ast.stmt], unset: set[str], doubtful: set[ast.Name]) -> 
                     _follow(case.body, unset, doubtful)
             case ast.Assign() | ast.AnnAssign(value=ast.expr()) | ast.AugAssign():
                 read(statement)
-                target = statement.target if isinstance(statement, ast.AugAssign) else None
-                if isinstance(target, ast.Name) and target.id in unset:
-                    doubtful.add(target)
+                changed = statement.target if isinstance(statement, ast.AugAssign) else None
+                if isinstance(changed, ast.Name) and changed.id in unset:
+                    doubtful.add(changed)
                 unset = unset - _stored([statement])
             case _:
                 read(statement)
