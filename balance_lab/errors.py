@@ -30,6 +30,13 @@ class RunError(BalanceLabError):
     exit_code = 3
 
 
+def missing_extra(feature: str, extra: str) -> BalanceLabError:
+    return BalanceLabError(
+        f"{feature} needs the `{extra}` extra",
+        hint=f'In a checkout of balance_lab, run: pip install ".[{extra}]"',
+    )
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """A hint for an unknown name: the nearest known one, else the choices."""
     by_lower = {name.lower(): name for name in known}

@@ -66,7 +66,7 @@ def _run(formula: Formula, arguments: Mapping[str, Any], stream: HasState | None
         passed[index] = Random()
     for name, argument in arguments.items():
         wanted = formula.inputs[name]
-        value = coerce(_from_python(argument, wanted.type), wanted.type)
+        value = coerce(from_python(argument, wanted.type), wanted.type)
         run.given |= {id(node): value for node in wanted.nodes}
         if wanted.parameter is not None:
             passed[wanted.parameter] = value
@@ -76,7 +76,7 @@ def _run(formula: Formula, arguments: Mapping[str, Any], stream: HasState | None
     return coerce(run.evaluate(formula.node, frame), formula.site.stored_as)
 
 
-def _from_python(value: Any, declared: Type = VARIANT) -> Any:
+def from_python(value: Any, declared: Type = VARIANT) -> Any:
     if value is None or isinstance(value, bool | str):
         return value
     if isinstance(value, numbers.Integral):
@@ -87,9 +87,9 @@ def _from_python(value: Any, declared: Type = VARIANT) -> Any:
         return float(value)
     if isinstance(value, list | tuple):
         is_struct = declared.name in STRUCT_FIELDS
-        return make_struct(declared.name, value) if is_struct else Array(map(_from_python, value))
+        return make_struct(declared.name, value) if is_struct else Array(map(from_python, value))
     if isinstance(value, Mapping):
-        return Dictionary((_from_python(key), _from_python(item)) for key, item in value.items())
+        return Dictionary((from_python(key), from_python(item)) for key, item in value.items())
     raise BalanceLabError(f"a Python {type(value).__name__} cannot be passed to GDScript")
 
 

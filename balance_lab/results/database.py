@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from balance_lab.errors import BalanceLabError
+from balance_lab.errors import missing_extra
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -18,10 +18,7 @@ def connect(needed_by: str, file: str = ":memory:") -> "DuckDBPyConnection":
     try:
         import duckdb
     except ImportError:
-        raise BalanceLabError(
-            f"{needed_by} needs the `data` extra",
-            hint='In a checkout of balance_lab, run: pip install ".[data]"',
-        ) from None
+        raise missing_extra(needed_by, "data") from None
     connection = duckdb.connect(file, config=dict(_OFFLINE))
     connection.execute("SET enable_progress_bar = false")
     return connection

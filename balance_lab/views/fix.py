@@ -29,7 +29,7 @@ def show(result: Fix, console: Console) -> None:
     console.print(_candidates(title, listed, tuned.get("objectives", [])))
     console.print(plain("Margin: the points by which the worst hard target is in band.", "dim"))
     show_confirmation(result, console)
-    _show_misses(result["misses"], console)
+    show_misses(result["misses"], console)
     show_unfinished(result["unfinished"], console)
     console.print()
     if result["confirmed"] and result["diff"]:
@@ -93,7 +93,7 @@ def _candidates(title: str, listed: Sequence[Candidate], objectives: Sequence[Ob
     return made
 
 
-def _show_misses(misses: Sequence[Miss], console: Console) -> None:
+def show_misses(misses: Sequence[Miss], console: Console) -> None:
     if misses:
         console.print(plain(f"\nThe best candidate misses {count(len(misses), 'target')}", "bold"))
     for miss in misses[:MAX_MISSES]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, cast
 from rich.console import Console
 
 from balance_lab.views.console import plain, table
-from balance_lab.views.fix import _show_misses, show_confirmation
+from balance_lab.views.fix import show_confirmation, show_misses
 from balance_lab.views.new_file import show_new_file
 from balance_lab.views.wording import LIMITS_LINE, count, provenance, what_if_lines
 
@@ -29,7 +29,7 @@ def show(result: "GenLevelResult", console: Console) -> None:
         knobs, runs = ", ".join(attempt["knobs"]), count(attempt["runs"], "run")
         console.print(f"Attempt {number}, on {knobs}: {outcome} after {runs}")
     show_confirmation(cast("Fix", result), console)
-    _show_misses(result["misses"], console)
+    show_misses(result["misses"], console)
     console.print()
     for note in result["notes"]:
         console.print(plain(note, "yellow"))

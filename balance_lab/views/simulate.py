@@ -52,8 +52,8 @@ def show(result: SimulateResult, console: Console) -> None:
     show_unfinished(result["unfinished"], console)
     console.print()
     console.print(_answer(result))
-    for line in advice_lines(result):
-        console.print(line)
+    for advice in advice_lines(result):
+        console.print(advice)
     console.print(plain(LIMITS_LINE, "dim"))
 
 

@@ -102,7 +102,7 @@ def test_the_surrogate_ranks_knobs_and_predicts_from_a_saved_sweep(toy):
 
 def test_a_missing_extra_names_its_install_command(toy, monkeypatch):
     monkeypatch.setitem(sys.modules, "sklearn.ensemble", None)
-    with pytest.raises(BalanceLabError, match=r"balance_lab\[surrogate\]"):
+    with pytest.raises(BalanceLabError, match=r"\.\[surrogate\]"):
         recommend(sweep(toy(), levels=1, points=2, runs=5), surrogate=True)
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from balance_lab.errors import BalanceLabError, RunError
+from balance_lab.errors import BalanceLabError, RunError, missing_extra
 from balance_lab.gamedata.data import GameData
 from balance_lab.runners.base import Batch, OnProgress, Outcomes, Runner, Story
 from balance_lab.runners.cluster import remote
@@ -167,10 +167,7 @@ class ClusterRunner:
             try:
                 import distributed
             except ImportError:
-                raise BalanceLabError(
-                    "--scheduler needs the `cluster` extra",
-                    hint='In a checkout of balance_lab, run: pip install ".[cluster]"',
-                ) from None
+                raise missing_extra("--scheduler", "cluster") from None
             logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
             try:
                 self._client = distributed.Client(

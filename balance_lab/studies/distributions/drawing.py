@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from balance_lab.errors import BalanceLabError, RunError, suggest
 from balance_lab.formulas import rolling
-from balance_lab.formulas.calling import _from_python
+from balance_lab.formulas.calling import from_python
 from balance_lab.formulas.interpreter import TOO_DEEP, get_property
 from balance_lab.formulas.script import Function, Instance
 from balance_lab.formulas.statements import LEFT_OUT
@@ -197,7 +197,7 @@ def _roll_in_interpreter(
 def _for_interpreter(project: Project, argument: Any) -> Any:
     if argument is LEFT_OUT or argument is rolling.STREAM:
         return argument
-    return project.spot(argument).value if _is_address(argument) else _from_python(argument)
+    return project.spot(argument).value if _is_address(argument) else from_python(argument)
 
 
 def _plain(project: Project, result: Any, pick: tuple[Step, ...]) -> Draw:

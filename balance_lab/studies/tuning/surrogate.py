@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from balance_lab.errors import BalanceLabError
+from balance_lab.errors import BalanceLabError, missing_extra
 from balance_lab.studies.tuning.documents import Prediction, SeriesFit, Surrogate, SweepResult
 from balance_lab.studies.tuning.knob import Point
 
@@ -19,9 +19,7 @@ def fit_surrogate(sweep: SweepResult, untried: Sequence[Point]) -> Surrogate:
     try:
         from sklearn.ensemble import RandomForestRegressor
     except ImportError:
-        raise BalanceLabError(
-            "the surrogate needs scikit-learn", hint="Run: pip install 'balance_lab[surrogate]'"
-        ) from None
+        raise missing_extra("--surrogate", "surrogate") from None
 
     points = {tuple(p["values"]): p["readings"] for p in (*sweep["points"], *sweep["axis_points"])}
     if len(points) < MIN_POINTS:
