@@ -53,7 +53,7 @@ check ruff format --check .
 check mypy
 check lint-imports --no-logo
 check lint_gdscript
-check pytest -n 2 -rfEs "$@"
+check pytest -n 2 --dist loadfile -rfEs "$@"
 
 if [ -z "${GODOT:-}" ]; then
   cat >&2 <<'WARNING'
