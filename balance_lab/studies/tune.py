@@ -148,10 +148,11 @@ def _solve(
     from balance_lab.studies.tuning.optimizer import MAX_TRIALS, optimize
 
     # A fix of one line is the best kind, and a joint search would seldom come upon it.
+    is_joint = len(knobs) > 1 or bool(session.objectives)
     for axis in range(len(knobs) if len(knobs) <= MAX_SCANNED_KNOBS else 0):
-        with search.spending(0.5 / (len(knobs) - axis)):
+        with search.spending((0.5 if is_joint else 0.7) / (len(knobs) - axis)):
             stages.coarse_to_fine(search, [axis])
-    if len(knobs) > 1 or session.objectives:
+    if is_joint:
         trials = min(MAX_DEFAULT_TRIALS, TRIALS_A_KNOB * (len(knobs) + 2 * len(session.objectives)))
         known = search.best(search.measured(GLANCE), GLANCE, 30)
         with search.spending(0.4):

@@ -10,6 +10,7 @@ from balance_lab.studies.tuning.search import FINAL, GLANCE, SCREEN, Search
 
 COARSE_INTERVALS = {1: 10, 2: 5, 3: 4}  # along each axis, by the number of axes
 ENTRANTS = 8
+NOISE = 125  # in points: two and a half times the greatest spread of one run's win or loss
 MAX_POLISH_STEPS = 12
 MAX_FRONT = 12
 
@@ -29,8 +30,18 @@ def already_fits(search: Search) -> bool:
 def screen(search: Search, points: Iterable[Point]) -> list[Point]:
     """A glance at each, and more runs for the best quarter, which it gives."""
     points = list(dict.fromkeys(points))
-    promising = search.best(points, GLANCE, max(3, math.ceil(len(points) / 4)))
+    promising = _contenders(search, points, GLANCE, max(3, math.ceil(len(points) / 4)))
     return search.best(promising, SCREEN, len(promising))
+
+
+def _contenders(search: Search, points: Iterable[Point], effort: int, count: int) -> list[Point]:
+    """The best `count`, less any past the second that trail by more than luck could explain."""
+    best = search.best(points, effort, count)
+    if not best:
+        return best
+    leader = search.measure(best[0], effort)
+    reach = leader.shortfall + NOISE * math.sqrt(len(leader.margins) / effort)
+    return best[:2] + [p for p in best[2:] if search.measure(p, effort).shortfall <= reach]
 
 
 def coarse_to_fine(search: Search, axes: Sequence[int]) -> None:
@@ -64,7 +75,7 @@ def coarse_to_fine(search: Search, axes: Sequence[int]) -> None:
 
 def race(search: Search) -> None:
     """Successive halving: twice the runs for the better half, until the final effort."""
-    field, effort = search.best(search.measured(SCREEN), SCREEN, ENTRANTS), SCREEN
+    field, effort = _contenders(search, search.measured(SCREEN), SCREEN, ENTRANTS), SCREEN
     while effort < FINAL:
         effort *= 2
         field = search.best(field, effort, max(2, len(field) // 2))
