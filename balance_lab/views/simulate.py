@@ -28,7 +28,7 @@ from balance_lab.views.wording import (
 
 MAX_GROUPS_SHOWN = 10  # or as many as are UNWINNABLE
 
-RULES = {
+_RULES = {
     "search": "Search rule: OK when the interval overlaps the band. "
     f"--runs {SIGNOFF_MIN_RUNS} asks that it lie inside.",
     "signoff": "Sign-off rule: OK when the interval lies inside the band.",
@@ -41,7 +41,7 @@ def show(result: SimulateResult, console: Console) -> None:
     console.print(Text.assemble((size, "bold"), f" ({provenance(result)})"))
     for line in what_if_lines(result):
         console.print(line)
-    console.print(RULES[result["verdict_rule"]], end="\n\n")
+    console.print(_RULES[result["verdict_rule"]], end="\n\n")
     show_verdicts(result["levels"], cells, console)
     show_detail(cells, console)
     _show_warnings(result, console)

@@ -4,25 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from balance_lab.views.page.blocks import Finding, Section, Tone
+from balance_lab.views.page.blocks import Finding, Section, Weight
 from balance_lab.views.page.source import Source
 
 _NO_VERDICT = "These results hold no verdict on the game."
-_NO_FIX = Finding(
-    "change",
-    "No saved result says which value to change.",
-    Section.MATRIX,
-    [
-        "Declare what may move as `[knob.NAME]` in the plan. `balance_lab tune --out DIR` then "
-        "searches for a fix, and `balance_lab sweep --out DIR` finds each knob's range."
-    ],
-)
-_MORE_RUNS = Finding(
-    "change",
-    "Decide the undecided cells before changing anything.",
-    Section.MATRIX,
-    ["More `--runs` narrow the intervals. `balance_lab gate` adds runs where they are needed."],
-)
 
 
 class Told(NamedTuple):
@@ -32,7 +17,7 @@ class Told(NamedTuple):
 
 @dataclass
 class Answer:
-    tone: Tone
+    tone: Weight
     headline: str
     lead: Told | None  # the finding that the headline states
     problems: list[Told]
@@ -49,6 +34,17 @@ def version_groups(sources: Sequence[Source]) -> dict[str, list[str]]:
         if source.game:
             groups.setdefault(source.game, []).append(source.file)
     return groups
+
+
+def outdated(sources: Sequence[Source]) -> dict[str, list[str]]:
+    """For each result that wrote to the game, the others that are of the game before it did."""
+    groups = version_groups(sources)
+    found = {
+        source.file: [file for file in groups[source.game] if file != source.file]
+        for source in sources
+        if source.game and source.document.get("written") and source.document.get("edits")
+    }
+    return {file: others for file, others in found.items() if others}
 
 
 def answer_of(sources: Sequence[Source]) -> Answer:
@@ -70,19 +66,19 @@ def answer_of(sources: Sequence[Source]) -> Answer:
         return [one for tone in tones for one in main if one.finding.tone == tone]
 
     problems, changes, sound = of("bad", "unsure"), of("change"), of("good")
-    levels = [one.finding for one in problems if one.finding.text.startswith("Level")]
-    if not any(one.finding.section in (Section.FIXES, Section.SWEEPS) for one in changes):
-        if any(finding.tone == "bad" for finding in levels):
-            changes.append(Told(_NO_FIX, None))
-        elif any(finding.details for finding in levels):
-            changes.append(Told(_MORE_RUNS, None))
-    first = problems or sound or changes
+    notes = of("note")
+    # Good news of the levels outranks a change. Good news of the model or the dice does not.
+    holds = sound and sound[0].finding.section in (Section.GATE, Section.MATRIX)
+    first = problems or (sound if holds else changes) or sound or notes
     lead = first.pop(0) if first else None
-    tone: Tone = "plain"
-    if lead and lead.finding.tone in ("bad", "unsure", "good"):
-        tone = lead.finding.tone
+    if not any(one.finding.section in (Section.FIXES, Section.SWEEPS) for one in changes):
+        changes += [Told(one.finding, None) for one in of("hint")]
+    tone = lead.finding.tone if lead else "plain"
     headline = lead.finding.text if lead else _NO_VERDICT
     if supposed:
         headline = f"In this what-if: {headline}"
-    what_ifs = {values: told for values, told in by_values.items() if told}
-    return Answer(tone, headline, lead, problems, changes, sound, of("note"), what_ifs)
+    what_ifs = {
+        values: [one for one in told if one.finding.tone != "hint"]
+        for values, told in by_values.items()
+    }
+    return Answer(tone, headline, lead, problems, changes, sound, notes, what_ifs)

@@ -6,14 +6,14 @@ from enum import Enum
 from typing import Literal, TypeAlias
 
 Tone: TypeAlias = Literal["bad", "unsure", "good", "plain"]
-# A note decides nothing, and a change is something to do.
-Weight: TypeAlias = Literal["bad", "unsure", "good", "plain", "note", "change"]
+# A note decides nothing. A change is something to do, and a hint stands in where none is known.
+Weight: TypeAlias = Literal["bad", "unsure", "good", "plain", "note", "change", "hint"]
 Span: TypeAlias = tuple[float | None, float | None]  # None is an open end
 
 _GOOD = {"OK", "PASS", "MATCHES", "HELPS", "WON"}
 _UNSURE = {"INCONCLUSIVE", "TOO_FEW_DRAWS", "NOT_WON_YET", "NO_EFFECT"}
 _MARKS = {"good": "✓", "unsure": "?", "bad": "✕", "plain": ""}
-_ARROWS = {"TOO_HARD": "▼", "TOO_LOW": "▼", "TOO_EASY": "▲", "TOO_HIGH": "▲"}
+_ARROWS = {"TOO_HARD": "↓", "TOO_LOW": "↓", "TOO_EASY": "↑", "TOO_HIGH": "↑"}
 
 
 class Section(Enum):
@@ -130,7 +130,7 @@ class Content:
 
     findings: list[Finding] = field(default_factory=list)
     sections: dict[Section, list[Block]] = field(default_factory=dict)
-    # Sections that another command may also fill. They then start folded.
+    # Sections that another command may also fill. They then start folded, if all is well.
     borrowed: set[Section] = field(default_factory=set)
 
     def add(self, section: Section, *blocks: Block) -> None:

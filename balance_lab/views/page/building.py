@@ -10,7 +10,7 @@ from balance_lab.files import write_atomically
 from balance_lab.results.folder import SavedFile, read_folder
 from balance_lab.studies.documents import Header
 from balance_lab.views.page import careers, choices, fixes, generated, matrix, trust, tuning
-from balance_lab.views.page.answer import answer_of, version_groups
+from balance_lab.views.page.answer import answer_of, outdated, version_groups
 from balance_lab.views.page.blocks import Content, Section
 from balance_lab.views.page.rendering import draw, render
 from balance_lab.views.page.source import Source
@@ -81,6 +81,7 @@ def report(folder: str | Path) -> ReportResult:
         sections=sections,
         sources=found.shown,
         versions=versions,
+        outdated=outdated(found.shown),
         unread=unread,
         unshown=[one["file"] for one in found.listed if one["status"] == "no_section"],
     )
@@ -134,8 +135,9 @@ def _sections(sources: Sequence[Source]) -> dict[Section, list[tuple[Source, boo
         own = [source for source in filling if section not in source.content.borrowed]
         lent = [source for source in filling if section in source.content.borrowed]
         if filling:
-            # A mode or a what-if does not stand in for the gate's campaign.
-            folded = any(one.command != "mode" and not one.what_if for one in own)
-            parts = [*((one, folded) for one in lent), *((one, False) for one in own)]
+            # Neither a mode, a what-if nor another version stands in for what the gate played.
+            games = {one.game for one in own if one.command != "mode"}
+            parts = [(one, one.game in games and one.document["passed"]) for one in lent]
+            parts += [(one, False) for one in own]
             sections[section] = sorted(parts, key=lambda part: (part[1], bool(part[0].what_if)))
     return sections

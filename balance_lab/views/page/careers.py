@@ -28,6 +28,7 @@ from balance_lab.views.page.blocks import (
 from balance_lab.views.page.charts import Chart, Line, Point, Strips
 from balance_lab.views.wording import count, number, percent
 
+_BRACKETS = "Ranges in brackets are 95% intervals."
 _FLAGS = {
     "UNREACHABLE_SHOP": "Players never afford part of the shop.",
     "ZERO_GRIND": "Players own the whole shop after one pass.",
@@ -57,12 +58,12 @@ def career(result: CareerResult) -> Content:
     size = (
         f"{count(result['careers'], 'career')} of each of {count(len(result['players']), 'player')}"
     )
-    content.add(section, Prose(f"{size}, up to {result['minutes']:,g} minutes each."))
+    content.add(section, Prose(f"{size}, up to {result['minutes']:,g} minutes each. {_BRACKETS}"))
     for code, flags in common.grouped(result["flags"], lambda flag: flag["code"]).items():
         lines, text = [_flag_line(flag) for flag in flags], _FLAGS.get(code, code)
         content.add(section, Prose(f"{text} ({code})", "warning"), Listing(lines))
         content.find("bad" if any(f["certain"] for f in flags) else "unsure", text, section, lines)
-    _add_targets(content, section, "career", [(_name(row), row) for row in result["targets"]])
+    _add_targets(content, section, result, [(_name(row), row) for row in result["targets"]])
     unchecked = [
         f"{code} was not checked, as {why}." for code, why in result["not_checked"].items()
     ]
@@ -90,12 +91,16 @@ def _flag_line(flag: Flag) -> str:
 
 
 def _add_targets(
-    content: Content, section: Section, kind: str, rows: Sequence[tuple[str, TargetResult]]
+    content: Content,
+    section: Section,
+    result: common.Fields,
+    rows: Sequence[tuple[str, TargetResult]],
 ) -> None:
     if not rows:
         return
     strips = [common.strip(f"{who}: {common.measure_name(one)}", one, one) for who, one in rows]
     content.add(section, Heading("Targets"), common.STRIP_KEY, Strips(strips))
+    kind = result["command"]
     hard = [row for row in rows if row[1]["hard"]]
     for tone, state in (("bad", "out of band"), ("unsure", "undecided")):
         if some := [row for row in hard if tone_of(row[1]["verdict"]) == tone]:
@@ -103,11 +108,20 @@ def _add_targets(
             lines = (common.target_line(*row) for row in some)
             content.find(tone_of(some[0][1]["verdict"]), text, section, lines)
     if hard and all(one["verdict"] == "OK" for _, one in hard):
-        content.find("good", f"Every hard {kind} target is in band.", section)
+        content.find(
+            "good", f"Every hard {kind} target is in band.", section, common.caveat(result)
+        )
 
 
 def _progress(players: Sequence[PlayerResult]) -> Table:
-    heads = ("player", "finish", "median minute (95%)", "own all", "dead sittings", "P90 wait, min")
+    heads = (
+        "player",
+        "finish",
+        "median minutes to finish",
+        "own all",
+        "dead sittings",
+        "P90 wait, min",
+    )
     rows = [
         [
             _name(one),
@@ -182,7 +196,7 @@ def _purchases(result: CareerResult) -> list[Block]:
     ]
     bought = [
         (
-            f"{row['item_id']} ({number(row['price'])})",
+            f"{row['item_id']}, for {number(row['price'])}",
             row,
             _pair(row["minute_median"], row["minute_p90"], row["never_share"]),
         )
@@ -221,7 +235,7 @@ def _economy(result: CareerResult) -> list[Block]:
         ]
         points = [Point(at["minute"], at["median"], at["p10"], at["p90"]) for at in one["balance"]]
         balance = Chart("Balance: median, P10 to P90", "minute", [Line("", points)])
-        title = f"{_name(one)}: {number(total)} in, {number(total - spending['left'])} spent"
+        title = f"{_name(one)}: {number(total)} in, {number(total - spending['left'])} out"
         blocks.append(
             Fold(title, [Cards([*flows, balance], small=True)], open=one is first_spender)
         )
@@ -235,7 +249,7 @@ def population(result: PopulationResult) -> Content:
     size = f"{count(result['players'], 'player')} for {count(last, 'day')}"
     kept = percent(ends[EVERYONE]["retention"]["value"])
     text = f"{kept} of the modelled players are active on day {last}."
-    heads = ("cohort", "plays as", "share", "plays a day", f"retention on day {last} (95%)")
+    heads = ("cohort", "plays as", "share", "plays a day", f"active on day {last}")
     rows = [
         [
             one["cohort"],
@@ -246,9 +260,9 @@ def population(result: PopulationResult) -> Content:
         ]
         for one in result["cohorts"]
     ]
-    content.add(section, Prose(f"{size}. {text}"), Table(heads, rows, heads[2:]))
+    content.add(section, Prose(f"{size}. {text} {_BRACKETS}"), Table(heads, rows, heads[2:]))
     targets = [(f"{row['cohort']}, day {row['day']}", row) for row in result["targets"]]
-    _add_targets(content, section, "population", targets)
+    _add_targets(content, section, result, targets)
     content.find("note", text, section)
     charts = []
     for field, title, rates in _DAILY:

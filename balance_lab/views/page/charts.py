@@ -89,6 +89,7 @@ class Strip:
     badge: Badge | None
     shared_scale: Scale | None = None
     before: float | None = None
+    note: str = ""  # under the name
 
     @cached_property
     def scale(self) -> Scale:
@@ -104,7 +105,7 @@ class Strips(Block):
 
     @property
     def ticks(self) -> list[tuple[float, str]]:
-        """None, unless the rows are on one scale."""
+        """Empty, unless the rows are on one scale."""
         scale = self.rows[0].scale
         if any(row.scale != scale for row in self.rows):
             return []
@@ -220,6 +221,9 @@ class Chart(Block):
             for one in () if dense else bounded:
                 ends = (self.down(one.low or 0), self.down(one.high or 0))
                 drawn.whiskers.append((self.x.at(one.x), *ends))
-            for one in points[:: math.ceil(len(line.points) / 6) if dense else 1]:
+            # On a dense line, markers serve only to tell it from the others.
+            is_alone = dense and len(self.lines) == 1 and len(points) > 1
+            every = math.ceil(len(line.points) / 6) if dense else 1
+            for one in () if is_alone else points[::every]:
                 drawn.markers.append((self.x.at(one.x), self.down(one.y or 0), one.label))
         return drawn

@@ -18,6 +18,7 @@ from balance_lab.views.page.blocks import (
     Content,
     Fold,
     Heading,
+    Listing,
     Prose,
     Section,
     Table,
@@ -31,7 +32,7 @@ _ITEMS = {
     "NO_EFFECT": ("never moves the win rate", "never move the win rate"),
     "HURTS": ("lowers the win rate", "lower the win rate"),
     "MIXED": ("helps in some cells and hurts in others", "help in some cells and hurt in others"),
-    "INCONCLUSIVE": ("is undecided", "are undecided"),
+    "INCONCLUSIVE": ("has an undecided effect", "have undecided effects"),
 }
 
 
@@ -49,8 +50,8 @@ def drift(result: DriftResult) -> Content:
 
     shares = {name: [stop["final"][name] / 1000 for stop in stops] for name in types}
     moves = {
-        "players who changed type": [stop["drift"] / 1000 for stop in stops],
-        "strategies that changed label": [stop["label_drift"] / 1000 for stop in stops],
+        "shift in shares": [stop["drift"] / 1000 for stop in stops],
+        "strategies relabelled": [stop["label_drift"] / 1000 for stop in stops],
     }
     rows = [
         [
@@ -85,8 +86,8 @@ def drift(result: DriftResult) -> Content:
 
 def matchups(result: MatchupsResult) -> Content:
     content, section = Content(), Section.MATCHUPS
-    size = f"{result['runs']:,} runs for each seating, by the {result['verdict_rule']} rule."
-    content.add(section, Prose(f"{size} A draw scores half a win."))
+    size = f"{result['runs']:,} runs for each seating. A draw scores half a win."
+    content.add(section, Prose(f"{size} {common.RULES[result['verdict_rule']]}"))
     for index, cell in enumerate(result["cells"]):
         name, verdict = cell_name(cell), cell["verdict"]
         flags = [common.sentence(flag["message"]) for flag in cell["flags"]]
@@ -101,7 +102,7 @@ def matchups(result: MatchupsResult) -> Content:
         blocks: list[Block] = [
             *(Prose(flag, "warning") for flag in flags),
             _grid(cell),
-            Prose(f"{key}{100 * low:g}-{100 * high:g}%. ▲ high, ▼ low, ? undecided.", "note"),
+            Prose(f"{key}{100 * low:g}-{100 * high:g}%. ↑ high, ↓ low, ? undecided.", "note"),
             Heading("Against the field"),
             Strips(strips, ("score", "95% interval", "band")),
         ]
@@ -117,7 +118,7 @@ def matchups(result: MatchupsResult) -> Content:
             text = f"Matchups are {state} at {name}."
             content.find(tone_of(verdict), text, section, [*flags, *uneven])
     if not content.findings:
-        content.find("good", "Every matchup is in band.", section)
+        content.find("good", "Every matchup is in band.", section, common.caveat(result))
     return content
 
 
@@ -151,13 +152,13 @@ def ablate(result: AblateResult) -> Content:
         strips = [
             _effect(item["item"], item["verdict"], cell, tolerance, scale) for item, cell in rows
         ]
-        heads = ("points", "interval", "in the cell")
+        heads = ("points", "interval", "no effect")
         drawn = Strips(strips, heads, lambda value: f"{100 * value:+.4g}" if value else "0")
         content.add(Section.ITEMS, Heading(name), drawn)
     reasons = [
         f"{one['item']} is undecided: {one['reason']}." for one in result["items"] if one["reason"]
     ]
-    content.add(Section.ITEMS, *(Prose(reason, "note") for reason in reasons))
+    content.add(Section.ITEMS, Listing(reasons))
     for verdict, wording in _ITEMS.items():
         if names := [item["item"] for item in result["items"] if item["verdict"] == verdict]:
             subject = f"{'The item' if len(names) == 1 else 'The items'} {common.listed(names)}"
@@ -172,4 +173,7 @@ def _effect(name: str, verdict: str, cell: AblatedCell, tolerance: float, scale:
     texts = (points(cell["diff"]), f"{points(low)} to {points(high)}")
     where = cell_name({**cell, "mode": CAMPAIGN})
     band = (-tolerance, tolerance)
-    return Strip(name, cell["diff"], (low, high), band, *texts, where, badge(verdict), scale)
+    limit = f"±{100 * tolerance:g}"
+    return Strip(
+        name, cell["diff"], (low, high), band, *texts, limit, badge(verdict), scale, note=where
+    )

@@ -9,6 +9,7 @@ from balance_lab.views import tuning_words as words
 from balance_lab.views.page.blocks import Block, Code, Content, Prose, Section, Span, badge
 from balance_lab.views.page.charts import RATES, Strip
 from balance_lab.views.unfinished import MAX_SHOWN
+from balance_lab.views.values import shown
 from balance_lab.views.wording import count
 
 Row = TypeVar("Row")
@@ -17,6 +18,26 @@ Fields = Mapping[str, Any]
 STRIP_KEY = Prose(
     "The box is the band to aim for, the dot is the result, and the line is its interval.", "note"
 )
+RULES = {
+    "search": "By the search rule, OK means only that the interval touches the band.",
+    "signoff": "By the sign-off rule, OK means that the whole interval lies inside the band.",
+}
+
+
+def caveat(result: Fields) -> list[str]:
+    """What must be said beside good news from few runs."""
+    rule = result.get("verdict_rule")
+    return [f"This is no sign-off. {RULES['search']}"] if rule == "search" else []
+
+
+def knob_name(knob: Fields) -> str:
+    level = knob["level"]
+    name: str = knob["name"]
+    return name if level is None else f"{name.removesuffix(f'@{level}')} on level {level}"
+
+
+def edit_line(edit: Fields) -> str:
+    return f"`{edit['address']}`: {shown(edit['old'])} → {shown(edit['new'])}"
 
 
 def grouped(rows: Iterable[Row], key: Callable[[Row], str]) -> dict[str, list[Row]]:

@@ -105,7 +105,7 @@ def _grades(cells: Cells) -> list[Bars]:
         share = sum(grades[grade] for grade in some) / grades.total()
         name = some[0] if len(some) == 1 else f"{some[-1]} to {some[0]}"
         rows.append((name, share, percent(share)))
-    return [Bars("Grades", rows)] if rows else []
+    return [Bars("Runs by grade", rows)] if rows else []
 
 
 def _causes(cells: Cells) -> list[Bars]:

@@ -42,9 +42,7 @@ def fix(result: Fix) -> Content:
     content, section = Content(), Section.FIXES
     tried = f"{count(result['candidates'], 'candidate')} in {count(result['search_runs'], 'run')}"
     content.add(section, Prose(f"Tried {tried}. {outcome(result)}"))
-    edits = [
-        f"`{one['address']}`: {shown(one['old'])} → {shown(one['new'])}" for one in result["edits"]
-    ]
+    edits = [common.edit_line(edit) for edit in result["edits"]]
     notes = [*(note for edit in result["edits"] for note in edit["notes"]), *result["notes"]]
     misses = miss_lines(result["misses"])
     if edits:
@@ -90,7 +88,7 @@ def _find(content: Content, result: Fix, edits: list[str], misses: list[str]) ->
     text = f"Make {count(len(edits), 'change')}"
     if len(edits) == 1:
         (edit,) = result["edits"]
-        names = {knob["address"]: knob["name"] for knob in result["knobs"]}
+        names = {knob["address"]: common.knob_name(knob) for knob in result["knobs"]}
         name = names.get(edit["address"], edit["address"])
         text = f"Change {name} from {shown(edit['old'])} to {shown(edit['new'])}"
     text += ": confirmed on fresh runs" + (", and already written." if result["written"] else ".")

@@ -25,7 +25,7 @@ from balance_lab.views.page.charts import Chart, Line, Point, Strips
 from balance_lab.views.values import shown
 from balance_lab.views.wording import count, number, percent
 
-MAX_CURVES = 6
+MAX_CURVES = 4
 
 
 @dataclass

@@ -16,6 +16,7 @@ from balance_lab.views.page.blocks import (
     Badge,
     Block,
     Content,
+    Finding,
     Fold,
     Heading,
     Listing,
@@ -28,10 +29,10 @@ from balance_lab.views.page.blocks import (
 )
 from balance_lab.views.page.charts import Strip, Strips
 from balance_lab.views.page.curve import add_curve, add_losses
-from balance_lab.views.simulate import RULES, advice_lines
+from balance_lab.views.simulate import advice_lines
 from balance_lab.views.wording import count, percent, player_namer
 
-MAX_OPEN_ROWS = 48  # past that, the levels that are OK start folded
+MAX_OPEN_ROWS = 48  # past that, or beside one that is not, the levels that are OK start folded
 MAX_GROUPS = 30
 
 _SAID = {
@@ -42,17 +43,31 @@ _SAID = {
     "MIXED": "out of band in different ways",
     "INCONCLUSIVE": "undecided",
 }
+_NO_FIX = Finding(
+    "hint",
+    "No saved result says which value to change.",
+    Section.MATRIX,
+    [
+        "Declare what may move as `[knob.NAME]` in the plan. `balance_lab tune --out DIR` then "
+        "searches for a fix, and `balance_lab sweep --out DIR` finds each knob's range."
+    ],
+)
+_MORE_RUNS = Finding(
+    "hint",
+    "Decide the undecided cells before changing anything.",
+    Section.MATRIX,
+    ["More `--runs` narrow the intervals. `balance_lab gate` adds runs where they are needed."],
+)
 
 
 def simulate(result: SimulateResult) -> Content:
     content, cells = Content(), result["cells"]
     size = f"{count(len(cells), 'cell')} of {count(result['runs'], 'run')}."
-    content.add(Section.MATRIX, Prose(f"{size} {RULES[result['verdict_rule']]}"))
+    content.add(Section.MATRIX, Prose(f"{size} {common.RULES[result['verdict_rule']]}"))
     add_cells(content, result["levels"], cells, result["warnings"], ALPHA)
     notes = [line for line in advice_lines(result) if not line.startswith("(default!)")]
     content.add(Section.MATRIX, *(Prose(line.replace(" (x)", ""), "note") for line in notes))
-    rule = "" if result["verdict_rule"] == "signoff" else "by the search rule, which is no sign-off"
-    find_levels(content, result["levels"], cells, rule)
+    find_levels(content, result["levels"], cells, common.caveat(result))
     _find_warnings(content, result)
     if "grouping" in result:
         _add_groups(content, result["grouping"])
@@ -78,6 +93,7 @@ def add_cells(
     verdicts = {level["session_id"]: level["verdict"] for level in levels}
     warned = common.grouped(_warnings(cells, warnings), lambda one: _title(one[0]))
     is_short = sum(len(cell["targets"]) or 1 for cell in cells) <= MAX_OPEN_ROWS
+    open_all = is_short and all(cell.get("verdict") == "OK" for cell in cells)
     for title, group in common.grouped(cells, _title).items():
         rows = [row for cell in group for row in _strips(cell, name(cell), named)]
         blocks: list[Block] = [Strips(rows, heads)]
@@ -87,14 +103,17 @@ def add_cells(
         judged = group[0]["mode"] == cells[0]["mode"]
         verdict = badge(verdicts.get(group[0]["session_id"])) if judged else None
         is_ok = all(cell.get("verdict") == "OK" for cell in group)
-        content.add(Section.MATRIX, Fold(title, blocks, verdict, open=is_short or not is_ok))
+        content.add(Section.MATRIX, Fold(title, blocks, verdict, open=open_all or not is_ok))
     for of_mode in common.grouped(cells, lambda cell: cell["mode"]).values():
         add_curve(content, of_mode)
         add_losses(content, of_mode)
 
 
 def find_levels(
-    content: Content, levels: Sequence[LevelResult], cells: Sequence[CellResult], rule: str
+    content: Content,
+    levels: Sequence[LevelResult],
+    cells: Sequence[CellResult],
+    caveat: Sequence[str] = (),
 ) -> None:
     if not cells:
         return
@@ -108,8 +127,7 @@ def find_levels(
             subject = (
                 f"All {len(ids)} levels played are" if 1 < len(ids) == len(levels) else subject
             )
-            notes = [common.sentence(rule)] if rule else []
-            content.find("good", f"{subject} in band{where}.", Section.MATRIX, notes)
+            content.find("good", f"{subject} in band{where}.", Section.MATRIX, caveat)
         elif not verdict:
             text = f"{subject} not judged{where}, for want of a hard target."
             content.find("unsure", text, Section.MATRIX)
@@ -131,6 +149,10 @@ def find_levels(
             whom = _only_for([cell for cell, _ in misses], own)
             text = f"{subject} {_SAID[verdict]}{where}{whom}."
             content.find(tone_of(verdict), text, Section.MATRIX, lines)
+            if verdict != "INCONCLUSIVE":
+                content.findings.append(_NO_FIX)
+            elif not any(map(_unfinished, own)):
+                content.findings.append(_MORE_RUNS)
 
 
 def _only_for(missing: Sequence[CellResult], played: Sequence[CellResult]) -> str:

@@ -59,5 +59,4 @@ class Source:
         facts = [f"seed {document['seed']}"] if "seed" in document else []
         facts += [f"{document['runner']} runner"] if "runner" in document else []
         facts += [f"{document['total_runs']:,} runs"] if "total_runs" in document else []
-        facts += [f"game {document['game_data_hash'][:8]}"] if "game_data_hash" in document else []
         return ", ".join(facts)

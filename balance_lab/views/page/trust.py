@@ -8,7 +8,6 @@ from balance_lab.studies.regression import words
 from balance_lab.studies.regression.comparison import Comparison
 from balance_lab.studies.signoff.result import GateResult
 from balance_lab.views.calibrate import CONCLUSIONS, difference
-from balance_lab.views.gate_wording import change_line
 from balance_lab.views.page import careers, common, matrix
 from balance_lab.views.page.blocks import (
     Badge,
@@ -52,7 +51,7 @@ def gate(result: GateResult) -> Content:
     failed = [check for check in result["checks"] if check["status"] == "failed"]
     if result["passed"]:
         content.find("good", "The game passes the sign-off gate.", Section.GATE)
-    matrix.find_levels(content, result["levels"], campaign, "")
+    matrix.find_levels(content, result["levels"], campaign)
     if not result["passed"]:
         lines = (f"{check['name']}: {check['summary']}" for check in failed)
         content.find("bad", "The game does not pass the sign-off gate.", Section.GATE, lines)
@@ -60,9 +59,11 @@ def gate(result: GateResult) -> Content:
         if check["findings"]:
             content.add(Section.GATE, Heading(check["name"]), Listing(check["findings"]))
         if check["advice"]:
-            content.find("change", f"To pass {check['name']}:", Section.GATE, [check["advice"]])
+            content.find(
+                "change", f"To pass the {check['name']} check:", Section.GATE, [check["advice"]]
+            )
     if since := result.get("snapshot"):
-        changes = [*map(change_line, since["changed_values"]), *since["changed_files"]]
+        changes = [*map(common.edit_line, since["changed_values"]), *since["changed_files"]]
         changes += ["the model"] if since["model_changed"] else []
         if changes or since["regressions"]:
             content.add(Section.GATE, Heading("Since the snapshot"), Listing(changes))
@@ -75,7 +76,9 @@ def gate(result: GateResult) -> Content:
     if "calibration" in result:
         content.borrow(calibrate(result["calibration"]))
     if "career" in result:
-        content.borrow(careers.career(result["career"]))
+        played = careers.career(result["career"])
+        content.borrow(played)
+        content.findings += [one for one in played.findings if one.tone == "bad"]
     return content
 
 

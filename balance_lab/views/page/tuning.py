@@ -40,7 +40,7 @@ Row = tuple[ComparedCell, Difference]
 def compare(result: CompareResult) -> Content:
     content, section = Content(), Section.COMPARISONS
     step = f"From {result['before']} to {result['after']}"
-    edits = [words.edit_line(change) for change in result["changes"]]
+    edits = [common.edit_line(change) for change in result["changes"]]
     pairs = count(result["runs"], "pair")
     content.add(section, Prose(f"{step}, on {pairs} of runs a cell."), Listing(edits))
     moved = [cell for cell in result["cells"] if cell["runs_changed"]]
@@ -77,8 +77,11 @@ def compare(result: CompareResult) -> Content:
     ]
     said = count(len(lines), "verdict changes", "verdicts change") if lines else ""
     said = said or "no verdict changes"
-    content.add(section, Heading(common.sentence(said)[:-1]), Listing(lines))
-    content.find("note", f"{step}, {said}.", section, [*edits[:2], *lines])
+    content.add(section, Prose(f"{common.sentence(said)} {common.RULES[result['verdict_rule']]}"))
+    content.add(section, Listing(lines))
+    # One edit tells comparisons apart. Of several, one alone would mislead.
+    details = [*(edits if len(edits) == 1 else []), *(lines or common.caveat(result))]
+    content.find("note", f"{step}, {said}.", section, details)
     common.add_unfinished(content, section, result["unfinished"])
     return content
 
@@ -191,7 +194,7 @@ def recommend(result: RecommendResult) -> Content:
 
 
 def _add_advice(content: Content, advice: Advice, series: Sequence[Series], rule: str) -> None:
-    name, today, suggested = advice["name"], advice["today"], advice["suggested"]
+    name, today, suggested = common.knob_name(advice), advice["today"], advice["suggested"]
     notes = [f"{advice['confidence']} confidence: {advice['reason']}."]
     if limits := [words.series_name(series[index]) for index in advice["limited_by"]]:
         notes.append(f"Limited by {words.some(limits)}.")
