@@ -126,3 +126,9 @@ def test_a_model_that_differs_from_the_game_outranks_its_good_news(tmp_path):
     failed = sample("calibrate") | {"verdict": "FAIL", "passed": False}
     page = Page(save(tmp_path, simulate=sample("simulate"), calibrate=failed))
     assert page.answer == "The model does not play as the game does."
+
+
+def test_the_curve_shows_what_the_game_is_judged_by(game):
+    game(wins(0.8, minutes=30.0), target("minutes", [10, 60]), matrix_of(2))
+    run("simulate")
+    assert "mean minutes on mouse" in Page().text("curve")

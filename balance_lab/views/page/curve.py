@@ -1,6 +1,5 @@
 """The cells of one mode, level by level: the difficulty curve, and what lies behind it."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from balance_lab.plan.cells import CAMPAIGN
@@ -22,11 +21,15 @@ def add_curve(content: Content, cells: Cells) -> None:
     levels = list(dict.fromkeys(cell["session_id"] for cell in cells))
     if len(levels) < 2:
         return
-    # A game that is not judged by wins is drawn by what it is judged by most often.
-    hard = [target for cell in cells for target in cell["targets"] if target["hard"]]
-    judged = Counter(map(target_name, hard))
-    measure = WIN_RATE if WIN_RATE in judged or not judged else judged.most_common(1)[0][0]
-    rates = all(one["statistic"] == "rate" for one in hard if target_name(one) == measure)
+    # Not every game is judged by wins: an idle game's curve is its minutes to each milestone.
+    hard = (target for cell in cells for target in cell["targets"] if target["hard"])
+    judged = {target_name(target): target["statistic"] == "rate" for target in hard}
+    measures = (judged or {WIN_RATE: True}).items()
+    charts = [chart for measure in measures for chart in _curves(cells, levels, *measure)]
+    content.add(Section.CURVE, Cards(charts))
+
+
+def _curves(cells: Cells, levels: Sequence[str], measure: str, rates: bool) -> list[Chart]:
     several_loadouts = len({(cell["session_id"], cell["loadout_id"]) for cell in cells}) > len(
         levels
     )
@@ -41,7 +44,7 @@ def add_curve(content: Content, cells: Cells) -> None:
         parts += [f"loadout {cell['loadout_id']}"] if several_loadouts else []
         return ", ".join(parts + ([] if cell["mode"] == CAMPAIGN else [f"{cell['mode']} mode"]))
 
-    charts = [
+    return [
         Chart(
             title,
             "level",
@@ -52,7 +55,6 @@ def add_curve(content: Content, cells: Cells) -> None:
         )
         for title, group in grouped(cells, panel).items()
     ]
-    content.add(Section.CURVE, Cards(charts))
 
 
 def _point(at: int, cell: CellResult | None, measure: str) -> Point:
@@ -88,11 +90,10 @@ def add_losses(content: Content, cells: Cells) -> None:
         is_open = len(levels) <= MAX_OPEN_LEVELS or any(c.get("verdict") != "OK" for c in group)
         if blocks:
             folds.append(Fold(f"Level {level}{mode}", blocks, open=is_open))
-    if folds:
-        note = Prose(
-            "The bars pool all of a level's players, so weaker ones lead the losses.", "note"
-        )
-        content.add(Section.LOSSES, note, *folds)
+    if any(cell.get("grade_hist") or cell.get("losses_by") for cell in cells):
+        note = "The bars pool all of a level's players, so weaker ones lead the losses."
+        content.add(Section.LOSSES, Prose(note, "note"))
+    content.add(Section.LOSSES, *folds)
 
 
 def _grades(cells: Cells) -> list[Bars]:

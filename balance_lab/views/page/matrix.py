@@ -96,7 +96,10 @@ def add_cells(
     open_all = is_short and all(cell.get("verdict") == "OK" for cell in cells)
     for title, group in common.grouped(cells, _title).items():
         rows = [row for cell in group for row in _strips(cell, name(cell), named)]
-        blocks: list[Block] = [Strips(rows, heads)]
+        by_measure = common.grouped(rows, lambda row: row[0])
+        blocks: list[Block] = [
+            Strips([one for _, one in own], heads) for own in by_measure.values()
+        ]
         notes = [f"{name(cell)}: {_unfinished(cell)}" for cell in group if _unfinished(cell)]
         notes += [f"{name(cell)}: {message}" for cell, message in warned.get(title, [])]
         blocks += [Listing([f"Warning for {note}" for note in notes])] if notes else []
@@ -170,10 +173,14 @@ def _title(cell: CellKey) -> str:
     return f"Level {cell['session_id']}{mode}"
 
 
-def _strips(cell: CellResult, name: str, named: bool) -> list[Strip]:
+def _strips(cell: CellResult, name: str, named: bool) -> list[tuple[str, Strip]]:
+    """Each with the name of its measure."""
+
+    def row(measure: str, key: common.Fields, reading: common.Fields) -> tuple[str, Strip]:
+        return measure, common.strip(f"{name}: {measure}" if named else name, key, reading)
+
     if targets := cell["targets"]:
-        titles = (f"{name}: {common.measure_name(one)}" if named else name for one in targets)
-        return [common.strip(title, one, one) for title, one in zip(titles, targets, strict=True)]
+        return [row(common.measure_name(one), one, one) for one in targets]
     wins = {
         "n": cell["n"],
         "value": cell["win_rate"],
@@ -181,7 +188,7 @@ def _strips(cell: CellResult, name: str, named: bool) -> list[Strip]:
         "ci_high": cell["win_rate_ci_high"],
         "verdict": None,
     }
-    return [common.strip(f"{name}: wins" if named else name, {"statistic": "rate"}, wins)]
+    return [row("wins", {"statistic": "rate"}, wins)]
 
 
 def _unfinished(cell: CellResult) -> str:
