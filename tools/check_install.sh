@@ -25,7 +25,7 @@ rm -rf "$scratch/source"
 install_and_simulate() {
   echo "== installing from the $1"
   "$python" -m venv "$scratch/$1"
-  "$scratch/$1/bin/pip" install --quiet --disable-pip-version-check "$2"
+  "$scratch/$1/bin/pip" install --quiet --disable-pip-version-check --no-compile "$2"
   "$scratch/$1/bin/balance-lab" --version
   for example in "${examples[@]}" lane_defense; do
     "$scratch/$1/bin/balance_lab" init --example "$example" --project "$1/$example" >/dev/null

@@ -29,7 +29,7 @@ def prepare(name: str) -> Path:
         if not (python.exists() and stamp.exists() and stamp.read_text() == wanted):
             print(f"Setting up {folder}. This takes a minute or two, once.", file=sys.stderr)
             _run(sys.executable, "-m", "venv", "--clear", str(folder))
-            quiet = ("--quiet", "--disable-pip-version-check")
+            quiet = ("--quiet", "--disable-pip-version-check", "--no-compile")
             _run(str(python), "-m", "pip", "install", *quiet, "--editable", REQUIREMENTS[name])
             stamp.write_text(wanted)
     return python
