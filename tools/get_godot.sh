@@ -47,7 +47,7 @@ write_launcher() {
   cat >"$1/godot" <<'LAUNCHER'
 #!/bin/sh
 # Unstable's libraries need unstable's dynamic loader.
-here=$(dirname -- "$0")
+here=${0%/*}
 for loader in "$here"/usr/lib/*-linux-gnu*/ld-linux*; do break; done
 libraries=${loader%/*}
 exec "$loader" --library-path "$libraries:$libraries/pulseaudio" "$here/usr/bin/godot" "$@"
