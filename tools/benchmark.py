@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import subprocess
 import sys
 from pathlib import Path
 
@@ -24,13 +25,14 @@ def main() -> int:
     names = parser.parse_args().names or known
     if unknown := sorted(set(names) - set(known)):
         parser.error(f"no benchmark named {unknown[0]}; choose from {', '.join(known)}")
-    missed = False
-    for name in names:
-        print(name, flush=True)
-        for figure in importlib.import_module(f"tools.benchmarks.{name}").measure():
-            print(describe(figure), flush=True)
-            missed |= figure.missed
-    return int(missed)
+    if len(names) > 1:
+        # A process each, so that none pays for collecting what an earlier one left in memory.
+        command = [sys.executable, "-m", "tools.benchmark"]
+        return max(abs(subprocess.call([*command, name])) for name in names)
+    print(names[0], flush=True)
+    figures = importlib.import_module(f"tools.benchmarks.{names[0]}").measure()
+    print(*map(describe, figures), sep="\n")
+    return int(any(figure.missed for figure in figures))
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ from tools.benchmarks.figure import Figure
 
 ROOT = Path(__file__).parents[2]
 RUNS = 600
+ROUNDS = 2  # taken in turn. The quickest of each counts, as a machine's speed drifts
 Result = TypeVar("Result")
 
 BARE_LOOP = f"""extends SceneTree
@@ -54,7 +55,7 @@ def _timed(work: Callable[[], Result]) -> tuple[Result, Cost]:
     return result, Cost(time.perf_counter() - began, sum(os.times()[:4]) - used)
 
 
-def measure() -> list[Figure]:
+def _round() -> tuple[Cost, Cost, Cost]:
     """Each side is timed whole: launches, and for the runner its checks and its stored runs."""
     with (
         tempfile.TemporaryDirectory() as cache,
@@ -90,6 +91,11 @@ def measure() -> list[Figure]:
         wins_of_two, two = _timed(lambda: play(2))
     if not int(printed.split()[-1]) == wins_of_one == wins_of_two:
         raise AssertionError("the bare loop and the runner did not play the same runs")
+    return bare, one, two
+
+
+def measure() -> list[Figure]:
+    bare, one, two = map(min, zip(*(_round() for _ in range(ROUNDS)), strict=True))
     return [
         Figure(
             "engine harness over a bare GDScript loop",
