@@ -9,7 +9,7 @@ import pytest
 from balance_lab.errors import BalanceLabError
 from balance_lab.runners.engine.private_copy import PrivateCopy
 from balance_lab.runners.engine.runner import EngineRunner
-from balance_lab.runners.engine.sources import scan
+from balance_lab.runners.sources import scan
 from tests.engine.playing import batch_of, contents, data_of
 
 

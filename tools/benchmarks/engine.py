@@ -16,8 +16,8 @@ from balance_lab.runners.engine.godot import find_godot
 from balance_lab.runners.engine.private_copy import PrivateCopy
 from balance_lab.runners.engine.process import HARNESS_FOLDER, private_environment
 from balance_lab.runners.engine.runner import EngineRunner
-from balance_lab.runners.engine.sources import scan
 from balance_lab.runners.seeds import run_seeds
+from balance_lab.runners.sources import scan
 from tools.benchmarks.figure import Figure
 
 ROOT = Path(__file__).parents[2]

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.files import cache_dir
-from balance_lab.runners.engine.sources import describe, hash_of, scan
+from balance_lab.runners.sources import describe, hash_of, scan
 
 MAX_BYTES = 2**31
 KEPT_BUNDLES = 8

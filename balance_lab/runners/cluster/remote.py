@@ -18,8 +18,8 @@ from balance_lab.gamedata.value import Scalar
 from balance_lab.runners.base import Batch, Outcomes, Runner
 from balance_lab.runners.cluster.bundle import unpacked
 from balance_lab.runners.engine.runner import EngineRunner
-from balance_lab.runners.engine.sources import hash_of
 from balance_lab.runners.kernel.runner import KernelRunner
+from balance_lab.runners.sources import hash_of
 
 IDLE_SECONDS = 120.0  # after which a worker assumes that the command has died
 

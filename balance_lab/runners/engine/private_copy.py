@@ -18,7 +18,7 @@ from balance_lab.files import cache_dir, write_atomically
 from balance_lab.runners.engine import lifeline
 from balance_lab.runners.engine.godot import Godot
 from balance_lab.runners.engine.process import HARNESS_FOLDER, private_environment
-from balance_lab.runners.engine.sources import Sources, describe, hash_of
+from balance_lab.runners.sources import Sources, describe, hash_of
 
 IMPORT_TIMEOUT = 3600
 UNUSED_DAYS = 30

@@ -15,9 +15,9 @@ from balance_lab.runners.engine.private_copy import PrivateCopy, harness_files
 from balance_lab.runners.engine.records import Record, is_broken, outcomes_of
 from balance_lab.runners.engine.repeat_check import Suspects, check_late_run, check_repeats
 from balance_lab.runners.engine.settings import EngineSettings
-from balance_lab.runners.engine.sources import Sources, hash_of, scan
 from balance_lab.runners.engine.store import RunStore
 from balance_lab.runners.engine.worker import Job, Launch, Worker
+from balance_lab.runners.sources import Sources, hash_of, scan
 
 if TYPE_CHECKING:
     from balance_lab.gamedata.data import GameData

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypedDict
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.files import write_atomically
-from balance_lab.runners.engine.sources import hash_of
+from balance_lab.runners.sources import hash_of
 from balance_lab.studies.calibration.cells_file import CellsFile, read_cells
 from balance_lab.studies.lab import Lab
 

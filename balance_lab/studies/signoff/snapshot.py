@@ -10,7 +10,7 @@ from balance_lab.errors import BalanceLabError
 from balance_lab.files import write_atomically
 from balance_lab.gamedata.editing import destination
 from balance_lab.gamedata.value import Scalar, leaves
-from balance_lab.runners.engine.sources import scan
+from balance_lab.runners.sources import scan
 from balance_lab.stats.looks import SIGNOFF_LOOKS
 from balance_lab.studies.documents import PlayHeader
 from balance_lab.studies.lab import Lab
