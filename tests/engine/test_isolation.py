@@ -68,6 +68,13 @@ def test_state_that_outlives_a_run_is_found_early_or_late(runner, game, every):
         runner(repeat_check=True).play(data_of(game), batch_of("leaky", range(60), every=every))
 
 
+def test_state_that_builds_up_is_found_when_the_runs_come_in_small_batches(runner, game):
+    engine, data = runner(repeat_check=True), data_of(game)
+    with pytest.raises(RunError, match="depend on the runs before it"):
+        for first in range(0, 60, 10):
+            engine.play(data, batch_of("leaky", range(first, first + 10), every=30))
+
+
 def test_a_save_under_res_is_named_as_the_cause(runner, game):
     with pytest.raises(RunError, match="does not repeat") as caught:
         runner(repeat_check=True).play(data_of(game), batch_of("saves_in_res", range(3)))

@@ -24,6 +24,7 @@ class Pool:
         self._size = size
         self._workers = [Worker(launch) for _ in range(size)]
         self.lost: Counter[str] = Counter()  # hangs and crashes since a run last ended by itself
+        self.played = 0  # runs since the processes were last stopped
 
     def play(self, jobs: Sequence[Job], on_record: OnRecord) -> None:
         """Calls `on_record` in this thread, once for each job, in the order that they end."""
@@ -44,6 +45,7 @@ class Pool:
 
     def stop(self) -> None:
         """Ends the processes. Later runs start new ones."""
+        self.played = 0
         for worker in self._workers:
             worker.stop()
 
@@ -69,6 +71,7 @@ class Pool:
                     working -= 1
                 else:
                     unplayed.remove(item[0])
+                    self.played += 1
                     if kind := item[1].pop("lost", ""):
                         self.lost[kind] += 1
                     else:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from balance_lab.gamedata.data import GameData
 
 _REPEATS = "repeats"  # the key of a stored note that the game has passed the repeat check
-_LATE_RUN = 50  # how many runs a process must have played for its last to be worth checking
+_LATE_RUN = 50  # how many runs the processes must have played for the last to be worth checking
 
 
 class EngineRunner:
@@ -128,7 +128,7 @@ class EngineRunner:
                 last[:] = [(jobs[row], record)]
 
         pool.play(jobs, on_record)
-        long_lived = self._settings.isolation == "reset" and len(jobs) >= _LATE_RUN
+        long_lived = self._settings.isolation == "reset" and pool.played >= _LATE_RUN
         if checking and long_lived and last and not self._late_run_checked:
             try:
                 check_late_run(pool, *last[0], self._suspects)
