@@ -3,30 +3,29 @@
 import os
 import sys
 import traceback
-from contextlib import suppress
 from pathlib import Path
 
 import typer
 
+from balance_lab.cli import interrupts
 from balance_lab.cli.options import CommonOptions
 from balance_lab.cli.replay_commands import with_whole_commands
 from balance_lab.errors import BalanceLabError, RunError
 from balance_lab.results import strict_json
 from balance_lab.results.documents import ErrorDetail, ErrorResult
 
-INTERRUPTED = 130
 DEBUG_VARIABLE = "BALANCE_LAB_DEBUG"
 
 
-def report(raised: BaseException, as_json: bool, options: CommonOptions | None = None) -> int:
+def report(raised: BaseException, as_json: bool, options: CommonOptions) -> int:
     """Print the failure and return the exit code."""
     from balance_lab.views.console import printable
 
     if os.environ.get(DEBUG_VARIABLE):
         traceback.print_exception(raised)
     error = _explain(raised)
-    code = INTERRUPTED if isinstance(raised, KeyboardInterrupt) else error.exit_code
-    shown = with_whole_commands(f"error: {error}", options or CommonOptions())
+    code = interrupts.EXIT_CODE if isinstance(raised, KeyboardInterrupt) else error.exit_code
+    shown = with_whole_commands(f"error: {error}", options)
     print(printable(shown), file=sys.stderr)
     if as_json:
         detail = ErrorDetail(message=error.message, exit_code=code)
@@ -36,8 +35,7 @@ def report(raised: BaseException, as_json: bool, options: CommonOptions | None =
             detail["line"] = error.line
         if error.hint:
             detail["hint"] = error.hint
-        with suppress(BrokenPipeError):
-            strict_json.print_document(ErrorResult(schema_version=1, command="error", error=detail))
+        strict_json.print_document(ErrorResult(schema_version=1, command="error", error=detail))
     return code
 
 
@@ -48,9 +46,11 @@ def _explain(raised: BaseException) -> BalanceLabError:
         return BalanceLabError("interrupted")
     if isinstance(raised, typer.TyperException):
         path = getattr(getattr(raised, "ctx", None), "command_path", "balance_lab")
-        return BalanceLabError(raised.format_message(), hint=f"See '{path} --help'.")
-    if isinstance(raised, OSError) and raised.filename:
-        return BalanceLabError(str(raised.strerror), file=str(raised.filename))
+        said = raised.format_message().removesuffix(".")
+        return BalanceLabError(said[:1].lower() + said[1:], hint=f"See '{path} --help'.")
+    if isinstance(raised, OSError) and raised.strerror:  # such as a full disk or a locked file
+        file = raised.filename2 or raised.filename
+        return BalanceLabError(raised.strerror, file=str(file) if file else None)
     if isinstance(raised, MemoryError):
         return RunError("out of memory", hint="Ask for fewer runs or cells.")
     last = traceback.extract_tb(raised.__traceback__)[-1]

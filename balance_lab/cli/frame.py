@@ -1,9 +1,8 @@
 """What a file in commands/ is written with: `@command`, and the `Context` that it is handed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from enum import Enum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -16,41 +15,33 @@ if TYPE_CHECKING:
 Function: TypeAlias = Callable[..., Mapping[str, Any]]
 
 
-class Group(Enum):
-    """The headings of `--help`, in order."""
-
-    READ = "Set up and read"
-    PLAY = "Play"
-    TUNE = "Tune"
-    TRUST = "Trust"
-    SHARE = "Share"
-
-
 @dataclass(frozen=True)
 class Command:
     name: str  # two words for a sub-command: "params export"
     function: Function
-    group: Group
-    order: int
     view: str
     exit_code: Callable[[Any], int]
+    ignores: Collection[str]
+
+
+Menu: TypeAlias = Mapping[str, Sequence[Command]]  # by the headings of `--help`
 
 
 def command(
     name: str,
-    group: Group,
     *,
-    order: int = 50,
     view: str | None = None,
     exit_code: Callable[[Any], int] = lambda result: 0,
+    ignores: Collection[str] = (),
 ) -> Callable[[Function], Command]:
     """Make a command of a function that takes a Context and typer parameters, and returns a result.
 
-    `order` places it in its group of `--help`. `view` names the module of `views` that shows the
-    result, and is the command's name by default. `exit_code` is asked once the result is out.
+    `view` names the module of `views` that shows the result, and is the command's name by default.
+    `exit_code` is asked once the result is out. `ignores` are the common options that mean nothing
+    to it.
     """
     view = view or name.replace(" ", "_").replace("-", "_")
-    return lambda function: Command(name, function, group, order, view, exit_code)
+    return lambda function: Command(name, function, view, exit_code, ignores)
 
 
 class Context:

@@ -9,7 +9,7 @@ from time import monotonic
 import rich.progress
 
 from balance_lab.studies.progress import Progress
-from balance_lab.views.console import make_console, plain
+from balance_lab.views.console import make_console, plain, warn
 
 LOG_INTERVAL = 30.0  # seconds
 
@@ -45,7 +45,7 @@ class TerminalProgress(Progress):
                 self.bars.stop()
 
     def warn(self, message: str) -> None:
-        self.console.print(plain(f"warning: {message}", "yellow"), soft_wrap=True)
+        warn(message, self.console)
 
 
 class _LoggedTask:

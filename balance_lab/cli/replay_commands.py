@@ -5,11 +5,10 @@ A result holds no path of this machine, so `--project` and `--godot` are added o
 
 import re
 import shlex
-import subprocess
-import sys
 from typing import Any
 
 from balance_lab.cli.options import CommonOptions
+from balance_lab.shell import shell_word
 
 _COMMAND = re.compile(r"^balance_lab replay .*", re.MULTILINE)
 
@@ -33,4 +32,4 @@ def _whole(command: str, options: CommonOptions) -> str:
     for flag, given in (("--project", options.project), ("--godot", options.godot)):
         if given:
             words += [flag, str(given)]
-    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+    return " ".join(map(shell_word, words))

@@ -20,15 +20,17 @@ class _PlainConsole(Console):
         options |= {"markup": False, "emoji": False, "highlight": False}
         return super().render_str(printable(text), **options)  # type: ignore[arg-type]
 
-    def on_broken_pipe(self) -> None:
-        raise BrokenPipeError  # rich would exit with 1, which means a failed check
-
 
 def make_console(*, stderr: bool = False) -> Console:
     """A console on which a string is only ever text. Style things with `plain`."""
     stream = sys.stderr if stderr else sys.stdout
     width = None if stream.isatty() else shutil.get_terminal_size((PIPED_WIDTH, 24)).columns
     return _PlainConsole(file=stream, width=width, markup=False, emoji=False, highlight=False)
+
+
+def warn(message: str, console: Console | None = None) -> None:
+    console = console or make_console(stderr=True)
+    console.print(plain(f"warning: {message}", "yellow"), soft_wrap=True)
 
 
 def printable(text: str) -> str:

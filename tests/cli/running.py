@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import jsonschema
 
-from balance_lab.cli.main import run
+from balance_lab.cli.program import run
 from balance_lab.results.schema import shipped_schema
 
 

@@ -1,16 +1,22 @@
 import ast
 import json
 import os
+import pkgutil
+import re
 import signal
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import jsonschema
 import pytest
 
 import balance_lab as package
-from balance_lab.cli import progress
+from balance_lab.cli import commands, progress
+from balance_lab.cli.frame import Command
+from balance_lab.cli.options import common_flags
 from balance_lab.results.schema import shipped_schema
+from balance_lab.shell import shell_word
 from balance_lab.views.console import make_console, table
 from tests.cli.running import balance_lab
 from tests.cli.toy import COMMANDS
@@ -63,9 +69,13 @@ def test_a_result_chooses_the_exit_code_and_is_still_printed():
 @pytest.mark.parametrize(
     ("line", "code", "words"),
     [
-        ("", 2, "Missing command"),
-        ("fial", 2, "Did you mean 'fail'"),
-        ("toy", 2, "Missing command"),
+        ("", 2, "missing command"),
+        ("fial", 2, "unknown command 'fial'"),
+        ("toy ecko", 2, "unknown command 'toy ecko'"),
+        ("fail run --set a=1", 2, "fail takes no what-if"),
+        ("fail exit", 3, "unexpected SystemExit"),
+        ("fail socket", 2, "Broken pipe"),
+        ("toy", 2, "missing command"),
         ("toy echo --levle 1", 2, "--level"),
         ("toy echo --runs 0", 2, "--runs"),
         ("toy echo --seed x", 2, "--seed"),
@@ -123,9 +133,45 @@ def test_users_text_is_never_markup(capsys):
 
 def test_help_is_grouped_by_task_in_order():
     text = toy("--help").out
-    places = [text.index(f"─ {title} ") for title in ("Set up and read", "Play", "Trust")]
+    places = [text.index(f"\n{title}:") for title in ("Set up and read", "Play", "Trust")]
     assert places == sorted(places)
     assert toy("--version").out == f"balance_lab {package.__version__}\n"
+
+
+def test_every_command_is_listed_and_has_a_plain_help():
+    listed = [one for group in commands.COMMANDS.values() for one in group]
+    names = [found.name for found in pkgutil.iter_modules(commands.__path__)]
+    written = [one for name in names for one in vars(getattr(commands, name)).values()]
+    assert set(listed) == {one for one in written if isinstance(one, Command)}
+    for one in listed:
+        ran = balance_lab(*one.name.split(), "--help")
+        assert ran.out.startswith(f"Usage: balance_lab {one.name} ")
+        assert not re.search(r"[<{]\w+[>}]|None", ran.out)
+        shown = set(re.findall(r"^  (--[\w-]+)", ran.out.partition("Common options")[2], re.M))
+        assert shown | set(one.ignores) == set(common_flags())
+        assert not shown & set(one.ignores)
+
+
+def test_an_option_that_a_command_does_not_use_is_named():
+    ran = balance_lab("--seed", "0", "inspect", "--save-runs", "--scheduler", "none", "--json")
+    assert ran.code == 0
+    assert ran.err == "warning: inspect does not use --seed, --scheduler, --save-runs\n"
+
+
+@pytest.mark.parametrize(
+    ("word", "quoted"),
+    [
+        ("C:\\Jeux\\é", "C:\\Jeux\\é"),
+        ("R&D", '"R&D"'),
+        ("a.tres::waves[1].hp=3", '"a.tres::waves[1].hp=3"'),
+        ("my game\\", '"my game\\\\"'),
+        ('say "hi"', '"say \\"hi\\""'),
+        ("", '""'),
+    ],
+)
+def test_a_word_is_quoted_for_windows(word, quoted, monkeypatch):
+    monkeypatch.setattr("balance_lab.shell.sys", SimpleNamespace(platform="win32"))
+    assert shell_word(word) == quoted
 
 
 def test_help_imports_nothing_heavy(start):
@@ -135,7 +181,7 @@ def test_help_imports_nothing_heavy(start):
     }
     assert process.returncode == 0
     assert "typer" in imported
-    assert not imported & {"numba", "numpy", "scipy", "jsonschema", "lark"}
+    assert not imported & {"numba", "numpy", "scipy", "jsonschema", "lark", "rich"}
 
 
 def test_an_ascii_console_loses_nothing(start):
@@ -156,7 +202,19 @@ def test_an_interrupt_closes_the_lab_and_exits_130(start, stop):
     assert json.loads(out)["error"]["message"] == "interrupted"
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Windows reports a closed pipe differently")
+@pytest.mark.parametrize("how", ["callback", "import", "caught"])
+def test_an_interrupt_that_python_drops_still_stops_the_command(start, how):
+    process = start("-m", "tests.cli.toy", "swallow", how)
+    out, err = process.communicate(timeout=30)
+    assert (process.returncode, out, err.strip()) == (130, b"", b"error: interrupted")
+
+
+def test_a_closed_stderr_changes_no_exit_code(start):
+    process = start("-m", "tests.cli.toy", "fail", "run", "--seed", "1")
+    process.stderr.close()
+    assert process.wait() == 3
+
+
 def test_a_reader_that_leaves_changes_no_exit_code(start):
     process = start("-m", "tests.cli.toy", "toy", "echo", "--level", "1", PYTHONUNBUFFERED="")
     process.stdout.close()

@@ -1,12 +1,15 @@
 """Commands that exercise the frame. Run as a module, it is the program with these commands."""
 
+import ctypes
+import errno
+import signal
 import sys
 import time
 from types import SimpleNamespace
 
-from balance_lab.cli import main
-from balance_lab.cli.frame import Context, Group, command
-from balance_lab.cli.options import Levels, Runs
+from balance_lab.cli import main, program
+from balance_lab.cli.frame import Context, command
+from balance_lab.cli.options import GAME_OPTIONS, Levels, Runs
 from balance_lab.errors import RunError
 
 
@@ -18,7 +21,7 @@ def show(result, console):
 sys.modules["balance_lab.views.toy"] = SimpleNamespace(show=show)
 
 
-@command("toy echo", Group.PLAY, view="toy", exit_code=lambda result: int(result["runs"] == 13))
+@command("toy echo", view="toy", exit_code=lambda result: int(result["runs"] == 13))
 def echo(context: Context, levels: Levels = None, runs: Runs = None):
     """Give back the options."""
     print("noise from a model")
@@ -27,13 +30,18 @@ def echo(context: Context, levels: Levels = None, runs: Runs = None):
     return {"command": "toy echo", "levels": levels or [], "runs": runs, **options}
 
 
-@command("fail", Group.TRUST)
+@command("fail", ignores=GAME_OPTIONS)
 def fail(context: Context, how: str):
     """Raise an error."""
-    raise RunError("it broke", file="bot.gd", line=3) if how == "run" else KeyError("oops")
+    raise {
+        "run": RunError("it broke", file="bot.gd", line=3),
+        "bug": KeyError("oops"),
+        "exit": SystemExit(0),
+        "socket": BrokenPipeError(errno.EPIPE, "Broken pipe"),
+    }[how]
 
 
-@command("wait", Group.READ)
+@command("wait")
 def wait(context: Context):
     """Wait to be stopped."""
     context.lab.close = lambda: print("closed", file=sys.stderr)
@@ -42,8 +50,23 @@ def wait(context: Context):
         time.sleep(60)
 
 
-COMMANDS = [echo, fail, wait]
+@command("swallow")
+def swallow(context: Context, how: str):
+    """Be interrupted where Python does not pass it on."""
+    if how == "callback":  # as LLVM calls numba
+        ctypes.CFUNCTYPE(None)(lambda: signal.raise_signal(signal.SIGINT))()
+        for _ in range(6000):
+            time.sleep(0.01)
+    try:
+        signal.raise_signal(signal.SIGINT)
+    except KeyboardInterrupt:
+        if how == "import":
+            raise ImportError("numpy's C extensions failed") from None
+    return {"command": "swallow"}
+
+
+COMMANDS = {"Set up and read": [wait, swallow], "Play": [echo], "Trust": [fail]}
 
 if __name__ == "__main__":
-    main.find_commands = lambda: COMMANDS
+    program.COMMANDS = COMMANDS
     main.main()

@@ -113,7 +113,7 @@ def test_rows_that_lack_a_field_share_one_line(root):
 
 def test_a_survey_imports_nothing_heavy(root):
     code = (
-        "import sys; from balance_lab.cli.main import run;"
+        "import sys; from balance_lab.cli.program import run;"
         "sys.exit(run(['inspect', '--project', sys.argv[1]])"
         " or ' '.join({'numpy', 'jsonschema'} & sys.modules.keys()) or 0)"
     )
@@ -123,7 +123,7 @@ def test_a_survey_imports_nothing_heavy(root):
 
 def test_inspect_imports_no_numba_even_with_a_model(repository):
     code = (
-        "import sys; from balance_lab.cli.main import run;"
+        "import sys; from balance_lab.cli.program import run;"
         "sys.exit(run(['inspect']) or 'numba' in sys.modules)"
     )
     ran = subprocess.run(

@@ -1,24 +1,18 @@
-"""The `ablate` command."""
-
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-import typer
-
-from balance_lab.cli.frame import Context, Group, command
-from balance_lab.cli.options import Inputs, Levels, Loadouts, Runs, Styles
+from balance_lab.cli.frame import Context, command
+from balance_lab.cli.options import Inputs, Levels, Loadouts, Runs, Styles, option
 
 Lists = Annotated[
-    list[str] | None,
-    typer.Option("--list", metavar="NAME", help="Only this list of the loadout. Repeatable."),
+    list[str] | None, option("--list", "NAME", "Only this list of the loadout. Repeatable.")
 ]
 Tolerance = Annotated[
-    float,
-    typer.Option("--tolerance", metavar="RATE", help="The least change in win rate that counts."),
+    float, option("--tolerance", "RATE", "The least change in win rate that counts.")
 ]
 
 
-@command("ablate", Group.PLAY, order=75)
+@command("ablate")
 def ablate(
     context: Context,
     lists: Lists = None,

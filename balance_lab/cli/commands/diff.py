@@ -2,16 +2,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
+from balance_lab.cli.exits import exit_code
+from balance_lab.cli.frame import Context, command
+from balance_lab.cli.options import GAME_OPTIONS, argument
 
-from balance_lab.cli.frame import Context, Group, command
 
-
-@command("diff", Group.TRUST, order=30, exit_code=lambda result: int(not result["passed"]))
+@command("diff", exit_code=lambda result: exit_code(passed=result["passed"]), ignores=GAME_OPTIONS)
 def diff(
     context: Context,
-    old: Annotated[Path, typer.Argument(help="A saved simulate or gate result, or its folder.")],
-    new: Annotated[Path, typer.Argument(help="A later one.")],
+    old: Annotated[Path, argument("OLD", "A saved simulate or gate result, or its folder.")],
+    new: Annotated[Path, argument("NEW", "A later one.")],
 ) -> Mapping[str, Any]:
     """List the cells that moved between two saved results by more than luck."""
     from balance_lab.studies.diff import diff

@@ -1,24 +1,18 @@
-"""The `drift` command."""
-
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-import typer
-
-from balance_lab.cli.frame import Context, Group, command
-from balance_lab.cli.options import Inputs, Levels, Loadouts, Runs, Styles
+from balance_lab.cli.frame import Context, command
+from balance_lab.cli.options import Inputs, Levels, Loadouts, Runs, Styles, option
 
 Address = Annotated[
-    str | None,
-    typer.Option("--address", metavar="ADDRESS", help="The game value to vary, not the plan's."),
+    str | None, option("--address", "ADDRESS", "The game value to vary, not the plan's.")
 ]
 Values = Annotated[
-    list[str] | None,
-    typer.Option("--value", metavar="VALUE", help="A value to try. Repeatable, the base first."),
+    list[str] | None, option("--value", "VALUE", "A value to try. Repeatable, the base first.")
 ]
 
 
-@command("drift", Group.PLAY, order=70)
+@command("drift")
 def drift(
     context: Context,
     address: Address = None,

@@ -1,28 +1,28 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-import typer
-
-from balance_lab.cli.frame import Context, Group, command
-from balance_lab.errors import RunError
+from balance_lab.cli.exits import exit_code
+from balance_lab.cli.frame import Context, command
+from balance_lab.cli.options import switch
 
 
 def _exit_code(result: Mapping[str, Any]) -> int:
     broke = any(one["name"] == "errors" and one["status"] == "failed" for one in result["checks"])
-    return RunError.exit_code if broke else int(not result["passed"])
+    return exit_code(broke=broke, passed=result["passed"])
 
 
-@command("gate", Group.TRUST, order=20, exit_code=_exit_code)
+@command("gate", exit_code=_exit_code)
 def gate(
     context: Context,
     update: Annotated[
         bool,
-        typer.Option(
-            "--update", help="Accept the present game as the snapshot, if the other checks pass."
-        ),
+        switch("--update", "Accept the present game as the snapshot, if the other checks pass."),
     ] = False,
 ) -> Mapping[str, Any]:
-    """Sign the game off: the one command for CI. --out also gets junit.xml and summary.md."""
+    """Sign the game off: the one command for CI.
+
+    With --out it also saves junit.xml and summary.md.
+    """
     from balance_lab.files import write_atomically
     from balance_lab.studies.gate import gate
     from balance_lab.views.gate_junit import junit_xml

@@ -1,25 +1,17 @@
-"""The `gen-dungeon` command."""
-
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-import typer
+from balance_lab.cli.exits import exit_code
+from balance_lab.cli.frame import Context, command
+from balance_lab.cli.options import argument, option, switch
 
-from balance_lab.cli.frame import Context, Group, command
-
-Seed = Annotated[
-    str | None,
-    typer.Argument(metavar="[SEED]", help="Text or a number. Default: that of --seed."),
-]
-Kind = Annotated[
-    str | None,
-    typer.Option("--kind", metavar="NAME", help="Which dungeon, where the plan has several."),
-]
-Name = Annotated[str | None, typer.Option("--name", metavar="FILE", help="The new file's name.")]
-Write = Annotated[bool, typer.Option("--write", help="Save the dungeon, if it is confirmed.")]
+Seed = Annotated[str | None, argument("[SEED]", "Text or a number. Default: that of --seed.")]
+Kind = Annotated[str | None, option("--kind", "NAME", "Which dungeon, where the plan has several.")]
+Name = Annotated[str | None, option("--name", "FILE", "The new file's name.")]
+Write = Annotated[bool, switch("--write", "Save the dungeon, if it is confirmed.")]
 
 
-@command("gen-dungeon", Group.TUNE, order=90, exit_code=lambda result: int(not result["confirmed"]))
+@command("gen-dungeon", exit_code=lambda result: exit_code(passed=result["confirmed"]))
 def gen_dungeon(
     context: Context, world: Seed = None, kind: Kind = None, name: Name = None, write: Write = False
 ) -> Mapping[str, Any]:

@@ -1,28 +1,27 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-import typer
+from balance_lab.cli.frame import Context, command
+from balance_lab.cli.options import PLAY_OPTIONS, option
 
-from balance_lab.cli.frame import Context, Group, command
 
-
-@command("init", Group.READ, order=10)
+@command("init", ignores=("--set", *PLAY_OPTIONS))
 def init(
     context: Context,
     model: Annotated[
         str | None,
-        typer.Option(
+        option(
             "--model",
-            metavar="NAME",
-            help="Also copy a built-in model, such as card_battle, and propose its bindings.",
+            "NAME",
+            "Also copy a built-in model, such as card_battle, and propose its bindings.",
         ),
     ] = None,
     example: Annotated[
         str | None,
-        typer.Option(
+        option(
             "--example",
-            metavar="NAME",
-            help="Lay out an example, such as lane_defense, in the folder NAME or in --project.",
+            "NAME",
+            "Lay out an example, such as lane_defense, in the folder NAME or in --project.",
         ),
     ] = None,
 ) -> Mapping[str, Any]:

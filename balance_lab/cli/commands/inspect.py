@@ -1,20 +1,18 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-import typer
+from balance_lab.cli.frame import Context, command
+from balance_lab.cli.options import PLAY_OPTIONS, argument
 
-from balance_lab.cli.frame import Context, Group, command
 
-
-@command("inspect", Group.READ, order=20)
+@command("inspect", ignores=PLAY_OPTIONS)
 def inspect(
     context: Context,
     targets: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="[TARGET]...",
-            help="A file or an address to list whole. A folder, a pattern or a table to survey.",
-            show_default=False,
+        argument(
+            "[TARGET]...",
+            "A file or an address to list whole. A folder, a pattern or a table to survey.",
         ),
     ] = None,
 ) -> Mapping[str, Any]:

@@ -1,17 +1,16 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-import typer
-
-from balance_lab.cli.frame import Context, Group, command
-from balance_lab.cli.options import Inputs, Levels, Loadouts, Styles
+from balance_lab.cli.exits import exit_code
+from balance_lab.cli.frame import Context, command
+from balance_lab.cli.options import CELLS, Inputs, Levels, Loadouts, Styles, option
 
 
 def _exit_code(result: Mapping[str, Any]) -> int:
-    return 3 if any(cell["broken"] or cell["timed_out"] for cell in result["cells"]) else 0
+    return exit_code(broke=any(cell["broken"] or cell["timed_out"] for cell in result["cells"]))
 
 
-@command("matchups", Group.PLAY, order=35, exit_code=_exit_code)
+@command("matchups", exit_code=_exit_code)
 def matchups(
     context: Context,
     levels: Levels = None,
@@ -19,7 +18,7 @@ def matchups(
     inputs: Inputs = None,
     loadouts: Loadouts = None,
     runs: Annotated[
-        int | None, typer.Option("--runs", metavar="N", min=1, help="Runs for each seating.")
+        int | None, option("--runs", "N", "Runs for each seating. Default: the plan's.", CELLS)
     ] = None,
 ) -> Mapping[str, Any]:
     """Play every pick against every other, and flag any that is dominant or useless."""

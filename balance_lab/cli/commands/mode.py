@@ -1,17 +1,15 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-import typer
-
 from balance_lab.cli.exits import exit_if_a_run_broke
-from balance_lab.cli.frame import Context, Group, command
-from balance_lab.cli.options import Inputs, Levels, Loadouts, Runs, Styles
+from balance_lab.cli.frame import Context, command
+from balance_lab.cli.options import Inputs, Levels, Loadouts, Runs, Styles, argument
 
 
-@command("mode", Group.PLAY, order=15, exit_code=exit_if_a_run_broke)
+@command("mode", exit_code=exit_if_a_run_broke)
 def mode(
     context: Context,
-    key: Annotated[str, typer.Argument(metavar="KEY", help="One of the plan's modes.")],
+    key: Annotated[str, argument("KEY", "One of the plan's modes.")],
     levels: Levels = None,
     styles: Styles = None,
     inputs: Inputs = None,

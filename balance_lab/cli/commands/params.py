@@ -1,23 +1,17 @@
-"""Take the game's numbers to a spreadsheet, and back."""
-
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
+from balance_lab.cli.frame import Context, command
+from balance_lab.cli.options import PLAY_OPTIONS, argument, switch
 
-from balance_lab.cli.frame import Context, Group, command
 
-
-@command("params export", Group.READ, order=40)
+@command("params export", ignores=PLAY_OPTIONS)
 def export_params(
     context: Context,
-    file: Annotated[Path, typer.Argument(help="The CSV file to write.")],
+    file: Annotated[Path, argument("FILE", "The CSV file to write.")],
     targets: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="[TARGET]...", help="Only these, as in inspect.", show_default=False
-        ),
+        list[str] | None, argument("[TARGET]...", "Only these, as in inspect.")
     ] = None,
 ) -> Mapping[str, Any]:
     """Write the game's numbers as an address,value sheet."""
@@ -26,11 +20,11 @@ def export_params(
     return export_params(context.lab, file, *targets or ())
 
 
-@command("params import", Group.READ, order=41, view="edits")
+@command("params import", view="edits", ignores=("--set", *PLAY_OPTIONS))
 def import_params(
     context: Context,
-    file: Annotated[Path, typer.Argument(help="The CSV file to read.")],
-    write: Annotated[bool, typer.Option("--write", help="Save the changes.")] = False,
+    file: Annotated[Path, argument("FILE", "The CSV file to read.")],
+    write: Annotated[bool, switch("--write", "Save the changes.")] = False,
 ) -> Mapping[str, Any]:
     """Show what a sheet would change in the game, and with --write change it."""
     from balance_lab.studies.params import import_params

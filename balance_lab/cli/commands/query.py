@@ -1,21 +1,17 @@
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any
 
-import typer
+from balance_lab.cli.frame import Context, command
+from balance_lab.cli.options import GAME_OPTIONS, SavedFolder, argument
 
-from balance_lab.cli.frame import Context, Group, command
 
-
-@command("query", Group.SHARE, order=20)
+@command("query", ignores=GAME_OPTIONS)
 def query(
     context: Context,
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that --out saved to.")],
-    sql: Annotated[
-        str, typer.Argument(metavar="SQL", help="One statement that reads.")
-    ] = "SHOW TABLES",
+    folder: SavedFolder,
+    sql: Annotated[str, argument("[SQL]", "One statement that reads.")] = "SHOW TABLES",
 ) -> Mapping[str, Any]:
-    """Read saved results with SQL. It needs the `data` extra."""
+    """Read saved results with SQL. Needs the `data` extra."""
     from balance_lab.results.query import query
 
     return query(folder, sql)

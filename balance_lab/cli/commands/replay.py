@@ -1,18 +1,14 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-import typer
-
-from balance_lab.cli.frame import Context, Group, command
-from balance_lab.cli.options import Inputs, Levels, Loadouts, Runs, Styles
-from balance_lab.errors import BalanceLabError, RunError
+from balance_lab.cli.exits import a_run_broke, exit_code
+from balance_lab.cli.frame import Context, command
+from balance_lab.cli.options import CELLS, Names, option, switch
+from balance_lab.errors import BalanceLabError
 
 
 def _exit_code(result: Mapping[str, Any]) -> int:
-    from balance_lab.studies.matrix.unfinished import any_broke
-
-    broke = result["status"] == "broken" or any_broke(result["unfinished"])
-    return RunError.exit_code if broke else 0
+    return exit_code(broke=result["status"] == "broken" or a_run_broke(result))
 
 
 def _one(flag: str, given: list[str] | None) -> str | None:
@@ -21,32 +17,31 @@ def _one(flag: str, given: list[str] | None) -> str | None:
     return given[0] if given else None
 
 
-@command("replay", Group.PLAY, order=30, exit_code=_exit_code)
+@command("replay", exit_code=_exit_code)
 def replay(
     context: Context,
     run: Annotated[
-        str, typer.Option("--run", metavar="WHICH", help="worst, median, best or a run's number.")
+        str, option("--run", "WHICH", "worst, median, best or a run's number.")
     ] = "median",
     watch: Annotated[
-        bool, typer.Option("--watch", help="Show the run in a window. Needs --runner engine.")
+        bool, switch("--watch", "Show the run in a window. Needs --runner engine.")
     ] = False,
-    levels: Levels = None,
-    styles: Styles = None,
-    inputs: Inputs = None,
-    loadouts: Loadouts = None,
-    runs: Runs = None,
-    mode: Annotated[str, typer.Option("--mode", metavar="KEY", help="The mode.")] = "campaign",
+    levels: Annotated[Names, option("--level", "ID", "Its level.", CELLS)] = None,
+    styles: Annotated[Names, option("--style", "NAME", "Its play style.", CELLS)] = None,
+    inputs: Annotated[Names, option("--input", "NAME", "Its input model.", CELLS)] = None,
+    loadouts: Annotated[
+        Names, option("--loadout", "NAME", "Its loadout, if not the level's own.", CELLS)
+    ] = None,
+    runs: Annotated[
+        int | None, option("--runs", "N", "Runs to find the worst, median or best among.", CELLS)
+    ] = None,
+    mode: Annotated[str, option("--mode", "KEY", "Its mode.", CELLS)] = "campaign",
     phase: Annotated[
-        str,
-        typer.Option("--phase", metavar="NAME", help="Whose seeds: signoff, search or confirm."),
+        str, option("--phase", "NAME", "Whose seeds: signoff, search or confirm.")
     ] = "signoff",
     reaction_scale: Annotated[
         float,
-        typer.Option(
-            "--reaction-scale",
-            metavar="X",
-            help="Multiply reaction times, as simulate --robustness does.",
-        ),
+        option("--reaction-scale", "X", "Multiply reaction times, as simulate --robustness does."),
     ] = 1.0,
 ) -> Mapping[str, Any]:
     """Tell one run of one cell as a timeline."""

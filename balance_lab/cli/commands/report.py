@@ -1,17 +1,13 @@
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+from balance_lab.cli.frame import Context, command
+from balance_lab.cli.options import GAME_OPTIONS, SavedFolder
 
-from balance_lab.cli.frame import Context, Group, command
 
-
-@command("report", Group.SHARE, order=10)
-def report(
-    context: Context,
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that --out saved to.")],
-) -> Mapping[str, Any]:
+@command("report", ignores=GAME_OPTIONS)
+def report(context: Context, folder: SavedFolder) -> Mapping[str, Any]:
     """Make DIR/report.html, one page for a designer, from the results saved there."""
     from balance_lab.files import write_atomically
     from balance_lab.views.page.building import REPORT_NAME, report

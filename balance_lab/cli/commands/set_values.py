@@ -1,17 +1,15 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-import typer
+from balance_lab.cli.frame import Context, command
+from balance_lab.cli.options import PLAY_OPTIONS, argument
 
-from balance_lab.cli.frame import Context, Group, command
 
-
-@command("set", Group.READ, order=30, view="edits")
+@command("set", view="edits", ignores=("--set", *PLAY_OPTIONS))
 def set_values(
     context: Context,
     assignments: Annotated[
-        list[str],
-        typer.Argument(metavar="ADDRESS=VALUE...", help="For example data/goblin.tres::hp=30"),
+        list[str], argument("ADDRESS=VALUE...", "For example data/goblin.tres::hp=30")
     ],
 ) -> Mapping[str, Any]:
     """Change values in the game's files: all of them, or none."""

@@ -1,20 +1,12 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-import typer
-
-from balance_lab.cli.frame import Context, Group, command
-from balance_lab.cli.options import Inputs, Levels, Loadouts, Runs, Styles
-from balance_lab.errors import RunError
+from balance_lab.cli.exits import exit_if_a_run_broke
+from balance_lab.cli.frame import Context, command
+from balance_lab.cli.options import Inputs, Levels, Loadouts, Runs, Styles, option, switch
 
 
-def _exit_code(result: Mapping[str, Any]) -> int:
-    from balance_lab.studies.matrix.unfinished import any_broke
-
-    return RunError.exit_code if any_broke(result["unfinished"]) else 0
-
-
-@command("simulate", Group.PLAY, order=10, exit_code=_exit_code)
+@command("simulate", exit_code=exit_if_a_run_broke)
 def simulate(
     context: Context,
     levels: Levels = None,
@@ -24,17 +16,17 @@ def simulate(
     runs: Runs = None,
     robustness: Annotated[
         bool,
-        typer.Option(
+        switch(
             "--robustness",
-            help="Also play with reactions 20% faster and slower, and list the verdicts that flip.",
+            "Also play with reactions 20% faster and slower, and list the verdicts that flip.",
         ),
     ] = False,
     group_by: Annotated[
         str | None,
-        typer.Option(
+        option(
             "--group-by",
-            metavar="TAG",
-            help="Give a win rate for each value of this tag, such as a world's seed.",
+            "TAG",
+            "Give a win rate for each value of this tag, such as a world's seed.",
         ),
     ] = None,
 ) -> Mapping[str, Any]:

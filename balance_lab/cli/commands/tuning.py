@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
-from balance_lab.cli.frame import Context, Group, command
-from balance_lab.cli.options import Inputs, Levels, Loadouts, Runs, Styles
+from balance_lab.cli.frame import Context, command
+from balance_lab.cli.options import GAME_OPTIONS, Inputs, Levels, Loadouts, Runs, Styles
 from balance_lab.cli.tuning_options import Knobs, On, Write, fix_exit_code, played_exit_code
 from balance_lab.errors import BalanceLabError
 
@@ -14,7 +14,7 @@ def _option(flag: str, metavar: str, text: str) -> Any:
     return typer.Option(flag, metavar=metavar, help=text, show_default=False)
 
 
-@command("compare", Group.TUNE, order=10, exit_code=played_exit_code)
+@command("compare", exit_code=played_exit_code)
 def compare(
     context: Context,
     revision: Annotated[
@@ -43,7 +43,7 @@ def compare(
     )
 
 
-@command("sweep", Group.TUNE, order=20, exit_code=played_exit_code)
+@command("sweep", exit_code=played_exit_code)
 def sweep(
     context: Context,
     knobs: Knobs = None,
@@ -82,7 +82,7 @@ def sweep(
     )
 
 
-@command("recommend", Group.TUNE, order=30)
+@command("recommend", ignores=GAME_OPTIONS)
 def recommend(
     context: Context,
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where sweep --out saved.")],
@@ -109,7 +109,7 @@ def _values(text: str) -> dict[str, float]:
         raise BalanceLabError(f"cannot read '{text}'", hint=hint) from None
 
 
-@command("bruteforce", Group.TUNE, order=40, view="fix", exit_code=fix_exit_code)
+@command("bruteforce", view="fix", exit_code=fix_exit_code)
 def bruteforce(
     context: Context,
     knobs: Knobs = None,
@@ -136,7 +136,7 @@ def bruteforce(
     )
 
 
-@command("tune", Group.TUNE, order=50, view="fix", exit_code=fix_exit_code)
+@command("tune", view="fix", exit_code=fix_exit_code)
 def tune(
     context: Context,
     knobs: Knobs = None,
