@@ -1,7 +1,5 @@
 """The result documents in a folder. Each is known by what it holds, whatever its file is called."""
 
-import json
-import math
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,8 +10,8 @@ import jsonschema
 from balance_lab.errors import BalanceLabError
 from balance_lab.results.saving import META_NAME
 from balance_lab.results.schema import document_name, has_schema, shipped_schema
+from balance_lab.studies.stored import read_json, too_new
 
-MAX_BYTES = 200_000_000
 MAX_FILES = 500
 
 Status: TypeAlias = Literal["read", "damaged", "newer", "failed"]
@@ -48,7 +46,7 @@ def read_folder(folder: Path) -> list[SavedFile]:
         ) from None
     if len(paths) > MAX_FILES:
         raise BalanceLabError(f"it holds over {MAX_FILES} JSON files", file=str(folder))
-    found = (_read(path, path.relative_to(folder).as_posix()) for path in paths)
+    found = (read_result(path, path.relative_to(folder).as_posix()) for path in paths)
     return [one for one in found if one]
 
 
@@ -64,36 +62,27 @@ def _in_order(path: Path) -> list[str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", path.name)]
 
 
-def _finite(text: str) -> float:
-    if not math.isfinite(value := float(text)):
-        raise ValueError(f"it holds the number {text[:20]}")
-    return value
-
-
-def _read(path: Path, name: str) -> SavedFile | None:
+def read_result(path: Path, name: str) -> SavedFile | None:
     """None for a file that is someone else's. One that cannot be parsed may have been ours."""
     try:
-        if path.stat().st_size > MAX_BYTES:
-            return SavedFile(name, "damaged", reason=f"it has over {MAX_BYTES:,} bytes")
-        document = json.loads(path.read_bytes(), parse_constant=_finite, parse_float=_finite)
-    except OSError as error:
-        return SavedFile(name, "damaged", reason=f"it cannot be read: {error.strerror}")
-    except (ValueError, RecursionError) as error:
-        return SavedFile(name, "damaged", reason=f"it is not valid JSON: {error}")
+        document = read_json(path, name)
+    except BalanceLabError as error:
+        where = f" (line {error.line})" if error.line else ""
+        return SavedFile(name, "damaged", reason=error.message + where)
     match document:
         case {"command": "error", "error": {"message": str(message)}}:
             return SavedFile(name, "failed", reason=f"the command that wrote it failed: {message}")
-        case {"command": str(command), "schema_version": int(version)}:
-            return _checked(name, document_name(command), version, document)
+        case {"command": str(command), "schema_version": int()}:
+            return _checked(name, document_name(command), document)
     if has_schema(path.stem) and path.stem != "manifest":
         return SavedFile(name, "damaged", reason="it lacks `command` or `schema_version`")
     return None
 
 
-def _checked(name: str, command: str, version: int, document: dict[str, Any]) -> SavedFile:
-    if version > 1 or not has_schema(command):
-        what = f"its schema_version is {version}" if version > 1 else "its command is unknown here"
-        return SavedFile(name, "newer", command, f"{what}, so it needs a newer balance_lab")
+def _checked(name: str, command: str, document: dict[str, Any]) -> SavedFile:
+    if too_new(document) or not has_schema(command):
+        reason = too_new(document) or "its command is unknown here, so it needs a newer balance_lab"
+        return SavedFile(name, "newer", command, reason)
     for error in jsonschema.Draft202012Validator(shipped_schema(command)).iter_errors(document):
         return SavedFile(name, "damaged", command, f"at {error.json_path}, {error.message[-200:]}")
     return SavedFile(name, "read", command, document=document)

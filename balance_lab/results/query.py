@@ -4,13 +4,14 @@ import glob
 import json
 import math
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.results.database import connect, identifier, literal, storable
+from balance_lab.results.folder import read_result
 from balance_lab.results.schema import has_schema
 from balance_lab.results.tables import Table, tables_of
 from balance_lab.studies.documents import Header
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 MAX_ROWS = 1_000_000
-MAX_BYTES = 500_000_000  # of one JSON document
 
 _TYPES = {"boolean": "BOOLEAN", "integer": "BIGINT", "number": "DOUBLE", "string": "VARCHAR"}
 _ONLY_READS = "Give one SELECT, DESCRIBE, SUMMARIZE or SHOW statement."
@@ -103,30 +103,13 @@ def _saved_tables(files: list[Path]) -> Iterator[Table]:
     """Each result's tables are named after its file, so a renamed copy can sit beside it."""
     taken = set()
     for file in files:
-        if file.suffix.lower() == ".json" and (document := _read(file)):
-            try:
-                tables = tables_of(document, file.stem)
-            except (AttributeError, TypeError, KeyError):
-                message = f"it is not laid out as a result of `{document['command']}` is"
-                raise BalanceLabError(message, file=str(file)) from None
+        found = read_result(file, file.name) if file.suffix.lower() == ".json" else None
+        if found and found.status == "read":
+            tables = tables_of(found.document, file.stem)
             yield from (table for table in tables if table.name.lower() not in taken)
             taken |= {table.name.lower() for table in tables}
-
-
-def _read(file: Path) -> Mapping[str, Any] | None:
-    """None for a JSON file that is not ours."""
-    if file.stat().st_size > MAX_BYTES:
-        raise BalanceLabError(f"a result may have {MAX_BYTES:,} bytes at most", file=str(file))
-    try:
-        document = json.loads(file.read_bytes())
-    except (ValueError, RecursionError) as error:
-        if has_schema(file.stem):
-            raise BalanceLabError(f"not valid JSON: {error}", file=str(file)) from None
-        return None
-    match document:
-        case {"schema_version": 1, "command": str(command)} if has_schema(command):
-            return document  # type: ignore[no-any-return]
-    return None
+        elif found and has_schema(found.command or file.stem):
+            raise BalanceLabError(found.reason, file=str(file))
 
 
 def _load(database: "DuckDBPyConnection", table: Table) -> None:

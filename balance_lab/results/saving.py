@@ -1,6 +1,5 @@
 """`--out DIR`: COMMAND.json and its tables for each command that saved there, and meta.json."""
 
-import json
 import platform
 import tempfile
 import time
@@ -15,6 +14,7 @@ from balance_lab.files import write_atomically
 from balance_lab.results import strict_json
 from balance_lab.results.documents import MetaResult, Saved
 from balance_lab.results.schema import document_name, has_schema
+from balance_lab.studies.stored import read_json, too_new
 
 if TYPE_CHECKING:
     from balance_lab.results.run_log import RunLog
@@ -88,17 +88,12 @@ def _save_tables(folder: Path, result: Mapping[str, Any], stem: str) -> None:
 
 def _read_meta(folder: Path) -> MetaResult:
     path = folder / META_NAME
-    try:
-        found = json.loads(path.read_bytes())
-    except FileNotFoundError:
-        found = {"schema_version": 1, "command": "meta", "results": {}}
-    except (ValueError, RecursionError):
-        found = None
+    if not path.exists():
+        return MetaResult(schema_version=1, command="meta", results={})
+    hint = "--out will not replace it. Name another folder."
+    found = read_json(path, str(path), hint)
     match found:
         case {"schema_version": 1, "command": "meta", "results": dict(results)}:
             return MetaResult(schema_version=1, command="meta", results=results)
-    raise BalanceLabError(
-        "this version of balance_lab did not write this file, and will not replace it",
-        file=str(path),
-        hint="Give --out another folder.",
-    )
+    cause = too_new(found) or "balance_lab did not write this file"
+    raise BalanceLabError(cause, file=str(path), hint=hint)

@@ -22,7 +22,7 @@ from balance_lab.studies.calibration.cells_file import WIN_RATE, CellsFile, read
 from balance_lab.studies.calibration.extraction_check import ExtractionCheck, check_extraction
 from balance_lab.studies.calibration.first_look import take_first_look, warn_if_no_cell_is_close
 from balance_lab.studies.calibration.paired_runs import SIDES, PairedRuns, Side, worst
-from balance_lab.studies.calibration.record import Hashes, present_hashes, write_record
+from balance_lab.studies.calibration.record import RECORD_FILE, Hashes, present_hashes
 from balance_lab.studies.documents import PlayHeader
 from balance_lab.studies.lab import Lab
 from balance_lab.studies.matrix.blocks import Request, play_blocks
@@ -34,6 +34,7 @@ from balance_lab.studies.matrix.unfinished import (
     replay_command,
     unfinished_runs,
 )
+from balance_lab.studies.stored import refuse_to_replace_newer, write_record
 
 BIAS_SHARE = 0.5  # of the tolerance: a smaller lean does not matter, however sure it is
 
@@ -94,12 +95,23 @@ class CalibrateResult(PlayHeader, Hashes):
     unfinished: list[Unfinished]
 
 
-def calibrate(lab: Lab, *, cells: str | Path | None = None, record: bool = True) -> CalibrateResult:
+def calibrate(lab: Lab, *, cells: str | Path | None = None) -> CalibrateResult:
     """Play the same seeds on the model and in Godot, and test that the two are equivalent.
 
     `cells` is a file to read in place of golden/cells.json. The result is saved as
-    golden/calibration.json, unless `record` is false, `cells` is given or the lab is a what-if.
+    golden/calibration.json, unless `cells` is given or the lab is a what-if.
     """
+    if cells is not None or lab.overrides:
+        return try_model(lab, cells)
+    refuse_to_replace_newer(lab.plan.root, RECORD_FILE)
+    result = try_model(lab)
+    result["recorded"] = True
+    write_record(lab.plan.root, RECORD_FILE, result)
+    return result
+
+
+def try_model(lab: Lab, cells: str | Path | None = None) -> CalibrateResult:
+    """A calibration that leaves no record."""
     lab.local_runner("kernel")  # says so first, if the plan has no model
     engine = cast(EngineRunner, lab.local_runner("engine"))
     asked = read_cells(lab, cells)
@@ -130,21 +142,18 @@ def calibrate(lab: Lab, *, cells: str | Path | None = None, record: bool = True)
         warn_if_no_cell_is_close(lab, list(pairs.values()), asked)
     header = lab.play_header("calibrate", sum(matrix.total_runs for matrix in matrices.values()))
     header["runner"] = "kernel"  # the one on trial
-    result: CalibrateResult = {
+    return {
         **header,
         **hashes,
         "passed": verdict == "PASS",
         "verdict": verdict,
-        "recorded": record and cells is None and not lab.overrides,
+        "recorded": False,
         "godot_version": engine.godot_version(),
         "cells": list(judged.values()),
         "pooled_bias": biases,
         "extraction": extraction,
         "unfinished": unfinished_runs(*matrices.values()),
     }
-    if result["recorded"]:
-        write_record(lab, result)
-    return result
 
 
 def _formula_types(lab: Lab) -> dict[str, dict[str, type]]:

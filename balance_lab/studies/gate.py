@@ -26,8 +26,8 @@ from balance_lab.studies.signoff.snapshot import (
     SNAPSHOT_FILE,
     check_snapshot,
     take_snapshot,
-    write_snapshot,
 )
+from balance_lab.studies.stored import refuse_to_replace_newer, write_record
 
 CHECKS = (
     "formulas",
@@ -54,6 +54,7 @@ def gate(lab: Lab, *, update: bool = False) -> GateResult:
             "a what-if cannot be accepted as the snapshot",
             hint="Write it with `balance_lab set`, then run `balance_lab gate --update`.",
         )
+    refuse_to_replace_newer(lab.plan.root, SNAPSHOT_FILE)
     formulas = check_formulas(lab)
     if not formulas["passed"]:
         return _stopped(_header_without_formulas(lab), [formulas])
@@ -127,7 +128,7 @@ def _settle_snapshot(lab: Lab, result: GateResult, others: list[Check], update: 
         return failed(
             check["name"], "not updated, as another check failed", check["findings"], advice
         )
-    write_snapshot(lab, now)
+    write_record(lab.plan.root, SNAPSHOT_FILE, now)
     result["updated"] = True
     moved = check["findings"] if not check["passed"] else []
     return passed(check["name"], f"accepted as {SNAPSHOT_FILE}: commit it", moved)

@@ -138,7 +138,6 @@ def test_a_model_with_no_bot_needs_a_waiver(game):
     ("spoil", "cause"),
     [
         (lambda saved: "<<<<<<< HEAD\n" + saved, "not valid JSON"),
-        (lambda saved: saved.replace('"schema_version": 1', '"schema_version": 2'), "reads only 1"),
         (lambda saved: saved.replace('"kernel"', '"engine"'), "engine runner"),
         (lambda saved: saved.replace('"session_id": "2"', '"session_id": "9"'), "no longer played"),
     ],

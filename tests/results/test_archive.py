@@ -110,7 +110,7 @@ def test_every_fault_is_reported_and_nothing_is_written(root, tmp_path, monkeypa
     [
         (None, "missing"),
         ("{", "not valid JSON"),
-        ('{"schema_version": 2}', "only schema_version 1"),
+        ('{"schema_version": 2}', "needs a newer balance_lab"),
         ('{"schema_version": 1, "command": "manifest", "files": [1]}', "files[0]"),
     ],
 )

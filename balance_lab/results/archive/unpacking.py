@@ -22,6 +22,7 @@ from balance_lab.results.archive.manifest import (
 )
 from balance_lab.results.schema import shipped_schema
 from balance_lab.studies.documents import Header
+from balance_lab.studies.stored import refuse_newer
 
 # Others are unpacked with no bound on the memory that they take.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
@@ -135,8 +136,7 @@ def _parsed(content: bytes) -> list[PackedFile]:
         document = json.loads(content)
     except (ValueError, RecursionError) as error:
         raise BalanceLabError(f"not valid JSON: {error}") from None
-    if isinstance(document, dict) and document.get("schema_version", 1) != 1:
-        raise BalanceLabError("this version of balance_lab reads only schema_version 1")
+    refuse_newer(document, MANIFEST_NAME)
     for wrong in jsonschema.Draft202012Validator(shipped_schema("manifest")).iter_errors(document):
         raise BalanceLabError(f"at {wrong.json_path}: {wrong.message[:200]}")
     files: list[PackedFile] = document["files"]

@@ -9,12 +9,12 @@ from typing import Any
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.plan.cells import CAMPAIGN, DEFAULT, Cell
 from balance_lab.studies.lab import Lab
+from balance_lab.studies.stored import read_json, refuse_newer
 
 CELLS_FILE = "golden/cells.json"
 WIN_RATE = "win_rate"
 DEFAULT_TOLERANCE = 0.05
 FEWEST, MOST = 3, 5
-MAX_BYTES = 1_000_000
 
 # A cell may be pasted from a result, whose names for these are longer.
 _AXES = {"session_id": "level", "input_model": "input", "loadout_id": "loadout"}
@@ -30,29 +30,21 @@ class CellsFile:
 def read_cells(lab: Lab, path: str | Path | None = None) -> CellsFile:
     name = str(path or CELLS_FILE)
     try:
-        document = _load(lab, Path(path) if path else lab.plan.root / CELLS_FILE)
+        document = _load(lab, Path(path) if path else lab.plan.root / CELLS_FILE, name)
         return CellsFile(name, _cells(lab, document.get("cells")), _tolerances(document))
     except BalanceLabError as error:
         error.file = error.file or name
         raise
 
 
-def _load(lab: Lab, path: Path) -> dict[str, Any]:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise BalanceLabError(f"it may have {MAX_BYTES:,} bytes at most")
-        document = json.loads(path.read_bytes())
-    except OSError as error:
-        raise BalanceLabError(f"cannot be read: {error.strerror}", hint=_example(lab)) from None
-    except json.JSONDecodeError as error:
-        raise BalanceLabError(f"not valid JSON: {error.msg}", line=error.lineno) from None
-    except (ValueError, RecursionError) as error:
-        raise BalanceLabError(f"not valid JSON: {error}") from None
+def _load(lab: Lab, path: Path, name: str) -> dict[str, Any]:
+    document = read_json(path, name, "" if path.is_file() else _example(lab))
+    refuse_newer(document, name)
     if isinstance(document, list):
         document = {"cells": document}
     table = _table(document, "the file", ("schema_version", "cells", "tolerance", "metrics"))
     if table.get("schema_version", 1) != 1:
-        raise BalanceLabError("this version of balance_lab reads only schema_version 1")
+        raise BalanceLabError("'schema_version' must be 1")
     return table
 
 

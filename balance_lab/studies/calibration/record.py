@@ -1,15 +1,14 @@
 """golden/calibration.json: the last result of `calibrate`, with the hashes that it holds for."""
 
 import json
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, TypedDict
+from typing import Literal, TypedDict
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.files import write_atomically
 from balance_lab.runners.sources import hash_of
 from balance_lab.studies.calibration.cells_file import CellsFile, read_cells
 from balance_lab.studies.lab import Lab
+from balance_lab.studies.stored import read_json, too_new
 
 RECORD_FILE = "golden/calibration.json"
 
@@ -29,7 +28,7 @@ class Hashes(TypedDict):
 
 @dataclass(frozen=True)
 class RecordStatus:
-    state: Literal["holds", "missing", "stale", "failed"]
+    state: Literal["holds", "missing", "unreadable", "stale", "failed"]
     detail: str
 
     @property
@@ -39,14 +38,16 @@ class RecordStatus:
 
 def record_status(lab: Lab) -> RecordStatus:
     """Whether the recorded calibration passed, and for the present game. It needs no Godot."""
-    try:
-        record = json.loads((lab.plan.root / RECORD_FILE).read_bytes())
-    except FileNotFoundError:
+    path = lab.plan.root / RECORD_FILE
+    if not path.exists():
         return RecordStatus("missing", f"there is no {RECORD_FILE}")
-    except (OSError, ValueError, RecursionError):
-        record = None
+    try:
+        record = read_json(path, RECORD_FILE)
+    except BalanceLabError as error:
+        return RecordStatus("unreadable", str(error))
     if not isinstance(record, dict) or record.get("schema_version") != 1:
-        return RecordStatus("stale", f"{RECORD_FILE} is not a record that this version can read")
+        cause = too_new(record) or "it is not a record of `calibrate`"
+        return RecordStatus("unreadable", f"{RECORD_FILE}: {cause}")
     present = {"game_data_hash": lab.data.hash, **present_hashes(lab, read_cells(lab))}
     if changed := [_SUBJECTS[name] for name, now in present.items() if record.get(name) != now]:
         return RecordStatus("stale", f"changed since {RECORD_FILE}: {'; '.join(changed)}")
@@ -62,11 +63,3 @@ def present_hashes(lab: Lab, cells: CellsFile) -> Hashes:
         model_hash=lab.local_runner("kernel").fingerprint(lab.data),
         cells_hash=hash_of([json.dumps(asked, sort_keys=True, default=dict)]),
     )
-
-
-def write_record(lab: Lab, result: Mapping[str, Any]) -> None:
-    content = json.dumps(result, indent=2, allow_nan=False) + "\n"
-    try:
-        write_atomically(lab.plan.root / RECORD_FILE, content.encode())
-    except OSError as error:
-        raise BalanceLabError(f"cannot be saved: {error.strerror}", file=RECORD_FILE) from None

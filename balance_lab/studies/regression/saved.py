@@ -1,16 +1,15 @@
 """Reads the played cells of a saved document, and checks just what a comparison needs of them."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.studies.matrix.cell_result import CellKey
+from balance_lab.studies.stored import read_json, refuse_newer
 
 COMMANDS = ("simulate", "mode", "gate", "snapshot")
 KEY_FIELDS = tuple(CellKey.__annotations__)
-MAX_BYTES = 500_000_000
 
 _HINT = "Save one with `balance_lab simulate --out DIR` or `balance_lab gate --out DIR`."
 _TEXT = {"type": "string"}
@@ -42,6 +41,7 @@ _CELL = _object(
 )
 _DOCUMENT = _object(
     {
+        "schema_version": {"const": 1},
         "game_data_hash": _TEXT,
         "seed": {"type": "integer"},
         "runner": _TEXT,
@@ -58,28 +58,14 @@ def key_of(cell: Mapping[str, Any]) -> tuple[str, ...]:
 
 
 def read_saved(path: Path, name: str) -> Mapping[str, Any]:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise BalanceLabError(f"a result may have {MAX_BYTES:,} bytes at most", file=name)
-        document = json.loads(path.read_bytes(), parse_constant=_refuse_constant)
-    except OSError as error:
-        raise BalanceLabError(f"cannot be read: {error.strerror}", file=name) from None
-    except json.JSONDecodeError as error:
-        message = f"not valid JSON: {error.msg}"
-        raise BalanceLabError(message, file=name, line=error.lineno, hint=_HINT) from None
-    except (ValueError, RecursionError) as error:
-        raise BalanceLabError(f"not valid JSON: {error}", file=name, hint=_HINT) from None
-    return checked(document, name)
+    return checked(read_json(path, name, _HINT), name)
 
 
 def checked(document: Any, name: str) -> Mapping[str, Any]:
+    refuse_newer(document, name)
     if fault := _fault(document):
         raise BalanceLabError(f"cannot be compared: {fault}", file=name, hint=_HINT)
     return dict(document)
-
-
-def _refuse_constant(word: str) -> None:
-    raise ValueError(f"it holds {word}")
 
 
 def _fault(document: Any) -> str:
@@ -91,8 +77,6 @@ def _fault(document: Any) -> str:
         return "the command that wrote it failed, so it holds an error and no cells"
     if document["command"] not in COMMANDS:
         return f"it is a result of `{document['command']}`, not of simulate, mode or gate"
-    if (version := document.get("schema_version")) != 1:
-        return f"its schema_version is {version}, and this version of balance_lab reads only 1"
     for error in jsonschema.Draft202012Validator(_DOCUMENT).iter_errors(document):
         return f"at {error.json_path}: {error.message[:200]}"
     seen = set()

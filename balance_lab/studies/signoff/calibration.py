@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from balance_lab.runners.engine.godot import locate_godot
-from balance_lab.studies.calibrate import CalibrateResult, calibrate
+from balance_lab.studies.calibrate import CalibrateResult, try_model
 from balance_lab.studies.calibration.cells_file import CELLS_FILE
 from balance_lab.studies.calibration.record import RECORD_FILE, record_status
 from balance_lab.studies.lab import Lab
@@ -24,7 +24,7 @@ def check_calibration(lab: Lab) -> tuple[Check, CalibrateResult | None]:
     elif not (lab.plan.root / CELLS_FILE).exists():
         lack, advice = f"there is no {CELLS_FILE}", "`balance_lab calibrate` shows how to write it."
     elif locate_godot(lab.godot):
-        result = calibrate(lab, record=False)
+        result = try_model(lab)
         return _tried(result), result
     else:
         status = record_status(lab)

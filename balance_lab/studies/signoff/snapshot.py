@@ -1,13 +1,11 @@
 """golden/snapshot.json: the cells as they were signed off, and the game that gave them."""
 
-import json
 import re
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Any, NotRequired
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.files import write_atomically
 from balance_lab.gamedata.editing import destination
 from balance_lab.gamedata.value import Scalar, leaves
 from balance_lab.runners.sources import scan
@@ -66,15 +64,6 @@ def take_snapshot(lab: Lab, cells: Sequence[CellResult]) -> SnapshotResult:
             and name != SNAPSHOT_FILE
         },
     }
-
-
-def write_snapshot(lab: Lab, snapshot: SnapshotResult) -> None:
-    path = lab.plan.root / SNAPSHOT_FILE
-    try:
-        path.parent.mkdir(exist_ok=True)
-        write_atomically(path, (json.dumps(snapshot, indent=2, allow_nan=False) + "\n").encode())
-    except OSError as error:
-        raise BalanceLabError(f"cannot be saved: {error.strerror}", file=SNAPSHOT_FILE) from None
 
 
 def check_snapshot(lab: Lab, now: SnapshotResult) -> tuple[Check, SinceSnapshot | None]:
