@@ -36,6 +36,7 @@ class DriftPlan:
     types: Mapping[str, PlayerType]
     scales: Mapping[str, Scale]  # of every metric that a type weighs
     strategies: list[dict[str, Any]]  # each replaces some of the loadout's inputs
+    choices: Mapping[str, int]  # how many each of those inputs has. The last varies fastest
     runs: int
     generations: int
     kappa: int
@@ -69,6 +70,7 @@ def read_drift(plan: Plan) -> DriftPlan:
         types=types,
         scales=_scales(document, types),
         strategies=_strategies(document),
+        choices={name: _choice_count(axis) for name, axis in table["strategies"].items()},
         runs=int(table.get("runs", 16)),
         generations=int(table.get("generations", 12)),
         kappa=int(table.get("kappa_permille", 500)),

@@ -1,7 +1,8 @@
 """What each item of a loadout's lists does to the win rate: paired runs with it and without."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, TypedDict
 
@@ -121,6 +122,8 @@ def ablate(
                 for trial, row in zip(trials[key], item["cells"], strict=True)
                 if item["verdict"] == row["verdict"] == "INCONCLUSIVE"
             ]
+    for name in _ignored_lists(trials):
+        lab.progress.warn(f"no item of '{name}' won or lost a run: does the game read that input?")
     return {
         **lab.play_header("ablate", total_runs),
         "tolerance": tolerance,
@@ -154,6 +157,17 @@ def _trials(
                 f"no loadout of these cells has a list '{name}'", hint=suggest(name, known)
             )
     return {key: group for key, group in trials.items() if not asked or key[0] in asked}
+
+
+def _ignored_lists(trials: Mapping[tuple[str, str], list[_Trial]]) -> list[str]:
+    """One dead item is a finding. A list of them is more often a bot that never looks at it."""
+    items = Counter(name for name, _ in trials)
+    live = {
+        name
+        for (name, _), group in trials.items()
+        if any(trial.pairs.sum() > trial.pairs.trace() for trial in group)
+    }
+    return [name for name, count in items.items() if count > 1 and name not in live]
 
 
 def _label(item: Any) -> str:

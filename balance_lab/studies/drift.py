@@ -60,7 +60,9 @@ class DriftPoint(TypedDict):
 
 
 class DriftWarning(TypedDict):
-    code: Literal["LABEL_JUMP", "HELD_BY_FLOOR", "NOISY_LABELS", "DEAD_KNOB", "TIMED_OUT"]
+    code: Literal[
+        "LABEL_JUMP", "HELD_BY_FLOOR", "NOISY_LABELS", "DEAD_KNOB", "DEAD_CHOICE", "TIMED_OUT"
+    ]
     message: str
 
 
@@ -262,6 +264,18 @@ def _warnings(
         yield DriftWarning(
             code="DEAD_KNOB", message="the value changed none of the metrics that the types weigh"
         )
+    sizes = list(plan.choices.values())
+    for axis, name in enumerate(plan.choices):
+        shape = (math.prod(sizes[:axis]), sizes[axis], -1)
+        parts = (one.means.reshape(shape) for one in surveys)
+        if sizes[axis] > 1 and all(
+            np.array_equal(part[:, 1:], part[:, :-1], equal_nan=True) for part in parts
+        ):
+            yield DriftWarning(
+                code="DEAD_CHOICE",
+                message=f"the choice of '{name}' changed none of the metrics that the types weigh: "
+                "does the game read that input?",
+            )
     if timed_out:
         yield DriftWarning(
             code="TIMED_OUT", message=f"{timed_out:,} runs timed out, and no score counts them"

@@ -1,5 +1,6 @@
 """Proposes a catalog's next row, tunes it into its bands, and emits it only if confirmed."""
 
+import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
@@ -51,8 +52,10 @@ def generate_level(
         check_can_add(lab, path, write=write)
     elif write:
         raise BalanceLabError(
-            f"the rows of {proposal.catalog} are in a table, so there is no new file to write",
-            hint="Leave out --write, and add the confirmed values to the table.",
+            f"the rows of {proposal.catalog} share a file, and --write only adds new files",
+            file=proposal.file,
+            line=proposal.line,
+            hint="Run it without --write. It then gives the values for a copy of this row.",
         )
     fitted = proposal.fields(_texts(fields))
     values: dict[str, Scalar] = {field: one["proposed"] for field, one in fitted.items()}
@@ -189,8 +192,15 @@ def _notes(
     old, new, plan = proposal.template, proposal.id, lab.plan
     if copied := [field for field in proposal.copied_texts() if field not in fitted]:
         yield f"Copied from {old}: {', '.join(copied)}. --field FIELD=VALUE sets a field."
+    if not proposal.has_own_file:
+        changes = ", ".join(f"{path} = {json.dumps(one['value'])}" for path, one in fitted.items())
+        where = f"{proposal.file}:{proposal.line}"
+        yield f"To add it, copy the row {old} at {where} as {new}, and set {changes}."
     if file is None:
-        yield f"It was played in place of {old}. Check it again wherever you use it."
+        yield (
+            f"It was played in place of {old}, with all that the game works out from that id or "
+            "position. Run `simulate` once it is in use."
+        )
         return
     if any(old in loadout.levels for loadout in plan.loadouts.values()):
         yield f"It was played with the loadout {plan.loadout_id(old)}. Add {new} to its levels."

@@ -4,7 +4,6 @@ Run i of every seating has the same seed, so the unit of evidence is the seed: s
 within one before any interval is made.
 """
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NotRequired, TypedDict
@@ -18,6 +17,7 @@ from balance_lab.stats.interval import ALPHA, Interval
 from balance_lab.stats.means import Moments
 from balance_lab.stats.scores import score_interval
 from balance_lab.stats.verdicts import Band, Verdict, judge_either_way, rule_for
+from balance_lab.studies.endings import endings_digest
 
 DRAW = "draw"  # the metric that is 1 for a draw
 
@@ -108,7 +108,7 @@ class RoundRobin:
             losses=int((finished & ~won & ~drawn).sum()),
             unfinished=int((~finished).sum()),
         )
-        self._seatings[first, second] = _Seating(tally, _digest(outcomes, finished))
+        self._seatings[first, second] = _Seating(tally, endings_digest(outcomes))
         self._statuses += np.bincount(outcomes.status, minlength=len(Status))
         least = won + drawn / 2
         scores = np.stack([least, least + ~finished])
@@ -233,12 +233,3 @@ def _judged(either_way: list[Moments], band: Band) -> Score:
         ci_high=most.high,
         verdict=judge_either_way(intervals, band, rule_for(n), n),
     )
-
-
-def _digest(outcomes: Outcomes, finished: NDArray[np.bool_]) -> bytes:
-    digest = hashlib.sha256(outcomes.status.tobytes())
-    metrics = [outcomes.metrics[name] for name in sorted(outcomes.metrics)]
-    for column in (outcomes.won, outcomes.grade, outcomes.time, *metrics):
-        if column is not None:
-            digest.update(column[finished].tobytes())
-    return digest.digest()

@@ -91,4 +91,4 @@ def _show_cells(dungeon: "Dungeon", console: Console) -> None:
             ", ".join(losses),
         )
     console.print(made)
-    console.print()
+    console.print("Only the fights on the route were played, and without the items.\n")

@@ -36,7 +36,7 @@ def show(result: "GenLevelResult", console: Console) -> None:
     if result["file"]:
         show_new_file(result["file"], result["written"], console)
     elif result["confirmed"]:
-        advice = f"Confirmed. Copy the row {result['template']} in its table, with these values."
+        advice = "Confirmed. These rows share a file, so add this one by hand, as above."
         console.print(plain(advice, "bold green"))
         console.print(plain(LIMITS_LINE, "dim"))
     else:

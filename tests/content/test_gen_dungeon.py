@@ -124,3 +124,11 @@ def test_nothing_is_emitted_unless_confirmed(generate):
 def test_faults_are_named(generate, plan, words):
     ran = generate(plan=plan)
     assert ran.code == 2 and words in ran.out
+
+
+@pytest.mark.parametrize("three", [3, ["a", "b", "c"], {"rat": 2, "bat": 1}])
+def test_enemies_are_counted_however_a_row_gives_them(generate, monkeypatch, three):
+    for row in FOES.values():
+        monkeypatch.setitem(row, "enemies", three)
+    dungeon = generate().document["dungeon"]
+    assert dungeon["enemies"] == 3 * sum(bool(room["encounter"]) for room in dungeon["rooms"])

@@ -160,6 +160,8 @@ def test_a_table_gets_confirmed_values_and_no_file(root):
     result = generate(root).document
     assert result["confirmed"] and result["file"] is None
     assert 25 < fields(result)["danger"]["value"] < 45
+    danger = fields(result)["danger"]["value"]
+    assert f"row 3 at res://all.json:1 as 4, and set danger = {danger}." in result["notes"][0]
     assert generate(root, "--write").code == 2
 
 

@@ -217,3 +217,9 @@ def test_a_metric_that_no_run_reports_is_refused(game):
     ran = balance_lab("drift", "--project", root)
     assert ran.code == 2
     assert "no run reported the metric 'aa'" in ran.err
+
+
+def test_a_choice_that_the_game_ignores_is_named(game):
+    result = drift(game(("pick = [0, 1, 2, 3]", "twin = [0, 1]\npick = [0, 1, 2, 3]")))
+    (dead,) = (one for one in result["warnings"] if one["code"] == "DEAD_CHOICE")
+    assert "'twin'" in dead["message"]

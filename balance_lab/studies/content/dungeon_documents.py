@@ -2,9 +2,9 @@
 
 from typing import Literal, TypeAlias, TypedDict
 
+from balance_lab.stats.verdicts import Verdict
 from balance_lab.studies.content.new_file import NewFile
 from balance_lab.studies.documents import PlayHeader
-from balance_lab.studies.matrix.judging import Verdict
 
 Reason: TypeAlias = Literal[
     "too_few_rooms",

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from balance_lab.errors import BalanceLabError
+from balance_lab.formats.resource_values import quote
 from balance_lab.gamedata.address import resource_path
 from balance_lab.gamedata.project import Project
 from balance_lab.plan.dungeons import DungeonKind
@@ -50,13 +51,13 @@ def dungeon_text(
     def things(chosen: Iterable[Thing | None], table: Sequence[Thing]) -> str:
         if all(thing.file for thing in table):
             return _array(refer(thing.file) if thing else "null" for thing in chosen)
-        return _array(_quoted(thing.name if thing else "") for thing in chosen)
+        return _array(quote(thing.name if thing else "") for thing in chosen)
 
     script = kind.script and resource_path(kind.script)
     body = [f"script = {refer(script)}"] if script else []
     values = {
         "generator_version": str(VERSION),
-        "generator_seed": _quoted(seed),
+        "generator_seed": quote(seed),
         "attempt": str(made.attempt),
         "size": "Vector2i({}, {})".format(*kind.size),
         "rooms": _rects(made.layout.rooms),
@@ -82,7 +83,7 @@ def _heading(project: Project, script: str | None, externals: dict[str, str]) ->
     for file, number in externals.items():
         kind = "Script" if file == script else "Resource"
         uid = f' uid="{folder.uid_of(file)}"' if folder.uid_of(file) else ""
-        lines.append(f'[ext_resource type="{kind}"{uid} path={_quoted(file)} id="{number}"]')
+        lines.append(f'[ext_resource type="{kind}"{uid} path={quote(file)} id="{number}"]')
     return [*lines, ""] if externals else lines
 
 
@@ -111,11 +112,6 @@ def _check_read_back(
             f"'{wrong[0]}' of {script} cannot hold the dungeon's value",
             f"Declare it as {PROPERTIES[wrong[0]]}.",
         )
-
-
-def _quoted(text: str) -> str:
-    """Godot reads escapes above ASCII wrongly, so all else is written as it is."""
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
 def _array(items: Iterable[str]) -> str:

@@ -32,7 +32,7 @@ class Proposal:
         index = self.rows.index(self.template)
         self._next = self.rows[index + 1 : index + 2]
         self.position = index + (0.5 if self._next else 1.0)
-        self.address = found[self.template].address
+        self.address, self.line = found[self.template].address, found[self.template].line
         self._own = self._values[self.template]
 
         source = lab.plan.extraction.catalogs[catalog].id_field.value

@@ -12,12 +12,11 @@ from balance_lab.plan.dungeons import DungeonKind
 from balance_lab.runners.base import Batch, Column, Outcomes, Status
 from balance_lab.runners.seeds import mix_many
 from balance_lab.stats.rates import wilson
-from balance_lab.stats.verdicts import Band, judge_either_way, rate_either_way
+from balance_lab.stats.verdicts import Band, Verdict, judge_either_way, rate_either_way
 from balance_lab.studies.content.dungeon_documents import RoomPlayed, RouteCell
+from balance_lab.studies.endings import endings_digest
 from balance_lab.studies.lab import Lab
-from balance_lab.studies.matrix.judging import Verdict
 
-_AS_DIFFICULTY: dict[str, Verdict] = {"TOO_LOW": "TOO_HARD", "TOO_HIGH": "TOO_EASY"}
 _PROBE_RUNS = (16, 500)
 
 
@@ -69,8 +68,7 @@ class Route:
         """By the sign-off rule, with runs that timed out counted either way."""
         finished = self.n - self._timed_out
         intervals = rate_either_way(self._fights[-1].won, finished, self._timed_out, alpha)
-        verdict = judge_either_way(intervals, self.band, "signoff", finished)
-        return _AS_DIFFICULTY.get(verdict, verdict)
+        return judge_either_way(intervals, self.band, "signoff", finished)
 
     def result(self, alpha: float) -> RouteCell:
         rate = wilson(self._fights[-1].won, self.n - self._timed_out, alpha)
@@ -125,8 +123,6 @@ class Route:
         return outcomes
 
 
-def _facts(played: Outcomes) -> str:
-    columns = {"won": played.won, "time": played.time, **played.metrics, **played.tags}
-    return repr(
-        [one.tolist() for one in (*columns.values(), *played.carry.values()) if one is not None]
-    )
+def _facts(played: Outcomes) -> bytes:
+    """A fight may differ only in what it leaves the heroes with."""
+    return b"".join([endings_digest(played), *(one.tobytes() for one in played.carry.values())])

@@ -125,8 +125,18 @@ def _thing(entry: Entry, listed: dict[str, tuple[str, Branch]]) -> Thing:
         name = PurePosixPath(file).stem if file else _own_name(row, name)
         name, row = listed.get(row.identity or row.address, (name, row))
         if isinstance(members := row.children.get("enemies"), Branch):
-            enemies = len(members.children)
+            enemies = _head_count(members)
+        elif isinstance(members, Value) and isinstance(members.value, int | float):
+            enemies = int(members.value)
     return Thing(name, file, entry.weight, enemies, is_guaranteed(entry.row))
+
+
+def _head_count(members: Branch) -> int:
+    """A list of enemies, or how many there are of each, as in {"rat": 3}."""
+    counts = [one.value if isinstance(one, Value) else None for one in members.children.values()]
+    numbers = [int(count) for count in counts if isinstance(count, int | float)]
+    is_tally = members.kind == "dictionary" and len(numbers) == len(counts)
+    return sum(numbers) if is_tally else len(counts)
 
 
 def _file_of(tree: Tree) -> str:
