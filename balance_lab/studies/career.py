@@ -28,6 +28,7 @@ from balance_lab.studies.careers.flags import (
     player_flags,
 )
 from balance_lab.studies.careers.playing import Arena, LostRuns
+from balance_lab.studies.careers.probing import warn_of_ignored_inputs
 from balance_lab.studies.careers.resampling import divide, figure, interval_of
 from balance_lab.studies.careers.rules import Rules
 from balance_lab.studies.careers.settings import DEFAULT_CAREERS, Limits, chosen_players, horizon
@@ -67,16 +68,17 @@ class CareerResult(PlayHeader):
 
 
 def career(
-    lab: Lab, *, styles: Choice = None, inputs: Choice = None, careers: int | None = None
+    lab: Lab, *, styles: Choice = None, inputs: Choice = None, runs: int | None = None
 ) -> CareerResult:
-    """Play `careers` whole progressions for each style and input, by the plan's [career]."""
+    """Play `runs` whole progressions for each style and input, by the plan's [career]."""
     rules, table = Rules(lab.plan, lab.data), lab.plan.document.section("career")
-    careers = table.get("careers", DEFAULT_CAREERS) if careers is None else careers
+    careers = table.get("careers", DEFAULT_CAREERS) if runs is None else runs
     if not isinstance(careers, int) or not 1 <= careers <= MAX_CAREERS:
-        message = f"careers must be a whole number from 1 to {MAX_CAREERS:,}, not {careers}"
+        message = f"runs must be a whole number from 1 to {MAX_CAREERS:,}, not {careers}"
         raise BalanceLabError(message)
     targets = {one: career_targets(rules, one) for one in chosen_players(lab.plan, styles, inputs)}
     arena, readings = Arena(lab, rules), []
+    warn_of_ignored_inputs(arena, max(targets, key=lambda one: one.spend_share))
     with lab.progress.task("Playing careers", careers * len(targets)) as advance:
         for player in targets:
             diary = Diary(arena, player, range(careers), scouts=player.spends, on_progress=advance)
@@ -146,6 +148,10 @@ def _not_checked(readings: Sequence[Reading]) -> dict[str, str]:
         why["GRADE_FLAT"] = "no run reports a grade"
     if len(readings[0].rules.levels) < 2:
         why["INTEREST_CURVE"] = "the game has one level"
+    for index, level in enumerate(readings[0].rules.levels):
+        if not all(one.diary.attempts[:, index].any() for one in spenders):
+            why["INTEREST_CURVE"] = f"some style or input never got to level {level} or beyond"
+            break
     if not spenders:
         skipped = [code for code in get_args(Code) if code != "SESSION_OVERFLOW"]
         why |= dict.fromkeys(skipped, "none of these styles spends")

@@ -11,21 +11,21 @@ from balance_lab.stats.quantiles import quantile_interval
 from balance_lab.stats.ranks import Ranks
 from balance_lab.stats.rates import wilson
 from balance_lab.stats.ratios import Ratio, ratio_interval
-from balance_lab.stats.verdicts import Rule
+from balance_lab.stats.verdicts import Rule, judge
 from balance_lab.studies.careers.playing import Arena, LostRuns
+from balance_lab.studies.careers.probing import warn_of_ignored_inputs
 from balance_lab.studies.careers.resampling import Figure, figure
 from balance_lab.studies.careers.rules import Rules
 from balance_lab.studies.documents import PlayHeader
 from balance_lab.studies.lab import Lab
 from balance_lab.studies.matrix.cell_result import TargetResult, target_result
-from balance_lab.studies.matrix.judging import judge_target
-from balance_lab.studies.matrix.tally import Tally
+from balance_lab.studies.matrix.judging import Judgement
 from balance_lab.studies.populations.calendar import RATIOS, Calendar, Day, blocks_of
-from balance_lab.studies.populations.settings import read_population
-from balance_lab.studies.populations.subject import replicate_outcomes
+from balance_lab.studies.populations.settings import DayTarget, read_population
 from balance_lab.studies.simulate import defaults_used
 
-_SHARES = ("retention", "churn", "win_rate")
+_RULE: Rule = "signoff"
+_OF_PLAYERS = ("retention", "churn")  # shares in which each player counts once
 
 
 class CohortResult(TypedDict):
@@ -79,6 +79,7 @@ class PopulationResult(PlayHeader):
 class _Sums:
     """Of one cohort on one day."""
 
+    day: int
     ratios: defaultdict[str, Ratio] = field(default_factory=lambda: defaultdict(Ratio))
     power: Ranks = field(default_factory=Ranks)
     supply: float = 0.0
@@ -94,19 +95,20 @@ class _Sums:
     def interval(self, metric: str) -> Interval:
         sample = self.ratios[metric]
         found = ratio_interval(sample)
-        if metric not in _SHARES or not sample.bottom.total:
+        if metric not in (*_OF_PLAYERS, "win_rate") or not sample.bottom.total:
             return found
-        if found.estimate in (0, 1):  # replicates that all agree would claim certainty
+        if (metric, self.day) == ("retention", 1):
+            return Interval(1.0, 1.0, 1.0)  # by definition
+        # Replicates that happen to agree, as small counts often do, would claim certainty.
+        if metric in _OF_PLAYERS or found.high - found.low < 1e-6:
             return wilson(round(sample.top.total), round(sample.bottom.total))
         return Interval(found.estimate, max(found.low, 0), min(found.high, 1))
 
-    def result(self, day: int, cohort: str) -> DayResult:
+    def result(self, cohort: str) -> DayResult:
         powers = {f"power_p{q}": quantile_interval(self.power, q / 100) for q in (50, 90, 99)}
         intervals = {metric: self.interval(metric) for metric in RATIOS} | powers
-        if day == 1 and self.power.n:
-            intervals["retention"] = Interval(1.0, 1.0, 1.0)  # by definition
         return {
-            "day": day,
+            "day": self.day,
             "cohort": cohort,
             "active": round(self.ratios["retention"].top.total),
             "runs": round(self.ratios["win_rate"].bottom.total),
@@ -122,40 +124,28 @@ def population(
     arena = Arena(lab, Rules(lab.plan, lab.data))
     settings = read_population(lab.plan, players, days)
     names, targets = settings.names, [one for one in settings.targets if one.day <= settings.days]
-    sums = {(day, name): _Sums() for day in range(1, settings.days + 1) for name in names}
-    tallies = [Tally() for _ in targets]
+    if later := {one.day for one in settings.targets} - {one.day for one in targets}:
+        lab.progress.warn(f"targets from day {min(later)} on lie past the last day: not judged")
+    habits = (cohort.habits for cohort in settings.cohorts)
+    warn_of_ignored_inputs(arena, max(habits, key=lambda one: one.spend_share))
+    sums = {(day, name): _Sums(day) for day in range(1, settings.days + 1) for name in names}
     with lab.progress.task("Playing days", settings.players * settings.days) as advance:
         for block in blocks_of(range(settings.replicates)):
             calendar = Calendar(arena, settings, block)
             for day in calendar.days(settings.days):
                 for group, name in enumerate(names):
                     sums[day.number, name].add(day, group)
-                for one, tally in zip(targets, tallies, strict=True):
-                    if one.day == day.number:
-                        rows = replicate_outcomes(
-                            calendar, [day], names.index(one.cohort), [one.metric]
-                        )
-                        tally.add(rows, block.start)
                 advance(len(calendar.careers.saves))
     arena.check_metrics()
 
-    # With fewer replicates the search rule would pass nothing, so the stricter one always judges.
-    rule: Rule = "signoff"
-    judged: list[PopulationTarget] = [
-        {
-            "cohort": one.cohort,
-            "day": one.day,
-            **target_result(judge_target(tally, one.target, rule)),
-        }
-        for one, tally in zip(targets, tallies, strict=True)
-    ]
+    judged = [_judge(one, sums[one.day, one.cohort], bool(arena.unfinished)) for one in targets]
     met = all(row["verdict"] == "OK" for row in judged if row["hard"])
     return {
         **lab.play_header("population", arena.total_runs),
         "players": settings.players,
         "days": settings.days,
         "replicates": settings.replicates,
-        "verdict_rule": rule,
+        "verdict_rule": _RULE,
         "passed": met and not arena.unfinished,
         "cohorts": [
             CohortResult(
@@ -167,8 +157,16 @@ def population(
             )
             for one in settings.cohorts
         ],
-        "daily": [one.result(*key) for key, one in sums.items()],
+        "daily": [one.result(name) for (_, name), one in sums.items()],
         "targets": judged,
         "defaults_used": defaults_used(lab),
         "unfinished": arena.unfinished,
     }
+
+
+def _judge(one: DayTarget, sums: _Sums, has_unfinished: bool) -> PopulationTarget:
+    """One run that gave no result could have moved a total any distance."""
+    interval, n = sums.interval(one.metric), sums.ratios[one.metric].top.n
+    verdict = "INCONCLUSIVE" if has_unfinished else judge(interval, one.target.band, _RULE, n)
+    judgement = Judgement(one.target, verdict, n, interval)
+    return {"cohort": one.cohort, "day": one.day, **target_result(judgement)}

@@ -35,7 +35,7 @@ def show(result: PopulationResult, console: Console) -> None:
     console.print()
     console.print(_table(f"Day {last}", ((row["cohort"], row) for row in by_cohort), sign))
     console.print(
-        f"\n{sign} is the 95% interval in points, over {result['replicates']:,} replicates. "
+        f"\n{sign} is the 95% interval in points. "
         "--json has every day, cohort and interval.\nIncome and spending are of an active player."
     )
     show_targets([(row["cohort"], row) for row in result["targets"]], console)

@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pytest
 
@@ -8,7 +10,7 @@ from balance_lab.studies.careers.playing import Arena
 from balance_lab.studies.careers.resampling import Resampler, interval_of
 from balance_lab.studies.careers.rules import Rules
 from balance_lab.studies.careers.settings import habits_of
-from tests.careers.toy import CAREER, CHANCES, SHOP, every_level
+from tests.careers.toy import BINDINGS, CAREER, CHANCES, SHOP, every_level
 from tests.cli.running import balance_lab
 
 SURE = every_level("chance", 1.0)
@@ -30,7 +32,7 @@ def target(**keys):
 def test_a_career_with_no_luck_goes_as_worked_out_on_paper(toy):
     # Minutes 1 to 4 pay 60 each, and later ones 32. After each, the cheapest on offer is bought:
     # 60-30, 90-40-45, 65-50, 75-55, 52, 84-60.
-    result = career(toy(SURE, SPENDS_ALL), styles="average", careers=20)
+    result = career(toy(SURE, SPENDS_ALL), styles="average", runs=20)
     bought = {
         row["item_id"]: (row["minute_median"], row["sitting_p90"]) for row in result["purchases"]
     }
@@ -58,7 +60,7 @@ def test_a_career_with_no_luck_goes_as_worked_out_on_paper(toy):
 
 
 def test_attempts_are_geometric(toy):
-    result = career(toy({"levels[0].wins": 3}), styles="afk", careers=4000)
+    result = career(toy({"levels[0].wins": 3}), styles="afk", runs=4000)
     expected = [3 / CHANCES[0], *(1 / chance for chance in CHANCES[1:])]
     assert [row["attempts_mean"] for row in result["levels"]] == pytest.approx(expected, rel=0.03)
 
@@ -83,7 +85,7 @@ def test_never_is_a_share_and_not_a_time(toy):
     lab = toy(changes, retries, career=CAREER + "minutes = 10\n" + SHOP)
     (row,) = (
         one
-        for one in career(lab, styles="average", careers=3000)["purchases"]
+        for one in career(lab, styles="average", runs=3000)["purchases"]
         if one["item_id"] == "boots:1"
     )
     assert row["never_share"] == pytest.approx(0.95**9, abs=0.03)
@@ -93,9 +95,9 @@ def test_never_is_a_share_and_not_a_time(toy):
 def test_a_career_does_not_depend_on_those_beside_it(toy):
     lab = toy()
     assert (diary(lab).bought_minute[150:] == diary(lab, range(150, 200)).bought_minute).all()
-    alone, together = career(lab, styles="average", careers=50), career(lab, careers=50)
+    alone, together = career(lab, styles="average", runs=50), career(lab, runs=50)
     assert alone["players"] == together["players"][1:]
-    assert career(toy(seed=1), careers=50)["players"] != together["players"]
+    assert career(toy(seed=1), runs=50)["players"] != together["players"]
 
 
 def test_choices_after_a_loss_follow_the_weights(toy):
@@ -144,6 +146,48 @@ def test_a_game_s_formula_keeps_its_own_arithmetic(toy):
     assert [offer.price for offer in Rules(lab.plan, lab.data).offers] == [22, 30, 37, 33, 45, 56]
 
 
+def test_a_table_of_bare_prices_is_a_shop_whose_ranks_reach_the_runs(toy):
+    script = """const PRICES = {"cape": 10, "ring": 20}
+static func cost(id: String, rank: int) -> int:
+	return PRICES[id] * rank
+static func prize(level: int) -> int:
+	return 100 * level
+"""
+    plan = """
+[formula.cost]
+at = "shop.gd::cost"
+[formula.prize]
+at = "shop.gd::prize"
+[career]
+pay = "0"
+first_clear = "prize(level.id)"
+[career.shop.prices]
+price = "cost(item.id, owned + 1) + item"
+ranks = 2
+counts = true
+"""
+    text = BINDINGS.replace("[params]", '[params]\nprices = "shop.gd::PRICES"') + plan + SPENDS_ALL
+    lab = toy(SURE, files={"shop.gd": script, "balance_lab.toml": text})
+    played = diary(lab, range(1))
+    assert [offer.price for offer in played.rules.offers] == [20, 30, 40, 60]
+    assert played.runs["bonus"].tolist() == [100, 200, 300, 400]
+    owned = [[one.item() for one in batch.columns.values()] for batch in lab.runner.batches]
+    assert owned == [[0, 0], [2, 1], [2, 2], [2, 2]]
+
+
+def test_a_carried_value_starts_at_the_default_loadout_s(toy):
+    plan = '[career]\ncarry = ["streak"]\npay = "streak"\n[loadout.default]\ninputs.streak = 7\n'
+    assert diary(toy(SURE, career=plan), range(1)).runs["pay"][0] == 7
+
+
+def test_an_upgrade_that_the_game_ignores_is_warned_of(toy):
+    changes = {"shop[0].edge": 0.125}
+    with warnings.catch_warnings(action="error"):
+        career(toy(changes), runs=5)
+    with pytest.warns(UserWarning, match="egde = 0.375 changed none of 60 runs"):
+        career(toy(changes, career=CAREER + SHOP.replace("{ edge", "{ egde")), runs=5)
+
+
 def test_intervals_cover_when_the_runs_of_a_career_are_alike():
     """Each career has a win rate of its own, so its 50 runs tell little more than one would."""
     rng, draws, covered = np.random.default_rng(5), Resampler(150, 1), 0
@@ -170,7 +214,7 @@ def test_targets_are_judged(toy):
 
 def test_a_target_that_is_never_reached_is_missed(toy):
     lab = toy({"shop[1].after": 9}, target(metric="minutes_to_own_all", band=[0, 170]))
-    (row,) = career(lab, careers=100)["targets"]
+    (row,) = career(lab, runs=100)["targets"]
     assert (row["value"], row["verdict"]) == (None, "TOO_HIGH")
 
 
@@ -190,7 +234,7 @@ def test_a_broken_run_is_reported_and_is_no_loss(toy):
 @pytest.mark.parametrize("careers", [1, 300])
 def test_a_game_that_always_breaks_stops_at_once(toy, careers):
     with pytest.raises(RunError, match="index 9 is out of range"):
-        career(toy({"levels[0].fault": 1.0}), careers=careers)
+        career(toy({"levels[0].fault": 1.0}), runs=careers)
 
 
 @pytest.mark.parametrize("runs", [1, 40])
@@ -235,7 +279,7 @@ def test_a_fault_in_the_plan_names_its_line(toy, old, new, message):
     )
     lab = toy(career=text.replace(old, new))
     with pytest.raises(BalanceLabError) as raised:
-        career(lab, careers=5)
+        career(lab, runs=5)
     lines = (lab.plan.root / "balance_lab.toml").read_text().split("\n")
     assert message in raised.value.message and new in lines[raised.value.line - 1]
 

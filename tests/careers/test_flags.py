@@ -3,7 +3,7 @@
 import pytest
 
 from balance_lab import career
-from tests.careers.toy import CAREER, every_level
+from tests.careers.toy import CAREER, SHOP, every_level
 
 DEAR = {f"shop[{item}].prices[{rank}]": 900 + rank for item in (0, 1) for rank in range(3)}
 CHEAP = dict.fromkeys(DEAR, 5)
@@ -68,3 +68,17 @@ def test_what_cannot_be_checked_is_said(toy):
         *("UNREACHABLE_SHOP", "ZERO_GRIND", "GRIND_WALL")
     }
     assert len(career(toy(), styles="afk")["not_checked"]) == 9
+
+
+def test_a_shop_that_lost_attempts_paid_for_is_no_zero_grind(toy):
+    """As in a roguelite: every run pays 20, and the first win takes about 30 of them."""
+    career_table = '[career]\npay = "level.bonus"\n' + SHOP.replace("requires", "# ")
+    result = career(toy({"levels[0].chance": 0.03}, career=career_table), styles="average")
+    (player,) = result["players"]
+    assert player["minutes_to_own_all"]["value"] < player["minutes_to_finish"]["value"]
+    assert "ZERO_GRIND" not in [flag["code"] for flag in result["flags"]]
+
+
+def test_levels_that_careers_never_reach_are_named(toy):
+    result = career(toy(career=CAREER + "minutes = 2\n"), runs=20)
+    assert "level 3" in result["not_checked"]["INTEREST_CURVE"]

@@ -15,7 +15,7 @@ def test_the_reference_game_s_careers_raise_no_flag(repository):
 
 def test_a_what_if_reaches_the_reference_game_s_rewards(repository):
     with api.open_lab(repository, overrides=["data/economy.tres::replay_share=4"]) as lab:
-        result = api.career(lab, styles="average", inputs="mouse", careers=15)
+        result = api.career(lab, styles="average", inputs="mouse", runs=15)
     assert "DOMINANT_FARM" in [flag["code"] for flag in result["flags"]]
 
 
@@ -24,7 +24,7 @@ def test_a_bot_has_the_same_careers_as_the_model(godot, tmp_path, monkeypatch):
     results = []
     for runner in ("kernel", "engine"):
         with api.open_lab(EXAMPLE, runner=runner, godot=godot, jobs=1) as lab:
-            results.append(api.career(lab, styles="casual", careers=6) | {"runner": ""})
+            results.append(api.career(lab, styles="casual", runs=6) | {"runner": ""})
     assert results[0] == results[1]
     assert results[0]["players"][0]["owns_all_share"]["value"] == 1
 

@@ -1,6 +1,6 @@
 import pytest
 
-from balance_lab import BalanceLabError, population
+from balance_lab import BalanceLabError, compare, population
 from balance_lab.studies.populations import calendar
 from tests.careers.toy import CAREER, every_level
 from tests.cli.running import balance_lab
@@ -86,7 +86,7 @@ def test_power_quantiles_follow_the_binomial(toy):
 
 def test_the_size_of_a_block_changes_nothing(toy, monkeypatch):
     whole = population(toy(), players=500, days=4)
-    monkeypatch.setattr(calendar, "BLOCK_REPLICATES", 2)
+    monkeypatch.setattr(calendar, "BLOCK_REPLICATES", 10)
     parts = population(toy(), players=500, days=4)
     for metric in ("retention", "inflation", "power_p90"):
         for one, other in zip(daily(whole, metric), daily(parts, metric), strict=True):
@@ -98,7 +98,7 @@ def test_the_command_judges_targets_and_survives_an_empty_game(toy):
     toy({}, "[population]\nchurn = 1\n" + target)
     words = ("population", "--players", 250, "--days", 3)
     result = balance_lab(*words, "--json").document
-    assert (result["players"], result["passed"]) == (300, False)
+    assert (result["players"], result["passed"]) == (260, False)
     assert [(row["value"], row["verdict"]) for row in result["targets"]] == [(0, "TOO_LOW")]
     assert values(result, "income")[-1] is None
     assert "0 of 1 hard target OK" in balance_lab(*words).out
@@ -117,3 +117,42 @@ def test_the_command_judges_targets_and_survives_an_empty_game(toy):
 def test_a_fault_in_the_plan_is_refused(toy, more, message):
     with pytest.raises(BalanceLabError, match=message):
         population(toy({}, more))
+
+
+def test_the_smallest_population_claims_no_certainty(toy):
+    """Its replicates often lose the same few players, which would give an interval of no width."""
+    lab, covered = toy({}, "[population]\nchurn = 0.02\nstuck_churn = 0.02\n", "[career]\n"), 0
+    for seed in range(60):
+        lab.seed = seed
+        figure = daily(population(lab, players=200, days=2), "retention", "core")[-1]
+        assert 0.03 < figure["ci_high"] - figure["ci_low"] < 0.25
+        covered += figure["ci_low"] <= 0.98 <= figure["ci_high"]
+    assert covered >= 54
+
+
+def test_a_small_cohort_is_judged_and_compared_on_its_pooled_figure(toy):
+    # Half of the runs pay 60 and are charged 10, and the others are charged 10 from the start's
+    # money. So the sink ratio is 10 / 30, where the mean of the winners' own ratios is 10 / 60.
+    more = "[population]\ndays = 1\n" + cohort("few", 0.05) + cohort("rest", 0.95)
+    more += '[[population.target]]\nmetric = "sink_ratio"\nday = 1\ncohort = "few"\n'
+    changes = {"levels[0].chance": 0.5, "rules.start": 100, "rules.fee": 10}
+    lab = toy(changes, more + "band = [0.25, 0.45]\n", CAREER)
+    result = population(lab)
+    (target,) = result["targets"]
+    assert (target["value"], target["verdict"]) == (pytest.approx(1 / 3, abs=0.04), "OK")
+    assert target["value"] == values(result, "sink_ratio", "few")[0]
+    cell = compare(lab, on="population")["cells"][1]
+    (row,) = (one for one in cell["measures"] if one["metric"] == "sink_ratio_day_1")
+    assert row["after"]["value"] == pytest.approx(1 / 3, abs=0.04)
+    width = row["after"]["ci_high"] - row["after"]["ci_low"]
+    assert width == pytest.approx(target["ci_high"] - target["ci_low"], rel=0.25)
+
+
+def test_a_game_with_no_time_has_a_population(toy):
+    assert values(population(toy(SURE | every_level("seconds", 0)), days=1), "win_rate") == [1]
+
+
+def test_a_target_past_the_last_day_is_not_passed_over_in_silence(toy):
+    lab = toy({}, '[[population.target]]\nmetric = "retention"\nday = 7\nband = [0.5, 1]\n')
+    with pytest.warns(UserWarning, match="day 7 .* not judged"):
+        assert population(lab, players=200, days=2)["targets"] == []

@@ -88,7 +88,8 @@ class ToyRunner:
             return mix_many(batch.seeds, name_key(purpose)).view(np.uint64) / 2.0**64
 
         endless = np.array([setup.inputs.get("endless", False) for setup in batch.setups])
-        won = luck("win") < level("chance") + batch.columns.get("edge", 0)
+        edge = np.array([setup.inputs.get("edge", 0) for setup in batch.setups])
+        won = luck("win") < level("chance") + batch.columns.get("edge", edge[batch.setup_of_row])
         broken, cash = luck("fault") < level("fault"), np.full(len(batch), 100.0)
         pay = level("pay") * won * 1.0
         metrics = {"currency": pay, "xp": pay, "cash_gained": cash}

@@ -11,11 +11,11 @@ def career(
     context: Context,
     styles: Styles = None,
     inputs: Inputs = None,
-    careers: Annotated[
+    runs: Annotated[
         int | None, option("--runs", "N", "Careers for each style and input. Default: 300.", CELLS)
     ] = None,
 ) -> Mapping[str, Any]:
     """Play whole progressions from a fresh save, and flag what is wrong with the economy."""
     from balance_lab.studies.career import career
 
-    return career(context.lab, styles=styles, inputs=inputs, careers=careers)
+    return career(context.lab, styles=styles, inputs=inputs, runs=runs)

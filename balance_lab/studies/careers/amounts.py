@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.extraction import Place
-from balance_lab.gamedata.value import Branch, Tree, Value
+from balance_lab.gamedata.value import Branch, Scalar, Tree, Value
 from balance_lab.runners.base import Column
 from balance_lab.runners.seeds import mix_many
 
@@ -39,7 +39,7 @@ class Scope:
     """What an amount may name, besides the plan's parameters and formulas."""
 
     row_name: str = ""  # "level", "item" or "mode"
-    rows: Sequence[Branch | None] = ()
+    rows: Mapping[str, Tree] = field(default_factory=dict)  # by id
     variables: Collection[str] = ()
     has_metrics: bool = False
 
@@ -71,8 +71,6 @@ class Amount:
         self._is_a_column = self.needs == [ast.unparse(node)]
 
     def __call__(self, size: int, column: Callable[[str], Column]) -> Floats:
-        if self._is_a_column:
-            return np.asarray(column(self.needs[0]), np.float64)
         if not self.needs:
             return np.full(size, self._at(()))
         if self.needs == [ROW]:
@@ -80,6 +78,10 @@ class Amount:
                 self._by_row = np.array([self._at((row,)) for row in range(len(self._scope.rows))])
             return self._by_row[column(ROW)]
         columns = [np.asarray(column(name), np.float64) for name in self.needs]
+        if any(one.ndim > 1 for one in columns):
+            raise self._error("needs numbers, and names a list that runs carry")
+        if self._is_a_column:
+            return columns[0]
         keys = np.zeros(size, np.int64)
         for one in columns:
             keys = mix_many(keys, one.view(np.int64))
@@ -107,7 +109,7 @@ class Amount:
     def _compile(self, node: ast.expr, in_index: bool = False) -> _Part:
         match node:
             case ast.Constant(value=int(number) | float(number)):
-                if not in_index:
+                if not in_index and number not in (0, 1):  # as in `owned + 1`, or no pay at all
                     hint = "Read it from the game under [params], and write param.NAME."
                     raise self._error(f"holds the number {number}, which belongs in the game", hint)
                 return lambda _: number
@@ -116,11 +118,14 @@ class Amount:
                 return lambda values: _OPERATORS[type(op)](first(values), second(values))
             case ast.Call(func=ast.Name(name), keywords=[]):
                 return self._call(name, [self._compile(one) for one in node.args])
-            case ast.Name(name):
+            case ast.Name(name) if name != self._scope.row_name:
                 return self._variable(name)
+            case ast.Attribute(ast.Name(name), "id") if name == self._scope.row_name:
+                ids, row = [_id_of(*one) for one in self._scope.rows.items()], self._column(ROW)
+                return lambda values: ids[row(values)]
             case ast.Attribute(ast.Name("metric"), name) if self._scope.has_metrics:
                 return self._column(METRIC + name)
-            case ast.Attribute() | ast.Subscript():
+            case ast.Name() | ast.Attribute() | ast.Subscript():
                 tree = self._tree(node)
                 return lambda values: self._scalar(tree(values), node)
         raise self._unreadable()
@@ -162,11 +167,11 @@ class Amount:
                     raise self._error(f"names '{name}', which is not in [params]", hint)
                 return lambda _: self._data.params[name]
             case ast.Name(name) if name == scope.row_name:
-                if not all(scope.rows):
+                if not all(rows := list(scope.rows.values())):
                     hint = f"Read them with [catalog.{name}s], under the same ids."
                     raise self._error(f"needs a catalog row for every {name}", hint)
                 row = self._column(ROW)
-                return lambda values: scope.rows[row(values)]
+                return lambda values: rows[row(values)]
             case ast.Name(name):
                 raise self._unknown(name)
             case ast.Attribute(owner, name):
@@ -179,6 +184,7 @@ class Amount:
 
     def _child(self, tree: Tree, key: str | int) -> Tree:
         children = tree.children if isinstance(tree, Branch) else {}
+        key = key if key in children else str(key)  # JSON has only text for keys
         if key not in children:
             where = tree.address if tree else "a null"
             hint = suggest(str(key), map(str, children))
@@ -204,3 +210,11 @@ class Amount:
 
     def _error(self, message: str, hint: str = "") -> BalanceLabError:
         return self.place.error(f"'{self._text}' {message}", hint)
+
+
+def _id_of(row_id: str, row: Tree) -> Scalar:
+    """The row's own field, as the game types it. Else its key, index or file name."""
+    own = row.children.get("id") if isinstance(row, Branch) else None
+    if isinstance(own, Value) and own.value is not None:
+        return own.value
+    return int(row_id) if row_id.isdecimal() else row_id

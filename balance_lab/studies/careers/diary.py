@@ -106,6 +106,12 @@ class Diary:
         runs, rows = turn.runs, turn.runs.rows
         self._finished_runs[rows] += 1
         self.minutes[rows] += runs.minutes
+        if not ((runs.minutes >= 0).all() and self.minutes.any()):
+            raise self.rules.plan.document.error(
+                ("career",),
+                "a career counts minutes, and these runs report no time",
+                "Report `time` from the model or bot, or give [career] overhead_seconds.",
+            )
         self.has_grades |= runs.grade is not None
         ends = self.minutes[rows] - self._sitting_began[rows] >= self.player.sitting_minutes
         self.runs.add(

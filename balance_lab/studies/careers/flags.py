@@ -93,11 +93,15 @@ def _unreachable(reading: Reading) -> Iterator[Flag]:
 
 
 def _zero_grind(reading: Reading) -> Iterator[Flag]:
-    """Everything is owned by the last first clear, and the frontier alone paid for it."""
-    diary, rules = reading.diary, reading.rules
+    """Everything is owned by the last first clear, and wins at the frontier alone paid for it.
+
+    What lost attempts paid is grind too: in a roguelite it is nearly all the income.
+    """
+    diary, rules, runs = reading.diary, reading.rules, reading.diary.runs
     owns_all = diary.bought_minute.max(axis=1)
     in_time = np.isfinite(owns_all) & (owns_all <= diary.cleared_minute[:, -1])
-    first_pass = reading.frontier_income - diary.total("upkeep", diary.runs["at_frontier"])
+    net = runs["pay"] + runs["bonus"] - runs["upkeep"]
+    first_pass = diary.total(net, runs["at_frontier"] & runs["won"])
     paid = rules.start_balance + first_pass >= sum(offer.price for offer in rules.offers)
     share = share_of(in_time & paid)
     if share.estimate > 0.5:

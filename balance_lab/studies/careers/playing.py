@@ -15,7 +15,8 @@ from balance_lab.studies.careers.rules import Rules
 from balance_lab.studies.careers.saves import Saves
 from balance_lab.studies.lab import Lab
 from balance_lab.studies.matrix.blocks import void_infinite_runs
-from balance_lab.studies.matrix.tally import MAX_FAULTS
+from balance_lab.studies.matrix.tally import MAX_FAULTS, place_of
+from balance_lab.studies.tuning.subject import outcomes_of
 
 _TIMED_OUT = Failure("the run reached the limit of ticks or steps")
 
@@ -62,7 +63,7 @@ class Arena:
 
     def __init__(self, lab: Lab, rules: Rules) -> None:
         self.lab, self.rules = lab, rules
-        self.total_runs = 0
+        self.total_runs = self._career_runs = 0  # with probes, and without
         self.reported: set[str] = set()  # the names of metrics
         self.first_failure: Failure | None = None
         self._lost: dict[object, LostRuns] = {}
@@ -79,6 +80,11 @@ class Arena:
                 if name not in self.reported:
                     hint = suggest(name, sorted(self.reported))
                     raise amount.place.error(f"no run reported the metric '{name}'", hint)
+
+    def outcomes(self, columns: Mapping[str, Floats], spoilt: NDArray[np.bool_]) -> Outcomes:
+        """A row for each career or replicate. One with a run that gave no result is broken."""
+        failures = dict.fromkeys(np.flatnonzero(spoilt).tolist(), self.first_failure or _TIMED_OUT)
+        return replace(outcomes_of(columns, spoilt * Status.BROKEN), failures=failures)
 
     def play(
         self,
@@ -101,6 +107,7 @@ class Arena:
         batch = Batch(setups, setup_of_row, seeds, columns)
         outcomes = void_infinite_runs(self.lab.runner.play(self.rules.data, batch))
         self.total_runs += len(batch)
+        self._career_runs += len(batch)
         kept: slice | Indexes = slice(None)
         if outcomes.status.any():
             self._note_unfinished(batch, outcomes)
@@ -108,13 +115,14 @@ class Arena:
         rows = rows[kept]
         if len(rows):
             self.reported.update(outcomes.metrics)
+        seconds = np.zeros(len(rows)) if outcomes.time is None else outcomes.time[kept]
         return Played(
             rows,
             level[kept],
             mode[kept],
             outcomes.won[kept],
             None if outcomes.grade is None else outcomes.grade[kept],
-            self._minutes(np.zeros(len(rows)) if outcomes.time is None else outcomes.time[kept]),
+            (seconds + self.rules.overhead_seconds) / 60,
             {name: column[kept] for name, column in outcomes.metrics.items()},
             dict(self._carry(outcomes, kept)) if len(rows) else {},
         )
@@ -133,16 +141,6 @@ class Arena:
             self._setups[key] = replace(setup, inputs=inputs)
         return self._setups[key]
 
-    def _minutes(self, seconds: Floats) -> Floats:
-        minutes = (seconds + self.rules.overhead_seconds) / 60
-        if len(minutes) and not ((minutes >= 0).all() and (minutes > 0).any()):
-            raise self.rules.plan.document.error(
-                ("career",),
-                "a career counts minutes, and these runs report no time",
-                "Report `time` from the model or bot, or give [career] overhead_seconds.",
-            )
-        return minutes
-
     def _carry(self, outcomes: Outcomes, kept: slice | Indexes) -> Iterator[tuple[str, Column]]:
         for name in self.rules.carry:
             if name not in outcomes.carry or np.isnan(outcomes.carry[name][kept]).any():
@@ -157,19 +155,19 @@ class Arena:
         for row in np.flatnonzero(outcomes.status).tolist():
             failure = outcomes.failures.get(row, _TIMED_OUT)
             self.first_failure = self.first_failure or failure
-            key: object = (failure.file, failure.message)
+            key: object = place_of(failure)
             if key not in self._lost and len(self._lost) >= MAX_FAULTS:
                 key, failure = None, Failure("runs broke in further places")
             if key not in self._lost:
                 self._lost[key] = _lost_runs(batch, row, failure)
             self._lost[key]["count"] += 1
         lost = sum(entry["count"] for entry in self._lost.values())
-        if self.first_failure and lost >= 20 and 2 * lost > self.total_runs:
-            raise self.gave_up(f"{lost:,} of {self.total_runs:,} runs gave no result")
-
-    def gave_up(self, why: str) -> RunError:
-        first = self.first_failure or _TIMED_OUT
-        return RunError(f"{why}. The first: {first.message}", file=first.file, line=first.line)
+        if self.first_failure and lost >= 20 and 2 * lost > self._career_runs:
+            first, why = (
+                self.first_failure,
+                f"{lost:,} of {self._career_runs:,} runs gave no result",
+            )
+            raise RunError(f"{why}. The first: {first.message}", file=first.file, line=first.line)
 
 
 def _lost_runs(batch: Batch, row: int, failure: Failure) -> LostRuns:

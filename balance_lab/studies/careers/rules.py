@@ -8,6 +8,7 @@ import numpy as np
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.gamedata.data import GameData
+from balance_lab.gamedata.value import Branch, Tree
 from balance_lab.plan.cells import CAMPAIGN, DEFAULT
 from balance_lab.plan.lines import KeyPath
 from balance_lab.plan.plan import Plan
@@ -52,10 +53,11 @@ class Rules:
             message = f"a career takes 1 to {MAX_LEVELS:,} levels, not {len(self.levels):,}"
             raise plan.document.error(("matrix", "levels"), message)
         catalog = plan.matrix.levels if isinstance(plan.matrix.levels, str) else "levels"
-        rows = [data.catalogs.get(catalog, {}).get(level) for level in self.levels]
+        rows = {level: data.catalogs.get(catalog, {}).get(level) for level in self.levels}
         self.carry: list[str] = table.get("carry", [])
         self.overhead_seconds = float(table.get("overhead_seconds", 0))
         self._milestones = [CLEARED, GRADES, *table.get("levelling", {})]
+        self._shelves = {name: self._shelf(name) for name in table.get("shop", {})}
         self.base_inputs = self._read_inputs()
         standing = [*dict.fromkeys([*self._milestones, BALANCE, *self.base_inputs, *self.carry])]
         self._of_a_run = Scope("level", rows, [*OF_A_RUN, *standing], has_metrics=True)
@@ -136,9 +138,14 @@ class Rules:
         given, inputs = self.plan.loadouts[DEFAULT].inputs, {}
         paths: dict[str, KeyPath] = {}
         for catalog, shelf in self._table.get("shop", {}).items():
-            for name in shelf.get("adds", {}):
-                paths[name] = ("career", "shop", catalog, "adds", name)
-                inputs[name] = given.get(name, 0)
+            at = ("career", "shop", catalog)
+            counted = self._shelves[catalog] if shelf.get("counts") else ()
+            changed: dict[str, KeyPath] = dict.fromkeys(counted, (*at, "counts"))
+            changed |= {name: (*at, "adds", name) for name in shelf.get("adds", {})}
+            for name, path in changed.items():
+                if name in paths and "counts" in (path[-1], paths[name][-1]):
+                    raise self._error(path, f"two things in the shop give the input '{name}'")
+                paths[name], inputs[name] = path, given.get(name, 0)
                 if not isinstance(inputs[name], int | float):
                     raise self._error(paths[name], f"the default loadout's '{name}' is no number")
         for name, track in self._table.get("levelling", {}).items():
@@ -176,7 +183,7 @@ class Rules:
         rows = self.data.catalogs.get("modes", {})
         self.mode_pay = [self._of_run("mode", mode, "pay") or self.pay for mode in self.modes]
         self.mode_requires = [
-            self._requires(("mode", mode), Scope("mode", [rows.get(mode)]), {ROW: 0})
+            self._requires(("mode", mode), Scope("mode", {mode: rows.get(mode)}), {ROW: 0})
             for mode in self.modes
         ]
         # The positions of each mode's levels, in order.
@@ -186,21 +193,30 @@ class Rules:
         ]
         self.mode_levels[0] = np.arange(len(self.levels))
 
+    def _shelf(self, name: str) -> Mapping[str, Tree]:
+        """A catalog, or a table of [params] such as a dictionary of prices."""
+        if name in self.data.catalogs:
+            return self.data.catalogs[name]
+        if isinstance(table := self.data.params.get(name), Branch):
+            return {str(key): row for key, row in table.children.items()}
+        tables = (key for key, one in self.data.params.items() if isinstance(one, Branch))
+        message = f"there is no [catalog.{name}], or such a table in [params], to take items from"
+        hint = suggest(name, [*self.data.catalogs, *tables])
+        raise self._error(("career", "shop", name), message, hint)
+
     def _read_shop(self) -> list[list[Offer]]:
         items: list[list[Offer]] = []
-        shelves, names = self._table.get("shop", {}), set[str]()
-        for catalog in shelves:
+        names = set[str]()
+        for catalog, rows in self._shelves.items():
             path = ("career", "shop", catalog)
-            if catalog not in self.data.catalogs:
-                message = f"there is no [catalog.{catalog}] to take the items from"
-                raise self._error(path, message, suggest(catalog, self.data.catalogs))
-            for row_id, row in self.data.catalogs[catalog].items():
-                ranks = int(self._fixed((*path, "ranks"), Scope("item", [row]), {ROW: 0}, 1))
+            for row_id, row in rows.items():
+                of_the_row = Scope("item", {row_id: row})
+                ranks = int(self._fixed((*path, "ranks"), of_the_row, {ROW: 0}, 1))
                 if sum(map(len, items)) + ranks > MAX_OFFERS:
                     raise self._error(path, f"a shop may have {MAX_OFFERS:,} ranks in all")
                 name = f"{catalog}.{row_id}" if row_id in names else row_id
                 names.add(row_id)
-                scope = Scope("item", [row], [OWNED])
+                scope = Scope("item", {row_id: row}, [OWNED])
                 ladder = [
                     self._offer(path, scope, row_id, f"{name}:{n + 1}" if ranks > 1 else name, n)
                     for n in range(ranks)
@@ -216,6 +232,8 @@ class Rules:
         adds = {
             key: self._fixed((*path, "adds", key), scope, values) for key in shelf.get("adds", {})
         }
+        if shelf.get("counts"):
+            adds[row_id] = 1.0
         requires = self._requires(path, scope, values)
         return Offer(name, row_id, price, requires, adds, shelf.get("equips", ""))
 

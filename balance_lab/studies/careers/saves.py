@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from balance_lab.plan.cells import DEFAULT
 from balance_lab.runners.base import Column
 from balance_lab.runners.seeds import mix_many, name_key
 from balance_lab.studies.careers.amounts import Floats, Indexes
@@ -41,6 +42,7 @@ class Saves:
         self.totals = {name: np.zeros(size) for name in rules.tracks}
         self.carried: dict[str, Column] = {}
         self.has_carried = np.zeros(size, np.bool_)  # until then, a run starts from its defaults
+        self._given = rules.plan.loadouts[DEFAULT].inputs
 
     def __len__(self) -> int:
         return len(self.seeds)
@@ -51,8 +53,12 @@ class Saves:
 
     def variable(self, name: str, rows: Indexes) -> Column:
         own = {CLEARED: self.cleared, GRADES: self.grades, BALANCE: self.balance, **self.inputs}
-        column = own.get(name, self.carried.get(name))
-        return np.zeros(len(rows)) if column is None else column[rows]
+        if name in own:
+            return own[name][rows]
+        held = self.carried[name][rows] if name in self.carried else np.zeros(len(rows))
+        if held.ndim == 1 and isinstance(given := self._given.get(name), int | float):
+            return np.where(self.has_carried[rows], held, given)
+        return held
 
     def meets(self, rows: Indexes, least: Mapping[str, Floats | float]) -> NDArray[np.bool_]:
         met = np.ones(len(rows), np.bool_)

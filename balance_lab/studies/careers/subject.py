@@ -1,5 +1,6 @@
 """Careers, as something that `compare`, `sweep` and `tune` can measure."""
 
+from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 
 from balance_lab.gamedata.data import GameData
@@ -18,14 +19,47 @@ from balance_lab.studies.matrix.blocks import Block
 from balance_lab.studies.tuning.subject import Group, Subject
 
 BLOCK_CAREERS = 1000
+LEAST_FIRST_LOOK = 10
 
 
-class CareerSubject(Subject):
+class LongGameSubject(Subject):
+    """One whose replicates are made of careers."""
+
+    def __init__(self, lab: Lab, replicates: int, first_look: int) -> None:
+        """A plan that asks for fewer replicates than `first_look`, as a bot's may, gets fewer."""
+        self.lab, self.replicates = lab, replicates
+        self.looks = Looks(max(LEAST_FIRST_LOOK, min(replicates, first_look)), 4, ALPHA)
+        # Over all games: in a very hard what-if, no run may report a metric that only wins have.
+        self._reported: set[str] = set()
+
+    @abstractmethod
+    def blocks(
+        self, arena: Arena, phase: Phase, wanted: Mapping[Group, range], advance: OnProgress
+    ) -> Iterator[Block[Group]]: ...
+
+    def play(
+        self,
+        data: GameData,
+        phase: Phase,
+        wanted: Mapping[Group, range],
+        on_progress: OnProgress | None = None,
+    ) -> Iterator[Block[Group]]:
+        arena, before = Arena(self.lab, Rules(self.lab.plan, data)), self.runs_played
+        arena.reported = self._reported
+        for block in self.blocks(arena, phase, wanted, on_progress or (lambda done: None)):
+            self.runs_played = before + arena.total_runs
+            yield block
+        if arena.total_runs:
+            arena.check_metrics()
+
+
+class CareerSubject(LongGameSubject):
     name = "career"
-    looks = Looks(200, 4, ALPHA)
 
     def __init__(self, lab: Lab, styles: Choice = None, inputs: Choice = None) -> None:
-        self._lab, rules = lab, Rules(lab.plan, lab.data)
+        rules = Rules(lab.plan, lab.data)
+        careers = lab.plan.document.section("career").get("careers", DEFAULT_CAREERS)
+        super().__init__(lab, careers, first_look=200)
         self._players = {
             Group(
                 self.name,
@@ -35,21 +69,12 @@ class CareerSubject(Subject):
             for one in chosen_players(lab.plan, styles, inputs)
         }
         self.targets = {group: career_targets(rules, one) for group, one in self._players.items()}
-        self.replicates = lab.plan.document.section("career").get("careers", DEFAULT_CAREERS)
 
-    def play(
-        self,
-        data: GameData,
-        phase: Phase,
-        wanted: Mapping[Group, range],
-        on_progress: OnProgress | None = None,
+    def blocks(
+        self, arena: Arena, phase: Phase, wanted: Mapping[Group, range], advance: OnProgress
     ) -> Iterator[Block[Group]]:
-        arena = Arena(self._lab, Rules(self._lab.plan, data))
         for group, numbers in wanted.items():
             for start in range(0, len(numbers), BLOCK_CAREERS):
-                part, before = numbers[start : start + BLOCK_CAREERS], arena.total_runs
-                diary = Diary(arena, self._players[group], part, phase, on_progress=on_progress)
-                self.runs_played += arena.total_runs - before
+                part = numbers[start : start + BLOCK_CAREERS]
+                diary = Diary(arena, self._players[group], part, phase, on_progress=advance)
                 yield Block(group, part.start, career_outcomes(diary, self.targets[group]))
-        if arena.total_runs:
-            arena.check_metrics()

@@ -10,13 +10,12 @@ import numpy as np
 from balance_lab.plan.document import listed
 from balance_lab.plan.lines import KeyPath
 from balance_lab.plan.targets import Target, read_target
-from balance_lab.runners.base import Outcomes, Status
+from balance_lab.runners.base import Outcomes
 from balance_lab.studies.careers.amounts import Floats
 from balance_lab.studies.careers.diary import MAX_RUNS, Diary
 from balance_lab.studies.careers.resampling import divide
 from balance_lab.studies.careers.rules import Rules
 from balance_lab.studies.careers.settings import Habits, check_name, horizon
-from balance_lab.studies.tuning.subject import outcomes_of
 
 _OF_A_CAREER = (
     "finished",
@@ -131,6 +130,4 @@ def career_outcomes(diary: Diary, targets: Iterable[Target]) -> Outcomes:
         name: np.minimum(column, never_value(rules, diary.player, name))
         for name, column in columns.items()
     }
-    outcomes = outcomes_of(capped, diary.careers.spoilt * Status.BROKEN)
-    failure, spoilt = diary.careers.arena.first_failure, np.flatnonzero(diary.careers.spoilt)
-    return replace(outcomes, failures=dict.fromkeys(spoilt.tolist(), failure) if failure else {})
+    return diary.careers.arena.outcomes(capped, diary.careers.spoilt)

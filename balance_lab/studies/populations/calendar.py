@@ -14,7 +14,7 @@ from balance_lab.studies.careers.saves import luck
 from balance_lab.studies.careers.settings import EVENTS
 from balance_lab.studies.populations.settings import REPLICATE_PLAYERS, Population
 
-BLOCK_REPLICATES = 200  # played together, which bounds memory
+BLOCK_REPLICATES = 1000  # played together, which bounds memory
 
 # Each metric is one total over another.
 RATIOS = {
@@ -55,7 +55,7 @@ class Calendar:
         self._population, cohorts = population, population.cohorts
         own = run_seeds(arena.lab.seed, phase, "population", replicates.start, replicates.stop)
         seats = np.arange(REPLICATE_PLAYERS)
-        # Evenly spaced from a random start: even a share that is no whole percent comes out right.
+        # Evenly spaced from a random start: even a share that is no whole seat comes out right.
         places = (seats + luck(own, "cohorts")[:, None]).ravel() / REPLICATE_PLAYERS
         edges = np.cumsum([cohort.share for cohort in cohorts[:-1]])
         self._cohort = np.searchsorted(edges, places, side="right")

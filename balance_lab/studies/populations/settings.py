@@ -11,7 +11,7 @@ from balance_lab.plan.targets import Target, read_target
 from balance_lab.studies.careers.settings import Habits, check_name, habits_of
 
 EVERYONE = "all"
-REPLICATE_PLAYERS = 100
+REPLICATE_PLAYERS = 20  # few, so that the smallest population has ten replicates
 MIN_PLAYERS, MAX_PLAYERS = 200, 1_000_000
 MAX_DAYS = 1000
 MAX_COHORTS = 12
