@@ -17,6 +17,7 @@ class Compared(TypedDict):
 
     command: str
     game_data_hash: str
+    fingerprint: str | None
     seed: int
     runner: str
 
@@ -55,6 +56,7 @@ def _described(document: Mapping[str, Any]) -> Compared:
     return Compared(
         command=document["command"],
         game_data_hash=document["game_data_hash"],
+        fingerprint=document.get("fingerprint"),
         seed=document["seed"],
         runner=document["runner"],
     )

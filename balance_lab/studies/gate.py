@@ -1,6 +1,8 @@
 """The sign-off gate: every check that a game's CI should make, in one result."""
 
-from balance_lab.errors import BalanceLabError
+from typing import Any
+
+from balance_lab.errors import BalanceLabError, RunError
 from balance_lab.plan.cells import CAMPAIGN, Cell
 from balance_lab.stats.looks import SIGNOFF_LOOKS
 from balance_lab.studies.documents import PlayHeader
@@ -13,11 +15,13 @@ from balance_lab.studies.mode import refuse_win_targets, settle_no_wins
 from balance_lab.studies.signoff.calibration import check_calibration
 from balance_lab.studies.signoff.cells import (
     check_cells,
-    check_errors,
     play_until_decided,
     shipped_inputs,
 )
 from balance_lab.studies.signoff.check import Check, failed, not_run, passed, skipped
+from balance_lab.studies.signoff.draws import check_distributions
+from balance_lab.studies.signoff.errors import check_errors
+from balance_lab.studies.signoff.fairness import check_matchups
 from balance_lab.studies.signoff.long_game import check_careers, check_population
 from balance_lab.studies.signoff.reading import check_defaults, check_formulas, without_formulas
 from balance_lab.studies.signoff.repeating import check_repeats
@@ -27,11 +31,14 @@ from balance_lab.studies.signoff.snapshot import (
     check_snapshot,
     take_snapshot,
 )
+from balance_lab.studies.signoff.targets import check_targets
+from balance_lab.studies.simulate import fingerprint
 from balance_lab.studies.stored import refuse_to_replace_newer, write_record
 
 CHECKS = (
     "formulas",
     "defaults",
+    "targets",
     "repeatability",
     "calibration",
     "errors",
@@ -40,6 +47,8 @@ CHECKS = (
     "careers",
     "cadence",
     "population",
+    "matchups",
+    "distributions",
     "snapshot",
 )
 
@@ -66,31 +75,43 @@ def gate(lab: Lab, *, update: bool = False) -> GateResult:
     ]
     if not cells:
         raise lab.plan.document.error(("matrix",), "the matrix has no cells")
-    checks = [formulas, check_defaults(lab), check_repeats(lab, cells)]
+    checks = [formulas, check_defaults(lab), check_targets(lab, cells, inputs)]
+    checks.append(check_repeats(lab, cells))
     if not checks[-1]["passed"]:
         return _stopped(lab.play_header("gate", 0), checks)
 
     result = _unplayed(lab.play_header("gate", 0))
+    result["fingerprint"] = fingerprint(lab)
+    checks += _play(lab, cells, inputs, result)
+    checks.append(_settle_snapshot(lab, result, checks, update))
+    result["checks"], result["passed"] = checks, all(check["passed"] for check in checks)
+    return result
+
+
+def _play(lab: Lab, cells: list[Cell], inputs: list[str], result: GateResult) -> list[Check]:
+    """Plays every study that the plan has, into the result."""
     calibration_check, calibration = check_calibration(lab)
     cell_checks = _judge_cells(lab, cells, result)
     career_checks, career = check_careers(lab, inputs)
     population_check, population = check_population(lab)
+    matchups_check, matchups = check_matchups(lab)
+    draws_check, draws = check_distributions(lab)
+    broken_draw = draws if isinstance(draws, RunError) else None
+    studies: dict[str, Any] = {
+        "calibration": calibration,
+        "career": career,
+        "population": population,
+        "matchups": matchups,
+        "disttest": None if broken_draw else draws,
+    }
+    for name, study in studies.items():
+        if study:
+            result[name] = study  # type: ignore[literal-required]
+            result["total_runs"] += study["total_runs"]
     if calibration:
-        result["calibration"] = calibration
         result["unfinished"] += calibration["unfinished"]
-    if career:
-        result["career"] = career
-    if population:
-        result["population"] = population
-    result["total_runs"] += sum(
-        one["total_runs"] for one in (calibration, career, population) if one
-    )
-    lost = [entry for one in (career, population) if one for entry in one["unfinished"]]
-    checks += [calibration_check, check_errors([*result["unfinished"], *lost]), *cell_checks]
-    checks += [*career_checks, population_check]
-    checks.append(_settle_snapshot(lab, result, checks, update))
-    result["checks"], result["passed"] = checks, all(check["passed"] for check in checks)
-    return result
+    later = [*cell_checks, *career_checks, population_check, matchups_check, draws_check]
+    return [calibration_check, check_errors(result, broken_draw), *later]
 
 
 def _judge_cells(lab: Lab, cells: list[Cell], result: GateResult) -> list[Check]:

@@ -24,6 +24,7 @@ class ComparingWarning(CellKey):
 
 
 class SimulateResult(PlayHeader):
+    fingerprint: str  # of the code that played: the model's, or with a bot the whole game's
     runs: int
     verdict_rule: Rule
     defaults_used: list[str]  # numbers that the plan or the model supplied, and not the game
@@ -82,6 +83,7 @@ def judge_cells(
     judged = [matrix.result(cell, rule) for cell in cells]
     result: SimulateResult = {
         **lab.play_header(command, total_runs),  # type: ignore[typeddict-item]
+        "fingerprint": fingerprint(lab),
         "runs": runs,
         "verdict_rule": rule,
         "defaults_used": defaults_used(lab),
@@ -98,6 +100,10 @@ def judge_cells(
     if group_by is not None:
         result["grouping"] = group_outcomes(group_by, matrix.tallies)
     return result
+
+
+def fingerprint(lab: Lab) -> str:
+    return lab.local_runner(lab.runner_name).fingerprint(lab.data)
 
 
 def defaults_used(lab: Lab) -> list[str]:

@@ -3,7 +3,13 @@
 from rich.console import Console
 
 from balance_lab.studies.diff import DiffResult
-from balance_lab.studies.regression.words import cell_name, change, comparison_line, figure
+from balance_lab.studies.regression.words import (
+    cell_name,
+    change,
+    comparison_line,
+    figure,
+    side_name,
+)
 from balance_lab.views.console import plain, table
 from balance_lab.views.wording import verdict_text
 
@@ -12,8 +18,7 @@ MAX_LISTED = 20
 
 def show(result: DiffResult, console: Console) -> None:
     for title, side in (("old", result["old"]), ("new", result["new"])):
-        about = f"{side['command']}, seed {side['seed']}, game {side['game_data_hash'][:8]}"
-        console.print(plain(f"{title}: {about}", "dim"))
+        console.print(plain(f"{title}: {side_name(side)}", "dim"))
     if result["regressions"]:
         figures = ("old", "new", "change")
         shown = table("cell", "measure", *figures, "verdict now", right=figures)

@@ -14,7 +14,9 @@ def show(result: ReportResult, console: Console) -> None:
             message = f"warning: {source['file']} was left out: {source['reason']}"
             console.print(plain(message, "yellow"))
     if result["mixed_games"]:
-        message = "warning: the results are of different versions of the game. The page says which"
+        message = (
+            "warning: the results are of different versions of the game or model. See the page"
+        )
         console.print(plain(message, "yellow"))
     shown = count(sum(source["status"] == "shown" for source in result["sources"]), "result")
     made = f"{count(len(result['sections']), 'section')} from {shown}"

@@ -83,6 +83,100 @@ def test_a_shipped_cell_needs_a_hard_target(game):
     assert "level 1, average, mouse: it has no hard target" in run_gate()[1]["matrix"]
 
 
+SHORT = {"metric": "time", "band": [0, 1]}  # which every run misses
+
+
+@pytest.mark.parametrize(
+    ("plan", "cause"),
+    [
+        (target(**SHORT, style='"afk"'), "toml:10: the target on time is for no cell"),
+        (target(**SHORT, input='"touch"'), "for no cell"),
+        ("[loadout.rich]\n" + target(**SHORT, loadout='"rich"'), "for no cell"),
+        (target(**SHORT, style='"average"') + target("time", [0, 99], level=1), "gives way"),
+        (
+            '[career]\ncareers = 5\n[[career.target]]\nmetric = "finished"\nband = [0, 0.1]\n'
+            'style = "pro"',
+            "toml:12: the target on finished is for no player",
+        ),
+    ],
+)
+def test_a_hard_target_that_is_never_judged_fails(game, plan, cause):
+    game(wins(0.8, time=60.0), WAIVER + plan)
+    code, failures, document = run_gate("--update")
+    assert (code, document["updated"]) == (1, False)
+    assert cause in failures["targets"]
+
+
+def test_a_soft_target_may_be_for_a_cell_that_does_not_ship(game):
+    game(wins(0.8, time=60.0), WAIVER + target(**SHORT, style='"afk"', hard="false"))
+    assert run_gate("--update")[:2] == (0, {})
+
+
+def test_a_rare_event_just_outside_its_band_is_not_signed_off_as_a_mean(game):
+    # At 0.11% a third of all cells see none in 1,000 runs, and a t interval is then [0, 0].
+    rules = wins(0.8, stuck=lambda luck: luck("stuck") < 0.0011)
+    lab = game(rules, target("stuck", [0, 0.001]), matrix_of(40))
+    cells = lab.plan.cells(lab.data)
+    matrix = play_until_decided(lab, cells)
+    assert sum(matrix.verdict(cell, "signoff", 0.01) == "OK" for cell in cells) <= 1
+
+
+def test_no_runs_are_added_to_a_mean_that_a_timeout_has_left_undecided(game):
+    rules = wins(0.8, time=60.0, timed_out=lambda luck: luck("late") < 0.01)
+    (cell,) = gate(game(rules, WAIVER + target("time", [0, 99])))["cells"]
+    assert (cell["verdict"], cell["n"]) == ("INCONCLUSIVE", 1000)
+
+
+def duel(edge=0.0, **columns):
+    """The first seat wins half its duels, and `edge` more for each step that its pick is higher."""
+
+    def rules(setup, luck):
+        if "mine" not in setup.inputs:
+            return {"won": luck("win") < 0.8}
+        mine, theirs = setup.inputs["mine"], setup.inputs["theirs"]
+        more = {name: made(luck) for name, made in columns.items()}
+        return {"won": luck(f"{mine} {theirs}") < 0.5 + edge * (mine - theirs), **more}
+
+    return rules
+
+
+@pytest.mark.parametrize(
+    ("rules", "keys", "code", "check", "cause"),
+    [
+        (duel(), "", 0, None, ""),
+        (duel(0.2), "", 1, "matchups", "DOMINANT, 2 scores over 55%"),
+        # 100 runs would pass this by the search rule.
+        (duel(0.05), "runs = 100", 1, "matchups", "at 1,000 runs a seating"),
+        (duel(broken=lambda luck: luck("b") < 0.002), "", 3, "errors", "balance_lab matchups"),
+    ],
+)
+def test_matchups_are_signed_off(game, rules, keys, code, check, cause):
+    game(rules, WAIVER + f'[matchups]\nseats = ["mine", "theirs"]\npicks = [1, 2]\n{keys}')
+    found, failures, document = run_gate("--update", "--out", "out")
+    assert (found, document["updated"], document["matchups"]["runs"]) == (code, not code, 1000)
+    assert cause in failures.get(check, "")
+    assert "Matchups" in balance_lab("--json", "report", "out").document["sections"]
+
+
+@pytest.mark.parametrize(
+    ("roll", "code", "cause"),
+    [
+        ('"gem" if randf() < 0.25 else "coin"', 0, ""),
+        ('"gem" if randf() < 0.5 else "coin"', 1, "chest: DIFFERS, "),
+        ('"gem" if randf() < 0.25 else "rock"', 1, "rock should never come up"),
+        ('["gem"][randi() % 2]', 3, "could not be drawn: res://loot.gd:3"),
+    ],
+)
+def test_distributions_are_tested(game, roll, code, cause):
+    chest = '[distribution.chest]\nroll = "loot.gd::roll"\nweights = "loot.gd::ODDS"\ndraws = 1000'
+    game(wins(0.8), WAIVER + chest)
+    source = f'const ODDS = {{"gem": 1, "coin": 3}}\nstatic func roll():\n\treturn {roll}\n'
+    Path("loot.gd").write_text(source)
+    found, failures, document = run_gate("--update")
+    assert (found, document["updated"]) == (code, not code)
+    assert cause in failures.get("distributions", "")
+
+
 def test_an_input_that_ships_is_played_though_the_matrix_lacks_it(game):
     platform = '[platform]\nships = ["desktop", "mobile"]\npauses = true\n'
     lab = game(wins(0.8), WAIVER + platform, matrix_of(inputs=("touch",)))

@@ -66,13 +66,14 @@ def test_calibration_is_tried_else_recorded_else_waived(godot, no_godot):
 
 def test_a_plan_with_only_a_bot_sees_a_change_that_it_does_not_extract(godot):
     Path("balance_lab.toml").write_text(PLAN.replace("1, 2, 3", "1"))
-    code, _, before = run_gate("--update")
-    assert (code, before["checks"][3]["status"]) == (0, "skipped")
+    code, _, before = run_gate("--update", "--out", "out/before")
+    assert (code, before["checks"][4]["status"]) == (0, "skipped")
     edit("rules.gd", "LUCK := 0.0", "LUCK := 0.2")
-    code, failures, after = run_gate()
+    code, failures, after = run_gate("--out", "out/after")
     assert (code, [*failures]) == (1, ["snapshot"])
     assert after["game_data_hash"] == before["game_data_hash"]
     assert after["snapshot"]["changed_files"] == ["res://rules.gd"]
+    assert balance_lab("--json", "report", "out").document["mixed_games"]
 
 
 def test_a_bot_that_does_not_repeat_fails_whatever_the_plan_says(godot):
@@ -84,4 +85,4 @@ def test_a_bot_that_does_not_repeat_fails_whatever_the_plan_says(godot):
     )
     code, failures, document = run_gate()
     assert (code, [*failures]) == (1, ["repeatability"])
-    assert "res://bot.gd:5" in document["checks"][2]["advice"]
+    assert "res://bot.gd:5" in document["checks"][3]["advice"]

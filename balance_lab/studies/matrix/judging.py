@@ -12,7 +12,7 @@ from balance_lab.stats.means import t_interval
 from balance_lab.stats.quantiles import quantile_interval
 from balance_lab.stats.rates import wilson
 from balance_lab.stats.ratios import ratio_interval
-from balance_lab.stats.verdicts import Rule, judge_either_way, rate_either_way
+from balance_lab.stats.verdicts import SIGNOFF_MIN_RUNS, Rule, judge_either_way, rate_either_way
 from balance_lab.studies.matrix.tally import CURRENCY_PER_MINUTE, Tally
 
 Verdict: TypeAlias = Literal[
@@ -100,6 +100,10 @@ def _estimate(tally: Tally, target: Target, alpha: float) -> tuple[int, Interval
     if target.statistic == "mean":
         if target.metric == CURRENCY_PER_MINUTE and tally.pay:
             return tally.pay.top.n, ratio_interval(tally.pay, alpha), []
+        if measure.is_flag and tally.n >= SIGNOFF_MIN_RUNS and any(0 < e < 1 for e in target.band):
+            # The mean of a yes or no is a rate. A t interval would sign off a rare event that
+            # these runs happened to miss, as it has no width when they all agree.
+            return rate(measure.ones, sample.n)
         return sample.n, t_interval(sample, alpha), []
     ranks, q = measure.ranks, target.quantile
     if ranks is None or q is None:

@@ -47,6 +47,7 @@ _DOCUMENT = _object(
         "runner": _TEXT,
         "cells": {"type": "array", "items": _CELL},
     },
+    fingerprint=_TEXT,
     alpha={"type": "number", "minimum": 1e-12, "exclusiveMaximum": 1},
     values={"type": "object", "additionalProperties": {"type": ["number", "string", "boolean"]}},
     files={"type": "object", "additionalProperties": _TEXT},

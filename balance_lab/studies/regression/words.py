@@ -20,6 +20,21 @@ def cell_name(cell: Mapping[str, Any]) -> str:
     return f"level {cell['session_id']}, {player_name(cell)}"
 
 
+def game_name(document: Mapping[str, Any]) -> str:
+    """`game_data_hash` is of what the plan reads. Godot plays much that it does not."""
+    if document.get("runner") == "engine":
+        fingerprint = document.get("fingerprint")
+        return f"game files {fingerprint[:8]}" if fingerprint else ""
+    return f"game {document['game_data_hash'][:8]}" if "game_data_hash" in document else ""
+
+
+def side_name(side: Mapping[str, Any]) -> str:
+    parts = [side["command"], f"seed {side['seed']}", game_name(side)]
+    if side["runner"] == "kernel" and side["fingerprint"]:
+        parts.append(f"model {side['fingerprint'][:8]}")
+    return ", ".join(filter(None, parts))
+
+
 def figure(value: float, statistic: str) -> str:
     if statistic == "rate":
         return f"{value:.1%}"

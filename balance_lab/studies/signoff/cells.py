@@ -2,14 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from balance_lab.errors import BalanceLabError
 from balance_lab.plan.cells import Cell
 from balance_lab.stats.looks import SIGNOFF_LOOKS
-from balance_lab.studies.careers.playing import LostRuns
 from balance_lab.studies.lab import Lab
 from balance_lab.studies.matrix.cell_result import CellResult, TargetResult, target_name
 from balance_lab.studies.matrix.matrix import Matrix
-from balance_lab.studies.matrix.unfinished import Unfinished
 from balance_lab.studies.regression.words import cell_name, figure
 from balance_lab.studies.signoff.check import Check, counted, failed, passed
 
@@ -35,16 +32,19 @@ def play_until_decided(lab: Lab, cells: Sequence[Cell]) -> Matrix:
         title = f"Playing {counted(len(undecided), 'cell')} to {runs:,} runs"
         with lab.progress.task(title, total) as advance:
             matrix.play_to(runs, undecided, advance)
-        undecided = [
-            cell
-            for cell in undecided
-            if matrix.verdict(cell, "signoff", SIGNOFF_LOOKS.alpha) == "INCONCLUSIVE"
-            and not matrix.tallies[cell].broken
-            and matrix.tallies[cell].finished
-        ]
+        undecided = [cell for cell in undecided if _needs_more(matrix, cell)]
         if not undecided:
             break
     return matrix
+
+
+def _needs_more(matrix: Matrix, cell: Cell) -> bool:
+    tally = matrix.tallies[cell]
+    # One unfinished run leaves a mean undecided, however many more are played.
+    has_mean = any(one.hard and one.statistic == "mean" for one in matrix.targets[cell])
+    if tally.broken or not tally.finished or (has_mean and tally.unfinished):
+        return False
+    return matrix.verdict(cell, "signoff", SIGNOFF_LOOKS.alpha) == "INCONCLUSIVE"
 
 
 def check_cells(name: str, cells: Sequence[CellResult]) -> Check:
@@ -60,20 +60,6 @@ def check_cells(name: str, cells: Sequence[CellResult]) -> Check:
     )
 
 
-def check_errors(unfinished: Sequence[Unfinished | LostRuns]) -> Check:
-    broken = [entry for entry in unfinished if entry["status"] == "broken"]
-    if not broken:
-        late = sum(entry["count"] for entry in unfinished)
-        return passed("errors", "no run broke" + (f", and {late:,} timed out" if late else ""))
-    findings = [
-        f"{BalanceLabError(one['message'], file=one.get('file'), line=one.get('line'))}\n"
-        f"{one.get('replay', 'balance_lab career')}"
-        for one in broken
-    ]
-    summary = f"{counted(sum(entry['count'] for entry in broken), 'run')} broke"
-    return failed("errors", summary, findings, "Replay the run with that command, and mend it.")
-
-
 def _findings(cell: CellResult) -> Iterator[str]:
     if "verdict" not in cell:
         yield f"{cell_name(cell)}: it has no hard target"
@@ -82,20 +68,20 @@ def _findings(cell: CellResult) -> Iterator[str]:
     for target in cell["targets"]:
         if target["hard"] and target["verdict"] != "OK":
             ending = runs if target["verdict"] == "INCONCLUSIVE" else ""
+            if ending and target["n"] < cell["n"] - lost:
+                ending += f", and {target['n']:,} reported it"
             yield f"{cell_name(cell)}: {missed_target(target)}{ending}"
 
 
 def missed_target(target: TargetResult) -> str:
-    value = "unknown" if target["value"] is None else _figure(target["value"], target)
-    return f"{target['verdict']}, {target_name(target)} is {value} and should be {_band(target)}"
+    statistic = target["statistic"]
+    value = "unknown" if target["value"] is None else figure(target["value"], statistic)
+    band = band_text(target["band"], statistic)
+    return f"{target['verdict']}, {target_name(target)} is {value} and should be {band}"
 
 
-def _figure(value: float, target: TargetResult) -> str:
-    return figure(value, target["statistic"])
-
-
-def _band(target: TargetResult) -> str:
-    low, high = (None if end is None else _figure(end, target) for end in target["band"])
+def band_text(band: Sequence[float | None], statistic: str) -> str:
+    low, high = (None if end is None else figure(end, statistic) for end in band)
     text = f"{low} to {high}" if low and high else f"{low} or more" if low else f"{high} or less"
     return text.replace(".0%", "%")
 
@@ -110,4 +96,6 @@ def _advice(cell: CellResult) -> str:
         )
     if cell["broken"] or cell["timed_out"]:
         return "Unfinished runs are counted both ways: let them finish, or judge a quantile."
+    if any(one["hard"] and not one["n"] for one in cell["targets"]):
+        return "Keep a target to the cells whose runs report its metric."
     return "A cell stays INCONCLUSIVE on the edge of its band: move it further inside."

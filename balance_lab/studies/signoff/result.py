@@ -5,7 +5,9 @@ from typing import NotRequired, TypedDict
 from balance_lab.gamedata.value import Scalar
 from balance_lab.studies.calibrate import CalibrateResult
 from balance_lab.studies.career import CareerResult
+from balance_lab.studies.distributions.documents import DisttestResult
 from balance_lab.studies.documents import PlayHeader
+from balance_lab.studies.matchups import MatchupsResult
 from balance_lab.studies.matrix.cell_result import CellResult
 from balance_lab.studies.matrix.matrix import LevelResult
 from balance_lab.studies.matrix.unfinished import Unfinished
@@ -31,6 +33,7 @@ class SinceSnapshot(Comparison):
 
 
 class GateResult(PlayHeader):
+    fingerprint: NotRequired[str]  # as in `simulate`, once the cells were played
     passed: bool
     updated: bool  # whether golden/snapshot.json was written
     checks: list[Check]
@@ -43,4 +46,6 @@ class GateResult(PlayHeader):
     calibration: NotRequired[CalibrateResult]  # where it was run now
     career: NotRequired[CareerResult]
     population: NotRequired[PopulationResult]
+    matchups: NotRequired[MatchupsResult]
+    disttest: NotRequired[DisttestResult]
     snapshot: NotRequired[SinceSnapshot]  # where one could be compared

@@ -19,6 +19,7 @@ from balance_lab.studies.regression.saved import read_saved
 from balance_lab.studies.regression.words import cell_name, comparison_line, move_line
 from balance_lab.studies.signoff.check import Check, failed, passed
 from balance_lab.studies.signoff.result import ChangedValue, SinceSnapshot
+from balance_lab.studies.simulate import fingerprint
 
 NAME = "snapshot"
 SNAPSHOT_FILE = "golden/snapshot.json"
@@ -52,7 +53,7 @@ def take_snapshot(lab: Lab, cells: Sequence[CellResult]) -> SnapshotResult:
     sources = scan(lab.plan.project, lab.plan.document.section("engine").get("exclude", ()))
     return {
         **lab.play_header("snapshot", sum(cell["n"] for cell in cells)),
-        "fingerprint": lab.local_runner(lab.runner_name).fingerprint(lab.data),
+        "fingerprint": fingerprint(lab),
         "alpha": SIGNOFF_LOOKS.alpha,
         "cells": kept,
         "values": dict(_values(lab)),

@@ -27,8 +27,17 @@ class Answer:
     what_ifs: dict[str, list[Told]]  # by their values, where they are not all that there is
 
 
-def version_groups(sources: Sequence[Source]) -> dict[str, list[str]]:
-    """The files of each version of the game, by its hash."""
+def mixed_versions(sources: Sequence[Source]) -> dict[str, dict[str, list[str]]]:
+    """For each thing that changed between these results, the files of each of its hashes."""
+    found = {"the game": _by_game(sources)}
+    for source in sources:
+        if source.code:
+            what, digest = source.code
+            found.setdefault(what, {}).setdefault(digest, []).append(source.file)
+    return {what: groups for what, groups in found.items() if len(groups) > 1}
+
+
+def _by_game(sources: Sequence[Source]) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
     for source in sources:
         if source.game:
@@ -38,7 +47,7 @@ def version_groups(sources: Sequence[Source]) -> dict[str, list[str]]:
 
 def outdated(sources: Sequence[Source]) -> dict[str, list[str]]:
     """For each result that wrote to the game, the others that are of the game before it did."""
-    groups = version_groups(sources)
+    groups = _by_game(sources)
     found = {
         source.file: [file for file in groups[source.game] if file != source.file]
         for source in sources

@@ -10,7 +10,7 @@ from balance_lab.files import write_atomically
 from balance_lab.results.folder import SavedFile, read_folder
 from balance_lab.studies.documents import Header
 from balance_lab.views.page import careers, choices, fixes, generated, matrix, trust, tuning
-from balance_lab.views.page.answer import answer_of, outdated, version_groups
+from balance_lab.views.page.answer import answer_of, mixed_versions, outdated
 from balance_lab.views.page.blocks import Content, Section
 from balance_lab.views.page.rendering import draw, render
 from balance_lab.views.page.source import Source
@@ -53,7 +53,7 @@ class ReportResult(Header):
     answer: str  # the page's first sentence
     sections: list[str]
     sources: list[ReportSource]
-    mixed_games: bool  # whether the sources are of more than one version of the game
+    mixed_games: bool  # whether the sources are of more than one version of the game or model
 
 
 @dataclass
@@ -74,7 +74,7 @@ def report(folder: str | Path) -> ReportResult:
             file=str(folder),
             hint="Save one with `balance_lab simulate --out DIR`.",
         )
-    answer, versions = answer_of(found.shown), version_groups(found.shown)
+    answer, versions = answer_of(found.shown), mixed_versions(found.shown)
     sections = _sections(found.shown)
     page = render(
         answer=answer,
@@ -97,7 +97,7 @@ def report(folder: str | Path) -> ReportResult:
         "answer": answer.headline,
         "sections": [section.value for section in sections],
         "sources": found.listed,
-        "mixed_games": len(versions) > 1,
+        "mixed_games": bool(versions),
     }
 
 

@@ -6,12 +6,14 @@ from typing import Any
 
 from markupsafe import Markup
 
+from balance_lab.studies.regression.words import game_name
 from balance_lab.views.page.blocks import Content, Section
 from balance_lab.views.values import shown
 
 _HASHES = {
     "game_data_hash": "game",
     "before_hash": "game before",
+    "fingerprint": "code played",
     "source_hash": "game's files",
     "model_hash": "model",
     "cells_hash": "calibrated cells",
@@ -44,6 +46,20 @@ class Source:
         if self.command == "compare" and self.document["before"] == "today":
             return str(self.document["before_hash"])
         return None if self.overrides else self.document.get("game_data_hash")
+
+    @property
+    def code(self) -> tuple[str, str] | None:
+        """What played, and its hash, where the result tells it. A what-if patches Godot's files."""
+        document = self.document
+        if "fingerprint" not in document:
+            return None
+        if document["runner"] == "kernel":
+            return "the model", document["fingerprint"]
+        return None if self.overrides else ("the game's files", document["fingerprint"])
+
+    @property
+    def game_name(self) -> str:
+        return game_name(self.document)
 
     @property
     def hashes(self) -> list[tuple[str, str]]:

@@ -1,5 +1,8 @@
 """The gate, calibration, and `diff`."""
 
+from collections.abc import Callable
+from typing import Any, cast
+
 from balance_lab.plan.cells import CAMPAIGN
 from balance_lab.plan.targets import WIN_RATE
 from balance_lab.studies.calibrate import CalibrateResult, MetricComparison
@@ -8,7 +11,7 @@ from balance_lab.studies.regression import words
 from balance_lab.studies.regression.comparison import Comparison
 from balance_lab.studies.signoff.result import GateResult
 from balance_lab.views.calibrate import CONCLUSIONS, difference
-from balance_lab.views.page import careers, common, matrix
+from balance_lab.views.page import careers, choices, common, generated, matrix
 from balance_lab.views.page.blocks import (
     Badge,
     Block,
@@ -33,6 +36,12 @@ _STATUSES: dict[str, Tone] = {
     "failed": "bad",
     "skipped": "plain",
     "not_run": "unsure",
+}
+_STUDIES: dict[str, Callable[[Any], Content]] = {
+    "career": careers.career,
+    "population": careers.population,
+    "matchups": choices.matchups,
+    "disttest": generated.disttest,
 }
 
 
@@ -75,20 +84,18 @@ def gate(result: GateResult) -> Content:
         content.borrow(played)
     if "calibration" in result:
         content.borrow(calibrate(result["calibration"]))
-    if "career" in result:
-        played = careers.career(result["career"])
-        content.borrow(played)
-        content.findings += [one for one in played.findings if one.tone == "bad"]
+    for name, build in _STUDIES.items():
+        if name in result:
+            played = build(cast(Any, result)[name])
+            content.borrow(played)
+            content.findings += [one for one in played.findings if one.tone == "bad"]
     return content
 
 
 def diff(result: DiffResult) -> Content:
     content = Content()
-    old, new = (
-        f"{side['command']} (seed {side['seed']}, game {side['game_data_hash'][:8]})"
-        for side in (result["old"], result["new"])
-    )
-    content.add(Section.COMPARISONS, Prose(f"From {old} to {new}."), *_moves(result))
+    old, new = (words.side_name(side) for side in (result["old"], result["new"]))
+    content.add(Section.COMPARISONS, Prose(f"Old: {old}. New: {new}."), *_moves(result))
     text = f"Between two saved results, {words.comparison_line(result)}."
     lines = map(words.move_line, result["regressions"])
     content.find("good" if result["passed"] else "bad", text, Section.COMPARISONS, lines)
