@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from balance_lab.errors import RunError
+from balance_lab.cli.exits import a_run_broke, exit_code
 
 Knobs = Annotated[
     list[str] | None,
@@ -21,17 +21,12 @@ On = Annotated[
     typer.Option(
         "--on",
         metavar="SUBJECT",
-        help="What to measure: matrix (the default), career or population. Repeatable.",
+        help="What to measure: matrix (the default), modes, career or population. Repeatable.",
         show_default=False,
     ),
 ]
 Write = Annotated[bool, typer.Option("--write", help="Apply the fix, if it is confirmed.")]
 
 
-def played_exit_code(result: Mapping[str, Any]) -> int:
-    broke = any(trouble["status"] == "broken" for trouble in result["unfinished"])
-    return RunError.exit_code if broke else 0
-
-
 def fix_exit_code(result: Mapping[str, Any]) -> int:
-    return played_exit_code(result) or (0 if result["confirmed"] else 1)
+    return exit_code(broke=a_run_broke(result), passed=result["confirmed"])

@@ -11,7 +11,9 @@ from balance_lab.errors import BalanceLabError
 from balance_lab.plan.plan import Choice
 from balance_lab.studies.lab import Lab
 from balance_lab.studies.tuning import stages
+from balance_lab.studies.tuning.aiming import home_in
 from balance_lab.studies.tuning.budget import Budget
+from balance_lab.studies.tuning.deciding import Winner
 from balance_lab.studies.tuning.documents import Objective, TuneResult
 from balance_lab.studies.tuning.fixing import Problem
 from balance_lab.studies.tuning.journal import Journal
@@ -28,8 +30,6 @@ MAX_SCANNED_KNOBS = 8
 MIN_BUDGET_EFFORT = 1000
 TRIALS_A_KNOB = 15  # where no budget is given
 MAX_DEFAULT_TRIALS = 300
-
-Winner = tuple[Search, Point]
 
 
 def tune(
@@ -150,7 +150,7 @@ def _solve(
     # A fix of one line is the best kind, and a joint search would seldom come upon it.
     is_joint = len(knobs) > 1 or bool(session.objectives)
     for axis in range(len(knobs) if len(knobs) <= MAX_SCANNED_KNOBS else 0):
-        with search.spending((0.5 if is_joint else 0.7) / (len(knobs) - axis)):
+        with search.spending(0.5 / (len(knobs) - axis)):
             stages.coarse_to_fine(search, [axis])
     if is_joint:
         trials = min(MAX_DEFAULT_TRIALS, TRIALS_A_KNOB * (len(knobs) + 2 * len(session.objectives)))
@@ -158,8 +158,12 @@ def _solve(
         with search.spending(0.4):
             starts = [start or search.today, *known]
             optimize(search, MAX_TRIALS if budget.is_limited else trials, starts)
-    with search.spending(0.6):
+    with search.spending(0.5):
         stages.race(search)
+    if len(session.objectives) < 2 and search.effort(search.ranking()[0]) < FINAL:
+        leader = home_in(search)
+        search.ran_out = True
+        return search, leader
     with search.spending(1):
         if session.objectives:
             stages.settle_front(search)

@@ -43,6 +43,11 @@ def show(result: CompareResult, console: Console) -> None:
         console.print("A rate's change is in points. An effect of 0.2 is small, and 0.8 large.")
     if same := len(result["cells"]) - len(moved):
         console.print(f"No run changed in {count(same, 'cell')}.")
+    if result["runner"] == "kernel" and result["before"] != "today":
+        console.print(
+            "Today's model played both, so it shows only changes to what the plan reads. "
+            "--runner engine shows changes to the game's code too."
+        )
     for side, labels in (("before", result["only_before"]), ("after", result["only_after"])):
         if labels:
             console.print(plain(f"Not compared, as they exist only {side}: {words.some(labels)}"))

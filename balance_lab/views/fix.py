@@ -28,6 +28,10 @@ def show(result: Fix, console: Console) -> None:
     console.print()
     console.print(_candidates(title, listed, tuned.get("objectives", [])))
     console.print(plain("Margin: the points by which the worst hard target is in band.", "dim"))
+    for one in result["abandoned"]:
+        edits = "; ".join(f"{edit['address']}={edit['new']}" for edit in one["edits"])
+        found = f"a margin of {one['margin']:+.1f} in {one['runs']:,} fresh runs"
+        console.print(plain(f"Gave up on {edits or 'no change'}: {found}."), soft_wrap=True)
     show_confirmation(result, console)
     show_misses(result["misses"], console)
     show_unfinished(result["unfinished"], console)
@@ -50,8 +54,7 @@ def show_confirmation(result: Fix, console: Console) -> None:
     confirmation = result["confirmation"]
     if confirmation is None:
         return
-    confidence = f"{confirmation['confidence'] * 100:.3g}% interval"
-    figures = ("before", "after", confidence, "runs", "band")
+    figures = ("before", "after", words.interval_name(confirmation["cells"]), "runs", "band")
     made = table("", *figures, "verdict", title="Confirmation, on fresh seeds", right=figures)
     made.padding = (0, 0, 0, 1)
     for cell in confirmation["cells"]:
@@ -68,11 +71,14 @@ def show_confirmation(result: Fix, console: Console) -> None:
             )
     console.print()
     console.print(made)
+    words.print_lines(words.confidence_lines(confirmation["cells"]), console)
     if untouched := len(confirmation["untouched"]):
         console.print(f"The fix changed no run in {count(untouched, 'other cell')}.")
     for cell in confirmation["cells"]:
         if cell["broke"]:
-            console.print(plain(f"It breaks a {cell['subject']} target: {cell['label']}", "red"))
+            console.print(
+                plain(f"It breaks a target of the {cell['subject']}: {cell['label']}", "red")
+            )
         if codes := ", ".join(cell["new_warnings"]):
             console.print(plain(f"New warning in {cell['label']}: {codes}", "yellow"))
 

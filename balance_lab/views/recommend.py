@@ -1,5 +1,6 @@
 """The terminal view of `recommend`: each knob's range and elasticities, then the surrogate."""
 
+import math
 from collections.abc import Sequence
 
 from rich.console import Console
@@ -56,7 +57,12 @@ def show_rule(rule: str, console: Console) -> None:
 
 
 def _stretch(low: float | None, high: float | None) -> str:
-    return "nowhere" if low is None or high is None else f"{low:.4g} to {high:.4g}"
+    if low is None or high is None:
+        return "nowhere"
+    # Enough digits to tell the ends apart, however narrow the stretch is beside its size.
+    size = max(abs(low), abs(high))
+    digits = max(4, 2 + math.ceil(math.log10(size / (high - low)))) if high > low else 10
+    return " to ".join(f"{float(f'{end:.{digits}g}'):.15g}" for end in (low, high))
 
 
 def _effects(advice: Advice, series: Sequence[Series]) -> Table:
@@ -81,7 +87,7 @@ def _show_surrogate(result: RecommendResult, surrogate: Surrogate, console: Cons
     console.print(plain(f"\nA random forest over {surrogate['points']} points", "bold"))
     console.print("Importance: " + ", ".join(f"{name} {percent(share)}" for share, name in ranked))
     asked = [
-        "\n".join(f"{name}={value:g}" for name, value in zip(names, one["values"], strict=True))
+        "\n".join(f"{name}={value:.15g}" for name, value in zip(names, one["values"], strict=True))
         for one in surrogate["predictions"]
     ]
     figures = ("held-out error", "of a constant", *asked)

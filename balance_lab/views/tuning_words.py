@@ -6,7 +6,13 @@ from rich.console import Console
 from rich.text import Text
 
 from balance_lab.studies.set_values import MadeEdit
-from balance_lab.studies.tuning.documents import MeasureKey, Reading, Series, ValueChange
+from balance_lab.studies.tuning.documents import (
+    CheckedCell,
+    MeasureKey,
+    Reading,
+    Series,
+    ValueChange,
+)
 from balance_lab.views.console import plain
 from balance_lab.views.values import shown
 from balance_lab.views.wording import number, percent, verdict_text
@@ -37,6 +43,19 @@ def signed(measure: MeasureKey, difference: float | None) -> str:
 
 def interval(measure: MeasureKey, reading: Reading) -> str:
     return _span(measure, reading["ci_low"], reading["ci_high"], 1)
+
+
+def interval_name(cells: Sequence[CheckedCell]) -> str:
+    """With its confidence, where they all have the same."""
+    confidences = {cell["confidence"] for cell in cells}
+    return f"{confidences.pop() * 100:.4g}% interval" if len(confidences) == 1 else "interval"
+
+
+def confidence_lines(cells: Sequence[CheckedCell]) -> list[str]:
+    """What `interval_name` could not say."""
+    by_subject = {cell["subject"]: cell["confidence"] for cell in cells}
+    each = ", ".join(f"{share * 100:.4g}% for {name}" for name, share in by_subject.items())
+    return [f"The intervals are {each}."] if len(set(by_subject.values())) > 1 else []
 
 
 def band(measure: MeasureKey) -> str:

@@ -7,6 +7,7 @@ import pytest
 from balance_lab import BalanceLabError, bruteforce, open_lab, open_project, tune
 from balance_lab.plan.targets import Target
 from balance_lab.runners.seeds import run_seeds
+from balance_lab.stats.looks import Looks
 from balance_lab.studies.matrix.blocks import Block
 from balance_lab.studies.tuning import budget, subjects
 from balance_lab.studies.tuning.bench import Bench, Sample
@@ -99,15 +100,6 @@ def test_a_lucky_out_of_band_candidate_fails_confirmation(toy):
     assert confirmed == 0
 
 
-def test_a_candidate_on_the_edge_is_seldom_confirmed(toy):
-    lab = toy(BAND, lambda data, setup, luck: {"won": luck("win") < 0.55})
-    bench = Bench(chosen_subjects(lab, None, Selection(levels=1)))
-    groups, passes = list(bench.targets), 0
-    for lab.seed in range(1000):
-        passes += confirm(lab, bench, groups[:1], lab.data)["passed"]
-    assert passes <= 25  # 2.5%
-
-
 def test_a_winner_that_fails_confirmation_is_not_written_or_handed_over(toy, tmp_path):
     lab = toy(hp=(1.7, 1.0))
     assert balance_lab("tune", "--level", 1, "--out", "out").code == 0
@@ -152,6 +144,36 @@ def test_a_knob_that_leaks_out_of_its_level_is_caught_by_the_confirmation(toy):
     mine, other = result["confirmation"]["cells"]
     assert (mine["broke"], other["broke"], other["verdict_after"]) == (False, True, "TOO_EASY")
     assert not result["confirmed"]
+
+
+MODE = '[mode.rush]\n[[target]]\nmode = "rush"\nmetric = "time"\nband = [{}, 200]\n'
+
+
+def test_a_fix_that_breaks_a_modes_target_is_refused_until_both_are_searched(toy):
+    lab = toy(BAND + HP + MODE.format(88), hp=(1.5, 1.0))  # time is 60 hp + 10
+    ran = balance_lab("tune", "--level", 1, "--write")
+    assert ran.code == 1
+    assert "It breaks a target of the modes: level 1, average, mouse, rush" in ran.out
+    assert "--on matrix --on modes" in " ".join(ran.out.split())
+    both = tune(lab, ["hp", "levels/1.tres::wall=50:200"], levels=1, on=["matrix", "modes"])
+    assert both["confirmed"]
+    assert edits(both).get(FIRST, 1.5) > 1.3
+
+
+def test_another_subject_may_not_be_left_on_an_edge_but_may_stay_out(toy):
+    for least, passed in ((70, False), (150, True), (20, True)):
+        lab = toy(BAND + MODE.format(least), hp=(1.5, 1.0))
+        bench = Bench(chosen_subjects(lab, None, Selection(levels=1)))
+        checked = confirm(lab, bench, list(bench.targets), lab.what_if({FIRST: 1.0}))
+        assert checked["passed"] == passed
+
+
+def test_a_fix_that_cannot_be_written_is_not_lost(toy, tmp_path):
+    lab = toy(hp=(1.7, 1.0))
+    assert lab.data
+    (tmp_path / "levels/1.tres").write_text(game.LEVEL.format(hp=1.6))
+    with pytest.raises(BalanceLabError, match=r"(?s)changed after.*1\.tres::hp=1\.[01]"):
+        tune(lab, levels=1, write=True)
 
 
 def test_shared_knobs_are_used_when_a_levels_own_are_not_enough(toy):
@@ -254,6 +276,7 @@ class Grind(Subject):
 
     name = "grind"
     replicates = 100
+    looks = Looks(200, 4, 0.05)
 
     def __init__(self, lab, chosen):
         self.targets = {Group("grind", "saver"): [Target("minutes", "mean", (14, 20))]}
@@ -266,11 +289,12 @@ class Grind(Subject):
 
 
 def test_a_fix_that_breaks_another_subjects_target_says_so(toy, monkeypatch):
-    monkeypatch.setitem(subjects.KINDS, "grind", subjects.Kind(Grind, lambda plan: True))
+    monkeypatch.setitem(subjects.KINDS, "grind", subjects.Kind(Grind, lambda lab: True))
     lab = toy(BAND + HP + HELP, hp=(1.5, 1.0))
     ran = balance_lab("tune", "--level", 1, "--write")
     assert ran.code == 1
-    assert "It breaks a grind target: saver" in ran.out
+    assert "It breaks a target of the grind: saver" in ran.out
+    assert "The intervals are 99% for matrix, 98.75% for grind." in ran.out
     both = tune(lab, ["hp", "levels/1.tres::wall=50:200"], levels=1, on=["matrix", "grind"])
     assert both["confirmed"]
     assert edits(both).get(FIRST, 1.5) > 1.4

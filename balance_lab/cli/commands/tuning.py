@@ -4,17 +4,14 @@ from typing import Annotated, Any
 
 import typer
 
+from balance_lab.cli.exits import exit_if_a_run_broke
 from balance_lab.cli.frame import Context, command
-from balance_lab.cli.options import GAME_OPTIONS, Inputs, Levels, Loadouts, Runs, Styles
-from balance_lab.cli.tuning_options import Knobs, On, Write, fix_exit_code, played_exit_code
+from balance_lab.cli.options import GAME_OPTIONS, Inputs, Levels, Loadouts, Runs, Styles, option
+from balance_lab.cli.tuning_options import Knobs, On, Write, fix_exit_code
 from balance_lab.errors import BalanceLabError
 
 
-def _option(flag: str, metavar: str, text: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=text, show_default=False)
-
-
-@command("compare", exit_code=played_exit_code)
+@command("compare", exit_code=exit_if_a_run_broke)
 def compare(
     context: Context,
     revision: Annotated[
@@ -43,19 +40,19 @@ def compare(
     )
 
 
-@command("sweep", exit_code=played_exit_code)
+@command("sweep", exit_code=exit_if_a_run_broke)
 def sweep(
     context: Context,
     knobs: Knobs = None,
     method: Annotated[
         str | None,
-        _option("--method", "grid|random|lhs", "Default grid, or lhs with over 3 knobs."),
+        option("--method", "grid|random|lhs", "Default grid, or lhs with over 3 knobs."),
     ] = None,
     points: Annotated[
-        int | None, _option("--points", "N", "For each knob in a grid, and otherwise in all.")
+        int | None, option("--points", "N", "For each knob in a grid, and otherwise in all.")
     ] = None,
     metrics: Annotated[
-        list[str] | None, _option("--metric", "NAME", "Also record this mean. Repeatable.")
+        list[str] | None, option("--metric", "NAME", "Also record this mean. Repeatable.")
     ] = None,
     on: On = None,
     levels: Levels = None,
@@ -91,7 +88,7 @@ def recommend(
     ] = False,
     predict: Annotated[
         list[str] | None,
-        _option("--predict", "KNOB=VALUE,...", "Ask the forest about these values. Repeatable."),
+        option("--predict", "KNOB=VALUE,...", "Ask the forest about these values. Repeatable."),
     ] = None,
 ) -> Mapping[str, Any]:
     """Give each knob's effect and recommended range, from a saved sweep."""
@@ -141,16 +138,16 @@ def tune(
     context: Context,
     knobs: Knobs = None,
     write: Write = False,
-    budget: Annotated[int | None, _option("--budget", "RUNS", "Search for so many runs.")] = None,
-    minutes: Annotated[float | None, _option("--minutes", "N", "Search for so long.")] = None,
+    budget: Annotated[int | None, option("--budget", "RUNS", "Search for so many runs.")] = None,
+    minutes: Annotated[float | None, option("--minutes", "N", "Search for so long.")] = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on from the search saved in --out.")
     ] = False,
     objectives: Annotated[
         list[str] | None,
-        _option("--objective", "min|max:METRIC", "What else to want. Two give a Pareto front."),
+        option("--objective", "min|max:METRIC", "What else to want. Two give a Pareto front."),
     ] = None,
-    pick: Annotated[int | None, _option("--pick", "N", "Confirm this one of the front.")] = None,
+    pick: Annotated[int | None, option("--pick", "N", "Confirm this one of the front.")] = None,
     on: On = None,
     levels: Levels = None,
     styles: Styles = None,

@@ -120,8 +120,9 @@ class Bench:
 class Sample:
     """The replicates that some groups of one game have had so far, on the seeds of one phase."""
 
-    def __init__(self, bench: Bench, groups: Iterable[Group], phase: Phase) -> None:
-        self.bench, self.phase = bench, phase
+    def __init__(self, bench: Bench, groups: Iterable[Group], phase: Phase, first: int = 0) -> None:
+        """`first` is the number of its first replicate."""
+        self.bench, self.phase, self.first = bench, phase, first
         self.tallies = {
             group: Tally([one.metric for one in bench.targets[group] if one.quantile is not None])
             for group in groups
@@ -133,7 +134,10 @@ class Sample:
         self, data: GameData, sizes: Sizes, on_progress: OnProgress | None = None
     ) -> Iterator[Block[Group]]:
         """Adds replicates until these groups have `sizes`, and gives each block as it is added."""
-        wanted = {group: range(self.tallies[group].n, size) for group, size in sizes.items()}
+        wanted = {
+            group: range(self.first + self.tallies[group].n, self.first + size)
+            for group, size in sizes.items()
+        }
         for block in self.bench.play(data, self.phase, wanted, on_progress):
             self.tallies[block.key].add(block.outcomes, block.first_run)
             self.digests[block.key] = _digest(self.digests[block.key], block.outcomes)

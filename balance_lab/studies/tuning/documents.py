@@ -250,6 +250,7 @@ class CheckedCell(GroupKey):
 
     required: bool
     broke: bool
+    confidence: float  # of each interval in `after`
     verdict_before: Verdict | None
     verdict_after: Verdict | None
     targets: list[CheckedTarget]
@@ -259,7 +260,6 @@ class CheckedCell(GroupKey):
 class Confirmation(TypedDict):
     passed: bool
     runs: int
-    confidence: float  # of each interval in `after`
     cells: list[CheckedCell]
     untouched: list[str]  # the labels of cells where the fix changed no run that was tried
 
@@ -290,6 +290,7 @@ class Fix(PlayHeader):
     search_runs: int
     shortlist: list[Candidate]
     confirmation: Confirmation | None  # null where nothing was worth confirming
+    abandoned: list[Candidate]  # whose confirmation was given up, with the figures that it gave
     misses: list[Miss]
     notes: list[str]
     unfinished: list[Trouble]

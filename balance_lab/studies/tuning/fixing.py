@@ -6,13 +6,15 @@ from pathlib import Path
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.data import GameData
+from balance_lab.studies.careers.settings import has_career
 from balance_lab.studies.lab import Lab
 from balance_lab.studies.set_values import MadeEdit, refuse_what_ifs
 from balance_lab.studies.tuning.bench import Bench
-from balance_lab.studies.tuning.confirming import confirm, touched
+from balance_lab.studies.tuning.confirming import touched
+from balance_lab.studies.tuning.deciding import Decision, Winner, decide, values_of
 from balance_lab.studies.tuning.documents import Fix, Number
 from balance_lab.studies.tuning.handover import check_room, hand_over
-from balance_lab.studies.tuning.knob import Knob, Point, assignments
+from balance_lab.studies.tuning.knob import Knob
 from balance_lab.studies.tuning.misses import misses_of
 from balance_lab.studies.tuning.scope import Names, knobs_and_cells
 from balance_lab.studies.tuning.search import GLANCE, Search
@@ -20,7 +22,6 @@ from balance_lab.studies.tuning.subject import Group
 from balance_lab.studies.tuning.subjects import Selection, chosen_subjects
 
 SHORTLIST = 5  # for each search
-HOPELESS_MARGIN = -1.0  # further out than this on the search's own seeds, nothing is confirmed
 
 
 class Problem:
@@ -67,25 +68,27 @@ class Problem:
 
     def conclude(
         self,
-        winners: Sequence[tuple[Search, Point]],
+        winners: Sequence[Winner],
         searches: Sequence[Search],
         search_runs: int,
     ) -> Fix:
         """Confirms the winners together, then hands the fix over and writes it if asked."""
         lab = self.lab
-        values: dict[str, Number] = {}
-        for search, point in winners:
-            values |= assignments(search.knobs, point)
+        decision = decide(lab, self.bench, self.groups, winners)
+        values, confirmation = decision.values, decision.confirmation
         fixed = lab.what_if(values)
-        confirmation = None
-        if all(search.last_score(point).margin > HOPELESS_MARGIN for search, point in winners):
-            confirmation = confirm(lab, self.bench, self.groups, fixed)
         confirmed = bool(confirmation and confirmation["passed"])
         if self.out:
             hand_over(self.out, self.command, fixed.project if confirmed else None)
         written = self.write and confirmed and bool(values)
         if written:
-            fixed.project.write()
+            try:
+                fixed.project.write()
+            except BalanceLabError as error:  # the search may have taken hours
+                found = " ".join(f"{address}={value}" for address, value in values.items())
+                error.hint = f"The confirmed fix, for `balance_lab set`, is: {found}"
+                raise
+        is_aimed = values != values_of(winners)  # so the search's own misses are not the fix's
         return {
             **lab.play_header(self.command, self.bench.total_runs),
             "confirmed": confirmed,
@@ -103,19 +106,31 @@ class Problem:
                 for point in list(dict.fromkeys([winner, *search.ranking()]))[:SHORTLIST]
             ],
             "confirmation": confirmation,
-            "misses": [] if confirmed else [m for pair in winners for m in misses_of(*pair)],
-            "notes": self._notes(winners, values, confirmed),
+            "abandoned": decision.abandoned,
+            "misses": []
+            if confirmed or is_aimed
+            else [m for pair in winners for m in misses_of(*pair)],
+            "notes": self._notes(winners, decision, confirmed),
             "unfinished": self.bench.unfinished,
         }
 
-    def _notes(
-        self, winners: Sequence[tuple[Search, Point]], values: dict[str, Number], confirmed: bool
-    ) -> list[str]:
-        notes = []
+    def _notes(self, winners: Sequence[Winner], decision: Decision, confirmed: bool) -> list[str]:
+        notes, values = [], decision.values
+        if values != values_of(winners):
+            notes.append("The search was short, so the fix was aimed between the values it tried.")
         if self.lab.overrides:
             notes.append("The edits are on top of --set, and the diff holds both.")
         if confirmed:
+            if values and has_career(self.lab.plan):
+                notes.append(
+                    "Career flags, such as GRIND_WALL, were not checked. `balance_lab career` "
+                    "checks them, and so does `balance_lab gate`."
+                )
             return notes
+        cells = decision.confirmation["cells"] if decision.confirmation else []
+        if broken := [c["subject"] for c in cells if c["broke"] and not c["required"]]:
+            names = dict.fromkeys([self.groups[0].subject, *self._on, *broken])
+            notes.append(f"To search for a fix that suits both, give --on {' --on '.join(names)}.")
         if any(search.ran_out for search, _ in winners):
             notes.append("The budget ended the search early. A larger one may find a fix.")
         for knob in self.knobs:

@@ -12,8 +12,7 @@ MAX_CONFLICTS = 3
 
 
 def misses_of(search: Search, best: Point) -> list[Miss]:
-    targets = search.session.bench.targets
-    hard = [(group, target) for group in search.groups for target in targets[group] if target.hard]
+    hard = search.hard_targets
     scores = [search.last_score(point) for point in search.scores]
     mine, found = search.last_score(best), []
     for index, (group, target) in enumerate(hard):

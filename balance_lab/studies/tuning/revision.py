@@ -54,6 +54,8 @@ def lab_at(lab: Lab, revision: str) -> Iterator[Lab]:
             scheduler=lab.scheduler,
         ) as past:
             past.progress = lab.progress
+            if lab.observer:  # nothing in a saved run would tell the two games apart
+                lab.progress.warn(f"--save-runs keeps today's runs only, not those of {revision}")
             yield past
 
 

@@ -11,6 +11,7 @@ from balance_lab.studies.matrix.judging import judge_target
 from balance_lab.studies.matrix.tally import Tally
 from balance_lab.studies.tuning.bench import NO_BAND, Sample
 from balance_lab.studies.tuning.documents import Objective
+from balance_lab.studies.tuning.subject import Group
 
 FULL_MARGIN = 3  # further inside a band than this is no better
 NO_DATA = -1000.0  # the margin of a target that no run reported on
@@ -40,9 +41,12 @@ class Score(NamedTuple):
         return math.hypot(*(max(0.0, FULL_MARGIN - margin) for margin in self.margins))
 
 
-def score(sample: Sample, objectives: Sequence[Objective]) -> Score:
+def score(
+    sample: Sample, objectives: Sequence[Objective], groups: Sequence[Group] | None = None
+) -> Score:
     margins, values, signed_off = [], [], True
-    for group, tally in sample.tallies.items():
+    for group in groups or sample.tallies:
+        tally = sample.tallies[group]
         for target in sample.bench.targets[group]:
             if target.hard:
                 found = judge_target(tally, target, "signoff")
@@ -80,18 +84,25 @@ def _mean(sample: Sample, metric: str) -> float | None:
     return sum(values) / len(values) if values else None
 
 
-def _margin(target: Target, value: float, tally: Tally, n: int) -> float:
-    if not n or math.isnan(value):
-        return NO_DATA
+def room(target: Target, value: float) -> float:
+    """The points by which a value is inside the band."""
     low, high = target.band
-    unknown = tally.unfinished / (n + tally.unfinished)
-    if target.statistic == "rate":
-        # Unfinished runs count against it, and a rate cannot leave a band at 0 or at 1.
-        least = value * (1 - unknown)
-        rooms = [least - low if low > 0 else 1.0, high - least - unknown if high < 1 else 1.0]
+    if target.statistic == "rate":  # which cannot leave a band at 0 or at 1
+        rooms = [value - low if low > 0 else 1.0, high - value if high < 1 else 1.0]
         return min(rooms) / (min(0.01, (high - low) / 10) or 0.01)
     edge = abs(low if math.isfinite(low) else high)
     point = (high - low) / 30 if 0 < high - low < math.inf else (edge or 1.0) / 100
-    margin = min(value - low, high - value) / point - 100 * unknown
+    return min(value - low, high - value) / point
+
+
+def _margin(target: Target, value: float, tally: Tally, n: int) -> float:
+    """Unfinished runs count against it."""
+    if not n or math.isnan(value):
+        return NO_DATA
+    unknown = tally.unfinished / (n + tally.unfinished)
+    if target.statistic == "rate":
+        least = value * (1 - unknown)
+        return min(room(target, least), room(target, least + unknown))
+    margin = room(target, value) - 100 * unknown
     # A mean with unfinished runs can never be signed off.
     return min(margin, -1 - 100 * unknown) if unknown and target.statistic == "mean" else margin

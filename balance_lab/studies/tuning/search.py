@@ -6,6 +6,7 @@ met the same luck.
 
 import hashlib
 import math
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -59,6 +60,9 @@ class Search:
     ) -> None:
         self.session, self.knobs, self.groups, self.budget = session, knobs, groups, budget
         self.today = today_of(knobs)
+        targets = session.bench.targets
+        # In the order of a score's margins.
+        self.hard_targets = [(g, target) for g in groups for target in targets[g] if target.hard]
         self.scores: dict[Point, dict[int, Score]] = {}  # by effort
         self.front: list[Point] = []  # of several objectives
         self.ran_out = False
@@ -74,6 +78,12 @@ class Search:
             self.budget.check(self._price(point, effort))
             self._score(point, effort)
         return self.scores[point][effort]
+
+    def affordable(self, point: Point, most: int) -> int:
+        """The greatest effort up to `most` that the budget allows this point."""
+        efforts = range(max(self.scores.get(point, ()), default=0) + 1, most + 1)
+        count = bisect_right(efforts, self.budget.runs_left, key=lambda e: self._price(point, e))
+        return min(most, efforts.start + count - 1)
 
     @contextmanager
     def spending(self, share: float) -> Iterator[None]:
@@ -150,21 +160,25 @@ class Search:
 
     def candidate(self, point: Point) -> Candidate:
         effort = self.effort(point)
+        runs = max(self.session.bench.scaled(self.groups, effort).values())
+        found = self.described(point, runs, self.last_score(point).margin)
+        values = [value for value in self.objectives(point, effort) if value is not None]
+        if values and len(values) == len(self.session.objectives):
+            found["objectives"] = values
+        return found
+
+    def described(self, point: Point, runs: int, margin: float) -> Candidate:
         olds = {knob.address: knob.today for knob in self.knobs}
-        found = Candidate(
+        return Candidate(
             levels=list(dict.fromkeys(group.level for group in self.groups if group.level)),
             edits=[
                 ValueChange(address=address, old=olds[address], new=new)
                 for address, new in assignments(self.knobs, point).items()
             ],
-            runs=max(self.session.bench.scaled(self.groups, effort).values()),
-            margin=self.last_score(point).margin,
+            runs=runs,
+            margin=margin,
             change=self.change(point),
         )
-        values = [value for value in self.objectives(point, effort) if value is not None]
-        if values and len(values) == len(self.session.objectives):
-            found["objectives"] = values
-        return found
 
     def _what_if(self, point: Point) -> GameData:
         return self.session.lab.what_if(assignments(self.knobs, point))

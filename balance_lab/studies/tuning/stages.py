@@ -55,7 +55,7 @@ def coarse_to_fine(search: Search, axes: Sequence[int]) -> None:
             yield tuple(by_axis.get(axis, today) for axis, today in enumerate(search.today))
 
     coarse = [
-        [knob.today, *map(knob.at, range(0, knob.last + strides[axis], strides[axis]))]
+        [knob.today, *map(knob.at, _widest_first(knob.last, strides[axis]))]
         for axis, knob in knobs.items()
     ]
     leaders = screen(search, grid(coarse))
@@ -73,10 +73,16 @@ def coarse_to_fine(search: Search, axes: Sequence[int]) -> None:
         leaders = search.best([*leaders, *fresh], SCREEN, len(leaders) + len(fresh))
 
 
+def _widest_first(last: int, stride: int) -> list[int]:
+    """Every `stride`th index, so ordered that a scan which is cut short still spans the range."""
+    places = range(math.ceil(last / stride) + 1)
+    return [stride * at for at in sorted(places, key=lambda at: (at % 2, at % 4))]
+
+
 def race(search: Search) -> None:
     """Successive halving: twice the runs for the better half, until the final effort."""
     field, effort = _contenders(search, search.measured(SCREEN), SCREEN, ENTRANTS), SCREEN
-    while effort < FINAL:
+    while effort < FINAL and len(search.measured(SCREEN)) > 1:
         effort *= 2
         field = search.best(field, effort, max(2, len(field) // 2))
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from balance_lab.plan.cells import choose
-from balance_lab.plan.plan import Choice, Plan
+from balance_lab.plan.cells import Cell, choose
+from balance_lab.plan.plan import Choice
 from balance_lab.studies.careers.subject import CareerSubject
 from balance_lab.studies.lab import Lab
 from balance_lab.studies.populations.subject import PopulationSubject
@@ -25,7 +25,7 @@ class Selection:
 
 class Kind(NamedTuple):
     make: Callable[[Lab, Selection], Subject]
-    has_targets: Callable[[Plan], bool]  # if so, every fix is checked against it
+    has_targets: Callable[[Lab], bool]  # if so, every fix is checked against it
 
 
 def _matrix(lab: Lab, chosen: Selection) -> Subject:
@@ -33,17 +33,20 @@ def _matrix(lab: Lab, chosen: Selection) -> Subject:
     return MatrixSubject(lab, cells)
 
 
-def _modes(lab: Lab, chosen: Selection) -> Subject:
+def _mode_cells(lab: Lab, chosen: Selection) -> list[Cell]:
     plan, data = lab.plan, lab.data
     levels = {cell.level for cell in plan.cells(data, chosen.levels)}
-    cells = [
+    return [
         cell
         for mode in plan.modes[1:]
         for cell in plan.cells(data, None, chosen.styles, chosen.inputs, chosen.loadouts, mode)
-        if cell.level in levels
+        if not chosen.levels or cell.level in levels
     ]
-    if not cells:
-        raise plan.document.error(("mode",), "the plan has no [mode.KEY] for these levels")
+
+
+def _modes(lab: Lab, chosen: Selection) -> Subject:
+    if not (cells := _mode_cells(lab, chosen)):
+        raise lab.plan.document.error(("mode",), "the plan has no [mode.KEY] for these levels")
     return _ModeSubject(lab, cells)
 
 
@@ -52,15 +55,15 @@ class _ModeSubject(MatrixSubject):
 
 
 KINDS: dict[str, Kind] = {
-    "matrix": Kind(_matrix, lambda plan: True),
-    "modes": Kind(_modes, lambda plan: False),  # each mode would add a matrix to every confirmation
+    "matrix": Kind(_matrix, lambda lab: True),
+    "modes": Kind(_modes, lambda lab: bool(_mode_cells(lab, Selection()))),
     "career": Kind(
         lambda lab, chosen: CareerSubject(lab, chosen.styles, chosen.inputs),
-        lambda plan: "target" in plan.document.section("career"),
+        lambda lab: "target" in lab.plan.document.section("career"),
     ),
     "population": Kind(
         lambda lab, chosen: PopulationSubject(lab),
-        lambda plan: "target" in plan.document.section("population"),
+        lambda lab: "target" in lab.plan.document.section("population"),
     ),
 }
 
@@ -71,4 +74,4 @@ def chosen_subjects(lab: Lab, on: Iterable[str] | str | None, chosen: Selection)
 
 def judged_subjects(lab: Lab) -> list[Subject]:
     """The whole of everything that the plan has targets on."""
-    return [kind.make(lab, Selection()) for kind in KINDS.values() if kind.has_targets(lab.plan)]
+    return [kind.make(lab, Selection()) for kind in KINDS.values() if kind.has_targets(lab)]

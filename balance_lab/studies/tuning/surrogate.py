@@ -22,9 +22,12 @@ def fit_surrogate(sweep: SweepResult, untried: Sequence[Point]) -> Surrogate:
         raise missing_extra("--surrogate", "surrogate") from None
 
     points = {tuple(p["values"]): p["readings"] for p in (*sweep["points"], *sweep["axis_points"])}
-    if len(points) < MIN_POINTS:
+    # Axis points crowd along lines, where a forest does better than it would at a new point. They
+    # help to fit it, and are never held out.
+    planned = len({tuple(point["values"]) for point in sweep["points"]})
+    if planned < MIN_POINTS:
         raise BalanceLabError(
-            f"a surrogate needs {MIN_POINTS} points, and this sweep has {len(points)}",
+            f"a surrogate needs {MIN_POINTS} points, and this sweep has {planned}",
             hint="Sweep again with more --points.",
         )
     x = np.array(list(points), float)
@@ -41,7 +44,8 @@ def fit_surrogate(sweep: SweepResult, untried: Sequence[Point]) -> Surrogate:
         return RandomForestRegressor(TREES, random_state=0).fit(x[rows], targets)
 
     generator = np.random.default_rng(0)
-    folds = generator.permutation(len(x)) % FOLDS
+    folds = np.full(len(x), FOLDS)
+    folds[:planned] = generator.permutation(planned) % FOLDS
     squares, guessed = np.zeros(known.size), np.zeros(known.size)
     shuffled = np.zeros((x.shape[1], known.size))
     for fold in range(FOLDS):
@@ -57,8 +61,8 @@ def fit_surrogate(sweep: SweepResult, untried: Sequence[Point]) -> Surrogate:
     fits = [
         SeriesFit(
             series=int(index),
-            held_out_error=float(np.sqrt(squares[at] / len(x)) * scale[at]),
-            baseline_error=float(np.sqrt(guessed[at] / len(x)) * scale[at]),
+            held_out_error=float(np.sqrt(squares[at] / planned) * scale[at]),
+            baseline_error=float(np.sqrt(guessed[at] / planned) * scale[at]),
             importances=_shares(added[:, at].tolist()),
         )
         for at, index in enumerate(known)

@@ -96,7 +96,7 @@ def _find(content: Content, result: Fix, edits: list[str], misses: list[str]) ->
 
 
 def confirmed_cells(confirmation: Confirmation) -> list[Block]:
-    strips, notes = [], []
+    strips, notes = [], words.confidence_lines(confirmation["cells"])
     for cell in confirmation["cells"]:
         for target in cell["targets"]:
             name = f"{cell['label']}: {words.measure_name(target)}"
@@ -106,12 +106,12 @@ def confirmed_cells(confirmation: Confirmation) -> list[Block]:
             strip.before = target["before"]["value"]
             strips.append(strip)
         if cell["broke"]:
-            notes.append(f"It breaks a {cell['subject']} target: {cell['label']}")
+            notes.append(f"It breaks a target of the {cell['subject']}: {cell['label']}")
         if codes := ", ".join(cell["new_warnings"]):
             notes.append(f"New warning in {cell['label']}: {codes}")
     if untouched := len(confirmation["untouched"]):
         notes.append(f"The fix changed no run in {count(untouched, 'other cell')}.")
-    heads = ("before → after", f"{confirmation['confidence'] * 100:.3g}% interval", "band")
+    heads = ("before → after", words.interval_name(confirmation["cells"]), "band")
     key = Prose(f"{common.STRIP_KEY.text} The ring is the result before the change.", "note")
     return [Heading("Confirmation, on fresh seeds"), key, Strips(strips, heads), Listing(notes)]
 
