@@ -50,7 +50,9 @@ def _explain(raised: BaseException) -> BalanceLabError:
         return BalanceLabError(said[:1].lower() + said[1:], hint=f"See '{path} --help'.")
     if isinstance(raised, OSError) and raised.strerror:  # such as a full disk or a locked file
         file = raised.filename2 or raised.filename
-        return BalanceLabError(raised.strerror, file=str(file) if file else None)
+        may_be_open = sys.platform == "win32" and isinstance(raised, PermissionError)
+        hint = "If another program has it open, close it there." if may_be_open else ""
+        return BalanceLabError(raised.strerror, file=str(file) if file else None, hint=hint)
     if isinstance(raised, MemoryError):
         return RunError("out of memory", hint="Ask for fewer runs or cells.")
     last = traceback.extract_tb(raised.__traceback__)[-1]

@@ -5,15 +5,19 @@ import hashlib
 import json
 import os
 import re
+import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from unicodedata import normalize
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.files import cache_dir
 
 MAX_FILES = 500_000
 
+_SNIFFED_BYTES = 8000
 _TEXT = {".gd", ".tres", ".tscn", ".godot", ".cfg", ".json", ".csv", ".tsv", ".txt", ".gdshader"}
 _TEXT |= {".svg", ".xml", ".yaml", ".yml", ".ini", ".toml", ".cs", ".gdextension"}
 _RESOURCES = {".tres", ".tscn", ".res", ".scn"}
@@ -21,18 +25,18 @@ _RESOURCES = {".tres", ".tscn", ".res", ".scn"}
 _GENERATED = {".import", ".uid", ".translation"}
 # A game may show these, but its rules do not come from them. Reports and models are among them.
 _BYSTANDERS = {".md", ".py", ".pyc", ".html", ".patch", ".log", ".sh", ".ps1", ".duckdb"}
-_OWN_FILES = {"balance_lab.toml", "export_presets.cfg"}
+_BYSTANDERS |= {".tmp"}  # Godot on Windows leaves these when a save is held up
+_UNPLAYED_FILES = {
+    "balance_lab.toml",
+    "export_presets.cfg",
+    "junit.xml",
+    "Thumbs.db",
+    "desktop.ini",
+}
 _CELLS_FILE = "golden/cells.json"
 _OWN_DOCUMENT = re.compile(rb'\s*\{\s*"(schema_version": ?\d+,\s*"command|error": ?\{\s*"message)"')
+_OWN_SHEET = re.compile(rb'(\xef\xbb\xbf)?address[,;]value\b.*\n"?res://.*::')  # of `params export`
 _DECLARATION = re.compile(rb"^[^#\n]*\b(?:class_name|extends)\b.*", re.MULTILINE)
-# What a run can meet that its seed does not decide.
-_SUSPECTS = {
-    "randomize": re.compile(rb"^[^#\n]*\brandomize\s*\(", re.MULTILINE),
-    "generator": re.compile(rb"^[^#\n]*\bRandomNumberGenerator\.new\b", re.MULTILINE),
-    "clock": re.compile(rb"^[^#\n]*\bTime\.get_(?:ticks|unix|\w+_from_system)", re.MULTILINE),
-    "thread": re.compile(rb"^[^#\n]*\b(?:Thread\.new|WorkerThreadPool\.|load_threaded)", re.M),
-    "counter": re.compile(rb"^[^#\n]*\bget_(?:\w+_frames|frames_drawn|instance_id)\b", re.M),
-}
 
 
 @dataclass(frozen=True)
@@ -66,23 +70,11 @@ class Sources:
         facts = ((name, file.import_facts) for name, file in sorted(self.files.items()))
         return hash_of(f"{name}\0{fact}" for name, fact in facts if fact)
 
-    def suspects(self, folder: Path) -> dict[str, list[tuple[str, int]]]:
-        """The places in scripts that could keep a run from repeating, by kind."""
-        found: dict[str, list[tuple[str, int]]] = {kind: [] for kind in _SUSPECTS}
-        for name in sorted(self.files, key=lambda name: (name.startswith("addons/"), name)):
-            if name.endswith(".gd"):
-                content = (folder / name).read_bytes()
-                for kind, pattern in _SUSPECTS.items():
-                    found[kind] += [
-                        (f"res://{name}", content.count(b"\n", 0, match.start()) + 1)
-                        for match in pattern.finditer(content)
-                    ]
-        return found
-
     def _digests(self, patches: Mapping[str, bytes]) -> list[tuple[str, str]]:
         digests = {name: file.digest for name, file in self.files.items() if file.affects_play}
-        digests |= {name: _digest(name, content) for name, content in patches.items()}
-        return sorted(digests.items())
+        digests |= {name: _digest(content) for name, content in patches.items()}
+        # A Mac may spell an accent in a name as two characters, and git as one.
+        return sorted((normalize("NFC", name), digest) for name, digest in digests.items())
 
 
 def hash_of(parts: Iterable[str]) -> str:
@@ -113,16 +105,22 @@ def scan(root: Path, exclude: Sequence[str] = ()) -> Sources:
 def describe(folder: Path, name: str) -> SourceFile:
     path = folder / name
     suffix = path.suffix.lower()
-    if suffix in _BYSTANDERS or path.name in _OWN_FILES:
+    if suffix in _BYSTANDERS or path.name in _UNPLAYED_FILES:
         stat = path.stat()
         return SourceFile(f"{stat.st_size}-{stat.st_mtime_ns}", False, False, "")
     if suffix not in _TEXT:
         with path.open("rb") as stream:
-            digest = hashlib.file_digest(stream, "sha256").hexdigest()
+            head = stream.read(_SNIFFED_BYTES)
+            stream.seek(0)
+            if _is_text(head):
+                digest = _digest(stream.read())
+            else:
+                digest = hashlib.file_digest(stream, "sha256").hexdigest()
         # An empty file may be this very command's redirected output.
-        return SourceFile(digest, path.stat().st_size > 0, suffix in _RESOURCES, digest)
+        affects_play = bool(head) and not (suffix == ".zip" and _is_own_archive(path))
+        return SourceFile(digest, affects_play, suffix in _RESOURCES, digest)
     content = path.read_bytes()
-    digest = _digest(name, content)
+    digest = _digest(content)
     if suffix == ".gd":
         facts = b"".join(_DECLARATION.findall(content)) if b"class_name" in content else b""
         static = re.search(rb"\bstatic\s+var\b", content) is not None
@@ -133,12 +131,26 @@ def describe(folder: Path, name: str) -> SourceFile:
     if suffix in (".json", ".txt", ".toml"):
         affects_play = bool(content) and not _OWN_DOCUMENT.match(content)
         return SourceFile(digest, affects_play, affects_play and suffix == ".json", "")
-    return SourceFile(digest, True, False, digest)
+    return SourceFile(digest, not _OWN_SHEET.match(content), False, digest)
 
 
-def _digest(name: str, content: bytes) -> str:
-    is_text = PurePosixPath(name).suffix.lower() in _TEXT
-    return hashlib.sha256(content.replace(b"\r\n", b"\n") if is_text else content).hexdigest()
+def _is_own_archive(path: Path) -> bool:
+    """One of `project pack`. A game's own mods may have a manifest.json too."""
+    try:
+        with zipfile.ZipFile(path) as archive, archive.open("manifest.json") as manifest:
+            return bool(_OWN_DOCUMENT.match(manifest.read(200)))
+    except (KeyError, RuntimeError, zipfile.BadZipFile, zlib.error):
+        return False
+
+
+def _is_text(content: bytes) -> bool:
+    """As git judges it, since git on Windows gives every such file other line ends."""
+    return b"\0" not in content[:_SNIFFED_BYTES]
+
+
+def _digest(content: bytes) -> str:
+    same_everywhere = content.replace(b"\r\n", b"\n") if _is_text(content) else content
+    return hashlib.sha256(same_everywhere).hexdigest()
 
 
 def _walk(root: Path, exclude: Sequence[str]) -> Iterator[str]:

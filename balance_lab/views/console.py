@@ -5,11 +5,13 @@ import shutil
 import sys
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 PIPED_WIDTH = 100
+MAX_TITLE_WIDTH = 60
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -47,6 +49,7 @@ def table(*columns: str, title: str = "", right: tuple[str, ...] = ()) -> Table:
     made = Table(
         title=plain(title, "bold") if title else None,
         title_justify="left",
+        min_width=min(cell_len(title), MAX_TITLE_WIDTH),  # or rich folds it over a narrow table
         box=box.SIMPLE_HEAD,
         show_edge=False,
         pad_edge=False,

@@ -12,8 +12,10 @@ import numpy as np
 import pytest
 
 import balance_lab as api
+from balance_lab.errors import RunError
 from balance_lab.results.strict_json import dumps
-from balance_lab.runners.base import Outcomes
+from balance_lab.runners.base import Outcomes, Status
+from balance_lab.runners.cluster.connection import Cluster as Connection
 from balance_lab.runners.cluster.pieces import joined
 from balance_lab.studies.progress import Progress
 from tests.cli.running import balance_lab
@@ -24,6 +26,8 @@ GAME = {
     "bot.gd": """extends RefCounted
 const Rules = preload("res://rules.gd")
 func play(run):
+	if Rules.CURSED:
+		return {"won": true, "time": Time.get_ticks_usec()}
 	var roll = run.stream("dice").randi_range(1, Rules.SIDES)
 	var metrics = {"rare": 1} if roll == 1 else {}
 	return {"won": roll > 2, "metrics": metrics, "tags": {"loss_cause": str(roll)}}
@@ -53,6 +57,15 @@ from = ["rules.gd"]
 [matrix]
 styles = ["casual", "pro"]
 """,
+}
+
+OUTPUT = f"res://.godot/imported/luck.table-{'0' * 32}.tres"
+IMPORTED_BY_A_PLUGIN = {
+    "luck.table": "2",
+    "luck.table.import": f'[remap]\nimporter="tables"\ntype="Resource"\npath="{OUTPUT}"\n',
+    OUTPUT.removeprefix("res://"): '[gd_resource type="Resource" format=3]\n'
+    "[resource]\nmetadata/least = 2\n",
+    "bot.gd": GAME["bot.gd"].replace("> 2", '> load("res://luck.table").get_meta("least")'),
 }
 
 
@@ -107,10 +120,42 @@ def test_the_kernel_gives_the_same_bytes(cluster, write_files, setting, code):
     assert (remote.code, remote.out) == (code, local.out)
 
 
-def test_the_engine_gives_the_same_bytes(cluster, write_files, godot):
-    options = ["--project", write_files(GAME), "--set", "rules.gd::SIDES=9", "--runner", "engine"]
-    local, remote = both_ways(cluster, *options)
+def test_the_engine_resumes_from_this_machine_and_gives_the_same_bytes(
+    cluster, write_files, godot, monkeypatch, tmp_path_factory
+):
+    root = write_files(GAME | IMPORTED_BY_A_PLUGIN)
+    options = ["--json", "simulate", "--project", root, "--set", "rules.gd::SIDES=9"]
+    options += ["--runner", "engine", "--jobs", "1"]
+    local = balance_lab(*options)
+    monkeypatch.setenv("BALANCE_LAB_CACHE", str(tmp_path_factory.mktemp("laptop")))
+    options += ["--scheduler", cluster.address, "--godot", "none on this machine"]
+    share, shared = Connection.share, []
+
+    def counting(*arguments):
+        for rows, records in share(*arguments):
+            shared.extend(records)
+            yield rows, records
+            if interrupt and len(shared) >= 300:
+                raise KeyboardInterrupt
+
+    monkeypatch.setattr(Connection, "share", counting)
+    interrupt = True
+    assert balance_lab(*options).code == 130
+    interrupt = False
+    remote = balance_lab(*options)
     assert (remote.code, remote.out) == (0, local.out)
+    # Only the runs of the repeat check were played another way, and none was played twice.
+    assert 0 < remote.document["total_runs"] - len(shared) <= 19
+    assert not list(cluster.folder.rglob("*.jsonl"))
+
+
+def test_a_game_that_does_not_repeat_is_caught_as_it_is_here(cluster, write_files, godot):
+    options = ["--project", write_files(GAME | IMPORTED_BY_A_PLUGIN), "--set", "rules.gd::CURSED=1"]
+    options += ["--runner", "engine", "--scheduler", cluster.address]
+    ran = balance_lab("simulate", *options)
+    assert ran.code == 3
+    assert "does not repeat" in ran.err
+    assert "res://bot.gd:5" in ran.err
 
 
 def test_a_worker_killed_half_way_changes_nothing(cluster, write_files):
@@ -139,7 +184,7 @@ def test_a_worker_killed_half_way_changes_nothing(cluster, write_files):
 
 
 def test_a_scheduler_that_is_not_there_is_a_clear_error(write_files, monkeypatch):
-    monkeypatch.setattr("balance_lab.runners.cluster.runner.CONNECT_SECONDS", 1)
+    monkeypatch.setattr("balance_lab.runners.cluster.connection.CONNECT_SECONDS", 1)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))  # held, but not listening
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
@@ -148,14 +193,13 @@ def test_a_scheduler_that_is_not_there_is_a_clear_error(write_files, monkeypatch
     assert "cannot reach a dask scheduler" in ran.err
 
 
-def test_chunks_that_report_different_names_are_joined():
-    def part(grade, metrics, tags):
-        return Outcomes(np.zeros(1, np.int8), np.ones(1, bool), grade, None, metrics, tags, {}, {})
+def carrying(status, rows):
+    statuses, carry = np.full(len(rows), status, np.int8), {"deck": np.array(rows, np.int64)}
+    return Outcomes(statuses, np.ones(len(rows), bool), None, None, {}, {}, carry, {})
 
-    first = part(None, {"b": np.array([2.0])}, {})
-    whole = joined(
-        [first, part(np.array([3]), {"a": np.array([1.0])}, {"t": np.array(["x"], object)})]
-    )
-    assert list(whole.metrics) == ["a", "b"]
-    np.testing.assert_equal(whole.metrics, {"a": [np.nan, 1], "b": [2, np.nan]})
-    assert (whole.grade.tolist(), whole.tags["t"].tolist(), whole.time) == ([0, 3], ["", "x"], None)
+
+def test_a_chunk_in_which_no_run_finished_is_joined_to_those_that_carry_a_list():
+    whole = joined([carrying(Status.TIMED_OUT, [[]]), carrying(Status.FINISHED, [[4, 5]])])
+    assert whole.carry["deck"].tolist() == [[0, 0], [4, 5]]
+    with pytest.raises(RunError, match="at one length"):
+        joined([carrying(Status.FINISHED, [[4]]), carrying(Status.FINISHED, [[4, 5]])])

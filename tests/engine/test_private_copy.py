@@ -3,9 +3,11 @@
 import os
 import shutil
 import subprocess
+import zipfile
 
 import pytest
 
+import balance_lab
 from balance_lab.errors import BalanceLabError
 from balance_lab.runners.engine.private_copy import PrivateCopy
 from balance_lab.runners.engine.runner import EngineRunner
@@ -173,3 +175,27 @@ def test_new_calibration_cells_keep_the_stored_runs(write_files):
     before = scan(root).exact_hash({})
     (root / "golden/cells.json").write_text("[2]")
     assert scan(root).exact_hash({}) == before
+
+
+def test_a_checkout_on_windows_or_a_mac_has_the_same_source_hash(write_files):
+    linux = {"project.godot": "a\nb\n", "LICENSE": "c\nd\n", "\xe9.png": b"\0\n"}
+    other = {"project.godot": "a\r\nb\r\n", "LICENSE": "c\r\nd\r\n", "e\u0301.png": b"\0\n"}
+    other |= {"Thumbs.db": "x", ".DS_Store": "x", "main.tscn41.tmp": "x"}
+    trees = {"linux": linux, "other": other, "new_art": linux | {"\xe9.png": b"\0\r\n"}}
+    root = write_files({f"{at}/{name}": tree[name] for at, tree in trees.items() for name in tree})
+    here, there, changed = (scan(root / at).source_hash({}) for at in trees)
+    assert here == there != changed
+
+
+def test_what_our_commands_leave_in_a_game_does_not_change_its_hash(write_files):
+    files = {"project.godot": "", "rules.gd": "const HP := 3\n", "balance_lab.toml": ""}
+    root = write_files(files)
+    before = scan(root).exact_hash({})
+    with balance_lab.open_lab(root) as lab:
+        balance_lab.export_params(lab, root / "sheet.csv")
+        balance_lab.pack_project(lab, root / "handover.zip")
+    (root / "junit.xml").write_text("<testsuites/>")
+    assert scan(root).exact_hash({}) == before
+    with zipfile.ZipFile(root / "mod.zip", "w") as mod:
+        mod.writestr("manifest.json", '{"name": "more goblins"}')
+    assert scan(root).exact_hash({}) != before

@@ -1,11 +1,13 @@
 """The game and its model as one archive, which a worker keeps under its content hash."""
 
+import glob
 import io
 import os
+import re
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from balance_lab.errors import BalanceLabError
@@ -17,6 +19,13 @@ KEPT_BUNDLES = 8
 
 # A model needs only the files that hold numbers. The others just have to exist.
 _READ = {".gd", ".tres", ".tscn", ".godot", ".json", ".csv", ".tsv", ".txt", ".uid", ".import"}
+# A worker's Godot imports these by itself. It has no plugins, so what they imported is sent.
+_BUILT_IN_IMPORTER = re.compile(
+    rb'^importer="(texture|\w+_texture|texture_atlas|image|bitmap|svg|font_data_\w+|scene'
+    rb'|animation_library|wavefront_obj|wav|oggvorbisstr|mp3|glsl|csv_translation)"',
+    re.MULTILINE,
+)
+_IMPORTED = re.compile(rb'"res://\.godot/imported/([^"/]+-[0-9a-f]{32})\.')
 
 
 class Bundle:
@@ -25,20 +34,24 @@ class Bundle:
     def __init__(
         self, project: Path, exclude: Sequence[str], model_files: Mapping[str, bytes] | None
     ) -> None:
-        self._sources = scan(project.resolve(), exclude)
+        self._root = root = project.resolve()
+        self._files = dict(scan(root, exclude).files)
+        if model_files is None:
+            imported = list(_imported_by_plugins(root, self._files))
+            self._files |= {name: describe(root, name) for name in imported}
         self._model_files = model_files
         self._whole = {
             name: file.digest
-            for name, file in self._sources.files.items()
+            for name, file in self._files.items()
             if file.affects_play
             and (model_files is None or PurePosixPath(name).suffix.lower() in _READ)
         }
         model = [f"{name}\0{content!r}" for name, content in (model_files or {}).items()]
-        game = [f"{name}\0{self._whole.get(name, '')}" for name in sorted(self._sources.files)]
+        game = [f"{name}\0{self._whole.get(name, '')}" for name in sorted(self._files)]
         self.digest = hash_of([*model, *game])[:32]
 
     def archive(self) -> bytes:
-        root = self._sources.root
+        root = self._root
         if sum((root / name).stat().st_size for name in self._whole) > MAX_BYTES:
             raise BalanceLabError(
                 f"the project is over {MAX_BYTES // 2**30} GB, too large to send to a cluster",
@@ -46,7 +59,7 @@ class Bundle:
             )
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            for name in self._sources.files:
+            for name in self._files:
                 content = (root / name).read_bytes() if name in self._whole else b""
                 if name in self._whole and describe(root, name).digest != self._whole[name]:
                     raise BalanceLabError("changed while the command was running", file=name)
@@ -54,6 +67,15 @@ class Bundle:
             for name, content in (self._model_files or {}).items():
                 archive.writestr(f"model/{name}", content)
         return buffer.getvalue()
+
+
+def _imported_by_plugins(root: Path, names: Iterable[str]) -> Iterator[str]:
+    for name in names:
+        settings = (root / name).read_bytes() if name.endswith(".import") else b""
+        if not _BUILT_IN_IMPORTER.search(settings):
+            for stem in set(_IMPORTED.findall(settings)):
+                pattern = f".godot/imported/{glob.escape(stem.decode(errors='replace'))}.*"
+                yield from (file.relative_to(root).as_posix() for file in root.glob(pattern))
 
 
 def unpacked(digest: str, archive: bytes | None) -> Path | None:

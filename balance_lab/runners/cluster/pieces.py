@@ -1,12 +1,14 @@
 """Cuts a batch into chunks, and joins their outcomes as one runner would have given them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from balance_lab.runners.base import Batch, Column, Outcomes
+from balance_lab.errors import RunError
+from balance_lab.runners.base import Batch, Column, Outcomes, Status
 
 
 def rows_of(batch: Batch, rows: slice | NDArray[np.intp]) -> Batch:
@@ -16,39 +18,40 @@ def rows_of(batch: Batch, rows: slice | NDArray[np.intp]) -> Batch:
 
 
 def joined(parts: Sequence[Outcomes]) -> Outcomes:
-    """A bot may report a name in some runs only, so a chunk may lack a column."""
+    """A model declares its columns, so every part has the same ones."""
 
-    def column(pieces: Sequence[Column | None], absent: object) -> Any:
-        sample = next((piece for piece in pieces if piece is not None), None)
-        if sample is None:
-            return None
-        return np.concatenate(
-            [
-                np.full((len(part), *sample.shape[1:]), absent, sample.dtype)
-                if piece is None
-                else piece
-                for part, piece in zip(parts, pieces, strict=True)
-            ]
-        )
+    def whole(columns: Iterable[Any]) -> Any:
+        pieces = list(columns)
+        return None if pieces[0] is None else np.concatenate(pieces)
 
-    def group(name: str, absent: object) -> dict[str, Any]:
-        tables = [getattr(part, name) for part in parts]
-        alike = all(list(table) == list(tables[0]) for table in tables)
-        keys = tables[0] if alike else sorted({key for table in tables for key in table})
-        return {key: column([table.get(key) for table in tables], absent) for key in keys}
-
-    starts = np.cumsum([0, *map(len, parts)]).tolist()
+    first, starts = parts[0], np.cumsum([0, *map(len, parts)]).tolist()
     return Outcomes(
-        status=np.concatenate([part.status for part in parts]),
-        won=np.concatenate([part.won for part in parts]),
-        grade=column([part.grade for part in parts], 0),
-        time=column([part.time for part in parts], 0.0),
-        metrics=group("metrics", np.nan),
-        tags=group("tags", ""),
-        carry=group("carry", 0),
+        status=whole(part.status for part in parts),
+        won=whole(part.won for part in parts),
+        grade=whole(part.grade for part in parts),
+        time=whole(part.time for part in parts),
+        metrics={name: whole(part.metrics[name] for part in parts) for name in first.metrics},
+        tags={name: whole(part.tags[name] for part in parts) for name in first.tags},
+        carry={name: _carried(name, parts) for name in first.carry},
         failures={
             start + row: failure
             for start, part in zip(starts, parts, strict=False)
             for row, failure in part.failures.items()
         },
+    )
+
+
+def _carried(name: str, parts: Sequence[Outcomes]) -> Column:
+    """A part in which no run finished cannot know how long a carried list is."""
+    knowing = [(part.status == Status.FINISHED).any() for part in parts]
+    pieces = [part.carry[name] for part in parts]
+    shapes = {piece.shape[1:] for piece in compress(pieces, knowing)} or {pieces[0].shape[1:]}
+    if len(shapes) > 1:
+        raise RunError(f"every run must carry '{name}' at one length")
+    (shape,) = shapes
+    return np.concatenate(
+        [
+            piece if piece.shape[1:] == shape else np.zeros((len(piece), *shape), piece.dtype)
+            for piece in pieces
+        ]
     )

@@ -3,10 +3,10 @@
 import functools
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import balance_lab
 from balance_lab.errors import BalanceLabError
@@ -17,11 +17,15 @@ from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Scalar
 from balance_lab.runners.base import Batch, Outcomes, Runner
 from balance_lab.runners.cluster.bundle import unpacked
+from balance_lab.runners.engine.records import Record
 from balance_lab.runners.engine.runner import EngineRunner
+from balance_lab.runners.engine.worker import Job
 from balance_lab.runners.kernel.runner import KernelRunner
 from balance_lab.runners.sources import hash_of
 
 IDLE_SECONDS = 120.0  # after which a worker assumes that the command has died
+
+Task: TypeAlias = Callable[[Any, GameData], Any]  # is given the worker's runner, and the game
 
 
 @dataclass(frozen=True)
@@ -42,11 +46,12 @@ class Order:
     recipe: Recipe
     overrides: Mapping[str, Scalar]
     game_data_hash: str
+    fingerprint: str
 
 
 @dataclass(frozen=True)
 class Reply:
-    outcomes: Outcomes
+    result: Any
     seconds: float
     godot_version: str
 
@@ -69,14 +74,34 @@ _lock = threading.Lock()
 def release_hash() -> str:
     """Covers the code that decides an outcome, which a version number does not."""
     package = Path(balance_lab.__file__).parent
-    layers = ("formats", "formulas", "gamedata", "model", "runners")
-    files = [file for layer in layers for file in (package / layer).rglob("*")]
+    layers = ("formats", "formulas", "gamedata", "model", "models", "runners")
+    files = [package / "jit.py", *(file for one in layers for file in (package / one).rglob("*"))]
     code = [file for file in files if file.suffix in (".py", ".gd", ".json")]
     return hash_of(sorted(file.read_text(encoding="utf-8") for file in code))
 
 
-def play_chunk(order: Order, batch: Batch, archive: bytes | None) -> Reply | None:
-    """None asks for the same chunk again, with the bundle's archive."""
+def play_batch(batch: Batch, runner: Runner, data: GameData) -> Outcomes:
+    return runner.play(data, batch)
+
+
+def play_jobs(jobs: Sequence[Job], runner: EngineRunner, data: GameData) -> list[Record]:
+    pool, records = runner.pool_for(data), dict[int, Record]()
+    pool.lost.clear()
+    pool.play(jobs, records.__setitem__)
+    return [records[row] for row in range(len(jobs))]
+
+
+def play_afresh(jobs: Sequence[Job], runner: EngineRunner, data: GameData) -> list[Record]:
+    runner.pool_for(data).stop()
+    return play_jobs(jobs, runner, data)
+
+
+def report_for_duty(runner: Runner, data: GameData) -> None:
+    """Every reply gives the worker's version of Godot."""
+
+
+def work(order: Order, task: Task, archive: bytes | None) -> Reply | None:
+    """None asks for the same task again, with the bundle's archive."""
     if order.release != release_hash():
         raise BalanceLabError(
             "a worker has another release of balance_lab than this machine",
@@ -89,15 +114,16 @@ def play_chunk(order: Order, batch: Batch, archive: bytes | None) -> Reply | Non
     try:
         if seat.data is None or repr(seat.data.overrides) != repr(dict(order.overrides)):
             seat.data = extract(seat.project, order.recipe.extraction, order.overrides)
-        if seat.data.hash != order.game_data_hash:
+        read = (seat.data.hash, seat.runner.fingerprint(seat.data))
+        if read != (order.game_data_hash, order.fingerprint):
             raise BalanceLabError(
-                "a worker read other values from the game than this machine did",
+                "the game that a worker received differs from the one on this machine",
                 hint="Did a file change during the command, or is it in `exclude` under [engine]?",
             )
+        godot = _godot_version(seat.runner)
         began = time.perf_counter()
-        outcomes = seat.runner.play(seat.data, batch)
-        godot = seat.runner.godot_version() if isinstance(seat.runner, EngineRunner) else ""
-        return Reply(outcomes, time.perf_counter() - began, godot)
+        result = task(seat.runner, seat.data)
+        return Reply(result, time.perf_counter() - began, godot)
     finally:
         _leave_seat(order.session, seat)
 
@@ -105,6 +131,14 @@ def play_chunk(order: Order, batch: Batch, archive: bytes | None) -> Reply | Non
 def end_session(session: str) -> None:
     while seat := _take_seat(session):
         seat.runner.close()
+
+
+def _godot_version(runner: Runner) -> str:
+    try:
+        return runner.godot_version() if isinstance(runner, EngineRunner) else ""
+    except BalanceLabError as error:
+        hint = "Set GODOT where each worker is started. --godot names one for this machine only."
+        raise BalanceLabError(f"on a worker: {error.message}", hint=hint) from None
 
 
 def _new_seat(recipe: Recipe, folder: Path) -> _Seat:

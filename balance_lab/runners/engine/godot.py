@@ -39,6 +39,8 @@ def find_godot(named: str | None = None) -> Godot:
     if file.suffix == ".app":
         file = file / "Contents" / "MacOS" / "Godot"
     found = shutil.which(str(file)) or shutil.which(name)
+    if found is None and file.is_dir():  # Windows unpacks the download into a folder named *.exe
+        raise BalanceLabError(f"'{name}' is a folder", hint="Name the Godot program inside it.")
     if found is None:
         raise BalanceLabError(f"'{name}' is not a program that can be run", hint=_HOW_TO_NAME)
     path = str(Path(found).absolute())

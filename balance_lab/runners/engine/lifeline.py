@@ -27,4 +27,4 @@ if __name__ == "__main__":
             signal.signal(getattr(signal, name), lambda *_: None)
     started = subprocess.Popen(sys.argv[1:], stdin=subprocess.DEVNULL, start_new_session=True)
     threading.Thread(target=_end_when_input_closes, args=(started,), daemon=True).start()
-    sys.exit(started.wait())
+    os._exit(started.wait())  # an orderly exit may wait for the thread that is reading

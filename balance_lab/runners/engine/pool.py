@@ -5,6 +5,7 @@ import threading
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
+from typing import Protocol
 
 from balance_lab.runners.base import Failure
 from balance_lab.runners.engine.records import Record, broken
@@ -18,21 +19,49 @@ _MAX_CHUNK = 256
 OnRecord = Callable[[int, Record], None]
 
 
-class Pool:
+class Losses(Counter[str]):
+    """Hangs and crashes since a run last ended by itself."""
+
+    def note(self, record: Record) -> None:
+        if kind := record.get("lost"):
+            self[kind] += 1
+        elif not self.too_many():
+            self.clear()
+
+    def too_many(self) -> bool:
+        return any(self[kind] >= most for kind, most in MAX_LOST.items())
+
+
+def not_played() -> Record:
+    return broken(Failure("not played: the runs before it kept hanging or crashing"))
+
+
+class Pool(Protocol):
+    """Godot processes, on this machine or on others."""
+
+    lost: Losses
+    played: int  # runs since the processes were new
+
+    def play(self, jobs: Sequence[Job], on_record: OnRecord) -> None:
+        """Calls `on_record` in this thread, once for each job, in the order that they end."""
+
+    def play_apart(self, lists: Sequence[Sequence[Job]]) -> list[list[Record]]:
+        """Each list in order, in a new process that plays nothing else."""
+
+
+class LocalPool:
     def __init__(self, launch: Launch, size: int) -> None:
         self._launch = launch
         self._size = size
         self._workers = [Worker(launch) for _ in range(size)]
-        self.lost: Counter[str] = Counter()  # hangs and crashes since a run last ended by itself
-        self.played = 0  # runs since the processes were last stopped
+        self.lost = Losses()
+        self.played = 0
 
     def play(self, jobs: Sequence[Job], on_record: OnRecord) -> None:
-        """Calls `on_record` in this thread, once for each job, in the order that they end."""
         waiting = deque(range(len(jobs)))
         self._run(jobs, [waiting] * min(self._size, len(jobs)), on_record)
 
     def play_apart(self, lists: Sequence[Sequence[Job]]) -> list[list[Record]]:
-        """Each list in order, in a new process that plays nothing else."""
         jobs = [job for each in lists for job in each]
         rows = iter(range(len(jobs)))
         shares = [[next(rows) for _ in each] for each in lists]
@@ -58,9 +87,9 @@ class Pool:
         ]
         working = len(threads)
         try:
-            for thread in () if self._gave_up() else threads:
+            for thread in () if self.lost.too_many() else threads:
                 thread.start()
-            while working and not self._gave_up():
+            while working and not self.lost.too_many():
                 try:
                     item = ended.get(timeout=0.2)  # on Windows an endless wait is deaf to Ctrl-C
                 except queue.Empty:
@@ -72,21 +101,13 @@ class Pool:
                 else:
                     unplayed.remove(item[0])
                     self.played += 1
-                    if kind := item[1].pop("lost", ""):
-                        self.lost[kind] += 1
-                    else:
-                        self.lost.clear()
+                    self.lost.note(item[1])
                     on_record(*item)
         finally:
             if working:
                 self._cancel(threads)
         for row in sorted(unplayed):
-            on_record(
-                row, broken(Failure("not played: the runs before it kept hanging or crashing"))
-            )
-
-    def _gave_up(self) -> bool:
-        return any(self.lost[kind] >= most for kind, most in MAX_LOST.items())
+            on_record(row, not_played())
 
     def _work(
         self,

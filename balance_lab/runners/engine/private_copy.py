@@ -80,7 +80,8 @@ class PrivateCopy:
             if isinstance(error, OSError):
                 raise BalanceLabError(
                     f"the private copy of the project could not be made: {error}",
-                    hint="BALANCE_LAB_CACHE names the folder that it is kept in.",
+                    hint="BALANCE_LAB_CACHE names the folder that it is kept in. On Windows, "
+                    "a short one keeps paths under the limit of 260 characters.",
                 ) from None
             raise
 
@@ -199,20 +200,21 @@ class PrivateCopy:
         command = [self._godot.path, "--headless", "--path", str(self.folder), "--import"]
         classes = self.folder / ".godot" / "global_script_class_cache.cfg"
         log = self.scratch / "import.log"
-        try:
-            with (
-                log.open("wb") as errors,
-                subprocess.Popen(
-                    [sys.executable, "-I", lifeline.__file__, *command],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.DEVNULL,
-                    stderr=errors,
-                    env=private_environment(self.scratch / "import"),
-                ) as done,
-            ):
-                done.wait(IMPORT_TIMEOUT)
-        except subprocess.TimeoutExpired:
-            raise RunError(f"Godot did not import the project in {IMPORT_TIMEOUT} s") from None
+        deadline = time.monotonic() + IMPORT_TIMEOUT
+        with (
+            log.open("wb") as errors,
+            subprocess.Popen(
+                [sys.executable, "-I", lifeline.__file__, *command],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=errors,
+                env=private_environment(self.scratch / "import"),
+            ) as done,
+        ):
+            while done.poll() is None:
+                if time.monotonic() > deadline:
+                    raise RunError(f"Godot did not import the project in {IMPORT_TIMEOUT} s")
+                time.sleep(0.02)  # on Windows `wait` is deaf to Ctrl-C
         if done.returncode != 0 or not classes.exists():
             printed = log.read_bytes().decode(errors="replace").strip().splitlines()[-10:]
             raise RunError(

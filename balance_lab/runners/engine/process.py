@@ -116,11 +116,13 @@ class GodotProcess:
                 return answer
 
     def kill(self) -> None:
-        """Safe from any thread. The group takes in the Godot behind a launcher script."""
+        """Safe from any thread. It also ends the Godot behind a launcher script."""
         if self._process.returncode is not None:
             return
         if sys.platform == "win32":
-            self._process.kill()
+            self._process.kill()  # Godot's _console.exe takes its child along, but a .cmd does not
+            assert self._process.stdin is not None
+            self._process.stdin.close()
         else:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)

@@ -1,7 +1,9 @@
 """Checks that a run repeats, and names the likely cause when it does not."""
 
+import re
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 
 from balance_lab.errors import RunError
 from balance_lab.runners.engine.pool import Pool
@@ -12,6 +14,14 @@ Suspects = Mapping[str, Sequence[tuple[str, int]]]
 
 _FEW, _MANY = 3, 16
 _QUICK_SECONDS = 5.0
+# What a run can meet that its seed does not decide.
+_SUSPECTS = {
+    "randomize": re.compile(rb"^[^#\n]*\brandomize\s*\(", re.MULTILINE),
+    "generator": re.compile(rb"^[^#\n]*\bRandomNumberGenerator\.new\b", re.MULTILINE),
+    "clock": re.compile(rb"^[^#\n]*\bTime\.get_(?:ticks|unix|\w+_from_system)", re.MULTILINE),
+    "thread": re.compile(rb"^[^#\n]*\b(?:Thread\.new|WorkerThreadPool\.|load_threaded)", re.M),
+    "counter": re.compile(rb"^[^#\n]*\bget_(?:\w+_frames|frames_drawn|instance_id)\b", re.M),
+}
 _ADVICE = {
     "randomize": "randomize() throws the run's seed away. Godot 4 needs no such call; or seed "
     "that generator again from the bot",
@@ -50,6 +60,20 @@ def check_late_run(pool: Pool, job: Job, record: Record, suspects: Callable[[], 
     ((afresh,),) = pool.play_apart([[job]])
     if difference := _difference(record, afresh):
         raise _diagnosis(pool, job, difference, suspects())
+
+
+def find_suspects(folder: Path, names: Iterable[str], written: Iterable[str]) -> Suspects:
+    """The places in a project that could keep a run from repeating, by kind."""
+    found: dict[str, list[tuple[str, int]]] = {kind: [] for kind in _SUSPECTS}
+    for name in sorted(names, key=lambda name: (name.startswith("addons/"), name)):
+        if name.endswith(".gd"):
+            content = (folder / name).read_bytes()
+            for kind, pattern in _SUSPECTS.items():
+                found[kind] += [
+                    (f"res://{name}", content.count(b"\n", 0, match.start()) + 1)
+                    for match in pattern.finditer(content)
+                ]
+    return found | {"written": [(f"res://{name}", 0) for name in written]}
 
 
 def _is_bare(record: Record) -> bool:

@@ -10,10 +10,15 @@ from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.runners.base import Batch, OnProgress, Outcomes, Story
 from balance_lab.runners.engine import store
 from balance_lab.runners.engine.godot import Godot, find_godot
-from balance_lab.runners.engine.pool import Pool
+from balance_lab.runners.engine.pool import LocalPool, Pool
 from balance_lab.runners.engine.private_copy import PrivateCopy, harness_files
 from balance_lab.runners.engine.records import Record, is_broken, outcomes_of
-from balance_lab.runners.engine.repeat_check import Suspects, check_late_run, check_repeats
+from balance_lab.runners.engine.repeat_check import (
+    Suspects,
+    check_late_run,
+    check_repeats,
+    find_suspects,
+)
 from balance_lab.runners.engine.settings import EngineSettings
 from balance_lab.runners.engine.store import RunStore
 from balance_lab.runners.engine.worker import Job, Launch, Worker
@@ -46,7 +51,7 @@ class EngineRunner:
         self._sources: Sources | None = None
         self._copy: PrivateCopy | None = None
         self._launch: Launch | None = None
-        self._pool: Pool | None = None
+        self._pool: LocalPool | None = None
         self._patches: Mapping[str, bytes] = {}
         self._store: tuple[str, RunStore] | None = None
         self._repeats = False
@@ -55,8 +60,19 @@ class EngineRunner:
     def play(
         self, data: "GameData", batch: Batch, on_progress: OnProgress | None = None
     ) -> Outcomes:
+        return self.play_in(self.pool_for, self.godot_version(), data, batch, on_progress)
+
+    def play_in(
+        self,
+        pool_for: Callable[["GameData"], Pool],
+        godot_version: str,
+        data: "GameData",
+        batch: Batch,
+        on_progress: OnProgress | None,
+    ) -> Outcomes:
+        """Wherever the pool's processes are, runs are checked and stored on this machine."""
         jobs, keys = _jobs_of(batch)
-        stored = self._store_for(data)
+        stored = self._store_for(data, godot_version)
         records = {key: record for key in keys if (record := stored.get(key))}
         missing = {key: job for key, job in zip(keys, jobs, strict=True) if key not in records}
         report = on_progress or (lambda rows: None)
@@ -69,7 +85,7 @@ class EngineRunner:
             report(1)
 
         if missing:
-            self._play_missing(self._pool_for(data), missing, stored, keep)
+            self._play_missing(pool_for(data), missing, stored, keep)
         return outcomes_of([records[key] for key in keys], self._bot)
 
     def tell(self, data: "GameData", batch: Batch) -> Story:
@@ -90,6 +106,11 @@ class EngineRunner:
 
     def godot_version(self) -> str:
         return self._found_godot().version
+
+    def pool_for(self, data: "GameData") -> LocalPool:
+        launch = self._launch_for(data)
+        self._pool = self._pool or LocalPool(launch, self._jobs)
+        return self._pool
 
     def close(self) -> None:
         for held in (self._pool and self._pool.stop, self._copy and self._copy.close):
@@ -148,9 +169,10 @@ class EngineRunner:
         return Story(outcomes_of(records, self._bot), notes)
 
     def _suspects(self) -> Suspects:
-        assert self._sources is not None and self._copy is not None
-        written = [(f"res://{name}", 0) for name in self._copy.written_by_game()]
-        return {**self._sources.suspects(self._copy.folder), "written": written}
+        assert self._sources is not None
+        if self._copy is None:
+            return find_suspects(self._sources.root, self._sources.files, ())
+        return find_suspects(self._copy.folder, self._sources.files, self._copy.written_by_game())
 
     def _found_godot(self) -> Godot:
         self._godot = self._godot or find_godot(self._named_godot)
@@ -162,13 +184,13 @@ class EngineRunner:
             self._sources = scan(root.resolve(), self._settings.exclude)
         return self._sources
 
-    def _store_for(self, data: "GameData") -> RunStore:
+    def _store_for(self, data: "GameData", godot_version: str) -> RunStore:
         sources = self._sources_of(data.project.root)
         harness = [f"{name}\0{content!r}" for name, content in sorted(harness_files().items())]
         # How long we wait for a hang changes no finished run.
         settings = repr(replace(self._settings, hang_timeout=0))
         files = sources.exact_hash(data.project.patched_files)
-        key = hash_of([files, self._bot, settings, self.godot_version(), *harness])[:32]
+        key = hash_of([files, self._bot, settings, godot_version, *harness])[:32]
         if self._store is None:
             store.remove_unused()
         elif self._store[0] == key:
@@ -177,11 +199,6 @@ class EngineRunner:
             self._store[1].close()
         self._store = (key, RunStore(key if self._settings.store_runs else None))
         return self._store[1]
-
-    def _pool_for(self, data: "GameData") -> Pool:
-        launch = self._launch_for(data)
-        self._pool = self._pool or Pool(launch, self._jobs)
-        return self._pool
 
     def _launch_for(self, data: "GameData") -> Launch:
         sources = self._sources_of(data.project.root)
