@@ -34,11 +34,20 @@ def has_effect(argument: Node, script: ScriptClass) -> bool:
 
 
 def remember_listener(frame: Frame, call: Node) -> None:
-    """Note what `connect` attaches to one of the instance's own signals."""
+    """Note what the instance's code attaches to a signal with `connect`."""
     receiver = call.children[0] if call.kind == "method" else Node("name", "self")
     is_own = receiver.kind == "name" or root_of(receiver).value == "self"
     if frame.instance and is_own:
         frame.instance.listeners += [(frame.script, part) for part in call.children]
+    if frame.instance and (sender := _sender(call, frame)):
+        frame.instance.watching += [(sender, frame.script, part) for part in call.children[1:]]
+
+
+def _sender(call: Node, frame: Frame) -> Instance | ScriptClass | None:
+    """The other object, or the autoload, in `stats.changed.connect(...)` or `Events.hit.emit()`."""
+    held = _held(call.children[0], frame) if call.kind == "method" else None
+    is_other = isinstance(held, Instance | ScriptClass) and held is not frame.instance
+    return held if is_other else None
 
 
 class Doubt:
@@ -64,7 +73,7 @@ class Doubt:
             self.alias(node.children[0].value, node.children[1], frame)
         elif node.kind in ("var", "for"):
             self.alias(node.value, node.children[1], frame)
-        elif node.kind in ("name", "attribute") and self._is_own(node, frame):
+        elif node.kind in ("name", "attribute") and _is_own(node, frame):
             self._function(frame.actual_class.function(node.value), frame.instance)
             if member := frame.member(node.value):
                 self._function(frame.actual_class.accessor(member, member.getter), frame.instance)
@@ -76,10 +85,24 @@ class Doubt:
         if self._is_changed_later(name, frame):
             self._escape(source, frame)
 
-    def listeners(self, instance: Instance | None) -> None:
-        if instance and self._is_new(instance, instance.listeners):
-            for script, node in list(instance.listeners):
-                self.code(node, Frame(script, instance))
+    def emission(self, call: Node, frame: Frame) -> None:
+        """Whatever is connected to a signal may run."""
+        sender = _sender(call, frame)
+        is_ours = isinstance(sender, Instance) and not sender.shared
+        for instance in (frame.instance, sender if is_ours else None):
+            if isinstance(instance, Instance) and self._is_new(instance, instance.listeners):
+                instance.emits += 1
+                for script, node in list(instance.listeners):
+                    self.code(node, Frame(script, instance))
+        self._heard(sender or frame.instance)
+
+    def _heard(self, sender: object) -> None:
+        """What the object that is being loaded has connected to the sender's signals may run."""
+        subject = self._subject
+        if subject and self._is_new(sender, subject.watching):
+            for source, script, node in list(subject.watching):
+                if source is sender:
+                    self.code(node, Frame(script, subject))
 
     def everything_in(self, instance: Instance) -> None:
         instance.values.update(dict.fromkeys(instance.values, self._reason))
@@ -89,13 +112,6 @@ class Doubt:
         is_new = key not in self._seen
         self._seen.add(key)
         return is_new
-
-    @staticmethod
-    def _is_own(node: Node, frame: Frame) -> bool:
-        """Whether this is `name` or `self.name`, and no local variable."""
-        if node.kind == "attribute":
-            return bool(node.children[0].value == "self")
-        return node.kind == "name" and node.value not in frame.local
 
     @staticmethod
     def _is_changed_later(name: str, frame: Frame) -> bool:
@@ -116,7 +132,7 @@ class Doubt:
         arguments = node.children[receiver is not None :]
         target = receiver.value if receiver and receiver.kind == "name" else None
         if name in EMITTING:
-            self.listeners(instance)
+            self.emission(node, frame)
             return
         callee = None
         if "super" in (name, target) and frame.script.base and frame.function:
@@ -128,7 +144,7 @@ class Doubt:
                 self.everything_in(instance)
             elif instance and not callee and name.startswith("set_"):
                 instance.natives[name.removeprefix("set_")] = self._reason
-        elif name not in READING or isinstance(self._held(receiver, frame), Instance):
+        elif name not in READING or isinstance(_held(receiver, frame), Instance):
             callee = self._call_on(receiver, name, frame)
         is_safe = _only_reads(callee) if callee else name in _HARMLESS or name in CHANGING
         if not is_safe:
@@ -136,7 +152,7 @@ class Doubt:
                 self._escape(argument, frame)
 
     def _call_on(self, receiver: Node, name: str, frame: Frame) -> Function | None:
-        held = self._held(receiver, frame)
+        held = _held(receiver, frame)
         script = held.script if isinstance(held, Instance) else held
         callee = script.function(name) if isinstance(script, ScriptClass) else None
         is_kept = frame.member(root_of(receiver).value) and not isinstance(held, Instance)
@@ -151,32 +167,18 @@ class Doubt:
             self._escape(receiver, frame)
         return callee
 
-    def _held(self, node: Node, frame: Frame) -> Any:
-        """What the variable at the root of the expression holds now."""
-        while node.kind in ("attribute", "index", "method") and not self._is_own(node, frame):
-            node = node.children[0]
-        if node.kind == "name" and node.value in frame.local:
-            return frame.local[node.value].value
-        if not self._is_own(node, frame):
-            return None
-        if node.value == "self":
-            return frame.instance
-        if frame.instance and node.value in frame.instance.values:
-            return frame.instance.values[node.value]
-        return frame.script.find_type(node.value) if node.value[0].isupper() else None
-
     def _assign(self, target: Node, frame: Frame) -> None:
         instance = frame.instance
         if target.kind == "name" and target.value in frame.local:
             frame.local[target.value].value = self._reason
-        elif self._is_own(target, frame):
+        elif _is_own(target, frame):
             if instance and (member := frame.member(target.value)):
                 instance.values[target.value] = self._reason
                 self._function(frame.actual_class.accessor(member, member.setter), instance)
             elif instance and not _declares(frame.function, target.value):
                 instance.natives[target.value] = self._reason
         elif target.kind in ("attribute", "index"):
-            held = self._held(target, frame)
+            held = _held(target, frame)
             if isinstance(held, Array | Dictionary | Instance):
                 self._value(held, frame)
             elif held is not None and not isinstance(held, Unknown):
@@ -199,15 +201,17 @@ class Doubt:
             for part in callee.body.walk():
                 if part.kind in ("return", "var"):
                     self._escape(part.children[part.kind == "var"], inside)
-        held = self._held(node, frame)
+        held = _held(node, frame)
         if node.kind == "attribute" and node.children[0].kind == "name":
             values = held.values if isinstance(held, Instance) else {}
-            held = held if self._is_own(node, frame) else values.get(node.value, held)
+            held = held if _is_own(node, frame) else values.get(node.value, held)
         self._value(held, frame)
 
     def _value(self, value: Any, frame: Frame) -> None:
         if not self._is_new(value, None):
             return
+        if isinstance(value, Instance):
+            self._heard(value)  # changing it may make it emit
         if isinstance(value, Array | Dictionary) and not value.read_only:
             value.doubt = self._reason
             items = value.items if isinstance(value, Array) else [v for _, v in value.items()]
@@ -225,6 +229,28 @@ class Doubt:
                 if not holder.shared or holder is self._subject:
                     held = [name for name, item in holder.values.items() if item is value]
                     holder.values.update(dict.fromkeys(held, self._reason))
+
+
+def _is_own(node: Node, frame: Frame) -> bool:
+    """Whether this is `name` or `self.name`, and no local variable."""
+    if node.kind == "attribute":
+        return bool(node.children[0].value == "self")
+    return node.kind == "name" and node.value not in frame.local
+
+
+def _held(node: Node, frame: Frame) -> Any:
+    """What the variable at the root of the expression holds now."""
+    while node.kind in ("attribute", "index", "method") and not _is_own(node, frame):
+        node = node.children[0]
+    if node.kind == "name" and node.value in frame.local:
+        return frame.local[node.value].value
+    if not _is_own(node, frame):
+        return None
+    if node.value == "self":
+        return frame.instance
+    if frame.instance and node.value in frame.instance.values:
+        return frame.instance.values[node.value]
+    return frame.script.find_type(node.value) if node.value[0].isupper() else None
 
 
 def _declares(function: Node | None, name: str) -> bool:

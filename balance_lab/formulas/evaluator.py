@@ -42,6 +42,8 @@ from balance_lab.formulas.values import (
 
 # A loaded object has not entered the tree, and the game is not the editor.
 _FALSE_WHEN_LOADED = ("is_inside_tree", "is_node_ready", "is_editor_hint")
+# Methods whose time does not grow with the table.
+_QUICK = ("size", "is_empty", "get", "front", "back", "append", "push_back", "pop_back")
 SIGNAL_CALLS = EMITTING | IDLE | {"connect"}
 
 
@@ -92,6 +94,10 @@ class Evaluator(ABC):
     @abstractmethod
     def duplicate(self, original: Instance, deep: bool) -> Instance:
         """`Resource.duplicate()`"""
+
+    @abstractmethod
+    def pass_over(self, value: Any) -> Any:
+        """Count the work of visiting or building each item of a table. Gives the value back."""
 
     def doubt(self, reason: Unknown) -> Doubt:
         return Doubt(reason, self.subject)
@@ -204,7 +210,10 @@ class Evaluator(ABC):
             return self.test(left, frame) and self.test(right, frame)
         if node.value == "or":
             return self.test(left, frame) or self.test(right, frame)
-        return ops.binary(node.value, self.evaluate(left, frame), self.evaluate(right, frame))
+        first, second = self.evaluate(left, frame), self.evaluate(right, frame)
+        if isinstance(second, Array):
+            self.pass_over(second)
+        return self.pass_over(ops.binary(node.value, first, second))
 
     def _ternary(self, node: Node, frame: Frame) -> Any:
         yes, condition, no = node.children
@@ -229,7 +238,7 @@ class Evaluator(ABC):
             if self.strict and frame.instance and frame.instance.listeners:
                 raise UnsupportedError("what a signal sets off is not followed")
             reason = Unknown(f"a signal may change it ({frame.script.path}:{node.line})")
-            self.doubt(reason).listeners(frame.instance)
+            self.doubt(reason).emission(node, frame)
         elif node.value in IDLE:
             for argument in node.children:
                 if has_effect(argument, frame.actual_class):
@@ -260,7 +269,7 @@ class Evaluator(ABC):
     def _call(self, node: Node, frame: Frame) -> Any:
         name, nodes = node.value, node.children
         if name in ops.PURE_FUNCTIONS:
-            return ops.call_function(name, self._all(nodes, frame))
+            return self.pass_over(ops.call_function(name, self._all(nodes, frame)))
         if name in BUILT_IN_TYPES:
             return construct(name, self._all(nodes, frame))
         if name in GLOBAL_RANDOM or name in ("seed", "randomize"):
@@ -305,6 +314,8 @@ class Evaluator(ABC):
             return self.chance.call_method(receiver, name, self._all(nodes, frame))
         if isinstance(receiver, Object) and not isinstance(receiver, Curve):
             return self._call_engine(instance, node, nodes, frame)
+        if name not in _QUICK and not (name in ("has", "erase") and type(receiver) is not Array):
+            self.pass_over(receiver)
         is_added = name in ("append", "push_back")
         return call_method(
             receiver, name, (self._attempts if is_added else self._all)(nodes, frame)

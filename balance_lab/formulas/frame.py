@@ -9,7 +9,16 @@ from balance_lab.formulas.conversion import BUILT_IN_TYPES, coerce, default_of
 from balance_lab.formulas.operations import copy
 from balance_lab.formulas.rng import Generator
 from balance_lab.formulas.script import Instance, Member, ScriptClass
-from balance_lab.formulas.values import VARIANT, Container, Object, ScriptError, Type, Unknown
+from balance_lab.formulas.values import (
+    VARIANT,
+    Container,
+    Object,
+    ScriptError,
+    Type,
+    Unknown,
+    UnsupportedError,
+    contents,
+)
 
 GENERATOR = "RandomNumberGenerator"
 
@@ -91,15 +100,34 @@ def initial_value(member: Member) -> Any:
 def settled_value(script: ScriptClass, member: Member) -> Any:
     """A variable read with no instance at hand: known only if it is a constant in all but name.
 
-    That is a static variable, a filled table or a preloaded resource that its script never changes.
+    That is a static variable, a filled table or a preloaded resource that no script changes.
     """
-    changed = any(member.name in one.changed_names for one in script.lineage)
-    if not (changed or member.has_accessor or member.exported):
-        value = initial_value(member)
-        is_data = bool(value) and isinstance(value, Container | Object)
-        if (member.static and value is not None) or (is_data and member.initializer.value != "new"):
-            return copy(value, deep=True, read_only=True)
-    return changing(member)
+    if member.has_accessor or member.exported:
+        return changing(member)
+    if any(member.name in one.changed_names for one in script.lineage):
+        return changing(member)
+    if member.settled is None:
+        member.settled = Unknown(f"'{member.name}' is defined by itself")
+        member.settled = _constant_in_all_but_name(member)
+    return member.settled
+
+
+def _constant_in_all_but_name(member: Member) -> Any:
+    value = initial_value(member)
+    is_data = bool(value) and isinstance(value, Container | Object)
+    if not (
+        (member.static and value is not None) or (is_data and member.initializer.value != "new")
+    ):
+        return changing(member)
+    if place := member.owner.loader.changer_of(member):
+        return Unknown(f"the variable '{member.name}' is changed at {place}")
+    try:
+        for item in contents(value):
+            if isinstance(item, Instance):
+                item.shared = True  # every reader gets this one object
+    except UnsupportedError as error:
+        return Unknown(error.message)
+    return copy(value, deep=True, read_only=True)
 
 
 def changing(member: Member) -> Unknown:

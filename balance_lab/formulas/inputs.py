@@ -11,6 +11,7 @@ from balance_lab.formats.gdscript import Node, parse_expression
 from balance_lab.formats.gdscript.nodes import root_of
 from balance_lab.formats.gdscript.printing import show
 from balance_lab.formulas import library
+from balance_lab.formulas.changes import declarations
 from balance_lab.formulas.conversion import BUILT_IN_TYPES, coerce
 from balance_lab.formulas.effects import EMITTING, IDLE
 from balance_lab.formulas.frame import (
@@ -63,11 +64,6 @@ def changed_in(node: Node) -> set[str]:
         for part in node.walk()
         if part.kind == "assign" or (part.kind == "method" and part.value in CHANGING)
     }
-
-
-def declarations(function: Function) -> dict[str, Node]:
-    kinds = ("var", "const", "for", "bind")
-    return {node.value: node for node in function.node.walk() if node.kind in kinds}
 
 
 class Formula:
@@ -139,7 +135,7 @@ class Formula:
                 parameter.value, declared, not parameter.children[1].present, index
             )
         for function in self.called:
-            self._visit(function.node, Scope(function.owner, declarations(function)), False)
+            self._visit(function.node, Scope(function.owner, declarations(function.node)), False)
 
     def _visit(self, node: Node, scope: Scope, in_site: bool) -> None:
         if node.kind in ("call", "method") and node.value in IDLE | EMITTING:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
-    from balance_lab.formulas.script import ScriptClass
+    from balance_lab.formulas.script import Member, ScriptClass
 
 
 class Loader(Protocol):
@@ -17,6 +17,9 @@ class Loader(Protocol):
 
     def global_class(self, name: str) -> "ScriptClass | None":
         """The script that declares this `class_name`."""
+
+    def changer_of(self, member: "Member") -> str:
+        """A file and line where another script changes the variable, or ""."""
 
     def autoload(self, name: str) -> "ScriptClass | None":
         """The script of this autoload, or of its scene's root."""

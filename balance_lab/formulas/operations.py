@@ -23,7 +23,7 @@ from balance_lab.formulas.values import (
     Type,
     Unknown,
     UnsupportedError,
-    contents,
+    check_contents,
     first_unknown,
     strict_key,
     trusted,
@@ -242,13 +242,15 @@ def set_item(container: Any, key: Any, value: Any) -> Any:
 
 def copy(value: Any, deep: bool, read_only: bool = False) -> Any:
     if deep:
-        list(contents(value))  # which refuses what is too large to copy
+        check_contents(value)
     return _copy(value, deep, read_only)
 
 
 def _copy(value: Any, deep: bool, read_only: bool) -> Any:
     if not isinstance(value, Array | Dictionary) or value.doubt:
         return value
+    if read_only and type(value) in (Array, Dictionary) and value.read_only:
+        return value  # nothing can tell it from a copy
 
     def inner(item: Any) -> Any:
         return _copy(item, deep, read_only) if deep else item

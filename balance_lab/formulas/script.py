@@ -1,19 +1,17 @@
 """Script classes, their members and their instances."""
 
-import math
 import posixpath
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.formats.gdscript import Node, parse_script
-from balance_lab.formats.gdscript.nodes import root_of
+from balance_lab.formulas.changes import changes_by
 from balance_lab.formulas.conversion import BUILT_IN_TYPES, coerce, type_of
+from balance_lab.formulas.hints import CUSTOM_HINTS, Limits, labels_of, limits_of, split_hints
 from balance_lab.formulas.loader import Loader
-from balance_lab.formulas.methods import CHANGING
 from balance_lab.formulas.operations import copy
 from balance_lab.formulas.place import Place
 from balance_lab.formulas.values import (
@@ -69,6 +67,7 @@ class Member:
             name.startswith("export") and name not in _NOT_EXPORTS for name in self.annotations
         )
         self.has_accessor = self.setter.present or self.getter.present
+        self.settled: Any = None  # kept by `frame.settled_value`
         given = self.initializer.present
         self.place = Place(owner, self.initializer if given else node, given)
 
@@ -83,30 +82,22 @@ class Member:
         return type_of(self.owner.evaluate(self.initializer)) if inferred == VARIANT else inferred
 
     @cached_property
-    def limits(self) -> tuple[float | None, float | None, float | None] | None:
-        """The low end, high end and step of `@export_range`. An open end is None."""
-        hints: list[Any] = [
-            self.owner.evaluate(hint) for hint in self.annotations.get("export_range", ())
-        ]
-        if len(hints) < 2:
-            return None
-        # The inspector shows such a range in degrees, and the variable holds radians.
-        unit = math.pi / 180 if {"radians", "radians_as_degrees"} & set(map(str, hints)) else 1
-        low, high, step = (
-            hint * unit if isinstance(hint, int | float) else None for hint in [*hints, None][:3]
-        )
-        return (None if "or_less" in hints else low, None if "or_greater" in hints else high, step)
+    def limits(self) -> Limits | None:
+        return limits_of(self._hints("range"), self._hints("enum"), self.type)
 
     @cached_property
     def labels(self) -> dict[str, int]:
         """The names of the values of an enum, or of an `@export_enum` int."""
-        labels = dict(self.type.labels)
-        number = -1
-        for hint in self.annotations.get("export_enum", ()):
-            label, _, given = str(self.owner.evaluate(hint)).partition(":")
-            number = int(given) if re.fullmatch(r" *-?[0-9]{1,18} *", given) else number + 1
-            labels[label] = number
-        return labels if self.type.name in ("int", "Variant") else {}
+        if self.type.name not in ("int", "Variant"):
+            return {}
+        return {**self.type.labels, **labels_of(self._hints("enum"))}
+
+    def _hints(self, kind: str) -> list[Any]:
+        """The arguments of `@export_KIND`, or the same from the text of an `@export_custom`."""
+        custom = self.annotations.get("export_custom", ())
+        if custom[1:] and custom[0].value in CUSTOM_HINTS[kind]:
+            return split_hints(self.owner.evaluate(custom[1]), kind)
+        return [self.owner.evaluate(hint) for hint in self.annotations.get(f"export_{kind}", ())]
 
 
 class ScriptClass(Object):
@@ -225,7 +216,9 @@ class ScriptClass(Object):
     @cached_property
     def changed_names(self) -> frozenset[str]:
         """Every name that code in this class assigns to, or changes the content of."""
-        names = self._changed_by([self.node])
+        names = self._changed_by(self.all_functions())
+        for inner in self.classes.values():
+            names |= inner.changed_names
         if start := self.functions.get("_static_init"):  # it is not run, so all that it names
             names |= {node.value for node in start.body.walk() if node.kind == "name"}
         return names
@@ -234,20 +227,14 @@ class ScriptClass(Object):
     def changed_in_play(self) -> frozenset[str]:
         """The same, leaving out what `_init` and setters do while an object is loaded."""
         loading = {"_init", *(member.setter.value for member in self.variables.values())}
-        return self._changed_by(
-            [f.node for name, f in self.functions.items() if name not in loading]
-        )
+        return self._changed_by(f for name, f in self.functions.items() if name not in loading)
 
-    def _changed_by(self, code: list[Node]) -> frozenset[str]:
+    def _changed_by(self, code: Iterable[Function]) -> frozenset[str]:
         names: set[str] = set()
-        for node in (node for part in code for node in part.walk()):
-            if node.kind == "assign" or (node.kind == "method" and node.value in CHANGING):
-                target = node.children[0]
-                names.add(root_of(target).value)
-                while target.kind in ("attribute", "index", "method"):
-                    if target.children[0].value in ("self", self.name):
-                        names.add(target.value)
-                    target = target.children[0]
+        for change in changes_by(function.node for function in code):
+            names.add(change.root.value)
+            if change.root.value in ("self", self.name):
+                names.update(change.steps[:1])
         return frozenset(names)
 
     def holder_of(self, name: str) -> "ScriptClass | None":
@@ -372,4 +359,7 @@ class Instance(Object):
         # Loaded objects, by id, that its code may have changed. Their own files keep their values.
         self.changed_others: dict[int, Unknown] = {}
         self.listeners: list[tuple[ScriptClass, Node]] = []  # connected to its own signals
+        # The same for the signals of others, each after the object or autoload that has the signal.
+        self.watching: list[tuple[Object, ScriptClass, Node]] = []
+        self.emits = 0  # how often its code may have emitted a signal
         self.shared = False  # loaded from a file, so that other objects' code must not change it

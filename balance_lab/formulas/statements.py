@@ -25,7 +25,8 @@ from balance_lab.formulas.values import (
     type_name,
 )
 
-# A step is one pass of a loop, or one call.
+# A step is one pass of a loop, one call, or this many items that a built-in visits.
+ITEMS_A_STEP = 50
 LOADING_STEPS = 20_000
 FORMULA_STEPS = 1_000_000
 
@@ -44,8 +45,13 @@ class Interpreter(Evaluator):
         self._budget = FORMULA_STEPS if strict else LOADING_STEPS
         self._steps = 0
 
-    def _step(self) -> None:
-        self._steps += 1
+    def pass_over(self, value: Any) -> Any:
+        if isinstance(value, Array | Dictionary):
+            self._step(len(value) // ITEMS_A_STEP)
+        return value
+
+    def _step(self, count: int = 1) -> None:
+        self._steps += count
         if self._steps > self._budget:
             raise ScriptError(f"it does not finish within {self._budget:,} steps")
 

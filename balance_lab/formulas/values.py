@@ -149,12 +149,18 @@ class Object:
 
 def strict_key(value: Any) -> Hashable:
     """Equal for values that a Dictionary, `in` and `match` take to be the same."""
+    if isinstance(value, Container):
+        check_contents(value)
+    return _key(value)
+
+
+def _key(value: Any) -> Hashable:
     if isinstance(value, str):
         return ("NodePath", str(value)) if isinstance(value, NodePath) else str(value)
     if isinstance(value, Array):
-        return ("Array", *map(strict_key, value))
+        return ("Array", *map(_key, value))
     if isinstance(value, Dictionary):
-        return frozenset((strict_key(key), strict_key(item)) for key, item in value.items())
+        return frozenset((_key(key), _key(item)) for key, item in value.items())
     return (type(value).__name__, value if value == value else "nan")
 
 
@@ -183,20 +189,34 @@ def trusted(value: Any) -> Any:
     return value.doubt if isinstance(value, Container) and value.doubt else value
 
 
+def _held_by(value: Any) -> list[Any]:
+    if isinstance(value, Dictionary):
+        return [item for _, item in value.items()]
+    return value.items if isinstance(value, Array) else []
+
+
+def check_contents(value: Any) -> None:
+    """Refuses a table that is too large to visit. One that it holds twice is measured once."""
+    sizes: dict[int, int] = {}
+
+    def size(table: Any) -> int:
+        if id(table) not in sizes:
+            sizes[id(table)] = MAX_CONTENTS  # which stands only if it is met inside itself
+            items = _held_by(table)
+            sizes[id(table)] = len(items) + sum(size(x) for x in items if isinstance(x, Container))
+        return sizes[id(table)]
+
+    if isinstance(value, Container) and size(value) > MAX_CONTENTS:
+        raise UnsupportedError(f"a table holds more than {MAX_CONTENTS:,} values, or holds itself")
+
+
 def contents(value: Any) -> Iterator[Any]:
-    """The value and all that its arrays and dictionaries hold, up to a limit."""
+    """The value and all that its arrays and dictionaries hold."""
+    check_contents(value)
     pending = [value]
-    for _ in range(MAX_CONTENTS):
+    while pending:
         yield (item := pending.pop())
-        if isinstance(item, Array):
-            pending += item.items
-        elif isinstance(item, Dictionary):
-            pending += [inner for _, inner in item.items()]
-        if not pending:
-            return
-        if len(pending) > MAX_CONTENTS:
-            break
-    raise UnsupportedError(f"a table holds more than {MAX_CONTENTS:,} values, or holds itself")
+        pending += _held_by(item)
 
 
 def first_unknown(value: Any) -> Unknown | None:

@@ -20,7 +20,7 @@ from balance_lab.formulas.operations import fully_known
 from balance_lab.formulas.script import Instance, ScriptClass
 from balance_lab.formulas.values import PACKED_ITEMS, Array, Dictionary, Unknown, strict_key
 from balance_lab.gamedata.engine_classes import ancestry, built_ins
-from balance_lab.gamedata.records import Asset, Assignment, Record
+from balance_lab.gamedata.records import Asset, Assignment, Layer, Record
 from balance_lab.gamedata.scenes import node_path
 from balance_lab.gamedata.term_values import evaluate
 
@@ -44,7 +44,10 @@ def build(record: Record, follow: Follow) -> None:
                 except BalanceLabError as error:
                     record.instance = Unknown(str(error).splitlines()[0])
             elif not isinstance(record.instance, Unknown) and entry.name not in references:
+                emits = record.instance.emits
                 _assign(record, document, entry, follow)
+                if record.instance.emits > emits:
+                    record.emitting.append(Layer(document, section))
         if record.node_path and not isinstance(record.instance, Unknown):
             for name in references:  # the engine sets these last, when all nodes exist
                 set_property(record.instance, name, Asset("it refers to a node"))

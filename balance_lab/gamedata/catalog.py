@@ -1,5 +1,7 @@
 """A catalog: rows by id, from one file a row or from the rows of a table."""
 
+import posixpath
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
@@ -7,6 +9,7 @@ from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.gamedata.address import parse_steps
 from balance_lab.gamedata.extraction import CatalogSource
 from balance_lab.gamedata.fields import Rows, rename_fields, supply_fallbacks
+from balance_lab.gamedata.folder import composed
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.reaching import reach
 from balance_lab.gamedata.value import Branch, Value
@@ -34,7 +37,8 @@ def _find_rows(project: Project, source: str) -> Iterator[tuple[str, Branch]]:
         if path or not pattern.lower().endswith(_ROW_SUFFIXES):
             yield from _table_rows(project, source)
         else:
-            yield PurePosixPath(pattern.replace("\\", "/")).stem, _file_row(project, pattern, "")
+            row = _file_row(project, pattern, "")
+            yield _stem(row.address.partition("::")[0]), row
         return
     files = [file for file in project.glob(pattern) if not file.endswith(_SIDECAR_SUFFIXES)]
     if not files:
@@ -43,7 +47,11 @@ def _find_rows(project: Project, source: str) -> Iterator[tuple[str, Branch]]:
             hint="Paths are relative to the folder of project.godot, and letter case counts.",
         )
     for file in files:
-        yield PurePosixPath(file).stem, _file_row(project, file, path)
+        yield _stem(file), _file_row(project, file, path)
+
+
+def _stem(file: str) -> str:
+    return composed(PurePosixPath(file).stem)
 
 
 def _file_row(project: Project, file: str, path: str) -> Branch:
@@ -74,7 +82,11 @@ def _by_id(project: Project, found: list[tuple[str, Branch]], id_field: str | bo
         id_field = any("id" in row.children for _, row in found)
     field = "id" if id_field is True else id_field
     rows: Rows = {}
+    uses = Counter(name for name, _ in found)
     for name, row in found:
+        file = PurePosixPath(row.address.partition("::")[0].removeprefix("res://"))
+        if uses[name] > 1 and name == composed(file.stem):  # bat/stats.tres and crab/stats.tres
+            name = composed(posixpath.join(file.parent.name, name))
         row_id = _id_of(project, row, field) if field else name
         if row_id in rows:
             both = " and ".join(_name(one) for one in (rows[row_id], row))

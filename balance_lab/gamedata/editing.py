@@ -105,7 +105,8 @@ class _Editor:
 
     def finish(self) -> Lookup:
         patches = {path: Source(path, draft.text()) for path, draft in self.drafts.items()}
-        return Lookup(ProjectLoader(self.loader.folder, {**self.loader.patches, **patches}))
+        before = self.loader
+        return Lookup(ProjectLoader(before.folder, {**before.patches, **patches}, before.changers))
 
     def edit(self, spot: Spot, new: Scalar) -> bool:
         """False where this only prepared the file, and the edit is still to make."""

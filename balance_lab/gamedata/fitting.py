@@ -96,6 +96,8 @@ def fit(spot: Spot, new: Any) -> Scalar:
 
 
 def check_limits(spot: Spot, new: Scalar) -> None:
+    if isinstance(new, str) and spot.limits and new not in (spot.limits.choices or [new]):
+        raise refuse(spot, f"{new!r} is not one of its choices", suggest(new, spot.limits.choices))
     if isinstance(new, bool | str):
         return
     if spot.labels and new not in spot.labels.values():

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -31,6 +32,11 @@ def natural(path: str) -> list[str | int]:
     """A sort key that puts level_2 before level_10."""
     parts = re.split(r"([0-9]{1,18})", path)
     return [int(part) if index % 2 else part for index, part in enumerate(parts)]
+
+
+def composed(name: str) -> str:
+    """macOS may store an accent apart from its letter, where a keyboard types them as one."""
+    return unicodedata.normalize("NFC", name)
 
 
 def read_text(file: Path, name: str) -> str:
@@ -100,12 +106,29 @@ class Folder:
             found += [prefix + name for name in names if not name.startswith(".")]
         return sorted(sorted(found), key=natural)
 
+    @cached_property
+    def _alike(self) -> dict[str, list[str]]:
+        alike: dict[str, list[str]] = {}
+        for path in self.files:
+            alike.setdefault(composed(path).casefold(), []).append(path)
+        return alike
+
+    def listed_as(self, path: str) -> str:
+        """The file's own name, whatever the letter case and the form of the accents.
+
+        Windows and macOS open it under any of those, and an edit to one must show in all.
+        """
+        alike = self._alike.get(composed(path).casefold(), [])
+        return alike[0] if len(alike) == 1 else path
+
     def glob(self, pattern: str) -> list[str]:
         """`addons/` is left out unless the pattern starts with it."""
         wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
         pieces = [
             wildcards.get(piece, piece.replace("[!", "[^")) if index % 2 else re.escape(piece)
-            for index, piece in enumerate(_WILDCARD.split(re.sub(r"\*{3,}", "**", pattern)))
+            for index, piece in enumerate(
+                _WILDCARD.split(re.sub(r"\*{3,}", "**", composed(pattern)))
+            )
         ]
         try:
             matcher = re.compile("".join(pieces))
@@ -115,7 +138,7 @@ class Folder:
         return [
             path
             for path in self.files
-            if (path == pattern or matcher.fullmatch(path))
+            if (path == pattern or matcher.fullmatch(composed(path)))
             and (with_addons or not path.startswith("res://addons/"))
         ]
 
@@ -150,6 +173,8 @@ class Folder:
         if not path.startswith("res://"):
             path = posixpath.join(posixpath.dirname(beside.removeprefix("res://")), path)
         path = "res://" + posixpath.normpath("/" + path.removeprefix("res://")).lstrip("/")
+        if self.exists(path):  # as for the engine, the file system decides whether case counts
+            path = self.listed_as(path)
         return path if not uid or self.uid_of(path) == uid else self._by_uid.get(uid, path)
 
     @cached_property

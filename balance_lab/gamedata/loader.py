@@ -11,9 +11,10 @@ from balance_lab.formats.json_text import parse_json
 from balance_lab.formats.resource_text import Document, Section, parse_resource
 from balance_lab.formats.terms import Source, Term
 from balance_lab.formulas.curve import curve_from
-from balance_lab.formulas.script import ScriptClass
+from balance_lab.formulas.script import Member, ScriptClass
 from balance_lab.formulas.values import Unknown
 from balance_lab.gamedata.building import build
+from balance_lab.gamedata.changers import Changers
 from balance_lab.gamedata.engine_classes import ancestry
 from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, Folder, suffix
 from balance_lab.gamedata.records import Asset, Layer, Record
@@ -34,9 +35,12 @@ class ChainError(BalanceLabError):
 
 
 class ProjectLoader:
-    def __init__(self, folder: Folder, patches: Mapping[str, Source]) -> None:
+    def __init__(
+        self, folder: Folder, patches: Mapping[str, Source], changers: Changers | None = None
+    ) -> None:
         self.folder = folder
         self.patches = patches
+        self.changers = changers or Changers(self)
         self._made: dict[tuple[str, str], Any] = {}
         self._under_way: list[tuple[str, str]] = []
         self._records: dict[int, tuple[Any, Record]] = {}
@@ -265,6 +269,9 @@ class ProjectLoader:
         if len(paths) > 1:
             raise BalanceLabError(f"class_name {name} is declared by {' and '.join(paths)}")
         return self.script(paths[0]) if paths else None
+
+    def changer_of(self, member: Member) -> str:
+        return self.changers.anywhere(member)
 
     def autoload(self, name: str) -> ScriptClass | None:
         entry = self.folder.settings.get(f"autoload/{name}")

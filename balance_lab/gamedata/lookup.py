@@ -5,6 +5,7 @@ import re
 from itertools import count
 
 from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.formulas.interpreter import doubt_function
 from balance_lab.formulas.script import Instance, ScriptClass
 from balance_lab.formulas.values import Array, Dictionary, Object, Unknown, trusted
 from balance_lab.gamedata.address import EXAMPLE, parse_steps, split
@@ -12,9 +13,10 @@ from balance_lab.gamedata.building import node_references
 from balance_lab.gamedata.folder import TABLE_SUFFIXES, suffix
 from balance_lab.gamedata.loader import NOT_READ, ProjectLoader
 from balance_lab.gamedata.records import Asset, Record
+from balance_lab.gamedata.scenes import node_path
 from balance_lab.gamedata.script_address import Found, find_in_script, script_roots
 from balance_lab.gamedata.spots import Spot
-from balance_lab.gamedata.value import Branch, Limits, Tree
+from balance_lab.gamedata.value import Branch, Tree
 from balance_lab.gamedata.walker import Walker
 
 MAX_TREE_SIZE = 500_000
@@ -29,9 +31,13 @@ class Lookup:
         self._roots: dict[str, Spot] = {}
         self._scene_doubts: dict[str, dict[str | int, Unknown]] = {}
 
+    def _split(self, address: str) -> tuple[str, str]:
+        file, path = split(address)
+        return self.loader.folder.listed_as(file), path
+
     def script(self, address: str) -> tuple[ScriptClass, str] | None:
         """The script that an address leads into, embedded or not, and the rest of the address."""
-        file, path = split(address)
+        file, path = self._split(address)
         if suffix(file) == ".gd":
             return self.loader.script(file), path
         name, marker, rest = path.partition("::")
@@ -43,7 +49,7 @@ class Lookup:
         """A function's script and path, and the resource or node that it is a method of."""
         if in_script := self.script(address):
             return *in_script, None
-        file, path = split(address)
+        file, path = self._split(address)
         spot, path = (
             self._in_scene(file, path) if suffix(file) == ".tscn" else (self._file(file), path)
         )
@@ -68,7 +74,7 @@ class Lookup:
                 found, path = find_in_script(script, path)
                 spot = self._in_script(script, found)
         else:
-            file, path = split(address)
+            file, path = self._split(address)
             if suffix(file) == ".tscn":
                 spot, path = self._in_scene(file, path)
             else:
@@ -115,9 +121,28 @@ class Lookup:
             document, section = record.layers[-1]
             place = document.source.path, document.source.line(section.start)
             home = self.loader.document(file)
+            self._hear_signals(file, record)
             doubts = self._set_from_above(file, name)
             self._roots[address] = Spot(address, record, "file", *place, home=home, doubts=doubts)
         return self._roots[address]
+
+    def _hear_signals(self, file: str, record: Record) -> None:
+        """An instance's connections are live when an override makes one of its nodes emit."""
+        if not isinstance(record.instance, Instance) or not record.instance.script:
+            return
+        nodes = self.loader.scene(file)
+        for document, section in record.layers:
+            if document.source.path == file:
+                continue
+            inside = node_path(section)
+            top = record.node_path if inside == "." else record.node_path.removesuffix(inside)
+            for link in document.sections:
+                if link.tag != "connection" or not link.text("to") == inside != link.text("from"):
+                    continue
+                path = posixpath.normpath(posixpath.join(top, link.text("from")))
+                if path in nodes and self.loader.node(file, path).emits_after(document):
+                    reason = f"the signal {link.text('signal')} of {path} may change it"
+                    doubt_function(record.instance, link.text("method"), reason)
 
     def _set_from_above(self, file: str, name: str) -> dict[str | int, Unknown]:
         """A setter can reach child nodes only when it runs for an override: they exist by then."""
@@ -161,9 +186,10 @@ class Lookup:
                 *self.walker.position(found.place),
                 place=found.place,
                 type=found.type,
-                limits=Limits(*found.limits) if found.limits else None,
+                limits=found.limits,
                 labels=found.labels,
                 refusal=found.refusal,
+                altered=self.loader.changers.at_start(*found.variable) if found.variable else (),
             )
         return self._roots[address]
 

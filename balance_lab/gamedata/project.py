@@ -3,12 +3,11 @@
 import difflib
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.files import write_atomically
@@ -76,7 +75,7 @@ class Project:
             raise BalanceLabError(message, file=found.file, line=found.line)
         return found.value
 
-    def formula(self, address: str) -> Callable[..., Any]:
+    def formula(self, address: str) -> BoundFormula:
         return self.bind_formula(address)
 
     def bind_formula(
@@ -86,10 +85,20 @@ class Project:
             script, path, owner = self.lookup.code(at)
             return bind_formula(script, path, shape, args, owner)
 
+    def from_here(self, address: str) -> str:
+        """Lets a file go by its path from the working folder too, as a shell completes it."""
+        file, marker, path = address.partition("::")
+        with suppress(OSError, ValueError):  # not a path on this machine, or not in the project
+            here = Path(file).resolve()
+            is_in_project = not Path(file).is_absolute() and (self.root / file).exists()
+            if not is_in_project and here.exists():
+                return f"res://{here.relative_to(self.root.resolve()).as_posix()}{marker}{path}"
+        return address
+
     def parse_assignment(self, assignment: str) -> tuple[str, Scalar]:
         """`ADDRESS=VALUE` as the address that is printed, and a value of the type held there."""
         address, text = split_assignment(assignment)
-        spot = self.spot(address)
+        spot = self.spot(self.from_here(address))
         new = fitting.fit(spot, fitting.parse(spot, text))
         return spot.address, str(new) if isinstance(new, str) else new
 
@@ -150,6 +159,8 @@ class Project:
                 break
         if others := self._set_with(after):
             yield f"Its setter also changes {', '.join(others)}."
+        if after.warning:
+            yield f"The game may not keep this value: {after.warning}."
         if (unknown := after.as_value()).value is None:
             yield f"It is written, but what the game makes of it is unknown: {unknown.reason}"
 

@@ -1,6 +1,7 @@
 """Which sections of which files an object was made from."""
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from balance_lab.formats.resource_text import Document, Property, Section
@@ -38,10 +39,17 @@ class Record:
     # Defaults that a node kept from an earlier script when a scene gave it another.
     kept: dict[str, Place] = field(default_factory=dict)
     ignored: list[Assignment] = field(default_factory=list)
+    emitting: list[Layer] = field(default_factory=list)  # whose lines made it emit a signal
 
     @property
     def is_file(self) -> bool:
         return self.layers[0].section.tag == "resource"
+
+    def emits_after(self, document: Document) -> bool:
+        """Whether a scene that builds on this one makes the node emit a signal."""
+        own = self.section_in(document)
+        earlier = takewhile(lambda layer: layer.section is not own, self.layers[::-1])
+        return any(layer in self.emitting for layer in earlier)
 
     def section_in(self, document: Document) -> Section | None:
         return next((one.section for one in self.layers[::-1] if one.document is document), None)

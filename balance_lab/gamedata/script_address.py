@@ -21,7 +21,7 @@ from balance_lab.formulas.script import Function, Instance, Member, ScriptClass
 from balance_lab.formulas.sites import Site, sites_of
 from balance_lab.formulas.static_types import Scope
 from balance_lab.formulas.values import FLOAT, VARIANT, Type, Unknown
-from balance_lab.gamedata.value import Scalar
+from balance_lab.gamedata.value import Limits, Scalar
 
 _NAME = re.compile(r"[^.\[/#@]*")
 
@@ -32,9 +32,10 @@ class Found:
     value: Any
     place: Place
     type: Type = VARIANT
-    limits: tuple[float | None, float | None, float | None] | None = None
+    limits: Limits | None = None
     labels: Mapping[str, int] = field(default_factory=dict)
     refusal: str = ""  # why it cannot be written, apart from being computed
+    variable: tuple[ScriptClass, Member] | None = None  # with the class that was addressed
 
 
 @dataclass(frozen=True)
@@ -198,7 +199,8 @@ def _variable(instance: Instance, prefix: str, member: Member) -> Found:
         place = instance.written.get(member.name, member.place)
     refusal = "" if place.node is not member.node else "the script gives it no value to change"
     path = prefix + member.name
-    return Found(path, value, place, member.type, member.limits, member.labels, refusal)
+    variable = (instance.script or member.owner, member)
+    return Found(path, value, place, member.type, member.limits, member.labels, refusal, variable)
 
 
 def _expression(code: Code) -> Found:

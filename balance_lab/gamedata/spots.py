@@ -9,6 +9,7 @@ from balance_lab.formats.resource_values import numbers
 from balance_lab.formats.terms import Source, Term
 from balance_lab.formulas.place import Place
 from balance_lab.formulas.values import PACKED_ITEMS, STRUCT_FIELDS, VARIANT, Type, Unknown
+from balance_lab.gamedata.changers import Alteration
 from balance_lab.gamedata.records import Record
 from balance_lab.gamedata.term_values import width
 from balance_lab.gamedata.value import Limits, Origin, Value
@@ -41,7 +42,13 @@ class Spot:
     resources: tuple[str, ...] = ()  # those on the way here, outermost first
     # What code on the way here may have changed further in: properties by name, objects by id.
     doubts: Mapping[str | int, Unknown] = field(default_factory=dict)
+    altered: tuple[Alteration, ...] = ()
     children: "dict[str | int, Spot] | None" = None
+
+    @property
+    def warning(self) -> str:
+        places = (place for steps, place in self.altered if not steps)
+        return next((f"{place} changes it at start-up" for place in places), "")
 
     def as_value(self) -> Value:
         value = self.value
@@ -52,7 +59,8 @@ class Spot:
             label = next((name for name, number in self.labels.items() if number == value), "")
         elif isinstance(value, str):
             value = str(value)  # a StringName or NodePath is plain text from here on
-        return Value(self.address, value, self.origin, self.file, self.line, "", label, self.limits)
+        place = (self.origin, self.file, self.line)
+        return Value(self.address, value, *place, "", label, self.limits, self.warning)
 
 
 def inner_terms(text: str, term: Term) -> list[Term]:

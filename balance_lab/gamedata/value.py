@@ -4,17 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from balance_lab.formulas.hints import Limits as Limits
+
 Scalar: TypeAlias = bool | int | float | str
 Origin: TypeAlias = Literal["file", "inherited", "script_default", "fallback", "unknown"]
-
-
-@dataclass(frozen=True)
-class Limits:
-    """An `@export_range`. An end is None where `or_less` or `or_greater` opens it."""
-
-    low: float | None
-    high: float | None
-    step: float | None = None
 
 
 @dataclass(frozen=True)
@@ -27,6 +20,7 @@ class Value:
     reason: str = ""  # why it is unknown
     label: str = ""  # the member's name, where the value is an enum's
     limits: Limits | None = None
+    warning: str = ""  # why the running game may hold another value
 
 
 @dataclass(frozen=True)

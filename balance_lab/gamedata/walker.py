@@ -25,13 +25,13 @@ from balance_lab.formulas.values import (
 )
 from balance_lab.gamedata.address import Sample, Step, join
 from balance_lab.gamedata.building import CURVE_DATA
+from balance_lab.gamedata.changers import further
 from balance_lab.gamedata.engine_classes import ancestry, built_ins
 from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, suffix
 from balance_lab.gamedata.loader import ProjectLoader
 from balance_lab.gamedata.records import Asset, Record
 from balance_lab.gamedata.spots import Slot, Spot, inner_terms
 from balance_lab.gamedata.term_values import evaluate, spell_scalar
-from balance_lab.gamedata.value import Limits
 
 _EDITOR_ONLY = ("metadata/", "resource_", "editor_", "unique_name_in_owner")
 
@@ -69,8 +69,9 @@ class Walker:
             if isinstance(value, Array | Dictionary | Struct):
                 spot.children = self._items(spot)
             else:
+                owner = self._enter(spot)
                 names = self._listed(spot)
-                spot.children = {name: self._property(spot, name) for name in names}
+                spot.children = {name: self._property(spot, owner, name) for name in names}
         return spot.children
 
     def walk(self, spot: Spot, steps: tuple[Step, ...]) -> Spot:
@@ -95,8 +96,7 @@ class Walker:
         if isinstance(step, Sample):
             if not isinstance(spot.value, Curve):
                 return None
-            record = self.record(spot)
-            home = self._enter(spot, record) if record else spot
+            home = self._enter(spot)
             refusal = f"a Curve's sample follows from its points: see {join(spot.address, '_data')}"
             address, value = join(spot.address, step), spot.value.sample(step.offset)
             return Spot(address, value, home.origin, home.file, home.line, refusal=refusal)
@@ -106,7 +106,9 @@ class Walker:
         if isinstance(spot.value, Dictionary | Array):
             is_digits = isinstance(step, str) and step.isascii() and step.isdigit()
             return children.get(int(step) if is_digits else str(step))
-        return self._property(spot, str(step)) if step in self._names(spot) else None
+        if step not in self._names(spot):
+            return None
+        return self._property(spot, self._enter(spot), str(step))
 
     def _missing(self, spot: Spot, step: Step) -> BalanceLabError:
         value, instance, record = spot.value, self.instance(spot), self.record(spot)
@@ -158,8 +160,11 @@ class Walker:
         )
         return dict.fromkeys([*exported, *plain])
 
-    def _enter(self, spot: Spot, record: Record) -> Spot:
+    def _enter(self, spot: Spot) -> Spot:
         """The spot of an object's own section, and no longer that of the reference to it."""
+        record = self.record(spot)
+        if record is None:
+            return spot
         document, section = record.layers[-1]
         inside = replace(spot, file=document.source.path, line=document.source.line(section.start))
         if record.identity:
@@ -169,12 +174,11 @@ class Walker:
         inside.origin = "file" if document is inside.home else "inherited"
         return inside
 
-    def _property(self, parent: Spot, name: str) -> Spot:
+    def _property(self, parent: Spot, owner: Spot, name: str) -> Spot:
         instance, record = self.instance(parent), self.record(parent)
-        owner = self._enter(parent, record) if record else parent
         spot = Spot(join(parent.address, name), None, "script_default", owner.file, owner.line)
         spot.home, spot.borrowed, spot.refusal = owner.home, owner.borrowed, owner.refusal
-        spot.resources = owner.resources
+        spot.resources, spot.altered = owner.resources, further(owner.altered, name)
         assignment = record.assignments.get(name) if record else None
         if member := instance.script and instance.script.members.get(name):
             held = instance.values.get(name)
@@ -184,7 +188,9 @@ class Walker:
             if is_art and not is_asset and isinstance(spot.value, Unknown):
                 spot.value = Asset(spot.value.reason)
             spot.type, spot.labels = member.type, member.labels
-            spot.limits = Limits(*member.limits) if member.limits else None
+            spot.limits = member.limits
+            file = record.identity if record else ""
+            spot.altered += self.loader.changers.at_start(instance.script, member, file)
             place = (record and record.kept.get(name)) or instance.written.get(name) or member.place
             spot.place = place
             spot.file, spot.line = self.position(place)
@@ -251,6 +257,7 @@ class Walker:
                 join(parent.address, name), trusted(item), parent.origin, parent.file, parent.line,
                 source, written, None, declared, parent.limits, labels,
                 parent.home, parent.borrowed, parent.refusal, parent.resources, parent.doubts,
+                further(parent.altered, name),
             )  # fmt: skip
             if source and written:
                 spot.line = source.line(written.start)

@@ -11,7 +11,7 @@ from typing import Any
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.extraction import Place
 from balance_lab.plan.lines import KeyPath, key_lines
-from balance_lab.plan.validation import faults, key_name
+from balance_lab.plan.validation import BACKSLASH_HINT, faults, key_name
 
 PLAN_NAME = "balance_lab.toml"
 MAX_BYTES = 1_000_000
@@ -104,9 +104,10 @@ def _syntax_error(message: str, name: str, text: str) -> BalanceLabError:
     cause = message.partition(" (at ")[0]
     if cause.startswith(("Cannot overwrite", "Cannot declare", "Duplicate")):
         cause = "a name is defined twice"
-    return BalanceLabError(
-        f"not valid TOML: {cause}", file=name, line=line, hint=lines[line - 1].strip()[:200]
-    )
+    hint = lines[line - 1].strip()[:200]
+    if "\\" in hint:
+        hint += f"\n{BACKSLASH_HINT}"
+    return BalanceLabError(f"not valid TOML: {cause}", file=name, line=line, hint=hint)
 
 
 def _merge(whole: Document, part: Document) -> None:

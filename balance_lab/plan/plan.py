@@ -75,7 +75,7 @@ class Plan:
         (mode,) = choose("mode", mode, self.modes)
         of_mode = self.mode_levels(data, mode)
         levels = choose("level", _or(levels, of_mode), known_levels)
-        for level in set(levels) - set(of_mode):
+        for level in (one for one in levels if one not in of_mode):
             raise self.document.error(("mode", mode, "levels"), f"{mode} has no level '{level}'")
         styles = choose("style", _or(styles, matrix.styles), self.styles)
         inputs = choose("input", _or(inputs, matrix.inputs), self.input_models)

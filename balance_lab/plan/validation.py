@@ -1,14 +1,18 @@
 """Checks a plan file against schemas/SECTION.json and words each fault for its author."""
 
 import datetime
+import hashlib
 import json
 import math
+import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from balance_lab.errors import suggest
+from balance_lab.files import cache_dir
 from balance_lab.plan.lines import KeyPath
 
 if TYPE_CHECKING:
@@ -16,6 +20,10 @@ if TYPE_CHECKING:
 
 SCHEMAS = Path(__file__).parent / "schemas"
 
+BACKSLASH_HINT = "Write a path with forward slashes: a backslash in quotes starts an escape."
+_ESCAPED_PATH = re.compile(
+    r"[\w:/.* -]*[\b\t\n\f\r][^.]*\.(tres|tscn|gd|json|[ct]sv|py|toml)(::.*)?"
+)
 _TYPE_NAMES = {
     "string": "text in quotes",
     "integer": "a whole number",
@@ -48,6 +56,25 @@ def key_name(path: KeyPath) -> str:
 
 
 def faults(sections: Mapping[str, Any]) -> list[Fault]:
+    """Importing jsonschema takes longer than all the rest, so what has passed is remembered."""
+    name = hashlib.sha256(_rules_digest() + repr(sections).encode()).hexdigest()
+    with suppress(OSError):
+        if (cache_dir("plans") / name).exists():
+            return []
+    found = _check(sections)
+    if not found:
+        with suppress(OSError):
+            (cache_dir("plans") / name).touch()
+    return found
+
+
+@cache
+def _rules_digest() -> bytes:
+    files = [Path(__file__), *sorted(SCHEMAS.glob("*.json"))]
+    return hashlib.sha256(repr([(one.name, one.read_bytes()) for one in files]).encode()).digest()
+
+
+def _check(sections: Mapping[str, Any]) -> list[Fault]:
     found: list[Fault] = []
     for name, section in sections.items():
         if name not in _schemas():
@@ -62,7 +89,7 @@ def faults(sections: Mapping[str, Any]) -> list[Fault]:
 
 @cache
 def _validator_class() -> Any:
-    from jsonschema import Draft202012Validator, validators  # slow, and only a plan needs it
+    from jsonschema import Draft202012Validator, validators
 
     # JSON Schema counts 3.0 as an integer. TOML does not, and neither does the code that reads it.
     return validators.extend(  # type: ignore[no-untyped-call]
@@ -85,6 +112,8 @@ def _unusable_values(path: KeyPath, value: Any) -> Iterator[Fault]:
             yield from _unusable_values((*path, key), child)
     elif isinstance(value, datetime.date | datetime.time):
         yield Fault(path, f"{key_name(path)} is a date or time", "Put it in quotes.")
+    elif isinstance(value, str) and _ESCAPED_PATH.fullmatch(value):
+        yield Fault(path, f"{key_name(path)} has a tab or a line end in a path", BACKSLASH_HINT)
     elif isinstance(value, float) and math.isnan(value):
         yield Fault(path, f"{key_name(path)} must be a number, not nan")
     elif isinstance(value, int) and not -(2**63) <= value < 2**63:

@@ -11,6 +11,7 @@ from balance_lab.plan.discovery import find_root
 from balance_lab.plan.document import PLAN_NAME
 from balance_lab.plan.load import load_plan
 from balance_lab.runners.kernel.loading import built_in_models, load_model
+from balance_lab.shell import shell_word
 from balance_lab.studies.documents import Header
 from balance_lab.studies.starting.audit_text import audit_text
 from balance_lab.studies.starting.bindings import Binding, propose
@@ -19,7 +20,6 @@ from balance_lab.studies.starting.examples import example_files
 from balance_lab.studies.starting.findings import find
 from balance_lab.studies.starting.landing import create_all
 from balance_lab.studies.starting.plan_text import BOT, MODEL, plan_text, proposals_text
-from balance_lab.studies.starting.quoting import shell_word
 
 AUDIT = "BALANCE_PLAN.md"
 PROPOSALS = "balance/bindings.toml"

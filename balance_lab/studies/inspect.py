@@ -25,6 +25,7 @@ class InspectedValue(TypedDict):
     line: int
     reason: NotRequired[str]  # why it is unknown
     label: NotRequired[str]  # its name in an enum
+    warning: NotRequired[str]  # why the running game may hold another value
 
 
 class CatalogRow(TypedDict):
@@ -161,6 +162,8 @@ def _value(value: Value) -> InspectedValue:
         entry["reason"] = value.reason
     if value.label:
         entry["label"] = value.label
+    if value.warning:
+        entry["warning"] = value.warning
     return entry
 
 

@@ -1,9 +1,10 @@
 """The Python way in to a game's numbers. It needs no plan and no Godot."""
 
-from collections.abc import Callable, Mapping
+import warnings
 from pathlib import Path
 from typing import Any
 
+from balance_lab.gamedata.bound_formula import BoundFormula
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Scalar
 from balance_lab.plan.discovery import GODOT_NAME
@@ -12,8 +13,8 @@ from balance_lab.plan.load import load_plan
 
 def open_project(path: str | Path | None = None) -> "GodotProject":
     """Open the game in `path`, or the one found from the working folder."""
-    if path and (Path(path) / GODOT_NAME).is_file():
-        return GodotProject(Project(Path(path).resolve()))  # even if a plan beside it is broken
+    if path and (folder := Path(path).expanduser()).joinpath(GODOT_NAME).is_file():
+        return GodotProject(Project(folder.resolve()))  # even if a plan beside it is broken
     return GodotProject(Project(load_plan(path).project))
 
 
@@ -25,20 +26,33 @@ class GodotProject:
 
     def value(self, address: str) -> Scalar:
         """The value that the engine gives there. Raises BalanceLabError if it cannot be known."""
+        found = self._project.read(address)
+        if found.warning:
+            warnings.warn(f"{found.address} is read as loaded, but {found.warning}", stacklevel=2)
         return self._project.value(address)
 
-    def formula(self, address: str) -> Callable[..., Any]:
+    def formula(self, address: str) -> "GodotFormula":
         """A GDScript function or expression, as a callable with Godot's arithmetic."""
-        return self._project.formula(address)
+        return GodotFormula(self._project.formula(address))
 
-    def edited(self, values: Mapping[str, Scalar]) -> "GodotProject":
-        """The game with these values by address. No file changes until `write`."""
-        return GodotProject(self._project.edited(values))
 
-    def diff(self) -> str:
-        """A unified diff of what `write` would change."""
-        return self._project.diff()
+class GodotFormula:
+    """Takes its arguments by position or by name, and gives Godot's result."""
 
-    def write(self) -> None:
-        """Save the edits: all of them, or none."""
-        self._project.write()
+    def __init__(self, formula: BoundFormula) -> None:
+        self._formula = formula
+
+    def __repr__(self) -> str:
+        return repr(self._formula)
+
+    def __call__(self, /, *values: Any, **named: Any) -> Any:
+        return self._formula(*values, **named)
+
+    @property
+    def arguments(self) -> tuple[str, ...]:
+        """Their names, in order."""
+        return self._formula.arguments
+
+    def seeded(self, seed: int) -> "GodotFormula":
+        """The same formula, whose random calls draw from one stream that has this seed."""
+        return GodotFormula(self._formula.seeded(seed))

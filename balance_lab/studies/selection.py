@@ -6,7 +6,6 @@ import math
 import posixpath
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.gamedata.address import split
@@ -38,26 +37,14 @@ def plan_reads_values(lab: Lab) -> bool:
     )
 
 
-def from_here(project: Project, address: str) -> str:
-    """Lets a file go by its path from the working folder too, as a shell completes it."""
-    file, marker, path = address.partition("::")
-    try:
-        here = Path(file).resolve()
-        is_in_project = not Path(file).is_absolute() and (project.root / file).exists()
-        if not is_in_project and here.exists():
-            return f"res://{here.relative_to(project.root.resolve()).as_posix()}{marker}{path}"
-    except (OSError, ValueError):
-        pass  # not a path on this machine, or not one inside the project
-    return address
-
-
 def select(lab: Lab, targets: Sequence[str]) -> Selection:
     project = lab.project.edited(lab.overrides)
     files: list[str] = [] if targets else project.glob("**")
+    folder = project.lookup.loader.folder
     addresses, classes = [], []
-    for target in (from_here(project, target) for target in targets):
+    for target in map(project.from_here, targets):
         file, _ = split(target)
-        if "::" in target or project.lookup.loader.folder.exists(file):
+        if "::" in target or folder.exists(folder.listed_as(file)):
             addresses.append(target)
         elif found := project.glob(file) or project.glob(posixpath.join(file, "**")):
             files += found
@@ -75,7 +62,7 @@ def select(lab: Lab, targets: Sequence[str]) -> Selection:
         formulas = formulas_at(project, address)
         selection.surveyed.formulas += formulas
         selection.named += values_at(project, address, formulas)
-        if suffix(file := split(address)[0]) in RESOURCE_SUFFIXES:
+        if suffix(file := folder.listed_as(split(address)[0])) in RESOURCE_SUFFIXES:
             selection.surveyed.problems += file_problems(project, file)
     return selection
 

@@ -4,12 +4,11 @@ from collections.abc import Iterable, Mapping
 from typing import TypedDict
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.gamedata.address import split_assignment
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Scalar
 from balance_lab.studies.documents import GameHeader
 from balance_lab.studies.lab import Lab
-from balance_lab.studies.selection import from_here, header_over, in_json
+from balance_lab.studies.selection import header_over, in_json
 
 
 class MadeEdit(TypedDict):
@@ -29,21 +28,18 @@ class SetResult(GameHeader):
     written: bool
 
 
-def set_values(
-    lab: Lab, values: Mapping[str, Scalar] | Iterable[str], *, write: bool = True
-) -> SetResult:
+def set_values(lab: Lab, values: Mapping[str, Scalar] | Iterable[str]) -> SetResult:
     """Give `{address: value}`, or `ADDRESS=VALUE` texts. All are written, or none."""
     refuse_what_ifs(lab, "set")
     project = lab.project
     if isinstance(values, Mapping):
-        return finish("set", project.edited(values), values, write)
+        return finish("set", project.edited(values), values, write=True)
     wanted: dict[str, Scalar] = {}
     for assignment in [values] if isinstance(values, str) else values:
-        given, text = split_assignment(assignment)
-        address, value = project.parse_assignment(f"{from_here(project, given)}={text}")
+        address, value = project.parse_assignment(assignment)
         if wanted.setdefault(address, value) != value:
             raise BalanceLabError(f"{address} is given both {wanted[address]!r} and {value!r}")
-    return finish("set", project.edited(wanted), wanted, write)
+    return finish("set", project.edited(wanted), wanted, write=True)
 
 
 def refuse_what_ifs(lab: Lab, command: str) -> None:

@@ -10,7 +10,8 @@ from balance_lab.studies.inspect import InspectedValue, InspectResult
 from balance_lab.views.console import plain
 from balance_lab.views.fallbacks import find_gaps, show_gaps
 from balance_lab.views.survey import show_survey
-from balance_lab.views.values import counted, shown
+from balance_lab.views.values import shown
+from balance_lab.views.wording import count
 
 _MARKS = {
     "file": ("", ""),
@@ -82,7 +83,7 @@ def _plan(result: InspectResult, values: Mapping[str, InspectedValue], console: 
     show_gaps(gaps, console)
     if rest := {address: address for address in result["defaults_used"] if address not in seen}:
         section("supplied by the model", rest)
-    summary = f"{counted(len(values), 'value')}, hash {result['game_data_hash'][:12]}."
+    summary = f"{count(len(values), 'value')}, hash {result['game_data_hash'][:12]}."
     if used := len(result["defaults_used"]):
         console.print(
             plain(f"{summary} {used} marked (default!) did not come from the game.", "yellow")
@@ -107,6 +108,8 @@ def _lines(entries: Iterable[tuple[str, InspectedValue]], console: Console) -> N
         line += plain(f"{value['file'].removeprefix('res://')}:{value['line']}", "dim")
         if note := value.get("reason", mark):
             line += plain(f"  {note}", style)
+        if "warning" in value:
+            line += plain(f"  {value['warning']}", "yellow")
         lines.append(line)
     if lines:
         console.print(Text("\n").join(lines), soft_wrap=True)
@@ -126,13 +129,13 @@ def _value(value: InspectedValue) -> str:
 def _problems(result: InspectResult, console: Console, limit: int | None) -> None:
     problems = result["problems"]
     if problems:
-        console.print(plain(f"\n{counted(len(problems), 'problem')}", "bold yellow"))
+        console.print(plain(f"\n{count(len(problems), 'problem')}", "bold yellow"))
     places: dict[str, list[str]] = {}
     for problem in problems:
         place = f"{problem['file']}:{problem['line']}" if problem["line"] else problem["file"]
         places.setdefault(problem["message"], []).append(place)
     for message, where in list(places.items())[:limit]:
-        others = f" (and {counted(len(where) - 1, 'other')})" if limit and where[1:] else ""
+        others = f" (and {count(len(where) - 1, 'other')})" if limit and where[1:] else ""
         for place in where[:1] if limit else where:
             console.print(f"  {place}{others}: {message}", soft_wrap=True)
     if limit and len(places) > limit:

@@ -10,7 +10,8 @@ from rich.text import Text
 from balance_lab.gamedata.relevance import is_play
 from balance_lab.studies.inspect import CatalogRow, InspectedValue, InspectResult
 from balance_lab.views.console import plain, table
-from balance_lab.views.values import counted, shown
+from balance_lab.views.values import shown
+from balance_lab.views.wording import count
 
 MAX_TABLES = 8
 MAX_ROWS = 10  # of a table that is not alone
@@ -35,7 +36,7 @@ def show_survey(result: InspectResult, values: Values, console: Console) -> None
     counts = zip(
         (len(tables), len(constants), len(formulas)), ("table", "constant", "formula"), strict=True
     )
-    console.print(f"Found {', '.join(counted(*pair) for pair in counts)}.")
+    console.print(f"Found {', '.join(count(*pair) for pair in counts)}.")
     names = list(tables)
     for name in names[:MAX_TABLES]:
         _table(name, tables[name], values, console, MAX_ROWS if len(tables) > 1 else None)
@@ -52,9 +53,7 @@ def show_survey(result: InspectResult, values: Values, console: Console) -> None
         MAX_FORMULAS,
         console,
     )
-    lines = [
-        (one["resource"], plain(counted(len(one["users"]), "user"))) for one in result["shared"]
-    ]
+    lines = [(one["resource"], plain(count(len(one["users"]), "user"))) for one in result["shared"]]
     _list("Shared resources: an edit changes all their users", lines, MAX_SHARED, console)
     console.print(
         plain(
@@ -81,16 +80,16 @@ def _table(
             columns[field], room = cells, room - width
     order = [field for field in fields if field in columns]
     console.print(
-        plain(f"\n{name}", "bold") + plain(f"  {counted(len(rows), 'row')}", "dim"), soft_wrap=True
+        plain(f"\n{name}", "bold") + plain(f"  {count(len(rows), 'row')}", "dim"), soft_wrap=True
     )
     grid = table("", *order, right=tuple(order))
     for index, label in enumerate(labels):
         grid.add_row(plain(label), *(columns[field][index] for field in order))
     console.print(grid)
     hidden = [
-        counted(count, f"more {noun}")
-        for count, noun in ((len(rows) - len(visible), "row"), (len(fields) - len(order), "field"))
-        if count
+        count(size, f"more {noun}")
+        for size, noun in ((len(rows) - len(visible), "row"), (len(fields) - len(order), "field"))
+        if size
     ]
     addresses = [row["fields"].get(field) for field in columns for row in visible.values()]
     example = f"e.g. {next(filter(None, addresses), '')}"
@@ -140,6 +139,6 @@ def _list(title: str, lines: Sequence[tuple[str, Text]], limit: int, console: Co
         console.print(plain(f"  {padded}  ", "cyan") + text, soft_wrap=True)
     if rest := lines[limit:]:
         files = Counter(address.partition("::")[0].removeprefix("res://") for address, _ in rest)
-        most = ", ".join(f"{file} ({count})" for file, count in files.most_common(3))
+        most = ", ".join(f"{file} ({size})" for file, size in files.most_common(3))
         where = f", most in {most}" if len(files) < len(rest) else ""
         console.print(plain(f"  and {len(rest):,} more{where}", "dim"), soft_wrap=True)

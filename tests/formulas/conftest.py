@@ -1,6 +1,6 @@
 import pytest
 
-import balance_lab
+from balance_lab.gamedata.project import Project
 
 
 @pytest.fixture
@@ -10,6 +10,6 @@ def game(write_files):
     def make(script, **others):
         files = {name.replace("_", "."): text for name, text in others.items()}
         files = {"project.godot": "config_version=5\n", "a.gd": script, **files}
-        return balance_lab.open_project(write_files(files))
+        return Project(write_files(files))
 
     return make

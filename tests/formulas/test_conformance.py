@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-import balance_lab
+from balance_lab import BalanceLabError
+from balance_lab.gamedata.project import Project
 from tests.formulas.support import ERROR, compile_for, outcome, run_native, run_plain, same
 
 FOLDER = Path(__file__).parents[2] / "golden" / "conformance" / "formulas"
@@ -18,7 +19,7 @@ LIBRARY_DEPENDENT = {"log_scale", "eased", "pow_function", "pow_operator"}
 
 @pytest.fixture(scope="module")
 def project():
-    return balance_lab.open_project(FOLDER)
+    return Project(FOLDER)
 
 
 def agrees(ours, row, widened=False):
@@ -55,7 +56,5 @@ def test_compiled(project, name):
 
 
 def test_a_kernel_takes_no_text(project):
-    with pytest.raises(
-        balance_lab.BalanceLabError, match="'item' is not a bool, an int or a float"
-    ):
+    with pytest.raises(BalanceLabError, match="'item' is not a bool, an int or a float"):
         project.formula("formulas.gd::drop_value").compile({"item": str, "amount": int})

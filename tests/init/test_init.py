@@ -224,3 +224,28 @@ def test_a_wheel_packs_the_parts_of_the_reference_game(repository):
         "examples": "balance_lab/examples",
         **{part: f"balance_lab/examples/lane_defense/{part}" for part in REFERENCE_PARTS},
     }
+
+
+def test_a_deck_builder_as_games_lay_one_out(write_files):
+    files = {
+        "project.godot": "",
+        "card.gd": "class_name Card\nextends Resource\n@export var cost := 1\n",
+        "curse.gd": "class_name Curse\nextends Card\n@export var turns := 2\n",
+        "axe.gd": "extends Card\nvar base_damage := 6\n",
+        "hero.gd": "class_name Hero\nextends Resource\n@export var max_health := 30\n",
+        "cards/axe.tres": resource("axe.gd"),
+        "cards/wait.tres": resource("card.gd"),
+        "cards/rot.tres": resource("curse.gd"),
+        "cards/doubt.tres": resource("curse.gd"),
+        "heroes/monk/stats.tres": resource("hero.gd"),
+        "heroes/witch/stats.tres": resource("hero.gd", max_health=20),
+    }
+    root = write_files(files)
+    result = init(root, "--model", "card_battle")
+    assert result["catalogs"] == {"cards": 4, "heroes": 2}
+    assert list(open_lab(root).data.catalogs["heroes"]) == ["monk/stats", "witch/stats"]
+    guesses = {one["name"]: one["source"] for one in result["bindings"] if one["match"] == "guess"}
+    assert guesses == {
+        "cards.damage": "base_damage",
+        "max_health": "res://heroes/monk/stats.tres::max_health",
+    }

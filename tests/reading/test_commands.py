@@ -211,8 +211,7 @@ def test_the_python_interface(root):
     project = package.open_project(root)
     assert project.formula("rules.gd::damage")(12, 3) == 21
     assert project.formula("wolf.tres::health_at")(2) == 44
-    edited = project.edited({"rules.gd::damage/raw#1": 3})
-    assert edited.formula("rules.gd::damage")(12, 3) == 33
-    assert "+\tvar raw = attack * 3 - armor" in edited.diff()
-    edited.write()
-    assert package.open_project(root).value("rules.gd::damage/raw#1") == 3
+    formula = project.formula("rules.gd::damage")
+    assert formula.arguments == ("attack", "armor")
+    for thing, names in ((project, ["formula", "value"]), (formula, ["arguments", "seeded"])):
+        assert [name for name in dir(thing) if name[0] != "_"] == names

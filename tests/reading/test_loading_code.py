@@ -16,6 +16,7 @@ CASES = (Path(__file__).parent / "loading_code.txt").read_text(encoding="utf-8")
 WORKED_OUT = (
     "notif_harmless", "local_plain", "mutate_stats", "elem_setter", "packed_alias", "dup",
     "dup_order", "own_emit", "own_connect", "noderef_order", "conn", "await_caller",
+    "hears_a_child", "child_is_quiet",
 )  # fmt: skip
 
 

@@ -56,3 +56,34 @@ def test_grouped_digits_in_a_table_are_not_guessed(project):
     assert project.value("point.csv::rat.hp") == 1.2
     for row in ("rat", "ox"):
         assert project.read(f"comma.csv::{row}.hp").origin == "unknown"
+
+
+HINTED = """extends Resource
+@export_custom(PROPERTY_HINT_RANGE, "0, 10,1,suffix:m") var reach := 1
+@export_custom(PROPERTY_HINT_RANGE, "1,10,or_greater") var cost := 1
+@export_custom(PROPERTY_HINT_ENUM, "Slow,Fast:5") var pace := 0
+@export_custom(PROPERTY_HINT_ENUM, "fire,ice") var element := "fire"
+@export_custom(PROPERTY_HINT_ENUM_SUGGESTION, "fire,ice") var free := "fire"
+@export_enum("sword", "bow") var weapon := "bow"
+@export_enum("sword", "bow") var drops: Array[String] = ["bow"]
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "allowed", "refused"),
+    [
+        ("reach", 10, 11),
+        ("cost", 99, 0),
+        ("pace", 5, 1),
+        ("element", "ice", "acid"),
+        ("free", "acid", 1),
+        ("weapon", "sword", "Sword"),
+        ("drops[0]", "sword", "axe"),
+    ],
+)
+def test_a_value_that_the_inspector_would_not_offer_is_refused(write_files, name, allowed, refused):
+    project = Project(write_files({"unit.gd": HINTED, "a.tres": resource("unit.gd", "")}))
+    for address in (f"a.tres::{name}", f"unit.gd::{name}"):
+        assert project.edited({address: allowed}).value(address) == allowed
+        with pytest.raises(BalanceLabError, match="cannot set"):
+            project.edited({address: refused})

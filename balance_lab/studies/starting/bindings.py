@@ -22,6 +22,7 @@ Match: TypeAlias = Literal["same_name", "guess", "default", "missing"]
 Item = TypeVar("Item")
 
 LEAST_LIKENESS = 0.4
+_PLAYABLE = ("characters", "classes", "heroes", "players")
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def propose(game: type[Data], found: Findings) -> list[Binding]:
     values = _pair(
         wanted,
         members,
-        lambda name, one: naming.likeness(name, one[0]) * _can_hold(fields[name].kind, one[1]),
+        lambda name, one: naming.stands_for(name, one[0]) * _can_hold(fields[name].kind, one[1]),
     )
     bindings = [_catalog(fields[name], one) for name, one in catalogs.items()]
     for name, one in wanted.items():
@@ -115,6 +116,10 @@ def _members(found: Findings) -> list[tuple[str, Value | Branch]]:
     for file in found.lone_files:
         branch = row_of(found.project, file)
         trees += branch.children.values() if isinstance(branch, Branch) else ()
+    # A model plays one of the game's characters, so each has a namesake and none is sure.
+    for catalog in found.catalogs:
+        if catalog.name in _PLAYABLE:
+            trees += [tree for row in catalog.rows.values() for tree in row.children.values()]
     trees += [
         value
         for value in found.survey.constants
@@ -157,7 +162,7 @@ def _fields(cls: type[View], rows: list[Branch], prefix: str) -> Iterator[Bindin
         (name for name in wanted if name not in own),
         list(paths),
         lambda name, path: (
-            naming.likeness(name, path.rpartition(".")[2])
+            naming.stands_for(name, path.rpartition(".")[2])
             * _can_hold(wanted[name].kind, paths[path])
             * (0.9 if "." in path else 1)
         ),

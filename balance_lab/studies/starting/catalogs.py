@@ -13,6 +13,7 @@ from balance_lab.errors import BalanceLabError
 from balance_lab.formulas.values import Unknown
 from balance_lab.gamedata.catalog import read_catalog
 from balance_lab.gamedata.extraction import CatalogSource, Place, Placed
+from balance_lab.gamedata.fields import rename_fields
 from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, suffix
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.relevance import is_noise, is_play
@@ -28,6 +29,7 @@ _THINGS = """
     relic skill spell status team tower turret unit upgrade weapon worker
 """
 _THING_WORDS = frozenset({*_THINGS.split(), *LEVEL_WORDS})
+_NOWHERE = Place("", None)
 _LEVEL_SCENE = re.compile(r"(level|stage|map|mission)[ _-]?[0-9]+", re.IGNORECASE)
 
 
@@ -120,8 +122,13 @@ def _with_scripts(project: Project, found: Survey, catalog: Catalog) -> Catalog:
         for one in found.constants
         if uses[one.file] == 1 < len(catalog.rows) and one.address not in found.defaults
     )
-    variables = (name for name in names if name.isidentifier() and name.islower() and is_play(name))
-    return replace(catalog, scripts=frozenset(uses), variables=tuple(dict.fromkeys(variables)))
+    fields = {
+        name: Placed(name, _NOWHERE)
+        for name in names
+        if name.isidentifier() and name.islower() and is_play(name)
+    }
+    rows = rename_fields(project, dict(catalog.rows), fields, {})
+    return replace(catalog, rows=rows, scripts=frozenset(uses), variables=tuple(fields))
 
 
 def _worth(catalog: Catalog) -> float:
@@ -154,11 +161,17 @@ def _files_by_class(project: Project) -> dict[str, list[str]]:
                     names = exporting_classes(record.instance.script)
                     classes[file] = [(name, suffix(file)) for name in names]
     sizes = Counter(kind for kinds in classes.values() for kind in kinds)
+    nearest = {
+        file: next((kind for kind in kinds if sizes[kind] > 1), kinds[0])
+        for file, kinds in classes.items()
+        if kinds
+    }
+    # Where several files are plain cards, the cards of a subclass belong with them.
+    members = Counter(nearest.values())
     groups: dict[str, list[str]] = {}
-    for file, kinds in classes.items():
-        if kinds:
-            name, _ = next((kind for kind in kinds if sizes[kind] > 1), kinds[0])
-            groups.setdefault(name, []).append(file)
+    for file, own in nearest.items():
+        name, _ = next((kind for kind in classes[file][::-1] if members[kind] > 1), own)
+        groups.setdefault(name, []).append(file)
     return groups
 
 
@@ -217,11 +230,10 @@ def _shared_start(names: list[str]) -> str:
 
 def _read(project: Project, name: str, sources: list[str], size: int) -> Catalog | None:
     """As the plan will read it, so that no catalog is written that would stop the plan."""
-    nowhere = Place("", None)
-    placed = [Placed(source, nowhere) for source in sources]
+    placed = [Placed(source, _NOWHERE) for source in sources]
     for id_field in (None, False):
         with suppress(BalanceLabError):
-            source = CatalogSource(placed, Placed(id_field, nowhere), {}, {})
+            source = CatalogSource(placed, Placed(id_field, _NOWHERE), {}, {})
             rows = read_catalog(project, name, source)
             if len(rows) == size:
                 return Catalog(name or "rows", sources, rows, id_field is False)

@@ -83,6 +83,13 @@ def likeness(one: str, other: str) -> float:
     return 0.7 * _overlap(*senses) + 0.2 * _overlap(*plain)
 
 
+def stands_for(wanted: str, found: str) -> float:
+    """Their likeness, if the found name has the thing wanted: `base_hp` is no `hp_scale`."""
+    head = [word for word in words(wanted.partition("_per_")[0]) if word not in _SLIGHT][-1:]
+    senses = [{_SENSE.get(singular(x), singular(x)) for x in side} for side in (head, words(found))]
+    return likeness(wanted, found) * (senses[0] <= senses[1])
+
+
 def _overlap(left: set[str], right: set[str]) -> float:
     return len(left & right) / max(len(left | right), 1)
 

@@ -1,9 +1,6 @@
-"""Keeps names from a game as text in generated TOML, Markdown, GDScript and shell commands."""
+"""Keeps names from a game as text in generated TOML, Markdown and GDScript."""
 
-import os
 import re
-import shlex
-import subprocess
 import textwrap
 
 WIDTH = 100
@@ -46,7 +43,3 @@ def code_span(text: str) -> str:
     text = one_line(text).replace("|", "\\|")
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
-
-
-def shell_word(text: str) -> str:
-    return subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text)

@@ -17,7 +17,6 @@ from balance_lab.gamedata.value import Limits
 from balance_lab.plan.cells import choose
 from balance_lab.plan.document import listed
 from balance_lab.studies.lab import Lab
-from balance_lab.studies.selection import from_here
 from balance_lab.studies.tuning.documents import Number
 from balance_lab.studies.tuning.knob import Knob
 
@@ -96,7 +95,7 @@ def _typed(lab: Lab, text: str, declared: dict[str, _Wish]) -> _Wish:
             name, numbers = split_assignment(text)
         except BalanceLabError:
             name, numbers = text.strip(), ""
-        wish = _Wish(name.rpartition("::")[2], from_here(lab.project, name))
+        wish = _Wish(name.rpartition("::")[2], lab.project.from_here(name))
     elif name not in declared and _COEFFICIENT.fullmatch(name):
         wish = _Wish(name.removeprefix("formula."), name)
     else:
