@@ -3,13 +3,15 @@
 from rich.console import Console
 from rich.text import Text
 
-from balance_lab.studies.calibrate import CalibratedCell, CalibrateResult, MetricComparison
+from balance_lab.studies.calibrate import CalibrateResult, MetricComparison
 from balance_lab.studies.calibration.cells_file import WIN_RATE
 from balance_lab.studies.calibration.extraction_check import ExtractionCheck
 from balance_lab.studies.calibration.record import RECORD_FILE
+from balance_lab.studies.matrix.unfinished import any_broke
+from balance_lab.studies.regression.words import cell_name
 from balance_lab.views.console import plain, table
 from balance_lab.views.unfinished import show_unfinished
-from balance_lab.views.wording import count, number, percent, player_namer, what_if_lines
+from balance_lab.views.wording import count, number, percent, what_if_lines
 
 MAX_SHOWN = 5
 
@@ -24,32 +26,21 @@ CONCLUSIONS = {
 def show(result: CalibrateResult, console: Console) -> None:
     for line in what_if_lines(result):
         console.print(line)
-    figures = ("Model", "Engine", "Difference", "Tolerance", "Runs apart")
-    grid = table("Cell and metric", *figures, "Verdict", right=figures)
-    player = player_namer(result["cells"])
-
-    def name_of(cell: CalibratedCell) -> str:
-        mode = "" if cell["mode"] == "campaign" else f", {cell['mode']}"
-        return f"{cell['session_id']}, {player(cell)}{mode}"
-
+    figures = ("model", "engine", "difference", "tolerance", "runs apart")
+    grid = table("Cell and metric", *figures, "verdict", right=figures)
     for cell in result["cells"]:
-        grid.add_row(plain(f"{name_of(cell)}: {count(cell['n'], 'run')}", "bold"))
+        grid.add_row(plain(f"{cell_name(cell)}: {count(cell['n'], 'run')}", "bold"))
         for metric in cell["metrics"]:
-            grid.add_row(f"  {metric['metric']}", *_figures(metric))
+            grid.add_row(f"  {metric_name(metric['metric'])}", *_figures(metric))
     console.print(grid)
     console.print(
         plain("A difference is the model's minus the engine's; win rates in points.", "dim")
     )
 
-    for bias in result["pooled_bias"]:
-        if bias["biased"]:
-            lean = difference(bias["metric"], bias["diff"])
-            console.print(
-                plain(f"Over all cells the model's {bias['metric']} is off by {lean}.", "red")
-            )
-    broke = any(entry["status"] == "broken" for entry in result["unfinished"])
-    if not result["passed"] and not broke:
-        _show_divergence(result, [name_of(cell) for cell in result["cells"]], console)
+    for line in bias_lines(result):
+        console.print(plain(f"{line}.", "red"))
+    if not result["passed"] and not any_broke(result["unfinished"]):
+        _show_divergence(result, console)
     _show_extraction(result["extraction"], console)
     show_unfinished(result["unfinished"], console)
     verdict = result["verdict"]
@@ -58,6 +49,19 @@ def show(result: CalibrateResult, console: Console) -> None:
     console.print(
         plain(f"{recorded}. Seed {result['seed']}, Godot {result['godot_version']}", "dim")
     )
+
+
+def metric_name(name: str) -> str:
+    return "wins" if name == WIN_RATE else name
+
+
+def bias_lines(result: CalibrateResult) -> list[str]:
+    return [
+        f"Over all cells the model is off in {metric_name(name)} by {difference(name, one['diff'])}"
+        + (" points" if name == WIN_RATE else "")
+        for one in result["pooled_bias"]
+        if one["biased"] and (name := one["metric"])
+    ]
 
 
 def _figures(metric: MetricComparison) -> list[str | Text]:
@@ -81,23 +85,23 @@ def difference(name: str, value: float | None) -> str:
     return "0" if abs(value) < 1e-9 else f"{'+' if value > 0 else ''}{number(value)}"
 
 
-def _show_divergence(result: CalibrateResult, names: list[str], console: Console) -> None:
+def _show_divergence(result: CalibrateResult, console: Console) -> None:
     """The first run to look at, for each metric that did not pass."""
     biased = {bias["metric"] for bias in result["pooled_bias"] if bias["biased"]}
     suspects = [
-        (name, cell, metric)
-        for name, cell in zip(names, result["cells"], strict=True)
+        (cell, metric)
+        for cell in result["cells"]
         for metric in cell["metrics"]
         if "example" in metric and (metric["verdict"] != "PASS" or metric["metric"] in biased)
     ]
     shown = set()
-    for name, cell, metric in sorted(suspects, key=lambda one: one[2]["verdict"] != "FAIL"):
+    for cell, metric in sorted(suspects, key=lambda one: one[1]["verdict"] != "FAIL"):
         if metric["metric"] in shown:
             continue
         shown.add(metric["metric"])
         example = metric["example"]
         model, engine = (_outcome(metric["metric"], example[side]) for side in ("model", "engine"))
-        console.print(plain(f"\n{metric['metric']} diverges at {name}", "bold"))
+        console.print(plain(f"\n{metric['metric']} diverges at {cell_name(cell)}", "bold"))
         console.print(
             f"  Run {example['run']} (seed {example['seed']}): model {model}, engine {engine}"
         )

@@ -107,7 +107,7 @@ def run_columns(cells: Cells) -> Columns:
         columns["mean grade"] = lambda group: number(
             _mean((int(grade), n) for grade, n in grades(group).items())
         )
-    else:
+    elif seen != ["0"]:
         columns |= {f"grade {grade}": share_of(grade) for grade in seen}
     return columns
 

@@ -8,7 +8,8 @@ from rich.console import Console
 
 from balance_lab.studies.inspect import InspectedValue, InspectResult
 from balance_lab.views.console import plain
-from balance_lab.views.values import counted, shown
+from balance_lab.views.values import shown
+from balance_lab.views.wording import count
 
 _NAMED_ROWS = 4
 _STEP = re.compile(r"::|[.:\[]")
@@ -65,6 +66,6 @@ def show_gaps(gaps: list[Gap], console: Console) -> None:
                 names = ", ".join(rows[:_NAMED_ROWS] + ["..."] * (len(rows) > _NAMED_ROWS))
                 line = plain(f"  {gap.name:{width}}  {shown(value['value'])}  ")
                 line += plain(f"{value['file']}:{value['line']}  ", "dim")
-                line += plain(f"in {counted(len(rows), 'row')} ({names})  (default!)", style)
+                line += plain(f"in {count(len(rows), 'row')} ({names})  (default!)", style)
                 console.print(line, soft_wrap=True)
             console.print()

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from balance_lab.stats.verdicts import SEARCH_MIN_RUNS, SIGNOFF_MIN_RUNS
 from balance_lab.studies.matrix.cell_result import CellKey, CellResult, TargetResult
-from balance_lab.studies.matrix.groups import Grouping
+from balance_lab.studies.matrix.groups import Grouping, hardest_first
 from balance_lab.studies.matrix.robustness import Robustness
 from balance_lab.studies.simulate import SimulateResult
 from balance_lab.views.cell_detail import show_detail
@@ -164,8 +164,7 @@ def _show_groups(grouping: Grouping, console: Console) -> None:
     heads = ("runs", "wins", "95% interval", "first run")
     shown = table("level", tag, "player", *heads, "", right=heads)
     name = player_namer(groups)
-    hardest = sorted(groups, key=lambda g: (g["status"] != "UNWINNABLE", g["win_rate_ci_high"]))
-    for group in hardest[: max(MAX_GROUPS_SHOWN, statuses.count("UNWINNABLE"))]:
+    for group in hardest_first(groups)[: max(MAX_GROUPS_SHOWN, statuses.count("UNWINNABLE"))]:
         status = group["status"]
         shown.add_row(
             group["session_id"],

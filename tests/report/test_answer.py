@@ -1,5 +1,8 @@
 """What the page says, of games whose faults are known."""
 
+from pathlib import Path
+
+import numpy as np
 import pytest
 
 from tests.matrix.scripted import matrix_of, target, wins
@@ -122,10 +125,36 @@ def test_a_mode_is_named(game):
     assert Page().answer == "Level 1 is under target in endless mode."
 
 
-def test_a_model_that_differs_from_the_game_outranks_its_good_news(tmp_path):
+@pytest.mark.parametrize("chance", [0.8, 0.2])
+def test_a_model_that_differs_from_the_game_outranks_what_it_found(game, chance):
+    game(wins(chance))
+    run("simulate")
     failed = sample("calibrate") | {"verdict": "FAIL", "passed": False}
-    page = Page(save(tmp_path, simulate=sample("simulate"), calibrate=failed))
+    page = Page(save(Path("out"), calibrate=failed))
     assert page.answer == "The model does not play as the game does."
+    assert "Mend the model" in page.text("answer")
+
+
+def test_a_world_that_nobody_won_and_a_verdict_that_rests_on_reactions(game):
+    def rules(setup, luck):
+        world = (luck("world") * 12).astype(int)
+        chance = np.where(world == 7, 0, 1.5 - setup.player["reaction_mean"])
+        return {"won": luck("win") < chance, "world": world.astype(str)}
+
+    game(rules)
+    run("simulate", "--runs", 2000, "--group-by", "world", "--robustness")
+    page = Page()
+    assert page.answer.startswith("No simulated player won 1 of 12 groups by world")
+    assert "Level 1, world 7 average, mouse 0.0%" in page.text("matrix")
+    assert "OK becomes too hard with slower reactions" in page.text("answer")
+
+
+def test_a_gate_that_passes_tells_its_waiver_and_each_warning_once(game):
+    game(wins(0.8, time=90.0), WAIVER + target("time", [0, 60], hard="false"))
+    run("gate", "--update")
+    said = Page().text("answer")
+    assert "Calibration is waived by the plan: it is scripted" in said
+    assert "1 warning beyond the verdicts" in said
 
 
 def test_the_curve_shows_what_the_game_is_judged_by(game):

@@ -11,6 +11,7 @@ from balance_lab.studies.regression.words import cell_name
 from balance_lab.studies.signoff.check import Check, failed, passed, skipped
 
 NAME = "calibration"
+WAIVED = "waived by the plan"
 _WAIVE = "To go without, give the reason as `calibration_waiver` under [gate]."
 _MEND = "Run `balance_lab calibrate` to see where they part, and mend the model."
 
@@ -35,7 +36,7 @@ def check_calibration(lab: Lab) -> tuple[Check, CalibrateResult | None]:
         lack = f"Godot was not found, and the record is {status.state}: {status.detail}"
         advice = f"Run `balance_lab calibrate` where there is Godot, and commit {RECORD_FILE}."
     if waiver := lab.plan.document.section("gate").get("calibration_waiver", "").strip():
-        return passed(NAME, f"waived by the plan: {waiver}", [lack]), None
+        return passed(NAME, f"{WAIVED}: {waiver}", [lack]), None
     return failed(NAME, lack, [], f"{advice} {_WAIVE}"), None
 
 

@@ -47,6 +47,7 @@ def _test(lab: Lab) -> DisttestResult:
         overrides=lab.overrides,
         runner="engine",
         godot=lab.godot,
+        scheduler=lab.scheduler,
     ) as in_godot:
         in_godot.progress = lab.progress
         return disttest(in_godot)

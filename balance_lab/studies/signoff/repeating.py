@@ -56,7 +56,14 @@ def _forgetful(lab: Lab) -> Lab:
     engine = {**document.section("engine"), "store_runs": False, "repeat_check": True}
     document = replace(document, sections={**document.sections, "engine": engine})
     plan = replace(lab.plan, document=document)
-    return Lab(plan, seed=lab.seed, jobs=lab.jobs, runner=lab.runner_name, godot=lab.godot)
+    return Lab(
+        plan,
+        seed=lab.seed,
+        jobs=lab.jobs,
+        runner=lab.runner_name,
+        godot=lab.godot,
+        scheduler=lab.scheduler,
+    )
 
 
 def _facts(outcomes: Outcomes) -> list[dict[str, object]]:

@@ -8,6 +8,7 @@ from balance_lab.views.page.blocks import Finding, Section, Weight
 from balance_lab.views.page.source import Source
 
 _NO_VERDICT = "These results hold no verdict on the game."
+_WRONG_MODEL = (Section.CALIBRATION, "bad")
 
 
 class Told(NamedTuple):
@@ -75,6 +76,8 @@ def answer_of(sources: Sequence[Source]) -> Answer:
         return [one for tone in tones for one in main if one.finding.tone == tone]
 
     problems, changes, sound = of("bad", "unsure"), of("change"), of("good")
+    # A model that is wrong puts all that it found in doubt.
+    problems.sort(key=lambda one: (one.finding.section, one.finding.tone) != _WRONG_MODEL)
     notes = of("note")
     # Good news of the levels outranks a change. Good news of the model or the dice does not.
     holds = sound and sound[0].finding.section in (Section.GATE, Section.MATRIX)

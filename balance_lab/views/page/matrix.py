@@ -1,19 +1,19 @@
 """Played cells: the verdict on each level, and each interval against its band."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, cast
 
 from balance_lab.plan.cells import CAMPAIGN
 from balance_lab.plan.targets import WIN_RATE
 from balance_lab.stats.interval import ALPHA
 from balance_lab.studies.matrix.cell_result import CellKey, CellResult
-from balance_lab.studies.matrix.groups import Grouping
+from balance_lab.studies.matrix.groups import Group, Grouping, hardest_first
 from balance_lab.studies.matrix.matrix import LevelResult
 from balance_lab.studies.matrix.robustness import Robustness
 from balance_lab.studies.simulate import ComparingWarning, SimulateResult
 from balance_lab.views.page import common
 from balance_lab.views.page.blocks import (
-    Badge,
     Block,
     Content,
     Finding,
@@ -22,7 +22,6 @@ from balance_lab.views.page.blocks import (
     Listing,
     Prose,
     Section,
-    Table,
     badge,
     in_words,
     tone_of,
@@ -33,7 +32,7 @@ from balance_lab.views.simulate import advice_lines
 from balance_lab.views.wording import count, percent, player_namer
 
 MAX_OPEN_ROWS = 48  # past that, or beside one that is not, the levels that are OK start folded
-MAX_GROUPS = 30
+USUAL_GROUPS, MAX_GROUPS = 10, 40  # the more only where they were never won
 
 _SAID = {
     "TOO_HARD": "too hard",
@@ -68,7 +67,7 @@ def simulate(result: SimulateResult) -> Content:
     notes = [line for line in advice_lines(result) if not line.startswith("(default!)")]
     content.add(Section.MATRIX, *(Prose(line.replace(" (x)", ""), "note") for line in notes))
     find_levels(content, result["levels"], cells, common.caveat(result))
-    _find_warnings(content, result)
+    find_warnings(content, cells, result["warnings"])
     if "grouping" in result:
         _add_groups(content, result["grouping"])
     if "robustness" in result:
@@ -181,14 +180,17 @@ def _strips(cell: CellResult, name: str, named: bool) -> list[tuple[str, Strip]]
 
     if targets := cell["targets"]:
         return [row(common.measure_name(one), one, one) for one in targets]
-    wins = {
-        "n": cell["n"],
-        "value": cell["win_rate"],
-        "ci_low": cell["win_rate_ci_low"],
-        "ci_high": cell["win_rate_ci_high"],
+    return [row("wins", {"statistic": "rate"}, _wins(cell))]
+
+
+def _wins(played: CellResult | Group) -> common.Fields:
+    return {
+        "n": played["n"],
+        "value": played["win_rate"],
+        "ci_low": played["win_rate_ci_low"],
+        "ci_high": played["win_rate_ci_high"],
         "verdict": None,
     }
-    return [row("wins", {"statistic": "rate"}, wins)]
 
 
 def _unfinished(cell: CellResult) -> str:
@@ -203,18 +205,11 @@ def _warnings(
     return [*own, *((warning, warning["message"]) for warning in across)]
 
 
-def _find_warnings(content: Content, result: SimulateResult) -> None:
-    name = player_namer(result["cells"])
-    lines = [
-        common.target_line(f"{_title(cell)}, {name(cell)}", target)
-        for cell in result["cells"]
-        for target in cell["targets"]
-        if not target["hard"] and tone_of(target["verdict"]) == "bad"
-    ]
-    lines += [
-        f"{_title(cell)}, {name(cell)}: {message}"
-        for cell, message in _warnings(result["cells"], result["warnings"])
-    ]
+def find_warnings(
+    content: Content, cells: Sequence[CellResult], across: Sequence[ComparingWarning]
+) -> None:
+    name = player_namer(cells)
+    lines = [f"{_title(cell)}, {name(cell)}: {text}" for cell, text in _warnings(cells, across)]
     if lines:
         text = f"{count(len(lines), 'warning')} beyond the verdicts."
         content.find("note", text, Section.MATRIX, lines)
@@ -223,24 +218,33 @@ def _find_warnings(content: Content, result: SimulateResult) -> None:
 def _add_groups(content: Content, grouping: Grouping) -> None:
     groups, tag = grouping["groups"], grouping["tag"]
     name = player_namer(groups)
-    hardest = sorted(groups, key=lambda g: (g["status"] != "UNWINNABLE", g["win_rate_ci_high"]))
-    rows: list[list[str | Badge]] = [
-        [
-            f"Level {one['session_id']}, {one['value']}",
-            name(one),
-            f"{one['n']:,}",
-            percent(one["win_rate"]),
-            badge(one["status"]),
-        ]
-        for one in hardest[:MAX_GROUPS]
-    ]
-    heads = (tag, "strongest player", "runs", "wins", "status")
-    title = f"By {tag}: the hardest {len(rows):,} of {len(groups):,}"
-    content.add(Section.MATRIX, Heading(title), Table(heads, rows, heads[2:4]))
-    if lost := [one for one in groups if one["status"] == "UNWINNABLE"]:
-        text = f"No player can win {len(lost):,} of {count(len(groups), 'group')} by {tag}."
-        lines = (f"Level {one['session_id']}, {tag} {one['value']}" for one in lost)
-        content.find("bad", text, Section.MATRIX, lines)
+    by_status = common.grouped(groups, lambda group: group["status"])
+    unwinnable, unsure = by_status.get("UNWINNABLE", []), by_status.get("NOT_WON_YET", [])
+
+    def title(group: Group) -> str:
+        return f"Level {group['session_id']}, {tag} {group['value']}"
+
+    def strip(group: Group) -> Strip:
+        made = common.strip(title(group), {"statistic": "rate"}, _wins(group))
+        # One win is no good news, so only a group without any gets a badge.
+        status = None if group["status"] == "WON" else badge(group["status"])
+        return replace(made, band_text=f"{group['n']:,}", badge=status, note=name(group))
+
+    shown = hardest_first(groups)[: min(max(USUAL_GROUPS, len(unwinnable)), MAX_GROUPS)]
+    content.add(
+        Section.MATRIX,
+        Heading(f"By {tag}: the hardest {len(shown):,} of {len(groups):,}"),
+        Prose("Each is shown for the strongest player who met it.", "note"),
+        Strips(list(map(strip, shown)), ("wins", "95% interval", "runs")),
+    )
+    among = f"of {count(len(groups), 'group')} by {tag}"
+    if unwinnable:
+        text = f"No simulated player won {len(unwinnable):,} {among}, in enough runs to rule out "
+        text += f"a win rate of {percent(grouping['winnable_rate'])}."
+        content.find("bad", text, Section.MATRIX, map(title, unwinnable))
+    if unsure:
+        text = f"No simulated player has yet won {len(unsure):,} {among}, which may be luck."
+        content.find("note", text, Section.MATRIX, map(title, unsure))
 
 
 def _add_flips(content: Content, robustness: Robustness) -> None:

@@ -9,8 +9,9 @@ from balance_lab.studies.calibrate import CalibrateResult, MetricComparison
 from balance_lab.studies.diff import DiffResult
 from balance_lab.studies.regression import words
 from balance_lab.studies.regression.comparison import Comparison
+from balance_lab.studies.signoff.calibration import WAIVED
 from balance_lab.studies.signoff.result import GateResult
-from balance_lab.views.calibrate import CONCLUSIONS, difference
+from balance_lab.views.calibrate import CONCLUSIONS, bias_lines, difference, metric_name
 from balance_lab.views.page import careers, choices, common, generated, matrix
 from balance_lab.views.page.blocks import (
     Badge,
@@ -37,12 +38,6 @@ _STATUSES: dict[str, Tone] = {
     "skipped": "plain",
     "not_run": "unsure",
 }
-_STUDIES: dict[str, Callable[[Any], Content]] = {
-    "career": careers.career,
-    "population": careers.population,
-    "matchups": choices.matchups,
-    "disttest": generated.disttest,
-}
 
 
 def gate(result: GateResult) -> Content:
@@ -59,7 +54,9 @@ def gate(result: GateResult) -> Content:
     campaign = [cell for cell in result["cells"] if cell["mode"] == CAMPAIGN]
     failed = [check for check in result["checks"] if check["status"] == "failed"]
     if result["passed"]:
-        content.find("good", "The game passes the sign-off gate.", Section.GATE)
+        summaries = (check["summary"] for check in result["checks"])
+        waivers = [f"Calibration is {one}" for one in summaries if one.startswith(WAIVED)]
+        content.find("good", "The game passes the sign-off gate.", Section.GATE, waivers)
     matrix.find_levels(content, result["levels"], campaign)
     if not result["passed"]:
         lines = (f"{check['name']}: {check['summary']}" for check in failed)
@@ -82,9 +79,15 @@ def gate(result: GateResult) -> Content:
         cells = sorted(result["cells"], key=lambda cell: cell["mode"] != CAMPAIGN)
         matrix.add_cells(played, result["levels"], cells, result["warnings"], result["alpha"])
         content.borrow(played)
-    if "calibration" in result:
-        content.borrow(calibrate(result["calibration"]))
-    for name, build in _STUDIES.items():
+        matrix.find_warnings(content, cells, result["warnings"])
+    studies: dict[str, Callable[[Any], Content]] = {
+        "calibration": calibrate,
+        "career": careers.career,
+        "population": careers.population,
+        "matchups": choices.matchups,
+        "disttest": generated.disttest,
+    }
+    for name, build in studies.items():
         if name in result:
             played = build(cast(Any, result)[name])
             content.borrow(played)
@@ -141,23 +144,19 @@ def calibrate(result: CalibrateResult) -> Content:
         for metric in cell["metrics"]:
             if metric["verdict"] == "PASS":
                 continue
-            model, engine = _means(metric)
-            problems.append(f"{name}: {metric['metric']} {model} in the model, {engine} in Godot")
+            label, (model, engine) = metric_name(metric["metric"]), _means(metric)
+            problems.append(f"{name}: {label} {model} in the model, {engine} in Godot")
             if example := metric.get("example"):
                 blocks += [
-                    Prose(f"{metric['metric']} is furthest apart in run {example['run']}:", "note"),
-                    Code(f"{example['replay_model']}\n{example['replay_engine']}"),
+                    Prose(f"To see them differ in {label}, replay run {example['run']}:", "note"),
+                    Code(example["replay_model"]),
+                    Code(example["replay_engine"]),
                 ]
         title = f"{common.sentence(name)[:-1]}: {count(cell['n'], 'run')}"
         is_open = not index or cell["verdict"] != "PASS"
         content.add(Section.CALIBRATION, Fold(title, blocks, badge(cell["verdict"]), is_open))
     check = result["extraction"]
-    faults = [
-        f"Over all cells the model's {one['metric']} is off by "
-        f"{difference(one['metric'], one['diff'])}"
-        for one in result["pooled_bias"]
-        if one["biased"]
-    ]
+    faults = bias_lines(result)
     faults += [
         f"{one['address']} was read as {shown(one['extracted'])}, "
         f"and Godot gives {shown(one['engine'])}"
@@ -172,6 +171,9 @@ def calibrate(result: CalibrateResult) -> Content:
         Listing([f"Not checked: {one['address']}: {one['reason']}" for one in check["unchecked"]]),
     )
     content.find(tone_of(verdict), conclusion, Section.CALIBRATION, [*problems, *faults])
+    if verdict == "FAIL":
+        advice = "Until then its figures may not hold for the game. `--runner engine` plays that."
+        content.find("change", "Mend the model.", Section.CALIBRATION, [advice])
     common.add_unfinished(content, Section.CALIBRATION, result["unfinished"])
     return content
 
@@ -188,7 +190,7 @@ def _strip(metric: MetricComparison) -> Strip:
     reach = 1.1 * max(2 * tolerance, abs(low or 0), abs(high or 0)) or 1
     known = model is not None and engine is not None
     return Strip(
-        name,
+        metric_name(name),
         (model or 0) - (engine or 0) if known else None,
         (low, high) if known else None,
         (-tolerance, tolerance),
