@@ -51,7 +51,7 @@ class TerminalProgress(Progress):
 class _LoggedTask:
     def __init__(self, console: "rich.console.Console", label: str, total: int | None) -> None:
         self.console, self.label, self.total = console, label, total
-        self.done = self.done_at_start = 0
+        self.steps = self.done = self.done_at_start = 0
         self.started = self.logged = 0.0
         self.lock = threading.Lock()
 
@@ -59,8 +59,9 @@ class _LoggedTask:
         with self.lock:
             self.done += more
             now = monotonic()
-            if not self.done_at_start:
-                # The wait for the first run is compiling or importing, and says nothing of pace.
+            self.steps += bool(more)
+            if self.steps <= 2:
+                # Stored runs, and then the wait for compiling or importing, say nothing of pace.
                 self.done_at_start, self.started, self.logged = self.done, now, now
             timed = self.done - self.done_at_start
             if now - self.logged < LOG_INTERVAL or not timed:

@@ -222,12 +222,12 @@ def test_a_reader_that_leaves_changes_no_exit_code(start):
 
 
 def test_a_log_gets_an_estimate_now_and_then(capsys, monkeypatch):
-    clock = iter([500, 510, 540])
+    clock = iter([0, 500, 510, 540])
     monkeypatch.setattr(progress, "monotonic", lambda: next(clock))
     with progress.TerminalProgress().task("Playing", 1000) as advance:
-        for _ in range(3):
+        for _ in range(4):
             advance(100)
-    assert capsys.readouterr() == ("", "Playing: 300 of 1,000, about 0:02:20 left\n")
+    assert capsys.readouterr() == ("", "Playing: 400 of 1,000, about 0:02:00 left\n")
 
 
 def test_a_terminal_gets_a_bar(capsys, monkeypatch):
