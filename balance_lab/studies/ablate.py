@@ -19,9 +19,11 @@ from balance_lab.stats.looks import Looks
 from balance_lab.stats.paired_rates import tango
 from balance_lab.studies.documents import PlayHeader
 from balance_lab.studies.lab import Lab
+from balance_lab.studies.simulate import defaults_used
 from balance_lab.studies.variants import play_variants, with_inputs
 
 FIRST_RUNS = 1000
+MAX_RUNS = 100_000  # of the first look
 LOOKS = 5
 TOLERANCE = 0.03
 
@@ -57,6 +59,7 @@ class AblateResult(PlayHeader):
     tolerance: float
     looks: list[int]
     items: list[AblatedItem]
+    defaults_used: list[str]
 
 
 @dataclass
@@ -101,9 +104,10 @@ def ablate(
             f"the tolerance must lie between 0 and 0.5, not {tolerance}",
             hint="Write 3 points of win rate as 0.03.",
         )
-    if runs is not None and runs < 1:
-        raise BalanceLabError(f"runs must be 1 or more, not {runs}")
-    looks = Looks(runs or FIRST_RUNS, LOOKS, EQUIVALENCE_ALPHA)
+    runs = FIRST_RUNS if runs is None else runs
+    if not isinstance(runs, int) or not 1 <= runs <= MAX_RUNS:
+        raise BalanceLabError(f"runs must be a whole number from 1 to {MAX_RUNS:,}, not {runs}")
+    looks = Looks(runs, LOOKS, EQUIVALENCE_ALPHA)
     cells = lab.plan.cells(lab.data, levels, styles, inputs, loadouts)
     trials = _trials(lab, cells, [lists] if isinstance(lists, str) else lists)
 
@@ -129,6 +133,7 @@ def ablate(
         "tolerance": tolerance,
         "looks": list(looks.sizes),
         "items": list(judged.values()),
+        "defaults_used": defaults_used(lab),
     }
 
 

@@ -41,6 +41,7 @@ def disttest(lab: Lab, *, names: Choice = None, draws: int | None = None) -> Dis
     if not known:
         raise BalanceLabError(
             "the plan has no [distribution.NAME] to test",
+            file=lab.plan.files[0] if lab.plan.files else None,
             hint='The smallest one is:\n[distribution.chest]\nroll = "loot.gd::roll"\n'
             'weights = "loot.gd::WEIGHTS"',
         )

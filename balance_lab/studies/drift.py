@@ -15,15 +15,14 @@ from balance_lab.plan.plan import Choice
 from balance_lab.stats.replicator import distribution_drift, evolve
 from balance_lab.studies.documents import PlayHeader
 from balance_lab.studies.lab import Lab
+from balance_lab.studies.simulate import defaults_used
 from balance_lab.studies.strategy_scores import Favourite, Scorer, Scores
 
 MAX_VALUES = 100
+MAX_RUNS = 100_000
 MAX_SETUPS = 1_000_000  # strategies times cells
 
-NOTE = (
-    "The starting shares are constructed, not measured. "
-    "Results compare designs inside a model and do not predict real players."
-)
+NOTE = "The starting shares are constructed, not measured."
 
 
 class DriftCell(TypedDict):
@@ -77,6 +76,7 @@ class DriftResult(PlayHeader):
     points: list[DriftPoint]
     label_noise: int  # the label drift of the first value against itself, on other seeds
     warnings: list[DriftWarning]
+    defaults_used: list[str]
     note: str
 
 
@@ -94,8 +94,8 @@ def drift(
     """Play every strategy at each value of `address`. An argument replaces its key in [drift]."""
     plan = read_drift(lab.plan)
     runs = plan.runs if runs is None else runs
-    if runs < 1:
-        raise BalanceLabError(f"runs must be 1 or more, not {runs}")
+    if not isinstance(runs, int) or not 1 <= runs <= MAX_RUNS:
+        raise BalanceLabError(f"runs must be a whole number from 1 to {MAX_RUNS:,}, not {runs}")
     address, values = _knob(lab, address, values)
     cells = _cells(lab, levels, styles, inputs, loadouts)
     if len(cells) * len(plan.strategies) > MAX_SETUPS:
@@ -139,6 +139,7 @@ def drift(
         "points": points,
         "label_noise": label_noise,
         "warnings": list(_warnings(plan, points, surveys, label_noise, scorer.timed_out)),
+        "defaults_used": defaults_used(lab),
         "note": NOTE,
     }
 

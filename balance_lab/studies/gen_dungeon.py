@@ -28,6 +28,7 @@ from balance_lab.studies.content.new_file import add, check_can_add, new_file
 from balance_lab.studies.content.route import Route
 from balance_lab.studies.content.stocking import VERSION, Candidate, Stocker
 from balance_lab.studies.lab import Lab
+from balance_lab.studies.simulate import defaults_used
 
 SCREEN_RUNS = (60, 300)
 SCREEN_ALPHA = 0.01
@@ -54,7 +55,8 @@ def generate_dungeon(
     with chosen.place("folder").blamed():
         folder = resource_path(chosen.folder).removeprefix("res://")
     path = resource_path(posixpath.join(folder, stem.removesuffix(".tres") + ".tres"))
-    check_can_add(lab, path, write=write)
+    if write:  # a dungeon that is saved already can still be shown again
+        check_can_add(lab, path, write=True)
     check_script(lab.project, chosen)
     stocker, trial = Stocker(lab.data, chosen, seed), _Trial(lab, chosen)
     trial.check_inputs([thing.name for thing in stocker.encounters if thing.weight])
@@ -89,6 +91,7 @@ def generate_dungeon(
         "rejection_rate": rejections.total() / attempts,
         "rejections": [Rejection(reason=why, count=n) for why, n in rejections.most_common()],
         "dungeon": dungeon,
+        "defaults_used": defaults_used(lab),
         "file": file,
         "written": file is not None and write,
     }

@@ -15,6 +15,7 @@ from balance_lab.studies.content.new_file import add, check_can_add, new_file
 from balance_lab.studies.content.proposal import Proposal
 from balance_lab.studies.content.trial import as_new_level, as_stand_in, levels_reached, narrowed
 from balance_lab.studies.lab import Lab
+from balance_lab.studies.simulate import defaults_used
 from balance_lab.studies.tune import tune
 from balance_lab.studies.tuning.knobs import LEVEL, resolve_knobs
 from balance_lab.studies.tuning.scope import Names
@@ -111,6 +112,7 @@ def generate_level(
             ),
             *(_notes(lab, proposal, fitted, file) if fix["confirmed"] else fix["notes"]),
         ],
+        "defaults_used": defaults_used(lab),
         "file": made,
         "written": made is not None and write,
     }

@@ -19,6 +19,7 @@ from balance_lab.runners.seeds import run_seeds
 from balance_lab.stats.verdicts import Rule, rule_for
 from balance_lab.studies.documents import PlayHeader
 from balance_lab.studies.lab import Lab
+from balance_lab.studies.simulate import defaults_used
 from balance_lab.studies.standings import RoundRobin, Standings
 
 
@@ -50,6 +51,7 @@ class MatchupsResult(PlayHeader):
     seat_band: list[float]
     max_draws: float
     cells: list[MatchupCell]
+    defaults_used: list[str]
 
 
 MAX_FAILURES = 5
@@ -68,7 +70,7 @@ def matchups(
     tournament = read_tournament(lab.plan, lab.data)
     runs = tournament.runs if runs is None else runs
     if not isinstance(runs, int) or not 1 <= runs <= MAX_RUNS:
-        raise BalanceLabError(f"a seating takes 1 to {MAX_RUNS:,} runs, not {runs}")
+        raise BalanceLabError(f"runs must be a whole number from 1 to {MAX_RUNS:,}, not {runs}")
     asked = {"level": levels, "style": styles, "input": inputs, "loadout": loadouts}
     cells = tournament_cells(lab.plan, lab.data, asked)
     total = len(cells) * len(tournament.picks) ** 2 * runs
@@ -85,6 +87,7 @@ def matchups(
         "seat_band": list(fairness.seat_band),
         "max_draws": fairness.max_draws,
         "cells": rows,
+        "defaults_used": defaults_used(lab),
     }
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 
 from balance_lab.views.console import plain, table
+from balance_lab.views.framing import show_heading, show_limits
 
 if TYPE_CHECKING:
     from balance_lab.studies.ablate import AblatedCell, AblatedItem, AblateResult
@@ -13,9 +14,10 @@ _COLOURS = {"NO_EFFECT": "yellow", "HURTS": "red", "HELPS": "green"}
 
 
 def show(result: "AblateResult", console: Console) -> None:
+    show_heading("What each item adds to the win rate, where it matters most", result, console)
+    console.print()
     made = table(
         *("list", "item", "verdict", "points", "interval", "pairs", "in the cell"),
-        title="What each item adds to the win rate, where it matters most",
         right=("points", "interval", "pairs"),
     )
     for item in result["items"]:
@@ -27,7 +29,8 @@ def show(result: "AblateResult", console: Console) -> None:
             points(cell["diff"]),
             f"{points(cell['diff_ci_low'])} to {points(cell['diff_ci_high'])}",
             f"{cell['n']:,}",
-            f"{cell['session_id']} {cell['style']} {cell['input_model']} {cell['loadout_id']}",
+            f"level {cell['session_id']}, {cell['style']}, {cell['input_model']}, "
+            + cell["loadout_id"],
         )
     console.print(made)
     console.print()
@@ -40,9 +43,7 @@ def show(result: "AblateResult", console: Console) -> None:
             console.print(f"{item['item']} is undecided: {item['reason']}")
         if late := sum(cell["timed_out"] for cell in item["cells"]):
             console.print(f"{item['item']}: {late:,} pairs timed out, and are counted both ways")
-    console.print(
-        plain("Results compare designs inside a model and do not predict real players.", "dim")
-    )
+    show_limits(result["defaults_used"], console)
 
 
 def telling_cell(item: "AblatedItem") -> "AblatedCell":

@@ -10,8 +10,9 @@ from balance_lab.studies.career import CareerResult
 from balance_lab.studies.careers.figures import PlayerKey, PlayerResult
 from balance_lab.studies.careers.flags import Flag
 from balance_lab.views.console import plain, symbol, table
+from balance_lab.views.framing import show_heading, show_limits
 from balance_lab.views.long_game import show_lost_runs, show_targets, with_interval
-from balance_lab.views.wording import LIMITS_LINE, count, number, percent, provenance, what_if_lines
+from balance_lab.views.wording import count, number, percent
 
 PLAYERS_ACROSS = 4
 FLAGS_OF_A_KIND = 4
@@ -19,10 +20,7 @@ FLAGS_OF_A_KIND = 4
 
 def show(result: CareerResult, console: Console) -> None:
     size = f"{count(result['careers'], 'career')} of {count(len(result['players']), 'player')}"
-    horizon = f", up to {result['minutes']:,g} minutes each ({provenance(result)})"
-    console.print(Text.assemble((size, "bold"), horizon))
-    for line in what_if_lines(result):
-        console.print(line)
+    show_heading(f"{size}, up to {result['minutes']:,g} minutes each", result, console)
     for shown in (
         _progress(result),
         *_levels(result),
@@ -45,9 +43,7 @@ def show(result: CareerResult, console: Console) -> None:
     for why in dict.fromkeys(result["not_checked"].values()):
         codes = ", ".join(code for code, one in result["not_checked"].items() if one == why)
         console.print(f"Not checked, as {why}: {codes}.")
-    if defaults := result["defaults_used"]:
-        console.print(f"(default!) {count(len(defaults), 'value')} did not come from the game.")
-    console.print(plain(LIMITS_LINE, "dim"))
+    show_limits(result["defaults_used"], console)
 
 
 def _name(row: PlayerKey) -> str:

@@ -6,27 +6,28 @@ from rich.console import Console
 from rich.table import Table
 
 from balance_lab.views.console import plain, table
+from balance_lab.views.framing import show_heading, show_limits
+from balance_lab.views.wording import count
 
 if TYPE_CHECKING:
     from balance_lab.studies.drift import DriftPoint, DriftResult
 
-GENERATIONS_SHOWN = 6
+GENERATIONS_SHOWN = 4
 
 
 def show(result: "DriftResult", console: Console) -> None:
-    cells = len(result["cells"])
-    console.print(plain(f"Drift across {result['address']}", "bold"))
-    console.print(
-        f"{result['strategies']:,} strategies, {result['runs']:,} runs each in {cells} "
-        f"cell{'s' if cells > 1 else ''}, on the {result['runner']}. Figures are permille.\n"
-    )
+    show_heading(f"Drift across {result['address']}", result, console)
+    strategies = count(result["strategies"], "strategy", "strategies")
+    each = f"{count(result['runs'], 'run')} each in {count(len(result['cells']), 'cell')}"
+    console.print(f"{strategies}, {each}. Figures are permille.\n")
     for part in (_summary(result), _types(result), _favourites(result)):
         console.print(part)
         console.print()
     console.print(f"Other seeds alone relabel {result['label_noise']} permille of the strategies.")
     for warning in result["warnings"]:
         console.print(plain(f"warning: {warning['message']}", "yellow"))
-    console.print(plain(result["note"], "dim"))
+    console.print(result["note"])
+    show_limits(result["defaults_used"], console)
 
 
 def _summary(result: "DriftResult") -> Table:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 
 from balance_lab.views.console import plain, symbol, table
+from balance_lab.views.framing import show_heading, show_limits
 from balance_lab.views.new_file import show_new_file
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ _ADVICE = {
 
 def show(result: "GenDungeonResult", console: Console) -> None:
     heading = f"{result['name']}, from the seed '{result['dungeon_seed']}'"
-    console.print(plain(f"{heading} (generator {result['generator_version']})", "bold"))
+    show_heading(f"{heading}, by generator {result['generator_version']}", result, console)
     if dungeon := result["dungeon"]:
         _show_map(dungeon, console)
         _show_rooms(dungeon, console)
@@ -39,6 +40,7 @@ def show(result: "GenDungeonResult", console: Console) -> None:
     else:
         console.print(plain("No dungeon was confirmed, so there is nothing to save.", "bold red"))
         console.print(_ADVICE.get(result["rejections"][0]["reason"], "Try another seed."))
+    show_limits(result["defaults_used"], console)
 
 
 def _show_map(dungeon: "Dungeon", console: Console) -> None:

@@ -6,8 +6,9 @@ from rich.console import Console
 
 from balance_lab.views.console import plain, table
 from balance_lab.views.fix import show_confirmation, show_misses
+from balance_lab.views.framing import show_heading, show_limits
 from balance_lab.views.new_file import show_new_file
-from balance_lab.views.wording import LIMITS_LINE, count, provenance, what_if_lines
+from balance_lab.views.wording import count
 
 if TYPE_CHECKING:
     from balance_lab.studies.content.level_documents import GenLevelResult
@@ -18,9 +19,7 @@ SHOWN_ROWS = 6
 
 def show(result: "GenLevelResult", console: Console) -> None:
     heading = f"{result['catalog']}: {result['id']}, to follow {result['template']}"
-    console.print(plain(f"{heading} ({provenance(result)})", "bold"))
-    for line in what_if_lines(result):
-        console.print(line, soft_wrap=True)
+    show_heading(heading, result, console)
     console.print()
     _show_fields(result, console)
     console.print()
@@ -38,9 +37,9 @@ def show(result: "GenLevelResult", console: Console) -> None:
     elif result["confirmed"]:
         advice = "Confirmed. These rows share a file, so add this one by hand, as above."
         console.print(plain(advice, "bold green"))
-        console.print(plain(LIMITS_LINE, "dim"))
     else:
         console.print(plain("It was not confirmed, so there is nothing to save.", "bold red"))
+    show_limits(result["defaults_used"], console)
 
 
 def _show_fields(result: "GenLevelResult", console: Console) -> None:

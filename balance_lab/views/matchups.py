@@ -8,30 +8,29 @@ from rich.text import Text
 from balance_lab.studies.matchups import MatchupCell, MatchupsResult
 from balance_lab.studies.standings import Pairing, Score, Tally
 from balance_lab.views.console import plain, table
+from balance_lab.views.framing import show_heading, show_limits
+from balance_lab.views.wording import count, verdict_style, verdict_text
 
-_STYLES = {"OK": "green", "INCONCLUSIVE": "yellow"}
 _MARKS = {"OK": " ", "INCONCLUSIVE": "?", "TOO_HIGH": "+", "TOO_LOW": "-"}
 _MAX_LISTED = 20
 
 
 def show(result: MatchupsResult, console: Console) -> None:
+    size = f"{count(result['runs'], 'run')} for each seating, by the {result['verdict_rule']} rule"
+    show_heading(size, result, console)
+    console.print()
     for cell in result["cells"]:
         names = [f"Level {cell['session_id']}", cell["style"], cell["input_model"]]
         names += [name for name in [cell["loadout_id"]] if name != "default"]
         console.print(
-            Text.assemble(plain(", ".join(names) + ": ", "bold"), _verdict(cell["verdict"]))
+            Text.assemble(plain(", ".join(names) + ": ", "bold"), verdict_text(cell["verdict"]))
         )
         _show_matrix(cell, console)
         _show_picks(result, cell, console)
         _show_uneven_pairs(result, cell, console)
         _show_notes(result, cell, console)
         console.print()
-    console.print(
-        f"{result['total_runs']:,} runs on the {result['runner']} runner, {result['runs']:,} for "
-        f"each seating, judged by the {result['verdict_rule']} rule. Seed {result['seed']}.\n"
-        "Results compare designs inside a model. They do not predict real players.",
-        style="dim",
-    )
+    show_limits(result["defaults_used"], console)
 
 
 def _show_matrix(cell: MatchupCell, console: Console) -> None:
@@ -58,11 +57,11 @@ def _entry(pair: Pairing | None) -> Text:
     if pair is None:
         return plain("")
     score = "" if pair["score"] is None else f"{pair['score']:.0%}"
-    return plain(score + _MARKS[pair["verdict"]], _STYLES.get(pair["verdict"], "red"))
+    return plain(score + _MARKS[pair["verdict"]], verdict_style(pair["verdict"]))
 
 
 def _show_picks(result: MatchupsResult, cell: MatchupCell, console: Console) -> None:
-    heads = ("Against the field", "Score", "95% interval", "Band", "Verdict")
+    heads = ("Against the field", "score", "95% interval", "band", "verdict")
     listing = table(*heads, right=heads[1:4])
     for row in sorted(cell["picks"], key=lambda row: -(row["score"] or row["ci_low"])):
         listing.add_row(plain(row["pick"]), *_judged(row, result["pick_band"]))
@@ -79,7 +78,7 @@ def _show_uneven_pairs(result: MatchupsResult, cell: MatchupCell, console: Conso
             uneven.setdefault(frozenset((pair["pick"], pair["against"])), pair)
     if not uneven:
         return
-    heads = ("Matchup", "Score", "95% interval", "Band", "Verdict", "W-D-L first", "W-D-L second")
+    heads = ("Matchup", "score", "95% interval", "band", "verdict", "W-D-L first", "W-D-L second")
     listing = table(*heads, right=heads[1:4])
     for pair in list(uneven.values())[:_MAX_LISTED]:
         tallies = map(_tally, (pair["seated_first"], pair["seated_second"]))
@@ -113,12 +112,8 @@ def _judged(row: Score, band: Sequence[float]) -> list[Text | str]:
         "unknown" if row["score"] is None else f"{row['score']:.1%}",
         f"{100 * row['ci_low']:.1f}-{row['ci_high']:.1%}",
         f"{100 * band[0]:g}-{100 * band[1]:g}%",
-        _verdict(row["verdict"]),
+        verdict_text(row["verdict"]),
     ]
-
-
-def _verdict(verdict: str) -> Text:
-    return plain(verdict, _STYLES.get(verdict, "red"))
 
 
 def _tally(tally: Tally) -> str:

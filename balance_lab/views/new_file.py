@@ -6,7 +6,6 @@ from rich.console import Console
 
 from balance_lab.views.console import plain
 from balance_lab.views.edits import show_diff
-from balance_lab.views.wording import LIMITS_LINE
 
 if TYPE_CHECKING:
     from balance_lab.studies.content.new_file import NewFile
@@ -19,4 +18,3 @@ def show_new_file(file: "NewFile", written: bool, console: Console) -> None:
         console.print(plain(f"Wrote {file['path']}.", "bold green"))
     else:
         console.print(plain(f"Nothing was written. Add --write to save {file['path']}.", "bold"))
-    console.print(plain(LIMITS_LINE, "dim"))

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 from rich.console import Console
 from rich.table import Table
-from rich.text import Text
 
 from balance_lab.studies.careers.resampling import Figure
 from balance_lab.studies.population import DayResult, PopulationResult
 from balance_lab.studies.populations.settings import EVERYONE
 from balance_lab.views.console import plain, symbol, table
+from balance_lab.views.framing import show_heading, show_limits
 from balance_lab.views.long_game import show_lost_runs, show_targets
-from balance_lab.views.wording import LIMITS_LINE, count, number, percent, provenance, what_if_lines
+from balance_lab.views.wording import count, number, percent
 
 DAYS_SHOWN = (1, 2, 3, 7, 14, 21, 30, 60, 90, 180, 365)
 
@@ -19,9 +19,7 @@ DAYS_SHOWN = (1, 2, 3, 7, 14, 21, 30, 60, 90, 180, 365)
 def show(result: PopulationResult, console: Console) -> None:
     last, daily = result["days"], result["daily"]
     size = f"{count(result['players'], 'player')} for {count(last, 'day')}"
-    console.print(Text.assemble((size, "bold"), f" ({provenance(result)})"))
-    for line in what_if_lines(result):
-        console.print(line)
+    show_heading(size, result, console)
     for one in result["cohorts"]:
         who = f"{one['style']} on {one['input_model']}"
         console.print(f"  {one['cohort']}: {percent(one['share'])}, {one['plays']:g} a day, {who}")
@@ -44,9 +42,7 @@ def show(result: PopulationResult, console: Console) -> None:
     if hard := [row["verdict"] for row in result["targets"] if row["hard"]]:
         answer = f"{hard.count('OK')} of {count(len(hard), 'hard target')} OK."
         console.print(plain(answer, "bold green" if result["passed"] else "bold red"))
-    if defaults := result["defaults_used"]:
-        console.print(f"(default!) {count(len(defaults), 'value')} did not come from the game.")
-    console.print(plain(LIMITS_LINE, "dim"))
+    show_limits(result["defaults_used"], console)
 
 
 def _table(title: str, rows: Iterable[tuple[str, DayResult]], sign: str) -> Table:

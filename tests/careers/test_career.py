@@ -184,7 +184,7 @@ def test_an_upgrade_that_the_game_ignores_is_warned_of(toy):
     changes = {"shop[0].edge": 0.125}
     with warnings.catch_warnings(action="error"):
         career(toy(changes), runs=5)
-    with pytest.warns(UserWarning, match="egde = 0.375 changed none of 60 runs"):
+    with pytest.warns(UserWarning, match="'egde' changed none of 60 runs"):
         career(toy(changes, career=CAREER + SHOP.replace("{ edge", "{ egde")), runs=5)
 
 

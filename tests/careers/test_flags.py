@@ -82,3 +82,13 @@ def test_a_shop_that_lost_attempts_paid_for_is_no_zero_grind(toy):
 def test_levels_that_careers_never_reach_are_named(toy):
     result = career(toy(career=CAREER + "minutes = 2\n"), runs=20)
     assert "level 3" in result["not_checked"]["INTEREST_CURVE"]
+
+
+def test_growing_stronger_does_not_make_the_last_level_a_farm(toy):
+    # Clearing it opens the boots, with which it is won every time and not three times in ten.
+    changes = every_level("pay", 5) | {"levels[3].pay": 100, "levels[3].chance": 0.3}
+    changes |= {"rules.start": 999, "shop[1].after": 4, "shop[1].edge": 0.25}
+    plan = '[career]\nstart_balance = "param.start"\n' + SHOP
+    assert not flags(toy(changes, career=plan), "DOMINANT_FARM", styles="average")
+    richer = toy(changes | {"rules.arena_scale": 2.0}, career=plan)
+    assert flags(richer, "DOMINANT_FARM", styles="average")

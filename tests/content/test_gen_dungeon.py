@@ -99,6 +99,7 @@ def test_it_writes_only_when_asked_and_never_replaces(generate):
     assert "Nothing was written" in generate("a", as_json=False).out
     assert not (generate.root / "dungeons").exists()
     text = generate("a", "--write").document["file"]["text"]
+    assert generate("a").document["file"]["text"] == text
     again = generate("b", "--name", "cave_a", "--write")
     assert again.code == 2 and "never replaced" in again.out
     assert (generate.root / "dungeons/cave_a.tres").read_text() == text

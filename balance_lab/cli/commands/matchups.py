@@ -7,7 +7,7 @@ from balance_lab.cli.options import CELLS, Inputs, Levels, Loadouts, Styles, opt
 
 
 def _exit_code(result: Mapping[str, Any]) -> int:
-    return exit_code(broke=any(cell["broken"] or cell["timed_out"] for cell in result["cells"]))
+    return exit_code(broke=any(cell["broken"] for cell in result["cells"]))
 
 
 @command("matchups", exit_code=_exit_code)

@@ -260,16 +260,24 @@ class Reading:
         diary, rules, trials, runs = self.diary, self.rules, self.diary.trials, self.diary.runs
         net = diary.by_level((runs["pay"] + runs["bonus"] - runs["upkeep"]) * runs["at_frontier"])
         minutes = diary.by_level(runs["minutes"] * runs["at_frontier"])
-        best: dict[int, tuple[float, Farm]] = {}
         keys = np.array([trials["stage"], trials["level"], trials["mode"]]).T
         order = np.lexsort(keys.T)
-        for rows in np.split(order, np.flatnonzero(np.diff(keys[order], axis=0).any(axis=1)) + 1):
-            if len(rows) < MIN_CAREERS:
-                continue
-            stage, level, mode = keys[rows[0]].tolist()
-            stage = min(stage, len(rules.levels) - 1)  # past the end, the last level stands for it
-            farm = ratio_interval(Ratio.of(trials["pay"][rows], trials["minutes"][rows]))
-            frontier = ratio_interval(Ratio.of(net[:, stage], minutes[:, stage]))
+        parts = np.split(order, np.flatnonzero(np.diff(keys[order], axis=0).any(axis=1)) + 1)
+        rates = {
+            tuple(keys[rows[0]].tolist()): _rate(trials["pay"][rows], trials["minutes"][rows])
+            for rows in parts
+            if len(rows) >= MIN_CAREERS
+        }
+        last = len(rules.levels) - 1
+        # Past the end the last level stands for the frontier. If it pays as it did, it counts as
+        # it is played now: a player who has grown stronger has not found a farm.
+        again = rates.get((last + 1, last, 0)) if rules.replay_pay is rules.pay else None
+        best: dict[int, tuple[float, Farm]] = {}
+        for (cleared, level, mode), farm in rates.items():
+            stage = min(cleared, last)
+            frontier = _rate(net[:, stage], minutes[:, stage])
+            if cleared > last and again and again.estimate > frontier.estimate:
+                frontier = again
             ratio = _quotient(farm, frontier)
             if farm.estimate > 0 and ratio.low > best.get(stage, (-math.inf,))[0]:
                 best[stage] = (
@@ -284,6 +292,10 @@ class Reading:
                     ),
                 )
         return [best[stage][1] for stage in sorted(best)]
+
+
+def _rate(pay: Floats, minutes: Floats) -> Interval:
+    return ratio_interval(Ratio.of(pay, minutes))
 
 
 def _quotient(top: Interval, bottom: Interval) -> Interval:

@@ -46,11 +46,11 @@ def warn_of_ignored_inputs(arena: Arena, player: Habits) -> None:
         alike = zip(unseen.items(), others, strict=True)
         unseen = dict(item for item, digest in alike if digest == usual)
     if unseen:
-        names = [f"{name} = {value}" for name, value in unseen.items()]
+        names = [f"'{name}'" for name in unseen]
         more = f" and {len(names) - NAMES_SHOWN} more" * (len(names) > NAMES_SHOWN)
         lab.progress.warn(
             f"{', '.join(names[:NAMES_SHOWN])}{more} changed none of {len(fresh) * RUNS[-1][1]} "
-            "runs. Check that the model or bot reads each input that the career gives it."
+            "runs, even when fully upgraded. Does the model or bot read each as an input?"
         )
 
 

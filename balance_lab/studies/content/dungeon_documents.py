@@ -85,5 +85,6 @@ class GenDungeonResult(PlayHeader):
     rejection_rate: float
     rejections: list[Rejection]
     dungeon: Dungeon | None  # None, like `file`, unless it was confirmed
+    defaults_used: list[str]
     file: NewFile | None
     written: bool

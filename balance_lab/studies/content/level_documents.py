@@ -37,5 +37,6 @@ class GenLevelResult(PlayHeader):
     confirmation: Confirmation | None  # this and `misses` are of the last attempt
     misses: list[Miss]
     notes: list[str]
+    defaults_used: list[str]
     file: NewFile | None  # None unless it was confirmed, and rows have a file each
     written: bool

@@ -99,5 +99,5 @@ def _like(lab: Lab, plan: Plan, overrides: Mapping[str, Scalar]) -> Lab:
         godot=lab.godot,
         scheduler=lab.scheduler,
     )
-    trial.progress = lab.progress
+    trial.progress, trial.observer = lab.progress, lab.observer
     return trial
