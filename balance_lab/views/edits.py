@@ -4,7 +4,8 @@ from rich.console import Console
 
 from balance_lab.studies.set_values import SetResult
 from balance_lab.views.console import plain
-from balance_lab.views.values import counted, shown
+from balance_lab.views.values import shown
+from balance_lab.views.wording import count
 
 _STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -20,7 +21,7 @@ def show(result: SetResult, console: Console) -> None:
         console.print(plain(line, "bold"), soft_wrap=True)
         for note in edit["notes"]:
             console.print(plain(f"  {note}", "yellow"), soft_wrap=True)
-    changes = counted(len(result["edits"]), "change")
+    changes = count(len(result["edits"]), "change")
     console.print(f"Wrote {changes}." if result["written"] else f"Add --write to save {changes}.")
 
 

@@ -12,7 +12,3 @@ def shown(value: Scalar | None) -> str:
     if isinstance(value, float):
         return repr(shortest_float32(value))
     return json.dumps(value, ensure_ascii=False)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

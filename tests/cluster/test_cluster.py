@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import threading
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,9 +15,11 @@ import pytest
 import balance_lab as api
 from balance_lab.errors import RunError
 from balance_lab.results.strict_json import dumps
-from balance_lab.runners.base import Outcomes, Status
+from balance_lab.runners.base import Failure, Outcomes, Status
 from balance_lab.runners.cluster.connection import Cluster as Connection
 from balance_lab.runners.cluster.pieces import joined
+from balance_lab.runners.cluster.pool import ClusterPool
+from balance_lab.runners.engine.records import broken
 from balance_lab.studies.progress import Progress
 from tests.cli.running import balance_lab
 
@@ -203,3 +206,16 @@ def test_a_chunk_in_which_no_run_finished_is_joined_to_those_that_carry_a_list()
     assert whole.carry["deck"].tolist() == [[0, 0], [4, 5]]
     with pytest.raises(RunError, match="at one length"):
         joined([carrying(Status.FINISHED, [[4]]), carrying(Status.FINISHED, [[4, 5]])])
+
+
+def test_a_cluster_stops_after_three_hangs_as_one_machine_does():
+    asked, records = [], {}
+
+    def share(data, count, task_of):
+        for row in range(count):
+            asked.append(row)
+            yield slice(row, row + 1), [broken(Failure("hung")) | {"lost": "hang"}]
+
+    ClusterPool(SimpleNamespace(share=share)).playing(None).play([None] * 9, records.__setitem__)
+    said = [records[row]["failure"]["message"].partition(":")[0] for row in range(9)]
+    assert (asked, said) == ([0, 1, 2], ["hung"] * 3 + ["not played"] * 6)
