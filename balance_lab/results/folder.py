@@ -36,7 +36,7 @@ def read_folder(folder: Path) -> list[SavedFile]:
             path
             for place in (folder, *sorted(inner, key=_in_order))
             for path in sorted(place.iterdir(), key=_in_order)
-            if path.suffix.lower() == ".json" and path.name != META_NAME and path.is_file()
+            if path.suffix.lower() == ".json" and path.name != META_NAME and is_shown(path)
         ]
     except OSError as error:
         raise BalanceLabError(
@@ -48,6 +48,11 @@ def read_folder(folder: Path) -> list[SavedFile]:
         raise BalanceLabError(f"it holds over {MAX_FILES} JSON files", file=str(folder))
     found = (read_result(path, path.relative_to(folder).as_posix()) for path in paths)
     return [one for one in found if one]
+
+
+def is_shown(path: Path) -> bool:
+    """macOS leaves a hidden ._NAME beside each file that it copies to a stick or a share."""
+    return path.is_file() and not path.name.startswith(".")
 
 
 def _was_saved_to(path: Path) -> bool:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.results.database import connect, identifier, literal, storable
-from balance_lab.results.folder import read_result
+from balance_lab.results.folder import is_shown, read_result
 from balance_lab.results.schema import has_schema
 from balance_lab.results.tables import Table, tables_of
 from balance_lab.studies.documents import Header
@@ -40,7 +40,7 @@ def query(folder: str | Path, sql: str) -> QueryResult:
             statements = database.extract_statements(storable(sql))
             if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
                 raise BalanceLabError("a query may only read", hint=_ONLY_READS)
-            tables = _open_folder(database, Path(folder))
+            tables, unreadable = _open_folder(database, Path(folder))
             try:
                 cursor = database.execute(statements[0])
             except duckdb.CatalogException as error:
@@ -48,7 +48,8 @@ def query(folder: str | Path, sql: str) -> QueryResult:
                 missing = message.partition("Table with name ")[2].partition(" does not")[0]
                 if not missing:
                     raise
-                raise BalanceLabError(message, hint=suggest(missing, tables)) from None
+                unknown = BalanceLabError(message, hint=suggest(missing, tables))
+                raise unreadable.get(missing.lower(), unknown) from None
             rows = cursor.fetchmany(MAX_ROWS + 1)
         except duckdb.PermissionException:
             raise BalanceLabError(
@@ -66,14 +67,22 @@ def query(folder: str | Path, sql: str) -> QueryResult:
     )
 
 
-def _open_folder(database: "DuckDBPyConnection", folder: Path) -> list[str]:
-    """Make its tables, then shut the database off from files and the network, for good."""
+def _open_folder(
+    database: "DuckDBPyConnection", folder: Path
+) -> tuple[list[str], dict[str, BalanceLabError]]:
+    """Make its tables, then shut the database off from files and the network, for good.
+
+    It gives their names, and the error of each file that a query must not name.
+    """
+    import duckdb
+
     if not folder.is_dir():
         raise BalanceLabError("there is no such folder", file=str(folder))
     home = folder.resolve()
     files = [
-        one for one in sorted(home.iterdir()) if one.is_file() and one.resolve().parent == home
+        one for one in sorted(home.iterdir()) if is_shown(one) and one.resolve().parent == home
     ]
+    unreadable = {}
     names: dict[str, str] = {}
     # The JSON has the same rows as the CSV files, with exact types and texts.
     for table in _saved_tables(files):
@@ -87,7 +96,11 @@ def _open_folder(database: "DuckDBPyConnection", folder: Path) -> list[str]:
             pattern = glob.escape(str(file))
             allowed += [str(file), pattern]
             source = f"{reader}({literal(pattern)}, hive_partitioning = false)"
-            database.execute(f"CREATE VIEW {identifier(file.stem)} AS FROM {source}")
+            try:
+                database.execute(f"CREATE VIEW {identifier(file.stem)} AS FROM {source}")
+            except duckdb.Error as error:
+                message, _, rest = str(error).partition("\n")
+                unreadable[file.stem.lower()] = BalanceLabError(message, file=str(file), hint=rest)
     if not names:
         raise BalanceLabError(
             "it holds no saved result", file=str(folder), hint="Save one there with --out."
@@ -96,7 +109,7 @@ def _open_folder(database: "DuckDBPyConnection", folder: Path) -> list[str]:
     database.execute(f"SET allowed_paths = [{', '.join(map(literal, allowed))}]")
     database.execute("SET enable_external_access = false")
     database.execute("SET lock_configuration = true")
-    return list(names.values())
+    return list(names.values()), unreadable
 
 
 def _saved_tables(files: list[Path]) -> Iterator[Table]:
@@ -127,7 +140,8 @@ def _load(database: "DuckDBPyConnection", table: Table) -> None:
                 stream.write(json.dumps(dict(zip(types, values, strict=True))) + "\n")
         database.execute(
             f"INSERT INTO {identifier(table.name)} "
-            "FROM read_json(?, format = 'newline_delimited', columns = ?)",
+            "FROM read_json(?, format = 'newline_delimited', columns = ?, "
+            "hive_partitioning = false)",
             [glob.escape(str(path)), types],
         )
 

@@ -64,7 +64,7 @@ def replay(
     *,
     level: str | int | None = None,
     style: str | None = None,
-    input_model: str | None = None,
+    input: str | None = None,
     loadout: str | None = None,
     mode: str = CAMPAIGN,
     runs: int | None = None,
@@ -78,7 +78,7 @@ def replay(
     """
     if style is None and USUAL_STYLE in lab.plan.matrix.styles:
         style = USUAL_STYLE
-    cell = lab.plan.cells(lab.data, level, style, input_model, loadout, mode)[0]
+    cell = lab.plan.cells(lab.data, level, style, input, loadout, mode)[0]
     known_phase = cast(Phase, choose("phase", phase, PHASES)[0])
     matrix = Matrix(lab, [cell], phase=known_phase, reaction_scale=reaction_scale)
     runner = lab.local_runner(lab.runner_name)

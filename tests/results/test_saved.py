@@ -2,6 +2,7 @@ import csv
 import json
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -125,12 +126,22 @@ def test_a_query_reads_the_folder_and_nothing_else(saved, tmp_path):
     assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
 
 
-def test_a_folder_with_an_odd_name_and_a_renamed_result(saved):
-    folder = Path("out").rename("it's [a] mode=x")
+def test_a_folder_with_an_odd_name_and_a_renamed_result(saved, monkeypatch):
+    folder = Path("out").rename("Zoé's [a] 森 mode=x")
+    monkeypatch.setattr(tempfile, "tempdir", str(folder.resolve()))
     (folder / "before.json").write_bytes((folder / "simulate.json").read_bytes())
     sql = "SELECT count(*), min(mode), (SELECT count(*) FROM before_cells) FROM simulate_runs"
     assert query(folder, sql)["rows"] == [[1600, "campaign", 16]]
     assert "meta_results" in balance_lab("query", folder).out
+
+
+def test_a_file_that_cannot_be_read_fails_only_the_query_that_names_it(saved):
+    Path("out/Notes.csv").write_text("a,b\né,2\n", "utf-16")
+    Path("out/._simulate.json").write_bytes(b"\0\5\x16\7\xff")
+    assert query("out", "SELECT count(*) FROM simulate_cells")["rows"] == [[16]]
+    assert len(balance_lab("--json", "report", "out").document["sources"]) == 1
+    with pytest.raises(BalanceLabError, match=r"(?s)Notes\.csv: .*unicode"):
+        query("out", "FROM notes")
 
 
 def test_what_is_missing_is_named(game, monkeypatch):

@@ -52,7 +52,7 @@ def replay(
         run,
         level=_one("--level", levels),
         style=_one("--style", styles),
-        input_model=_one("--input", inputs),
+        input=_one("--input", inputs),
         loadout=_one("--loadout", loadouts),
         mode=mode,
         runs=runs,

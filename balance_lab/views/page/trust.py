@@ -172,7 +172,7 @@ def calibrate(result: CalibrateResult) -> Content:
     )
     content.find(tone_of(verdict), conclusion, Section.CALIBRATION, [*problems, *faults])
     if verdict == "FAIL":
-        advice = "Until then its figures may not hold for the game. `--runner engine` plays that."
+        advice = "Until then its figures may not hold. `--runner engine` plays the game itself."
         content.find("change", "Mend the model.", Section.CALIBRATION, [advice])
     common.add_unfinished(content, Section.CALIBRATION, result["unfinished"])
     return content
