@@ -6,6 +6,7 @@ import math
 import posixpath
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.gamedata.address import split
@@ -16,6 +17,8 @@ from balance_lab.gamedata.survey import Survey, file_problems, survey
 from balance_lab.gamedata.value import Scalar, Value
 from balance_lab.studies.documents import GameHeader
 from balance_lab.studies.lab import Lab
+
+Known = TypeVar("Known", bound=Scalar | None)
 
 
 @dataclass
@@ -89,6 +92,6 @@ def header_over(
     return header
 
 
-def in_json(value: Scalar | None) -> Scalar | None:
+def in_json(value: Known) -> Known | str:
     """JSON has no infinity or NaN, and null stands for unknown."""
     return repr(value) if isinstance(value, float) and not math.isfinite(value) else value

@@ -17,6 +17,8 @@ from tests.matrix.scripted import matrix_of, target, wins
 
 WAIVER = '[gate]\ncalibration_waiver = "it is scripted"\n'
 BOTH = matrix_of(2, inputs=("mouse", "touch"))
+CHEST = '[distribution.chest]\nroll = "loot.gd::roll"\nweights = "loot.gd::ODDS"\ndraws = 1000'
+LOOT = 'const ODDS = {{"gem": 1, "coin": 3}}\nstatic func roll():\n\treturn {}\n'
 SNAPSHOT = Path("golden/snapshot.json")
 
 
@@ -168,13 +170,19 @@ def test_matchups_are_signed_off(game, rules, keys, code, check, cause):
     ],
 )
 def test_distributions_are_tested(game, roll, code, cause):
-    chest = '[distribution.chest]\nroll = "loot.gd::roll"\nweights = "loot.gd::ODDS"\ndraws = 1000'
-    game(wins(0.8), WAIVER + chest)
-    source = f'const ODDS = {{"gem": 1, "coin": 3}}\nstatic func roll():\n\treturn {roll}\n'
-    Path("loot.gd").write_text(source)
+    game(wins(0.8), WAIVER + CHEST)
+    Path("loot.gd").write_text(LOOT.format(roll))
     found, failures, document = run_gate("--update")
     assert (found, document["updated"]) == (code, not code)
     assert cause in failures.get("distributions", "")
+
+
+def test_godot_makes_a_roll_that_the_interpreter_cannot(game, godot):
+    game(wins(0.8), WAIVER + CHEST)
+    Path("loot.gd").write_text(LOOT.format('"gem" if OS.get_name() and randf() < 0.5 else "coin"'))
+    _, failures, document = run_gate("--godot", godot)
+    assert document["disttest"]["runner"] == "engine"
+    assert "chest: DIFFERS" in failures["distributions"]
 
 
 def test_an_input_that_ships_is_played_though_the_matrix_lacks_it(game):

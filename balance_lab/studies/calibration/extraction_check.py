@@ -13,6 +13,7 @@ from balance_lab.gamedata.value import Scalar
 from balance_lab.runners.engine.questions import formula_question, value_question
 from balance_lab.runners.engine.runner import EngineRunner
 from balance_lab.studies.lab import Lab
+from balance_lab.studies.selection import in_json
 
 SAMPLES = 64
 
@@ -69,8 +70,8 @@ def check_extraction(
                     Mismatch(
                         address=trial.address,
                         arguments=arguments,
-                        extracted=_strict(ours),
-                        engine=_strict(theirs),
+                        extracted=in_json(ours),
+                        engine=in_json(theirs),
                     )
                 )
                 break
@@ -127,7 +128,3 @@ def _same(ours: Scalar, theirs: Scalar, precision: float) -> bool:
         return ours == theirs
     both_nan = math.isnan(ours) and math.isnan(theirs)
     return both_nan or math.isclose(ours, theirs, rel_tol=precision, abs_tol=precision * 1e-3)
-
-
-def _strict(value: Scalar) -> Scalar:
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else value

@@ -12,11 +12,12 @@ from balance_lab.runners.sources import scan
 from balance_lab.stats.looks import SIGNOFF_LOOKS
 from balance_lab.studies.documents import PlayHeader
 from balance_lab.studies.lab import Lab
-from balance_lab.studies.matrix.cell_result import CellKey, CellResult, TargetResult, finite
+from balance_lab.studies.matrix.cell_result import CellKey, CellResult, TargetResult
 from balance_lab.studies.matrix.judging import Verdict
 from balance_lab.studies.regression.comparison import compare_cells
 from balance_lab.studies.regression.saved import read_saved
 from balance_lab.studies.regression.words import cell_name, comparison_line, move_line
+from balance_lab.studies.selection import in_json
 from balance_lab.studies.signoff.check import Check, failed, passed
 from balance_lab.studies.signoff.result import ChangedValue, SinceSnapshot
 from balance_lab.studies.simulate import fingerprint
@@ -99,20 +100,16 @@ def check_snapshot(lab: Lab, now: SnapshotResult) -> tuple[Check, SinceSnapshot 
 def _values(lab: Lab) -> Iterator[tuple[str, Scalar]]:
     for value in lab.data.values():
         if value.value is not None:
-            yield value.address, _storable(value.value)
+            yield value.address, in_json(value.value)
     for formula in lab.data.formulas.values():
         yield formula.address, _NUMBER.sub("#", formula.shape)
-
-
-def _storable(value: Scalar) -> Scalar:
-    return str(value) if isinstance(value, float) and finite(value) is None else value
 
 
 def _changed_values(
     lab: Lab, before: Mapping[str, Scalar], now: SnapshotResult
 ) -> list[ChangedValue]:
     unread = {key: value for key, value in lab.overrides.items() if key not in now["values"]}
-    before = {**{key: _storable(lab.project.value(key)) for key in unread}, **before}
+    before = {**{key: in_json(lab.project.value(key)) for key in unread}, **before}
     after = now["values"] | unread
     levels_of: dict[str, list[str]] = {}
     if isinstance(catalog := lab.plan.matrix.levels, str):
