@@ -69,6 +69,21 @@ class Mode(Data):
 
 
 @kernel
+def no_growth(level: int, wave: int) -> float:
+    return 1.0
+
+
+@kernel
+def whatever_the_heat(base: float, heat: float) -> float:
+    return base
+
+
+@kernel
+def no_upgrades(upgrades: int) -> int:
+    return 0
+
+
+@kernel
 def less_armor(damage: float, armor: float) -> float:
     return max(damage - armor, 0.0)
 
@@ -102,10 +117,10 @@ class Game(Data):
     trap_distance: float = 0.0
     two_star_health: float = 0.0
     three_star_health: float = 0.0
-    hp_growth: Formula[float] = formula(kernel(lambda level, wave: 1.0), level=int, wave=int)
+    hp_growth: Formula[float] = formula(no_growth, level=int, wave=int)
     hit_damage: Formula[float] = formula(less_armor, damage=float, armor=float)
-    jam_chance: Formula[float] = formula(kernel(lambda base, heat: base), base=float, heat=float)
-    upgrade_cost: Formula[int] = formula(kernel(lambda upgrades: 0), upgrades=int)
+    jam_chance: Formula[float] = formula(whatever_the_heat, base=float, heat=float)
+    upgrade_cost: Formula[int] = formula(no_upgrades, upgrades=int)
     pay: Formula[float] = formula(reward_for_a_win, kills=int, reward=int, stars=int)
 
 

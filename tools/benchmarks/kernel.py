@@ -5,20 +5,23 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
+from contextlib import closing
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
+
 import balance_lab
-from balance_lab.runners.base import Batch, Runner, Status
+from balance_lab.runners.base import Batch, Outcomes, Runner, Status
 from balance_lab.runners.engine.runner import EngineRunner
 from balance_lab.runners.kernel.runner import KernelRunner
 from balance_lab.runners.seeds import run_seeds
 from balance_lab.studies.lab import Lab
 from tools.benchmarks.figure import Figure
+from tools.benchmarks.turns import in_turns, one_core
 
 ROOT = Path(__file__).parents[2]
-ROUNDS = 3  # the quickest counts, as the one least disturbed
+ROUNDS = 8
 
 # Timed inside Godot, so that starting it and talking to it do not count against GDScript.
 TIMED_BOT = """extends "res://balance/bot.gd"
@@ -39,37 +42,46 @@ print(peak if sys.platform == "darwin" else peak * 1024)
 """
 
 
-def matrix(lab: Lab, runs: int) -> Batch:
+def matrix(lab: Lab, runs: int, first: int = 0) -> Batch:
     """Every cell, each on seeds of its own, so that a few runs are a fair sample."""
     cells = lab.plan.cells(lab.data, None, None, None, None)
-    seeds = run_seeds(lab.seed, "search", "benchmark", 0, len(cells) * runs).reshape(-1, runs)
+    start, stop = len(cells) * first, len(cells) * (first + runs)
+    seeds = run_seeds(lab.seed, "search", "benchmark", start, stop).reshape(runs, -1).T
     return Batch.of([(lab.setup(cell), row) for cell, row in zip(cells, seeds, strict=True)])
 
 
-def kernel_cost(lab: Lab, runner: Runner, runs: int) -> float:
-    """Real seconds for each second of play."""
-    runner.play(lab.data, matrix(lab, 1))
-    batch, costs = matrix(lab, runs), []
-    for _ in range(ROUNDS):
-        began = time.perf_counter()
-        outcomes = runner.play(lab.data, batch)
-        elapsed = time.perf_counter() - began
-        assert outcomes.time is not None and (outcomes.status == Status.FINISHED).all()
-        costs.append(elapsed / outcomes.time.sum())
-    return min(costs)
+def play(lab: Lab, runner: Runner, batch: Batch) -> Outcomes:
+    outcomes = runner.play(lab.data, batch)
+    assert (outcomes.status == Status.FINISHED).all()
+    return outcomes
 
 
-def gdscript_cost(lab: Lab) -> float:
+def costs_on_one_core(lab: Lab, ticking: Runner) -> list[float]:
+    """Real seconds for each second of play: in GDScript, tick by tick, and leaping."""
     (lab.plan.project / "timed_bot.gd").write_text(TIMED_BOT, encoding="utf-8")
-    runner = EngineRunner(
-        "res://timed_bot.gd", 1, settings={"store_runs": False, "repeat_check": False}
-    )
-    try:
-        rounds = [runner.play(lab.data, matrix(lab, 2)) for _ in range(ROUNDS)]
-    finally:
-        runner.close()
-    assert all((outcomes.status == Status.FINISHED).all() for outcomes in rounds)
-    return min(outcomes.metrics["seconds"].sum() / outcomes.time.sum() for outcomes in rounds)
+    settings = {"store_runs": False, "repeat_check": False}
+    totals = np.zeros((3, 2))  # real seconds, and seconds of play
+    ways = [
+        lambda batch, runner=runner: play(lab, runner, batch).time.tolist()
+        for runner in (ticking, lab.runner)
+    ]
+    with one_core(), closing(EngineRunner("res://timed_bot.gd", 1, settings=settings)) as engine:
+        for turn in range(ROUNDS):
+            outcomes = play(lab, engine, matrix(lab, 1, turn))
+            totals[0] += outcomes.metrics["seconds"].sum(), outcomes.time.sum()
+            batches = [matrix(lab, 100, 100 * (2 * turn + half)) for half in (0, 1)]
+            totals[1:, 0] += in_turns(ways, batches)
+            totals[1:, 1] += sum(play(lab, lab.runner, batch).time.sum() for batch in batches)
+    return list(totals[:, 0] / totals[:, 1])
+
+
+def seconds_of_wins(lab: Lab, *ways: tuple[Runner, list[Batch]]) -> list[float]:
+    """The time that each runner takes over its batches, which hold the same runs."""
+
+    def wins(runner: Runner, batches: list[Batch]) -> int:
+        return sum(int(play(lab, runner, batch).won.sum()) for batch in batches)
+
+    return in_turns([lambda _, way=way: wins(*way) for way in ways], range(ROUNDS))
 
 
 def peak_megabytes(root: Path, runs: int) -> float:
@@ -80,22 +92,30 @@ def peak_megabytes(root: Path, runs: int) -> float:
 
 def speed(root: Path) -> list[Figure]:
     with balance_lab.open_lab(root, jobs=1) as lab:
-        gdscript = gdscript_cost(lab)
-        ticking = kernel_cost(lab, KernelRunner("lane_defense", 1, leaps=False), 100)
-        leaping = kernel_cost(lab, lab.runner, 100)
-        longer = kernel_cost(lab, lab.runner, 1000)
-        threaded = kernel_cost(lab, KernelRunner("lane_defense", 2), 1000)
+        plain = KernelRunner("lane_defense", 1, leaps=False)
+        threaded = KernelRunner("lane_defense", 2)
+        for runner in (plain, threaded, lab.runner):
+            play(lab, runner, matrix(lab, 1))  # which compiles
+        gdscript, ticking, leaping = costs_on_one_core(lab, plain)
+        some = [matrix(lab, 200)]
+        one, two = seconds_of_wins(lab, (lab.runner, some), (threaded, some))
+        tenths = [matrix(lab, 50, first) for first in range(0, 500, 50)]
+        with one_core():
+            short, long = seconds_of_wins(
+                lab, (lab.runner, tenths), (lab.runner, [matrix(lab, 500)])
+            )
 
     def ratio(name: str, slow: float, fast: float, target: float) -> Figure:
         detail = f"{slow * 1e5:.4g} ms against {fast * 1e5:.4g} ms for 100 s of play"
         return Figure(name, slow / fast, at_least=target, detail=detail)
 
+    threads = f"{two:.1f} s against {one:.1f} s"
     return [
         ratio("kernel, tick by tick, against GDScript", gdscript, ticking, 150),
         ratio("kernel, leaping, against GDScript", gdscript, leaping, 400),
         ratio("leaping against tick by tick", ticking, leaping, 2.5),
-        ratio("two threads against one", longer, threaded, 1.7),
-        Figure("time for each run, at ten times the runs", longer / leaping, at_most=1.2),
+        Figure("two threads against one", one / two, at_least=1.7, detail=threads),
+        Figure("time for each run, at ten times the runs", long / short, at_most=1.2),
     ]
 
 

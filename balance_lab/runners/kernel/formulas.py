@@ -46,13 +46,7 @@ class FormulaBinder:
         for name, field in layout_of(self._base).formulas.items():
             if field.fallback and _falls_back(name, field, data):
                 file, line = declared_at(self._base, name)
-                yield Value(
-                    name,
-                    f"{field.fallback.__name__}()".replace("<lambda>()", "the model's own formula"),
-                    "fallback",
-                    file or "",
-                    line or 0,
-                )
+                yield Value(name, f"{field.fallback.__name__}()", "fallback", file or "", line or 0)
 
     def _compile(self, name: str, field: FormulaField, data: GameData) -> Any:
         def refuse(message: str, hint: str) -> BalanceLabError:
