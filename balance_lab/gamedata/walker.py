@@ -27,7 +27,7 @@ from balance_lab.gamedata.address import Sample, Step, join
 from balance_lab.gamedata.building import CURVE_DATA
 from balance_lab.gamedata.changers import further
 from balance_lab.gamedata.engine_classes import ancestry, built_ins
-from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, suffix
+from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, composed, suffix
 from balance_lab.gamedata.loader import ProjectLoader
 from balance_lab.gamedata.records import Asset, Record
 from balance_lab.gamedata.spots import Slot, Spot, inner_terms
@@ -105,7 +105,7 @@ class Walker:
             return children[step]
         if isinstance(spot.value, Dictionary | Array):
             is_digits = isinstance(step, str) and step.isascii() and step.isdigit()
-            return children.get(int(step) if is_digits else str(step))
+            return children.get(int(step) if is_digits else composed(str(step)))
         if step not in self._names(spot):
             return None
         return self._property(spot, self._enter(spot), str(step))

@@ -10,6 +10,7 @@ from typing import Any
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.extraction import Place
+from balance_lab.gamedata.folder import composed
 from balance_lab.plan.lines import KeyPath, key_lines
 from balance_lab.plan.validation import BACKSLASH_HINT, faults, key_name
 
@@ -67,7 +68,7 @@ def read_file(root: Path, name: str) -> Document:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise BalanceLabError(f"a plan file may have {MAX_BYTES:,} bytes at most", file=name)
-        text = path.read_text(encoding="utf-8-sig")
+        text = composed(path.read_text(encoding="utf-8-sig"))
         sections = tomllib.loads(text)
     except OSError as error:
         raise BalanceLabError(f"cannot be read: {error.strerror}", file=name) from None
@@ -107,6 +108,8 @@ def _syntax_error(message: str, name: str, text: str) -> BalanceLabError:
     hint = lines[line - 1].strip()[:200]
     if "\\" in hint:
         hint += f"\n{BACKSLASH_HINT}"
+    elif "\xa0" in lines[line - 1]:
+        hint += "\nThe line has a no-break space. Type a plain one in its place."
     return BalanceLabError(f"not valid TOML: {cause}", file=name, line=line, hint=hint)
 
 

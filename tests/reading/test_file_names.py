@@ -47,3 +47,12 @@ def test_a_backslash_that_toml_takes_for_an_escape_is_named(root, path):
     (root / "balance_lab.toml").write_text(f'[catalog.units]\nfrom = "{path}"\n')
     with pytest.raises(BalanceLabError, match="forward slashes"):
         open_lab(root)
+
+
+def test_an_accent_typed_apart_from_its_letter(root):
+    (root / "game/d.json").write_text(f'{{"{TYPED}": {{"hp": 4}}}}', "utf-8")
+    plan = f'[catalog.levels]\nfrom = "d.json"\n[loadout.first]\nlevels = ["{STORED}"]\n'
+    (root / "balance_lab.toml").write_text(plan, "utf-8")
+    lab = open_lab(root)
+    assert {cell.loadout_id for cell in lab.plan.cells(lab.data)} == {"first"}
+    assert lab.project.value(f"d.json::{STORED}.hp") == 4
