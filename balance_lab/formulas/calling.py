@@ -54,8 +54,7 @@ def constant_value(formula: Formula) -> Any:
 
 def _run(formula: Formula, arguments: Mapping[str, Any], stream: HasState | None) -> Any:
     function, instance = formula.function, formula.owner
-    is_static = any(mark.value == "static" for mark in function.node.children[3].children)
-    is_fresh = instance is None and formula.site is None and not is_static
+    is_fresh = instance is None and formula.site is None and not function.is_static
     if is_fresh:
         instance = instantiate(formula.script)
     run = Interpreter(instance if is_fresh else None, strict=True, chance=Chance(stream))

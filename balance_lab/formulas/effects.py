@@ -4,6 +4,7 @@ from typing import Any
 
 from balance_lab.formats.gdscript import Node
 from balance_lab.formats.gdscript.nodes import root_of
+from balance_lab.formulas.changes import declarations
 from balance_lab.formulas.conversion import BUILT_IN_TYPES
 from balance_lab.formulas.frame import Frame
 from balance_lab.formulas.library import RANDOM_NAMES
@@ -254,8 +255,7 @@ def _held(node: Node, frame: Frame) -> Any:
 
 
 def _declares(function: Node | None, name: str) -> bool:
-    nodes = function.walk() if function else ()
-    return any(node.kind in ("var", "for", "bind") and node.value == name for node in nodes)
+    return function is not None and name in declarations(function)
 
 
 def _only_reads(function: Function, members_too: bool = False, depth: int = 4) -> bool:

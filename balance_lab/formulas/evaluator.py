@@ -141,7 +141,7 @@ class Evaluator(ABC):
         if (has_no_object or self.in_play) and is_generator(member):
             return Random()
         if self.in_play and varies_in_play(holder, member):
-            return changing(member)
+            return member.settled if isinstance(member.settled, Unknown) else changing(member)
         if self.strict and "onready" in member.annotations:
             return Unknown(f"'{member.name}' is set only when its node is ready")
         if isinstance(holder, ScriptClass) or member.static:

@@ -27,7 +27,7 @@ def roll(
     seed: int,
 ) -> Iterator[Any]:
     """Results without end. It changes `owner`, as the game would."""
-    if owner is None and not is_static(function):
+    if owner is None and not function.is_static:
         owner = instantiate(script)
     chance = Chance(Generator(seed))
 
@@ -45,7 +45,3 @@ def roll(
                 call(callback, ())
     while True:
         yield call(function, arguments)
-
-
-def is_static(function: Function) -> bool:
-    return any(mark.value == "static" for mark in function.node.children[3].children)

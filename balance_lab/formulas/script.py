@@ -49,6 +49,10 @@ class Function:
         return self.node.children[2]
 
     @property
+    def is_static(self) -> bool:
+        return any(mark.value == "static" for mark in self.node.children[3].children)
+
+    @property
     def returns(self) -> Type:
         return self.owner.resolve_type(self.node.children[1].value)
 

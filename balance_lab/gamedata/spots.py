@@ -48,7 +48,7 @@ class Spot:
     @property
     def warning(self) -> str:
         places = (place for steps, place in self.altered if not steps)
-        return next((f"{place} changes it at start-up" for place in places), "")
+        return next((f"{place} may change it at start-up" for place in places), "")
 
     def as_value(self) -> Value:
         value = self.value

@@ -57,8 +57,9 @@ def show_survey(result: InspectResult, values: Values, console: Console) -> None
     _list("Shared resources: an edit changes all their users", lines, MAX_SHARED, console)
     console.print(
         plain(
-            "\n* is a default or inherited, ? is unknown. To narrow this: inspect FOLDER, "
-            "inspect TABLE, or inspect FILE for all that one file holds.",
+            "\n* is a default or inherited, ? is unknown, ! may change at start-up. "
+            "To narrow this: inspect FOLDER, inspect TABLE, or inspect FILE for "
+            "all that one file holds.",
             "dim",
         )
     )
@@ -113,6 +114,8 @@ def _cell(value: InspectedValue) -> Text:
         text = _cut(value.get("label", str(held)), _CELL_WIDTH)
     elif len(text) > (9 if isinstance(held, float) else _CELL_WIDTH):
         text = f"{held:.6g}"
+    if "warning" in value:
+        return plain(f"{text}!", "yellow")
     return plain(text) if value["origin"] == "file" else plain(f"{text}*", "dim")
 
 

@@ -128,15 +128,16 @@ def test_a_value_has_a_warning_just_where_the_started_game_holds_another(godot, 
 def test_a_formula_takes_no_table_for_a_constant_that_some_script_changes(write_files):
     project = Project(write_files(GAME))
     assert project.formula("data.gd::copied_hp").arguments == ()
-    for name in ("direct_hp", "looped_hp", "own_hp", "in_play_hp"):
-        with pytest.raises(BalanceLabError, match=r"cannot compile.*the variable|needs a value"):
+    causes = {"direct_hp": "setup.gd:4", "looped_hp": "setup.gd:6", "in_play_hp": "setup.gd:22"}
+    for name, cause in (causes | {"own_hp": "'own' can change"}).items():
+        with pytest.raises(BalanceLabError, match=cause):
             project.formula(f"data.gd::{name}").compile({})
 
 
 def test_each_way_of_reading_passes_the_warning_on(write_files):
     plan = '[params]\ntable = "data.gd::direct"\nplain = "data.gd::copied"\n'
     root = write_files({**GAME, "balance_lab.toml": plan})
-    warning = "res://setup.gd:4 changes it at start-up"
+    warning = "res://setup.gd:4 may change it at start-up"
     with pytest.warns(UserWarning, match=warning):
         assert balance_lab.open_project(root).value("data.gd::direct.hp") == 1
     lab = balance_lab.open_lab(root)

@@ -131,7 +131,7 @@ def _roll_in_godot(lab: Lab, one: Distribution, count: int) -> list[Draw]:
         "file": file,
         "node": path.rpartition(":")[0],
         "function": function.node.value,
-        "is_static": rolling.is_static(function),
+        "is_static": function.is_static,
         "arguments": [
             _for_godot(project, argument, parameter.value)
             for argument, parameter in zip(arguments, function.parameters, strict=False)
