@@ -37,8 +37,8 @@ def show(result: CalibrateResult, console: Console) -> None:
         plain("A difference is the model's minus the engine's; win rates in points.", "dim")
     )
 
-    for line in bias_lines(result):
-        console.print(plain(f"{line}.", "red"))
+    for bias in bias_lines(result):
+        console.print(plain(f"{bias}.", "red"))
     if not result["passed"] and not any_broke(result["unfinished"]):
         _show_divergence(result, console)
     _show_extraction(result["extraction"], console)
