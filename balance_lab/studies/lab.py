@@ -164,6 +164,8 @@ class Lab:
         from balance_lab.runners.kernel.runner import KernelRunner
 
         self._warn_of_unseen_overrides()
+        for warning in self.data.warnings():
+            self.progress.warn(warning)
         with self.plan.document.place("runner", "model").blamed():
             return KernelRunner(self.plan.model, self.jobs)
 

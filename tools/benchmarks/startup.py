@@ -1,15 +1,18 @@
 """How soon the program answers, against the time that importing numba takes."""
 
+import os
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 import balance_lab
 from tools.benchmarks.figure import Figure
 
 ROOT = Path(__file__).parents[2]
-ROUNDS = 7  # the quickest counts, so a first round that compiles does not
+ROUNDS = 15  # after one that compiles
 
 COMMANDS = {
     "numba": ["-c", "import numba"],
@@ -18,9 +21,12 @@ COMMANDS = {
 }
 
 
-def _seconds(arguments: list[str]) -> float:
+def _seconds(arguments: list[str], bytecode: str) -> float:
+    # An installed package has its bytecode, whatever this machine's Python is told.
+    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": bytecode}
     began = time.perf_counter()
-    subprocess.run([sys.executable, *arguments], cwd=ROOT, check=True, capture_output=True)
+    command = [sys.executable, *arguments]
+    subprocess.run(command, cwd=ROOT, env=environment, check=True, capture_output=True)
     return time.perf_counter() - began
 
 
@@ -33,8 +39,12 @@ def _seconds_of_runs() -> float:
 
 
 def measure() -> list[Figure]:
-    rounds = [{name: _seconds(line) for name, line in COMMANDS.items()} for _ in range(ROUNDS)]
-    numba, help_page, simulate = (min(times[name] for times in rounds) for name in COMMANDS)
+    with tempfile.TemporaryDirectory() as bytecode:
+        _, *rounds = (
+            {name: _seconds(line, bytecode) for name, line in COMMANDS.items()}
+            for _ in range(1 + ROUNDS)
+        )
+    numba, help_page, simulate = (median(times[name] for times in rounds) for name in COMMANDS)
     runs = _seconds_of_runs()
     return [
         Figure(
