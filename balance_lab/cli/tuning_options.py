@@ -3,29 +3,15 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-import typer
-
 from balance_lab.cli.exits import a_run_broke, exit_code
+from balance_lab.cli.options import option, switch
 
-Knobs = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--knob",
-        metavar="KNOB",
-        help="A knob of the plan, or an address. Add =LOW:HIGH:STEP for a range. Repeatable.",
-        show_default=False,
-    ),
-]
-On = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--on",
-        metavar="SUBJECT",
-        help="What to measure: matrix (the default), modes, career or population. Repeatable.",
-        show_default=False,
-    ),
-]
-Write = Annotated[bool, typer.Option("--write", help="Apply the fix, if it is confirmed.")]
+_KNOB = 'A knob of the plan, or an address, perhaps with a range: "NAME=LOW:HIGH:STEP". Repeatable.'
+_ON = "What to measure: matrix, modes, career or population. Default: matrix. Repeatable."
+
+Knobs = Annotated[list[str] | None, option("--knob", "KNOB", _KNOB)]
+On = Annotated[list[str] | None, option("--on", "SUBJECT", _ON)]
+Write = Annotated[bool, switch("--write", "Apply the fix, if it is confirmed.")]
 
 
 def fix_exit_code(result: Mapping[str, Any]) -> int:

@@ -49,7 +49,7 @@ def compare(
             hint="Give --set ADDRESS=VALUE, or a git revision such as HEAD.",
         )
     chosen = Selection(levels, styles, inputs, loadouts)
-    bench = old_bench = Bench(chosen_subjects(lab, on, chosen))
+    bench = old_bench = Bench(chosen_subjects(lab, on, chosen, has_knobs=False))
     with ExitStack() as cleanup:
         if revision is None:
             old_data = extract(lab.project, lab.plan.extraction)

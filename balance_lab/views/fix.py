@@ -1,5 +1,6 @@
 """The terminal view of `bruteforce` and `tune`: the shortlist, the confirmation and the diff."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import cast
 
@@ -54,10 +55,13 @@ def show_confirmation(result: Fix, console: Console) -> None:
     confirmation = result["confirmation"]
     if confirmation is None:
         return
-    figures = ("before", "after", words.interval_name(confirmation["cells"]), "runs", "band")
+    # Other subjects' cells would bury the answer, so those that pass are only counted.
+    cells = [c for c in confirmation["cells"] if c["required"] or c["verdict_after"] != "OK"]
+    passing = Counter(cell["subject"] for cell in confirmation["cells"] if cell not in cells)
+    figures = ("before", "after", words.interval_name(cells), "runs", "band")
     made = table("", *figures, "verdict", title="Confirmation, on fresh seeds", right=figures)
     made.padding = (0, 0, 0, 1)
-    for cell in confirmation["cells"]:
+    for cell in cells:
         for target in cell["targets"]:
             before, after = target["before"], target["after"]
             made.add_row(
@@ -71,8 +75,11 @@ def show_confirmation(result: Fix, console: Console) -> None:
             )
     console.print()
     console.print(made)
-    words.print_lines(words.confidence_lines(confirmation["cells"]), console)
-    if untouched := len(confirmation["untouched"]):
+    words.print_lines(words.confidence_lines(cells), console)
+    if passing:
+        each = ", ".join(f"{count(n, 'cell')} of the {subject}" for subject, n in passing.items())
+        console.print(f"Also changed, and in band: {each}.")
+    if result["edits"] and (untouched := len(confirmation["untouched"])):
         console.print(f"The fix changed no run in {count(untouched, 'other cell')}.")
     for cell in confirmation["cells"]:
         if cell["broke"]:

@@ -160,6 +160,13 @@ def test_a_fix_that_breaks_a_modes_target_is_refused_until_both_are_searched(toy
     assert edits(both).get(FIRST, 1.5) > 1.3
 
 
+def test_the_output_says_what_else_passed_and_what_was_not_checked(toy):
+    toy(BAND + HP + MODE.format(20) + "[career]\n", hp=(1.5, 1.0))
+    shown = balance_lab("tune", "--level", 1).out
+    assert "Also changed, and in band: 1 cell of the modes." in shown
+    assert "Career flags, such as GRIND_WALL, were not checked." in shown
+
+
 def test_another_subject_may_not_be_left_on_an_edge_but_may_stay_out(toy):
     for least, passed in ((70, False), (150, True), (20, True)):
         lab = toy(BAND + MODE.format(least), hp=(1.5, 1.0))
@@ -311,6 +318,8 @@ def test_a_fix_that_breaks_another_subjects_target_says_so(toy, monkeypatch):
         (["tune", "--objective", "min:tiem"], "no run reported"),
         (["tune", "--pick", 1], "two objectives"),
         (["tune", "--on", "carrer"], "Did you mean"),
+        (["tune", "--on", "population", "--style", "pro"], "--style does not go with"),
+        (["compare", "--set", f"{FIRST}=2", "--on", "career", "--level", 1], "--level does not"),
         (["bruteforce"], "1 to 3 knobs"),
     ],
 )

@@ -1,4 +1,5 @@
 import json
+import statistics
 import sys
 
 import pytest
@@ -100,6 +101,18 @@ def test_the_surrogate_ranks_knobs_and_predicts_from_a_saved_sweep(toy):
     assert len(lab.runner.batch_sizes) == played
 
 
+def test_the_surrogates_error_is_that_at_new_points(toy):
+    def rules(game, setup, luck):  # flat along each knob alone, and wild where both have moved
+        return {"won": luck("win") < 0.62, "time": (game["count"] - 3) * (game["paint"] - 4) % 7.0}
+
+    knobs = ["levels/1.tres::count=0:99", f"{PAINT}=0:99"]
+    lab = toy("", rules)
+    result = sweep(lab, knobs, method="lhs", points=25, metrics="time", levels=1, runs=2)
+    fit = recommend(result, surrogate=True)["surrogate"]["fits"][-1]
+    spread = statistics.pstdev(point["readings"][-1]["value"] for point in result["points"])
+    assert fit["held_out_error"] > 0.95 * spread  # nothing can be learnt there
+
+
 def test_a_missing_extra_names_its_install_command(toy, monkeypatch):
     monkeypatch.setitem(sys.modules, "sklearn.ensemble", None)
     with pytest.raises(BalanceLabError, match=r"\.\[surrogate\]"):
@@ -108,7 +121,7 @@ def test_a_missing_extra_names_its_install_command(toy, monkeypatch):
 
 def test_a_damaged_sweep_is_refused(toy, tmp_path):
     good = sweep(toy(), levels=1, points=2, runs=5)
-    assert "cannot read a sweep" in balance_lab("recommend", tmp_path).err
+    assert "sweep.json: cannot be read" in balance_lab("recommend", tmp_path).err
     for text in ("{", "[]", json.dumps({**good, "probes": []}), json.dumps({**good, "runs": ""})):
         (tmp_path / "sweep.json").write_text(text)
         ran = balance_lab("recommend", tmp_path)

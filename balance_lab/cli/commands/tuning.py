@@ -6,7 +6,16 @@ import typer
 
 from balance_lab.cli.exits import exit_if_a_run_broke
 from balance_lab.cli.frame import Context, command
-from balance_lab.cli.options import GAME_OPTIONS, Inputs, Levels, Loadouts, Runs, Styles, option
+from balance_lab.cli.options import (
+    GAME_OPTIONS,
+    Inputs,
+    Levels,
+    Loadouts,
+    Runs,
+    Styles,
+    option,
+    switch,
+)
 from balance_lab.cli.tuning_options import Knobs, On, Write, fix_exit_code
 from balance_lab.errors import BalanceLabError
 
@@ -46,10 +55,15 @@ def sweep(
     knobs: Knobs = None,
     method: Annotated[
         str | None,
-        option("--method", "grid|random|lhs", "Default grid, or lhs with over 3 knobs."),
+        option("--method", "grid|random|lhs", "Default: grid, or lhs with over 3 knobs."),
     ] = None,
     points: Annotated[
-        int | None, option("--points", "N", "For each knob in a grid, and otherwise in all.")
+        int | None,
+        option(
+            "--points",
+            "N",
+            "For each knob in a grid, and otherwise in all. Default: 21, 7 or 4; or 40.",
+        ),
     ] = None,
     metrics: Annotated[
         list[str] | None, option("--metric", "NAME", "Also record this mean. Repeatable.")
@@ -84,7 +98,7 @@ def recommend(
     context: Context,
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where sweep --out saved.")],
     surrogate: Annotated[
-        bool, typer.Option("--surrogate", help="Rank the knobs with a random forest.")
+        bool, switch("--surrogate", "Rank the knobs with a random forest.")
     ] = False,
     predict: Annotated[
         list[str] | None,
@@ -138,14 +152,16 @@ def tune(
     context: Context,
     knobs: Knobs = None,
     write: Write = False,
-    budget: Annotated[int | None, option("--budget", "RUNS", "Search for so many runs.")] = None,
-    minutes: Annotated[float | None, option("--minutes", "N", "Search for so long.")] = None,
-    resume: Annotated[
-        bool, typer.Option("--resume", help="Go on from the search saved in --out.")
-    ] = False,
+    budget: Annotated[
+        int | None, option("--budget", "RUNS", "Search for so many runs. Default: no limit.")
+    ] = None,
+    minutes: Annotated[
+        float | None, option("--minutes", "N", "Search for so long. Default: no limit.")
+    ] = None,
+    resume: Annotated[bool, switch("--resume", "Go on from the search saved in --out.")] = False,
     objectives: Annotated[
         list[str] | None,
-        option("--objective", "min|max:METRIC", "What else to want. Two give a Pareto front."),
+        option("--objective", "min|max:METRIC", "What else to want. Repeat for a Pareto front."),
     ] = None,
     pick: Annotated[int | None, option("--pick", "N", "Confirm this one of the front.")] = None,
     on: On = None,

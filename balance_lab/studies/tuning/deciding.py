@@ -6,7 +6,7 @@ from typing import NamedTuple
 from balance_lab.studies.lab import Lab
 from balance_lab.studies.tuning.aiming import Aim, Sighting, aim
 from balance_lab.studies.tuning.bench import Bench, Sample
-from balance_lab.studies.tuning.confirming import ATTEMPTS, ONLY_ATTEMPT, Trial
+from balance_lab.studies.tuning.confirming import ATTEMPTS, Trial, confirm
 from balance_lab.studies.tuning.documents import Candidate, Confirmation, Number
 from balance_lab.studies.tuning.knob import Point, assignments
 from balance_lab.studies.tuning.scoring import FULL_MARGIN, score
@@ -39,6 +39,9 @@ def decide(lab: Lab, bench: Bench, groups: Sequence[Group], winners: Sequence[Wi
     }
     if any(one.margin <= HOPELESS_MARGIN for one in aims.values()):
         return Decision(values_of(winners), None, [])
+    if not short:
+        values = values_of(winners)
+        return Decision(values, confirm(lab, bench, groups, lab.what_if(values)), [])
     points = {search: one.point for search, one in aims.items()}
     sightings: dict[Search, list[Sighting]] = {search: [] for search in short}
     abandoned: list[Candidate] = []
@@ -59,10 +62,9 @@ def decide(lab: Lab, bench: Bench, groups: Sequence[Group], winners: Sequence[Wi
                 points[search], sightings[search] = better.point, seen
         return len(abandoned) > count
 
-    *early, last = ATTEMPTS if short else [ONLY_ATTEMPT]
-    for attempt in (*early, last):
+    for attempt in ATTEMPTS:
         values = values_of(points.items())
         trial = Trial(lab, bench, groups, lab.what_if(values), attempt)
-        if trial.play_chosen(aim_again if attempt in early else None):
+        if trial.play_chosen(None if attempt == ATTEMPTS[-1] else aim_again):
             break
     return Decision(values, trial.finish(), abandoned)

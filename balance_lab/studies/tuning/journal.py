@@ -10,9 +10,9 @@ from time import monotonic
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.files import write_atomically
+from balance_lab.studies.stored import SCHEMA_VERSION, read_json, refuse_newer
 from balance_lab.studies.tuning.scoring import Score
 
-VERSION = 1
 SAVE_INTERVAL = 5.0  # seconds
 
 
@@ -28,11 +28,12 @@ class Journal:
         if self.path is None or not self.path.exists():
             return
         hint = "Leave out --resume to start afresh."
+        saved = read_json(self.path, str(self.path), hint)
+        refuse_newer(saved, str(self.path))
         try:
-            saved = json.loads(self.path.read_bytes())
-            is_same = (saved["version"], saved["identity"]) == (VERSION, self.identity)
+            is_same = saved["identity"] == self.identity
             self.scores = {key: _score(*row) for key, row in saved["scores"].items()}
-        except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
             message = "this is not a saved search"
             raise BalanceLabError(message, file=str(self.path), hint=hint) from None
         if not is_same:
@@ -46,7 +47,11 @@ class Journal:
 
     def save(self) -> None:
         if self.path and self.scores:
-            saved = {"version": VERSION, "identity": self.identity, "scores": self.scores}
+            saved = {
+                "schema_version": SCHEMA_VERSION,
+                "identity": self.identity,
+                "scores": self.scores,
+            }
             write_atomically(self.path, json.dumps(saved).encode())
         self._saved = monotonic()
 

@@ -22,7 +22,7 @@ def lab_at(lab: Lab, revision: str) -> Iterator[Lab]:
     game = lab.plan.project
     if revision.startswith("-"):
         raise BalanceLabError(f"'{revision}' is not a git revision")
-    with tempfile.TemporaryDirectory(prefix="balance_lab_") as scratch:
+    with tempfile.TemporaryDirectory(prefix="balance_lab_", ignore_cleanup_errors=True) as scratch:
         copy = Path(scratch).resolve() / "game"
 
         def git(folder: Path, *words: str) -> str:
@@ -32,7 +32,13 @@ def lab_at(lab: Lab, revision: str) -> Iterator[Lab]:
         prefix = git(game, "rev-parse", "--show-prefix")
         commit = git(game, "rev-parse", "--verify", f"{revision}^{{commit}}")
         git(top, "read-tree", f"{commit}:{prefix}")
-        git(top, "checkout-index", "--all", "--ignore-skip-worktree-bits", f"--prefix={copy}/")
+        git(
+            top,
+            "checkout-index",
+            "--all",
+            "--ignore-skip-worktree-bits",
+            f"--prefix={copy.as_posix()}/",
+        )
         if not (copy / GODOT_NAME).is_file():
             raise BalanceLabError(f"{revision} has no {prefix}{GODOT_NAME}")
         for entry in git(top, "ls-files", "--stage", "-z").split("\0"):

@@ -1,9 +1,10 @@
 """Choosing what to measure: `--on NAME`, narrowed by the options that choose cells."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from balance_lab.errors import BalanceLabError
 from balance_lab.plan.cells import Cell, choose
 from balance_lab.plan.plan import Choice
 from balance_lab.studies.careers.subject import CareerSubject
@@ -26,6 +27,7 @@ class Selection:
 class Kind(NamedTuple):
     make: Callable[[Lab, Selection], Subject]
     has_targets: Callable[[Lab], bool]  # if so, every fix is checked against it
+    ignores: tuple[str, ...] = ()  # of the fields of a Selection
 
 
 def _matrix(lab: Lab, chosen: Selection) -> Subject:
@@ -60,16 +62,31 @@ KINDS: dict[str, Kind] = {
     "career": Kind(
         lambda lab, chosen: CareerSubject(lab, chosen.styles, chosen.inputs),
         lambda lab: "target" in lab.plan.document.section("career"),
+        ignores=("levels", "loadouts"),
     ),
     "population": Kind(
         lambda lab, chosen: PopulationSubject(lab),
         lambda lab: "target" in lab.plan.document.section("population"),
+        ignores=("levels", "styles", "inputs", "loadouts"),
     ),
 }
 
 
-def chosen_subjects(lab: Lab, on: Iterable[str] | str | None, chosen: Selection) -> list[Subject]:
-    return [KINDS[name].make(lab, chosen) for name in choose("subject", on or "matrix", KINDS)]
+def chosen_subjects(
+    lab: Lab, on: Iterable[str] | str | None, chosen: Selection, *, has_knobs: bool = True
+) -> list[Subject]:
+    """With knobs, a choice of levels still chooses among them where a subject ignores it."""
+    names = list(choose("subject", on or "matrix", KINDS))
+    _refuse_ignored(names, replace(chosen, levels=None) if has_knobs else chosen)
+    return [KINDS[name].make(lab, chosen) for name in names]
+
+
+def _refuse_ignored(names: list[str], chosen: Selection) -> None:
+    """A choice that none of the subjects heeds would seem to have narrowed the result."""
+    for field, choice in vars(chosen).items():
+        if choice and all(field in KINDS[name].ignores for name in names):
+            flag = f"--{field.removesuffix('s')}"
+            raise BalanceLabError(f"{flag} does not go with --on {' --on '.join(names)}")
 
 
 def judged_subjects(lab: Lab) -> list[Subject]:
