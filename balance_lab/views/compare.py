@@ -19,8 +19,9 @@ Row = tuple[ComparedCell, Difference]
 
 
 def show(result: CompareResult, console: Console) -> None:
-    title = f"From {result['before']} to {result['after']}: {count(result['runs'], 'pair')} of runs"
-    console.print(plain(f"{title} a cell ({provenance(result)})", "bold"))
+    size = words.sample_size(result["runs"], result["cells"])
+    title = f"From {result['before']} to {result['after']}: {size} in each game"
+    console.print(plain(f"{title} ({provenance(result)})", "bold"))
     changes = result["changes"]
     words.print_lines(map(words.edit_line, changes[:MAX_CHANGES]), console, "cyan")
     if len(changes) > MAX_CHANGES:
@@ -40,7 +41,9 @@ def show(result: CompareResult, console: Console) -> None:
     console.print()
     if rows:
         console.print("* more than noise, allowing for the number of tests.")
-        console.print("A rate's change is in points. An effect of 0.2 is small, and 0.8 large.")
+        console.print(
+            "A percentage's change is in points. An effect of 0.2 is small, and 0.8 large."
+        )
     if same := len(result["cells"]) - len(moved):
         console.print(f"No run changed in {count(same, 'cell')}.")
     if result["runner"] == "kernel" and result["before"] != "today":

@@ -17,7 +17,8 @@ MAX_COLUMNS = 4  # of knobs, and of series
 
 def show(result: SweepResult, console: Console) -> None:
     points, series = result["points"], result["series"]
-    title = f"{count(len(points), 'point')} ({result['method']}), {result['runs']:,} runs a cell"
+    size = words.sample_size(result["runs"], series)
+    title = f"{count(len(points), 'point')} ({result['method']}), {size}"
     console.print(plain(f"{title} ({provenance(result)})", "bold"))
     for line in what_if_lines(result):
         console.print(line, soft_wrap=True)

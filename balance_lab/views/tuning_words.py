@@ -8,6 +8,7 @@ from rich.text import Text
 from balance_lab.studies.set_values import MadeEdit
 from balance_lab.studies.tuning.documents import (
     CheckedCell,
+    GroupKey,
     MeasureKey,
     Reading,
     Series,
@@ -15,13 +16,23 @@ from balance_lab.studies.tuning.documents import (
 )
 from balance_lab.views.console import plain
 from balance_lab.views.values import shown
-from balance_lab.views.wording import number, percent, verdict_text
+from balance_lab.views.wording import count, number, percent, verdict_text
 
 
 def measure_name(measure: MeasureKey) -> str:
     name = "wins" if measure["metric"] == "win_rate" else measure["metric"]
     name = f"P{measure['quantile'] * 100:g} {name}" if "quantile" in measure else name
     return f"{name} (soft)" if "band" in measure and not measure["hard"] else name
+
+
+def sample_size(size: int, groups: Iterable[GroupKey]) -> str:
+    """`size` is that of the largest group. Only a cell's is a count of runs."""
+    nouns = {"career": "career", "population": "replicate"}
+    found = {nouns.get(group["subject"], "run") for group in groups}
+    if len(found) > 1:
+        return f"up to {count(size, 'sample')} a row"
+    (noun,) = found or {"run"}
+    return f"{count(size, noun)} a {'cell' if noun == 'run' else 'row'}"
 
 
 def series_name(series: Series) -> str:

@@ -10,10 +10,11 @@ import numpy as np
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.data import GameData
 from balance_lab.plan.targets import Target
-from balance_lab.runners.base import Failure, OnProgress, Outcomes, Status
+from balance_lab.runners.base import Failure, OnProgress, Status
 from balance_lab.runners.seeds import Phase
 from balance_lab.stats.interval import ALPHA
 from balance_lab.stats.verdicts import SIGNOFF_MIN_RUNS, Rule
+from balance_lab.studies.endings import endings_digest
 from balance_lab.studies.matrix.blocks import Block
 from balance_lab.studies.matrix.cell_result import finite
 from balance_lab.studies.matrix.judging import Verdict, cell_verdict, check_metrics, judge_target
@@ -140,7 +141,8 @@ class Sample:
         }
         for block in self.bench.play(data, self.phase, wanted, on_progress):
             self.tallies[block.key].add(block.outcomes, block.first_run)
-            self.digests[block.key] = _digest(self.digests[block.key], block.outcomes)
+            endings = self.digests[block.key] + endings_digest(block.outcomes)
+            self.digests[block.key] = hashlib.sha256(endings).digest()
             yield block
 
     def play_to(self, data: GameData, sizes: Sizes, on_progress: OnProgress | None = None) -> None:
@@ -196,17 +198,3 @@ def measure_key(measure: Target) -> MeasureKey:
 
 def series_of(group: Group, measure: Target) -> Series:
     return cast(Series, {**group_key(group), **measure_key(measure)})
-
-
-def _digest(so_far: bytes, outcomes: Outcomes) -> bytes:
-    digest = hashlib.sha256(so_far + outcomes.status.tobytes())
-    finished = outcomes.status == Status.FINISHED
-    numbers = {" won": outcomes.won, " grade": outcomes.grade, " time": outcomes.time}
-    for name, column in sorted({**numbers, **outcomes.metrics}.items()):
-        # Whether a batch has a column that these runs left empty depends on its other runs.
-        if column is not None and not np.isnan(values := column[finished].astype(float)).all():
-            digest.update(name.encode() + np.nan_to_num(values, nan=math.inf).tobytes())
-    for name, tags in sorted(outcomes.tags.items()):
-        if any(texts := tags[finished].tolist()):
-            digest.update(repr((name, texts)).encode())
-    return digest.digest()
