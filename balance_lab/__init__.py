@@ -12,44 +12,35 @@ __version__ = "0.1.0"
 
 # Each public name and its module. Every entry is repeated below for type checkers.
 _PUBLIC = {
+    "ablate": "studies.ablate",
+    "bruteforce": "studies.bruteforce",
     "calibrate": "studies.calibrate",
     "career": "studies.career",
-    "mode": "studies.mode",
-    "population": "studies.population",
-    "matchups": "studies.matchups",
-    "ablate": "studies.ablate",
+    "compare": "studies.compare",
     "diff": "studies.diff",
-    "drift": "studies.drift",
     "disttest": "studies.disttest",
+    "drift": "studies.drift",
+    "gate": "studies.gate",
     "generate_dungeon": "studies.gen_dungeon",
     "generate_level": "studies.gen_level",
+    "inspect": "studies.inspect",
+    "matchups": "studies.matchups",
+    "mode": "studies.mode",
     "open_lab": "studies.lab",
     "open_project": "studies.open_project",
-    "init": "studies.init",
-    "inspect": "studies.inspect",
-    "set_values": "studies.set_values",
-    "export_params": "studies.params",
-    "import_params": "studies.params",
-    "pack_project": "results.archive.packing",
-    "check_archive": "results.archive.unpacking",
-    "unpack_archive": "results.archive.unpacking",
-    "gate": "studies.gate",
+    "population": "studies.population",
     "query": "results.query",
+    "recommend": "results.recommend",
     "replay": "studies.replay",
     "report": "views.page.building",
+    "set_values": "studies.set_values",
     "simulate": "studies.simulate",
-    "bruteforce": "studies.bruteforce",
-    "compare": "studies.compare",
-    "recommend": "results.recommend",
     "sweep": "studies.sweep",
     "tune": "studies.tune",
 }
 __all__ = ["BalanceLabError", *_PUBLIC]
 
 if TYPE_CHECKING:
-    from balance_lab.results.archive.packing import pack_project as pack_project
-    from balance_lab.results.archive.unpacking import check_archive as check_archive
-    from balance_lab.results.archive.unpacking import unpack_archive as unpack_archive
     from balance_lab.results.query import query as query
     from balance_lab.results.recommend import recommend as recommend
     from balance_lab.studies.ablate import ablate as ablate
@@ -63,14 +54,11 @@ if TYPE_CHECKING:
     from balance_lab.studies.gate import gate as gate
     from balance_lab.studies.gen_dungeon import generate_dungeon as generate_dungeon
     from balance_lab.studies.gen_level import generate_level as generate_level
-    from balance_lab.studies.init import init as init
     from balance_lab.studies.inspect import inspect as inspect
     from balance_lab.studies.lab import open_lab as open_lab
     from balance_lab.studies.matchups import matchups as matchups
     from balance_lab.studies.mode import mode as mode
     from balance_lab.studies.open_project import open_project as open_project
-    from balance_lab.studies.params import export_params as export_params
-    from balance_lab.studies.params import import_params as import_params
     from balance_lab.studies.population import population as population
     from balance_lab.studies.replay import replay as replay
     from balance_lab.studies.set_values import set_values as set_values

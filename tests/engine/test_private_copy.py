@@ -9,9 +9,11 @@ import pytest
 
 import balance_lab
 from balance_lab.errors import BalanceLabError
+from balance_lab.results.archive.packing import pack_project
 from balance_lab.runners.engine.private_copy import PrivateCopy
 from balance_lab.runners.engine.runner import EngineRunner
 from balance_lab.runners.sources import scan
+from balance_lab.studies.params import export_params
 from tests.engine.playing import batch_of, contents, data_of
 
 
@@ -192,8 +194,8 @@ def test_what_our_commands_leave_in_a_game_does_not_change_its_hash(write_files)
     root = write_files(files)
     before = scan(root).exact_hash({})
     with balance_lab.open_lab(root) as lab:
-        balance_lab.export_params(lab, root / "sheet.csv")
-        balance_lab.pack_project(lab, root / "handover.zip")
+        export_params(lab, root / "sheet.csv")
+        pack_project(lab, root / "handover.zip")
     (root / "junit.xml").write_text("<testsuites/>")
     assert scan(root).exact_hash({}) == before
     with zipfile.ZipFile(root / "mod.zip", "w") as mod:
