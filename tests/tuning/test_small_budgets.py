@@ -15,7 +15,7 @@ from balance_lab.studies.tuning.bench import Bench
 from balance_lab.studies.tuning.confirming import ATTEMPTS, ONLY_ATTEMPT, confirm
 from balance_lab.studies.tuning.subjects import Selection, chosen_subjects
 from tests.cli.running import balance_lab
-from tests.tuning.toy import BAND
+from tests.tuning.toy import BAND, HP, WALL
 
 HEALTH = "levels/1.tres::count"
 KNOB = f"{HEALTH}=40:120"
@@ -49,6 +49,11 @@ def test_a_thousand_runs_find_a_narrow_window_and_confirm_it_quickly(toy):
     confirming = sorted(result["total_runs"] - result["search_runs"] for result in results)
     assert confirming[35] <= 4300
     assert any(result["abandoned"] and result["confirmed"] for result in results)
+
+
+def test_the_last_runs_go_to_the_knob_that_can_reach_the_band(toy):
+    lab = toy(BAND + HP + WALL, hp=(1.7, 1.0))  # the best wall gives 37%
+    assert all(tune(lab, levels=1, budget=1000)["confirmed"] for lab.seed in range(4))
 
 
 def test_a_level_in_the_middle_of_its_band_is_seldom_moved(toy):

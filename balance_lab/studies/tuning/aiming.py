@@ -35,10 +35,12 @@ class Aim(NamedTuple):
 
 def home_in(search: Search) -> Point:
     """Spends what is left on one candidate at a time. Gives the last one played."""
-    leader = search.ranking()[0]
-    if leader == search.today and search.last_score(leader).margin < FULL_MARGIN:
-        # Today's values may lead only because no other could be given as many runs.
-        leader = (search.best(search.measured(GLANCE), GLANCE, 1) or [leader])[0]
+    # The leader may lead only because others had fewer runs, so the best glance at each set of
+    # knobs is its rival.
+    glanced = search.best(search.measured(GLANCE), GLANCE, len(search.scores))
+    firsts = {tuple(_edited(search, point)): point for point in reversed(glanced)}.values()
+    rivals = [search.ranking()[0], *(point for point in glanced if point in firsts)]
+    leader = max(rivals, key=lambda point: min(FULL_MARGIN, aim(search, point).margin))
     with search.spending(1):
         for most in (SCREEN, FINAL):
             if most > max(search.scores[leader]):
@@ -63,10 +65,9 @@ def aim(
     if leader == search.today and stay.margin >= FULL_MARGIN:
         return stay
     enough = FULL_MARGIN + LUCK / math.sqrt(own.effort)
-    edited = [axis for axis, value in enumerate(leader) if value != search.today[axis]]
     expected = {
         point: margins
-        for axis in edited or range(len(leader))
+        for axis in _edited(search, leader) or range(len(leader))
         for point, margins in _along(search, leader, axis, seen).items()
     }
 
@@ -81,6 +82,10 @@ def aim(
     if best == leader or min(enough, *expected[best]) < stay.margin + WORTH_A_MOVE:
         return stay
     return Aim(best, min(expected[best]))
+
+
+def _edited(search: Search, point: Point) -> list[int]:
+    return [axis for axis, value in enumerate(point) if value != search.today[axis]]
 
 
 def _along(
