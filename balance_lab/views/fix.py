@@ -7,7 +7,14 @@ from typing import cast
 from rich.console import Console
 from rich.table import Table
 
-from balance_lab.studies.tuning.documents import Candidate, Fix, Miss, Objective, TuneResult
+from balance_lab.studies.tuning.documents import (
+    Candidate,
+    Confirmation,
+    Fix,
+    Miss,
+    Objective,
+    TuneResult,
+)
 from balance_lab.views import tuning_words as words
 from balance_lab.views.console import plain, table
 from balance_lab.views.edits import show_diff
@@ -33,7 +40,7 @@ def show(result: Fix, console: Console) -> None:
         edits = "; ".join(f"{edit['address']}={edit['new']}" for edit in one["edits"])
         found = f"a margin of {one['margin']:+.1f} in {one['runs']:,} fresh runs"
         console.print(plain(f"Gave up on {edits or 'no change'}: {found}."), soft_wrap=True)
-    show_confirmation(result, console)
+    show_confirmation(result["confirmation"], console)
     show_misses(result["misses"], console)
     show_unfinished(result["unfinished"], console)
     console.print()
@@ -51,8 +58,7 @@ def show(result: Fix, console: Console) -> None:
     console.print(plain(LIMITS_LINE, "dim"))
 
 
-def show_confirmation(result: Fix, console: Console) -> None:
-    confirmation = result["confirmation"]
+def show_confirmation(confirmation: Confirmation | None, console: Console) -> None:
     if confirmation is None:
         return
     # Other subjects' cells would bury the answer, so those that pass are only counted.
@@ -79,8 +85,8 @@ def show_confirmation(result: Fix, console: Console) -> None:
     if passing:
         each = ", ".join(f"{count(n, 'cell')} of the {subject}" for subject, n in passing.items())
         console.print(f"Also changed, and in band: {each}.")
-    if result["edits"] and (untouched := len(confirmation["untouched"])):
-        console.print(f"The fix changed no run in {count(untouched, 'other cell')}.")
+    if untouched := len(confirmation["untouched"]):
+        console.print(f"No run changed in {count(untouched, 'other cell')}.")
     for cell in confirmation["cells"]:
         if cell["broke"]:
             console.print(

@@ -1,6 +1,6 @@
 """The terminal view of `gen-level`."""
 
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 
@@ -12,7 +12,6 @@ from balance_lab.views.wording import count
 
 if TYPE_CHECKING:
     from balance_lab.studies.content.level_documents import GenLevelResult
-    from balance_lab.studies.tuning.documents import Fix
 
 SHOWN_ROWS = 6
 
@@ -27,7 +26,7 @@ def show(result: "GenLevelResult", console: Console) -> None:
         outcome = "confirmed" if attempt["confirmed"] else "not confirmed"
         knobs, runs = ", ".join(attempt["knobs"]), count(attempt["runs"], "run")
         console.print(f"Attempt {number}, on {knobs}: {outcome} after {runs}")
-    show_confirmation(cast("Fix", result), console)
+    show_confirmation(result["confirmation"], console)
     show_misses(result["misses"], console)
     console.print()
     for note in result["notes"]:
