@@ -27,15 +27,15 @@ def show(result: CalibrateResult, console: Console) -> None:
     for line in what_if_lines(result):
         console.print(line)
     figures = ("model", "engine", "difference", "tolerance", "runs apart")
-    grid = table("Cell and metric", *figures, "verdict", right=figures)
     for cell in result["cells"]:
-        grid.add_row(plain(f"{cell_name(cell)}: {count(cell['n'], 'run')}", "bold"))
+        console.print(plain(f"{cell_name(cell)}: {count(cell['n'], 'run')}", "bold"))
+        grid = table("", *figures, "verdict", right=figures)
         for metric in cell["metrics"]:
-            grid.add_row(f"  {metric_name(metric['metric'])}", *_figures(metric))
-    console.print(grid)
-    console.print(
-        plain("A difference is the model's minus the engine's; win rates in points.", "dim")
-    )
+            grid.add_row(metric_name(metric["metric"]), *_figures(metric))
+        console.print(grid)
+        console.print()
+    key = "A difference is the interval of model minus engine, for wins in points."
+    console.print(plain(key, "dim"))
 
     for bias in bias_lines(result):
         console.print(plain(f"{bias}.", "red"))

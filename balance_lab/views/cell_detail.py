@@ -38,20 +38,20 @@ def show_detail(cells: Cells, console: Console) -> None:
             console.print()
             console.print(shown)
 
-    show("Runs", run_columns(cells), MAX_GRADE_COLUMNS + 3)
+    runs, resources = run_columns(cells), resource_columns(cells)
+    show("Runs", runs, MAX_GRADE_COLUMNS + 3)
     losses = loss_columns(cells, commonest=2)
     if _width(rows, losses) > console.width:
         losses = loss_columns(cells, commonest=1)
     show("Losses", losses, COLUMNS_A_TABLE, figures=False)
-    show("Resources a run", resource_columns(cells), 6)
+    show("Resources a run", resources, 6)
     if one_level:
         show("Means", _metric_columns(cells), 6)
         if any("notable_runs" in cell for cell in cells):
             show("For replay --run", {rank: _run_number(rank) for rank in PICKS}, len(PICKS))
     else:
-        console.print(
-            plain("\nEach row pools a level's cells. --level ID shows every cell.", "dim")
-        )
+        pooling = "Each row pools a level's cells. " if runs or losses or resources else ""
+        console.print(plain(f"\n{pooling}--level ID shows each cell's detail.", "dim"))
 
 
 def _width(rows: Mapping[str, Cells], columns: Columns) -> int:

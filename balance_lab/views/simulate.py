@@ -29,8 +29,8 @@ from balance_lab.views.wording import (
 MAX_GROUPS_SHOWN = 10  # or as many as are UNWINNABLE
 
 _RULES = {
-    "search": "Search rule: OK when the interval overlaps the band. "
-    f"--runs {SIGNOFF_MIN_RUNS} asks that it lie inside.",
+    "search": "Search rule: OK if the interval overlaps the band. "
+    f"--runs {SIGNOFF_MIN_RUNS} signs off.",
     "signoff": "Sign-off rule: OK when the interval lies inside the band.",
 }
 

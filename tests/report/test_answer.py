@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.matrix.scripted import matrix_of, target, wins
-from tests.report.pages import Page, run, sample, save
+from tests.report.pages import NAMES, Page, run, sample, save
 from tests.tuning.toy import BAND, HP
 
 BOTH = matrix_of(3, inputs=("mouse", "touch"))
@@ -155,6 +155,12 @@ def test_a_gate_that_passes_tells_its_waiver_and_each_warning_once(game):
     said = Page().text("answer")
     assert "Calibration is waived by the plan: it is scripted" in said
     assert "1 warning beyond the verdicts" in said
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if "defaults_used" in sample(name)])
+def test_a_fallback_is_told_whatever_was_played(tmp_path, name):
+    page = Page(save(tmp_path, result=sample(name) | {"defaults_used": ["params.armor"]}))
+    assert "1 value came from the plan or model, not the game." in page.text("answer")
 
 
 def test_the_curve_shows_what_the_game_is_judged_by(game):

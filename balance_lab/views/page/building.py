@@ -9,7 +9,7 @@ from balance_lab.errors import BalanceLabError
 from balance_lab.files import write_atomically
 from balance_lab.results.folder import SavedFile, read_folder
 from balance_lab.studies.documents import Header
-from balance_lab.views.page import careers, choices, fixes, generated, matrix, trust, tuning
+from balance_lab.views.page import careers, choices, common, fixes, generated, matrix, trust, tuning
 from balance_lab.views.page.answer import answer_of, mixed_versions, outdated
 from balance_lab.views.page.blocks import Content, Section
 from balance_lab.views.page.rendering import draw, render
@@ -118,6 +118,8 @@ def _sort(files: Sequence[SavedFile]) -> _Sorted:
 def _build(saved: SavedFile, shown: list[Source]) -> ReportSource:
     try:
         content = _BUILDERS[saved.command](saved.document)
+        if defaults := saved.document.get("defaults_used"):
+            common.add_defaults(content, next(iter(content.sections)), defaults)
         drawn = {section: draw(blocks) for section, blocks in content.sections.items()}
     except (LookupError, ValueError, TypeError, ArithmeticError) as error:
         # A schema cannot say that a list has one entry for each knob, or that counts add up.

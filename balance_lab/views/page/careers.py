@@ -73,7 +73,6 @@ def career(result: CareerResult) -> Content:
     content.add(section, *_purchases(result), *(Prose(line, "note") for line in unchecked))
     content.add(Section.ECONOMY, *_economy(result))
     common.add_unfinished(content, section, result["unfinished"])
-    common.add_defaults(content, section, result["defaults_used"])
     return content
 
 
@@ -275,5 +274,4 @@ def population(result: PopulationResult) -> Content:
     note = Prose("Shading and whiskers are 95% intervals.", "note")
     content.add(section, Heading("Day by day"), note, Cards(charts))
     common.add_unfinished(content, section, result["unfinished"])
-    common.add_defaults(content, section, result["defaults_used"])
     return content

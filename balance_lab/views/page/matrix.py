@@ -73,7 +73,6 @@ def simulate(result: SimulateResult) -> Content:
     if "robustness" in result:
         _add_flips(content, result["robustness"])
     common.add_unfinished(content, Section.MATRIX, result["unfinished"])
-    common.add_defaults(content, Section.MATRIX, result["defaults_used"])
     return content
 
 
