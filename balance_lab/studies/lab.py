@@ -190,7 +190,7 @@ class Lab:
         from balance_lab.runners.engine.runner import EngineRunner
 
         settings = self.plan.document.section("engine")
-        return EngineRunner(self.plan.bot, self.jobs, self.godot, settings)
+        return EngineRunner(self.plan.bot, self.jobs, self.godot, settings, self.progress.warn)
 
     def _lacks(self, key: str, example: str) -> BalanceLabError:
         lines = f'[runner]\n{key} = "{example}"'

@@ -12,6 +12,8 @@ AT_LAUNCH = {
     "children": 1,
     "listeners": 1,
     "clock_was_in_tree": 1,
+    "witnessed": 1,
+    "witness_index": 0,
     "beats": 10,
     "clock_frames": 42,
     "timer": 0.3,
@@ -25,6 +27,7 @@ AT_LAUNCH = {
     "strays": 0,
     "saved": 0,
     "width": 320,
+    "height": 360,
     "speed": 1,
 }
 
@@ -73,6 +76,18 @@ def test_state_that_builds_up_is_found_when_the_runs_come_in_small_batches(runne
     with pytest.raises(RunError, match="depend on the runs before it"):
         for first in range(0, 60, 10):
             engine.play(data, batch_of("leaky", range(first, first + 10), every=30))
+
+
+def test_a_reset_that_always_differs_from_a_launch_is_found(runner, game):
+    engine = runner(repeat_check=True)
+    with pytest.raises(RunError, match="won was False and then True") as caught:
+        engine.play(data_of(game), batch_of("counts_frames", range(3), strict=False))
+    assert 'isolation = "process"' in caught.value.hint
+
+    with pytest.raises(RunError, match="not in a game just launched") as caught:
+        engine.play(data_of(game), batch_of("counts_frames", range(3), strict=True))
+    assert caught.value.line == line_of(game / "bots/function.gd", "# only at a launch")
+    assert 'isolation = "process"' in caught.value.hint
 
 
 def test_a_save_under_res_is_named_as_the_cause(runner, game):

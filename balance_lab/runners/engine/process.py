@@ -65,7 +65,7 @@ class GodotProcess:
             "BALANCE_LAB_TOKEN": self._token.decode(),
         }
         command = [godot, "--path", str(project), "--fixed-fps", str(fps)]
-        command += ["--disable-vsync"] if window else ["--headless"]
+        command += ["--disable-vsync", "--audio-driver", "Dummy"] if window else ["--headless"]
         self._process = subprocess.Popen(
             [*command, "--script", f"res://{HARNESS_FOLDER}/main.gd"],
             stdin=subprocess.PIPE,  # never written to: Godot ends itself when this closes

@@ -2,7 +2,8 @@
 
 import re
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from balance_lab.errors import RunError
@@ -18,10 +19,14 @@ _QUICK_SECONDS = 5.0
 _SUSPECTS = {
     "randomize": re.compile(rb"^[^#\n]*\brandomize\s*\(", re.MULTILINE),
     "generator": re.compile(rb"^[^#\n]*\bRandomNumberGenerator\.new\b", re.MULTILINE),
-    "clock": re.compile(rb"^[^#\n]*\bTime\.get_(?:ticks|unix|\w+_from_system)", re.MULTILINE),
+    "clock": re.compile(rb"^[^#\n]*\bTime\.get_(?:ticks|\w+_from_system)", re.MULTILINE),
     "thread": re.compile(rb"^[^#\n]*\b(?:Thread\.new|WorkerThreadPool\.|load_threaded)", re.M),
     "counter": re.compile(rb"^[^#\n]*\bget_(?:\w+_frames|frames_drawn|instance_id)\b", re.M),
 }
+# The clocks that a cooldown is timed by. A line that only prints one does no harm.
+_STOPWATCH = re.compile(
+    rb"^(?![ \t]*print)[^#\n]*\bTime\.get_(?:ticks_|unix_time_from_system)", re.MULTILINE
+)
 _ADVICE = {
     "randomize": "randomize() throws the run's seed away. Godot 4 needs no such call; or seed "
     "that generator again from the bot",
@@ -33,6 +38,7 @@ _ADVICE = {
     "written": "the game writes files under res://, where later runs find them. An exported game "
     "cannot write there either, so save to user://",
 }
+_ISOLATE = 'Set `isolation = "process"` under [engine] to give each run a new process.'
 _OPT_OUT = (
     "To play on regardless, set `repeat_check = false` under [engine]. The same command will then "
     "give different figures, and `replay` will not show the run that was counted."
@@ -40,9 +46,9 @@ _OPT_OUT = (
 
 
 def check_repeats(
-    pool: Pool, jobs: Sequence[Job], suspects: Callable[[], Suspects]
+    pool: Pool, jobs: Sequence[Job], suspects: Callable[[], Suspects], *, resets: bool
 ) -> tuple[dict[int, Record], bool]:
-    """Plays some jobs in two processes, in opposite orders.
+    """Plays some jobs in two processes, in opposite orders, and one in a game just launched.
 
     Returns their records by index, and whether any could be compared.
     """
@@ -52,28 +58,63 @@ def check_repeats(
     bare = all(_is_bare(record) for record in records.values())
     if bare and len(jobs) > _FEW and time.monotonic() - began < _QUICK_SECONDS:
         records |= _play_both_ways(pool, jobs, _MANY, suspects)
+    # A reset that is always wrong in the same way repeats perfectly.
+    row = next((row for row, record in records.items() if not is_broken(record)), 0)
+    if resets and "lost" not in records[row]:
+        check_against_launch(pool, jobs[row], records[row], suspects)
     return records, not all(map(is_broken, records.values()))
 
 
-def check_late_run(pool: Pool, job: Job, record: Record, suspects: Callable[[], Suspects]) -> None:
-    """State that builds up slowly shows only in a run that had many before it."""
-    ((afresh,),) = pool.play_apart([[job]])
-    if difference := _difference(record, afresh):
+def check_against_launch(
+    pool: Pool, job: Job, record: Record, suspects: Callable[[], Suspects]
+) -> None:
+    """Plays a run again in a new process, with no reset before it."""
+    ((launched,),) = pool.play_apart([[replace(job, at_launch=True)]])
+    if is_broken(record) and not is_broken(launched):
+        failure = record["failure"]
+        raise RunError(
+            f"a run breaks after a reset, but not in a game just launched: {failure['message']}",
+            file=failure["file"],
+            line=failure["line"],
+            hint=_ISOLATE,
+        )
+    if difference := _difference(record, launched):
         raise _diagnosis(pool, job, difference, suspects())
 
 
-def find_suspects(folder: Path, names: Iterable[str], written: Iterable[str]) -> Suspects:
+def clock_warning(folder: Path, names: Iterable[str]) -> str:
+    """A wait on the real clock that outlasts the run repeats perfectly, so no check can see it."""
+    own = [name for name in names if not name.startswith("addons/")]
+    if not (places := _places(folder, own, _STOPWATCH)):
+        return ""
+    return (
+        f"the game reads the real clock, at {_listed(places)}. Runs go much faster than that "
+        "clock, so a rule that is timed by it gives wrong figures. Add up delta, or use a Timer."
+    )
+
+
+def find_suspects(folder: Path, names: Collection[str], written: Iterable[str]) -> Suspects:
     """The places in a project that could keep a run from repeating, by kind."""
-    found: dict[str, list[tuple[str, int]]] = {kind: [] for kind in _SUSPECTS}
+    found = {kind: _places(folder, names, pattern) for kind, pattern in _SUSPECTS.items()}
+    return found | {"written": [(f"res://{name}", 0) for name in written]}
+
+
+def _places(
+    folder: Path, names: Iterable[str], pattern: re.Pattern[bytes]
+) -> list[tuple[str, int]]:
+    places = []
     for name in sorted(names, key=lambda name: (name.startswith("addons/"), name)):
         if name.endswith(".gd"):
             content = (folder / name).read_bytes()
-            for kind, pattern in _SUSPECTS.items():
-                found[kind] += [
-                    (f"res://{name}", content.count(b"\n", 0, match.start()) + 1)
-                    for match in pattern.finditer(content)
-                ]
-    return found | {"written": [(f"res://{name}", 0) for name in written]}
+            places += [
+                (f"res://{name}", content.count(b"\n", 0, match.start()) + 1)
+                for match in pattern.finditer(content)
+            ]
+    return places
+
+
+def _listed(places: Sequence[tuple[str, int]]) -> str:
+    return ", ".join(f"{file}:{line}" if line else file for file, line in places[:5])
 
 
 def _is_bare(record: Record) -> bool:
@@ -114,17 +155,16 @@ def _flat(record: Record) -> dict[str, object]:
 
 
 def _diagnosis(pool: Pool, job: Job, difference: str, suspects: Suspects) -> RunError:
-    alone = [records[0] for records in pool.play_apart([[job]] * 3)]
+    alone = [records[0] for records in pool.play_apart([[replace(job, at_launch=True)]] * 3)]
     if any(_difference(alone[0], other) for other in alone[1:]):
         causes = _causes(suspects, "written", "randomize", "generator", "clock", "thread") or [
-            "Look for what waits on real time, such as the end of a sound, or reads a file "
-            "outside user://."
+            "Look for what waits on real time, such as a video, or reads a file outside user://."
         ]
     else:
         causes = [
             *_causes(suspects, "written"),
-            "It does repeat in a new process, so it seems to depend on the runs before it. Set "
-            '`isolation = "process"` under [engine] to give each run a new process.',
+            "It does repeat in a new process, so it seems to depend on the runs before it, or on "
+            f"something that a reset does not put back as at a launch. {_ISOLATE}",
             *_causes(suspects, "counter", "randomize", "generator", "clock"),
         ]
     return RunError(
@@ -136,8 +176,7 @@ def _diagnosis(pool: Pool, job: Job, difference: str, suspects: Suspects) -> Run
 
 def _causes(suspects: Suspects, *kinds: str) -> list[str]:
     return [
-        f"Likely cause: {_ADVICE[kind]}. See "
-        + ", ".join(f"{file}:{line}" if line else file for file, line in suspects[kind][:5])
+        f"Likely cause: {_ADVICE[kind]}. See {_listed(suspects[kind])}"
         for kind in kinds
         if suspects[kind]
     ]

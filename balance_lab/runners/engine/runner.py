@@ -15,8 +15,9 @@ from balance_lab.runners.engine.private_copy import PrivateCopy, harness_files
 from balance_lab.runners.engine.records import Record, is_broken, outcomes_of
 from balance_lab.runners.engine.repeat_check import (
     Suspects,
-    check_late_run,
+    check_against_launch,
     check_repeats,
+    clock_warning,
     find_suspects,
 )
 from balance_lab.runners.engine.settings import EngineSettings
@@ -42,10 +43,12 @@ class EngineRunner:
         jobs: int = 1,
         godot: str | None = None,
         settings: Mapping[str, Any] | None = None,
+        warn: Callable[[str], None] = lambda message: None,
     ) -> None:
         self._bot = "res://" + bot.replace("\\", "/").removeprefix("res://").removeprefix("./")
         self._jobs = jobs
         self._named_godot = godot
+        self._warn = warn
         self._settings = EngineSettings(**(settings or {}))
         self._godot: Godot | None = None
         self._sources: Sources | None = None
@@ -131,10 +134,12 @@ class EngineRunner:
     ) -> None:
         pool.lost.clear()
         checking = self._settings.repeat_check
+        resets = self._settings.isolation == "reset"
         if checking and not self._repeats and not stored.get(_REPEATS):
-            keys = list(missing)
-            played, self._repeats = check_repeats(pool, list(missing.values()), self._suspects)
+            keys, jobs = list(missing), list(missing.values())
+            played, self._repeats = check_repeats(pool, jobs, self._suspects, resets=resets)
             if self._repeats:
+                self._warn_of_the_clock()
                 stored.put(_REPEATS, {"passed": True})
             for row, record in played.items():
                 keep(keys[row], record)
@@ -149,10 +154,11 @@ class EngineRunner:
                 last[:] = [(jobs[row], record)]
 
         pool.play(jobs, on_record)
-        long_lived = self._settings.isolation == "reset" and pool.played >= _LATE_RUN
+        # State that builds up slowly shows only in a run that had many before it.
+        long_lived = resets and pool.played >= _LATE_RUN
         if checking and long_lived and last and not self._late_run_checked:
             try:
-                check_late_run(pool, *last[0], self._suspects)
+                check_against_launch(pool, *last[0], self._suspects)
             except BalanceLabError:
                 stored.discard()
                 self._repeats = False
@@ -167,6 +173,12 @@ class EngineRunner:
             worker.stop()
         notes = [(float(at), text) for at, text in records[0].get("notes", ())]
         return Story(outcomes_of(records, self._bot), notes)
+
+    def _warn_of_the_clock(self) -> None:
+        assert self._sources is not None
+        folder = self._copy.folder if self._copy else self._sources.root
+        if message := clock_warning(folder, self._sources.files):
+            self._warn(message)
 
     def _suspects(self) -> Suspects:
         assert self._sources is not None

@@ -33,6 +33,7 @@ class Job:
     setup: Mapping[str, Any]
     seed: int
     columns: Mapping[str, Any]
+    at_launch: bool = False  # first in its process, it is played as `isolation = "process"` would
 
 
 class CancelledError(Exception):
@@ -51,7 +52,7 @@ class Worker:
         done, lost_at = 0, -1
         while done < len(jobs):
             try:
-                process = self._started(jobs[done].seed)
+                process = self._started(jobs[done].seed, at_launch=jobs[done].at_launch)
                 process.send(_order(jobs[done:], notes))
                 while done < len(jobs) and self._process is not None:
                     result = process.receive(self._launch.settings.hang_timeout)
@@ -71,7 +72,7 @@ class Worker:
 
     def ask(self, questions: Sequence[Mapping[str, Any]]) -> list[Any]:
         try:
-            process = self._started(0)
+            process = self._started(0, at_launch=False)
             process.send({"kind": "probe", "questions": questions})
             return list(process.receive(START_TIMEOUT)["answers"])
         except ProcessLostError as lost:
@@ -92,20 +93,21 @@ class Worker:
         if process is not None:
             process.close()
 
-    def _started(self, first_seed: int) -> GodotProcess:
+    def _started(self, first_seed: int, *, at_launch: bool) -> GodotProcess:
         if self._process is not None:
             return self._process
+        reuse = self._launch.settings.isolation == "reset" and not at_launch
         try:
-            return self._start(first_seed)
+            return self._start(first_seed, reuse=reuse)
         except ProcessLostError as lost:
             if lost.hung:
                 raise _cannot_start(lost, "starting") from None
         try:
-            return self._start(first_seed)
+            return self._start(first_seed, reuse=reuse)
         except ProcessLostError as lost:
             raise _cannot_start(lost, "starting") from None
 
-    def _start(self, first_seed: int) -> GodotProcess:
+    def _start(self, first_seed: int, *, reuse: bool) -> GodotProcess:
         launch, settings = self._launch, self._launch.settings
         with self._lock:
             if self._cancelled:
@@ -122,10 +124,10 @@ class Worker:
                     "fps": settings.fps,
                     "max_time": float(settings.max_time),
                     "ignore_errors": [_res_path(name) for name in settings.ignore_errors],
-                    "reuse": settings.isolation == "reset",
+                    "reuse": reuse,
                     "watch": launch.watch,
                     "stateful": list(launch.stateful),
-                    "guarded": list(dict.fromkeys(launch.guarded)),
+                    "guarded": list(dict.fromkeys(launch.guarded)) if reuse else [],
                 }
             )
             _accept(process.receive(START_TIMEOUT), process.home, launch.bot)

@@ -10,7 +10,8 @@ _HEAD = """\
 extends Node
 ## THIS BOT IS NOT WRITTEN YET. Until it is, every run stops with an error and nothing is judged.
 ##
-## A bot plays one run of the real game for balance_lab. Try it with `balance_lab replay`.
+## A bot plays one run of the real game for balance_lab.
+## Try it with `balance_lab replay --run 0`.
 """
 
 _PLAY = """

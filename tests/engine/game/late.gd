@@ -4,3 +4,7 @@ extends RefCounted
 const TROLL := preload("res://troll.tres")
 
 static var visits := 0
+
+
+static func cooled_down() -> bool:
+	return Time.get_ticks_msec() > 60000

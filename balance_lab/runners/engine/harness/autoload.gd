@@ -5,6 +5,7 @@ var node: Node
 
 var _script: Script
 var _scene: PackedScene
+var _held_back := {}  # children that are kept out of the tree for now, and the place of each
 
 
 func _init(autoload: Node) -> void:
@@ -46,6 +47,32 @@ func rebuild() -> void:
 	if _scene:
 		_take_over(model)
 	model.free()
+
+
+## Enters the tree. Godot would make the children ready at once, so those with scripts stay out.
+func enter(root: Window, is_first: bool) -> void:
+	# Nothing is ready before the first autoload, and `_enter_tree` may look for a child.
+	if not is_first and not node.has_method("_enter_tree"):
+		for child in node.get_children():
+			if _is_scripted(child) or child.find_children("*", "", true, false).any(_is_scripted):
+				_held_back[child] = child.get_index()
+		for child: Node in _held_back:
+			node.remove_child(child)
+	root.add_child(node)
+
+
+## As at a launch: after the autoloads before it, and its children before itself.
+func make_ready() -> void:
+	for child: Node in _held_back:
+		node.add_child(child)
+		node.move_child(child, _held_back[child])
+	_held_back.clear()
+	node.notification(Node.NOTIFICATION_READY)
+	node.ready.emit()
+
+
+static func _is_scripted(child: Node) -> bool:
+	return child.get_script() != null
 
 
 func _take_over(model: Node) -> void:

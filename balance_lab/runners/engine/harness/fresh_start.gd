@@ -97,20 +97,21 @@ func _launch_again(run: RefCounted) -> void:
 		autoload.rebuild()
 	seed(run.stream_seed("game.ready"))
 	for autoload in _autoloads:
-		_tree.root.add_child(autoload.node)
+		autoload.enter(_tree.root, autoload == _autoloads[0])
 	# As at a launch, every autoload is in the tree before the first is ready.
 	for autoload in _autoloads:
-		autoload.node.notification(Node.NOTIFICATION_READY)
-		autoload.node.ready.emit()
+		autoload.make_ready()
 
 
 ## A headless window is 64 pixels wide, which would move all that is placed by the screen.
 func _size_window() -> void:
 	if not _options.watch:
-		_tree.root.size = Vector2i(
-			ProjectSettings.get_setting("display/window/size/viewport_width"),
-			ProjectSettings.get_setting("display/window/size/viewport_height")
-		)
+		_tree.root.size = Vector2i(_window_side("width"), _window_side("height"))
+
+
+static func _window_side(side: String) -> int:
+	var size: int = ProjectSettings.get_setting("display/window/size/window_%s_override" % side)
+	return size if size else ProjectSettings.get_setting("display/window/size/viewport_" + side)
 
 
 func _sweep() -> void:

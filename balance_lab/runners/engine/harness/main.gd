@@ -9,6 +9,7 @@ const BalanceLabErrorLog := preload("error_log.gd")
 const BalanceLabFreshStart := preload("fresh_start.gd")
 const BalanceLabProbe := preload("probe.gd")
 const BalanceLabRun := preload("run.gd")
+const BalanceLabSounds := preload("sounds.gd")
 
 const HEARTBEAT_MSEC := 100
 
@@ -17,6 +18,7 @@ var _lifeline := Thread.new()
 var _link := StreamPeerTCP.new()
 var _options: Dictionary
 var _fresh_start: BalanceLabFreshStart
+var _sounds: BalanceLabSounds
 var _bot_script: Script
 var _last_heartbeat := 0
 
@@ -45,6 +47,7 @@ func _initialize() -> void:
 			{"kind": "answers", "answers": BalanceLabProbe.new(_errors).answer(order.questions)}
 		)
 		_next_order()
+	_sounds = BalanceLabSounds.new(self)
 	_fresh_start = BalanceLabFreshStart.new(self, _options)
 	seed(BalanceLabRun.BalanceLabStreams.new(_options.first_seed).stream_seed("game.ready"))
 	await physics_frame
@@ -93,6 +96,7 @@ func _play(setup: Dictionary, row: Array, keep_notes: bool) -> Dictionary:
 		await physics_frame
 		if run.finished:
 			break
+		_sounds.advance()
 		driver.tick()
 		_beat()
 		if _options.watch:
@@ -104,6 +108,7 @@ func _play(setup: Dictionary, row: Array, keep_notes: bool) -> Dictionary:
 	# Godot complains of a script that does not compile only once, so the next run would not hear.
 	result.spent = _errors.compile_failed or not _options.reuse
 	if not result.spent:
+		_sounds.clear()
 		await _fresh_start.clear_away()
 		result.lingering = _fresh_start.lingering_files()
 		result.spent = not result.lingering.is_empty() or _fresh_start.lost_an_autoload()

@@ -46,6 +46,8 @@ func untidy(run) -> Dictionary:
 		"children": Session.get_child_count(),
 		"listeners": Session.scored.get_connections().size(),
 		"clock_was_in_tree": Rules.clock_was_in_tree,
+		"witnessed": Clock.witnessed,
+		"witness_index": Clock.get_node("Witness").get_index(),
 		"beats": Clock.beats,
 		"clock_frames": Clock.frames,
 		"timer": Clock.timer.wait_time,
@@ -59,6 +61,7 @@ func untidy(run) -> Dictionary:
 		"strays": run.tree.get_node_count_in_group("strays"),
 		"saved": FileAccess.file_exists("user://saves/slot.txt"),
 		"width": arena.get_viewport_rect().size.x,
+		"height": arena.get_viewport_rect().size.y,
 		"speed": Engine.time_scale,
 		"omen": Session.omen,
 		"luck": arena.luck.randi(),
@@ -151,6 +154,13 @@ func unseeded(_run) -> Dictionary:
 func leaky(run) -> Dictionary:
 	Engine.set_meta("runs", Engine.get_meta("runs", 0) + 1)
 	return {"won": true, "time": 1 + Engine.get_meta("runs") / run.inputs.every}
+
+
+## Frames have gone by before any run that follows a reset, and none at a launch.
+func counts_frames(run) -> Dictionary:
+	var just_launched := Engine.get_process_frames() == 0
+	assert(just_launched or not run.inputs.strict)  # only at a launch
+	return {"won": just_launched}
 
 
 func saves_in_res(_run) -> Dictionary:

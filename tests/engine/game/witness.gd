@@ -1,0 +1,8 @@
+extends Node
+## A child of an autoload, which needs an earlier autoload to be ready.
+
+var saw_readied := -1
+
+
+func _ready() -> void:
+	saw_readied = Session.readied
