@@ -14,10 +14,10 @@ _COLOURS = {"NO_EFFECT": "yellow", "HURTS": "red", "HELPS": "green"}
 
 
 def show(result: "AblateResult", console: Console) -> None:
-    show_heading("What each item adds to the win rate, where it matters most", result, console)
+    show_heading("What each item adds to the win rate", result, console)
     console.print()
     made = table(
-        *("list", "item", "verdict", "points", "interval", "pairs", "in the cell"),
+        *("list", "item", "verdict", "points", "interval", "pairs", "where it matters most"),
         right=("points", "interval", "pairs"),
     )
     for item in result["items"]:
@@ -33,7 +33,7 @@ def show(result: "AblateResult", console: Console) -> None:
             + cell["loadout_id"],
         )
     console.print(made)
-    console.print()
+    console.print(plain("Points: wins in 100 runs with the item, minus those without it.\n", "dim"))
     limit = f"{100 * result['tolerance']:g} points"
     for item in result["items"]:
         if item["verdict"] == "NO_EFFECT":

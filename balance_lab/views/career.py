@@ -16,11 +16,15 @@ from balance_lab.views.wording import count, number, percent
 
 PLAYERS_ACROSS = 4
 FLAGS_OF_A_KIND = 4
+_LEGEND = """
+P90: nine in ten take this much or less. The wait is for a reward, and a dead
+sitting has none. The frontier is the first level that is not yet cleared.
+"""
 
 
 def show(result: CareerResult, console: Console) -> None:
-    size = f"{count(result['careers'], 'career')} of {count(len(result['players']), 'player')}"
-    show_heading(f"{size}, up to {result['minutes']:,g} minutes each", result, console)
+    size = f"{count(result['careers'], 'career')} of up to {result['minutes']:,g} minutes"
+    show_heading(size, result, console)
     for shown in (
         _progress(result),
         *_levels(result),
@@ -29,7 +33,7 @@ def show(result: CareerResult, console: Console) -> None:
     ):
         console.print()
         console.print(shown)
-    console.print()
+    console.print(plain(_LEGEND, "dim"))
     if points := result["interest_curve"]:
         rates = (f"{one['session_id']}: {percent(one['win_rate']['value'])}" for one in points)
         console.print(f"Interest curve (wins at the frontier, by level): {', '.join(rates)}")

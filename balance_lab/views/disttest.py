@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 
 from balance_lab.views.console import plain, table
+from balance_lab.views.wording import count
 
 if TYPE_CHECKING:
     from balance_lab.studies.distributions.documents import (
@@ -28,6 +29,7 @@ def show(result: "DisttestResult", console: Console) -> None:
         console.print(plain(f"Not passed: {', '.join(failed)}.", "bold red"))
     else:
         console.print(plain("Every draw fits what the game declares.", "bold green"))
+    console.print(plain("p is the chance that luck alone would be this far off.", "dim"))
     console.print(plain(f"A sound game fails on {result['alpha']:.0%} of seeds.", "dim"))
 
 
@@ -44,7 +46,8 @@ def _show_distribution(one: "DistributionResult", console: Console) -> None:
     console.print()
     for test in one["tests"]:
         for odd in test["impossible"]:
-            message = f"{odd['outcome']} should never come up, and did {odd['count']:,} time(s)"
+            times = count(odd["count"], "time")
+            message = f"{odd['outcome']} should never come up, and did {times}"
             console.print(plain(message, "red"))
         if "p_value" in test:
             console.print(

@@ -13,17 +13,23 @@ if TYPE_CHECKING:
     from balance_lab.studies.drift import DriftPoint, DriftResult
 
 GENERATIONS_SHOWN = 4
+_LEGEND = """\
+Distribution drift: the share of players that moves to other types.
+Label drift: the share of strategies that suit another type than at first.
+Fitness: how well a type's best strategy suits it.
+"""
 
 
 def show(result: "DriftResult", console: Console) -> None:
     show_heading(f"Drift across {result['address']}", result, console)
     strategies = count(result["strategies"], "strategy", "strategies")
     each = f"{count(result['runs'], 'run')} each in {count(len(result['cells']), 'cell')}"
-    console.print(f"{strategies}, {each}. Figures are permille.\n")
+    console.print(f"{strategies}, {each}. Shares and scores are out of 1,000.\n")
     for part in (_summary(result), _types(result), _favourites(result)):
         console.print(part)
         console.print()
-    console.print(f"Other seeds alone relabel {result['label_noise']} permille of the strategies.")
+    console.print(plain(_LEGEND, "dim"))
+    console.print(f"Luck alone gives a label drift of {result['label_noise']}.")
     for warning in result["warnings"]:
         console.print(plain(f"warning: {warning['message']}", "yellow"))
     console.print(result["note"])

@@ -6,11 +6,18 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.text import Text
 
+from balance_lab.stats.verdicts import SIGNOFF_MIN_RUNS
 from balance_lab.views.console import plain
 from balance_lab.views.wording import LIMITS_LINE, count, provenance, what_if_lines
 
 if TYPE_CHECKING:
     from balance_lab.studies.documents import PlayHeader
+
+RULES = {
+    "search": "Search rule: OK when the interval overlaps the band. "
+    f"Sign-off takes --runs {SIGNOFF_MIN_RUNS}.",
+    "signoff": "Sign-off rule: OK when the interval lies inside the band.",
+}
 
 
 def show_heading(title: str, result: "PlayHeader", console: Console) -> None:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from rich.console import Console
 
-from balance_lab.views.console import plain, table
+from balance_lab.views.console import PIPED_WIDTH, plain, table
 from balance_lab.views.fix import show_confirmation, show_misses
 from balance_lab.views.framing import show_heading, show_limits
 from balance_lab.views.new_file import show_new_file
@@ -17,7 +17,7 @@ SHOWN_ROWS = 6
 
 
 def show(result: "GenLevelResult", console: Console) -> None:
-    heading = f"{result['catalog']}: {result['id']}, to follow {result['template']}"
+    heading = f"New in {result['catalog']}: {result['id']}, after {result['template']}"
     show_heading(heading, result, console)
     console.print()
     _show_fields(result, console)
@@ -42,8 +42,9 @@ def show(result: "GenLevelResult", console: Console) -> None:
 
 
 def _show_fields(result: "GenLevelResult", console: Console) -> None:
-    stop = min(int(result["position"]) + 3, len(result["rows"]))
-    near = slice(max(stop - SHOWN_ROWS, 0), stop)
+    shown = SHOWN_ROWS if console.width >= PIPED_WIDTH else SHOWN_ROWS - 2
+    stop = min(int(result["position"]) + shown // 2, len(result["rows"]))
+    near = slice(max(stop - shown, 0), stop)
     rows = result["rows"][near]
     made = table("field", *rows, "curve", "proposed", "tuned", right=(*rows, "proposed", "tuned"))
     for field in result["fields"]:

@@ -10,7 +10,7 @@ from balance_lab.views.console import plain, table
 _PURPOSES = {
     PLAN_NAME: "the plan. Check what it reads",
     AUDIT: "the audit, for you to complete",
-    BOT: "a bot that is not written yet. It gives no verdict until it is",
+    BOT: "an empty bot. There is no verdict until you write it",
     MODEL: "your copy of the model",
     PROPOSALS: "its bindings, to copy into your plan",
 }
@@ -26,9 +26,9 @@ def show(result: InitResult, console: Console) -> None:
             _show_bindings(result, console)
         console.print()
         for name in (name for name in _PURPOSES if name in result["written"]):
-            console.print(f"Wrote {name:<22} {_PURPOSES[name]}")
+            console.print(f"Wrote {name:<21} {_PURPOSES[name]}")
         for name in result["kept"]:
-            console.print(f"Kept  {name:<22} it was there already")
+            console.print(f"Kept  {name:<21} it was there already")
     console.print("\nNext:")
     console.print(plain(f"  {result['next_command']}", "bold"), soft_wrap=True)
 

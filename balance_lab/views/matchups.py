@@ -8,7 +8,7 @@ from rich.text import Text
 from balance_lab.studies.matchups import MatchupCell, MatchupsResult
 from balance_lab.studies.standings import Pairing, Score, Tally
 from balance_lab.views.console import plain, table
-from balance_lab.views.framing import show_heading, show_limits
+from balance_lab.views.framing import RULES, show_heading, show_limits
 from balance_lab.views.wording import count, verdict_style, verdict_text
 
 _MARKS = {"OK": " ", "INCONCLUSIVE": "?", "TOO_HIGH": "+", "TOO_LOW": "-"}
@@ -16,9 +16,8 @@ _MAX_LISTED = 20
 
 
 def show(result: MatchupsResult, console: Console) -> None:
-    size = f"{count(result['runs'], 'run')} for each seating, by the {result['verdict_rule']} rule"
-    show_heading(size, result, console)
-    console.print()
+    show_heading(f"{count(result['runs'], 'run')} for each seating", result, console)
+    console.print(RULES[result["verdict_rule"]], end="\n\n")
     for cell in result["cells"]:
         names = [f"Level {cell['session_id']}", cell["style"], cell["input_model"]]
         names += [name for name in [cell["loadout_id"]] if name != "default"]
@@ -78,13 +77,15 @@ def _show_uneven_pairs(result: MatchupsResult, cell: MatchupCell, console: Conso
             uneven.setdefault(frozenset((pair["pick"], pair["against"])), pair)
     if not uneven:
         return
-    heads = ("Matchup", "score", "95% interval", "band", "verdict", "W-D-L first", "W-D-L second")
+    heads = ("Matchup", "score", "95% interval", "band", "verdict", "first", "second")
     listing = table(*heads, right=heads[1:4])
     for pair in list(uneven.values())[:_MAX_LISTED]:
         tallies = map(_tally, (pair["seated_first"], pair["seated_second"]))
         name = plain(f"{pair['pick']} v {pair['against']}")
         listing.add_row(name, *_judged(pair, result["band"]), *tallies)
+    console.print()
     console.print(listing)
+    console.print("first, second: wins-draws-losses from that seat.", style="dim")
     if len(uneven) > _MAX_LISTED:
         console.print(f"And {len(uneven) - _MAX_LISTED} more, which --json lists.")
 

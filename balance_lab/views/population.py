@@ -14,6 +14,10 @@ from balance_lab.views.long_game import show_lost_runs, show_targets
 from balance_lab.views.wording import count, number, percent
 
 DAYS_SHOWN = (1, 2, 3, 7, 14, 21, 30, 60, 90, 180, 365)
+_LEGEND = """
+{sign} is the 95% interval in points. --json has every day, cohort and interval.
+Income and spending are of an active player, and sink is spent over earned.
+Power is that of the median player, and of those at the top 10% and 1%."""
 
 
 def show(result: PopulationResult, console: Console) -> None:
@@ -22,7 +26,8 @@ def show(result: PopulationResult, console: Console) -> None:
     show_heading(size, result, console)
     for one in result["cohorts"]:
         who = f"{one['style']} on {one['input_model']}"
-        console.print(f"  {one['cohort']}: {percent(one['share'])}, {one['plays']:g} a day, {who}")
+        plays = f"{one['plays']:g} {'run' if one['plays'] == 1 else 'runs'} a day"
+        console.print(f"  {one['cohort']}: {percent(one['share'])}, {plays}, {who}")
     shown = [
         row for row in daily if row["cohort"] == EVERYONE and row["day"] in (*DAYS_SHOWN, last)
     ]
@@ -32,10 +37,7 @@ def show(result: PopulationResult, console: Console) -> None:
     console.print(_table("Day", ((str(row["day"]), row) for row in shown), sign))
     console.print()
     console.print(_table(f"Day {last}", ((row["cohort"], row) for row in by_cohort), sign))
-    console.print(
-        f"\n{sign} is the 95% interval in points. "
-        "--json has every day, cohort and interval.\nIncome and spending are of an active player."
-    )
+    console.print(plain(_LEGEND.format(sign=sign), "dim"))
     show_targets([(row["cohort"], row) for row in result["targets"]], console)
     show_lost_runs(result["unfinished"], console)
     console.print()

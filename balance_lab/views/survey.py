@@ -57,9 +57,8 @@ def show_survey(result: InspectResult, values: Values, console: Console) -> None
     _list("Shared resources: an edit changes all their users", lines, MAX_SHARED, console)
     console.print(
         plain(
-            "\n* is a default or inherited, ? is unknown, ! may change at start-up. "
-            "To narrow this: inspect FOLDER, inspect TABLE, or inspect FILE for "
-            "all that one file holds.",
+            "\n* is a default or inherited, ? is unknown, ! may change at start-up.\n"
+            "To narrow this: inspect FOLDER, inspect TABLE or inspect FILE.",
             "dim",
         )
     )
