@@ -57,6 +57,10 @@ def key_name(path: KeyPath) -> str:
 
 def faults(sections: Mapping[str, Any]) -> list[Fault]:
     """Importing jsonschema takes longer than all the rest, so what has passed is remembered."""
+    # It comes alone, since a later release's keys would all seem misspelt.
+    if isinstance(version := sections.get("schema_version"), int) and version > 1:
+        message = f"its schema_version is {version}, so it needs a newer balance_lab"
+        return [Fault(("schema_version",), message)]
     name = hashlib.sha256(_rules_digest() + repr(sections).encode()).hexdigest()
     with suppress(OSError):
         if (cache_dir("plans") / name).exists():

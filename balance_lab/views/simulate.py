@@ -6,13 +6,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from balance_lab.stats.verdicts import SEARCH_MIN_RUNS, SIGNOFF_MIN_RUNS
+from balance_lab.stats.verdicts import SEARCH_MIN_RUNS
 from balance_lab.studies.matrix.cell_result import CellKey, CellResult, TargetResult
 from balance_lab.studies.matrix.groups import Grouping, hardest_first
 from balance_lab.studies.matrix.robustness import Robustness
 from balance_lab.studies.simulate import SimulateResult
 from balance_lab.views.cell_detail import show_detail
 from balance_lab.views.console import plain, table
+from balance_lab.views.framing import RULES
 from balance_lab.views.unfinished import show_unfinished
 from balance_lab.views.verdict_table import show_verdicts
 from balance_lab.views.wording import (
@@ -28,12 +29,6 @@ from balance_lab.views.wording import (
 
 MAX_GROUPS_SHOWN = 10  # or as many as are UNWINNABLE
 
-_RULES = {
-    "search": "Search rule: OK if the interval overlaps the band. "
-    f"--runs {SIGNOFF_MIN_RUNS} signs off.",
-    "signoff": "Sign-off rule: OK when the interval lies inside the band.",
-}
-
 
 def show(result: SimulateResult, console: Console) -> None:
     cells = result["cells"]
@@ -41,7 +36,7 @@ def show(result: SimulateResult, console: Console) -> None:
     console.print(Text.assemble((size, "bold"), f" ({provenance(result)})"))
     for line in what_if_lines(result):
         console.print(line)
-    console.print(_RULES[result["verdict_rule"]], end="\n\n")
+    console.print(RULES[result["verdict_rule"]], end="\n\n")
     show_verdicts(result["levels"], cells, console)
     show_detail(cells, console)
     _show_warnings(result, console)
