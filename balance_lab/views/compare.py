@@ -46,6 +46,11 @@ def show(result: CompareResult, console: Console) -> None:
         )
     if same := len(result["cells"]) - len(moved):
         console.print(f"No run changed in {count(same, 'cell')}.")
+    if changes and result["cells"] and not moved:
+        console.print(
+            "These runs may never read what was changed: look for code that overwrites it, or "
+            "that takes a copy before it is loaded."
+        )
     if result["runner"] == "kernel" and result["before"] != "today":
         console.print(
             "Today's model played both, so it shows only changes to what the plan reads. "

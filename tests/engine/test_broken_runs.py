@@ -21,6 +21,8 @@ def test_an_error_in_a_called_function_voids_that_run_alone(runner, game):
     assert place(outcomes.failures[1]) == (BOT, line)
     assert "'hp'" in outcomes.failures[1].message
     assert "at faulty" in outcomes.failures[1].traceback
+    # A file that was missing at the launch is often the cause.
+    assert "res://gone.ogg" in outcomes.failures[1].traceback
 
     endless = engine.play(data_of(game), batch_of("flood", [0, 1, 2]))
     assert endless.status.tolist() == MIDDLE_ONE_BROKEN

@@ -23,10 +23,6 @@ _SUSPECTS = {
     "thread": re.compile(rb"^[^#\n]*\b(?:Thread\.new|WorkerThreadPool\.|load_threaded)", re.M),
     "counter": re.compile(rb"^[^#\n]*\bget_(?:\w+_frames|frames_drawn|instance_id)\b", re.M),
 }
-# The clocks that a cooldown is timed by. A line that only prints one does no harm.
-_STOPWATCH = re.compile(
-    rb"^(?![ \t]*print)[^#\n]*\bTime\.get_(?:ticks_|unix_time_from_system)", re.MULTILINE
-)
 _ADVICE = {
     "randomize": "randomize() throws the run's seed away. Godot 4 needs no such call; or seed "
     "that generator again from the bot",
@@ -55,7 +51,7 @@ def check_repeats(
     began = time.monotonic()
     records = _play_both_ways(pool, jobs, _FEW, suspects)
     # A bare win or loss agrees by chance half the time, so take more where they come cheap.
-    bare = all(_is_bare(record) for record in records.values())
+    bare = all(is_bare(record) for record in records.values())
     if bare and len(jobs) > _FEW and time.monotonic() - began < _QUICK_SECONDS:
         records |= _play_both_ways(pool, jobs, _MANY, suspects)
     # A reset that is always wrong in the same way repeats perfectly.
@@ -82,42 +78,29 @@ def check_against_launch(
         raise _diagnosis(pool, job, difference, suspects())
 
 
-def clock_warning(folder: Path, names: Iterable[str]) -> str:
-    """A wait on the real clock that outlasts the run repeats perfectly, so no check can see it."""
-    own = [name for name in names if not name.startswith("addons/")]
-    if not (places := _places(folder, own, _STOPWATCH)):
-        return ""
-    return (
-        f"the game reads the real clock, at {_listed(places)}. Runs go much faster than that "
-        "clock, so a rule that is timed by it gives wrong figures. Add up delta, or use a Timer."
-    )
-
-
 def find_suspects(folder: Path, names: Collection[str], written: Iterable[str]) -> Suspects:
     """The places in a project that could keep a run from repeating, by kind."""
-    found = {kind: _places(folder, names, pattern) for kind, pattern in _SUSPECTS.items()}
+    found = {kind: places(folder, names, pattern) for kind, pattern in _SUSPECTS.items()}
     return found | {"written": [(f"res://{name}", 0) for name in written]}
 
 
-def _places(
-    folder: Path, names: Iterable[str], pattern: re.Pattern[bytes]
-) -> list[tuple[str, int]]:
-    places = []
+def places(folder: Path, names: Iterable[str], pattern: re.Pattern[bytes]) -> list[tuple[str, int]]:
+    found = []
     for name in sorted(names, key=lambda name: (name.startswith("addons/"), name)):
         if name.endswith(".gd"):
             content = (folder / name).read_bytes()
-            places += [
+            found += [
                 (f"res://{name}", content.count(b"\n", 0, match.start()) + 1)
                 for match in pattern.finditer(content)
             ]
-    return places
+    return found
 
 
-def _listed(places: Sequence[tuple[str, int]]) -> str:
-    return ", ".join(f"{file}:{line}" if line else file for file, line in places[:5])
+def listed(found: Sequence[tuple[str, int]]) -> str:
+    return ", ".join(f"{file}:{line}" if line else file for file, line in found[:5])
 
 
-def _is_bare(record: Record) -> bool:
+def is_bare(record: Record) -> bool:
     measured = record.get("metrics", {}).keys() - {"interruptions", "ended_interrupted"}
     return not is_broken(record) and not record.get("time") and not measured
 
@@ -176,7 +159,7 @@ def _diagnosis(pool: Pool, job: Job, difference: str, suspects: Suspects) -> Run
 
 def _causes(suspects: Suspects, *kinds: str) -> list[str]:
     return [
-        f"Likely cause: {_ADVICE[kind]}. See {_listed(suspects[kind])}"
+        f"Likely cause: {_ADVICE[kind]}. See {listed(suspects[kind])}"
         for kind in kinds
         if suspects[kind]
     ]

@@ -1,7 +1,7 @@
 """The runner that plays the game itself."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.runners.base import Batch, OnProgress, Outcomes, Story
 from balance_lab.runners.engine import store
+from balance_lab.runners.engine.cautions import clock_caution, sameness_caution, seed_caution
 from balance_lab.runners.engine.godot import Godot, find_godot
 from balance_lab.runners.engine.pool import LocalPool, Pool
 from balance_lab.runners.engine.private_copy import PrivateCopy, harness_files
@@ -17,7 +18,6 @@ from balance_lab.runners.engine.repeat_check import (
     Suspects,
     check_against_launch,
     check_repeats,
-    clock_warning,
     find_suspects,
 )
 from balance_lab.runners.engine.settings import EngineSettings
@@ -49,6 +49,7 @@ class EngineRunner:
         self._jobs = jobs
         self._named_godot = godot
         self._warn = warn
+        self._seeds_read = self._warned_of_seed = False
         self._settings = EngineSettings(**(settings or {}))
         self._godot: Godot | None = None
         self._sources: Sources | None = None
@@ -89,6 +90,9 @@ class EngineRunner:
 
         if missing:
             self._play_missing(pool_for(data), missing, stored, keep)
+        if records and self._settings.repeat_check and not self._warned_of_seed:
+            of_each_seed = {job.seed: records[key] for key, job in zip(keys, jobs, strict=True)}
+            self._warn_of_seed(list(of_each_seed.values()))
         return outcomes_of([records[key] for key in keys], self._bot)
 
     def tell(self, data: "GameData", batch: Batch) -> Story:
@@ -139,7 +143,8 @@ class EngineRunner:
             keys, jobs = list(missing), list(missing.values())
             played, self._repeats = check_repeats(pool, jobs, self._suspects, resets=resets)
             if self._repeats:
-                self._warn_of_the_clock()
+                if caution := clock_caution(*self._scripts()):
+                    self._warn(caution)
                 stored.put(_REPEATS, {"passed": True})
             for row, record in played.items():
                 keep(keys[row], record)
@@ -174,17 +179,21 @@ class EngineRunner:
         notes = [(float(at), text) for at, text in records[0].get("notes", ())]
         return Story(outcomes_of(records, self._bot), notes)
 
-    def _warn_of_the_clock(self) -> None:
+    def _warn_of_seed(self, records: Sequence[Record]) -> None:
+        """Stored runs are warned of too, as they give the same figures."""
+        caution = "" if self._seeds_read else seed_caution(*self._scripts(), self._bot)
+        self._seeds_read = True
+        if caution := caution or sameness_caution(*self._scripts(), records):
+            self._warn(caution)
+            self._warned_of_seed = True
+
+    def _scripts(self) -> tuple[Path, Collection[str]]:
+        """Where the game's files are as it is played, and their names."""
         assert self._sources is not None
-        folder = self._copy.folder if self._copy else self._sources.root
-        if message := clock_warning(folder, self._sources.files):
-            self._warn(message)
+        return self._copy.folder if self._copy else self._sources.root, self._sources.files
 
     def _suspects(self) -> Suspects:
-        assert self._sources is not None
-        if self._copy is None:
-            return find_suspects(self._sources.root, self._sources.files, ())
-        return find_suspects(self._copy.folder, self._sources.files, self._copy.written_by_game())
+        return find_suspects(*self._scripts(), self._copy.written_by_game() if self._copy else ())
 
     def _found_godot(self) -> Godot:
         self._godot = self._godot or find_godot(self._named_godot)

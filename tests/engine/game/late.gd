@@ -8,3 +8,7 @@ static var visits := 0
 
 static func cooled_down() -> bool:
 	return Time.get_ticks_msec() > 60000
+
+
+static func same_luck() -> void:
+	seed(7)

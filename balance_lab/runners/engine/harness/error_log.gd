@@ -11,12 +11,16 @@ var compile_failed := false
 
 var _count := 0
 var _engine_error := ""
+# Godot tells only once of a file that did not load at the launch, but each run lacks it.
+var _launch_error := ""
+var _launching := true
 
 
 func clear() -> void:
 	failure = {}
 	_count = 0
 	_engine_error = ""
+	_launching = false
 
 
 func _log_error(
@@ -32,6 +36,8 @@ func _log_error(
 	var message := rationale if rationale else code
 	if error_type == ERROR_TYPE_ERROR and not _engine_error:
 		_engine_error = message
+	if error_type == ERROR_TYPE_ERROR and _launching and not _launch_error and "res://" in message:
+		_launch_error = message
 	if error_type != ERROR_TYPE_SCRIPT or ignored_files.any(file.match):
 		return
 	compile_failed = compile_failed or function == "GDScript::reload"
@@ -50,6 +56,5 @@ func _log_error(
 					backtrace.get_frame_function(frame)
 				]
 			)
-	failure = {
-		"message": message, "file": file, "line": line, "frames": frames, "earlier": _engine_error
-	}
+	var earlier := _engine_error if _engine_error else _launch_error
+	failure = {"message": message, "file": file, "line": line, "frames": frames, "earlier": earlier}

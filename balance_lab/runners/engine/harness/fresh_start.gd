@@ -89,8 +89,11 @@ func begin(run: RefCounted) -> void:
 
 func _launch_again(run: RefCounted) -> void:
 	# The order in which overlaps are reported depends on what a physics space held before.
+	# Godot logs an error if the old world is freed while the window is still leaving it.
+	var old_worlds := [_tree.root.world_2d, _tree.root.world_3d]
 	_tree.root.world_2d = World2D.new()
 	_tree.root.world_3d = World3D.new()
+	old_worlds.clear()
 	_tree.root.canvas_transform = Transform2D.IDENTITY
 	seed(run.stream_seed("game.init"))
 	for autoload in _autoloads:

@@ -1,0 +1,77 @@
+"""Habits of a game that would make its figures mislead: the real clock, and a fixed seed."""
+
+import pytest
+
+from balance_lab.runners.engine.cautions import clock_caution, sameness_caution, seed_caution
+from balance_lab.runners.engine.runner import EngineRunner
+from tests.engine.playing import batch_of, data_of, table
+
+BOT = "res://bot.gd"
+# Seconds, for a sound that is one second long.
+ENDS = {"plain": 1, "flat": 1, "solid": 1, "from_halfway": 0.5, "high": 0.25}
+ENDS |= {"again": 1.5, "paused": 2}
+
+
+def test_a_sound_ends_after_its_length_of_play_however_fast_the_machine(runner, game):
+    engine = runner("bots/sounds.gd")
+    quick = engine.play(data_of(game), batch_of("any", [1], delay=0))
+    assert quick.won.all()
+    ends = {name: quick.metrics[name][0] for name in quick.metrics if "interrupt" not in name}
+    assert ends == pytest.approx(ENDS, abs=2.5 / 60)
+    assert table(engine.play(data_of(game), batch_of("any", [1], delay=700))) == table(quick)
+
+
+def test_only_the_games_own_readings_of_the_clock_are_warned_of(tmp_path):
+    scripts = {
+        "gun.gd": "func fire():\n\tif Time.get_ticks_msec() > ready_at:\n\t\tpass\n",
+        "log.gd": "func say():\n\tprint(Time.get_ticks_msec())\n\t# Time.get_ticks_usec()\n",
+        "date.gd": "var day = Time.get_unix_time_from_datetime_dict({})\n",
+        "shop.gd": "var opens = Time.get_unix_time_from_system() + 60\n",
+        "save.gd": "var file := ConfigFile.new()\nvar now = Time.get_unix_time_from_system()\n",
+        "addons/meter.gd": "var began = Time.get_ticks_usec()\n",
+    }
+    (tmp_path / "addons").mkdir()
+    for name, text in scripts.items():
+        (tmp_path / name).write_text(text)
+    assert "real clock, at res://gun.gd:2, res://shop.gd:1. " in clock_caution(tmp_path, scripts)
+    assert clock_caution(tmp_path, scripts.keys() - {"gun.gd", "shop.gd"}) == ""
+
+
+@pytest.mark.parametrize(
+    ("line", "fixed", "sets_one"),
+    [
+        ("seed(42)", True, True),
+        ("seed(Rules.SEED)  # always", True, True),
+        ("dice.seed = 7\r", True, True),
+        ("dice.set_seed(WORLD)", True, True),
+        ("seed(BASE + round)", False, True),
+        ("dice.seed = world_seed", False, True),
+        ("dice.seed = randi()", False, False),
+        ("plant_seed(3)", False, False),
+        ("var same = dice.seed == 7", False, False),
+        ("# seed(42)", False, False),
+    ],
+)
+def test_a_seed_of_the_games_own_is_warned_of(tmp_path, line, fixed, sets_one):
+    (tmp_path / "world.gd").write_bytes(f"func _init():\n\t{line}\n".encode())
+    (tmp_path / "bot.gd").write_text('func play(run):\n\tseed(run.stream_seed("luck"))\n')
+    assert ("seed, at res://world.gd:2." in seed_caution(tmp_path, ["world.gd"], BOT)) == fixed
+    assert seed_caution(tmp_path, ["world.gd", "bot.gd"], BOT) == ""
+
+    run = {"status": 0, "won": True, "time": 9.0}
+    assert bool(sameness_caution(tmp_path, ["world.gd"], [run] * 10)) == sets_one
+    assert sameness_caution(tmp_path, ["world.gd"], [run] * 10 + [run | {"time": 8.0}]) == ""
+    assert sameness_caution(tmp_path, ["world.gd"], [{"status": 0, "won": True}] * 10) == ""
+
+
+def test_each_warning_is_given_once(godot, game):
+    warnings = []
+    engine = EngineRunner("bots/function.gd", 1, godot, {}, warnings.append)
+    try:
+        for seeds in (range(3), range(3, 6)):
+            engine.play(data_of(game), batch_of("coin", seeds))
+    finally:
+        engine.close()
+    clock, seed = warnings
+    assert "real clock, at res://late.gd:" in clock
+    assert "fixed seed, at res://late.gd:" in seed
