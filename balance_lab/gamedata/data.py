@@ -2,12 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.bound_formula import BoundFormula
+from balance_lab.gamedata.editing import destination
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Branch, Scalar, Tree, Value, leaves
 
@@ -28,6 +30,14 @@ class GameData:
         found = [value for tree in (*trees, *self.params.values()) for value in leaves(tree)]
         found += [value for one in self.formulas.values() for value in one.coefficients.values()]
         return list({value.address: value for value in found}.values())
+
+    def place(self, address: str) -> Hashable:
+        """The same for every route to one value, of which a shared resource's has several."""
+        lookup = self.project.lookup
+        try:
+            return destination(lookup, lookup.spot(address)) or address
+        except BalanceLabError:  # a fallback or a formula, which is no value of the game
+            return address
 
     def warnings(self) -> list[str]:
         """Of values that the running game may not keep: one for each place that changes some."""

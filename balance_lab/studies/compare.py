@@ -1,6 +1,6 @@
 """`compare`: two versions of a game on the same seeds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import cast
 
@@ -108,8 +108,15 @@ def _changes(old: GameData, new: GameData) -> list[ValueChange]:
     for edit in new.project.edits:
         olds.setdefault(edit.address, edit.old)
         news.setdefault(edit.address, edit.new)
-    pairs = ((at, in_json(olds.get(at)), in_json(news.get(at))) for at in olds | news)
-    return [ValueChange(address=at, old=was, new=now) for at, was, now in pairs if was != now]
+    changes: dict[Hashable, ValueChange] = {}
+    for at in olds | news:
+        was, now = in_json(olds.get(at)), in_json(news.get(at))
+        if was != now:
+            place = at if was is None or now is None else new.place(at)
+            fresh = ValueChange(address=at, old=was, new=now)
+            change = changes.setdefault((place, was, now), fresh)
+            change["address"] = min(change["address"], at, key=len)
+    return list(changes.values())
 
 
 def _cell(group: Group, before: Sample, after: Sample, paired: Paired, rule: Rule) -> ComparedCell:

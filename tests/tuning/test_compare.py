@@ -45,6 +45,14 @@ def test_differences_match_the_rules_and_name_the_changed_verdict(toy):
     assert "level 1, average, mouse: OK -> TOO_HARD" in balance_lab("compare", "--set", HARDER).out
 
 
+def test_a_value_that_several_routes_reach_is_one_change(toy):
+    guns = 'from = "levels/*.tres"\nfields = { damage = "metadata/gun.metadata/damage" }\n'
+    lab = toy(f"{BAND}[catalog.guns]\n{guns}", overrides={"gun.tres::metadata/damage": 9})
+    assert sum(value.value == 9 for value in lab.data.values()) == 2
+    changes = compare(lab, runs=10)["changes"]
+    assert changes == [{"address": "res://gun.tres::metadata/damage", "old": 8, "new": 9}]
+
+
 def test_a_change_that_only_reshuffles_luck_is_seldom_called_significant(toy):
     def rules(data, setup, luck):
         return {"won": luck(f"{data['salt']} {setup.style} {setup.input_model}") < 0.62}

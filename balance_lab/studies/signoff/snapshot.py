@@ -6,7 +6,6 @@ from pathlib import PurePosixPath
 from typing import Any, NotRequired
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.gamedata.editing import destination
 from balance_lab.gamedata.value import Scalar, leaves
 from balance_lab.runners.sources import scan
 from balance_lab.stats.looks import SIGNOFF_LOOKS
@@ -123,16 +122,8 @@ def _changed_values(
         if old == new:
             continue
         fresh = ChangedValue(address=address, old=old, new=new, levels=[])
-        place = address if old is None or new is None else _place(lab, address)
+        place = address if old is None or new is None else lab.data.place(address)
         change = changes.setdefault((place, old, new), fresh)
         change["address"] = min(change["address"], address, key=len)
         change["levels"] = list(dict.fromkeys([*change["levels"], *levels_of.get(address, ())]))
     return list(changes.values())
-
-
-def _place(lab: Lab, address: str) -> Hashable:
-    lookup = lab.data.project.lookup
-    try:
-        return destination(lookup, lookup.spot(address)) or address
-    except BalanceLabError:  # a fallback or a formula, which is no value of the game
-        return address
