@@ -15,6 +15,7 @@ from balance_lab.views.console import plain, table
 from balance_lab.views.wording import GAP, clock, number, percent, player_namer
 
 MAX_GRADE_COLUMNS = 6
+MAX_MEAN_COLUMNS = 6
 COLUMNS_A_TABLE = 4
 
 Cells = Sequence[CellResult]
@@ -46,7 +47,8 @@ def show_detail(cells: Cells, console: Console) -> None:
     show("Losses", losses, COLUMNS_A_TABLE, figures=False)
     show("Resources a run", resources, 6)
     if one_level:
-        show("Means", _metric_columns(cells), 6)
+        means = _metric_columns(cells)
+        show("Means", means, _most_that_fit(rows, means, console.width))
         if any("notable_runs" in cell for cell in cells):
             show("For replay --run", {rank: _run_number(rank) for rank in PICKS}, len(PICKS))
     else:
@@ -57,6 +59,16 @@ def show_detail(cells: Cells, console: Console) -> None:
 def _width(rows: Mapping[str, Cells], columns: Columns) -> int:
     texts = [[head, *map(text, rows.values())] for head, text in columns.items()]
     return max(map(cell_len, rows)) + sum(GAP + max(map(cell_len, column)) for column in texts)
+
+
+def _most_that_fit(rows: Mapping[str, Cells], columns: Columns, room: int) -> int:
+    """How many columns to put in each table, so that no heading is split."""
+    items = list(columns.items())
+    for size in range(MAX_MEAN_COLUMNS, 1, -1):
+        parts = (dict(items[at : at + size]) for at in range(0, len(items), size))
+        if all(_width(rows, part) <= room for part in parts):
+            return size
+    return 1
 
 
 def _run_number(rank: Pick) -> Callable[[Cells], str]:

@@ -61,10 +61,11 @@ def show_gaps(gaps: list[Gap], console: Console) -> None:
         if chosen := [gap for gap in gaps if gap.is_given == is_given]:
             console.print(plain(title, "bold"), soft_wrap=True)
             width = max(len(gap.name) for gap in chosen)
+            digits = max(len(shown(gap.fallback["value"])) for gap in chosen)
             for gap in chosen:
                 value, rows = gap.fallback, list(gap.rows)
                 names = ", ".join(rows[:_NAMED_ROWS] + ["..."] * (len(rows) > _NAMED_ROWS))
-                line = plain(f"  {gap.name:{width}}  {shown(value['value'])}  ")
+                line = plain(f"  {gap.name:{width}}  {shown(value['value']):{digits}}  ")
                 line += plain(f"{value['file']}:{value['line']}  ", "dim")
                 line += plain(f"in {count(len(rows), 'row')} ({names})  (default!)", style)
                 console.print(line, soft_wrap=True)

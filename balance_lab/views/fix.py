@@ -15,6 +15,7 @@ from balance_lab.studies.tuning.documents import (
     Objective,
     TuneResult,
 )
+from balance_lab.studies.tuning.scoring import FULL_MARGIN
 from balance_lab.views import tuning_words as words
 from balance_lab.views.console import plain, table
 from balance_lab.views.edits import show_diff
@@ -36,6 +37,10 @@ def show(result: Fix, console: Console) -> None:
     console.print()
     console.print(_candidates(title, listed, tuned.get("objectives", [])))
     console.print(plain("Margin: the points by which the worst hard target is in band.", "dim"))
+    if len(listed) > 1 and not tuned.get("objectives"):
+        console.print(
+            plain(f"Past a margin of {FULL_MARGIN}, a small, round change ranks first.", "dim")
+        )
     for one in result["abandoned"]:
         edits = "; ".join(f"{edit['address']}={edit['new']}" for edit in one["edits"])
         found = f"a margin of {one['margin']:+.1f} in {one['runs']:,} fresh runs"
@@ -66,7 +71,6 @@ def show_confirmation(confirmation: Confirmation | None, console: Console) -> No
     passing = Counter(cell["subject"] for cell in confirmation["cells"] if cell not in cells)
     figures = ("before", "after", words.interval_name(cells), "runs", "band")
     made = table("", *figures, "verdict", title="Confirmation, on fresh seeds", right=figures)
-    made.padding = (0, 0, 0, 1)
     for cell in cells:
         for target in cell["targets"]:
             before, after = target["before"], target["after"]
@@ -81,6 +85,9 @@ def show_confirmation(confirmation: Confirmation | None, console: Console) -> No
             )
     console.print()
     console.print(made)
+    targets = [target for cell in cells for target in cell["targets"]]
+    if any(one["before"]["n"] < one["after"]["n"] for one in targets):
+        console.print(plain("Before is a rougher figure, from fewer runs.", "dim"))
     words.print_lines(words.confidence_lines(cells), console)
     if passing:
         each = ", ".join(f"{count(n, 'cell')} of the {subject}" for subject, n in passing.items())

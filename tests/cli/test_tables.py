@@ -6,6 +6,7 @@ import io
 import pytest
 from rich.console import Console
 
+from balance_lab.views.cell_detail import show_detail
 from balance_lab.views.console import table
 from tests.report.pages import sample
 
@@ -38,6 +39,12 @@ def test_a_table_that_cannot_fit_loses_nothing(width):
         return sorted("".join(text.replace("─", "").split()))
 
     assert characters(width) == characters(100)
+
+
+def test_the_means_of_one_level_keep_their_names_at_80_columns():
+    cells = [cell for cell in sample("simulate")["cells"] if cell["session_id"] == "3"]
+    words = printed(80, lambda console: show_detail(cells, console)).split()
+    assert {"barricade_left", "ended_interrupted", "interruptions"} <= set(words)
 
 
 @pytest.mark.parametrize("command", ["ablate", "career", "drift", "matchups", "population"])
