@@ -68,7 +68,8 @@ def init(
         hint = "Run `balance_lab inspect` to see what it reads, or move it away to start again."
         message = "the game has a plan already, so nothing was written"
         raise BalanceLabError(message, file=str(root / PLAN_NAME), hint=hint)
-    found = find(Project(load_plan(root).project))
+    plan = load_plan(root)
+    found = find(Project(plan.project), plan.bot or BOT)
     bindings = propose(load_model(model).model.game, found) if model else []
     files = {MODEL: models[model].read_text("utf-8")} if model else {}
     kept = [PLAN_NAME] if has_plan else [one for one in (AUDIT, BOT) if os.path.lexists(root / one)]

@@ -9,7 +9,8 @@ from balance_lab.runners.base import Batch, Setup
 
 def data_of(root, patches=None):
     """All that the runner needs of a GameData."""
-    return SimpleNamespace(project=SimpleNamespace(root=root, patched_files=patches or {}))
+    project = SimpleNamespace(root=root, patched_files=patches or {})
+    return SimpleNamespace(project=project, overrides={})
 
 
 def batch_of(level, seeds, **inputs):

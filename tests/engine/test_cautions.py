@@ -1,7 +1,9 @@
-"""Habits of a game that would make its figures mislead: the real clock, and a fixed seed."""
+"""Habits of a game that would make its figures mislead, such as the real clock or a fixed seed."""
 
 import pytest
 
+from balance_lab.gamedata.data import GameData
+from balance_lab.gamedata.project import Project
 from balance_lab.runners.engine.cautions import clock_caution, sameness_caution, seed_caution
 from balance_lab.runners.engine.runner import EngineRunner
 from tests.engine.playing import batch_of, data_of, table
@@ -67,11 +69,14 @@ def test_a_seed_of_the_games_own_is_warned_of(tmp_path, line, fixed, sets_one):
 def test_each_warning_is_given_once(godot, game):
     warnings = []
     engine = EngineRunner("bots/function.gd", 1, godot, {}, warnings.append)
+    overrides = {"res://rules.gd::clock_was_in_tree": True, "res://rules.gd::BOSS.hp": 41}
+    data = GameData(Project(game).edited(overrides), overrides=overrides)
     try:
         for seeds in (range(3), range(3, 6)):
-            engine.play(data_of(game), batch_of("coin", seeds))
+            engine.play(data, batch_of("coin", seeds))
     finally:
         engine.close()
-    clock, seed = warnings
+    overwritten, clock, seed = warnings
+    assert "clock_was_in_tree may have no effect: res://rules.gd:9" in overwritten
     assert "real clock, at res://late.gd:" in clock
     assert "fixed seed, at res://late.gd:" in seed

@@ -249,3 +249,13 @@ def test_a_deck_builder_as_games_lay_one_out(write_files):
         "cards.damage": "base_damage",
         "max_health": "res://heroes/monk/stats.tres::max_health",
     }
+
+
+def test_the_bot_is_not_read_as_part_of_the_game(tmp_path):
+    rule = "extends Node\n\nfunc damage(attack, level):\n\treturn attack * 2 + level\n"
+    (tmp_path / "project.godot").write_text("config_version=5\n")
+    (tmp_path / "balance").mkdir()
+    (tmp_path / "balance" / "bot.gd").write_text(rule)
+    (tmp_path / "balance" / "rules.gd").write_text(rule)
+    assert init(tmp_path)["formulas"] == ["damage"]
+    assert "bot.gd::" not in (tmp_path / "balance_lab.toml").read_text()

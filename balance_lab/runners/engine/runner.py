@@ -49,6 +49,7 @@ class EngineRunner:
         self._jobs = jobs
         self._named_godot = godot
         self._warn = warn
+        self._overrides_seen: set[str] = set()
         self._seeds_read = self._warned_of_seed = False
         self._settings = EngineSettings(**(settings or {}))
         self._godot: Godot | None = None
@@ -75,8 +76,11 @@ class EngineRunner:
         on_progress: OnProgress | None,
     ) -> Outcomes:
         """Wherever the pool's processes are, runs are checked and stored on this machine."""
+        self._warn_of_overwritten(data)
         jobs, keys = _jobs_of(batch)
         stored = self._store_for(data, godot_version)
+        # A game that has passed need not pass again with each what-if.
+        self._repeats = self._repeats or bool(stored.get(_REPEATS))
         records = {key: record for key in keys if (record := stored.get(key))}
         missing = {key: job for key, job in zip(keys, jobs, strict=True) if key not in records}
         report = on_progress or (lambda rows: None)
@@ -139,7 +143,7 @@ class EngineRunner:
         pool.lost.clear()
         checking = self._settings.repeat_check
         resets = self._settings.isolation == "reset"
-        if checking and not self._repeats and not stored.get(_REPEATS):
+        if checking and not self._repeats:
             keys, jobs = list(missing), list(missing.values())
             played, self._repeats = check_repeats(pool, jobs, self._suspects, resets=resets)
             if self._repeats:
@@ -178,6 +182,12 @@ class EngineRunner:
             worker.stop()
         notes = [(float(at), text) for at, text in records[0].get("notes", ())]
         return Story(outcomes_of(records, self._bot), notes)
+
+    def _warn_of_overwritten(self, data: "GameData") -> None:
+        for address in sorted(data.overrides.keys() - self._overrides_seen):
+            self._overrides_seen.add(address)
+            if warning := data.project.read(address).warning:
+                self._warn(f"setting {address} may have no effect: {warning}")
 
     def _warn_of_seed(self, records: Sequence[Record]) -> None:
         """Stored runs are warned of too, as they give the same figures."""

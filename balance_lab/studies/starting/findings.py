@@ -50,8 +50,11 @@ class Findings:
     other_tables: list[str]  # surveyed tables about play that cannot be catalogs
 
 
-def find(project: Project) -> Findings:
-    found = survey(project, project.glob("**"))
+def find(project: Project, bot: str) -> Findings:
+    """The bot plays the game, and is no part of it."""
+    own = bot.removeprefix("res://")
+    files = [path for path in project.glob("**") if path.removeprefix("res://") != own]
+    found = survey(project, files)
     catalogs, lone = find_catalogs(project, found)
     settings = {key: str(term.value) for key, term in project.lookup.loader.folder.settings.items()}
     locate = project.lookup.loader.folder.locate
