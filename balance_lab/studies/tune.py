@@ -74,7 +74,7 @@ def tune(
     search, front = winners[0][0], winners[0][0].front
     if front:
         if pick and pick > len(front):
-            raise BalanceLabError(f"cannot pick {pick}: the Pareto front has {len(front)} members")
+            raise BalanceLabError(f"cannot pick {pick}: the Pareto front has only {len(front)}")
         winners = [(search, front[pick - 1] if pick else winners[0][1])]
     return {
         **problem.conclude(winners, searches, limit.spent),

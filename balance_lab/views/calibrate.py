@@ -101,7 +101,8 @@ def _show_divergence(result: CalibrateResult, console: Console) -> None:
         shown.add(metric["metric"])
         example = metric["example"]
         model, engine = (_outcome(metric["metric"], example[side]) for side in ("model", "engine"))
-        console.print(plain(f"\n{metric['metric']} diverges at {cell_name(cell)}", "bold"))
+        name = metric_name(metric["metric"])
+        console.print(plain(f"\nThe two differ in {name} at {cell_name(cell)}", "bold"))
         console.print(
             f"  Run {example['run']} (seed {example['seed']}): model {model}, engine {engine}"
         )

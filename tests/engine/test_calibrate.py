@@ -89,7 +89,7 @@ def test_a_rule_that_the_model_does_not_know_fails_with_a_run_that_shows_it(dice
         words = shlex.split(win_rate["example"][f"replay_{side}"])[1:]
         assert command("--project", dice, "--json", *words).document["status"] == ending
     shown = calibrate(dice).out
-    assert "win_rate diverges at" in shown
+    assert "differ in wins at" in shown
     assert f"seed {win_rate['example']['seed']}" in shown
 
 
