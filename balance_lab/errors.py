@@ -45,3 +45,8 @@ def suggest(word: str, known: Iterable[str]) -> str:
     names = list(by_lower.values())
     more = f" and {len(names) - 12} more" if len(names) > 12 else ""
     return f"Known: {', '.join(names[:12])}{more}." if names else ""
+
+
+def check_count(name: str, count: object, most: int) -> None:
+    if not isinstance(count, int) or not 1 <= count <= most:
+        raise BalanceLabError(f"{name} must be a whole number from 1 to {most:,}, not {count}")

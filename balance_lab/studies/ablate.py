@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.errors import BalanceLabError, check_count, suggest
 from balance_lab.plan.cells import Cell
 from balance_lab.plan.plan import Choice
 from balance_lab.runners.base import OnProgress, Setup, Status
@@ -105,8 +105,7 @@ def ablate(
             hint="Write 3 points of win rate as 0.03.",
         )
     runs = FIRST_RUNS if runs is None else runs
-    if not isinstance(runs, int) or not 1 <= runs <= MAX_RUNS:
-        raise BalanceLabError(f"runs must be a whole number from 1 to {MAX_RUNS:,}, not {runs}")
+    check_count("runs", runs, MAX_RUNS)
     looks = Looks(runs, LOOKS, EQUIVALENCE_ALPHA)
     cells = lab.plan.cells(lab.data, levels, styles, inputs, loadouts)
     trials = _trials(lab, cells, [lists] if isinstance(lists, str) else lists)

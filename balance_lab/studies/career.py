@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from balance_lab.errors import BalanceLabError
+from balance_lab.errors import check_count
 from balance_lab.plan.plan import Choice
 from balance_lab.plan.targets import Target
 from balance_lab.stats.verdicts import Rule, rule_for
@@ -73,9 +73,7 @@ def career(
     """Play `runs` whole progressions for each style and input, by the plan's [career]."""
     rules, table = Rules(lab.plan, lab.data), lab.plan.document.section("career")
     careers = table.get("careers", DEFAULT_CAREERS) if runs is None else runs
-    if not isinstance(careers, int) or not 1 <= careers <= MAX_CAREERS:
-        message = f"runs must be a whole number from 1 to {MAX_CAREERS:,}, not {careers}"
-        raise BalanceLabError(message)
+    check_count("runs", careers, MAX_CAREERS)
     targets = {one: career_targets(rules, one) for one in chosen_players(lab.plan, styles, inputs)}
     arena, readings = Arena(lab, rules), []
     warn_of_ignored_inputs(arena, max(targets, key=lambda one: one.spend_share))

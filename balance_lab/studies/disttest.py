@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from balance_lab.errors import BalanceLabError
+from balance_lab.errors import BalanceLabError, check_count
 from balance_lab.plan.cells import choose
 from balance_lab.plan.distributions import Distribution, read_distributions
 from balance_lab.plan.plan import Choice
@@ -45,8 +45,8 @@ def disttest(lab: Lab, *, names: Choice = None, draws: int | None = None) -> Dis
             hint='The smallest one is:\n[distribution.chest]\nroll = "loot.gd::roll"\n'
             'weights = "loot.gd::WEIGHTS"',
         )
-    if draws is not None and not (isinstance(draws, int) and 1 <= draws <= MAX_DRAWS):
-        raise BalanceLabError(f"draws must be a whole number from 1 to {MAX_DRAWS:,}, not {draws}")
+    if draws is not None:
+        check_count("draws", draws, MAX_DRAWS)
     chosen = [known[name] for name in choose("distribution", names or known, known)]
     declared = [Declared(lab.data, one) for one in chosen]
     # Holm's method gives the smallest p-value this share of alpha.

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypedDict
 
 import numpy as np
 
-from balance_lab.errors import BalanceLabError
+from balance_lab.errors import BalanceLabError, check_count
 from balance_lab.gamedata.value import Scalar
 from balance_lab.plan.cells import Cell, choose
 from balance_lab.plan.drift import WHOLE, DriftPlan, read_drift
@@ -94,8 +94,7 @@ def drift(
     """Play every strategy at each value of `address`. An argument replaces its key in [drift]."""
     plan = read_drift(lab.plan)
     runs = plan.runs if runs is None else runs
-    if not isinstance(runs, int) or not 1 <= runs <= MAX_RUNS:
-        raise BalanceLabError(f"runs must be a whole number from 1 to {MAX_RUNS:,}, not {runs}")
+    check_count("runs", runs, MAX_RUNS)
     address, values = _knob(lab, address, values)
     cells = _cells(lab, levels, styles, inputs, loadouts)
     if len(cells) * len(plan.strategies) > MAX_SETUPS:

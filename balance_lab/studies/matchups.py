@@ -4,7 +4,7 @@ import dataclasses
 import itertools
 from typing import TypedDict
 
-from balance_lab.errors import BalanceLabError
+from balance_lab.errors import check_count
 from balance_lab.plan.cells import Cell
 from balance_lab.plan.matchups import (
     MAX_RUNS,
@@ -69,8 +69,7 @@ def matchups(
     """Play the round robin of the plan's [matchups], with `runs` runs for each seating."""
     tournament = read_tournament(lab.plan, lab.data)
     runs = tournament.runs if runs is None else runs
-    if not isinstance(runs, int) or not 1 <= runs <= MAX_RUNS:
-        raise BalanceLabError(f"runs must be a whole number from 1 to {MAX_RUNS:,}, not {runs}")
+    check_count("runs", runs, MAX_RUNS)
     asked = {"level": levels, "style": styles, "input": inputs, "loadout": loadouts}
     cells = tournament_cells(lab.plan, lab.data, asked)
     total = len(cells) * len(tournament.picks) ** 2 * runs

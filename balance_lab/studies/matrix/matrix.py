@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TypedDict
 
-from balance_lab.errors import BalanceLabError
+from balance_lab.errors import BalanceLabError, check_count
 from balance_lab.gamedata.data import GameData
 from balance_lab.plan.cells import Cell
 from balance_lab.runners.base import OnProgress, Setup
@@ -76,8 +76,7 @@ class Matrix:
         self, runs: int, cells: Iterable[Cell] | None = None, on_progress: OnProgress | None = None
     ) -> None:
         """Add runs until each of these cells, or else every cell, has had `runs` in all."""
-        if not isinstance(runs, int) or not 1 <= runs <= MAX_RUNS:
-            raise BalanceLabError(f"runs must be a whole number from 1 to {MAX_RUNS:,}, not {runs}")
+        check_count("runs", runs, MAX_RUNS)
         requests = [
             Request(cell, self.setup(cell), range(self.tallies[cell].n, runs))
             for cell in dict.fromkeys(self.tallies if cells is None else cells)

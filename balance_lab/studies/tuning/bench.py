@@ -7,7 +7,7 @@ from typing import cast
 
 import numpy as np
 
-from balance_lab.errors import BalanceLabError
+from balance_lab.errors import check_count
 from balance_lab.gamedata.data import GameData
 from balance_lab.plan.targets import Target
 from balance_lab.runners.base import Failure, OnProgress, Status
@@ -62,8 +62,8 @@ class Bench:
 
     def sizes(self, runs: int | None) -> dict[Group, int]:
         """What `--runs` means for each group."""
-        if runs is not None and not (isinstance(runs, int) and 1 <= runs <= MAX_RUNS):
-            raise BalanceLabError(f"runs must be a whole number from 1 to {MAX_RUNS:,}, not {runs}")
+        if runs is not None:
+            check_count("runs", runs, MAX_RUNS)
         return {group: runs or subject.replicates for group, subject in self.subjects.items()}
 
     def scaled(self, groups: Iterable[Group], effort: int) -> dict[Group, int]:
