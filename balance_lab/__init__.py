@@ -12,59 +12,59 @@ __version__ = "0.1.0"
 
 # Each public name and its module. Every entry is repeated below for type checkers.
 _PUBLIC = {
-    "ablate": "studies.ablate",
-    "bruteforce": "studies.bruteforce",
-    "calibrate": "studies.calibrate",
-    "career": "studies.career",
-    "compare": "studies.compare",
-    "diff": "studies.diff",
-    "disttest": "studies.disttest",
-    "drift": "studies.drift",
-    "gate": "studies.gate",
-    "generate_dungeon": "studies.gen_dungeon",
-    "generate_level": "studies.gen_level",
-    "inspect": "studies.inspect",
-    "matchups": "studies.matchups",
-    "mode": "studies.mode",
-    "open_lab": "studies.lab",
-    "open_project": "studies.open_project",
-    "population": "studies.population",
+    "ablate": "studies.ablate.study",
+    "bruteforce": "studies.bruteforce.study",
+    "calibrate": "studies.calibrate.study",
+    "career": "studies.career.study",
+    "compare": "studies.compare.study",
+    "diff": "studies.diff.study",
+    "disttest": "studies.disttest.study",
+    "drift": "studies.drift.study",
+    "gate": "studies.gate.study",
+    "generate_dungeon": "studies.gen_dungeon.study",
+    "generate_level": "studies.gen_level.study",
+    "inspect": "editing.inspect",
+    "matchups": "studies.matchups.study",
+    "mode": "studies.mode.study",
+    "open_lab": "lab.lab",
+    "open_project": "editing.open_project",
+    "population": "studies.population.study",
     "query": "results.query",
     "recommend": "results.recommend",
-    "replay": "studies.replay",
+    "replay": "studies.replay.study",
     "report": "views.page.building",
-    "set_values": "studies.set_values",
-    "simulate": "studies.simulate",
-    "sweep": "studies.sweep",
-    "tune": "studies.tune",
+    "set_values": "editing.set_values",
+    "simulate": "studies.simulate.study",
+    "sweep": "studies.sweep.study",
+    "tune": "studies.tune.study",
 }
 __all__ = ["BalanceLabError", *_PUBLIC]
 
 if TYPE_CHECKING:
+    from balance_lab.editing.inspect import inspect as inspect
+    from balance_lab.editing.open_project import open_project as open_project
+    from balance_lab.editing.set_values import set_values as set_values
+    from balance_lab.lab.lab import open_lab as open_lab
     from balance_lab.results.query import query as query
     from balance_lab.results.recommend import recommend as recommend
-    from balance_lab.studies.ablate import ablate as ablate
-    from balance_lab.studies.bruteforce import bruteforce as bruteforce
-    from balance_lab.studies.calibrate import calibrate as calibrate
-    from balance_lab.studies.career import career as career
-    from balance_lab.studies.compare import compare as compare
-    from balance_lab.studies.diff import diff as diff
-    from balance_lab.studies.disttest import disttest as disttest
-    from balance_lab.studies.drift import drift as drift
-    from balance_lab.studies.gate import gate as gate
-    from balance_lab.studies.gen_dungeon import generate_dungeon as generate_dungeon
-    from balance_lab.studies.gen_level import generate_level as generate_level
-    from balance_lab.studies.inspect import inspect as inspect
-    from balance_lab.studies.lab import open_lab as open_lab
-    from balance_lab.studies.matchups import matchups as matchups
-    from balance_lab.studies.mode import mode as mode
-    from balance_lab.studies.open_project import open_project as open_project
-    from balance_lab.studies.population import population as population
-    from balance_lab.studies.replay import replay as replay
-    from balance_lab.studies.set_values import set_values as set_values
-    from balance_lab.studies.simulate import simulate as simulate
-    from balance_lab.studies.sweep import sweep as sweep
-    from balance_lab.studies.tune import tune as tune
+    from balance_lab.studies.ablate.study import ablate as ablate
+    from balance_lab.studies.bruteforce.study import bruteforce as bruteforce
+    from balance_lab.studies.calibrate.study import calibrate as calibrate
+    from balance_lab.studies.career.study import career as career
+    from balance_lab.studies.compare.study import compare as compare
+    from balance_lab.studies.diff.study import diff as diff
+    from balance_lab.studies.disttest.study import disttest as disttest
+    from balance_lab.studies.drift.study import drift as drift
+    from balance_lab.studies.gate.study import gate as gate
+    from balance_lab.studies.gen_dungeon.study import generate_dungeon as generate_dungeon
+    from balance_lab.studies.gen_level.study import generate_level as generate_level
+    from balance_lab.studies.matchups.study import matchups as matchups
+    from balance_lab.studies.mode.study import mode as mode
+    from balance_lab.studies.population.study import population as population
+    from balance_lab.studies.replay.study import replay as replay
+    from balance_lab.studies.simulate.study import simulate as simulate
+    from balance_lab.studies.sweep.study import sweep as sweep
+    from balance_lab.studies.tune.study import tune as tune
     from balance_lab.views.page.building import report as report
 else:
 

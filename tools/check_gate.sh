@@ -18,7 +18,7 @@ fi
 "$python" - <<'PYTHON'
 import sys
 from balance_lab import open_lab
-from balance_lab.studies.calibration.record import record_status
+from balance_lab.studies.calibrate.record import record_status
 
 with open_lab(".") as lab:
     status = record_status(lab)

@@ -16,7 +16,7 @@ from typing import Any, Literal, NotRequired, Required, get_args, get_origin, is
 
 from balance_lab.results.schema import SCHEMAS
 
-PACKAGES = ("balance_lab.studies", "balance_lab.results", "balance_lab.views")
+PACKAGES = ("scaffold", "editing", "studies", "results", "views")
 SCALARS = {bool: "boolean", int: "integer", float: "number", str: "string", type(None): "null"}
 
 Schema = dict[str, Any]
@@ -25,7 +25,7 @@ Schema = dict[str, Any]
 def result_types() -> dict[str, type]:
     """By the name of their schema: ParamsExportResult is params_export."""
     found: dict[str, type] = {}
-    for package in map(importlib.import_module, PACKAGES):
+    for package in (importlib.import_module(f"balance_lab.{name}") for name in PACKAGES):
         for entry in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             for item in vars(importlib.import_module(entry.name)).values():
                 if _is_result_type(item):

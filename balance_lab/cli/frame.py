@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from balance_lab.cli.options import CommonOptions
 
 if TYPE_CHECKING:
+    from balance_lab.lab.lab import Lab
     from balance_lab.results.run_log import RunLog
-    from balance_lab.studies.lab import Lab
 
 Function: TypeAlias = Callable[..., Mapping[str, Any]]
 
@@ -56,7 +56,7 @@ class Context:
     def lab(self) -> "Lab":
         """Opened on first use with the common options, and closed by the frame."""
         from balance_lab.cli.progress import TerminalProgress
-        from balance_lab.studies.lab import DEFAULT_SEED, open_lab
+        from balance_lab.lab.lab import DEFAULT_SEED, open_lab
 
         options = self.options
         lab = open_lab(

@@ -8,7 +8,7 @@ from time import monotonic
 
 import rich.progress
 
-from balance_lab.studies.progress import Progress
+from balance_lab.lab.progress import Progress
 from balance_lab.views.console import make_console, plain, warn
 
 LOG_INTERVAL = 30.0  # seconds

@@ -25,7 +25,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Table:
+class CsvTable:
     separator: str
     term: Term  # rows by their first cell, or in an array where those are not all different
 
@@ -57,7 +57,7 @@ def rows(source: Source, separator: str, *, strict: bool = True) -> Iterator[lis
             row = []
 
 
-def parse_table(source: Source) -> Table:
+def parse_table(source: Source) -> CsvTable:
     separator = max(SEPARATORS, key=lambda mark: _fit(source, mark))
     body = [row for row in rows(source, separator) if not _is_remark(row)]
     head = _header_index(body)
@@ -93,8 +93,8 @@ def parse_table(source: Source) -> Table:
     _mark_float_columns([row for _, row in entries])
     keys = {key.value for key, _ in entries} - {""}
     if len(keys) < len(entries):
-        return Table(separator, Term("array", [row for _, row in entries], 0, len(source.text)))
-    return Table(separator, Term("dictionary", entries, 0, len(source.text)))
+        return CsvTable(separator, Term("array", [row for _, row in entries], 0, len(source.text)))
+    return CsvTable(separator, Term("dictionary", entries, 0, len(source.text)))
 
 
 def _mark_float_columns(table: list[Term]) -> None:

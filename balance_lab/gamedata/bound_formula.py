@@ -8,14 +8,14 @@ from typing import Any
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.formats.gdscript import Node
 from balance_lab.formats.gdscript.printing import show
-from balance_lab.formulas.calling import call
+from balance_lab.formulas.analysis.fingerprint import fingerprint
+from balance_lab.formulas.analysis.inputs import Formula
+from balance_lab.formulas.analysis.shape import match_shape, parse_shape, show_shape
 from balance_lab.formulas.compiler import CompiledFormula, compile_formula
-from balance_lab.formulas.fingerprint import fingerprint
-from balance_lab.formulas.inputs import Formula
-from balance_lab.formulas.library import RANDOM_NAMES
-from balance_lab.formulas.rng import Generator
-from balance_lab.formulas.script import Instance, ScriptClass
-from balance_lab.formulas.shape import match_shape, parse_shape, show_shape
+from balance_lab.formulas.interpreter.calling import call
+from balance_lab.formulas.interpreter.script import Instance, ScriptClass
+from balance_lab.formulas.runtime.library import RANDOM_NAMES
+from balance_lab.formulas.runtime.rng import Generator
 from balance_lab.gamedata.script_address import Code, Found, find_code, find_in_script, numbers_in
 from balance_lab.gamedata.value import Origin, Value
 

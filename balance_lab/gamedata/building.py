@@ -8,7 +8,7 @@ from balance_lab.errors import BalanceLabError
 from balance_lab.formats.gdscript import Node
 from balance_lab.formats.resource_text import Document, Property, Section
 from balance_lab.formats.terms import Term
-from balance_lab.formulas.interpreter import (
+from balance_lab.formulas.interpreter.objects import (
     doubt_function,
     get_property,
     instantiate,
@@ -16,9 +16,9 @@ from balance_lab.formulas.interpreter import (
     or_unknown,
     set_property,
 )
-from balance_lab.formulas.operations import fully_known
-from balance_lab.formulas.script import Instance, ScriptClass
-from balance_lab.formulas.values import PACKED_ITEMS, Array, Dictionary, Unknown, strict_key
+from balance_lab.formulas.interpreter.script import Instance, ScriptClass
+from balance_lab.formulas.runtime.values import PACKED_ITEMS, Array, Dictionary, Unknown, strict_key
+from balance_lab.formulas.runtime.variants import fully_known
 from balance_lab.gamedata.engine_classes import ancestry, built_ins
 from balance_lab.gamedata.records import Asset, Assignment, Layer, Record
 from balance_lab.gamedata.scenes import node_path

@@ -11,7 +11,7 @@ from balance_lab.gamedata.extraction import CatalogSource
 from balance_lab.gamedata.fields import Rows, rename_fields, supply_fallbacks
 from balance_lab.gamedata.folder import composed
 from balance_lab.gamedata.project import Project
-from balance_lab.gamedata.reaching import reach
+from balance_lab.gamedata.row_paths import reach
 from balance_lab.gamedata.value import Branch, Value
 
 _ROW_SUFFIXES = (".tres", ".tscn")

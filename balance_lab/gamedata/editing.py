@@ -9,18 +9,18 @@ from typing import Any
 from balance_lab.errors import BalanceLabError
 from balance_lab.formats.resource_values import quote
 from balance_lab.formats.terms import Source
-from balance_lab.formulas.script import ScriptClass
-from balance_lab.formulas.values import Unknown
+from balance_lab.formulas.interpreter.script import ScriptClass
+from balance_lab.formulas.runtime.values import Unknown
 from balance_lab.gamedata.draft import Draft
-from balance_lab.gamedata.fitting import check_limits, fit, refuse, same
 from balance_lab.gamedata.folder import suffix
 from balance_lab.gamedata.loader import ProjectLoader
+from balance_lab.gamedata.locations import Slot, Spot
 from balance_lab.gamedata.lookup import Lookup
 from balance_lab.gamedata.records import Asset
 from balance_lab.gamedata.script_address import literal_text
-from balance_lab.gamedata.spots import Slot, Spot
 from balance_lab.gamedata.term_values import spell, spell_scalar
 from balance_lab.gamedata.value import Scalar
+from balance_lab.gamedata.value_checks import check_limits, fit, refuse, same
 
 _MAX_ROUNDS = 8
 _CLASH = "another of these edits gives the same value something else"

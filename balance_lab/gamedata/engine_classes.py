@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from balance_lab.formulas.conversion import coerce
-from balance_lab.formulas.machine import f32
-from balance_lab.formulas.values import ScriptError, Type, Unknown
+from balance_lab.formulas.runtime.conversion import coerce
+from balance_lab.formulas.runtime.machine import f32
+from balance_lab.formulas.runtime.values import ScriptError, Type, Unknown
 from balance_lab.gamedata.value import Limits
 
 

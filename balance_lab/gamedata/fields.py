@@ -10,7 +10,7 @@ from balance_lab.errors import suggest
 from balance_lab.gamedata.address import Step, parse_steps
 from balance_lab.gamedata.extraction import Place, Placed
 from balance_lab.gamedata.project import Project
-from balance_lab.gamedata.reaching import reach
+from balance_lab.gamedata.row_paths import reach
 from balance_lab.gamedata.value import Branch, Scalar, Tree, Value
 
 Children: TypeAlias = dict[str | int, Tree]

@@ -1,7 +1,7 @@
 """Everything under one file or address."""
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.formulas.curve import Curve
+from balance_lab.formulas.runtime.curve import Curve
 from balance_lab.gamedata.address import Sample
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.script_listing import Candidate, candidate_formulas

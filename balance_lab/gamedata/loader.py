@@ -6,17 +6,17 @@ from functools import partial
 from typing import Any, TypeVar
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.formats.csv_text import Table, parse_table
+from balance_lab.formats.csv_text import CsvTable, parse_table
 from balance_lab.formats.json_text import parse_json
 from balance_lab.formats.resource_text import Document, Section, parse_resource
 from balance_lab.formats.terms import Source, Term
-from balance_lab.formulas.curve import curve_from
-from balance_lab.formulas.script import Member, ScriptClass
-from balance_lab.formulas.values import Unknown
+from balance_lab.formulas.interpreter.script import Member, ScriptClass
+from balance_lab.formulas.runtime.curve import curve_from
+from balance_lab.formulas.runtime.values import Unknown
 from balance_lab.gamedata.building import build
-from balance_lab.gamedata.changers import Changers
 from balance_lab.gamedata.engine_classes import ancestry
 from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, Folder, suffix
+from balance_lab.gamedata.mutators import Changers
 from balance_lab.gamedata.records import Asset, Layer, Record
 from balance_lab.gamedata.scenes import IMPORTED, Node, lay_out
 from balance_lab.gamedata.term_values import evaluate
@@ -85,9 +85,11 @@ class ProjectLoader:
         """A `.tres` or `.tscn` file that the engine would load."""
         return self._once("document", path, lambda: self._checked(self.parsed(path)))
 
-    def table(self, path: str) -> Table:
-        def parse(source: Source) -> Table:
-            return Table("", parse_json(source)) if suffix(path) == ".json" else parse_table(source)
+    def table(self, path: str) -> CsvTable:
+        def parse(source: Source) -> CsvTable:
+            return (
+                CsvTable("", parse_json(source)) if suffix(path) == ".json" else parse_table(source)
+            )
 
         return self._once("table", path, lambda: self.folder.parsed(self.source(path), parse))
 

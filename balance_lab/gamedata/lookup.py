@@ -5,17 +5,17 @@ import re
 from itertools import count
 
 from balance_lab.errors import BalanceLabError, suggest
-from balance_lab.formulas.interpreter import doubt_function
-from balance_lab.formulas.script import Instance, ScriptClass
-from balance_lab.formulas.values import Array, Dictionary, Object, Unknown, trusted
+from balance_lab.formulas.interpreter.objects import doubt_function
+from balance_lab.formulas.interpreter.script import Instance, ScriptClass
+from balance_lab.formulas.runtime.values import Array, Dictionary, Object, Unknown, trusted
 from balance_lab.gamedata.address import EXAMPLE, parse_steps, split
 from balance_lab.gamedata.building import node_references
 from balance_lab.gamedata.folder import TABLE_SUFFIXES, suffix
 from balance_lab.gamedata.loader import NOT_READ, ProjectLoader
+from balance_lab.gamedata.locations import Spot
 from balance_lab.gamedata.records import Asset, Record
 from balance_lab.gamedata.scenes import node_path
 from balance_lab.gamedata.script_address import Found, find_in_script, script_roots
-from balance_lab.gamedata.spots import Spot
 from balance_lab.gamedata.value import Branch, Tree
 from balance_lab.gamedata.walker import Walker
 

@@ -11,15 +11,15 @@ from pathlib import Path
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.files import write_atomically
-from balance_lab.formulas.script import Instance
-from balance_lab.gamedata import editing, fitting
+from balance_lab.formulas.interpreter.script import Instance
+from balance_lab.gamedata import editing, value_checks
 from balance_lab.gamedata.address import resource_path, split, split_assignment
 from balance_lab.gamedata.bound_formula import BoundFormula, bind_formula
 from balance_lab.gamedata.folder import Folder
 from balance_lab.gamedata.loader import ProjectLoader
+from balance_lab.gamedata.locations import Spot
 from balance_lab.gamedata.lookup import Lookup
 from balance_lab.gamedata.sharing import describe, find_users
-from balance_lab.gamedata.spots import Spot
 from balance_lab.gamedata.value import Branch, Scalar, Tree, Value, leaves
 
 
@@ -99,7 +99,7 @@ class Project:
         """`ADDRESS=VALUE` as the address that is printed, and a value of the type held there."""
         address, text = split_assignment(assignment)
         spot = self.spot(self.from_here(address))
-        new = fitting.fit(spot, fitting.parse(spot, text))
+        new = value_checks.fit(spot, value_checks.parse(spot, text))
         return spot.address, str(new) if isinstance(new, str) else new
 
     def edited(self, values: Mapping[str, Scalar]) -> "Project":
@@ -139,7 +139,7 @@ class Project:
         edits = []
         for address, new in self._changed.items():
             before, after = self._original.spot(address), self.lookup.spot(address)
-            if not fitting.same(before.value, new):
+            if not value_checks.same(before.value, new):
                 old, notes = before.as_value().value, tuple(self._notes(before, after))
                 plain = str(new) if isinstance(new, str) else new
                 edits.append(Edit(after.address, old, plain, after.file, after.line, notes))

@@ -5,8 +5,8 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from balance_lab.formats.resource_text import Document, Property, Section
-from balance_lab.formulas.place import Place
-from balance_lab.formulas.values import Unknown
+from balance_lab.formulas.interpreter.place import Place
+from balance_lab.formulas.runtime.values import Unknown
 
 
 @dataclass(frozen=True)

@@ -11,16 +11,16 @@ from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.formats.gdscript import Node
 from balance_lab.formats.gdscript.literals import spell
 from balance_lab.formats.numbers import spell_float
-from balance_lab.formulas.calling import constant_value
-from balance_lab.formulas.conversion import type_of
-from balance_lab.formulas.frame import initial_value
-from balance_lab.formulas.inputs import Formula
-from balance_lab.formulas.interpreter import get_property, instantiate
-from balance_lab.formulas.place import Place
-from balance_lab.formulas.script import Function, Instance, Member, ScriptClass
-from balance_lab.formulas.sites import Site, sites_of
-from balance_lab.formulas.static_types import Scope
-from balance_lab.formulas.values import FLOAT, VARIANT, Type, Unknown
+from balance_lab.formulas.analysis.inputs import Formula
+from balance_lab.formulas.analysis.sites import Site, sites_of
+from balance_lab.formulas.analysis.static_types import Scope
+from balance_lab.formulas.interpreter.calling import constant_value
+from balance_lab.formulas.interpreter.frame import initial_value
+from balance_lab.formulas.interpreter.objects import get_property, instantiate
+from balance_lab.formulas.interpreter.place import Place
+from balance_lab.formulas.interpreter.script import Function, Instance, Member, ScriptClass
+from balance_lab.formulas.runtime.conversion import type_of
+from balance_lab.formulas.runtime.values import FLOAT, VARIANT, Type, Unknown
 from balance_lab.gamedata.value import Limits, Scalar
 
 _NAME = re.compile(r"[^.\[/#@]*")

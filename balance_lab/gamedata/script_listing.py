@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from balance_lab.formats.gdscript import Node
 from balance_lab.formats.gdscript.printing import show
-from balance_lab.formulas import library
-from balance_lab.formulas.script import ScriptClass
-from balance_lab.formulas.sites import Site, sites_of
+from balance_lab.formulas.analysis.sites import Site, sites_of
+from balance_lab.formulas.interpreter.script import ScriptClass
+from balance_lab.formulas.runtime import library
 
 _ARITHMETIC = ("+", "-", "*", "/", "%", "**")
 _MATHS = frozenset({*library.FUNCTIONS, *library.SELECTORS, *library.RANDOM_NAMES, "sample"})

@@ -7,16 +7,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.formulas.script import Enum, ScriptClass
-from balance_lab.formulas.values import Unknown
+from balance_lab.formulas.interpreter.script import Enum, ScriptClass
+from balance_lab.formulas.runtime.values import Unknown
 from balance_lab.gamedata.folder import TABLE_SUFFIXES, suffix
 from balance_lab.gamedata.loader import NOT_READ
+from balance_lab.gamedata.locations import Spot
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.records import Record
 from balance_lab.gamedata.relevance import is_noise
 from balance_lab.gamedata.scenes import node_path
 from balance_lab.gamedata.script_listing import Candidate, candidate_formulas
-from balance_lab.gamedata.spots import Spot
 from balance_lab.gamedata.value import Branch, Tree, Value, leaves
 
 _PLAIN_NUMBER = re.compile(r"-?[0-9][0-9._]*")

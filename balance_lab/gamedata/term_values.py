@@ -8,9 +8,14 @@ from balance_lab.errors import BalanceLabError
 from balance_lab.formats.numbers import spell_float
 from balance_lab.formats.resource_values import numbers, quote
 from balance_lab.formats.terms import MAX_DEPTH, Term
-from balance_lab.formulas.conversion import BUILT_IN_TYPES, coerce, flat_numbers, make_struct
-from balance_lab.formulas.machine import f32
-from balance_lab.formulas.values import (
+from balance_lab.formulas.runtime.conversion import (
+    BUILT_IN_TYPES,
+    coerce,
+    flat_numbers,
+    make_struct,
+)
+from balance_lab.formulas.runtime.machine import f32
+from balance_lab.formulas.runtime.values import (
     PACKED_ITEMS,
     STRUCT_FIELDS,
     VARIANT,

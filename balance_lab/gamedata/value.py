@@ -1,10 +1,11 @@
 """What an address resolves to: a value that knows its origin, or a branch of them."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypeVar
 
-from balance_lab.formulas.hints import Limits as Limits
+from balance_lab.formulas.interpreter.hints import Limits as Limits
 
 Scalar: TypeAlias = bool | int | float | str
 Origin: TypeAlias = Literal["file", "inherited", "script_default", "fallback", "unknown"]
@@ -46,3 +47,11 @@ def leaves(tree: Tree) -> Iterator[Value]:
     elif tree is not None:
         for child in tree.children.values():
             yield from leaves(child)
+
+
+Known = TypeVar("Known", bound=Scalar | None)
+
+
+def in_json(value: Known) -> Known | str:
+    """JSON has no infinity or NaN, and null stands for unknown."""
+    return repr(value) if isinstance(value, float) and not math.isfinite(value) else value

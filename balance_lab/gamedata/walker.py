@@ -8,11 +8,11 @@ from typing import Any
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.formats.resource_values import ValueParser
 from balance_lab.formats.terms import Source, Term
-from balance_lab.formulas.curve import Curve
-from balance_lab.formulas.interpreter import get_property
-from balance_lab.formulas.place import Place
-from balance_lab.formulas.script import Instance
-from balance_lab.formulas.values import (
+from balance_lab.formulas.interpreter.objects import get_property
+from balance_lab.formulas.interpreter.place import Place
+from balance_lab.formulas.interpreter.script import Instance
+from balance_lab.formulas.runtime.curve import Curve
+from balance_lab.formulas.runtime.values import (
     VARIANT,
     Array,
     Dictionary,
@@ -25,12 +25,12 @@ from balance_lab.formulas.values import (
 )
 from balance_lab.gamedata.address import Sample, Step, join
 from balance_lab.gamedata.building import CURVE_DATA
-from balance_lab.gamedata.changers import further
 from balance_lab.gamedata.engine_classes import ancestry, built_ins
 from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, composed, suffix
 from balance_lab.gamedata.loader import ProjectLoader
+from balance_lab.gamedata.locations import Slot, Spot, inner_terms
+from balance_lab.gamedata.mutators import further
 from balance_lab.gamedata.records import Asset, Record
-from balance_lab.gamedata.spots import Slot, Spot, inner_terms
 from balance_lab.gamedata.term_values import evaluate, spell_scalar
 
 _EDITOR_ONLY = ("metadata/", "resource_", "editor_", "unique_name_in_owner")

@@ -2,7 +2,7 @@
 
 from typing import Any, TypeVar
 
-from balance_lab.formulas import rng
+from balance_lab.formulas.runtime import rng
 from balance_lab.jit import kernel
 from balance_lab.model.lists import Items, Pool
 from balance_lab.model.memory import Record

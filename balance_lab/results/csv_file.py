@@ -5,14 +5,14 @@ import io
 import re
 
 from balance_lab.gamedata.value import Scalar
-from balance_lab.results.tables import Table
+from balance_lab.results.tables import ResultTable
 
 # A text that starts with the mark gets one too, so that dropping one mark always gives it back.
 _FORMULA = re.compile(r"[\t\r\n']|\s*[-+=@]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?")
 
 
-def csv_bytes(table: Table) -> bytes:
+def csv_bytes(table: ResultTable) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(table.columns)

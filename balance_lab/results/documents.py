@@ -2,7 +2,7 @@
 
 from typing import Literal, NotRequired, TypedDict
 
-from balance_lab.studies.documents import Header
+from balance_lab.lab.documents import Header
 
 
 class ErrorDetail(TypedDict):

@@ -8,9 +8,9 @@ from typing import Any, Literal, TypeAlias
 import jsonschema
 
 from balance_lab.errors import BalanceLabError
+from balance_lab.lab.stored import read_json, too_new
 from balance_lab.results.saving import META_NAME
 from balance_lab.results.schema import document_name, has_schema, shipped_schema
-from balance_lab.studies.stored import read_json, too_new
 
 MAX_FILES = 500
 

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.lab.documents import Header
 from balance_lab.results.database import connect, identifier, literal, storable
 from balance_lab.results.folder import is_shown, read_result
 from balance_lab.results.schema import has_schema
-from balance_lab.results.tables import Table, tables_of
-from balance_lab.studies.documents import Header
+from balance_lab.results.tables import ResultTable, tables_of
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -112,7 +112,7 @@ def _open_folder(
     return list(names.values()), unreadable
 
 
-def _saved_tables(files: list[Path]) -> Iterator[Table]:
+def _saved_tables(files: list[Path]) -> Iterator[ResultTable]:
     """Each result's tables are named after its file, so a renamed copy can sit beside it."""
     taken = set()
     for file in files:
@@ -125,7 +125,7 @@ def _saved_tables(files: list[Path]) -> Iterator[Table]:
             raise BalanceLabError(found.reason, file=str(file))
 
 
-def _load(database: "DuckDBPyConnection", table: Table) -> None:
+def _load(database: "DuckDBPyConnection", table: ResultTable) -> None:
     """By way of a file, since DuckDB takes rows from Python one at a time."""
     types = {name: _TYPES[kind] for name, kind in table.columns.items()}
     columns = ", ".join(f"{identifier(name)} {kind}" for name, kind in types.items())

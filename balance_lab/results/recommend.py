@@ -6,10 +6,11 @@ from pathlib import Path
 import jsonschema
 
 from balance_lab.errors import BalanceLabError
+from balance_lab.lab.stored import read_json, refuse_newer
 from balance_lab.results.schema import shipped_schema
-from balance_lab.studies import recommend as study
-from balance_lab.studies.stored import read_json, refuse_newer
-from balance_lab.studies.tuning.documents import RecommendResult, SweepResult
+from balance_lab.studies.recommend import study
+from balance_lab.studies.recommend.documents import RecommendResult
+from balance_lab.studies.sweep.documents import SweepResult
 
 
 def recommend(

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 from balance_lab import __version__
 from balance_lab.errors import BalanceLabError
 from balance_lab.files import write_atomically
+from balance_lab.lab.stored import read_json, too_new
 from balance_lab.results import strict_json
 from balance_lab.results.documents import MetaResult, Saved
 from balance_lab.results.schema import document_name, has_schema
-from balance_lab.studies.stored import read_json, too_new
 
 if TYPE_CHECKING:
     from balance_lab.results.run_log import RunLog

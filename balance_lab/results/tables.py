@@ -23,7 +23,7 @@ _KINDS: dict[type, str] = {bool: "boolean", int: "integer", float: "number", str
 
 
 @dataclass
-class Table:
+class ResultTable:
     name: str
     columns: dict[str, Kind] = field(default_factory=dict)
     rows: list[list[Scalar | None]] = field(default_factory=list)
@@ -32,7 +32,7 @@ class Table:
 
 @dataclass
 class _Layout:
-    table: Table
+    table: ResultTable
     is_map: bool
     handed_down: list[str] = field(default_factory=list)  # the columns that inner tables repeat
     inherited: list[str] = field(default_factory=list)
@@ -42,7 +42,7 @@ class _Layout:
     inner: list[tuple[Keys, "_Layout"]] = field(default_factory=list)
 
 
-def tables_of(result: Mapping[str, Any], prefix: str) -> list[Table]:
+def tables_of(result: Mapping[str, Any], prefix: str) -> list[ResultTable]:
     """Every table that this command can have, with the rows that this result has."""
     schema = shipped_schema(result["command"])
     designer = _Designer(prefix, schema.get("$defs", {}))
@@ -62,7 +62,7 @@ class _Designer:
     def __init__(self, command: str, definitions: Mapping[str, Schema]) -> None:
         self._command = command
         self._definitions = definitions
-        self.tables: dict[str, Table] = {}
+        self.tables: dict[str, ResultTable] = {}
 
     def layout(
         self, path: Keys, item: Schema, outer: _Layout | None, is_map: bool, within: tuple[str, ...]
@@ -72,7 +72,7 @@ class _Designer:
         parts = list(self._parts((), item, within))
         # A list of lists, or a map of maps, is one table. Its outer level only adds a column.
         is_outer_level = any(not keys and _members(schema) for keys, schema, _ in parts)
-        layout = _Layout(Table(name), is_map)
+        layout = _Layout(ResultTable(name), is_map)
         if not is_outer_level:
             self.tables[name] = layout.table
 

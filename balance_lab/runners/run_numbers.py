@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from balance_lab.formulas.machine import wrap64
+from balance_lab.formulas.runtime.machine import wrap64
 from balance_lab.runners.seeds import _FIRST, _GOLDEN, _SECOND, Phase, mix, name_key
 
 # A seed made some other way gives a number under this once in 2^32 times.

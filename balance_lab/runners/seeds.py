@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from balance_lab.formulas.machine import shift_in_zeros, wrap64
+from balance_lab.formulas.runtime.machine import shift_in_zeros, wrap64
 from balance_lab.jit import kernel
 
 Phase: TypeAlias = Literal["search", "confirm", "signoff"]

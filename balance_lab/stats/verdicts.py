@@ -7,7 +7,7 @@ from balance_lab.stats.interval import ALPHA, Interval
 from balance_lab.stats.rates import wilson
 
 Rule: TypeAlias = Literal["search", "signoff"]
-Verdict: TypeAlias = Literal["OK", "INCONCLUSIVE", "TOO_LOW", "TOO_HIGH"]
+BandVerdict: TypeAlias = Literal["OK", "INCONCLUSIVE", "TOO_LOW", "TOO_HIGH"]
 Band: TypeAlias = tuple[float, float]  # both ends are inside; an open end is infinite
 
 SEARCH_MIN_RUNS = 100
@@ -18,7 +18,7 @@ def rule_for(runs: int) -> Rule:
     return "signoff" if runs >= SIGNOFF_MIN_RUNS else "search"
 
 
-def judge(interval: Interval, band: Band, rule: Rule, n: int) -> Verdict:
+def judge(interval: Interval, band: Band, rule: Rule, n: int) -> BandVerdict:
     """Search passes an interval that overlaps the band; sign-off, only one that lies inside it."""
     low, high = band
     if interval.high < low:
@@ -30,7 +30,7 @@ def judge(interval: Interval, band: Band, rule: Rule, n: int) -> Verdict:
     return "OK" if n and low <= interval.low and interval.high <= high else "INCONCLUSIVE"
 
 
-def judge_either_way(intervals: Iterable[Interval], band: Band, rule: Rule, n: int) -> Verdict:
+def judge_either_way(intervals: Iterable[Interval], band: Band, rule: Rule, n: int) -> BandVerdict:
     """The verdict that every way of counting the unknown runs agrees on, else INCONCLUSIVE."""
     verdicts = {judge(interval, band, rule, n) for interval in intervals}
     return verdicts.pop() if len(verdicts) == 1 else "INCONCLUSIVE"

@@ -1,1 +1,1 @@
-"""Plain functions from a lab to a result. They never print."""
+"""A folder for each command that plays. `study.py` has its function, from a lab to a result."""

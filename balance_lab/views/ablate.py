@@ -8,7 +8,7 @@ from balance_lab.views.console import plain, table
 from balance_lab.views.framing import show_heading, show_limits
 
 if TYPE_CHECKING:
-    from balance_lab.studies.ablate import AblatedCell, AblatedItem, AblateResult
+    from balance_lab.studies.ablate.study import AblatedCell, AblatedItem, AblateResult
 
 _COLOURS = {"NO_EFFECT": "yellow", "HURTS": "red", "HELPS": "green"}
 

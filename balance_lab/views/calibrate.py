@@ -3,12 +3,12 @@
 from rich.console import Console
 from rich.text import Text
 
-from balance_lab.studies.calibrate import CalibrateResult, MetricComparison
-from balance_lab.studies.calibration.cells_file import WIN_RATE
-from balance_lab.studies.calibration.extraction_check import ExtractionCheck
-from balance_lab.studies.calibration.record import RECORD_FILE
-from balance_lab.studies.matrix.unfinished import any_broke
-from balance_lab.studies.regression.words import cell_name
+from balance_lab.format import cell_name
+from balance_lab.sampling.unfinished import any_broke
+from balance_lab.studies.calibrate.cells_file import WIN_RATE
+from balance_lab.studies.calibrate.extraction_check import ExtractionCheck
+from balance_lab.studies.calibrate.record import RECORD_FILE
+from balance_lab.studies.calibrate.study import CalibrateResult, MetricComparison
 from balance_lab.views.console import plain, table
 from balance_lab.views.unfinished import show_unfinished
 from balance_lab.views.wording import count, number, percent, what_if_lines

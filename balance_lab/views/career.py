@@ -6,9 +6,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from balance_lab.studies.career import CareerResult
-from balance_lab.studies.careers.figures import PlayerKey, PlayerResult
-from balance_lab.studies.careers.flags import Flag
+from balance_lab.studies.career.figures import PlayerKey, PlayerResult
+from balance_lab.studies.career.flags import Flag
+from balance_lab.studies.career.study import CareerResult
 from balance_lab.views.console import plain, symbol, table
 from balance_lab.views.framing import show_heading, show_limits
 from balance_lab.views.long_game import show_lost_runs, show_targets, with_interval

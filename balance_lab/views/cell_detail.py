@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from rich.cells import cell_len
 from rich.console import Console
 
-from balance_lab.studies.matrix.cell_result import CellResult
-from balance_lab.studies.matrix.standing import PICKS, Pick
+from balance_lab.sampling.cell_result import CellResult
+from balance_lab.sampling.notable_runs import PICKS, Pick
 from balance_lab.views.console import plain, table
 from balance_lab.views.wording import GAP, clock, number, percent, player_namer
 

@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from balance_lab.studies.tuning.documents import ComparedCell, CompareResult, Difference
+from balance_lab.studies.compare.documents import ComparedCell, CompareResult, Difference
 from balance_lab.views import tuning_words as words
 from balance_lab.views.console import plain, table
 from balance_lab.views.unfinished import show_unfinished

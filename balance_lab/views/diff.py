@@ -2,14 +2,9 @@
 
 from rich.console import Console
 
-from balance_lab.studies.diff import DiffResult
-from balance_lab.studies.regression.words import (
-    cell_name,
-    change,
-    comparison_line,
-    figure,
-    side_name,
-)
+from balance_lab.format import cell_name, figure
+from balance_lab.studies.diff.study import DiffResult
+from balance_lab.studies.diff.words import change, comparison_line, side_name
 from balance_lab.views.console import plain, table
 from balance_lab.views.wording import verdict_text
 

@@ -8,7 +8,7 @@ from balance_lab.views.console import plain, table
 from balance_lab.views.wording import count
 
 if TYPE_CHECKING:
-    from balance_lab.studies.distributions.documents import (
+    from balance_lab.studies.disttest.documents import (
         DistributionResult,
         DisttestResult,
         FitTest,

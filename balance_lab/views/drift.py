@@ -10,7 +10,7 @@ from balance_lab.views.framing import show_heading, show_limits
 from balance_lab.views.wording import count
 
 if TYPE_CHECKING:
-    from balance_lab.studies.drift import DriftPoint, DriftResult
+    from balance_lab.studies.drift.study import DriftPoint, DriftResult
 
 GENERATIONS_SHOWN = 4
 _LEGEND = """\

@@ -2,7 +2,7 @@
 
 from rich.console import Console
 
-from balance_lab.studies.set_values import SetResult
+from balance_lab.editing.set_values import SetResult
 from balance_lab.views.console import plain
 from balance_lab.views.values import shown
 from balance_lab.views.wording import count

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from rich.console import Console
 
-from balance_lab.studies.inspect import InspectedValue, InspectResult
+from balance_lab.editing.inspect import InspectedValue, InspectResult
 from balance_lab.views.console import plain
 from balance_lab.views.values import shown
 from balance_lab.views.wording import count

@@ -7,7 +7,7 @@ from typing import cast
 from rich.console import Console
 from rich.table import Table
 
-from balance_lab.studies.tuning.documents import (
+from balance_lab.studies.tune.documents import (
     Candidate,
     Confirmation,
     Fix,
@@ -15,7 +15,7 @@ from balance_lab.studies.tuning.documents import (
     Objective,
     TuneResult,
 )
-from balance_lab.studies.tuning.scoring import FULL_MARGIN
+from balance_lab.studies.tune.scoring import FULL_MARGIN
 from balance_lab.views import tuning_words as words
 from balance_lab.views.console import plain, table
 from balance_lab.views.edits import show_diff

@@ -11,7 +11,7 @@ from balance_lab.views.console import plain
 from balance_lab.views.wording import LIMITS_LINE, count, provenance, what_if_lines
 
 if TYPE_CHECKING:
-    from balance_lab.studies.documents import PlayHeader
+    from balance_lab.lab.documents import PlayHeader
 
 RULES = {
     "search": "Search rule: OK when the interval overlaps the band. "

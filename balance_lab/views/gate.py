@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 
-from balance_lab.studies.signoff.result import GateResult
+from balance_lab.studies.gate.result import GateResult
 from balance_lab.views.console import plain
 from balance_lab.views.gate_wording import STATUS_WORDS, capped, change_line, headline
 from balance_lab.views.wording import LIMITS_LINE, count, provenance, what_if_lines

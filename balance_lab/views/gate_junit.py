@@ -3,7 +3,7 @@
 import re
 from xml.etree import ElementTree
 
-from balance_lab.studies.signoff.result import GateResult
+from balance_lab.studies.gate.result import GateResult
 
 _SUITE = "balance_lab.gate"
 # XML 1.0 has no way to write these, not even as entities.

@@ -4,11 +4,12 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 
-from balance_lab.studies.regression.comparison import Move
-from balance_lab.studies.regression.saved import key_of
-from balance_lab.studies.regression.words import change, figure, player_name
-from balance_lab.studies.signoff.check import Check
-from balance_lab.studies.signoff.result import ChangedValue, GateResult, SinceSnapshot
+from balance_lab.format import figure, player_name
+from balance_lab.studies.diff.comparison import Move
+from balance_lab.studies.diff.saved import key_of
+from balance_lab.studies.diff.words import change
+from balance_lab.studies.gate.check import Check
+from balance_lab.studies.gate.result import ChangedValue, GateResult, SinceSnapshot
 from balance_lab.views.console import printable
 from balance_lab.views.gate_wording import STATUS_WORDS, capped, change_line, headline
 from balance_lab.views.wording import LIMITS_LINE, count, provenance

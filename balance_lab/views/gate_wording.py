@@ -3,7 +3,7 @@
 import json
 
 from balance_lab.gamedata.value import Scalar
-from balance_lab.studies.signoff.result import ChangedValue, GateResult
+from balance_lab.studies.gate.result import ChangedValue, GateResult
 
 STATUS_WORDS = {"passed": "pass", "failed": "FAIL", "skipped": "skip", "not_run": "not run"}
 

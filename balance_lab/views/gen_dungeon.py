@@ -9,7 +9,7 @@ from balance_lab.views.framing import show_heading, show_limits
 from balance_lab.views.new_file import show_new_file
 
 if TYPE_CHECKING:
-    from balance_lab.studies.content.dungeon_documents import Dungeon, GenDungeonResult
+    from balance_lab.studies.gen_dungeon.documents import Dungeon, GenDungeonResult
 
 _ADVICE = {
     "too_few_rooms": "Raise `size`, or lower `room_size` or `rooms`.",

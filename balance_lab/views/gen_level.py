@@ -11,7 +11,7 @@ from balance_lab.views.new_file import show_new_file
 from balance_lab.views.wording import count
 
 if TYPE_CHECKING:
-    from balance_lab.studies.content.level_documents import GenLevelResult
+    from balance_lab.studies.gen_level.documents import GenLevelResult
 
 SHOWN_ROWS = 6
 

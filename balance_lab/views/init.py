@@ -3,8 +3,8 @@
 from rich.console import Console
 
 from balance_lab.plan.document import PLAN_NAME
-from balance_lab.studies.init import AUDIT, PROPOSALS, InitResult
-from balance_lab.studies.starting.plan_text import BOT, MODEL, some
+from balance_lab.scaffold.init import AUDIT, PROPOSALS, InitResult
+from balance_lab.scaffold.plan_text import BOT, MODEL, some
 from balance_lab.views.console import plain, table
 
 _PURPOSES = {

@@ -6,7 +6,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
-from balance_lab.studies.inspect import InspectedValue, InspectResult
+from balance_lab.editing.inspect import InspectedValue, InspectResult
 from balance_lab.views.console import plain
 from balance_lab.views.fallbacks import find_gaps, show_gaps
 from balance_lab.views.survey import show_survey

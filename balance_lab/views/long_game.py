@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from rich.console import Console
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.studies.careers.playing import LostRuns
-from balance_lab.studies.careers.resampling import Figure
-from balance_lab.studies.matrix.cell_result import TargetResult, target_name
+from balance_lab.format import target_name
+from balance_lab.sampling.cell_result import TargetResult
+from balance_lab.studies.career.career_player import LostRuns
+from balance_lab.studies.career.resampling import Figure
 from balance_lab.views.console import plain, table
 from balance_lab.views.wording import count, number, verdict_text
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.text import Text
 
-from balance_lab.studies.matchups import MatchupCell, MatchupsResult
-from balance_lab.studies.standings import Pairing, Score, Tally
+from balance_lab.studies.matchups.round_robin import Pairing, Score, Tally
+from balance_lab.studies.matchups.study import MatchupCell, MatchupsResult
 from balance_lab.views.console import plain, table
 from balance_lab.views.framing import RULES, show_heading, show_limits
 from balance_lab.views.wording import count, verdict_style, verdict_text

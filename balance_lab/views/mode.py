@@ -2,7 +2,7 @@
 
 from rich.console import Console
 
-from balance_lab.studies.mode import ModeResult
+from balance_lab.studies.mode.study import ModeResult
 from balance_lab.views import simulate
 from balance_lab.views.console import plain
 

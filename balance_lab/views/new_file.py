@@ -8,7 +8,7 @@ from balance_lab.views.console import plain
 from balance_lab.views.edits import show_diff
 
 if TYPE_CHECKING:
-    from balance_lab.studies.content.new_file import NewFile
+    from balance_lab.studies.new_file import NewFile
 
 
 def show_new_file(file: "NewFile", written: bool, console: Console) -> None:

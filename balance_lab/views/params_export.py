@@ -2,7 +2,7 @@
 
 from rich.console import Console
 
-from balance_lab.studies.params import ParamsExportResult
+from balance_lab.editing.params import ParamsExportResult
 
 
 def show(result: ParamsExportResult, console: Console) -> None:

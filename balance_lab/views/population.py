@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from rich.console import Console
 from rich.table import Table
 
-from balance_lab.studies.careers.resampling import Figure
-from balance_lab.studies.population import DayResult, PopulationResult
-from balance_lab.studies.populations.settings import EVERYONE
+from balance_lab.studies.career.resampling import Figure
+from balance_lab.studies.population.settings import EVERYONE
+from balance_lab.studies.population.study import DayResult, PopulationResult
 from balance_lab.views.console import plain, symbol, table
 from balance_lab.views.framing import show_heading, show_limits
 from balance_lab.views.long_game import show_lost_runs, show_targets

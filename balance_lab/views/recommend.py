@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.table import Table
 
-from balance_lab.studies.tuning.documents import Advice, RecommendResult, Series, Surrogate
+from balance_lab.sampling.documents import Series
+from balance_lab.studies.recommend.documents import Advice, RecommendResult, Surrogate
 from balance_lab.views import tuning_words as words
 from balance_lab.views.console import plain, table
 from balance_lab.views.wording import LIMITS_LINE, percent

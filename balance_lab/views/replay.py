@@ -7,7 +7,7 @@ from rich.text import Text
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.plan.cells import CAMPAIGN, DEFAULT
-from balance_lab.studies.replay import ReplayResult
+from balance_lab.studies.replay.study import ReplayResult
 from balance_lab.views.console import plain
 from balance_lab.views.unfinished import show_unfinished
 from balance_lab.views.wording import clock, count, number, provenance, what_if_lines

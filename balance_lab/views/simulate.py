@@ -6,11 +6,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from balance_lab.sampling.cell_result import CellKey, CellResult, TargetResult
 from balance_lab.stats.verdicts import SEARCH_MIN_RUNS
-from balance_lab.studies.matrix.cell_result import CellKey, CellResult, TargetResult
-from balance_lab.studies.matrix.groups import Grouping, hardest_first
-from balance_lab.studies.matrix.robustness import Robustness
-from balance_lab.studies.simulate import SimulateResult
+from balance_lab.studies.simulate.groups import Grouping, hardest_first
+from balance_lab.studies.simulate.robustness import Robustness
+from balance_lab.studies.simulate.study import SimulateResult
 from balance_lab.views.cell_detail import show_detail
 from balance_lab.views.console import plain, table
 from balance_lab.views.framing import RULES

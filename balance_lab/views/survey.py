@@ -7,8 +7,8 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
+from balance_lab.editing.inspect import CatalogRow, InspectedValue, InspectResult
 from balance_lab.gamedata.relevance import is_play
-from balance_lab.studies.inspect import CatalogRow, InspectedValue, InspectResult
 from balance_lab.views.console import plain, table
 from balance_lab.views.values import shown
 from balance_lab.views.wording import count

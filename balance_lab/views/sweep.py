@@ -2,9 +2,9 @@
 
 from rich.console import Console
 
-from balance_lab.studies.tuning.advice import advise
-from balance_lab.studies.tuning.bench import is_miss
-from balance_lab.studies.tuning.documents import SweepPoint, SweepResult
+from balance_lab.sampling.sample import is_miss
+from balance_lab.studies.recommend.advice import advise
+from balance_lab.studies.sweep.documents import SweepPoint, SweepResult
 from balance_lab.views import tuning_words as words
 from balance_lab.views.console import plain, table
 from balance_lab.views.recommend import show_range, show_rule

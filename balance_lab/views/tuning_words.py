@@ -5,15 +5,9 @@ from collections.abc import Iterable, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from balance_lab.studies.set_values import MadeEdit
-from balance_lab.studies.tuning.documents import (
-    CheckedCell,
-    GroupKey,
-    MeasureKey,
-    Reading,
-    Series,
-    ValueChange,
-)
+from balance_lab.lab.documents import MadeEdit, ValueChange
+from balance_lab.sampling.documents import GroupKey, MeasureKey, Reading, Series
+from balance_lab.studies.tune.documents import CheckedCell
 from balance_lab.views.console import plain
 from balance_lab.views.values import shown
 from balance_lab.views.wording import count, number, percent, verdict_text

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from rich.console import Console
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.studies.matrix.unfinished import Unfinished
-from balance_lab.studies.tuning.documents import Trouble
+from balance_lab.sampling.documents import Trouble
+from balance_lab.sampling.unfinished import Unfinished
 from balance_lab.views.console import plain
 from balance_lab.views.wording import count
 

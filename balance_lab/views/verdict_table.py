@@ -8,9 +8,10 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from balance_lab.format import target_name
 from balance_lab.plan.targets import WIN_RATE
-from balance_lab.studies.matrix.cell_result import CellResult, TargetResult, target_name
-from balance_lab.studies.matrix.matrix import LevelResult
+from balance_lab.sampling.cell_result import CellResult, TargetResult
+from balance_lab.sampling.matrix import LevelResult
 from balance_lab.views.band_plot import BandPlot, Span
 from balance_lab.views.console import plain, table
 from balance_lab.views.wording import (

@@ -8,8 +8,8 @@ from rich.text import Text
 from balance_lab.views.console import plain
 
 if TYPE_CHECKING:
-    from balance_lab.studies.documents import PlayHeader
-    from balance_lab.studies.matrix.cell_result import CellKey
+    from balance_lab.lab.documents import PlayHeader
+    from balance_lab.sampling.cell_result import CellKey
 
 GAP = 3  # between two columns of a table
 LIMITS_LINE = "Results compare designs under assumed players. They do not predict real players."

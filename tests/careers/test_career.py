@@ -5,11 +5,11 @@ import pytest
 
 from balance_lab import BalanceLabError, career
 from balance_lab.errors import RunError
-from balance_lab.studies.careers.diary import Diary
-from balance_lab.studies.careers.playing import Arena
-from balance_lab.studies.careers.resampling import Resampler, interval_of
-from balance_lab.studies.careers.rules import Rules
-from balance_lab.studies.careers.settings import habits_of
+from balance_lab.studies.career.career_log import CareerLog
+from balance_lab.studies.career.career_player import CareerPlayer
+from balance_lab.studies.career.resampling import Resampler, interval_of
+from balance_lab.studies.career.rules import Rules
+from balance_lab.studies.career.settings import habits_of
 from tests.careers.toy import BINDINGS, CAREER, CHANCES, SHOP, every_level
 from tests.cli.running import balance_lab
 
@@ -19,9 +19,9 @@ SPENDS_ALL = (
 )
 
 
-def diary(lab, numbers=range(200), style="average"):
-    return Diary(
-        Arena(lab, Rules(lab.plan, lab.data)), habits_of(lab.plan, style, "touch"), numbers
+def log(lab, numbers=range(200), style="average"):
+    return CareerLog(
+        CareerPlayer(lab, Rules(lab.plan, lab.data)), habits_of(lab.plan, style, "touch"), numbers
     )
 
 
@@ -94,15 +94,15 @@ def test_never_is_a_share_and_not_a_time(toy):
 
 def test_a_career_does_not_depend_on_those_beside_it(toy):
     lab = toy()
-    assert (diary(lab).bought_minute[150:] == diary(lab, range(150, 200)).bought_minute).all()
+    assert (log(lab).bought_minute[150:] == log(lab, range(150, 200)).bought_minute).all()
     alone, together = career(lab, styles="average", runs=50), career(lab, runs=50)
     assert alone["players"] == together["players"][1:]
     assert career(toy(seed=1), runs=50)["players"] != together["players"]
 
 
 def test_choices_after_a_loss_follow_the_weights(toy):
-    habits = "[career.style.average]\nafter_loss = { retry = 5, replay = 3, mode = 2 }\n"
-    runs = diary(toy(every_level("chance", 0.3), habits), range(1000)).runs
+    profile = "[career.style.average]\nafter_loss = { retry = 5, replay = 3, mode = 2 }\n"
+    runs = log(toy(every_level("chance", 0.3), profile), range(1000)).runs
     lost = runs["at_frontier"] & ~runs["won"] & (runs["stage"] > 0)
     after = np.flatnonzero(lost[:-1] & (np.diff(runs["career"]) == 0)) + 1
     assert runs["at_frontier"][after].mean() == pytest.approx(0.5, abs=0.025)
@@ -111,7 +111,7 @@ def test_choices_after_a_loss_follow_the_weights(toy):
 
 
 def test_a_level_stays_shut_until_its_requirement_is_met(toy):
-    runs = diary(toy({**SURE, "levels[2].needs": 4, "levels[1].top": 0.0})).runs
+    runs = log(toy({**SURE, "levels[2].needs": 4, "levels[1].top": 0.0})).runs
     assert runs["level"].max() == 1  # level 2 never gives its second grade, so 3 is the most
 
 
@@ -119,7 +119,7 @@ def test_purchases_levelling_and_carry_reach_the_runs(toy):
     more = '[career.levelling.rank]\nfrom = "metric.xp"\nneeds = "param.xp[rank - 1]"\nlast = 4\n'
     changes = SURE | every_level("pay", 150) | {"shop[0].edge": 0.25}
     lab = toy(changes, more + SPENDS_ALL, career=CAREER + 'carry = ["streak"]\n' + SHOP)
-    diary(lab, range(1))
+    log(lab, range(1))
     columns = [{k: v.item() for k, v in batch.columns.items()} for batch in lab.runner.batches]
     assert columns == [
         {"edge": 0, "rank": 1},
@@ -134,7 +134,7 @@ def test_the_dearest_item_bought_is_equipped(toy, buys, first):
     shop = '[career.shop.shop]\nprice = "item.prices[0]"\nequips = "gear"\n'
     changes = SURE | {"shop[0].prices[0]": 50}
     lab = toy(changes, SPENDS_ALL + f'buys = "{buys}"\n', career=CAREER + shop)
-    diary(lab, range(1))
+    log(lab, range(1))
     held = [batch.setups[0].inputs.get("gear") for batch in lab.runner.batches]
     assert held == [None, first, "sword", "sword"]
 
@@ -168,7 +168,7 @@ counts = true
 """
     text = BINDINGS.replace("[params]", '[params]\nprices = "shop.gd::PRICES"') + plan + SPENDS_ALL
     lab = toy(SURE, files={"shop.gd": script, "balance_lab.toml": text})
-    played = diary(lab, range(1))
+    played = log(lab, range(1))
     assert [offer.price for offer in played.rules.offers] == [20, 30, 40, 60]
     assert played.runs["bonus"].tolist() == [100, 200, 300, 400]
     owned = [[one.item() for one in batch.columns.values()] for batch in lab.runner.batches]
@@ -177,7 +177,7 @@ counts = true
 
 def test_a_carried_value_starts_at_the_default_loadout_s(toy):
     plan = '[career]\ncarry = ["streak"]\npay = "streak"\n[loadout.default]\ninputs.streak = 7\n'
-    assert diary(toy(SURE, career=plan), range(1)).runs["pay"][0] == 7
+    assert log(toy(SURE, career=plan), range(1)).runs["pay"][0] == 7
 
 
 def test_an_upgrade_that_the_game_ignores_is_warned_of(toy):

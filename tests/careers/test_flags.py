@@ -46,8 +46,8 @@ def test_a_change_of_data_raises_its_flag(toy, code, changes, about):
 
 
 def test_a_farm_is_found_though_no_habit_leads_to_it(toy):
-    habits = '[career.style.average]\nreplays = "latest"\nafter_loss = { retry = 1 }\n'
-    raised = flags(toy({"levels[0].pay": 200}, habits), "DOMINANT_FARM")
+    profile = '[career.style.average]\nreplays = "latest"\nafter_loss = { retry = 1 }\n'
+    raised = flags(toy({"levels[0].pay": 200}, profile), "DOMINANT_FARM")
     assert {flag["session_id"] for flag in raised} == {"1"}
 
 

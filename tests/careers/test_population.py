@@ -1,7 +1,7 @@
 import pytest
 
 from balance_lab import BalanceLabError, compare, population
-from balance_lab.studies.populations import calendar
+from balance_lab.studies.population import calendar
 from tests.careers.toy import CAREER, every_level
 from tests.cli.running import balance_lab
 

@@ -14,13 +14,13 @@ import pytest
 
 import balance_lab as api
 from balance_lab.errors import RunError
+from balance_lab.lab.progress import Progress
 from balance_lab.results.strict_json import dumps
 from balance_lab.runners.base import Failure, Outcomes, Status
 from balance_lab.runners.cluster.connection import Cluster as Connection
 from balance_lab.runners.cluster.pieces import joined
 from balance_lab.runners.cluster.pool import ClusterPool
 from balance_lab.runners.engine.records import broken
-from balance_lab.studies.progress import Progress
 from tests.cli.running import balance_lab
 
 GAME = {

@@ -9,7 +9,7 @@ from scipy import stats
 
 from balance_lab.stats.chi_square import draws_to_catch, merge_small
 from balance_lab.stats.pulls import PullLaw
-from balance_lab.studies.distributions.counting import (
+from balance_lab.studies.disttest.counting import (
     count_names,
     count_normal,
     count_pulls,

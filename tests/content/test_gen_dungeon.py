@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from balance_lab.formulas.rng import Generator
-from balance_lab.studies.content.layout import Layout, Rect, find_way, lay_out
-from balance_lab.studies.lab import Lab
+from balance_lab.formulas.runtime.rng import Generator
+from balance_lab.lab.lab import Lab
+from balance_lab.studies.gen_dungeon.layout import Layout, Rect, find_way, lay_out
 from tests.cli.running import balance_lab
 from tests.content.scripted import Scripted
 
@@ -23,10 +23,10 @@ loot = "foes.json::loot"
 BAND = "win_rate = { average = [0.55, 0.75] }\n"
 
 
-def fight(data, setup, luck, columns):
+def fight(data, setup, rng, columns):
     """It is won with a chance equal to the health that it starts with."""
-    health = columns.get("health", np.ones(len(luck)))
-    return luck < health, {"health": health - FOES[setup.inputs.get("encounter", "rats")]["harm"]}
+    health = columns.get("health", np.ones(len(rng)))
+    return rng < health, {"health": health - FOES[setup.inputs.get("encounter", "rats")]["harm"]}
 
 
 @pytest.fixture

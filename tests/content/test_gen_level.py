@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from balance_lab import open_project
+from balance_lab.lab.lab import Lab
 from balance_lab.stats.trend import fit_trend
-from balance_lab.studies.lab import Lab
 from tests.cli.running import balance_lab
 from tests.content.scripted import Scripted
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from balance_lab.errors import BalanceLabError, RunError
-from balance_lab.formulas import rng
+from balance_lab.formulas.runtime import rng
 from balance_lab.runners.base import Batch, Status
 from balance_lab.runners.engine.records import outcomes_of
 from balance_lab.runners.seeds import stream_seed

@@ -14,9 +14,9 @@ from balance_lab.gamedata.bound_formula import BoundFormula
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.value import Value
 from balance_lab.runners.base import Outcomes, Status
-from balance_lab.studies.calibration.extraction_check import check_extraction
-from balance_lab.studies.calibration.paired_runs import PairedRuns
-from balance_lab.studies.calibration.record import record_status
+from balance_lab.studies.calibrate.extraction_check import check_extraction
+from balance_lab.studies.calibrate.paired_runs import PairedRuns
+from balance_lab.studies.calibrate.record import record_status
 from tests.cli.running import balance_lab as command
 
 DICE = Path(__file__).parent / "dice"

@@ -4,7 +4,7 @@ import pytest
 
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.project import Project
-from balance_lab.runners.engine.cautions import clock_caution, sameness_caution, seed_caution
+from balance_lab.runners.engine.lints import clock_caution, sameness_caution, seed_caution
 from balance_lab.runners.engine.runner import EngineRunner
 from tests.engine.playing import batch_of, data_of, table
 

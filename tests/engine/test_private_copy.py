@@ -8,12 +8,12 @@ import zipfile
 import pytest
 
 import balance_lab
+from balance_lab.editing.params import export_params
 from balance_lab.errors import BalanceLabError
 from balance_lab.results.archive.packing import pack_project
 from balance_lab.runners.engine.private_copy import PrivateCopy
 from balance_lab.runners.engine.runner import EngineRunner
 from balance_lab.runners.sources import scan
-from balance_lab.studies.params import export_params
 from tests.engine.playing import batch_of, contents, data_of
 
 

@@ -2,7 +2,7 @@
 
 import random
 
-from balance_lab.formulas.library import FUNCTIONS
+from balance_lab.formulas.runtime.library import FUNCTIONS
 
 HEADER = """extends RefCounted
 const INTS: Array[int] = [3, -1, 40, 7]

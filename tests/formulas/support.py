@@ -7,8 +7,8 @@ import subprocess
 import numpy as np
 
 from balance_lab import jit
-from balance_lab.formulas.rng import Generator
-from balance_lab.formulas.values import ScriptError
+from balance_lab.formulas.runtime.rng import Generator
+from balance_lab.formulas.runtime.values import ScriptError
 
 ERROR = "error"
 REJECTED = "rejected"

@@ -1,7 +1,7 @@
 import pytest
 
 from balance_lab import BalanceLabError
-from balance_lab.formulas.rng import Generator, randf_range
+from balance_lab.formulas.runtime.rng import Generator, randf_range
 from balance_lab.gamedata.project import Project
 from tests.formulas.support import ERROR, SEED, resource, run_native, run_plain
 

@@ -11,7 +11,7 @@ from balance_lab.files import cache_dir
 from balance_lab.formats.gdscript import declared_class_name, parse_expression, parse_script
 from balance_lab.formats.gdscript.lowering import lower
 from balance_lab.formats.gdscript.printing import show
-from balance_lab.formulas.shape import match_shape
+from balance_lab.formulas.analysis.shape import match_shape
 from tests.formulas.random_code import Writer
 
 BEHAVIOUR = (Path(__file__).parent / "behaviour.txt").read_text(encoding="utf-8")

@@ -15,9 +15,9 @@ import pytest
 import balance_lab as api
 from balance_lab.results.archive.unpacking import check_archive, unpack_archive
 from balance_lab.results.tables import tables_of
-from balance_lab.studies.calibration.record import record_status
-from balance_lab.studies.signoff.snapshot import check_snapshot, take_snapshot
-from balance_lab.studies.tuning.journal import Journal
+from balance_lab.studies.calibrate.record import record_status
+from balance_lab.studies.gate.snapshot import check_snapshot, take_snapshot
+from balance_lab.studies.tune.checkpoint import Checkpoint
 from tests.cli.running import balance_lab
 
 V1 = Path(__file__).parent / "v1"
@@ -96,9 +96,9 @@ def test_the_calibration_record_and_the_snapshot_still_hold(folder):
 
 def test_a_search_is_loaded():
     saved = read("results/.tune_state")
-    journal = Journal(Path("results/.tune_state"), saved["identity"])
-    journal.load()
-    assert journal.scores.keys() == saved["scores"].keys() != set()
+    checkpoint = Checkpoint(Path("results/.tune_state"), saved["identity"])
+    checkpoint.load()
+    assert checkpoint.scores.keys() == saved["scores"].keys() != set()
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,7 @@ def test_a_newer_record_search_or_archive_is_named():
         assert NEWER in record_status(lab).detail
     make_newer("results/.tune_state")
     with pytest.raises(api.BalanceLabError, match=NEWER):
-        Journal(Path("results/.tune_state")).load()
+        Checkpoint(Path("results/.tune_state")).load()
     with zipfile.ZipFile("newer.zip", "w") as archive:
         archive.writestr("manifest.json", '{"schema_version": 2}')
     assert NEWER in check_archive("newer.zip")["faults"][0]["message"]

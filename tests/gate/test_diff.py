@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from balance_lab import BalanceLabError, diff, simulate
-from balance_lab.studies.regression.comparison import compare_cells
+from balance_lab.studies.diff.comparison import compare_cells
 from tests.cli.running import balance_lab
 from tests.matrix.scripted import matrix_of, target, wins
 

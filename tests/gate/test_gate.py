@@ -9,8 +9,8 @@ from markdown_it import MarkdownIt
 
 from balance_lab import gate
 from balance_lab.results.schema import shipped_schema
-from balance_lab.studies.gate import CHECKS
-from balance_lab.studies.signoff.cells import play_until_decided
+from balance_lab.studies.gate.cells import play_until_decided
+from balance_lab.studies.gate.study import CHECKS
 from balance_lab.views.gate_markdown import text
 from tests.cli.running import balance_lab
 from tests.matrix.scripted import matrix_of, target, wins

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import balance_lab as api
-from balance_lab.studies.lab import Lab
+from balance_lab.lab.lab import Lab
 from tests.cli.running import balance_lab
 from tests.genres.playing import play
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from balance_lab import open_lab
-from balance_lab.studies.starting.examples import REFERENCE_PARTS
-from balance_lab.studies.starting.quoting import code_span, comment, toml_key, toml_string
+from balance_lab.scaffold.examples import REFERENCE_PARTS
+from balance_lab.scaffold.quoting import code_span, comment, toml_key, toml_string
 from tests.cli.running import balance_lab
 
 UNIT = "class_name UnitData\nextends Resource\n@export var hp := 5\n@export var id := ''\n"

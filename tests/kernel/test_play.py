@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.formulas import rng
+from balance_lab.formulas.runtime import rng
 from balance_lab.runners.base import Status
 from balance_lab.runners.seeds import stream_seed
 from tests.kernel.support import batch, game_data, line_of, runner_for

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from balance_lab.formulas import rng
+from balance_lab.formulas.runtime import rng
 from balance_lab.runners import seeds
 
 

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from balance_lab.formulas import rng
+from balance_lab.formulas.runtime import rng
 from balance_lab.runners.seeds import run_seeds, stream_seed
 from tests.kernel.support import CASUAL_ON_TOUCH, batch, game_data, runner_for
 

@@ -10,7 +10,7 @@ from balance_lab.plan.matchups import Fairness
 from balance_lab.runners.base import Outcomes, Status
 from balance_lab.stats.means import Moments
 from balance_lab.stats.scores import score_interval
-from balance_lab.studies.standings import RoundRobin
+from balance_lab.studies.matchups.round_robin import RoundRobin
 
 
 def standings(odds, runs, seed=0, *, draws=None, unfinished=0.0, shared_luck=False):

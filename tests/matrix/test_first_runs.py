@@ -12,7 +12,7 @@ from balance_lab.cli.options import CommonOptions
 from balance_lab.cli.replay_commands import with_whole_commands
 from balance_lab.errors import BalanceLabError
 from balance_lab.runners.base import Outcomes
-from balance_lab.studies.matrix.tally import Tally
+from balance_lab.sampling.tally import Tally
 from tests.cli.running import balance_lab
 from tests.matrix.scripted import matrix_of, target, wins
 

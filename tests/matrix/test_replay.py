@@ -3,8 +3,8 @@ import shlex
 import pytest
 
 from balance_lab import BalanceLabError, replay, simulate
-from balance_lab.studies.matrix.matrix import Matrix
-from balance_lab.studies.matrix.unfinished import unfinished_runs
+from balance_lab.sampling.matrix import Matrix
+from balance_lab.sampling.unfinished import unfinished_runs
 from tests.cli.running import balance_lab
 from tests.matrix.scripted import matrix_of, wins
 

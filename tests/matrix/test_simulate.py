@@ -8,7 +8,7 @@ from balance_lab import BalanceLabError, simulate
 from balance_lab.plan.cells import Cell
 from balance_lab.runners.base import Batch
 from balance_lab.runners.seeds import run_seeds
-from balance_lab.studies.matrix.matrix import Matrix
+from balance_lab.sampling.matrix import Matrix
 from tests.cli.running import balance_lab
 from tests.matrix.scripted import matrix_of, target, wins
 

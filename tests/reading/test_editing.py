@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.formulas.machine import f32
+from balance_lab.formulas.runtime.machine import f32
 from balance_lab.gamedata import project as project_module
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import leaves

@@ -160,7 +160,7 @@ def test_the_data_extra_needs_no_pandas(game, repository):
 import sys
 sys.modules["pandas"] = None
 sys.path.insert(0, {str(repository)!r})
-from balance_lab.studies.lab import Lab
+from balance_lab.lab.lab import Lab
 from tests.results.test_saved import RULES, balance_lab, query
 from tests.matrix.scripted import ScriptedRunner
 Lab.local_runner = lambda lab, name: ScriptedRunner(RULES)

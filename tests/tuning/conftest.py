@@ -1,7 +1,7 @@
 import pytest
 
 from balance_lab import open_lab
-from balance_lab.studies.lab import Lab
+from balance_lab.lab.lab import Lab
 from tests.tuning import toy as game
 
 

@@ -7,13 +7,14 @@ import pytest
 from balance_lab import BalanceLabError, bruteforce, open_lab, open_project, tune
 from balance_lab.plan.targets import Target
 from balance_lab.runners.seeds import run_seeds
+from balance_lab.sampling.batching import Block
+from balance_lab.sampling.sample import Bench, Sample
+from balance_lab.sampling.subject import Group, Subject, outcomes_of
 from balance_lab.stats.looks import Looks
-from balance_lab.studies.matrix.blocks import Block
-from balance_lab.studies.tuning import budget, subjects
-from balance_lab.studies.tuning.bench import Bench, Sample
-from balance_lab.studies.tuning.confirming import confirm
-from balance_lab.studies.tuning.subject import Group, Subject, outcomes_of
-from balance_lab.studies.tuning.subjects import Selection, chosen_subjects
+from balance_lab.studies import subjects
+from balance_lab.studies.subjects import Selection, chosen_subjects
+from balance_lab.studies.tune import budget
+from balance_lab.studies.tune.confirmation import confirm
 from tests.cli.running import balance_lab
 from tests.tuning import toy as game
 from tests.tuning.toy import BAND, HELP, HP, WALL

@@ -1,7 +1,7 @@
 import pytest
 
 from balance_lab import BalanceLabError, open_lab
-from balance_lab.studies.tuning.knobs import resolve_knobs
+from balance_lab.studies.knobs.resolving import resolve_knobs
 from tests.tuning.toy import HELP, HP
 
 LEVELS = ["1", "2"]

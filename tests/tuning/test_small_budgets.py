@@ -8,12 +8,12 @@ import pytest
 from scipy.stats import binom
 
 from balance_lab import tune
+from balance_lab.lab.lab import Lab
+from balance_lab.sampling.sample import Bench
 from balance_lab.stats.looks import SIGNOFF_LOOKS
 from balance_lab.stats.rates import wilson
-from balance_lab.studies.lab import Lab
-from balance_lab.studies.tuning.bench import Bench
-from balance_lab.studies.tuning.confirming import ATTEMPTS, ONLY_ATTEMPT, confirm
-from balance_lab.studies.tuning.subjects import Selection, chosen_subjects
+from balance_lab.studies.subjects import Selection, chosen_subjects
+from balance_lab.studies.tune.confirmation import ATTEMPTS, ONLY_ATTEMPT, confirm
 from tests.cli.running import balance_lab
 from tests.tuning.toy import BAND, HP, WALL
 

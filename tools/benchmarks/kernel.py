@@ -12,11 +12,11 @@ from unittest import mock
 import numpy as np
 
 import balance_lab
+from balance_lab.lab.lab import Lab
 from balance_lab.runners.base import Batch, Outcomes, Runner, Status
 from balance_lab.runners.engine.runner import EngineRunner
 from balance_lab.runners.kernel.runner import KernelRunner
 from balance_lab.runners.seeds import run_seeds
-from balance_lab.studies.lab import Lab
 from tools.benchmarks.figure import Figure
 from tools.benchmarks.turns import in_turns, one_core
 

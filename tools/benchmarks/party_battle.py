@@ -7,9 +7,9 @@ from pathlib import Path
 from unittest import mock
 
 from balance_lab import open_lab
+from balance_lab.lab.lab import Lab
 from balance_lab.runners.base import Batch
 from balance_lab.runners.seeds import run_seeds
-from balance_lab.studies.lab import Lab
 from tools.benchmarks.figure import Figure
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "party_battle"

@@ -12,11 +12,11 @@ from pathlib import Path
 from unittest import mock
 
 from balance_lab import open_lab, population
+from balance_lab.lab.lab import Lab
 from balance_lab.plan.cells import Cell
 from balance_lab.runners.base import Batch
 from balance_lab.runners.seeds import run_seeds
-from balance_lab.studies.lab import Lab
-from balance_lab.studies.populations.settings import read_population
+from balance_lab.studies.population.settings import read_population
 from tools.benchmarks.figure import Figure
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "party_battle"
@@ -34,11 +34,11 @@ def gdscript_lab(folder: Path, godot: str | None = None) -> Lab:
 def gdscript_players(lab: Lab, players: int, days: int, first: int = 0) -> Batch:
     settings, groups = read_population(lab.plan), []
     for cohort in settings.cohorts:
-        habits = cohort.habits
+        profile = cohort.profile
         inputs = {name: getattr(settings, name) for name in ("churn", "stuck_churn", "stuck_days")}
-        retry = habits.retry / (habits.retry + habits.replay)
+        retry = profile.retry / (profile.retry + profile.replay)
         inputs |= {"days": days, "plays": cohort.plays, "retry": retry}
-        setup = lab.setup(Cell("1", habits.style, habits.input_model))
+        setup = lab.setup(Cell("1", profile.style, profile.input_model))
         seeds = run_seeds(
             lab.seed, "signoff", cohort.name, first, first + round(players * cohort.share)
         )

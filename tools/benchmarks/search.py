@@ -9,16 +9,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from balance_lab import bruteforce
+from balance_lab.lab.lab import Lab
 from balance_lab.plan.load import load_plan
-from balance_lab.studies.lab import Lab
-from balance_lab.studies.tuning.bench import Sample
-from balance_lab.studies.tuning.budget import Budget
-from balance_lab.studies.tuning.confirming import confirm
-from balance_lab.studies.tuning.fixing import Problem
-from balance_lab.studies.tuning.knob import assignments
-from balance_lab.studies.tuning.scoring import score
-from balance_lab.studies.tuning.search import Search, Session
-from balance_lab.studies.tuning.subjects import Selection
+from balance_lab.sampling.sample import Sample
+from balance_lab.studies.knobs.knob import assignments
+from balance_lab.studies.subjects import Selection
+from balance_lab.studies.tune.budget import Budget
+from balance_lab.studies.tune.confirmation import confirm
+from balance_lab.studies.tune.problem import Problem
+from balance_lab.studies.tune.scoring import score
+from balance_lab.studies.tune.search import Search, Session
 from tools.benchmarks.figure import Figure
 
 ROOT = Path(__file__).parents[2]

@@ -24,7 +24,7 @@ def ablate(
     runs: Runs = None,
 ) -> Mapping[str, Any]:
     """Find the cards, or other items of a loadout, that never move the win rate."""
-    from balance_lab.studies.ablate import ablate
+    from balance_lab.studies.ablate.study import ablate
 
     return ablate(
         context.lab,

@@ -20,6 +20,6 @@ def calibrate(
     ] = None,
 ) -> Mapping[str, Any]:
     """Check that the model plays as the real game does in Godot."""
-    from balance_lab.studies.calibrate import calibrate
+    from balance_lab.studies.calibrate.study import calibrate
 
     return calibrate(context.lab, cells=cells)

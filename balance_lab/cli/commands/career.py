@@ -16,6 +16,6 @@ def career(
     ] = None,
 ) -> Mapping[str, Any]:
     """Play whole progressions from a fresh save, and flag what is wrong with the economy."""
-    from balance_lab.studies.career import career
+    from balance_lab.studies.career.study import career
 
     return career(context.lab, styles=styles, inputs=inputs, runs=runs)

@@ -14,6 +14,6 @@ def diff(
     new: Annotated[Path, argument("NEW", "A later one.")],
 ) -> Mapping[str, Any]:
     """List the cells that moved between two saved results by more than luck."""
-    from balance_lab.studies.diff import diff
+    from balance_lab.studies.diff.study import diff
 
     return diff(old, new)

@@ -19,6 +19,6 @@ def disttest(
     context: Context, names: Distributions = None, draws: Draws = None
 ) -> Mapping[str, Any]:
     """Check loot tables, dice and pity against what the game declares."""
-    from balance_lab.studies.disttest import disttest
+    from balance_lab.studies.disttest.study import disttest
 
     return disttest(context.lab, names=names, draws=draws)

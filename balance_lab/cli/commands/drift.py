@@ -24,7 +24,7 @@ def drift(
     runs: Runs = None,
 ) -> Mapping[str, Any]:
     """Show which types of player a change favours, and which it drives out."""
-    from balance_lab.studies.drift import drift
+    from balance_lab.studies.drift.study import drift
 
     return drift(
         context.lab,

@@ -24,7 +24,7 @@ def gate(
     With --out it also saves junit.xml and summary.md.
     """
     from balance_lab.files import write_atomically
-    from balance_lab.studies.gate import gate
+    from balance_lab.studies.gate.study import gate
     from balance_lab.views.gate_junit import junit_xml
     from balance_lab.views.gate_markdown import markdown_summary
 

@@ -16,6 +16,6 @@ def gen_dungeon(
     context: Context, world: Seed = None, kind: Kind = None, name: Name = None, write: Write = False
 ) -> Mapping[str, Any]:
     """Lay out and fill a dungeon, and confirm it by playing the way to its exit."""
-    from balance_lab.studies.gen_dungeon import generate_dungeon
+    from balance_lab.studies.gen_dungeon.study import generate_dungeon
 
     return generate_dungeon(context.lab, world, kind=kind, name=name, write=write)

@@ -33,7 +33,7 @@ def gen_level(
     write: Annotated[bool, switch("--write", "Save it, if it is confirmed.")] = False,
 ) -> Mapping[str, Any]:
     """Propose a level, enemy or weapon from the existing ones, and tune it into its bands."""
-    from balance_lab.studies.gen_level import generate_level
+    from balance_lab.studies.gen_level.study import generate_level
 
     return generate_level(
         context.lab,

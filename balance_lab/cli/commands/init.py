@@ -26,6 +26,6 @@ def init(
     ] = None,
 ) -> Mapping[str, Any]:
     """Write a first plan, audit and bot for your game. Never overwrites."""
-    from balance_lab.studies.init import init
+    from balance_lab.scaffold.init import init
 
     return init(context.options.project, model=model, example=example)

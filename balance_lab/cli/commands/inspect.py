@@ -17,6 +17,6 @@ def inspect(
     ] = None,
 ) -> Mapping[str, Any]:
     """Show the game's numbers, with their addresses. Needs no plan and no Godot."""
-    from balance_lab.studies.inspect import inspect
+    from balance_lab.editing.inspect import inspect
 
     return inspect(context.lab, *targets or ())

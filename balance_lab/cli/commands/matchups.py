@@ -22,7 +22,7 @@ def matchups(
     ] = None,
 ) -> Mapping[str, Any]:
     """Play every pick against every other, and flag any that is dominant or useless."""
-    from balance_lab.studies.matchups import matchups
+    from balance_lab.studies.matchups.study import matchups
 
     return matchups(
         context.lab, levels=levels, styles=styles, inputs=inputs, loadouts=loadouts, runs=runs

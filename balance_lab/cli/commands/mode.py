@@ -17,7 +17,7 @@ def mode(
     runs: Runs = None,
 ) -> Mapping[str, Any]:
     """Judge one mode of the game, such as endless, and what it pays a minute."""
-    from balance_lab.studies.mode import mode
+    from balance_lab.studies.mode.study import mode
 
     return mode(
         context.lab, key, levels=levels, styles=styles, inputs=inputs, loadouts=loadouts, runs=runs

@@ -15,7 +15,7 @@ def export_params(
     ] = None,
 ) -> Mapping[str, Any]:
     """Write the game's numbers as an address,value sheet."""
-    from balance_lab.studies.params import export_params
+    from balance_lab.editing.params import export_params
 
     return export_params(context.lab, file, *targets or ())
 
@@ -27,6 +27,6 @@ def import_params(
     write: Annotated[bool, switch("--write", "Save the changes.")] = False,
 ) -> Mapping[str, Any]:
     """Show what a sheet would change in the game, and with --write change it."""
-    from balance_lab.studies.params import import_params
+    from balance_lab.editing.params import import_params
 
     return import_params(context.lab, file, write=write)

@@ -17,6 +17,6 @@ def population(
     ] = None,
 ) -> Mapping[str, Any]:
     """Put careers on a calendar, and report retention, power and money by day and cohort."""
-    from balance_lab.studies.population import population
+    from balance_lab.studies.population.study import population
 
     return population(context.lab, players=players, days=days)

@@ -45,7 +45,7 @@ def replay(
     ] = 1.0,
 ) -> Mapping[str, Any]:
     """Tell one run of one cell as a timeline."""
-    from balance_lab.studies.replay import replay
+    from balance_lab.studies.replay.study import replay
 
     return replay(
         context.lab,

@@ -13,6 +13,6 @@ def set_values(
     ],
 ) -> Mapping[str, Any]:
     """Change values in the game's files: all of them, or none."""
-    from balance_lab.studies.set_values import set_values
+    from balance_lab.editing.set_values import set_values
 
     return set_values(context.lab, assignments)

@@ -31,7 +31,7 @@ def simulate(
     ] = None,
 ) -> Mapping[str, Any]:
     """Play every level with every kind of player, and judge each against its band."""
-    from balance_lab.studies.simulate import simulate
+    from balance_lab.studies.simulate.study import simulate
 
     return simulate(
         context.lab,

@@ -35,7 +35,7 @@ def compare(
     runs: Runs = None,
 ) -> Mapping[str, Any]:
     """Show what --set values, or the changes since a git revision, do to the game."""
-    from balance_lab.studies.compare import compare
+    from balance_lab.studies.compare.study import compare
 
     return compare(
         context.lab,
@@ -76,7 +76,7 @@ def sweep(
     runs: Runs = None,
 ) -> Mapping[str, Any]:
     """Play many values of some knobs, and judge each."""
-    from balance_lab.studies.sweep import sweep
+    from balance_lab.studies.sweep.study import sweep
 
     return sweep(
         context.lab,
@@ -132,7 +132,7 @@ def bruteforce(
     loadouts: Loadouts = None,
 ) -> Mapping[str, Any]:
     """Search a grid of 1 to 3 knobs for a fix, and confirm it."""
-    from balance_lab.studies.bruteforce import bruteforce
+    from balance_lab.studies.bruteforce.study import bruteforce
 
     return bruteforce(
         context.lab,
@@ -171,7 +171,7 @@ def tune(
     loadouts: Loadouts = None,
 ) -> Mapping[str, Any]:
     """Find the smallest change that brings the game into its bands, and confirm it."""
-    from balance_lab.studies.tune import tune
+    from balance_lab.studies.tune.study import tune
 
     return tune(
         context.lab,

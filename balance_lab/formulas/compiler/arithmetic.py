@@ -5,8 +5,6 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from balance_lab.formulas import library
-from balance_lab.formulas import operations as ops
 from balance_lab.formulas.compiler.emitter import Emitter
 from balance_lab.formulas.compiler.kinds import (
     NUMBER,
@@ -19,7 +17,9 @@ from balance_lab.formulas.compiler.kinds import (
     zero,
 )
 from balance_lab.formulas.compiler.support import name_of
-from balance_lab.formulas.values import ScriptError, UnsupportedError, strict_key
+from balance_lab.formulas.runtime import library
+from balance_lab.formulas.runtime import variants as ops
+from balance_lab.formulas.runtime.values import ScriptError, UnsupportedError, strict_key
 
 MAX_COMBINATIONS = 20_000
 

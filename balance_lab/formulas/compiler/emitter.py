@@ -19,7 +19,7 @@ from balance_lab.formulas.compiler.kinds import (
     join,
     row,
 )
-from balance_lab.formulas.values import UnsupportedError, type_name
+from balance_lab.formulas.runtime.values import UnsupportedError, type_name
 
 MAX_NUMBERS = 200_000
 

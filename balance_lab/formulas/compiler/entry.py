@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from balance_lab.errors import BalanceLabError
+from balance_lab.formulas.analysis.inputs import Formula
 from balance_lab.formulas.compiler.functions import Functions
 from balance_lab.formulas.compiler.kinds import NUMBER, Operand, Row, constant, describe, row
 from balance_lab.formulas.compiler.support import NAMES
-from balance_lab.formulas.evaluator import locate
-from balance_lab.formulas.frame import Frame, Random
-from balance_lab.formulas.inputs import Formula
-from balance_lab.formulas.statements import FORMULA_STEPS
-from balance_lab.formulas.values import Array, UnsupportedError
+from balance_lab.formulas.interpreter.evaluator import locate
+from balance_lab.formulas.interpreter.frame import Frame, Random
+from balance_lab.formulas.interpreter.statements import FORMULA_STEPS
+from balance_lab.formulas.runtime.values import Array, UnsupportedError
 from balance_lab.jit import kernel
 
 

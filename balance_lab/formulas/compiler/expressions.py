@@ -5,19 +5,19 @@ from dataclasses import dataclass, field
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.formats.gdscript import Node
-from balance_lab.formulas import library
-from balance_lab.formulas import operations as ops
+from balance_lab.formulas.analysis.inputs import Formula
 from balance_lab.formulas.compiler.arithmetic import refuse
 from balance_lab.formulas.compiler.kinds import NUMBER, VECTORS, Kind, Operand, Row, constant, row
 from balance_lab.formulas.compiler.tables import Tables
-from balance_lab.formulas.constructors import construct
-from balance_lab.formulas.conversion import BUILT_IN_TYPES, coerce
-from balance_lab.formulas.evaluator import locate
-from balance_lab.formulas.frame import GENERATOR, EngineName, Frame, Random
-from balance_lab.formulas.inputs import Formula
-from balance_lab.formulas.script import Function, Instance, ScriptClass
-from balance_lab.formulas.statements import Interpreter
-from balance_lab.formulas.values import (
+from balance_lab.formulas.interpreter.evaluator import locate
+from balance_lab.formulas.interpreter.frame import GENERATOR, EngineName, Frame, Random
+from balance_lab.formulas.interpreter.script import Function, Instance, ScriptClass
+from balance_lab.formulas.interpreter.statements import Interpreter
+from balance_lab.formulas.runtime import library
+from balance_lab.formulas.runtime import variants as ops
+from balance_lab.formulas.runtime.constructors import construct
+from balance_lab.formulas.runtime.conversion import BUILT_IN_TYPES, coerce
+from balance_lab.formulas.runtime.values import (
     PACKED_ITEMS,
     VARIANT,
     Array,

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from balance_lab.formulas.analysis.inputs import Formula
 from balance_lab.formulas.compiler.expressions import Body
 from balance_lab.formulas.compiler.kinds import NUMBER, Kind, Operand, row, zero
 from balance_lab.formulas.compiler.statements import Statements
-from balance_lab.formulas.frame import Frame
-from balance_lab.formulas.inputs import Formula
-from balance_lab.formulas.script import Function, Instance
-from balance_lab.formulas.values import ScriptError, UnsupportedError
+from balance_lab.formulas.interpreter.frame import Frame
+from balance_lab.formulas.interpreter.script import Function, Instance
+from balance_lab.formulas.runtime.values import ScriptError, UnsupportedError
 
 MAX_ATTEMPTS = 400  # at compiling a function, over the whole formula
 MAX_CALL_DEPTH = 1024  # Godot's own

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
-from balance_lab.formulas.values import UnsupportedError, strict_key, type_name
+from balance_lab.formulas.runtime.values import UnsupportedError, strict_key, type_name
 
 # An int or a float, decided while running. Held as (is a float, the int, its value as a float).
 NUMBER = "number"

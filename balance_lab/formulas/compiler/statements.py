@@ -6,15 +6,15 @@ from collections.abc import Callable
 from balance_lab.errors import BalanceLabError
 from balance_lab.formats.gdscript import Node
 from balance_lab.formats.gdscript.printing import show
-from balance_lab.formulas import operations as ops
+from balance_lab.formulas.analysis.inputs import changed_in
 from balance_lab.formulas.compiler.arithmetic import refuse
 from balance_lab.formulas.compiler.expressions import Expressions, Local
 from balance_lab.formulas.compiler.kinds import Operand, Row, constant, join, zero
-from balance_lab.formulas.conversion import default_of, type_of
-from balance_lab.formulas.effects import EMITTING, IDLE, has_effect
-from balance_lab.formulas.evaluator import locate
-from balance_lab.formulas.inputs import changed_in
-from balance_lab.formulas.values import VARIANT, Array, Type, UnsupportedError
+from balance_lab.formulas.interpreter.effects import EMITTING, IDLE, has_effect
+from balance_lab.formulas.interpreter.evaluator import locate
+from balance_lab.formulas.runtime import variants as ops
+from balance_lab.formulas.runtime.conversion import default_of, type_of
+from balance_lab.formulas.runtime.values import VARIANT, Array, Type, UnsupportedError
 
 
 class Statements(Expressions):

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from balance_lab.formulas import curve, library, maths, operators, rng
-from balance_lab.formulas.machine import f32
-from balance_lab.formulas.statements import FORMULA_STEPS
-from balance_lab.formulas.values import ScriptError
+from balance_lab.formulas.interpreter.statements import FORMULA_STEPS
+from balance_lab.formulas.runtime import curve, library, maths, operators, rng
+from balance_lab.formulas.runtime.machine import f32
+from balance_lab.formulas.runtime.values import ScriptError
 from balance_lab.jit import kernel
 
 _ENDLESS = f"a formula does not finish within {FORMULA_STEPS:,} steps"

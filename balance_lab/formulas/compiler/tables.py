@@ -5,12 +5,12 @@ import itertools
 from collections.abc import Sequence
 from typing import Any
 
-from balance_lab.formulas import operations as ops
 from balance_lab.formulas.compiler.arithmetic import Arithmetic, refuse
 from balance_lab.formulas.compiler.kinds import Choice, Operand, Row, constant, join, row
-from balance_lab.formulas.curve import Curve
-from balance_lab.formulas.methods import CHANGING, call_method
-from balance_lab.formulas.values import STRUCT_FIELDS, Array, Dictionary, UnsupportedError
+from balance_lab.formulas.runtime import variants as ops
+from balance_lab.formulas.runtime.curve import Curve
+from balance_lab.formulas.runtime.methods import CHANGING, call_method
+from balance_lab.formulas.runtime.values import STRUCT_FIELDS, Array, Dictionary, UnsupportedError
 
 
 def _all_are(operand: Operand, wanted: type) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import Literal, TypeAlias, TypedDict
 
-from balance_lab.studies.documents import Header
+from balance_lab.lab.documents import Header
 
 MANIFEST_NAME = "manifest.json"
 MAX_FILES = 20_000

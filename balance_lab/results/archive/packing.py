@@ -10,14 +10,14 @@ from pathlib import Path
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.files import write_atomically
+from balance_lab.lab.documents import Header
+from balance_lab.lab.lab import Lab
 from balance_lab.plan.document import PLAN_NAME
 from balance_lab.plan.plan import Plan
 from balance_lab.results import strict_json
 from balance_lab.results.archive import manifest
 from balance_lab.results.archive.manifest import MANIFEST_NAME, ManifestResult, PackedFile
 from balance_lab.results.saving import holds_results
-from balance_lab.studies.documents import Header
-from balance_lab.studies.lab import Lab
 
 _RECORDS = (
     "BALANCE_PLAN.md",

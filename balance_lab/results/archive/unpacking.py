@@ -12,6 +12,8 @@ import jsonschema
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.files import write_atomically
+from balance_lab.lab.documents import Header
+from balance_lab.lab.stored import refuse_newer
 from balance_lab.results.archive import manifest
 from balance_lab.results.archive.manifest import (
     MANIFEST_NAME,
@@ -21,8 +23,6 @@ from balance_lab.results.archive.manifest import (
     name_faults,
 )
 from balance_lab.results.schema import shipped_schema
-from balance_lab.studies.documents import Header
-from balance_lab.studies.stored import refuse_newer
 
 # Others are unpacked with no bound on the memory that they take.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)

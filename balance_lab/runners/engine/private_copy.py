@@ -15,7 +15,7 @@ from typing import Any
 
 from balance_lab.errors import BalanceLabError, RunError
 from balance_lab.files import cache_dir, write_atomically
-from balance_lab.runners.engine import lifeline
+from balance_lab.runners.engine import watchdog
 from balance_lab.runners.engine.godot import Godot
 from balance_lab.runners.engine.process import HARNESS_FOLDER, private_environment
 from balance_lab.runners.sources import Sources, describe, hash_of
@@ -204,7 +204,7 @@ class PrivateCopy:
         with (
             log.open("wb") as errors,
             subprocess.Popen(
-                [sys.executable, "-I", lifeline.__file__, *command],
+                [sys.executable, "-I", watchdog.__file__, *command],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=errors,

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from balance_lab.formats.gdscript import Node
-from balance_lab.formulas.frame import Random
-from balance_lab.formulas.inputs import Formula
+from balance_lab.formulas.analysis.inputs import Formula
+from balance_lab.formulas.interpreter.frame import Random
 from balance_lab.gamedata.address import Sample, parse_steps, split
 from balance_lab.gamedata.bound_formula import BoundFormula
 from balance_lab.gamedata.project import Project

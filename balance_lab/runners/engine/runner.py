@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.runners.base import Batch, OnProgress, Outcomes, Story
 from balance_lab.runners.engine import store
-from balance_lab.runners.engine.cautions import clock_caution, sameness_caution, seed_caution
 from balance_lab.runners.engine.godot import Godot, find_godot
+from balance_lab.runners.engine.lints import clock_caution, sameness_caution, seed_caution
 from balance_lab.runners.engine.pool import LocalPool, Pool
 from balance_lab.runners.engine.private_copy import PrivateCopy, harness_files
 from balance_lab.runners.engine.records import Record, is_broken, outcomes_of

@@ -20,7 +20,7 @@ from balance_lab.model.memory import Inline, Number, Reference, View
 
 _LIBRARIES = ("numba", "llvmlite", "numpy")
 _VERSIONED = {"builtins", "math", "cmath", "operator", "_operator", "balance_lab", *_LIBRARIES}
-_OWN_SOURCES = ("jit.py", "formulas/*.py", "model/*.py", "runners/*.py", "runners/kernel/*.py")
+_OWN_SOURCES = ("jit.py", "formulas/*/*.py", "model/*.py", "runners/*.py", "runners/kernel/*.py")
 _UNSEEDED = ("random", "numpy.random", "_random")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from balance_lab.formulas import rng
+from balance_lab.formulas.runtime import rng
 from balance_lab.jit import kernel
 from balance_lab.model import Data, Model, Run, Stream
 from balance_lab.model.declare import ModelError

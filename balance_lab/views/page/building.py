@@ -7,8 +7,8 @@ from typing import Any, Literal, NotRequired, TypedDict
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.files import write_atomically
+from balance_lab.lab.documents import Header
 from balance_lab.results.folder import SavedFile, read_folder
-from balance_lab.studies.documents import Header
 from balance_lab.views.page import careers, choices, common, fixes, generated, matrix, trust, tuning
 from balance_lab.views.page.answer import answer_of, mixed_versions, outdated
 from balance_lab.views.page.blocks import Content, Section

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from balance_lab.format import cell_name
 from balance_lab.plan.cells import CAMPAIGN
-from balance_lab.studies.ablate import AblatedCell, AblateResult
-from balance_lab.studies.drift import DriftResult
-from balance_lab.studies.matchups import MatchupCell, MatchupsResult
-from balance_lab.studies.regression.words import cell_name
-from balance_lab.studies.standings import Pairing, Score
+from balance_lab.studies.ablate.study import AblatedCell, AblateResult
+from balance_lab.studies.drift.study import DriftResult
+from balance_lab.studies.matchups.round_robin import Pairing, Score
+from balance_lab.studies.matchups.study import MatchupCell, MatchupsResult
 from balance_lab.views.ablate import points, telling_cell
 from balance_lab.views.drift import choice
 from balance_lab.views.page import common

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar, cast
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.studies.tuning.documents import MeasureKey, Reading
+from balance_lab.sampling.documents import MeasureKey, Reading
 from balance_lab.views import tuning_words as words
 from balance_lab.views.page.blocks import Block, Code, Content, Prose, Section, Span, badge
 from balance_lab.views.page.charts import RATES, Strip

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from balance_lab.format import target_name
 from balance_lab.plan.cells import CAMPAIGN
 from balance_lab.plan.targets import WIN_RATE
-from balance_lab.studies.matrix.cell_result import CellResult, target_name
+from balance_lab.sampling.cell_result import CellResult
 from balance_lab.views import cell_detail
 from balance_lab.views.page.blocks import Bars, Block, Cards, Content, Fold, Prose, Section, Table
 from balance_lab.views.page.charts import Chart, Line, Point

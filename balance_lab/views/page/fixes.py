@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import cast
 
-from balance_lab.studies.tuning.documents import (
+from balance_lab.studies.tune.documents import (
     Candidate,
     Confirmation,
     Fix,

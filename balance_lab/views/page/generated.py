@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from balance_lab.studies.content.dungeon_documents import Dungeon, GenDungeonResult
-from balance_lab.studies.content.level_documents import FittedField, GenLevelResult
-from balance_lab.studies.distributions.documents import DistributionResult, DisttestResult, FitTest
+from balance_lab.studies.disttest.documents import DistributionResult, DisttestResult, FitTest
+from balance_lab.studies.gen_dungeon.documents import Dungeon, GenDungeonResult
+from balance_lab.studies.gen_level.documents import FittedField, GenLevelResult
 from balance_lab.views.disttest import MAX_ROWS, STANDS_OUT
 from balance_lab.views.page import common, fixes
 from balance_lab.views.page.blocks import (

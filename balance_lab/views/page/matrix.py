@@ -6,12 +6,12 @@ from typing import Any, cast
 
 from balance_lab.plan.cells import CAMPAIGN
 from balance_lab.plan.targets import WIN_RATE
+from balance_lab.sampling.cell_result import CellKey, CellResult
+from balance_lab.sampling.matrix import LevelResult
 from balance_lab.stats.interval import ALPHA
-from balance_lab.studies.matrix.cell_result import CellKey, CellResult
-from balance_lab.studies.matrix.groups import Group, Grouping, hardest_first
-from balance_lab.studies.matrix.matrix import LevelResult
-from balance_lab.studies.matrix.robustness import Robustness
-from balance_lab.studies.simulate import ComparingWarning, SimulateResult
+from balance_lab.studies.simulate.groups import Group, Grouping, hardest_first
+from balance_lab.studies.simulate.robustness import Robustness
+from balance_lab.studies.simulate.study import ComparingWarning, SimulateResult
 from balance_lab.views.page import common
 from balance_lab.views.page.blocks import (
     Block,

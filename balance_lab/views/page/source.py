@@ -6,7 +6,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from balance_lab.studies.regression.words import game_name
+from balance_lab.studies.diff.words import game_name
 from balance_lab.views.page.blocks import Content, Section
 from balance_lab.views.values import shown
 

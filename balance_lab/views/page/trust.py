@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from typing import Any, cast
 
+from balance_lab import format
 from balance_lab.plan.cells import CAMPAIGN
 from balance_lab.plan.targets import WIN_RATE
-from balance_lab.studies.calibrate import CalibrateResult, MetricComparison
-from balance_lab.studies.diff import DiffResult
-from balance_lab.studies.regression import words
-from balance_lab.studies.regression.comparison import Comparison
-from balance_lab.studies.signoff.calibration import WAIVED
-from balance_lab.studies.signoff.result import GateResult
+from balance_lab.studies.calibrate.study import CalibrateResult, MetricComparison
+from balance_lab.studies.diff import words
+from balance_lab.studies.diff.comparison import Comparison
+from balance_lab.studies.diff.study import DiffResult
+from balance_lab.studies.gate.calibration import WAIVED
+from balance_lab.studies.gate.result import GateResult
 from balance_lab.views.calibrate import CONCLUSIONS, bias_lines, difference, metric_name
 from balance_lab.views.page import careers, choices, common, generated, matrix
 from balance_lab.views.page.blocks import (
@@ -109,9 +110,9 @@ def _moves(comparison: Comparison) -> list[Block]:
     blocks: list[Block] = [Prose(common.sentence(words.comparison_line(comparison)))]
     rows: list[list[str | Badge]] = [
         [
-            words.cell_name(move),
+            format.cell_name(move),
             move["measure"],
-            *(words.figure(value, move["statistic"]) for value in (move["old"], move["new"])),
+            *(format.figure(value, move["statistic"]) for value in (move["old"], move["new"])),
             words.change(move),
             badge(move["new_verdict"]),
         ]
@@ -119,8 +120,8 @@ def _moves(comparison: Comparison) -> list[Block]:
     ]
     heads = ("cell", "measure", "old", "new", "change", "verdict now")
     blocks.append(Table(heads, rows, heads[2:5]))
-    lines = [f"Missing: {words.cell_name(cell)}" for cell in comparison["missing_cells"]]
-    lines += [f"New: {words.cell_name(cell)}" for cell in comparison["new_cells"]]
+    lines = [f"Missing: {format.cell_name(cell)}" for cell in comparison["missing_cells"]]
+    lines += [f"New: {format.cell_name(cell)}" for cell in comparison["new_cells"]]
     return [*blocks, Listing(lines)]
 
 
@@ -138,7 +139,7 @@ def calibrate(result: CalibrateResult) -> Content:
     )
     problems = []
     for index, cell in enumerate(result["cells"]):
-        name = words.cell_name(cell)
+        name = format.cell_name(cell)
         heads = ("model / game", "difference", "tolerance")
         blocks: list[Block] = [Strips([_strip(metric) for metric in cell["metrics"]], heads)]
         for metric in cell["metrics"]:

@@ -2,16 +2,11 @@
 
 from collections.abc import Sequence
 
-from balance_lab.studies.tuning.advice import advise, curve_of
-from balance_lab.studies.tuning.documents import (
-    Advice,
-    ComparedCell,
-    CompareResult,
-    Difference,
-    RecommendResult,
-    Series,
-    SweepResult,
-)
+from balance_lab.sampling.documents import Series
+from balance_lab.studies.compare.documents import ComparedCell, CompareResult, Difference
+from balance_lab.studies.recommend.advice import advise, curve_of
+from balance_lab.studies.recommend.documents import Advice, RecommendResult
+from balance_lab.studies.sweep.documents import SweepResult
 from balance_lab.views import tuning_words as words
 from balance_lab.views.page import common
 from balance_lab.views.page.blocks import (

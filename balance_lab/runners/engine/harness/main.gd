@@ -14,7 +14,7 @@ const BalanceLabSounds := preload("sounds.gd")
 const HEARTBEAT_MSEC := 100
 
 var _errors := BalanceLabErrorLog.new()
-var _lifeline := Thread.new()
+var _watchdog := Thread.new()
 var _link := StreamPeerTCP.new()
 var _options: Dictionary
 var _fresh_start: BalanceLabFreshStart
@@ -24,7 +24,7 @@ var _last_heartbeat := 0
 
 
 func _init() -> void:
-	_lifeline.start(_die_with_parent)
+	_watchdog.start(_die_with_parent)
 	OS.add_logger(_errors)
 	_link.connect_to_host("127.0.0.1", int(OS.get_environment("BALANCE_LAB_PORT")))
 	while _link.get_status() == StreamPeerTCP.STATUS_CONNECTING:

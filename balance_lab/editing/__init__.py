@@ -1,0 +1,1 @@
+"""The commands that read and change a game's numbers, and play nothing."""

@@ -1,0 +1,223 @@
+"""`inspect`: a game's numbers, each with its address and the line that it comes from."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal, NotRequired, TypedDict
+
+from balance_lab.editing.selection import Selection, header_over, plan_reads_values, select
+from balance_lab.errors import BalanceLabError
+from balance_lab.gamedata.address import join
+from balance_lab.gamedata.data import GameData
+from balance_lab.gamedata.folder import suffix
+from balance_lab.gamedata.relevance import promise
+from balance_lab.gamedata.survey import is_number
+from balance_lab.gamedata.value import Branch, Origin, Scalar, Tree, Value, in_json, leaves
+from balance_lab.lab.documents import GameHeader
+from balance_lab.lab.lab import Lab
+
+
+class InspectedValue(TypedDict):
+    """`value` is null only where `origin` is unknown. inf, -inf and nan come as text."""
+
+    address: str
+    value: Scalar | None
+    origin: Origin
+    file: str
+    line: int
+    reason: NotRequired[str]  # why it is unknown
+    label: NotRequired[str]  # its name in an enum
+    warning: NotRequired[str]  # why the running game may hold another value
+
+
+class CatalogRow(TypedDict):
+    address: str
+    fields: dict[str, str]  # the address in `values` of each
+
+
+class InspectedFormula(TypedDict):
+    address: str
+    file: str
+    line: int
+    text: str
+    name: NotRequired[str]  # in the plan
+    coefficients: NotRequired[dict[str, str]]  # the address in `values` of each
+
+
+class SharedResource(TypedDict):
+    resource: str
+    users: list[str]
+
+
+class Problem(TypedDict):
+    file: str
+    line: int | None
+    message: str
+    hint: NotRequired[str]
+
+
+class InspectResult(GameHeader):
+    scope: Literal["plan", "survey", "named"]
+    values: list[InspectedValue]
+    catalogs: dict[str, dict[str, CatalogRow]]
+    params: dict[str, str]  # the address in `values` of each of the plan's
+    formulas: list[InspectedFormula]
+    shared: list[SharedResource]
+    defaults_used: list[str]
+    problems: list[Problem]
+
+
+def inspect(lab: Lab, *targets: str) -> InspectResult:
+    """What the plan reads or, where it reads nothing, a survey of the game.
+
+    A target is a file or an address, which is listed whole, or a folder, a pattern or the name of
+    a table, which is surveyed.
+    """
+    if not targets and plan_reads_values(lab):
+        return _of_plan(lab)
+    selection = select(lab, targets)
+    found = selection.surveyed
+    tables = found.tables
+    if not selection.is_named:
+        tables = dict(sorted(tables.items(), key=lambda table: -_interest(*table)))
+        found.constants.sort(
+            key=lambda one: 2 * (one.address in found.defaults) - promise(one.address)
+        )
+        found.formulas.sort(
+            key=lambda one: -promise(f"{one.address} {one.text}") - ("*" in one.text)
+        )
+    values = selection.values()
+    content = [[one.address, one.value] for one in values]
+    content += [[one.address, one.text] for one in found.formulas]
+    return {
+        **header_over("inspect", content, lab.overrides),
+        "scope": "named" if selection.is_named else "survey",
+        "values": [_value(value) for value in values],
+        "catalogs": _catalogs(tables),
+        "params": {},
+        "formulas": [
+            InspectedFormula(
+                address=one.address,
+                file=one.address.partition("::")[0],
+                line=one.line,
+                text=one.text,
+            )
+            for one in found.formulas
+        ],
+        "shared": _shared(selection, values),
+        "defaults_used": [],
+        "problems": [
+            _problem(error) for error in {str(one): one for one in found.problems}.values()
+        ],
+    }
+
+
+def _of_plan(lab: Lab) -> InspectResult:
+    data = lab.data
+    values = {value.address: value for value in (*data.values(), *_model_fallbacks(lab, data))}
+    return {
+        **lab.header("inspect"),
+        "scope": "plan",
+        "values": [_value(value) for value in values.values()],
+        "catalogs": _catalogs(data.catalogs),
+        "params": {
+            name: address
+            for key, tree in data.params.items()
+            for name, address in _fields(tree, key)
+        },
+        "formulas": [
+            InspectedFormula(
+                address=formula.address,
+                file=formula.file,
+                line=formula.line,
+                text=formula.shape,
+                name=name,
+                coefficients={key: value.address for key, value in formula.coefficients.items()},
+            )
+            for name, formula in data.formulas.items()
+        ],
+        "shared": [],
+        "defaults_used": [value.address for value in values.values() if value.origin == "fallback"],
+        "problems": [],
+    }
+
+
+def _model_fallbacks(lab: Lab, data: GameData) -> Sequence[Value]:
+    if lab.plan.model is None:
+        return ()
+    from balance_lab.runners.kernel.runner import KernelRunner
+
+    runner = lab.runner_named("kernel")
+    assert isinstance(runner, KernelRunner)
+    return runner.fallbacks(data)
+
+
+def _value(value: Value) -> InspectedValue:
+    entry = InspectedValue(
+        address=value.address,
+        value=in_json(value.value),
+        origin=value.origin,
+        file=value.file,
+        line=value.line,
+    )
+    if value.reason:
+        entry["reason"] = value.reason
+    if value.label:
+        entry["label"] = value.label
+    if value.warning:
+        entry["warning"] = value.warning
+    return entry
+
+
+def _catalogs(tables: Mapping[str, Mapping[str, Branch]]) -> dict[str, dict[str, CatalogRow]]:
+    return {
+        name: {
+            key: CatalogRow(address=row.address.removesuffix("::"), fields=dict(_fields(row, "")))
+            for key, row in rows.items()
+        }
+        for name, rows in tables.items()
+    }
+
+
+def _fields(tree: Tree, name: str) -> Iterator[tuple[str, str]]:
+    if isinstance(tree, Value):
+        yield name, tree.address
+    elif tree:
+        for key, child in tree.children.items():
+            yield from _fields(child, join(name, key).removeprefix("."))
+
+
+def _interest(name: str, rows: Mapping[str, Branch]) -> float:
+    """Tables with many different numbers about play come first."""
+    numbers = {
+        (value.address.rpartition(":")[2], value.value): promise(value.address)
+        for row in rows.values()
+        for value in leaves(row)
+        if is_number(value) and not value.label
+    }
+    return sum(3.0**score for score in numbers.values()) / (10 if "addons/" in name else 1)
+
+
+def _shared(selection: Selection, values: list[Value]) -> list[SharedResource]:
+    """Resources that hold some of these numbers and have several users."""
+    lookup = selection.project.lookup
+    holders: dict[str, None] = {}
+    for value in values:
+        if is_number(value) and suffix(value.address.partition("::")[0]) in (
+            ".tres",
+            ".tscn",
+            ".gd",
+        ):
+            holders |= dict.fromkeys(lookup.spot(value.address).resources[-1:])
+    users = selection.project.users if holders else {}
+    shared = [
+        SharedResource(resource=one, users=users[one])
+        for one in holders
+        if len(users.get(one, ())) > 1
+    ]
+    return sorted(shared, key=lambda one: -len(one["users"]))
+
+
+def _problem(error: BalanceLabError) -> Problem:
+    problem = Problem(file=error.file or "", line=error.line, message=error.message)
+    if error.hint:
+        problem["hint"] = error.hint
+    return problem

@@ -1,0 +1,169 @@
+"""`params export` and `params import`: a game's numbers to a spreadsheet, and back."""
+
+import csv
+import io
+import re
+from pathlib import Path
+
+from balance_lab.editing.selection import header_over, plan_reads_values, select
+from balance_lab.editing.set_values import SetResult, finish
+from balance_lab.errors import BalanceLabError
+from balance_lab.files import write_atomically
+from balance_lab.formats.parameter_sheet import Row, parse_sheet
+from balance_lab.formats.terms import Source
+from balance_lab.gamedata import value_checks
+from balance_lab.gamedata.editing import destination
+from balance_lab.gamedata.folder import read_text
+from balance_lab.gamedata.listing import numbers_in
+from balance_lab.gamedata.locations import Spot
+from balance_lab.gamedata.project import Project
+from balance_lab.gamedata.term_values import shortest_float32, spell_scalar
+from balance_lab.gamedata.value import Scalar
+from balance_lab.lab.documents import GameHeader
+from balance_lab.lab.lab import Lab, refuse_what_ifs
+
+
+class ParamsExportResult(GameHeader):
+    file: str
+    rows: int
+
+
+class ParamsImportResult(SetResult):
+    """`game_data_hash` covers the values that the sheet changes, as the edited game holds them."""
+
+    rows: int
+
+
+def export_params(lab: Lab, file: str | Path, *targets: str) -> ParamsExportResult:
+    """Write the numbers and booleans that `inspect` shows and `set` can change, each once."""
+    if not targets and plan_reads_values(lab):
+        project, values = lab.data.project, lab.data.values()
+        header = lab.header("params export")
+    else:
+        selection = select(lab, targets)
+        project, values = selection.project, selection.values()
+        values = [*values, *numbers_in(project, selection.surveyed.formulas)]
+        content = [[value.address, value.value] for value in values]
+        header = header_over("params export", content, lab.overrides)
+    rows: dict[object, tuple[str, str]] = {}
+    for value in values:
+        if isinstance(value.value, int | float) and value.origin != "fallback":
+            spot = project.lookup.spot(value.address)
+            if place := destination(project.lookup, spot):
+                rows.setdefault(place, (value.address, _shown(value.value)))
+    text = io.StringIO()
+    writer = csv.writer(
+        text, delimiter="\t" if Path(file).suffix.lower() == ".tsv" else ",", lineterminator="\n"
+    )
+    writer.writerows([("address", "value"), *rows.values()])
+    content_text = text.getvalue()
+    _refuse_to_replace_other_data(Path(file))
+    try:
+        # Without the mark Excel garbles what is not ASCII, and with it some scripts do the header.
+        encoding = "utf-8" if content_text.isascii() else "utf-8-sig"
+        write_atomically(Path(file), content_text.encode(encoding))
+    except OSError as error:
+        raise BalanceLabError(f"cannot be saved: {error.strerror}", file=str(file)) from None
+    return {**header, "file": Path(file).name, "rows": len(rows)}
+
+
+def _shown(value: int | float) -> str:
+    return spell_scalar(value) if isinstance(value, int) else repr(shortest_float32(value))
+
+
+def _refuse_to_replace_other_data(path: Path) -> None:
+    if path.is_file() and path.stat().st_size:
+        try:
+            parse_sheet(Source(str(path), read_text(path, str(path))))
+        except BalanceLabError:
+            raise BalanceLabError(
+                "this file is not an address,value sheet, so it is not replaced",
+                file=str(path),
+                hint="Export to another name.",
+            ) from None
+
+
+def import_params(lab: Lab, file: str | Path, *, write: bool = False) -> ParamsImportResult:
+    """The edits that a sheet asks for. If any row is bad, all are reported and nothing changes."""
+    refuse_what_ifs(lab, "params import")
+    project = lab.project
+    rows = parse_sheet(Source(str(file), read_text(Path(file), str(file))))
+    first: dict[str, tuple[Row, Scalar | None]] = {}
+    bad: dict[int, BalanceLabError] = {}
+    for row in rows:
+        try:
+            address, value = _read_row(project, row)
+            earlier, other = first.setdefault(address, (row, value))
+            if other != value:
+                raise BalanceLabError(
+                    f"line {earlier.line} gives {address} another value",
+                    hint="Keep one of the two rows.",
+                )
+        except BalanceLabError as error:
+            bad[row.line] = error
+    wanted = {address: value for address, (_, value) in first.items() if value is not None}
+    edited, failures = project.try_edits(wanted)
+    bad |= {first[address][0].line: error for address, error in failures.items()}
+    if bad:
+        lines = [
+            f"  line {line}: {_cause(error)}" + (f"\n    {error.hint}" if error.hint else "")
+            for line, error in sorted(bad.items())
+        ]
+        summary = f"{len(bad)} of {len(rows)} rows cannot be imported, so nothing was changed"
+        raise BalanceLabError("\n".join([summary, *lines]), file=str(file))
+    return {**finish("params import", edited, wanted, write), "rows": len(rows)}
+
+
+def _cause(error: BalanceLabError) -> str:
+    names_its_place = error.file is None or error.file in error.message
+    return error.message if names_its_place else str(error).partition("\n")[0]
+
+
+def _read_row(project: Project, row: Row) -> tuple[str, Scalar | None]:
+    """The row's address and its new value, which is None where the row changes nothing."""
+    if "::" not in row.address:
+        raise BalanceLabError(
+            f"'{row.address}' is not an address",
+            hint="Start a remark with #. An address looks like data/goblin.tres::hp.",
+        )
+    spot = project.spot(row.address)
+    if row.overflows:
+        raise BalanceLabError(
+            "the row has more cells than the header",
+            hint='Write a decimal comma as a point, or in quotes: "1,5".',
+        )
+    if issubclass(value_checks.wanted_type(spot), str):
+        return spot.address, None if row.text == str(spot.value).strip() else row.text
+    if any(_is_unchanged(spot, reading) for reading in row.readings):
+        return spot.address, None
+    if not row.text:
+        raise BalanceLabError(
+            f"{spot.address} has no value",
+            hint=f"It is {spot.value} now. Give it a value, or delete the row.",
+        )
+    if len(row.readings) > 1:
+        raise BalanceLabError(
+            f"'{row.text}' may mean {' or '.join(row.readings)}",
+            hint="Write it with no thousands separator, or with one more decimal place.",
+        )
+    new = value_checks.parse(spot, row.readings[0])
+    if isinstance(new, str) and re.search(r"[0-9]", new):
+        raise value_checks.refuse(
+            spot,
+            f"{new!r} is not a plain number",
+            "Format the column as numbers: no dates, units, percentages or formulas.",
+        )
+    return spot.address, value_checks.fit(spot, new)
+
+
+def _is_unchanged(spot: Spot, text: str) -> bool:
+    """A spreadsheet saves about ten digits of a number, or six where it adds an exponent."""
+    old, new = spot.value, value_checks.parse(spot, text)
+    if value_checks.same(old, new) or text == repr(old):
+        return True
+    if type(old) not in (int, float) or not isinstance(new, float):
+        return False
+    if "E" in text:
+        return float(f"{old:.5e}") == new
+    places = len(text.partition(".")[2])
+    return len(text.lstrip("-")) >= 10 and "e" not in text and round(old, places) == new

@@ -1,0 +1,88 @@
+"""Which values a command is about: those that the user names, the plan's, or a survey's."""
+
+import hashlib
+import json
+import posixpath
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.gamedata.address import split
+from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, suffix
+from balance_lab.gamedata.listing import formulas_at, values_at
+from balance_lab.gamedata.project import Project
+from balance_lab.gamedata.survey import Survey, file_problems, survey
+from balance_lab.gamedata.value import Scalar, Value
+from balance_lab.lab.documents import GameHeader
+from balance_lab.lab.lab import Lab
+
+
+@dataclass
+class Selection:
+    project: Project
+    is_named: bool  # some target is a file or an address
+    named: list[Value] = field(default_factory=list)  # all that is in the files and addresses given
+    surveyed: Survey = field(default_factory=Survey)  # the gist of folders, patterns and classes
+
+    def values(self) -> list[Value]:
+        return list({one.address: one for one in (*self.named, *self.surveyed.values())}.values())
+
+
+def plan_reads_values(lab: Lab) -> bool:
+    wanted = lab.plan.extraction
+    params = wanted.params
+    return bool(
+        lab.plan.model or wanted.catalogs or wanted.formulas or params.sources or params.addresses
+    )
+
+
+def select(lab: Lab, targets: Sequence[str]) -> Selection:
+    project = lab.project.edited(lab.overrides)
+    files: list[str] = [] if targets else project.glob("**")
+    folder = project.lookup.loader.folder
+    addresses, classes = [], []
+    for target in map(project.from_here, targets):
+        file, _ = split(target)
+        if "::" in target or folder.exists(folder.listed_as(file)):
+            addresses.append(target)
+        elif found := project.glob(file) or project.glob(posixpath.join(file, "**")):
+            files += found
+        elif "/" in target or "." in target or "*" in target:
+            known = project.glob("**")
+            raise BalanceLabError(
+                f"nothing in the project matches '{target}'", hint=suggest(file, known)
+            )
+        else:
+            classes.append(target)
+    selection = Selection(project, bool(addresses), surveyed=survey(project, dict.fromkeys(files)))
+    if classes:
+        _add_tables(selection, classes)
+    for address in addresses:
+        formulas = formulas_at(project, address)
+        selection.surveyed.formulas += formulas
+        selection.named += values_at(project, address, formulas)
+        if suffix(file := folder.listed_as(split(address)[0])) in RESOURCE_SUFFIXES:
+            selection.surveyed.problems += file_problems(project, file)
+    return selection
+
+
+def _add_tables(selection: Selection, names: list[str]) -> None:
+    tables = survey(selection.project, selection.project.glob("**")).tables
+    by_lower = {name.lower(): name for name in tables}
+    for name in names:
+        if name.lower() not in by_lower:
+            raise BalanceLabError(
+                f"no file, folder or table is named '{name}'", hint=suggest(name, tables)
+            )
+        selection.surveyed.tables[by_lower[name.lower()]] = tables[by_lower[name.lower()]]
+
+
+def header_over(
+    command: str, content: Iterable[object], overrides: Mapping[str, Scalar]
+) -> GameHeader:
+    """The first fields of a result that reads values of its own choice, not a plan's."""
+    digest = hashlib.sha256(json.dumps(list(content)).encode()).hexdigest()
+    header = GameHeader(schema_version=1, command=command, game_data_hash=digest)
+    if overrides:
+        header["overrides"] = dict(overrides)
+    return header

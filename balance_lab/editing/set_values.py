@@ -1,0 +1,56 @@
+"""`set`: change values in the game's files."""
+
+from collections.abc import Iterable, Mapping
+
+from balance_lab.editing.selection import header_over
+from balance_lab.errors import BalanceLabError
+from balance_lab.gamedata.project import Project
+from balance_lab.gamedata.value import Scalar, in_json
+from balance_lab.lab.documents import GameHeader, MadeEdit
+from balance_lab.lab.lab import Lab, refuse_what_ifs
+
+
+class SetResult(GameHeader):
+    """`game_data_hash` covers the values asked for, as the edited game holds them."""
+
+    edits: list[MadeEdit]
+    diff: str
+    written: bool
+
+
+def set_values(lab: Lab, values: Mapping[str, Scalar] | Iterable[str]) -> SetResult:
+    """Give `{address: value}`, or `ADDRESS=VALUE` texts. All are written, or none."""
+    refuse_what_ifs(lab, "set")
+    project = lab.project
+    if isinstance(values, Mapping):
+        return finish("set", project.edited(values), values, write=True)
+    wanted: dict[str, Scalar] = {}
+    for assignment in [values] if isinstance(values, str) else values:
+        address, value = project.parse_assignment(assignment)
+        if wanted.setdefault(address, value) != value:
+            raise BalanceLabError(f"{address} is given both {wanted[address]!r} and {value!r}")
+    return finish("set", project.edited(wanted), wanted, write=True)
+
+
+def finish(command: str, edited: Project, addresses: Iterable[str], write: bool) -> SetResult:
+    held = [[value.address, value.value] for value in map(edited.read, addresses)]
+    edits = [
+        MadeEdit(
+            address=edit.address,
+            old=in_json(edit.old),
+            new=edit.new,
+            file=edit.file,
+            line=edit.line,
+            notes=list(edit.notes),
+        )
+        for edit in edited.edits
+    ]
+    result: SetResult = {
+        **header_over(command, held, {}),
+        "edits": edits,
+        "diff": edited.diff(),
+        "written": write and bool(edited.patched_files),
+    }
+    if write:
+        edited.write()
+    return result

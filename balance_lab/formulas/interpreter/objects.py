@@ -1,0 +1,134 @@
+"""What loading does to an object. Nothing here raises: what is not sure becomes an Unknown."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.formats.gdscript import Node
+from balance_lab.formulas.interpreter.effects import Doubt
+from balance_lab.formulas.interpreter.evaluator import is_instance, unknown_from
+from balance_lab.formulas.interpreter.frame import Frame, Variable, initial_value
+from balance_lab.formulas.interpreter.script import Instance, ScriptClass
+from balance_lab.formulas.interpreter.statements import Interpreter
+from balance_lab.formulas.runtime.constructors import construct
+from balance_lab.formulas.runtime.conversion import coerce, default_of
+from balance_lab.formulas.runtime.values import (
+    ScriptError,
+    StringName,
+    Type,
+    Unknown,
+    UnsupportedError,
+    trusted,
+    type_name,
+)
+from balance_lab.formulas.runtime.variants import copy
+
+TOO_DEEP = "its calls or constants are nested too deeply"
+
+
+def or_unknown(work: Callable[[], Any]) -> Any:
+    try:
+        return trusted(work())
+    except BalanceLabError as error:
+        return unknown_from(error)
+    except RecursionError:
+        return Unknown(TOO_DEEP)
+
+
+def _run_on(instance: Instance, work: Callable[[Interpreter], object]) -> None:
+    """If the work breaks off, nothing is known of the instance's variables."""
+    interpreter = Interpreter(instance)
+    failure = or_unknown(lambda: work(interpreter) and None)
+    if isinstance(failure, Unknown):
+        interpreter.doubt(failure).everything_in(instance)
+
+
+def evaluate_constant(
+    script: ScriptClass, node: Node, names: dict[str, Any], in_play: bool = False
+) -> Any:
+    """`in_play`: a static variable may have changed since the game began."""
+    run = Interpreter()
+    run.in_play = in_play
+    frame = Frame(script, local={name: Variable(value) for name, value in names.items()})
+    return or_unknown(lambda: run.evaluate(node, frame))
+
+
+def instantiate(script: ScriptClass | None, native: str = "Resource") -> Instance:
+    """A new object, after its initializers and `_init`.
+
+    Raises only if a class that the script extends cannot be read.
+    """
+    instance = Instance(script, native)
+    instance.shared = True
+    if script:
+        instance.values = {name: None for name, one in script.members.items() if not one.static}
+        _run_on(instance, lambda interpreter: interpreter.initialize(instance))
+        if constructor := script.function("_init"):
+            # What the game would pass is not known, and neither is anything that follows from it.
+            needed = [one.value for one in constructor.parameters if not one.children[1].present]
+            arguments = [Unknown(f"_init() is given '{name}'") for name in needed]
+            _run_on(instance, lambda run: run.call(constructor, instance, arguments))
+    return instance
+
+
+def doubt_function(instance: Instance, name: str, reason: str) -> None:
+    """For a function that the engine calls at a time, or with arguments, that are not followed."""
+    for script in instance.script.lineage if instance.script else ():
+        if function := script.functions.get(name):
+            doubt = Doubt(Unknown(f"{reason} ({script.path}:{function.node.line})"), instance)
+            doubt.code(function.body, Frame(script, instance, function.node))
+
+
+def local_copy(original: Instance) -> Instance:
+    """What a scene gets of a resource that is local to it. Its setters have run a second time."""
+    made = instantiate(original.script, original.native)
+    for member in original.script.stored if original.script else ():
+        held = or_unknown(partial(copy, get_property(original, member.name), deep=True))
+        set_property(made, member.name, held)
+    doubt_function(made, "_setup_local_to_scene", "it is set up anew for each scene")
+    return made
+
+
+def set_property(instance: Instance, name: str, value: Any) -> bool:
+    """Set a property as Godot does for a line in a file. False if Godot ignores the line."""
+    script = instance.script
+    member = script.members.get(name) if script else None
+    if member is None:
+        instance.natives[name] = value
+        if catch_all := script and script.function("_set"):
+            _run_on(instance, lambda run: run.call(catch_all, instance, [StringName(name), value]))
+        return True
+    try:
+        value = _as_loaded(value, member.type)
+    except UnsupportedError as error:
+        value = Unknown(error.message)
+    except ScriptError:
+        return False
+    instance.written.pop(name, None)
+    if not member.static:
+        _run_on(instance, lambda interpreter: interpreter.write(instance, member, value, None))
+    return not member.static
+
+
+def _as_loaded(value: Any, declared: Type) -> Any:
+    if isinstance(value, str) and declared.name in ("int", "float", "Color"):
+        return construct(declared.name, [value])
+    if isinstance(value, Instance) and is_instance(value, declared) is False:
+        raise ScriptError("the resource is of another class")
+    if declared.items and type_name(value) != declared.name and not isinstance(value, Unknown):
+        raise ScriptError("only an array or dictionary converts to a typed one")
+    try:
+        return coerce(value, declared)
+    except ScriptError:
+        if declared.items:  # one item that does not convert empties the whole container
+            return default_of(declared)
+        raise
+
+
+def get_property(instance: Instance, name: str) -> Any:
+    """What the game reads from this property, through its getter if it has one."""
+    member = instance.script.members.get(name) if instance.script else None
+    if member and member.static:
+        return or_unknown(lambda: initial_value(member))
+    return or_unknown(lambda: Interpreter(instance).fetch(instance, name))

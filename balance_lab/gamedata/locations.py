@@ -1,0 +1,79 @@
+"""A spot is a value of the running game beside the place where it is written."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from balance_lab.formats.resource_text import Document
+from balance_lab.formats.resource_values import numbers
+from balance_lab.formats.terms import Source, Term
+from balance_lab.formulas.interpreter.place import Place
+from balance_lab.formulas.runtime.values import PACKED_ITEMS, STRUCT_FIELDS, VARIANT, Type, Unknown
+from balance_lab.gamedata.mutators import Alteration
+from balance_lab.gamedata.records import Record
+from balance_lab.gamedata.term_values import width
+from balance_lab.gamedata.value import Limits, Origin, Value
+
+
+class Slot(NamedTuple):
+    """A property that the addressed file leaves to a default or to a base scene."""
+
+    record: Record
+    name: str
+    spot: "Spot"
+
+
+@dataclass(slots=True, eq=False)
+class Spot:
+    address: str
+    value: Any
+    origin: Origin
+    file: str
+    line: int
+    source: Source | None = None  # the data file that `term` is in
+    term: Term | None = None  # None where the value has no text of its own there
+    place: Place | None = None  # for a value that a script writes
+    type: Type = VARIANT
+    limits: Limits | None = None
+    labels: Mapping[str, int] = field(default_factory=dict)
+    home: Document | None = None  # the file that an edit belongs in
+    borrowed: Slot | None = None  # what must be written into that file first
+    refusal: str = ""  # why it cannot be edited
+    resources: tuple[str, ...] = ()  # those on the way here, outermost first
+    # What code on the way here may have changed further in: properties by name, objects by id.
+    doubts: Mapping[str | int, Unknown] = field(default_factory=dict)
+    altered: tuple[Alteration, ...] = ()
+    children: "dict[str | int, Spot] | None" = None
+
+    @property
+    def warning(self) -> str:
+        places = (place for steps, place in self.altered if not steps)
+        return next((f"{place} may change it at start-up" for place in places), "")
+
+    def as_value(self) -> Value:
+        value = self.value
+        if isinstance(value, Unknown):
+            return Value(self.address, None, "unknown", self.file, self.line, value.reason)
+        label = ""
+        if type(value) is int:
+            label = next((name for name, number in self.labels.items() if number == value), "")
+        elif isinstance(value, str):
+            value = str(value)  # a StringName or NodePath is plain text from here on
+        place = (self.origin, self.file, self.line)
+        return Value(self.address, value, *place, "", label, self.limits, self.warning)
+
+
+def inner_terms(text: str, term: Term) -> list[Term]:
+    """The terms of an array's items or of a vector's fields, in order."""
+    if term.kind in ("array", "PackedStringArray", "numbers"):
+        items: list[Term] = term.value
+        return items
+    if term.kind not in STRUCT_FIELDS and term.kind not in PACKED_ITEMS:
+        return []
+    flat = numbers(text, term)
+    item = PACKED_ITEMS[term.kind].name if term.kind in PACKED_ITEMS else ""
+    size = 2 if term.kind.startswith("Rect2") else width(item) if item in STRUCT_FIELDS else 1
+    if size == 1:
+        return flat
+    groups = (flat[start : start + size] for start in range(0, len(flat), size))
+    return [Term("numbers", group, group[0].start, group[-1].end) for group in groups]

@@ -1,0 +1,52 @@
+"""Notices: what says that a result may not mean what it seems to.
+
+What is known to be wrong is no notice: it breaks the run, or is refused.
+"""
+
+from typing import Literal, NotRequired, TypeAlias, TypedDict
+
+# Plans name these in `allow_notices`, so a code is never renamed. docs/notices.md explains each.
+Code: TypeAlias = Literal[
+    "FIXED_SEED",
+    "RUNS_ALIKE",
+    "REAL_CLOCK",
+    "CHANGED_AT_START_UP",
+    "EDIT_MAY_NOT_REACH",
+    "INPUT_IGNORED",
+    "NOTHING_CARRIED",
+    "NOT_YET_REPORTED",
+    "TARGET_NOT_JUDGED",
+    "CAREER_FLAGS_NOT_CHECKED",
+    "KNOB_OUT_OF_RANGE",
+    "RUNS_NOT_PAIRED",
+    "CELLS_TOO_CERTAIN",
+    "SUBMODULE_AS_TODAY",
+]
+
+
+class Finding(TypedDict):
+    """What a notice shares with a warning about the game's design. Logic reads only the code."""
+
+    code: str
+    message: str
+
+
+class Notice(Finding):
+    """A reason to doubt a result. The place and the cell's key are there where they apply."""
+
+    file: NotRequired[str]
+    line: NotRequired[int]
+    session_id: NotRequired[str]
+    style: NotRequired[str]
+    input_model: NotRequired[str]
+    loadout_id: NotRequired[str]
+    mode: NotRequired[str]
+
+
+def notice(code: Code, message: str, file: str | None = None, line: int | None = None) -> Notice:
+    made = Notice(code=code, message=message)
+    if file:
+        made["file"] = file
+    if line:
+        made["line"] = line
+    return made

@@ -1,0 +1,1 @@
+"""From runs to a verdict: add runs, count the unfinished, judge, stop."""

@@ -1,0 +1,64 @@
+"""A look at a few runs before the engine plays for hours, to catch a misspelt name.
+
+It only warns, since a run may leave out any metric or tag. The engine keeps these runs, so the
+study that follows does not play them again.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from balance_lab.errors import suggest
+from balance_lab.gamedata.data import GameData
+from balance_lab.lab.lab import Lab
+from balance_lab.plan.targets import WIN_RATE, Target
+from balance_lab.runners.seeds import Phase
+from balance_lab.sampling.batching import Key, Request, play_blocks
+from balance_lab.sampling.judging import reported_metrics
+from balance_lab.sampling.tally import Tally
+
+FIRST_RUNS = 12
+
+
+def warn_of_unreported(
+    lab: Lab,
+    data: GameData,
+    phase: Phase,
+    requests: Sequence[Request[Key]],
+    targets: Mapping[Key, Iterable[Target]],
+    tag: str | None = None,
+) -> None:
+    """Plays the first few of these runs in the engine, once for each name in the life of a lab."""
+    if sum(len(request.runs) for request in requests) <= 2 * FIRST_RUNS:
+        return
+    wanted: dict[tuple[str, str], list[Request[Key]]] = {}
+    for request in requests:
+        metrics = sorted({target.metric for target in targets[request.key]} - {WIN_RATE})
+        for key in [("metric", metric) for metric in metrics] + ([("tag", tag)] if tag else []):
+            if request.runs and key not in lab.names_tried:
+                wanted.setdefault(key, []).append(request)
+    runner = lab.runner_named("engine", observed=False)
+    tally = Tally()
+
+    def reported(kind: str) -> set[str]:
+        return tally.tag_names if kind == "tag" else reported_metrics([tally])
+
+    for (kind, name), where in wanted.items():
+        lab.names_tried.add((kind, name))
+        if name not in reported(kind):
+            for block in play_blocks(runner, data, _spread(where), lab.seed, phase):
+                tally.add(block.outcomes, block.first_run)
+        if tally.finished and name not in reported(kind):
+            lab.progress.warn(unreported(kind, name, reported(kind)))
+
+
+def unreported(kind: str, name: str, known: Iterable[str], who: str = "bot") -> str:
+    return (
+        f"the {who} has not reported the {kind} '{name}' in its first runs. If it never does, this "
+        f"command will end in an error. {suggest(name, sorted(known))}"
+    ).rstrip()
+
+
+def _spread(requests: Sequence[Request[Key]]) -> list[Request[Key]]:
+    count = min(len(requests), FIRST_RUNS)
+    chosen = [requests[step * len(requests) // count] for step in range(count)]
+    return [replace(request, runs=request.runs[: FIRST_RUNS // count]) for request in chosen]

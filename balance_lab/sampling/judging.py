@@ -1,0 +1,121 @@
+"""Judging a tally against its targets."""
+
+import math
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.plan.targets import WIN_RATE, Target
+from balance_lab.sampling.tally import CURRENCY_PER_MINUTE, Tally
+from balance_lab.stats.interval import ALPHA, Interval
+from balance_lab.stats.means import t_interval
+from balance_lab.stats.quantiles import quantile_interval
+from balance_lab.stats.rates import wilson
+from balance_lab.stats.ratios import ratio_interval
+from balance_lab.stats.verdicts import SIGNOFF_MIN_RUNS, Rule, judge_either_way, rate_either_way
+
+Verdict: TypeAlias = Literal[
+    "OK", "INCONCLUSIVE", "TOO_HARD", "TOO_EASY", "TOO_LOW", "TOO_HIGH", "MIXED"
+]
+
+_AS_DIFFICULTY: dict[str, Verdict] = {"TOO_LOW": "TOO_HARD", "TOO_HIGH": "TOO_EASY"}
+_UNBOUNDED = Interval(math.nan, -math.inf, math.inf)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    target: Target
+    verdict: Verdict
+    n: int  # the finished runs that reported the metric
+    interval: Interval  # of those runs
+
+
+def judge_target(tally: Tally, target: Target, rule: Rule, alpha: float = ALPHA) -> Judgement:
+    """The verdict stands only if it holds however the unfinished runs are counted."""
+    n, interval, either_way = _estimate(tally, target, alpha)
+    verdict: Verdict = "INCONCLUSIVE"
+    if n:
+        verdict = judge_either_way([interval, *either_way], target.band, rule, n)
+    if target.statistic == "mean" and tally.unfinished:
+        verdict = "INCONCLUSIVE"  # a single run can move a mean any distance
+    if target.metric == WIN_RATE:
+        verdict = _AS_DIFFICULTY.get(verdict, verdict)
+    return Judgement(target, verdict, n, interval)
+
+
+def cell_verdict(judgements: Iterable[Judgement]) -> Verdict | None:
+    """The first hard target that is missed decides. None where there is no hard target."""
+    verdicts = [one.verdict for one in judgements if one.target.hard]
+    return min(verdicts, key=lambda found: (found == "OK", found == "INCONCLUSIVE"), default=None)
+
+
+def level_verdict(cell_verdicts: Iterable[Verdict | None]) -> Verdict | None:
+    """OK only when every judged cell is. MIXED when cells miss in different ways."""
+    verdicts = {verdict for verdict in cell_verdicts if verdict}
+    if misses := verdicts - {"OK", "INCONCLUSIVE"}:
+        return misses.pop() if len(misses) == 1 else "MIXED"
+    return "INCONCLUSIVE" if "INCONCLUSIVE" in verdicts else "OK" if verdicts else None
+
+
+def check_metrics(targets: Iterable[Target], tallies: Collection[Tally]) -> None:
+    """Refuse a target on a metric that the game does not have, once some run has finished."""
+    if not any(tally.finished for tally in tallies):
+        return
+    known = reported_metrics(tallies)
+    for target in targets:
+        if target.metric not in known:
+            message = f"no run reported the metric '{target.metric}'"
+            raise _error(target, message, suggest(target.metric, sorted(known)))
+
+
+def reported_metrics(tallies: Collection[Tally]) -> set[str]:
+    known = {WIN_RATE, *(name for tally in tallies for name in tally.measures)}
+    if any(tally.pay for tally in tallies):
+        known.add(CURRENCY_PER_MINUTE)
+    return known
+
+
+def _estimate(tally: Tally, target: Target, alpha: float) -> tuple[int, Interval, list[Interval]]:
+    """The sample's size, its interval, and those with unfinished runs counted low and high."""
+    unknown = tally.unfinished
+
+    def rate(successes: int, n: int) -> tuple[int, Interval, list[Interval]]:
+        return n, wilson(successes, n, alpha), rate_either_way(successes, n, unknown, alpha)
+
+    if target.metric == WIN_RATE:
+        return rate(tally.wins, tally.finished)
+    measure = tally.measure(target.metric)
+    if measure is None:
+        return rate(0, 0) if target.statistic == "rate" else (0, _UNBOUNDED, [])
+    sample = measure.moments
+    if target.statistic == "rate":
+        if not measure.is_flag:
+            raise _error(
+                target,
+                f"'{target.metric}' is not a rate: runs reported values other than 0 and 1",
+                'Use statistic = "mean", or report 1 for yes and 0 for no.',
+            )
+        return rate(measure.ones, sample.n)
+    if target.statistic == "mean":
+        if target.metric == CURRENCY_PER_MINUTE and tally.pay:
+            return tally.pay.top.n, ratio_interval(tally.pay, alpha), []
+        if measure.is_flag and tally.n >= SIGNOFF_MIN_RUNS and any(0 < e < 1 for e in target.band):
+            # The mean of a yes or no is a rate. A t interval would sign off a rare event that
+            # these runs happened to miss, as it has no width when they all agree.
+            return rate(measure.ones, sample.n)
+        return sample.n, t_interval(sample, alpha), []
+    ranks, q = measure.ranks, target.quantile
+    if ranks is None or q is None:
+        raise ValueError(f"the tally was not asked to keep the ranks of '{target.metric}'")
+    either_way = [
+        quantile_interval(ranks, q, alpha, below=unknown),
+        quantile_interval(ranks, q, alpha, above=unknown),
+    ]
+    return sample.n, quantile_interval(ranks, q, alpha), either_way
+
+
+def _error(target: Target, message: str, hint: str) -> BalanceLabError:
+    if target.place:
+        return target.place.error(message, hint)
+    return BalanceLabError(message, hint=hint)

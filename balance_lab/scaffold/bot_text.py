@@ -1,0 +1,51 @@
+"""The text of a bot that is yet to be written. Every run of it breaks, so it gives no verdict."""
+
+from balance_lab.scaffold.findings import Findings
+from balance_lab.scaffold.plan_text import some
+from balance_lab.scaffold.quoting import comment, one_line
+
+MAX_LEVELS_LISTED = 8
+
+_HEAD = """\
+extends Node
+## THIS BOT IS NOT WRITTEN YET. Until it is, every run stops with an error and nothing is judged.
+##
+## A bot plays one run of the real game for balance_lab.
+## Try it with `balance_lab replay --run 0`.
+"""
+
+_PLAY = """
+
+func play(run) -> Dictionary:
+	# 1. Start the level that run.level names. Call your rules directly, or start their scene:
+	#        var game := run.start_scene("res://battle.tscn") as Node
+	#
+	# 2. Play it through the methods that your buttons call. Styles differ only in what you ask
+	#    of run.player, and the bot's own luck comes from run.stream("a purpose"):
+	#        while not game.is_over():
+	#            await run.wait(run.player.reaction())
+	#            if run.player.blunders():
+	#                game.make_random_move(run.stream("moves"))
+	#            else:
+	#                game.make_best_move()
+	#
+	# 3. Put the outcome in place of the three lines below:
+	#        return {"won": game.won, "metrics": {"gold": game.gold}}
+	run.note(0.0, "The bot is not written yet.")
+	assert(false, "the bot is not written yet: fill in play()")
+	return {}
+"""
+
+
+def bot_text(found: Findings) -> str:
+    facts = []
+    if found.main_scene:
+        facts += comment(f"The main scene, which is not started for you: {found.main_scene}")
+    if found.autoloads:
+        facts += comment(f"Autoloads, which are ready to use: {some(found.autoloads, 12)}")
+    places = list(found.levels.places.items())
+    if places:
+        facts.append("# run.level is a String, such as:")
+        for level, place in places[:MAX_LEVELS_LISTED]:
+            facts.append(f'#     "{one_line(level)}" for {one_line(place)}')
+    return _HEAD + "\n" * bool(facts) + "".join(f"{line}\n" for line in facts) + _PLAY

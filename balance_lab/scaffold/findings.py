@@ -1,0 +1,273 @@
+"""What a first plan should read from a game: chosen from its survey, and tried out."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.gamedata.bound_formula import BoundFormula
+from balance_lab.gamedata.folder import suffix
+from balance_lab.gamedata.project import Project
+from balance_lab.gamedata.relevance import is_noise, is_play
+from balance_lab.gamedata.script_listing import Candidate
+from balance_lab.gamedata.survey import Survey, is_number, survey
+from balance_lab.gamedata.value import Branch, Tree, Value, leaves
+from balance_lab.scaffold import naming
+from balance_lab.scaffold.catalogs import (
+    Catalog,
+    Levels,
+    find_catalogs,
+    find_levels,
+    own_numbers,
+)
+
+MAX_PARAMS = 24
+MAX_FORMULAS = 8
+RESERVED = ("from", "fallbacks")  # keys of [params]
+_SETTINGS = frozenset({"balance", "config", "constants", "consts", "rules", "settings", "tuning"})
+_SCALING = re.compile(r"[*/]|\b(pow|sqrt|log|exp|sample|lerpf?)\(|\b(max|clamp)[if]?\(\w[^()]* - ")
+_ASSIGNMENT = re.compile(r"(?m)^[ \t]+(?:\w+\.)*(\w+) *[-+*/]?=(?!=)")
+_UNTELLING = re.compile(r"(return|if|while|when|result|value)?(~.*)?|.*:.*")
+
+
+@dataclass(frozen=True)
+class Findings:
+    project: Project
+    survey: Survey
+    title: str
+    main_scene: str
+    autoloads: list[str]
+    catalogs: list[Catalog]
+    levels: Levels
+    lone_files: list[str]  # resources and scenes that are the only one of their class
+    param_files: Mapping[str, Branch]  # whose members all become parameters
+    params: Mapping[str, Value]
+    maybe_params: Mapping[str, Value]  # to choose from, where nothing is plainly about play
+    formulas: Mapping[str, tuple[BoundFormula, str]]  # each with its text
+    other_tables: list[str]  # surveyed tables about play that cannot be catalogs
+
+
+def find(project: Project, bot: str) -> Findings:
+    """The bot plays the game, and is no part of it."""
+    own = bot.removeprefix("res://")
+    files = [path for path in project.glob("**") if path.removeprefix("res://") != own]
+    found = survey(project, files)
+    catalogs, lone = find_catalogs(project, found)
+    settings = {key: str(term.value) for key, term in project.lookup.loader.folder.settings.items()}
+    locate = project.lookup.loader.folder.locate
+    autoloads = {
+        key.removeprefix("autoload/"): locate(value.removeprefix("*"))
+        for key, value in settings.items()
+        if key.startswith("autoload/")
+    }
+    taken = {*RESERVED, *(one.name for one in catalogs)}
+    param_files = _param_files(project, found, lone, taken)
+    taken |= {str(name) for branch in param_files.values() for name in branch.children}
+    params: dict[str, Value] = {}
+    scripts = {script for one in catalogs for script in one.scripts}
+    values = _single_params(project, found, lone, param_files, list(autoloads.values()))
+    values = [one for one in values if one.file not in scripts or _is_constant(one)]
+    for value in values[:MAX_PARAMS]:
+        params[_param_name(value, {*taken, *params})] = value
+    main_scene = settings.get("application/run/main_scene")
+    return Findings(
+        project=project,
+        survey=found,
+        title=settings.get("application/config/name") or project.root.name,
+        main_scene=locate(main_scene) if main_scene else "",
+        autoloads=[name for name, path in autoloads.items() if "/addons/" not in path],
+        catalogs=catalogs,
+        levels=find_levels(project, catalogs),
+        lone_files=lone,
+        param_files=param_files,
+        params=params,
+        maybe_params={} if catalogs or param_files else _maybe_params(found, params),
+        formulas=_formulas(project, found.formulas),
+        other_tables=list(_other_tables(found, catalogs, lone)),
+    )
+
+
+def tree_or_none(project: Project, address: str) -> Tree:
+    with suppress(BalanceLabError):
+        return project.tree(address)
+    return None
+
+
+def row_of(project: Project, file: str) -> Tree:
+    """A resource, or the root of a scene."""
+    return tree_or_none(project, f"{file}::.:" if suffix(file) == ".tscn" else file)
+
+
+def last_name(address: str) -> str:
+    return re.split(r"[:./]", address)[-1]
+
+
+def _is_constant(value: Value) -> bool:
+    """Of a script's class, and named as constants are. A variable's first value says little."""
+    file, _, path = value.address.partition("::")
+    return suffix(file) == ".gd" and "/" not in path and path.partition(".")[0].isupper()
+
+
+def _param_files(
+    project: Project, found: Survey, lone: list[str], taken: set[str]
+) -> dict[str, Branch]:
+    """Files that are there to hold a game's settings."""
+    constants = Counter(one.file for one in found.constants if _is_constant(one))
+    chosen: dict[str, Branch] = {}
+    for file in (*(one for one in lone if suffix(one) == ".tres"), *constants):
+        tree = tree_or_none(project, file) if naming.is_game_file(file) else None
+        if not isinstance(tree, Branch):
+            continue
+        numbers = [
+            str(name)
+            for name, child in tree.children.items()
+            if isinstance(child, Value) and is_number(child)
+        ]
+        plays = sum(map(is_play, numbers))
+        is_named_so = bool(_SETTINGS & set(naming.words(PurePosixPath(file).stem)))
+        if suffix(file) == ".gd":
+            fits = is_named_so and plays >= 4 and constants[file] * 2 > len(tree.children)
+        else:
+            fits = plays >= 2 - is_named_so
+        names = {*taken, *(name for branch in chosen.values() for name in branch.children)}
+        if fits and not names & tree.children.keys():
+            chosen[file] = tree
+    return chosen
+
+
+def _single_params(
+    project: Project,
+    found: Survey,
+    lone: list[str],
+    param_files: Mapping[str, Branch],
+    autoloads: list[str],
+) -> list[Value]:
+    values = [
+        value
+        for file in lone
+        if file not in param_files
+        for _, value in own_numbers(row_of(project, file))
+        if "[" not in value.address
+    ]
+    changed = _assigned_names(project)
+
+    def is_setting(value: Value) -> bool:
+        name = value.address.partition("::")[2]
+        if "/" in name or value.address in found.defaults:
+            return False
+        # The player and an autoload are made once, so their first values are the game's start.
+        is_single = value.file in autoloads or PurePosixPath(value.file).stem.lower() == "player"
+        return (is_single and name.isidentifier()) or name.partition(".")[0] not in changed
+
+    values += [
+        value
+        for value in found.constants
+        if value.file not in param_files and naming.is_game_file(value.file) and is_setting(value)
+    ]
+    return [
+        value
+        for value in values
+        if is_number(value) and not value.label and is_play(name := last_name(value.address))
+        if not is_noise(name) and "debug" not in value.address.lower()
+        if tree_or_none(project, value.address)
+    ]
+
+
+def _maybe_params(found: Survey, params: Mapping[str, Value]) -> dict[str, Value]:
+    chosen: dict[str, Value] = {}
+    for value in found.values():
+        file, _, path = value.address.partition("::")
+        is_declared = suffix(file) != ".gd" or _is_constant(value)
+        is_plain = path.rpartition(":")[2].isidentifier() and is_number(value) and not value.label
+        if is_declared and is_plain and naming.is_game_file(file) and value not in params.values():
+            chosen[_param_name(value, {*RESERVED, *params, *chosen})] = value
+        if len(chosen) == MAX_PARAMS // 2:
+            break
+    return chosen
+
+
+def _assigned_names(project: Project) -> set[str]:
+    """Variables that some statement sets, so that their first values may count for nothing."""
+    names: set[str] = set()
+    for file in project.glob("**/*.gd"):
+        with suppress(BalanceLabError):
+            names.update(_ASSIGNMENT.findall(project.text(file)))
+    return names
+
+
+def _param_name(value: Value, taken: set[str]) -> str:
+    file, _, path = value.address.partition("::")
+    name, owner = naming.snake(path), naming.snake(PurePosixPath(file).stem)
+    # `damage` alone does not say whose it is.
+    is_clear = "_" in name and _is_constant(value)
+    return naming.unused(
+        taken, name if is_clear else "", f"{owner}_{name.removeprefix(f'{owner}_')}"
+    )
+
+
+def _formulas(project: Project, candidates: list[Candidate]) -> dict[str, tuple[BoundFormula, str]]:
+    chosen: dict[str, tuple[BoundFormula, str]] = {}
+    for one in sorted(candidates, key=lambda one: -_rule_score(one)):
+        if len(chosen) == MAX_FORMULAS or _rule_score(one) < 2:
+            break
+        if any(one.text == text for _, text in chosen.values()):
+            continue
+        with suppress(BalanceLabError, RecursionError):
+            formula = _bound(project, one)
+            # Trying it out leaves only those that a model could be given.
+            _ = formula.fingerprint, formula.coefficients
+            name = formula_name(one.address)
+            owner = naming.snake(PurePosixPath(formula.file).stem)
+            is_clear = "_" in name or "/" not in formula.address.partition("::")[2]
+            name = naming.unused(chosen, name if is_clear else f"{owner}_{name}")
+            chosen[name] = formula, one.text
+    return chosen
+
+
+def _bound(project: Project, candidate: Candidate) -> BoundFormula:
+    """A function that only returns the expression is bound whole, under its own parameters."""
+    function, _, site = candidate.address.rpartition("/")
+    if site == "return":
+        with suppress(BalanceLabError):
+            project.bind_formula(function, candidate.text)
+            return project.bind_formula(function)
+    return project.bind_formula(candidate.address)
+
+
+def formula_name(address: str) -> str:
+    """What an expression is assigned to, or else its function."""
+    function, *sites = address.partition("::")[2].split("/")
+    site = sites[-1] if sites else ""
+    return naming.snake(function if _UNTELLING.fullmatch(site) else site.partition("~")[0])
+
+
+def _rule_score(candidate: Candidate) -> float:
+    """Two or more for arithmetic that scales something about play."""
+    file, _, path = candidate.address.partition("::")
+    is_test = re.fullmatch(r"(if|while|when)(~.*)?", path.rpartition("/")[2])
+    scales = _SCALING.search(candidate.text) and candidate.text[0] not in "[{"
+    if is_test or not scales or not naming.is_game_file(file):
+        return 0
+    if {"draw", "paint", "x", "y", "z"} & set(naming.words(path)):
+        return 0
+    names = set(re.findall(r"\w+", candidate.text))
+    if any(is_noise(name) or name == "delta" for name in (*names, formula_name(candidate.address))):
+        return 0
+    score = 2 * is_play(formula_name(candidate.address)) + is_play(path)
+    return score + min(sum(map(is_play, names)), 2) + bool(candidate.numbers) / 2
+
+
+def _other_tables(found: Survey, catalogs: list[Catalog], lone: list[str]) -> Iterator[str]:
+    rows = [row for one in catalogs for row in one.rows.values()]
+    read = {value.address for row in rows for value in leaves(row)}
+    for name, table in found.tables.items():
+        values = [value for row in table.values() for value in leaves(row) if is_number(value)]
+        unread = [one for one in values if one.address not in read]
+        unread = [one for one in unread if one.address.partition("::")[0] not in lone]
+        telling = [one for one in unread if is_play(last_name(one.address))]
+        files = (one.address.partition("::")[0] for one in telling)
+        if "/addons/" not in name and any(map(naming.is_game_file, files)):
+            yield name

@@ -1,0 +1,139 @@
+"""`init`: a first plan, audit and bot for a game, or a copy of an example."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal, TypedDict
+
+from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.files import create_all
+from balance_lab.gamedata.project import Project
+from balance_lab.lab.documents import Header
+from balance_lab.plan.discovery import find_root
+from balance_lab.plan.document import PLAN_NAME
+from balance_lab.plan.load import load_plan
+from balance_lab.runners.kernel.loading import built_in_models, load_model
+from balance_lab.scaffold.audit_text import audit_text
+from balance_lab.scaffold.bindings import Binding, propose
+from balance_lab.scaffold.bot_text import bot_text
+from balance_lab.scaffold.examples import example_files
+from balance_lab.scaffold.findings import find
+from balance_lab.scaffold.plan_text import BOT, MODEL, plan_text, proposals_text
+from balance_lab.shell import shell_word
+
+AUDIT = "BALANCE_PLAN.md"
+PROPOSALS = "balance/bindings.toml"
+
+
+class ProposedBinding(TypedDict):
+    """Only a `same_name` is applied. For a `default` the model uses a value of its own."""
+
+    name: str  # the model's, as `enemies.max_hp`
+    match: Literal["same_name", "guess", "default", "missing"]
+    source: str  # empty where nothing was found
+
+
+class InitResult(Header):
+    folder: str
+    example: str | None
+    model: str | None
+    written: list[str]  # relative to the folder
+    kept: list[str]  # files that were there already
+    catalogs: dict[str, int]  # the number of rows of each that was found
+    levels: list[str]
+    formulas: list[str]
+    unreadable: list[str]  # game files with a problem
+    bindings: list[ProposedBinding]
+    next_command: str
+
+
+def init(
+    path: str | Path | None = None, *, model: str | None = None, example: str | None = None
+) -> InitResult:
+    """Write a first plan for the game in `path`, or lay out an example there. Nothing is replaced.
+
+    `model` names a built-in model to copy and propose bindings for.
+    """
+    if example is not None:
+        if model is not None:
+            raise BalanceLabError("an example comes whole, so --example cannot go with --model")
+        return _lay_out(example, Path(path or example).expanduser())
+    models = built_in_models()
+    if model is not None and model not in models:
+        message = f"there is no built-in model named '{model}'"
+        raise BalanceLabError(message, hint=suggest(model, models))
+    root = _game_folder(path)
+    has_plan = os.path.lexists(root / PLAN_NAME)
+    if has_plan and model is None:
+        hint = "Run `balance_lab inspect` to see what it reads, or move it away to start again."
+        message = "the game has a plan already, so nothing was written"
+        raise BalanceLabError(message, file=str(root / PLAN_NAME), hint=hint)
+    plan = load_plan(root)
+    found = find(Project(plan.project), plan.bot or BOT)
+    bindings = propose(load_model(model).model.game, found) if model else []
+    files = {MODEL: models[model].read_text("utf-8")} if model else {}
+    kept = [PLAN_NAME] if has_plan else [one for one in (AUDIT, BOT) if os.path.lexists(root / one)]
+    if has_plan:
+        files[PROPOSALS] = proposals_text(found, bindings)
+    else:
+        texts = {AUDIT: audit_text(found), BOT: bot_text(found)}
+        files |= {name: text for name, text in texts.items() if name not in kept}
+        is_settled = all(one["match"] in ("same_name", "default") for one in _listed(bindings))
+        files[PLAN_NAME] = plan_text(found, bindings if model else None, is_settled)
+    create_all(root, {name: text.encode() for name, text in files.items()}, "Move it away first.")
+    return {
+        **_result(root, list(files), "inspect"),
+        "catalogs": {one.name: len(one.rows) for one in found.catalogs},
+        "levels": list(found.levels.places),
+        "formulas": list(found.formulas),
+        "unreadable": list(dict.fromkeys(one.file or "" for one in found.survey.problems)),
+        "model": model,
+        "kept": kept,
+        "bindings": list(_listed(bindings)),
+    }
+
+
+def _game_folder(path: str | Path | None) -> Path:
+    try:
+        return find_root(path)
+    except BalanceLabError as error:
+        if error.message.startswith("there is no "):
+            error.hint += " With no game at hand, try `balance_lab init --example dice_duel`."
+        raise
+
+
+def _lay_out(example: str, folder: Path) -> InitResult:
+    files = example_files(example)
+    create_all(folder, files, "Give the example a new folder with --project DIR.")
+    command = "simulate" if PLAN_NAME in files else "init"
+    return {**_result(folder.resolve(), list(files), command), "example": example}
+
+
+def _result(root: Path, written: list[str], command: str) -> InitResult:
+    here = Path.cwd()
+    folder = str(root.relative_to(here) if root.is_relative_to(here) else root)
+    where = "" if root == here else f" --project {shell_word(folder)}"
+    return InitResult(
+        schema_version=1,
+        command="init",
+        folder=folder,
+        example=None,
+        model=None,
+        written=sorted(written),
+        kept=[],
+        catalogs={},
+        levels=[],
+        formulas=[],
+        unreadable=[],
+        bindings=[],
+        next_command=f"balance_lab {command}{where}",
+    )
+
+
+def _listed(bindings: Sequence[Binding], prefix: str = "") -> Iterator[ProposedBinding]:
+    for one in bindings:
+        yield ProposedBinding(name=prefix + one.name, match=one.match, source=one.source)
+        for field in _listed(one.fields, f"{one.name}."):
+            # A field is no surer than its catalog.
+            is_unsure = one.match == "guess" and field["match"] == "same_name"
+            yield {**field, "match": "guess"} if is_unsure else field

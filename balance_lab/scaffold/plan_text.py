@@ -1,0 +1,205 @@
+"""The text of a first plan. Whatever is a guess is written as a comment."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from balance_lab.scaffold.bindings import Binding
+from balance_lab.scaffold.catalogs import Catalog
+from balance_lab.scaffold.findings import Findings
+from balance_lab.scaffold.quoting import (
+    comment,
+    one_line,
+    toml_key,
+    toml_list,
+    toml_sources,
+    toml_string,
+)
+
+BOT = "balance/bot.gd"
+MODEL = "balance/model.py"
+
+_JUDGING = """\
+# styles = ["afk", "casual", "average", "pro"]
+# runs = 300
+
+# [platform]
+# ships = ["desktop", "mobile"]  # mobile adds a touch player
+# pauses = true                  # whether the game stops while the player is interrupted
+
+# Each style's win rate is judged by a default band: afk 5-55%, casual 55-90%, average 70-95% and
+# pro 90-100%. Replace one, or judge any metric that the bot reports:
+# [[target]]
+# metric = "win_rate"
+# style = "average"
+# band = [0.6, 0.85]
+"""
+
+
+def plan_text(found: Findings, bindings: Sequence[Binding] | None, plays_model: bool) -> str:
+    """`bindings` is None where there is no model."""
+    lines = [
+        *comment(f"The balance plan of {found.title}. BALANCE_PLAN.md explains it."),
+        "# It says where the game's numbers are. Delete what has no bearing on balance.",
+        "# `balance_lab inspect` shows what it reads, and `balance_lab inspect .` the rest.",
+        "schema_version = 1",
+        "",
+        "[runner]",
+        f'bot = "res://{BOT}"',
+    ]
+    if bindings is not None and not plays_model:
+        lines.append("# Settle each GUESS and MISSING below, then uncomment the model.")
+    if bindings is not None:
+        lines.append(f'{"" if plays_model else "# "}model = "{MODEL}"')
+    lines += ["", "[matrix]", *_levels(found), _JUDGING]
+    lines += _reading(found, bindings or ())
+    if found.project.glob("**/*.cs"):
+        lines.append("# C# is not read, so numbers that only those scripts hold are not here.")
+    if found.other_tables:
+        names = some(name.removeprefix("res://") for name in found.other_tables)
+        lines += comment(f"Not read by this plan, but shown by `balance_lab inspect .`: {names}.")
+    return "\n".join(lines).rstrip() + "\n"
+
+
+def proposals_text(found: Findings, bindings: Sequence[Binding]) -> str:
+    """For a game that has its plan already."""
+    lines = [
+        f"# Proposed bindings for {MODEL}. Nothing reads this file.",
+        "# Copy what is right into balance_lab.toml, settle each GUESS and MISSING, and delete it.",
+        "",
+        "[runner]",
+        f'model = "{MODEL}"',
+        "",
+        *_bound_catalogs(found, bindings),
+        "[params]",
+        *_bound_params(bindings, ()),
+        "",
+        *_bound_formulas(bindings),
+    ]
+    return "\n".join(lines).rstrip() + "\n"
+
+
+def some(names: Iterable[str], most: int = 6) -> str:
+    names = list(names)
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
+
+
+def _levels(found: Findings) -> list[str]:
+    levels = found.levels
+    if levels.catalog:
+        about = f"Each row of this catalog is played as a level: {some(levels.places)}."
+        return [*comment(about), f"levels = {toml_string(levels.catalog)}"]
+    if levels.places:
+        about = f"Named after scenes, such as {_short(next(iter(levels.places.values())))}."
+        return [*comment(about), *toml_list("levels", list(levels.places))]
+    return [
+        '# No levels were found, so there is one, named "default". To play more, list their names',
+        "# or name a catalog. The bot gets one of them as run.level.",
+        '# levels = ["easy", "hard"]',
+    ]
+
+
+def _reading(found: Findings, bindings: Sequence[Binding]) -> Iterator[str]:
+    def names(*sections: str) -> set[str]:
+        return {one.name for one in bindings if one.section in sections}
+
+    # What the survey names as the model does would be bound, with nobody having checked it.
+    claimed = names("catalog", "params")
+    yield from _bound_catalogs(found, bindings)
+    for catalog in found.catalogs:
+        if catalog.name not in claimed:
+            yield from (*_catalog(catalog.name, catalog), "")
+    if not found.catalogs:
+        yield "# No set of like resources, scenes or table rows was found. A catalog reads one:"
+        yield from ("# [catalog.enemies]", '# from = "data/enemies/*.tres"', "")
+
+    sure = {one.source for one in bindings if one.match == "same_name"}
+    unsettled = {
+        one.name for one in bindings if one.section != "formula" and one.source not in sure
+    }
+    files = {
+        file: branch
+        for file, branch in found.param_files.items()
+        if not unsettled & branch.children.keys()
+    }
+    yield "[params]"
+    if files:
+        yield "# Every member of these files, under its own name."
+        yield from toml_sources([_short(file) for file in files])
+    included = {str(name) for branch in files.values() for name in branch.children}
+    yield from _bound_params(bindings, included)
+    sources = {one.source for one in bindings}
+    for name, value in found.params.items():
+        if name not in claimed and value.address not in sources:
+            yield f"{toml_key(name)} = {toml_string(_short(value.address))}"
+    if found.maybe_params:
+        yield "# Uncomment any of these that bears on balance."
+    for name, value in found.maybe_params.items():
+        yield f"# {toml_key(name)} = {toml_string(_short(value.address))}"
+    if not (files or found.params or found.maybe_params or names("params")):
+        yield '# start_gold = "rules.gd::START_GOLD"'
+    yield ""
+
+    yield from _bound_formulas(bindings)
+    for name, (formula, text) in found.formulas.items():
+        if name not in names("formula") and formula.address not in sources:
+            yield f"# {one_line(text, 98)}"
+            yield f"[formula.{toml_key(name)}]"
+            yield from (f"at = {toml_string(_short(formula.address))}", "")
+
+
+def _catalog(name: str, catalog: Catalog) -> Iterator[str]:
+    size = len(catalog.rows)
+    yield from comment(f"{size} row{'s' * (size != 1)}: {some(catalog.rows, 4)}.")
+    if catalog.numbers:
+        yield from comment(f"Numbers: {some(catalog.numbers)}.")
+    yield f"[catalog.{toml_key(name)}]"
+    yield from toml_sources(catalog.sources)
+    for name in catalog.variables:
+        yield f"fields.{toml_key(name)} = {toml_string(name)}  # a variable that is not exported"
+    if catalog.ignores_id:
+        yield "id = false  # the rows' id fields do not tell them apart"
+
+
+def _bound_catalogs(found: Findings, bindings: Sequence[Binding]) -> Iterator[str]:
+    catalogs = {one.name: one for one in found.catalogs}
+    for one in (one for one in bindings if one.section == "catalog"):
+        if not one.source:
+            yield from (f"# [catalog.{one.name}]  {_mark(one)}", '# from = ""', "")
+            continue
+        lines = list(_catalog(one.name, catalogs[one.source]))
+        if one.match == "guess":
+            yield from comment(f"GUESS: the model's {one.name} are the game's {one.source}.")
+            lines = [f"# {line}" for line in lines if not line.startswith("#")]
+        yield from lines
+        for field in one.fields:
+            if field.match != "same_name":
+                key, path = toml_key(field.name), toml_string(field.source)
+                yield f"# fields.{key} = {path}  {_mark(field)}"
+        yield ""
+
+
+def _bound_params(bindings: Sequence[Binding], included: Iterable[str]) -> Iterator[str]:
+    for one in bindings:
+        if one.section == "params" and one.name not in included:
+            line = f"{one.name} = {toml_string(_short(one.source))}"
+            yield line if one.match == "same_name" else f"# {line}  {_mark(one)}"
+
+
+def _bound_formulas(bindings: Sequence[Binding]) -> Iterator[str]:
+    for one in (one for one in bindings if one.section == "formula"):
+        lines = [f"[formula.{one.name}]", f"at = {toml_string(_short(one.source))}"]
+        if one.match != "same_name":
+            lines += [f"args.{key} = {toml_string(text)}" for key, text in one.arguments.items()]
+            lines = [f"# {lines[0]}  {_mark(one)}", *(f"# {line}" for line in lines[1:])]
+        yield from (*lines, "")
+
+
+def _mark(binding: Binding) -> str:
+    return {
+        "guess": "# GUESS",
+        "missing": "# MISSING: the model needs it",
+        "default": "# not found: the model has a default",
+    }[binding.match]
+
+
+def _short(address: str) -> str:
+    return address.removeprefix("res://")

@@ -1,0 +1,1 @@
+"""`ablate`: what each item of a loadout is worth."""

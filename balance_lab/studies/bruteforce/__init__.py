@@ -1,0 +1,1 @@
+"""`bruteforce`: a fix from a grid."""

@@ -1,0 +1,57 @@
+"""`bruteforce`: a coarse-to-fine grid over a few knobs, with successive halving."""
+
+import math
+from pathlib import Path
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.lab.lab import Lab
+from balance_lab.plan.plan import Choice
+from balance_lab.studies.knobs.scope import Names
+from balance_lab.studies.subjects import Selection
+from balance_lab.studies.tune import stages
+from balance_lab.studies.tune.budget import Budget
+from balance_lab.studies.tune.documents import BruteforceResult
+from balance_lab.studies.tune.problem import TuningProblem
+from balance_lab.studies.tune.search import Search, SearchContext
+
+MAX_KNOBS = 3
+FINE_STEPS = 20  # with more, neighbours are too alike for the halving alone to tell apart
+
+
+def bruteforce(
+    lab: Lab,
+    knobs: Names = None,
+    *,
+    on: Names = None,
+    levels: Choice = None,
+    styles: Choice = None,
+    inputs: Choice = None,
+    loadouts: Choice = None,
+    write: bool = False,
+    out: str | Path | None = None,
+) -> BruteforceResult:
+    """Only a confirmed winner is written, or saved in `out` as files and a patch."""
+    chosen = Selection(levels, styles, inputs, loadouts)
+    problem = TuningProblem(lab, "bruteforce", knobs, on, chosen, write, out)
+    if not knobs:  # a shared knob changes other levels, so it has to be asked for
+        problem.knobs = [knob for knob in problem.knobs if knob.level] or problem.knobs
+    if len(problem.knobs) > MAX_KNOBS:
+        raise BalanceLabError(
+            f"bruteforce takes 1 to {MAX_KNOBS} knobs, not {len(problem.knobs)}",
+            hint="Choose some with --knob or --level, or use tune.",
+        )
+    groups, budget = problem.with_side_effects(), Budget()
+    with lab.progress.task("Searching") as advance:
+        context = SearchContext(lab, problem.bench, on_progress=advance)
+        search = Search(context, problem.knobs, groups, budget)
+        fits = stages.already_fits(search)
+        if not fits:
+            stages.coarse_to_fine(search, range(len(problem.knobs)))
+            stages.race(search)
+            if any(knob.last > FINE_STEPS for knob in problem.knobs):
+                stages.polish(search)
+    winner = search.today if fits else search.ranking()[0]
+    return {
+        **problem.conclude([(search, winner)], [search], budget.spent),
+        "grid_points": math.prod(knob.last + 1 for knob in problem.knobs),
+    }

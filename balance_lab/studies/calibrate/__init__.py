@@ -1,0 +1,1 @@
+"""`calibrate`: the model against the game."""

@@ -1,0 +1,1 @@
+"""`career`: whole progressions from a fresh save, which advance in lockstep."""

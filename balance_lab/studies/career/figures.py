@@ -1,0 +1,310 @@
+"""What one player's careers showed, as it stands in a result."""
+
+import math
+from typing import NotRequired, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from balance_lab.runners.seeds import mix, name_key
+from balance_lab.sampling.cell_result import finite
+from balance_lab.stats.interval import Interval
+from balance_lab.stats.quantiles import quantile_interval
+from balance_lab.stats.ranks import Ranks
+from balance_lab.stats.rates import wilson
+from balance_lab.stats.ratios import Ratio, ratio_interval
+from balance_lab.studies.career.amounts import Floats
+from balance_lab.studies.career.career_log import CareerLog
+from balance_lab.studies.career.resampling import (
+    MIN_CAREERS,
+    Figure,
+    Resampler,
+    divide,
+    figure,
+    interval_of,
+)
+
+BALANCE_POINTS = 40
+
+
+class PlayerKey(TypedDict):
+    style: str
+    input_model: str
+
+
+class Purchase(PlayerKey):
+    """A career that never bought it counts as later than all others, so a figure may be null."""
+
+    item_id: str
+    price: float
+    never_share: float
+    minute_median: float | None
+    minute_median_ci_low: float | None
+    minute_median_ci_high: float | None
+    minute_p90: float | None
+    sitting_median: float | None
+    sitting_p90: float | None
+
+
+class LevelProgress(PlayerKey):
+    """The level as the frontier. Attempts are of the careers that reached it."""
+
+    session_id: str
+    reached_share: float
+    never_share: float  # of all careers, those that never cleared it
+    win_rate: Figure
+    attempts_mean: float | None
+    attempts_median: float | None
+    attempts_p90: float | None
+    minute_median: float | None  # of its first clear
+    minute_p90: float | None
+
+
+class BalancePoint(TypedDict):
+    """Over all careers. One that has ended keeps its last balance."""
+
+    minute: float
+    p10: float
+    median: float
+    p90: float
+    playing_share: float
+
+
+class Income(TypedDict):
+    """Means of a career."""
+
+    start: float
+    frontier: float
+    first_clear: float
+    replay: float
+    modes: dict[str, float]
+
+
+class Spending(TypedDict):
+    shop: float
+    upkeep: float
+    left: float
+
+
+class Farm(TypedDict):
+    """What pays best a minute beside one frontier, each after upkeep."""
+
+    frontier: str
+    session_id: str
+    mode: str
+    per_minute: float
+    frontier_per_minute: float
+    ratio: Figure
+
+
+class PlayerResult(PlayerKey):
+    spends: bool
+    sitting_minutes: float
+    runs_mean: float
+    finished_share: Figure  # cleared every level
+    minutes_to_finish: Figure  # the median
+    owns_all_share: NotRequired[Figure]
+    minutes_to_own_all: NotRequired[Figure]
+    income: Income
+    spending: Spending
+    frontier_per_minute: Figure  # with first-clear rewards
+    replay_per_minute: Figure  # of old levels and modes
+    replay_vs_frontier_ratio: Figure
+    dead_sitting_share: Figure
+    reward_wait_p90: Figure
+    unspent_cash_share: NotRequired[Figure]
+    balance: list[BalancePoint]
+    farms: list[Farm]
+
+
+def quantile_of(values: Floats, q: float) -> float:
+    """The smallest value with a share q at or below it. It may be infinite."""
+    return float(np.quantile(values, q, method="inverted_cdf")) if len(values) else math.nan
+
+
+def censored_median(values: Floats) -> Interval:
+    reached = values[np.isfinite(values)]
+    return quantile_interval(Ranks.of(reached), 0.5, above=len(values) - len(reached))
+
+
+def share_of(flags: NDArray[np.bool_]) -> Interval:
+    return wilson(int(flags.sum()), len(flags))
+
+
+class CareerFigures:
+    """A diary with its resamples."""
+
+    def __init__(self, log: CareerLog, seed: int) -> None:
+        self.log, self.player, self.rules = log, log.player, log.rules
+        self.draws = Resampler(log.size, mix(seed, name_key(log.player.label)))
+        self.key = PlayerKey(style=self.player.style, input_model=self.player.input_model)
+        runs, frontier = log.runs, log.runs["at_frontier"]
+        self.frontier_income = log.total(runs["pay"] + runs["bonus"], frontier)
+        self.frontier_minutes = log.total("minutes", frontier)
+        self.replay_income = log.total("pay", ~frontier)
+        self.replay_minutes = log.total("minutes", ~frontier)
+        self.win_rates = self.draws.ratio(log.by_level(runs["won"] & frontier), log.attempts)
+        self.dead_sittings = self.interval(self.draws.ratio(*log.sittings))
+        self.reward_wait = self.interval(self.draws.quantile(*log.waits, 0.9))
+        gained = log.total("cash_gained")
+        self.unspent = self.interval(self.draws.ratio(gained - log.total("cash_spent"), gained))
+        self.farms = self._farms()
+
+    def interval(self, figures: Floats) -> Interval:
+        return interval_of(figures, [self.draws])
+
+    def purchases(self) -> list[Purchase]:
+        found = []
+        for index, offer in enumerate(self.rules.offers):
+            minutes, sittings = (
+                self.log.bought_minute[:, index],
+                self.log.bought_sitting[:, index],
+            )
+            median = figure(censored_median(minutes))
+            purchase: Purchase = {
+                **self.key,
+                "item_id": offer.name,
+                "price": offer.price,
+                "never_share": float(np.isinf(minutes).mean()),
+                "minute_median": finite(quantile_of(minutes, 0.5)),
+                "minute_median_ci_low": median["ci_low"],
+                "minute_median_ci_high": median["ci_high"],
+                "minute_p90": finite(quantile_of(minutes, 0.9)),
+                "sitting_median": finite(quantile_of(sittings, 0.5)),
+                "sitting_p90": finite(quantile_of(sittings, 0.9)),
+            }
+            found.append(purchase)
+        return found
+
+    def levels(self) -> list[LevelProgress]:
+        found = []
+        for index, level in enumerate(self.rules.levels):
+            minutes, attempts = self.log.cleared_minute[:, index], self.log.attempts[:, index]
+            needed = np.where(np.isinf(minutes), np.inf, attempts)[attempts > 0]
+            progress: LevelProgress = {
+                **self.key,
+                "session_id": level,
+                "reached_share": float((attempts > 0).mean()),
+                "never_share": float(np.isinf(minutes).mean()),
+                "win_rate": figure(self.interval(self.win_rates[:, index])),
+                "attempts_mean": finite(float(needed.mean())) if len(needed) else None,
+                "attempts_median": finite(quantile_of(needed, 0.5)),
+                "attempts_p90": finite(quantile_of(needed, 0.9)),
+                "minute_median": finite(quantile_of(minutes, 0.5)),
+                "minute_p90": finite(quantile_of(minutes, 0.9)),
+            }
+            found.append(progress)
+        return found
+
+    def result(self) -> PlayerResult:
+        log, rules, runs = self.log, self.rules, self.log.runs
+        frontier = self.draws.ratio(self.frontier_income, self.frontier_minutes)
+        replay = self.draws.ratio(self.replay_income, self.replay_minutes)
+        finish = log.cleared_minute[:, -1]
+
+        def mean(name: str, where: NDArray[np.bool_] | None = None) -> float:
+            return float(log.total(name, where).mean())
+
+        opening = rules.start_balance - float(log.opening_balance.mean())
+        result: PlayerResult = {
+            "style": self.player.style,
+            "input_model": self.player.input_model,
+            "spends": self.player.spends,
+            "sitting_minutes": self.player.sitting_minutes,
+            "runs_mean": len(runs["career"]) / log.size,
+            "finished_share": figure(share_of(np.isfinite(finish))),
+            "minutes_to_finish": figure(censored_median(finish)),
+            "income": Income(
+                start=rules.start_balance,
+                frontier=mean("pay", runs["at_frontier"]),
+                first_clear=mean("bonus"),
+                replay=mean("pay", ~runs["at_frontier"] & (runs["mode"] == 0)),
+                modes={m: mean("pay", runs["mode"] == n) for n, m in enumerate(rules.modes) if n},
+            ),
+            "spending": Spending(
+                shop=opening + mean("shopping"),
+                upkeep=mean("upkeep"),
+                left=float(log.careers.saves.balance.mean()),
+            ),
+            "frontier_per_minute": figure(self.interval(frontier)),
+            "replay_per_minute": figure(self.interval(replay)),
+            "replay_vs_frontier_ratio": figure(self.interval(divide(replay, frontier))),
+            "dead_sitting_share": figure(self.dead_sittings),
+            "reward_wait_p90": figure(self.reward_wait),
+            "balance": self._balance(),
+            "farms": self.farms,
+        }
+        if rules.offers:
+            owns_all = log.bought_minute.max(axis=1)
+            result["owns_all_share"] = figure(share_of(np.isfinite(owns_all)))
+            result["minutes_to_own_all"] = figure(censored_median(owns_all))
+        if not math.isnan(self.unspent.estimate):
+            result["unspent_cash_share"] = figure(self.unspent)
+        return result
+
+    def _balance(self) -> list[BalancePoint]:
+        log, points = self.log, []
+        firsts = np.searchsorted(log.runs["career"], np.arange(log.size))
+        for minute in np.linspace(0, quantile_of(log.minutes, 0.95), BALANCE_POINTS + 1).tolist():
+            done = log.total(log.runs["clock"] <= minute).astype(np.intp)
+            held = np.where(done, log.runs["balance"][firsts + done - 1], log.opening_balance)
+            low, median, high = (quantile_of(held, q) for q in (0.1, 0.5, 0.9))
+            playing = float((log.minutes > minute).mean())
+            points.append(
+                BalancePoint(minute=minute, p10=low, median=median, p90=high, playing_share=playing)
+            )
+        return points
+
+    def _farms(self) -> list[Farm]:
+        """For each scouted frontier, the level or mode that surely pays most."""
+        log, rules, trials, runs = self.log, self.rules, self.log.trials, self.log.runs
+        net = log.by_level((runs["pay"] + runs["bonus"] - runs["upkeep"]) * runs["at_frontier"])
+        minutes = log.by_level(runs["minutes"] * runs["at_frontier"])
+        keys = np.array([trials["stage"], trials["level"], trials["mode"]]).T
+        order = np.lexsort(keys.T)
+        parts = np.split(order, np.flatnonzero(np.diff(keys[order], axis=0).any(axis=1)) + 1)
+        rates = {
+            tuple(keys[rows[0]].tolist()): _rate(trials["pay"][rows], trials["minutes"][rows])
+            for rows in parts
+            if len(rows) >= MIN_CAREERS
+        }
+        last = len(rules.levels) - 1
+        # Past the end the last level stands for the frontier. If it pays as it did, it counts as
+        # it is played now: a player who has grown stronger has not found a farm.
+        again = rates.get((last + 1, last, 0)) if rules.replay_pay is rules.pay else None
+        best: dict[int, tuple[float, Farm]] = {}
+        for (cleared, level, mode), farm in rates.items():
+            stage = min(cleared, last)
+            frontier = _rate(net[:, stage], minutes[:, stage])
+            if cleared > last and again and again.estimate > frontier.estimate:
+                frontier = again
+            ratio = _quotient(farm, frontier)
+            if farm.estimate > 0 and ratio.low > best.get(stage, (-math.inf,))[0]:
+                best[stage] = (
+                    ratio.low,
+                    Farm(
+                        frontier=rules.levels[stage],
+                        session_id=rules.levels[level],
+                        mode=rules.modes[mode],
+                        per_minute=farm.estimate,
+                        frontier_per_minute=frontier.estimate,
+                        ratio=figure(ratio),
+                    ),
+                )
+        return [best[stage][1] for stage in sorted(best)]
+
+
+def _rate(pay: Floats, minutes: Floats) -> Interval:
+    return ratio_interval(Ratio.of(pay, minutes))
+
+
+def _quotient(top: Interval, bottom: Interval) -> Interval:
+    """From the ends of both intervals. It is wide, as the best of many is then picked."""
+    if math.isnan(bottom.estimate):
+        return Interval(math.nan, -math.inf, math.inf)
+
+    def over(rate: float, frontier: float) -> float:
+        return rate / frontier if frontier > 0 else math.inf if rate > 0 else 0.0
+
+    low, high = over(max(top.low, 0), bottom.high), over(top.high, bottom.low)
+    return Interval(over(top.estimate, bottom.estimate), low, high)

@@ -1,0 +1,236 @@
+"""What is wrong with a game's economy and with the cadence of its rewards."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Literal, NotRequired, TypeAlias, TypedDict
+
+import numpy as np
+
+from balance_lab.stats.interval import Interval
+from balance_lab.studies.career.amounts import Floats
+from balance_lab.studies.career.figures import CareerFigures, quantile_of, share_of
+from balance_lab.studies.career.resampling import (
+    MIN_CAREERS,
+    Figure,
+    divide,
+    figure,
+    interval_of,
+)
+from balance_lab.studies.career.settings import Limits
+
+Code: TypeAlias = Literal[
+    "UNREACHABLE_SHOP",
+    "ZERO_GRIND",
+    "GRIND_WALL",
+    "DOMINANT_FARM",
+    "SESSION_OVERFLOW",
+    "DEAD_SESSION",
+    "REWARD_DROUGHT",
+    "UNSPENT_CASH",
+    "GRADE_FLAT",
+    "INTEREST_CURVE",
+]
+CADENCE = ("DEAD_SESSION", "REWARD_DROUGHT", "UNSPENT_CASH", "GRADE_FLAT", "INTEREST_CURVE")
+MIN_WINS = 20  # of a level, before its grades are judged
+
+
+class Flag(Figure):
+    code: Code
+    kind: Literal["economy", "cadence"]
+    message: str
+    limit: float
+    certain: bool  # the whole interval is past the limit
+    style: NotRequired[str]
+    input_model: NotRequired[str]
+    item_id: NotRequired[str]
+    session_id: NotRequired[str]
+    mode: NotRequired[str]
+
+
+class InterestPoint(TypedDict):
+    """The frontier win rate, averaged over the players who spend."""
+
+    session_id: str
+    win_rate: Figure
+
+
+def _flag(code: Code, found: Interval, limit: float, message: str, **about: object) -> Flag:
+    shown = figure(found)
+    flag: Flag = {
+        "code": code,
+        "kind": "cadence" if code in CADENCE else "economy",
+        "message": message,
+        "value": shown["value"],
+        "ci_low": shown["ci_low"],
+        "ci_high": shown["ci_high"],
+        "limit": limit,
+        "certain": bool(found.low > limit if found.estimate >= limit else found.high < limit),
+    }
+    flag.update(about)  # type: ignore[typeddict-item]
+    return flag
+
+
+def player_flags(reading: CareerFigures, limits: Limits) -> list[Flag]:
+    found = list(_overflow(reading))
+    if reading.player.spends:
+        found += _farm(reading, limits)
+        if reading.rules.offers:
+            found += [*_unreachable(reading), *_zero_grind(reading), *_walls(reading, limits)]
+        found += _cadence(reading, limits)
+    return [{**flag, **reading.key} for flag in found]
+
+
+def _unreachable(reading: CareerFigures) -> Iterator[Flag]:
+    log = reading.log
+    for offer, minutes in zip(reading.rules.offers, log.bought_minute.T, strict=True):
+        never = share_of(np.isinf(minutes))
+        if never.estimate > 0.5:
+            message = (
+                f"{never.estimate:.0%} of careers have not bought {offer.name} ({offer.price:,g}) "
+                f"after {log.horizon:,g} minutes"
+            )
+            yield _flag("UNREACHABLE_SHOP", never, 0.5, message, item_id=offer.name)
+
+
+def _zero_grind(reading: CareerFigures) -> Iterator[Flag]:
+    """Everything is owned by the last first clear, and wins at the frontier alone paid for it.
+
+    What lost attempts paid is grind too: in a roguelite it is nearly all the income.
+    """
+    log, rules, runs = reading.log, reading.rules, reading.log.runs
+    owns_all = log.bought_minute.max(axis=1)
+    in_time = np.isfinite(owns_all) & (owns_all <= log.cleared_minute[:, -1])
+    net = runs["pay"] + runs["bonus"] - runs["upkeep"]
+    first_pass = log.total(net, runs["at_frontier"] & runs["won"])
+    paid = rules.start_balance + first_pass >= sum(offer.price for offer in rules.offers)
+    share = share_of(in_time & paid)
+    if share.estimate > 0.5:
+        message = f"{share.estimate:.0%} of careers buy the whole shop on their first pass"
+        yield _flag("ZERO_GRIND", share, 0.5, message)
+
+
+def _walls(reading: CareerFigures, limits: Limits) -> Iterator[Flag]:
+    """A purchase's gap is the time since the career last bought anything, at an earlier visit."""
+    bought = reading.log.bought_minute
+    gaps = np.full(bought.shape, math.nan)
+    for row, minutes in enumerate(bought):
+        visits = np.unique(minutes[np.isfinite(minutes)])
+        later = np.isfinite(minutes) & (minutes > visits[:1].sum())
+        gaps[row, later] = np.diff(visits)[np.searchsorted(visits, minutes[later]) - 1]
+    careers, offers = np.nonzero(~np.isnan(gaps))
+    usual = reading.draws.quantile(careers, gaps[careers, offers], 0.5)
+    for offer, of_offer in zip(reading.rules.offers, gaps.T, strict=True):
+        buyers = np.flatnonzero(~np.isnan(of_offer))
+        gap = quantile_of(of_offer[buyers], 0.5)
+        if 2 * len(buyers) >= len(of_offer) and gap > limits.grind_wall * usual[0]:
+            ratio = divide(reading.draws.quantile(buyers, of_offer[buyers], 0.5), usual)
+            message = (
+                f"{offer.name} comes {gap:.1f} minutes after the purchase before it, "
+                f"{ratio[0]:.1f} times the median gap"
+            )
+            found = reading.interval(ratio)
+            yield _flag("GRIND_WALL", found, limits.grind_wall, message, item_id=offer.name)
+
+
+def _farm(reading: CareerFigures, limits: Limits) -> Iterator[Flag]:
+    """Raised only when certain: among many levels and modes, luck would put one past the limit."""
+    for farm in reading.farms:
+        value, low, high = (math.inf if end is None else end for end in _ends(farm["ratio"]))
+        if low > limits.dominant_farm:
+            message = (
+                f"level {farm['session_id']} in {farm['mode']} pays {farm['per_minute']:,.1f} a "
+                f"minute, and the frontier, level {farm['frontier']}, "
+                f"{farm['frontier_per_minute']:,.1f}"
+            )
+            about = {"session_id": farm["session_id"], "mode": farm["mode"]}
+            found = Interval(value, low, high)
+            yield _flag("DOMINANT_FARM", found, limits.dominant_farm, message, **about)
+
+
+def _ends(one: Figure) -> tuple[float | None, ...]:
+    return one["value"], one["ci_low"], one["ci_high"]
+
+
+def _overflow(reading: CareerFigures) -> Iterator[Flag]:
+    runs, rules, sitting = reading.log.runs, reading.rules, reading.player.sitting_minutes
+    played = runs["mode"] * len(rules.levels) + runs["level"]
+    counts, too_long = np.bincount(played), np.bincount(played, runs["minutes"] > sitting)
+    enough = counts >= min(MIN_CAREERS, reading.log.size)
+    for key in np.flatnonzero(enough & (2 * too_long > counts)).tolist():
+        mode, level = rules.modes[key // len(rules.levels)], rules.levels[key % len(rules.levels)]
+        chosen = played == key
+        medians = reading.draws.quantile(runs["career"][chosen], runs["minutes"][chosen], 0.5)
+        message = (
+            f"the median run of level {level} in {mode} takes {medians[0]:.1f} minutes, "
+            f"and a sitting {sitting:g}"
+        )
+        found = reading.interval(medians)
+        yield _flag("SESSION_OVERFLOW", found, sitting, message, session_id=level, mode=mode)
+
+
+def _cadence(reading: CareerFigures, limits: Limits) -> Iterator[Flag]:
+    dead, wait, unspent = reading.dead_sittings, reading.reward_wait, reading.unspent
+    if dead.estimate > limits.dead_session:
+        message = f"{dead.estimate:.0%} of sittings end with no reward"
+        yield _flag("DEAD_SESSION", dead, limits.dead_session, message)
+    if wait.estimate > limits.reward_drought:
+        message = f"one wait for a reward in ten takes {wait.estimate:.1f} minutes or more"
+        yield _flag("REWARD_DROUGHT", wait, limits.reward_drought, message)
+    if unspent.estimate > limits.unspent_cash:
+        message = f"{unspent.estimate:.0%} of the cash earned inside runs is never spent"
+        yield _flag("UNSPENT_CASH", unspent, limits.unspent_cash, message)
+
+
+def grade_flags(readings: Sequence[CareerFigures], limits: Limits) -> Iterator[Flag]:
+    graded = [one for one in readings if one.log.has_grades]
+    if not graded:
+        return
+    wins = [one.log.runs["won"] & (one.log.runs["mode"] == 0) for one in graded]
+    pairs = list(zip(graded, wins, strict=True))
+    levels = np.concatenate([one.log.runs["level"][won] for one, won in pairs])
+    grades = np.concatenate([one.log.runs["grade"][won] for one, won in pairs])
+    for index, level in enumerate(graded[0].rules.levels):
+        values, counts = np.unique(grades[levels == index], return_counts=True)
+        if counts.sum() < MIN_WINS or counts.max() <= limits.grade_flat * counts.sum():
+            continue
+        commonest, totals = values[counts.argmax()], []
+        for one, won in pairs:
+            here = won & (one.log.runs["level"] == index)
+            alike = here & (one.log.runs["grade"] == commonest)
+            totals.append([one.draws.total(one.log.total(runs)) for runs in (alike, here)])
+        found = interval_of(divide(*np.sum(totals, axis=0)), [one.draws for one in graded])
+        message = f"{found.estimate:.1%} of the wins of level {level} get grade {commonest}"
+        yield _flag("GRADE_FLAT", found, limits.grade_flat, message, session_id=level)
+
+
+def interest_curve(
+    readings: Sequence[CareerFigures], limits: Limits
+) -> tuple[list[InterestPoint], list[Flag]]:
+    """A level that some player never reached has no point: a mean of the rest would flatter it."""
+    levels, draws = readings[0].rules.levels, [one.draws for one in readings]
+    rates: Floats = np.mean([one.win_rates for one in readings], axis=0)
+    points = [
+        InterestPoint(session_id=level, win_rate=figure(interval_of(rate, draws)))
+        for level, rate in zip(levels, rates.T, strict=True)
+    ]
+    flags = []
+    for index, level in list(enumerate(levels))[1:]:
+        rise = rates[:, index] - rates[:, index - 1]
+        steps = (("drops", -rise, limits.interest_drop), ("rises", rise, limits.interest_rise))
+        for verb, change, limit in steps:
+            if change[0] > limit:
+                message = (
+                    f"the win rate {verb} {change[0] * 100:.1f} points from level "
+                    f"{levels[index - 1]} to level {level}"
+                )
+                found = interval_of(change, draws)
+                flags.append(_flag("INTEREST_CURVE", found, limit, message, session_id=level))
+        spread = np.ptp(rates[:, max(index - 2, 0) : index + 1], axis=1)
+        if index >= 2 and spread[0] < limits.interest_flat:
+            message = (
+                f"the win rates of levels {levels[index - 2]} to {level} lie within "
+                f"{spread[0] * 100:.1f} points"
+            )
+            found, limit = interval_of(spread, draws), limits.interest_flat
+            flags.append(_flag("INTEREST_CURVE", found, limit, message, session_id=level))
+    return points, flags

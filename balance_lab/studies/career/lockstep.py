@@ -1,0 +1,196 @@
+"""Many careers, each advanced by one run at a time: choose, play, get paid, shop."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from balance_lab.runners.base import Column
+from balance_lab.runners.seeds import mix_many
+from balance_lab.studies.career.amounts import METRIC, ROW, Amount, Floats, Indexes
+from balance_lab.studies.career.career_player import CareerPlayer, Played
+from balance_lab.studies.career.choosing import choose_runs
+from balance_lab.studies.career.saves import Saves
+from balance_lab.studies.career.settings import (
+    FIRST_CLEAR,
+    LEVEL_UP,
+    NEW_GRADE,
+    PURCHASE,
+    PlayerProfile,
+)
+from balance_lab.studies.career.shop import Shop
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One finished run of each of some players, and what came of it."""
+
+    runs: Played
+    stage: Indexes  # the levels cleared before it
+    at_frontier: NDArray[np.bool_]
+    pay: Floats
+    bonus: Floats  # for a first clear
+    upkeep: Floats
+    shopping: Floats
+    buyers: Indexes  # for each purchase, its place among these runs
+    offers: Indexes
+    events: Mapping[str, NDArray[np.bool_]]
+
+    def had_any(self, events: Sequence[str]) -> NDArray[np.bool_]:
+        had = np.zeros(len(self.stage), np.bool_)
+        for name in events:
+            is_metric = name.startswith(METRIC)
+            had |= self.runs.metric(name[len(METRIC) :]) > 0 if is_metric else self.events[name]
+        return had
+
+
+class Careers:
+    """A career depends on its seed, its habits and the game, never on the others beside it."""
+
+    def __init__(
+        self,
+        career_player: CareerPlayer,
+        players: Sequence[PlayerProfile],
+        kind: Indexes,
+        seeds: NDArray[np.int64],
+    ) -> None:
+        self.career_player, self.rules = career_player, career_player.rules
+        self.saves = Saves(self.rules, players, kind, seeds)
+        self.shop = Shop(self.rules, self.saves)
+        self.spoilt = np.zeros(len(seeds), np.bool_)  # one of its runs gave no result
+        self.opening_purchases = self.shop.visit(np.arange(len(seeds)))
+
+    def advance(self, rows: Indexes) -> Iterator[Turn]:
+        """A run that gives no result changes nothing: it is neither a win nor a loss."""
+        saves = self.saves
+        carries = saves.has_carried[rows]
+        for part in (rows[carries], rows[~carries]):
+            if len(part):
+                seeds = mix_many(saves.seeds[part], saves.runs[part])
+                saves.runs[part] += 1
+                level, mode = choose_runs(self.rules, saves, part, seeds)
+                runs = self.career_player.play(saves, self.shop.equipped, part, level, mode, seeds)
+                if len(runs.rows) < len(part):
+                    self.spoilt[np.setdiff1d(part, runs.rows)] = True
+                if len(runs.rows):
+                    yield self._settle(runs)
+
+    def try_out(
+        self, rows: Indexes, level: Indexes, mode: Indexes, seeds: NDArray[np.int64]
+    ) -> tuple[Played, Floats]:
+        """What these runs would pay after upkeep, with no trace of them in any save."""
+        runs = self.career_player.play(self.saves, self.shop.equipped, rows, level, mode, seeds)
+        amount = self._amounts(runs, self._new_grades(runs))
+        pay = self._pay(runs, amount, np.zeros(len(runs.rows), np.bool_))
+        return runs, pay - amount(self.rules.upkeep, None)
+
+    def power(self, rows: Indexes) -> Floats:
+        """The plan's measure of it, or else the number of purchases and level-ups."""
+        saves, rules = self.saves, self.rules
+        if rules.power:
+            return rules.power(len(rows), lambda name: saves.variable(name, rows))
+        gained = (saves.inputs[name][rows] - track.first for name, track in rules.tracks.items())
+        return np.asarray(sum(gained, self.shop.purchases[rows]), np.float64)
+
+    def _settle(self, runs: Played) -> Turn:
+        saves, rules, rows = self.saves, self.rules, runs.rows
+        stage = saves.cleared[rows]
+        at_frontier = (runs.level == stage) & (runs.mode == 0)
+        advances = at_frontier & runs.won
+        wins = saves.frontier_wins[rows] + advances
+        clears = advances & (wins >= rules.wins_to_clear[runs.level])
+        new_grades = self._new_grades(runs)
+
+        # Every amount sees the save as it was when the run began.
+        amount = self._amounts(runs, new_grades)
+        pay, bonus = self._pay(runs, amount, at_frontier), amount(rules.first_clear, clears)
+        gains = {name: amount(track.gain, None) for name, track in rules.tracks.items()}
+        balance = saves.balance[rows] + pay + bonus
+        upkeep = np.minimum(amount(rules.upkeep, None), np.maximum(balance, 0))
+
+        saves.balance[rows] = balance - upkeep
+        saves.frontier_wins[rows] = np.where(clears, 0, wins)
+        saves.cleared[rows[clears]] += 1
+        saves.just_lost[rows] = at_frontier & ~runs.won
+        better = new_grades > 0
+        saves.best_grade[rows[better], runs.level[better]] += new_grades[better].astype(np.int32)
+        saves.grades[rows[better]] += new_grades[better]
+        rises = self._level_up(rows, gains)
+        self._keep(runs)
+        self.shop.reconsider(rows[clears | better | rises])
+        buyers, offers = self.shop.visit(rows)
+        shopping = np.bincount(buyers, self.shop.prices[offers], len(rows)).astype(np.float64)
+        buys = np.zeros(len(rows), np.bool_)
+        buys[buyers] = True
+        events = {FIRST_CLEAR: clears, NEW_GRADE: better, PURCHASE: buys, LEVEL_UP: rises}
+        return Turn(runs, stage, at_frontier, pay, bonus, upkeep, shopping, buyers, offers, events)
+
+    def _new_grades(self, runs: Played) -> NDArray[np.int64]:
+        if runs.grade is None:
+            return np.zeros(len(runs.rows), np.int64)
+        gained = np.maximum(runs.grade - self.saves.best_grade[runs.rows, runs.level], 0)
+        return np.where(runs.won & (runs.mode == 0), gained, 0)
+
+    def _amounts(
+        self, runs: Played, new_grades: Column
+    ) -> Callable[[Amount | None, NDArray[np.bool_] | None], Floats]:
+        """Works an amount out for the chosen runs, or for all. It is 0 for the others."""
+        size = len(runs.rows)
+        grade = np.zeros(size) if runs.grade is None else runs.grade
+        own = {ROW: runs.level, "won": runs.won, "grade": grade, "new_grades": new_grades}
+
+        def column(name: str) -> Column:
+            if name.startswith(METRIC):
+                return runs.metric(name[len(METRIC) :])
+            return own[name] if name in own else self.saves.variable(name, runs.rows)
+
+        def work_out(amount: Amount | None, chosen: NDArray[np.bool_] | None) -> Floats:
+            if amount and chosen is None:
+                return amount(size, column)
+            values = np.zeros(size)
+            if amount and chosen is not None and chosen.any():
+                values[chosen] = amount(int(chosen.sum()), lambda name: column(name)[chosen])
+            return values
+
+        return work_out
+
+    def _pay(
+        self,
+        runs: Played,
+        amount: Callable[[Amount | None, NDArray[np.bool_] | None], Floats],
+        at_frontier: NDArray[np.bool_],
+    ) -> Floats:
+        rules = self.rules
+        if all(one is rules.pay for one in (rules.replay_pay, *rules.mode_pay[1:])):
+            return amount(rules.pay, None)
+        pay = amount(rules.pay, at_frontier)
+        pay += amount(rules.replay_pay, ~at_frontier & (runs.mode == 0))
+        for mode in range(1, len(rules.modes)):
+            pay += amount(rules.mode_pay[mode], runs.mode == mode)
+        return pay
+
+    def _level_up(self, rows: Indexes, gains: Mapping[str, Floats]) -> NDArray[np.bool_]:
+        saves, rises = self.saves, np.zeros(len(rows), np.bool_)
+        for name, track in self.rules.tracks.items():
+            totals = saves.totals[name][rows] + gains[name]
+            saves.totals[name][rows] = totals
+            due = totals >= np.append(track.totals, np.inf)[saves.inputs[name][rows] - track.first]
+            reached = np.searchsorted(track.totals, totals[due], side="right")
+            saves.inputs[name][rows[due]] = track.first + reached
+            rises |= due
+        return rises
+
+    def _keep(self, runs: Played) -> None:
+        saves = self.saves
+        for name, column in runs.carry.items():
+            if name not in saves.carried:
+                saves.carried[name] = np.zeros((len(saves), *column.shape[1:]), column.dtype)
+            held = saves.carried[name]
+            if held.shape[1:] != column.shape[1:]:
+                message = f"every run must carry '{name}' at one length"
+                raise self.rules.plan.document.error(("career", "carry"), message)
+            saves.carried[name] = held.astype(np.result_type(held, column), copy=False)
+            saves.carried[name][runs.rows] = column
+        if runs.carry:
+            saves.has_carried[runs.rows] = True

@@ -1,0 +1,71 @@
+"""The saved games of many players, as columns."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from balance_lab.plan.cells import DEFAULT
+from balance_lab.runners.base import Column
+from balance_lab.runners.seeds import mix_many, name_key
+from balance_lab.studies.career.amounts import Floats, Indexes
+from balance_lab.studies.career.rules import BALANCE, CLEARED, GRADES, Rules
+from balance_lab.studies.career.settings import PlayerProfile
+
+
+def uniform(seeds: NDArray[np.int64], purpose: str) -> Floats:
+    """Uniform from 0 up to but not including 1."""
+    return (mix_many(seeds, name_key(purpose)).view(np.uint64) >> np.uint64(11)) * 2.0**-53
+
+
+class Saves:
+    """Player i has the habits `players[kind[i]]`, and all their luck comes from `seeds[i]`."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        players: Sequence[PlayerProfile],
+        kind: Indexes,
+        seeds: NDArray[np.int64],
+    ) -> None:
+        size = len(seeds)
+        self.players, self.kind, self.seeds = players, kind, seeds
+        self.runs = np.zeros(size, np.int64)
+        self.cleared = np.zeros(size, np.intp)  # which is also the position of the frontier level
+        self.frontier_wins = np.zeros(size, np.int64)
+        self.just_lost = np.zeros(size, np.bool_)  # at the frontier
+        self.best_grade = np.zeros((size, len(rules.levels)), np.int32)
+        self.grades = np.zeros(size, np.int64)
+        self.balance = np.full(size, rules.start_balance)
+        # An input that only ever holds whole numbers reaches a bot as an int.
+        added = {name for offer in rules.offers for name, more in offer.adds.items() if more % 1}
+        self.inputs: dict[str, Column] = {
+            name: np.full(size, value, np.float64 if value % 1 or name in added else np.int64)
+            for name, value in rules.base_inputs.items()
+        }
+        self.totals = {name: np.zeros(size) for name in rules.tracks}
+        self.carried: dict[str, Column] = {}
+        self.has_carried = np.zeros(size, np.bool_)  # until then, a run starts from its defaults
+        self._given = rules.plan.loadouts[DEFAULT].inputs
+
+    def __len__(self) -> int:
+        return len(self.seeds)
+
+    def habit(self, name: str) -> Column:
+        """One of the habits, for each kind of player."""
+        return np.array([getattr(player, name) for player in self.players])
+
+    def variable(self, name: str, rows: Indexes) -> Column:
+        own = {CLEARED: self.cleared, GRADES: self.grades, BALANCE: self.balance, **self.inputs}
+        if name in own:
+            return own[name][rows]
+        held = self.carried[name][rows] if name in self.carried else np.zeros(len(rows))
+        if held.ndim == 1 and isinstance(given := self._given.get(name), int | float):
+            return np.where(self.has_carried[rows], held, given)
+        return held
+
+    def meets(self, rows: Indexes, least: Mapping[str, Floats | float]) -> NDArray[np.bool_]:
+        met = np.ones(len(rows), np.bool_)
+        for name, value in least.items():
+            met &= self.variable(name, rows) >= value
+        return met

@@ -1,0 +1,158 @@
+"""Whole progressions from a fresh save: when things are bought, what pays, and what is wrong."""
+
+import math
+from collections.abc import Sequence
+from typing import get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from balance_lab.errors import check_count
+from balance_lab.lab.documents import PlayHeader
+from balance_lab.lab.fallbacks import defaults_used
+from balance_lab.lab.lab import Lab
+from balance_lab.plan.plan import Choice
+from balance_lab.plan.targets import Target
+from balance_lab.sampling.cell_result import TargetResult, target_result
+from balance_lab.sampling.judging import judge_target
+from balance_lab.sampling.tally import Tally
+from balance_lab.stats.verdicts import Rule, rule_for
+from balance_lab.studies.career.career_log import CareerLog
+from balance_lab.studies.career.career_player import CareerPlayer, LostRuns
+from balance_lab.studies.career.figures import (
+    CareerFigures,
+    LevelProgress,
+    PlayerKey,
+    PlayerResult,
+    Purchase,
+)
+from balance_lab.studies.career.flags import (
+    Code,
+    Flag,
+    InterestPoint,
+    grade_flags,
+    interest_curve,
+    player_flags,
+)
+from balance_lab.studies.career.probing import warn_of_ignored_inputs
+from balance_lab.studies.career.resampling import divide, figure, interval_of
+from balance_lab.studies.career.rules import Rules
+from balance_lab.studies.career.settings import DEFAULT_CAREERS, Limits, chosen_players, horizon
+from balance_lab.studies.career.targets import career_outcomes, career_targets, never_value
+
+MAX_CAREERS = 20_000
+
+
+class CareerTarget(PlayerKey, TargetResult):
+    """A null figure is also one at which careers had not yet got there."""
+
+
+class CareerResult(PlayHeader):
+    careers: int  # of each style and input
+    minutes: float  # how long one is followed at most
+    verdict_rule: Rule
+    passed: bool  # no flag, no missed or undecided hard target, and no unfinished run
+    flags: list[Flag]
+    not_checked: dict[str, str]  # why, by the flag's code
+    targets: list[CareerTarget]
+    purchases: list[Purchase]
+    levels: list[LevelProgress]
+    interest_curve: list[InterestPoint]
+    # What old levels and modes paid a minute, over what the frontier did, for all players.
+    replay_vs_frontier_ratio: float | None
+    replay_vs_frontier_ci_low: float | None
+    replay_vs_frontier_ci_high: float | None
+    players: list[PlayerResult]
+    defaults_used: list[str]
+    unfinished: list[LostRuns]
+
+
+def career(
+    lab: Lab, *, styles: Choice = None, inputs: Choice = None, runs: int | None = None
+) -> CareerResult:
+    """Play `runs` whole progressions for each style and input, by the plan's [career]."""
+    rules, table = Rules(lab.plan, lab.data), lab.plan.document.section("career")
+    careers = table.get("careers", DEFAULT_CAREERS) if runs is None else runs
+    check_count("runs", careers, MAX_CAREERS)
+    targets = {one: career_targets(rules, one) for one in chosen_players(lab.plan, styles, inputs)}
+    career_player, readings = CareerPlayer(lab, rules), []
+    warn_of_ignored_inputs(career_player, max(targets, key=lambda one: one.spend_share))
+    with lab.progress.task("Playing careers", careers * len(targets)) as advance:
+        for player in targets:
+            log = CareerLog(
+                career_player, player, range(careers), scouts=player.spends, on_progress=advance
+            )
+            readings.append(CareerFigures(log, lab.seed))
+    career_player.check_metrics()
+
+    limits, rule = Limits(**table.get("limits", {})), rule_for(careers)
+    spenders = [one for one in readings if one.player.spends]
+    curve, curve_flags = interest_curve(spenders, limits) if spenders else ([], [])
+    flags = [flag for one in readings for flag in player_flags(one, limits)]
+    flags += [*grade_flags(spenders, limits), *curve_flags]
+    judged = [row for one in readings for row in _judge(one, targets[one.player], rule)]
+    met = all(row["verdict"] == "OK" for row in judged if row["hard"])
+    totals = np.sum([_pay_and_minutes(one) for one in readings], axis=0)
+    ratios = divide(divide(totals[0], totals[1]), divide(totals[2], totals[3]))
+    ratio = figure(interval_of(ratios, [one.draws for one in readings]))
+    return {
+        **lab.play_header("career", career_player.total_runs),
+        "careers": careers,
+        "minutes": horizon(lab.plan),
+        "verdict_rule": rule,
+        "passed": met and not flags and not career_player.unfinished,
+        "flags": sorted(flags, key=lambda flag: get_args(Code).index(flag["code"])),
+        "not_checked": _not_checked(readings),
+        "targets": judged,
+        "purchases": [row for one in spenders for row in one.purchases()],
+        "levels": [row for one in readings for row in one.levels()],
+        "interest_curve": curve,
+        "replay_vs_frontier_ratio": ratio["value"],
+        "replay_vs_frontier_ci_low": ratio["ci_low"],
+        "replay_vs_frontier_ci_high": ratio["ci_high"],
+        "players": [one.result() for one in readings],
+        "defaults_used": defaults_used(lab),
+        "unfinished": career_player.unfinished,
+    }
+
+
+def _pay_and_minutes(one: CareerFigures) -> list[NDArray[np.float64]]:
+    columns = (one.replay_income, one.replay_minutes, one.frontier_income, one.frontier_minutes)
+    return [one.draws.total(column) for column in columns]
+
+
+def _judge(reading: CareerFigures, targets: Sequence[Target], rule: Rule) -> list[CareerTarget]:
+    tally, rows = Tally([target.metric for target in targets]), []
+    tally.add(career_outcomes(reading.log, targets), 0)
+    for target in targets:
+        row: CareerTarget = {**reading.key, **target_result(judge_target(tally, target, rule))}
+        never = never_value(reading.rules, reading.player, target.metric)
+        for name in ("value", "ci_low", "ci_high"):
+            if (row[name] or 0) >= never:
+                row[name] = None
+        rows.append(row)
+    return rows
+
+
+def _not_checked(readings: Sequence[CareerFigures]) -> dict[str, str]:
+    spenders = [one for one in readings if one.player.spends]
+    why: dict[str, str] = {}
+    shop = ("UNREACHABLE_SHOP", "ZERO_GRIND", "GRIND_WALL")
+    if not readings[0].rules.offers:
+        why |= dict.fromkeys(shop, "the plan binds no shop")
+    if not any(one.farms for one in readings):
+        why["DOMINANT_FARM"] = "too few careers met an old level or a mode that pays"
+    if all(math.isnan(one.unspent.estimate) for one in spenders):
+        why["UNSPENT_CASH"] = "no run reports cash gained inside it"
+    if not any(one.log.has_grades for one in spenders):
+        why["GRADE_FLAT"] = "no run reports a grade"
+    if len(readings[0].rules.levels) < 2:
+        why["INTEREST_CURVE"] = "the game has one level"
+    for index, level in enumerate(readings[0].rules.levels):
+        if not all(one.log.attempts[:, index].any() for one in spenders):
+            why["INTEREST_CURVE"] = f"some style or input never got to level {level} or beyond"
+            break
+    if not spenders:
+        skipped = [code for code in get_args(Code) if code != "SESSION_OVERFLOW"]
+        why |= dict.fromkeys(skipped, "none of these styles spends")
+    return why

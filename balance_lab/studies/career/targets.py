@@ -1,0 +1,133 @@
+"""The numbers that describe one whole career, and the plan's targets on them."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from balance_lab.plan.document import listed
+from balance_lab.plan.lines import KeyPath
+from balance_lab.plan.targets import Target, read_target
+from balance_lab.runners.base import Outcomes
+from balance_lab.studies.career.amounts import Floats
+from balance_lab.studies.career.career_log import MAX_RUNS, CareerLog
+from balance_lab.studies.career.resampling import divide
+from balance_lab.studies.career.rules import Rules
+from balance_lab.studies.career.settings import PlayerProfile, check_name, horizon
+
+_OF_A_CAREER = (
+    "finished",
+    "minutes_to_finish",
+    "final_balance",
+    "replay_income_share",
+    "dead_sitting_share",
+    "longest_wait",
+)
+_OF_THE_SHOP = ("owns_all", "minutes_to_own_all")
+_OF_A_PART = {
+    "bought": "item",
+    "minutes_to_buy": "item",
+    "sittings_to_buy": "item",
+    "cleared": "level",
+    "minutes_to_clear": "level",
+    "attempts": "level",
+}
+_RATES = ("finished", "owns_all", "bought", "cleared")
+
+
+def never_value(rules: Rules, player: PlayerProfile, metric: str) -> float:
+    """What a metric reads in a career that never got there. Infinite if every career has it."""
+    minutes = horizon(rules.plan)
+    if metric.startswith("minutes_to_"):
+        return minutes
+    if metric.startswith("sittings_to_"):
+        return math.ceil(minutes / player.sitting_minutes) + 1.0
+    return float(MAX_RUNS) if metric.startswith("attempts") else math.inf
+
+
+def career_targets(rules: Rules, player: PlayerProfile) -> list[Target]:
+    """A target with no `style` passes over those who spend nothing, if it is about the shop."""
+    plan, found = rules.plan, []
+    for index, table in enumerate(plan.document.section("career").get("target", [])):
+        at = ("career", "target", index)
+        target = _read(rules, at, table)
+        styles, inputs = listed(table.get("style", [])), listed(table.get("input", []))
+        for style in styles:
+            check_name(plan, (*at, "style"), "style", style, plan.styles)
+        for input_model in inputs:
+            check_name(plan, (*at, "input"), "input", input_model, plan.input_models)
+        about_shop = "item" in table or table["metric"] in _OF_THE_SHOP
+        covered = player.style in styles if styles else player.spends or not about_shop
+        if covered and (not inputs or player.input_model in inputs):
+            never = never_value(rules, player, target.metric)
+            if any(never <= end < math.inf for end in target.band):
+                message = f"careers are followed only until {table['metric']} is {never:g}"
+                raise plan.document.error((*at, "band"), message, "Raise [career] minutes.")
+            found.append(target)
+    return found
+
+
+def _read(rules: Rules, at: KeyPath, table: Mapping[str, Any]) -> Target:
+    plan, metric = rules.plan, table["metric"]
+    known = [*_OF_A_CAREER, *(_OF_THE_SHOP if rules.offers else ()), *_OF_A_PART]
+    check_name(plan, (*at, "metric"), "career metric", metric, known)
+    part = _OF_A_PART.get(metric)
+    for key in ("item", "level"):
+        if (key in table) != (key == part):
+            verb = "needs the" if key == part else "takes no"
+            raise plan.document.error((*at, key), f"{metric} {verb} key '{key}'")
+    censored = metric.startswith(("minutes_to_", "sittings_to_", "attempts"))
+    usual: dict[str, Any] = {"statistic": "rate"} if metric in _RATES else {}
+    if table.get("statistic", "quantile" if censored else "") == "quantile":
+        usual = {"quantile": 0.5}
+    target = read_target(plan.document, at, {**usual, **table})
+    if censored and target.statistic != "quantile":
+        message = f"{metric} has no {target.statistic}, as some careers may never get there"
+        raise plan.document.error((*at, "statistic"), message, "Use a quantile.")
+    if part is None:
+        return target
+    names = [offer.name for offer in rules.offers] if part == "item" else rules.levels
+    check_name(plan, (*at, part), part, str(table[part]), names)
+    return replace(target, metric=f"{metric}({table[part]})")
+
+
+def career_outcomes(log: CareerLog, targets: Iterable[Target]) -> Outcomes:
+    """One row for each career: the general metrics, and those of items and levels with a target."""
+    rules, runs = log.rules, log.runs
+    longest = np.zeros(log.size)
+    np.maximum.at(longest, *log.waits)
+    income = log.total(runs["pay"] + runs["bonus"])
+    columns: dict[str, Floats] = {
+        "finished": np.isfinite(log.cleared_minute[:, -1]) * 1.0,
+        "minutes_to_finish": log.cleared_minute[:, -1],
+        "final_balance": log.careers.saves.balance,
+        "replay_income_share": divide(log.total("pay", ~runs["at_frontier"]), income),
+        "dead_sitting_share": divide(*log.sittings),
+        "longest_wait": longest,
+    }
+    if rules.offers:
+        columns["minutes_to_own_all"] = log.bought_minute.max(axis=1)
+        columns["owns_all"] = np.isfinite(columns["minutes_to_own_all"]) * 1.0
+    tables = {
+        "bought": np.isfinite(log.bought_minute) * 1.0,
+        "minutes_to_buy": log.bought_minute,
+        "sittings_to_buy": log.bought_sitting,
+        "cleared": np.isfinite(log.cleared_minute) * 1.0,
+        "minutes_to_clear": log.cleared_minute,
+        "attempts": np.where(np.isfinite(log.cleared_minute), log.attempts, np.inf),
+    }
+    names = {"item": [offer.name for offer in rules.offers], "level": rules.levels}
+    for target in targets:
+        metric, _, part = target.metric.removesuffix(")").partition("(")
+        if part:
+            # A what-if may take a rank out of the shop, and then nobody gets there.
+            known, gone = names[_OF_A_PART[metric]], 0.0 if metric in _RATES else np.inf
+            column = tables[metric][:, known.index(part)] if part in known else None
+            columns[target.metric] = np.full(log.size, gone) if column is None else column
+    capped = {
+        name: np.minimum(column, never_value(rules, log.player, name))
+        for name, column in columns.items()
+    }
+    return log.careers.career_player.outcomes(capped, log.careers.spoilt)

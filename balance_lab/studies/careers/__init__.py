@@ -1,1 +1,0 @@
-"""Careers: whole progressions from a fresh save, which advance in lockstep."""

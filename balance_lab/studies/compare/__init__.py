@@ -1,0 +1,1 @@
+"""`compare`: two versions of a game."""

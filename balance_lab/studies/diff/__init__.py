@@ -1,0 +1,1 @@
+"""`diff`: a real change between two saved results, told from luck."""

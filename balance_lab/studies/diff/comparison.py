@@ -1,0 +1,182 @@
+"""Which cells moved between two documents, by more than luck and by enough to matter.
+
+The samples are taken as independent. Where they share seeds they agree more than that, so false
+alarms are rarer still.
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict, cast
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.format import target_name
+from balance_lab.plan.targets import WIN_RATE
+from balance_lab.sampling.cell_result import CellKey, finite
+from balance_lab.stats.differences import difference_p_value, newcombe
+from balance_lab.stats.holm import holm
+from balance_lab.stats.interval import ALPHA, Interval, t_value
+from balance_lab.studies.diff.saved import KEY_FIELDS, key_of
+
+Saved: TypeAlias = Mapping[str, Any]
+
+MIN_EFFECT = 0.03  # points of a rate, and a share of the old value for any other figure
+UNFINISHED = "unfinished runs"
+
+
+class Move(CellKey):
+    """One measure of one cell. `diff` is new minus old, with its own 95% interval."""
+
+    measure: str
+    statistic: Literal["rate", "mean", "quantile"]
+    old: float
+    new: float
+    diff: float
+    diff_ci_low: float | None
+    diff_ci_high: float | None
+    p_adjusted: float  # by Holm, over all the measures of all the cells
+    regressed: bool
+    old_verdict: str | None  # the cell's
+    new_verdict: str | None
+
+
+class Comparison(TypedDict):
+    """It passes with no regression and no missing cell. A move either way is a regression."""
+
+    passed: bool
+    cells_compared: int
+    min_effect: float
+    regressions: list[Move]
+    missing_cells: list[CellKey]
+    new_cells: list[CellKey]
+    moves: list[Move]  # every measure that was compared
+
+
+class _Test(NamedTuple):
+    measure: str
+    statistic: Literal["rate", "mean", "quantile"]
+    old: float
+    new: float
+    difference: Interval
+    p_value: float
+
+    @property
+    def matters(self) -> bool:
+        least = MIN_EFFECT * (1 if self.statistic == "rate" else abs(self.old))
+        return abs(self.new - self.old) >= least * (1 - 1e-9)  # 0.83 - 0.8 is a hair under 0.03
+
+
+def compare_cells(old: Saved, new: Saved) -> Comparison:
+    if old["runner"] != new["runner"]:
+        raise BalanceLabError(
+            f"the old cells were played by the {old['runner']} runner and the new by the "
+            f"{new['runner']} runner, so a difference could be the model's and not the game's",
+            hint="Play both with one --runner. `calibrate` compares the two runners.",
+        )
+    before, after = ({key_of(cell): cell for cell in one["cells"]} for one in (old, new))
+    shared = [key for key in after if key in before]
+    if not shared:
+        raise BalanceLabError(
+            "the two have no cell in common",
+            hint="A cell is a level, style, input, loadout and mode. "
+            f"The old start with ({', '.join(next(iter(before)))}) "
+            f"and the new with ({', '.join(next(iter(after)))}).",
+        )
+    alphas = old.get("alpha", ALPHA), new.get("alpha", ALPHA)
+    tests = [(key, test) for key in shared for test in _tests(before[key], after[key], alphas)]
+    adjusted = holm([test.p_value for _, test in tests])
+    moves = [
+        _move(before[key], after[key], test, p_value)
+        for (key, test), p_value in zip(tests, adjusted, strict=True)
+    ]
+    regressions = [move for move in moves if move["regressed"]]
+    missing = [_key(cell) for key, cell in before.items() if key not in after]
+    return Comparison(
+        passed=not regressions and not missing,
+        cells_compared=len(shared),
+        min_effect=MIN_EFFECT,
+        regressions=regressions,
+        missing_cells=missing,
+        new_cells=[_key(cell) for key, cell in after.items() if key not in before],
+        moves=moves,
+    )
+
+
+def _key(cell: Saved) -> CellKey:
+    return cast(CellKey, {field: cell[field] for field in KEY_FIELDS})
+
+
+def _move(old: Saved, new: Saved, test: _Test, p_adjusted: float) -> Move:
+    return {
+        **_key(new),
+        "measure": test.measure,
+        "statistic": test.statistic,
+        "old": test.old,
+        "new": test.new,
+        "diff": test.difference.estimate,
+        "diff_ci_low": finite(test.difference.low),
+        "diff_ci_high": finite(test.difference.high),
+        "p_adjusted": p_adjusted,
+        "regressed": p_adjusted <= ALPHA and test.matters,
+        "old_verdict": old.get("verdict"),
+        "new_verdict": new.get("verdict"),
+    }
+
+
+def _tests(old: Saved, new: Saved, alphas: tuple[float, float]) -> Iterator[_Test]:
+    """The win rate and each hard target that both have, and the runs that those leave out."""
+    old_lost, new_lost = (cell["broken"] + cell["timed_out"] for cell in (old, new))
+    old_finished, new_finished = old["n"] - old_lost, new["n"] - new_lost
+    if old_lost or new_lost:
+        yield _rate_test(UNFINISHED, old_lost, old["n"], new_lost, new["n"])
+    if not (old_finished and new_finished):
+        return
+    yield _rate_test(WIN_RATE, old["wins"], old_finished, new["wins"], new_finished)
+    earlier = _hard_targets(old)
+    for name, after in _hard_targets(new).items():
+        if (before := earlier.get(name)) is None:
+            continue
+        if before["n"] < old_finished or after["n"] < new_finished:
+            counts = before["n"], old_finished, after["n"], new_finished
+            yield _rate_test(f"runs with a {name}", *counts)
+        if not (before["n"] and after["n"]) or None in (before["value"], after["value"]):
+            continue
+        if after["statistic"] == "rate":
+            old_ones, new_ones = (round(one["value"] * one["n"]) for one in (before, after))
+            yield _rate_test(name, old_ones, before["n"], new_ones, after["n"])
+        else:
+            yield _figure_test(name, before, after, alphas)
+
+
+def _hard_targets(cell: Saved) -> dict[str, Saved]:
+    targets = (one for one in cell["targets"] if one["hard"] and one["metric"] != WIN_RATE)
+    return {target_name(one): one for one in targets}
+
+
+def _rate_test(name: str, old: int, old_n: int, new: int, new_n: int) -> _Test:
+    counts = new, new_n, old, old_n
+    p_value = difference_p_value(*counts, corrected=True)
+    return _Test(name, "rate", old / old_n, new / new_n, newcombe(*counts), p_value)
+
+
+def _figure_test(name: str, old: Saved, new: Saved, alphas: tuple[float, float]) -> _Test:
+    """A t test, with each standard error read back from the saved interval.
+
+    It takes the smaller sample's degrees of freedom, and the longer side of a lopsided interval.
+    Both err towards silence.
+    """
+    from scipy.special import stdtr
+
+    change = new["value"] - old["value"]
+    error = math.hypot(_standard_error(old, alphas[0]), _standard_error(new, alphas[1]))
+    freedom = max(1, min(old["n"], new["n"]) - 1)
+    p_value = 2 * float(stdtr(freedom, -abs(change) / error)) if error else float(change == 0)
+    reach = t_value(ALPHA, freedom) * error
+    difference = Interval(change, change - reach, change + reach)
+    return _Test(name, new["statistic"], old["value"], new["value"], difference, p_value)
+
+
+def _standard_error(target: Saved, alpha: float) -> float:
+    value, low, high = target["value"], target["ci_low"], target["ci_high"]
+    if target["n"] < 2 or low is None or high is None:
+        return math.inf
+    return float(max(value - low, high - value)) / t_value(alpha, target["n"] - 1)

@@ -1,0 +1,44 @@
+"""Cells and their moves in words, the same in every output."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from balance_lab.format import cell_name, figure
+from balance_lab.studies.diff.comparison import Comparison, Move
+
+
+def game_name(document: Mapping[str, Any]) -> str:
+    """`game_data_hash` is of what the plan reads. Godot plays much that it does not."""
+    if document.get("runner") == "engine":
+        fingerprint = document.get("fingerprint")
+        return f"game files {fingerprint[:8]}" if fingerprint else ""
+    return f"game {document['game_data_hash'][:8]}" if "game_data_hash" in document else ""
+
+
+def side_name(side: Mapping[str, Any]) -> str:
+    parts = [side["command"], f"seed {side['seed']}", game_name(side)]
+    if side["runner"] == "kernel" and side["fingerprint"]:
+        parts.append(f"model {side['fingerprint'][:8]}")
+    return ", ".join(filter(None, parts))
+
+
+def change(move: Move) -> str:
+    if move["statistic"] == "rate":
+        return f"{move['diff'] * 100:+.1f} points"
+    return f"{move['diff'] / abs(move['old']):+.1%}" if move["old"] else f"{move['diff']:+.4g}"
+
+
+def move_line(move: Move) -> str:
+    old, new = (figure(value, move["statistic"]) for value in (move["old"], move["new"]))
+    return f"{cell_name(move)}: {move['measure']} went from {old} to {new} ({change(move)})"
+
+
+def comparison_line(comparison: Comparison) -> str:
+    moved = len({cell_name(move) for move in comparison["regressions"]})
+    cells = "1 cell" if (n := comparison["cells_compared"]) == 1 else f"{n:,} cells"
+    parts = [f"{moved} of {cells} moved by more than luck"]
+    if missing := comparison["missing_cells"]:
+        parts.append(f"{len(missing)} missing")
+    if new := comparison["new_cells"]:
+        parts.append(f"{len(new)} new")
+    return ", ".join(parts)

@@ -1,0 +1,1 @@
+"""`disttest`: a game's draws against what it declares."""

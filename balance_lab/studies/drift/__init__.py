@@ -1,0 +1,1 @@
+"""`drift`: how the mix of player types moves."""

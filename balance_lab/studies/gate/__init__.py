@@ -1,0 +1,1 @@
+"""`gate`: the sign-off, with a file for each of its checks."""

@@ -1,0 +1,67 @@
+"""The check that the model plays as the game does: tried now, else recorded, else waived."""
+
+from collections.abc import Iterator
+
+from balance_lab.format import cell_name
+from balance_lab.lab.lab import Lab
+from balance_lab.runners.engine.godot import locate_godot
+from balance_lab.studies.calibrate.cells_file import CELLS_FILE
+from balance_lab.studies.calibrate.record import RECORD_FILE, record_status
+from balance_lab.studies.calibrate.study import CalibrateResult, try_model
+from balance_lab.studies.gate.check import Check, failed, passed, skipped
+
+NAME = "calibration"
+WAIVED = "waived by the plan"
+_WAIVE = "To go without, give the reason as `calibration_waiver` under [gate]."
+_MEND = "Run `balance_lab calibrate` to see where they part, and mend the model."
+
+
+def check_calibration(lab: Lab) -> tuple[Check, CalibrateResult | None]:
+    """A waiver stands in for missing evidence, and never for evidence against the model."""
+    if lab.runner_name == "engine":
+        return skipped(NAME, "the bot plays the game itself, so there is no model to check"), None
+    if lab.plan.bot is None:
+        lack, advice = "the plan has no bot to check the model against", "Write a bot."
+    elif not (lab.plan.root / CELLS_FILE).exists():
+        lack, advice = f"there is no {CELLS_FILE}", "`balance_lab calibrate` shows how to write it."
+    elif locate_godot(lab.godot):
+        result = try_model(lab)
+        return _tried(result), result
+    else:
+        status = record_status(lab)
+        if status.holds:
+            return passed(NAME, status.detail), None
+        if status.state == "failed":
+            return failed(NAME, status.detail, [], _MEND), None
+        lack = f"Godot was not found, and the record is {status.state}: {status.detail}"
+        advice = f"Run `balance_lab calibrate` where there is Godot, and commit {RECORD_FILE}."
+    if waiver := lab.plan.document.section("gate").get("calibration_waiver", "").strip():
+        return passed(NAME, f"{WAIVED}: {waiver}", [lack]), None
+    return failed(NAME, lack, [], f"{advice} {_WAIVE}"), None
+
+
+def _tried(result: CalibrateResult) -> Check:
+    if result["passed"]:
+        return passed(NAME, f"the model matches Godot on {len(result['cells'])} cells, played now")
+    shown = "differs from" if result["verdict"] == "FAIL" else "is not shown to match"
+    return failed(NAME, f"the model {shown} the game in Godot", list(_findings(result)), _MEND)
+
+
+def _findings(result: CalibrateResult) -> Iterator[str]:
+    if mismatches := result["extraction"]["mismatches"]:
+        yield f"values or formulas that Godot reads differently: {len(mismatches)}"
+    for cell in result["cells"]:
+        for one in cell["metrics"]:
+            if one["verdict"] != "PASS":
+                model, engine = (_figure(one["model"]), _figure(one["engine"]))
+                yield (
+                    f"{cell_name(cell)}: {one['metric']} is {model} in the model and {engine} in "
+                    f"Godot ({one['verdict']})"
+                )
+    for bias in result["pooled_bias"]:
+        if bias["biased"]:
+            yield f"over all cells, the model's {bias['metric']} is off by {_figure(bias['diff'])}"
+
+
+def _figure(value: float | None) -> str:
+    return "unknown" if value is None else f"{value:.3g}"

@@ -1,0 +1,66 @@
+"""The check that loot and dice fall as the game declares."""
+
+from collections.abc import Iterator
+
+from balance_lab.errors import BalanceLabError, RunError
+from balance_lab.format import counted
+from balance_lab.lab.lab import Lab
+from balance_lab.runners.engine.godot import locate_godot
+from balance_lab.studies.disttest.documents import DistributionResult, DisttestResult
+from balance_lab.studies.disttest.study import disttest
+from balance_lab.studies.gate.check import Check, failed, passed, skipped
+
+NAME = "distributions"
+
+
+def check_distributions(lab: Lab) -> tuple[Check, DisttestResult | RunError | None]:
+    """A draw that breaks ends the test, and its error stands in for the result."""
+    if not lab.plan.document.section("distribution"):
+        return skipped(NAME, "the plan has no [distribution]"), None
+    try:
+        result = _test(lab)
+    except BalanceLabError as error:
+        advice = "Mend it until `balance_lab disttest` runs."
+        check = failed(NAME, "they could not be drawn", [str(error)], advice)
+        return check, error if isinstance(error, RunError) else None
+    tested = counted(len(result["distributions"]), "distribution")
+    if result["passed"]:
+        return passed(NAME, f"{tested}, as the game declares"), result
+    misses = [one for one in result["distributions"] if one["verdict"] != "MATCHES"]
+    advice = "`balance_lab disttest` shows each outcome."
+    if any(one["verdict"] == "TOO_FEW_DRAWS" for one in misses):
+        advice += " More `draws` in its section of the plan decide one with too few."
+    findings = [f"{one['name']}: {', '.join(_causes(one))}" for one in misses]
+    return failed(NAME, f"not matched in {len(misses)} of {tested}", findings, advice), result
+
+
+def _test(lab: Lab) -> DisttestResult:
+    """Godot makes the rolls that the interpreter cannot."""
+    try:
+        return disttest(lab)
+    except BalanceLabError as error:
+        if "--runner engine" not in error.hint or not locate_godot(lab.godot):
+            raise
+    with Lab(
+        lab.plan,
+        seed=lab.seed,
+        jobs=lab.jobs,
+        overrides=lab.overrides,
+        runner="engine",
+        godot=lab.godot,
+        scheduler=lab.scheduler,
+    ) as in_godot:
+        in_godot.progress = lab.progress
+        return disttest(in_godot)
+
+
+def _causes(one: DistributionResult) -> Iterator[str]:
+    yield one["verdict"]
+    for test in (test for test in one["tests"] if test["verdict"] == "DIFFERS"):
+        yield from (f"{odd['outcome']} should never come up" for odd in test["impossible"][:1])
+        if test["buckets"] and not test["impossible"]:
+            worst = max(test["buckets"], key=lambda bucket: abs(bucket["residual"]))
+            what = worst["outcomes"][0] + (" and others" if len(worst["outcomes"]) > 1 else "")
+            what += " pulls" if test["of"] == "pulls" else ""
+            drawn = worst["observed"] / test["n"]
+            yield f"{what} came up {drawn:.1%} of the time, for a declared {worst['share']:.1%}"

@@ -1,0 +1,128 @@
+"""golden/snapshot.json: the cells as they were signed off, and the game that gave them."""
+
+import re
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from pathlib import PurePosixPath
+from typing import Any, NotRequired
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.format import cell_name
+from balance_lab.gamedata.value import Scalar, in_json, leaves
+from balance_lab.lab.documents import PlayHeader
+from balance_lab.lab.lab import Lab
+from balance_lab.runners.sources import scan
+from balance_lab.sampling.cell_result import CellKey, CellResult, TargetResult
+from balance_lab.sampling.judging import Verdict
+from balance_lab.stats.looks import SIGNOFF_LOOKS
+from balance_lab.studies.diff.comparison import compare_cells
+from balance_lab.studies.diff.saved import read_saved
+from balance_lab.studies.diff.words import comparison_line, move_line
+from balance_lab.studies.gate.check import Check, failed, passed
+from balance_lab.studies.gate.result import ChangedValue, SinceSnapshot
+from balance_lab.studies.simulate.study import fingerprint
+
+NAME = "snapshot"
+SNAPSHOT_FILE = "golden/snapshot.json"
+
+_LISTED = {".gd", ".cs", ".tres", ".tscn", ".res", ".scn", ".godot", ".json", ".csv", ".cfg"}
+_NUMBER = re.compile(r"(?<![\w.])[0-9][0-9_]*\.?[0-9]*(?:e[-+]?[0-9]+)?")
+_UPDATE = f"run `balance_lab gate --update` and commit {SNAPSHOT_FILE}"
+
+
+class SnapshotCell(CellKey):
+    n: int
+    broken: int
+    timed_out: int
+    wins: int
+    win_rate: float | None
+    verdict: NotRequired[Verdict]
+    targets: list[TargetResult]
+
+
+class SnapshotResult(PlayHeader):
+    alpha: float
+    cells: list[SnapshotCell]
+    values: dict[str, Scalar]  # by address. A formula's is its shape, with # for each number
+    files: dict[str, str]  # the start of each one's SHA-256
+
+
+def take_snapshot(lab: Lab, cells: Sequence[CellResult]) -> SnapshotResult:
+    fields = SnapshotCell.__annotations__
+    kept: list[Any] = [{key: one for key, one in cell.items() if key in fields} for cell in cells]
+    sources = scan(lab.plan.project, lab.plan.document.section("engine").get("exclude", ()))
+    return {
+        **lab.play_header("snapshot", sum(cell["n"] for cell in cells)),
+        "fingerprint": fingerprint(lab),
+        "alpha": SIGNOFF_LOOKS.alpha,
+        "cells": kept,
+        "values": dict(_values(lab)),
+        "files": {
+            f"res://{name}": file.digest[:16]
+            for name, file in sorted(sources.files.items())
+            if file.affects_play
+            and PurePosixPath(name).suffix.lower() in _LISTED
+            and name != SNAPSHOT_FILE
+        },
+    }
+
+
+def check_snapshot(lab: Lab, now: SnapshotResult) -> tuple[Check, SinceSnapshot | None]:
+    path = lab.plan.root / SNAPSHOT_FILE
+    advice = f"Once the other checks pass, {_UPDATE}."
+    if not path.exists():
+        return failed(NAME, f"there is no {SNAPSHOT_FILE} to compare with", [], advice), None
+    try:
+        then = read_saved(path, SNAPSHOT_FILE)
+        comparison = compare_cells(then, now)
+    except BalanceLabError as error:
+        return failed(NAME, f"{SNAPSHOT_FILE}: {error.message}", [], advice), None
+    files = then.get("files", now["files"])
+    since: SinceSnapshot = {
+        **comparison,
+        "changed_values": _changed_values(lab, then.get("values", now["values"]), now),
+        "changed_files": sorted({name for name, _ in files.items() ^ now["files"].items()}),
+        "model_changed": now["runner"] == "kernel"
+        and then.get("fingerprint") != now["fingerprint"],
+    }
+    findings = [
+        *map(move_line, since["regressions"]),
+        *(f"{cell_name(cell)}: no longer played" for cell in since["missing_cells"]),
+    ]
+    summary = comparison_line(since)
+    if not since["passed"]:
+        return failed(NAME, summary, findings, f"If that is intended, {_UPDATE}."), since
+    notes = [f"new cells have nothing to regress from: {_UPDATE}"] if since["new_cells"] else []
+    return passed(NAME, summary, notes), since
+
+
+def _values(lab: Lab) -> Iterator[tuple[str, Scalar]]:
+    for value in lab.data.values():
+        if value.value is not None:
+            yield value.address, in_json(value.value)
+    for formula in lab.data.formulas.values():
+        yield formula.address, _NUMBER.sub("#", formula.shape)
+
+
+def _changed_values(
+    lab: Lab, before: Mapping[str, Scalar], now: SnapshotResult
+) -> list[ChangedValue]:
+    unread = {key: value for key, value in lab.overrides.items() if key not in now["values"]}
+    before = {**{key: in_json(lab.project.value(key)) for key in unread}, **before}
+    after = now["values"] | unread
+    levels_of: dict[str, list[str]] = {}
+    if isinstance(catalog := lab.plan.matrix.levels, str):
+        for level, row in lab.data.catalogs[catalog].items():
+            for value in leaves(row):
+                levels_of.setdefault(value.address, []).append(level)
+    # A shared resource's value has an address by each route to it. The shortest stands for all.
+    changes: dict[Hashable, ChangedValue] = {}
+    for address in {**after, **before}:
+        old, new = before.get(address), after.get(address)
+        if old == new:
+            continue
+        fresh = ChangedValue(address=address, old=old, new=new, levels=[])
+        place = address if old is None or new is None else lab.data.place(address)
+        change = changes.setdefault((place, old, new), fresh)
+        change["address"] = min(change["address"], address, key=len)
+        change["levels"] = list(dict.fromkeys([*change["levels"], *levels_of.get(address, ())]))
+    return list(changes.values())

@@ -1,0 +1,1 @@
+"""`gen-dungeon`: a dungeon that play confirms."""

@@ -1,0 +1,127 @@
+"""A dungeon as the text of a `.tres` file."""
+
+from collections.abc import Iterable, Sequence
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.formats.resource_values import quote
+from balance_lab.gamedata.address import resource_path
+from balance_lab.gamedata.project import Project
+from balance_lab.plan.dungeons import DungeonKind
+from balance_lab.studies.gen_dungeon.builder import VERSION, Candidate, DungeonBuilder, TableRow
+from balance_lab.studies.gen_dungeon.layout import Rect
+
+# With the type that each is declared with, for the error that lists what a class lacks.
+PROPERTIES = {
+    "generator_version": "int",
+    "generator_seed": "String",
+    "attempt": "int",
+    "size": "Vector2i",
+    "rooms": "Array[Rect2i]",
+    "corridors": "Array[Rect2i]",
+    "route": "Array[int]",
+    "encounters": "Array",
+    "items": "Array",
+    "item_rooms": "Array[int]",
+}
+
+
+def check_script(project: Project, kind: DungeonKind) -> None:
+    """Godot drops a property that the class lacks, and says nothing."""
+    if kind.script is None:
+        return
+    with kind.place("script").blamed():
+        script = project.lookup.loader.script(resource_path(kind.script))
+        if script.native != "Resource":
+            raise BalanceLabError(f"{script.path} must extend Resource")
+        exported = {name for name, member in script.members.items() if member.exported}
+        if lacking := [name for name in PROPERTIES if name not in exported]:
+            lines = (f"@export var {name}: {PROPERTIES[name]}" for name in lacking)
+            message = f"{script.path} has no exported '{lacking[0]}'"
+            raise BalanceLabError(message, hint="\n".join(["Add:", *lines]))
+
+
+def dungeon_text(
+    project: Project,
+    path: str,
+    kind: DungeonKind,
+    seed: str,
+    builder: DungeonBuilder,
+    made: Candidate,
+) -> str:
+    externals: dict[str, str] = {}
+
+    def refer(file: str) -> str:
+        return f'ExtResource("{externals.setdefault(file, str(len(externals) + 1))}")'
+
+    def rows(chosen: Iterable[TableRow | None], table: Sequence[TableRow]) -> str:
+        if all(row.file for row in table):
+            return _array(refer(row.file) if row else "null" for row in chosen)
+        return _array(quote(row.name if row else "") for row in chosen)
+
+    script = kind.script and resource_path(kind.script)
+    body = [f"script = {refer(script)}"] if script else []
+    values = {
+        "generator_version": str(VERSION),
+        "generator_seed": quote(seed),
+        "attempt": str(made.attempt),
+        "size": "Vector2i({}, {})".format(*kind.size),
+        "rooms": _rects(made.layout.rooms),
+        "corridors": _rects(made.layout.corridors),
+        "route": _array(map(str, made.main_path.route)),
+        "encounters": rows(made.encounters, builder.encounters),
+        "items": rows((row for _, row in made.items), builder.loot),
+        "item_rooms": _array(str(room) for room, _ in made.items),
+    }
+    prefix = "" if script else "metadata/"
+    body += [f"{prefix}{name} = {values[name]}" for name in PROPERTIES]
+    text = "\n".join([*_heading(project, script, externals), "[resource]", *body, ""])
+    if script:
+        _check_read_back(Project(project.root, {path: text}), path, script, kind, seed, made)
+    return text
+
+
+def _heading(project: Project, script: str | None, externals: dict[str, str]) -> list[str]:
+    folder = project.lookup.loader.folder
+    names = [name for name, paths in folder.class_names.items() if script in paths]
+    named = f' script_class="{names[0]}"' if names else ""
+    lines = [f'[gd_resource type="Resource"{named} format=3]', ""]
+    for file, number in externals.items():
+        kind = "Script" if file == script else "Resource"
+        uid = f' uid="{folder.uid_of(file)}"' if folder.uid_of(file) else ""
+        lines.append(f'[ext_resource type="{kind}"{uid} path={quote(file)} id="{number}"]')
+    return [*lines, ""] if externals else lines
+
+
+def _check_read_back(
+    project: Project, path: str, script: str, kind: DungeonKind, seed: str, made: Candidate
+) -> None:
+    """A property of the wrong type is left empty in silence, too."""
+    sizes = {
+        "rooms": len(made.layout.rooms),
+        "corridors": len(made.layout.corridors),
+        "route": len(made.main_path.route),
+        "encounters": len(made.encounters),
+        "items": len(made.items),
+        "item_rooms": len(made.items),
+    }
+    found = {name: project.spot(f"{path}::{name}").value for name in PROPERTIES}
+    wrong = [
+        name
+        for name, size in sizes.items()
+        if not hasattr(found[name], "__len__") or len(found[name]) != size
+    ]
+    if found["generator_seed"] != seed:
+        wrong.append("generator_seed")
+    if wrong:
+        raise kind.place("script").error(
+            f"'{wrong[0]}' of {script} cannot hold the dungeon's value",
+            f"Declare it as {PROPERTIES[wrong[0]]}.",
+        )
+
+
+def _array(items: Iterable[str]) -> str:
+    return f"[{', '.join(items)}]"
+
+
+def _rects(rects: Iterable[Rect]) -> str:
+    return _array("Rect2i({}, {}, {}, {})".format(*rect) for rect in rects)

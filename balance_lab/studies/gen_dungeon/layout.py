@@ -1,0 +1,118 @@
+"""Rooms and corridors by binary space partition, and the way through them."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple, TypeAlias
+
+from balance_lab.formulas.runtime.rng import Generator, randi_range
+
+Tile: TypeAlias = tuple[int, int]
+
+WALL = 1  # tiles that a room leaves free on each side of its share of the map
+
+
+class Rect(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @property
+    def centre(self) -> Tile:
+        return self.x + self.width // 2, self.y + self.height // 2
+
+    def tiles(self) -> Iterator[Tile]:
+        return product(range(self.x, self.x + self.width), range(self.y, self.y + self.height))
+
+
+@dataclass(frozen=True)
+class Layout:
+    rooms: list[Rect]
+    corridors: list[Rect]
+
+
+@dataclass(frozen=True)
+class MainPath:
+    path: list[Tile]
+    route: list[int]  # the rooms that the path enters, with the start first and the exit last
+
+
+def lay_out(rng: Generator, size: Sequence[int], room_size: Sequence[int], rooms: int) -> Layout:
+    """It has fewer rooms than asked where the map cannot be cut further."""
+    least = room_size[0] + 2 * WALL
+    leaves = [Rect(0, 0, size[0], size[1])]
+    cuts: list[tuple[Rect, Rect]] = []
+    while len(leaves) < rooms:
+        roomy = [leaf for leaf in leaves if max(leaf.width, leaf.height) >= 2 * least]
+        if not roomy:
+            break
+        largest = max(roomy, key=lambda leaf: leaf.width * leaf.height)
+        cuts.append(_cut(rng, largest, least))
+        leaves.remove(largest)
+        leaves += cuts[-1]
+    placed = [_room_in(rng, leaf, room_size) for leaf in sorted(leaves)]
+    return Layout(placed, [part for cut in cuts for part in _join(rng, placed, *cut)])
+
+
+def find_way(layout: Layout, start: int) -> MainPath | None:
+    """The shortest walk to the furthest room. None if any room cannot be reached."""
+    floor = {tile for area in (*layout.rooms, *layout.corridors) for tile in area.tiles()}
+    first = layout.rooms[start].centre
+    came_from: dict[Tile, Tile | None] = {first: None}
+    queue = deque([first])
+    while queue:
+        x, y = here = queue.popleft()
+        for tile in ((x + 1, y), (x, y + 1), (x - 1, y), (x, y - 1)):
+            if tile in floor and tile not in came_from:
+                came_from[tile] = here
+                queue.append(tile)
+    centres = {room.centre for room in layout.rooms}
+    reached = [tile for tile in came_from if tile in centres]  # nearest first
+    if len(reached) < len(centres):
+        return None
+    path = [reached[-1]]
+    while (before := came_from[path[-1]]) is not None:
+        path.append(before)
+    path.reverse()
+    room_at = {tile: index for index, room in enumerate(layout.rooms) for tile in room.tiles()}
+    return MainPath(path, list(dict.fromkeys(room_at[tile] for tile in path if tile in room_at)))
+
+
+def _cut(rng: Generator, leaf: Rect, least: int) -> tuple[Rect, Rect]:
+    x, y, width, height = leaf
+    at = randi_range(rng, least, max(width, height) - least)
+    if width >= height:
+        return Rect(x, y, at, height), Rect(x + at, y, width - at, height)
+    return Rect(x, y, width, at), Rect(x, y + at, width, height - at)
+
+
+def _room_in(rng: Generator, leaf: Rect, room_size: Sequence[int]) -> Rect:
+    least, most = room_size
+    width = randi_range(rng, least, min(most, leaf.width - 2 * WALL))
+    height = randi_range(rng, least, min(most, leaf.height - 2 * WALL))
+    x = randi_range(rng, leaf.x + WALL, leaf.x + leaf.width - WALL - width)
+    y = randi_range(rng, leaf.y + WALL, leaf.y + leaf.height - WALL - height)
+    return Rect(x, y, width, height)
+
+
+def _join(rng: Generator, rooms: Sequence[Rect], first: Rect, second: Rect) -> list[Rect]:
+    """A corridor with one bend at most, between the nearest rooms of a cut's two sides."""
+    sides = [
+        [
+            room.centre
+            for room in rooms
+            if 0 <= room.x - side.x < side.width and 0 <= room.y - side.y < side.height
+        ]
+        for side in (first, second)
+    ]
+    a, b = min(
+        product(*sides), key=lambda pair: sum(abs(p - q) for p, q in zip(*pair, strict=True))
+    )
+    bend = (a[0], b[1]) if randi_range(rng, 0, 1) else (b[0], a[1])
+    return [
+        Rect(min(x, bend[0]), min(y, bend[1]), abs(x - bend[0]) + 1, abs(y - bend[1]) + 1)
+        for x, y in (a, b)
+        if (x, y) != bend
+    ]

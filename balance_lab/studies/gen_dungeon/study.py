@@ -1,0 +1,216 @@
+"""Generates a dungeon within budgets, and keeps it only if playing it confirms its win rates."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.gamedata.address import resource_path
+from balance_lab.lab.fallbacks import defaults_used
+from balance_lab.lab.lab import Lab
+from balance_lab.plan.cells import Cell, choose
+from balance_lab.plan.dungeons import DungeonKind, read_dungeons
+from balance_lab.plan.targets import WIN_RATE
+from balance_lab.runners.seeds import Phase, run_seeds
+from balance_lab.stats.looks import SIGNOFF_LOOKS
+from balance_lab.stats.verdicts import Band
+from balance_lab.studies.gen_dungeon.builder import VERSION, Candidate, DungeonBuilder
+from balance_lab.studies.gen_dungeon.documents import (
+    Area,
+    Dungeon,
+    GenDungeonResult,
+    Reason,
+    Rejection,
+    Room,
+    RouteCell,
+)
+from balance_lab.studies.gen_dungeon.dungeon_file import check_script, dungeon_text
+from balance_lab.studies.gen_dungeon.layout import Rect
+from balance_lab.studies.gen_dungeon.route import Route
+from balance_lab.studies.new_file import add, check_can_add, new_file
+
+SCREEN_RUNS = (60, 300)
+SCREEN_ALPHA = 0.01
+MARGIN = 0.02  # a candidate nearer than this to a band's edge is not worth a confirmation
+CONFIRMATIONS = 5  # each is a chance to pass by luck, so they share alpha
+MAX_SEED_LENGTH = 200
+_CONFIRM_ALPHA = SIGNOFF_LOOKS.alpha / CONFIRMATIONS
+
+
+def generate_dungeon(
+    lab: Lab,
+    seed: str | int | None = None,
+    *,
+    kind: str | None = None,
+    name: str | None = None,
+    write: bool = False,
+) -> GenDungeonResult:
+    """`seed` is the lab's by default. `kind` names a [dungeon.NAME], and `name` the new file."""
+    chosen = _kind(lab, kind)
+    seed = str(lab.seed if seed is None else seed)
+    if not 0 < len(seed) <= MAX_SEED_LENGTH or not seed.isprintable():
+        raise BalanceLabError(f"a dungeon's seed is 1 to {MAX_SEED_LENGTH} printable characters")
+    stem = name or re.sub(r"\W+", "_", f"{chosen.name}_{seed}".lower())[:60]
+    with chosen.place("folder").blamed():
+        folder = resource_path(chosen.folder).removeprefix("res://")
+    path = resource_path(posixpath.join(folder, stem.removesuffix(".tres") + ".tres"))
+    if write:  # a dungeon that is saved already can still be shown again
+        check_can_add(lab, path, write=True)
+    check_script(lab.project, chosen)
+    builder, trial = DungeonBuilder(lab.data, chosen, seed), _Trial(lab, chosen)
+    trial.check_inputs([row.name for row in builder.encounters if row.weight])
+
+    rejections: Counter[Reason] = Counter()
+    dungeon = file = None
+    with lab.progress.task("Generating", None) as advance:
+        for attempt in range(chosen.attempts):
+            made = builder.candidate(attempt)
+            cells = made if isinstance(made, str) else trial.judge(made)
+            advance(1)
+            if not isinstance(cells, str):
+                assert isinstance(made, Candidate)
+                dungeon = _dungeon(chosen, made, cells)
+                file = new_file(path, dungeon_text(lab.project, path, chosen, seed, builder, made))
+                break
+            rejections[cells] += 1
+            if trial.confirmations == CONFIRMATIONS:
+                break
+    if file and write:
+        add(lab, file)
+    attempts, cell = rejections.total() + bool(file), next(iter(trial.bands))
+    return {
+        **lab.play_header("gen-dungeon", trial.battles),
+        "name": chosen.name,
+        "generator_version": VERSION,
+        "dungeon_seed": seed,
+        "session_id": cell.level,
+        "loadout_id": cell.loadout_id,
+        "confirmed": file is not None,
+        "attempts": attempts,
+        "rejection_rate": rejections.total() / attempts,
+        "rejections": [Rejection(reason=why, count=n) for why, n in rejections.most_common()],
+        "dungeon": dungeon,
+        "defaults_used": defaults_used(lab),
+        "file": file,
+        "written": file is not None and write,
+    }
+
+
+class _Trial:
+    def __init__(self, lab: Lab, kind: DungeonKind) -> None:
+        self._lab, self._kind = lab, kind
+        self.bands = _bands(lab, kind)
+        self.battles = self.confirmations = 0
+        self._screened: dict[tuple[str, ...], Reason | None] = {}
+
+    def check_inputs(self, encounters: list[str]) -> None:
+        route = Route(self._lab, self._kind, *next(iter(self.bands.items())), ())
+        self.battles += route.check_inputs(list(dict.fromkeys(encounters))[:8])
+
+    def judge(self, made: Candidate) -> list[RouteCell] | Reason:
+        """Only the order of its fights matters, so each order is tried once."""
+        order = tuple(name for _, name in made.fights)
+        if order not in self._screened:
+            self._screened[order] = self._screen(made)
+        if reason := self._screened[order]:
+            return reason
+        self.confirmations += 1
+        self._screened[order] = "unconfirmed"
+        routes = self._routes(made)
+        for route in routes:
+            for runs in SIGNOFF_LOOKS.sizes:
+                self._play(route, runs, "confirm", f"dungeon {made.attempt}")
+                if route.verdict(_CONFIRM_ALPHA) != "INCONCLUSIVE":
+                    break
+            if route.verdict(_CONFIRM_ALPHA) != "OK":
+                return "unconfirmed"
+        return [route.result(_CONFIRM_ALPHA) for route in routes]
+
+    def _screen(self, made: Candidate) -> Reason | None:
+        routes = self._routes(made)
+        for runs in SCREEN_RUNS:
+            for route in routes:
+                self._play(route, runs, "search", "dungeon")
+                low, high = route.band
+                margin = min(MARGIN, (high - low) / 4)
+                if runs == SCREEN_RUNS[-1] or route.verdict(SCREEN_ALPHA).startswith("TOO"):
+                    if low > 0 and route.win_rate < low + margin:
+                        return "too_hard"
+                    if high < 1 and route.win_rate > high - margin:
+                        return "too_easy"
+        return None
+
+    def _routes(self, made: Candidate) -> list[Route]:
+        return [Route(self._lab, self._kind, *one, made.fights) for one in self.bands.items()]
+
+    def _play(self, route: Route, runs: int, phase: Phase, key: str) -> None:
+        before = route.battles
+        route.play(run_seeds(self._lab.seed, phase, key, route.n, runs))
+        self.battles += route.battles - before
+
+
+def _kind(lab: Lab, name: str | None) -> DungeonKind:
+    kinds = read_dungeons(lab.plan.document)
+    if not kinds:
+        raise BalanceLabError(
+            "the plan has no [dungeon.NAME]",
+            hint='The smallest one is:\n[dungeon.crypt]\nlevel = 1\nencounters = "encounters"',
+        )
+    if name is None and len(kinds) > 1:
+        raise BalanceLabError("say which dungeon, with --kind", hint=suggest("", kinds))
+    return kinds[choose("dungeon", name or kinds, kinds)[0]]
+
+
+def _bands(lab: Lab, kind: DungeonKind) -> Mapping[Cell, Band]:
+    """The section's own bands, or else those that the level has for one fight."""
+    with kind.place("win_rate").blamed():
+        own = {choose("style", style, lab.plan.styles)[0]: b for style, b in kind.win_rate.items()}
+    with kind.place("level").blamed():
+        cells = lab.plan.cells(lab.data, kind.level, own, None, kind.loadout)
+    if len({(cell.level, cell.loadout_id) for cell in cells}) > 1:
+        hint = f'For example, level = "{cells[0].level}".'
+        raise kind.place().error("say which level and loadout the fights are played with", hint)
+    if own:
+        return {cell: (float(own[cell.style][0]), float(own[cell.style][1])) for cell in cells}
+    bands = {
+        cell: target.band
+        for cell in cells
+        for target in lab.plan.targets_for(cell)
+        if target.metric == WIN_RATE and target.hard
+    }
+    if not bands:
+        hint = "Add, for example, win_rate = { average = [0.6, 0.9] }."
+        raise kind.place().error("there is no band to confirm a dungeon against", hint)
+    return bands
+
+
+def _dungeon(kind: DungeonKind, made: Candidate, cells: list[RouteCell]) -> Dungeon:
+    rooms: list[Room] = [
+        {
+            **_area(rect),
+            "encounter": row.name if row else None,
+            "enemies": row.enemies if row else 0,
+            "items": [item.name for room, item in made.items if room == number],
+        }
+        for number, (rect, row) in enumerate(zip(made.layout.rooms, made.encounters, strict=True))
+    ]
+    return Dungeon(
+        attempt=made.attempt,
+        width=kind.size[0],
+        height=kind.size[1],
+        rooms=rooms,
+        corridors=[_area(rect) for rect in made.layout.corridors],
+        start_room=made.main_path.route[0],
+        exit_room=made.main_path.route[-1],
+        route=made.main_path.route,
+        path=[list(tile) for tile in made.main_path.path],
+        path_length=len(made.main_path.path) - 1,
+        enemies=made.enemies,
+        items=len(made.items),
+        cells=cells,
+    )
+
+
+def _area(rect: Rect) -> Area:
+    return Area(x=rect.x, y=rect.y, width=rect.width, height=rect.height)

@@ -1,0 +1,1 @@
+"""`gen-level`: a catalog's next row, tuned into its bands."""

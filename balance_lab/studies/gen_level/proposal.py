@@ -1,0 +1,213 @@
+"""A new row of a catalog: a neighbour's copy, with its numbers moved onto the rows' curves."""
+
+import math
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.formulas.runtime.values import type_name
+from balance_lab.gamedata.address import join, split
+from balance_lab.gamedata.project import Project
+from balance_lab.gamedata.value import Branch, Scalar, Tree, Value
+from balance_lab.lab.lab import Lab
+from balance_lab.plan.cells import choose
+from balance_lab.stats.trend import fit_trend
+from balance_lab.studies.gen_level.documents import FittedField
+
+_LAST_NUMBER = re.compile(r"[0-9]{1,18}(?=[^0-9]*$)")
+_OWN_UID = re.compile(r'\A(\s*\[gd_[^\]]*?) uid="[^"]*"')
+_DIGITS = 3  # that a float keeps, where the game gives it no step
+
+
+class Proposal:
+    def __init__(
+        self, lab: Lab, catalog: str, after: str | int | None, by: str | None, new_id: str | None
+    ) -> None:
+        self._project, self.catalog = lab.data.project, catalog
+        found = lab.data.catalogs[catalog]
+        self._values = {name: _own_values(self._project, row) for name, row in found.items()}
+        self.rows = list(found) if by is None else self._ordered_by(by)
+        self.template = self.rows[-1] if after is None else choose("row", after, self.rows)[0]
+        index = self.rows.index(self.template)
+        self._next = self.rows[index + 1 : index + 2]
+        self.position = index + (0.5 if self._next else 1.0)
+        self.address, self.line = found[self.template].address, found[self.template].line
+        self._own = self._values[self.template]
+
+        source = lab.plan.extraction.catalogs[catalog].id_field.value
+        self._id_field = source if isinstance(source, str) else "" if source is False else "id"
+        self._id_field = self._id_field if self._id_field in self._own else ""
+        self.id = _following(self.template, self.rows) if new_id is None else new_id
+        if self.id in self.rows:
+            raise BalanceLabError(f"the catalog {catalog} already has a row '{self.id}'")
+        if not self.id:
+            raise BalanceLabError(f"no id follows from '{self.template}'", hint="Give --id.")
+        self.file = split(self.address)[0]
+        files = {split(row.address)[0] for row in found.values()}
+        is_whole = split(self.address)[1] == "" or self.file.endswith(".tscn")
+        self.has_own_file = is_whole and len(files) == len(found)
+
+    def new_path(self, name: str | None) -> str:
+        """Beside the template, and named in its pattern."""
+        stem, suffix = _stem(self.file), posixpath.splitext(self.file)[1]
+        if not self._id_field:
+            if name and name.removesuffix(suffix) != self.id:
+                raise BalanceLabError("these rows go by their file's name: give --id, not --name")
+            name = self.id
+        elif self.template.isdigit() and self.id.isdigit() and _LAST_NUMBER.search(stem):
+            name = name or _LAST_NUMBER.sub(lambda old: self.id.zfill(len(old[0])), stem)
+        elif self.template in stem:
+            name = name or self.id.join(stem.rsplit(self.template, 1))
+        name = (name or self.id).removesuffix(suffix)
+        if not re.fullmatch(r"\w[\w .-]*", name):
+            raise BalanceLabError(f"'{name}' cannot be a file's name", hint="Give --name.")
+        return self.file.removesuffix(stem + suffix) + name + suffix
+
+    def at(self, path: str, file: str | None = None) -> str:
+        """The address of a field in the template, or in its copy in `file`."""
+        row = (file or self.file) + self.address.removeprefix(self.file)
+        return row + path if row.endswith(":") or path.startswith("[") else f"{row}.{path}"
+
+    def path_of(self, address: str) -> str | None:
+        """The template's own field that an address names."""
+        return next((path for path in self._own if self.at(path) == address), None)
+
+    def own_field(self, path: str) -> Value:
+        if path not in self._own or path == self._id_field:
+            message = f"'{path}' is not a field of {self.template} that can be set"
+            raise BalanceLabError(message, hint=suggest(path, self._own.keys() - {self._id_field}))
+        return self._own[path]
+
+    def fields(self, given: Iterable[str]) -> dict[str, FittedField]:
+        """`given` holds texts such as `title=Last stand`."""
+        fields = {}
+        for path, value in self._own.items():
+            if path != self._id_field and _is_quantity(value):
+                field = self._fitted(path, value)
+                if len(set(field["series"]) - {None}) > 1 and self._can_set(path, field["value"]):
+                    fields[path] = field
+        for text in given:
+            path, equals, rest = (part.strip() for part in text.partition("="))
+            if not equals:
+                raise BalanceLabError(f"expected FIELD=VALUE, found '{text}'")
+            self.own_field(path)
+            _, new = self._project.parse_assignment(f"{self.at(path)}={rest}")
+            fields[path] = {**self.unchanged(path), "curve": "given", "proposed": new, "value": new}
+        return fields
+
+    def unchanged(self, path: str) -> FittedField:
+        value = self._project.value(self.at(path))
+        series = [self._number(row, path) for row in self.rows]
+        return FittedField(path=path, series=series, curve="kept", proposed=value, value=value)
+
+    def copied_texts(self) -> list[str]:
+        """The fields, such as a title, whose text is different in every row."""
+        return [
+            path
+            for path, value in self._own.items()
+            if isinstance(value.value, str) and path != self._id_field
+            if len({getattr(own.get(path), "value", None) for own in self._values.values()})
+            == len(self.rows)
+        ]
+
+    def text(self, file: str, values: Mapping[str, Scalar]) -> str:
+        """The new file. Two files with one uid would take each other's references."""
+        copy = Project(
+            self._project.root, {file: _OWN_UID.sub(r"\1", self._project.text(self.file))}
+        )
+        edits = {self.at(path, file): value for path, value in values.items()}
+        if self._id_field:
+            is_text = isinstance(self._own[self._id_field].value, str)
+            address = self.at(self._id_field, file)
+            edits[address] = (
+                self.id if is_text else copy.parse_assignment(f"{address}={self.id}")[1]
+            )
+        edited = copy.edited(edits)
+        if others := edited.patched_files.keys() - {file.removeprefix("res://")}:
+            raise BalanceLabError(f"the new row's values would change {min(others)} as well")
+        return edited.text(file)
+
+    def _ordered_by(self, path: str) -> list[str]:
+        numbers = {row: n for row in self._values if (n := self._number(row, path)) is not None}
+        if len(numbers) < len(self._values):
+            known = next(iter(self._values.values()))
+            raise BalanceLabError(f"not every row has a number '{path}'", hint=suggest(path, known))
+        return sorted(numbers, key=numbers.__getitem__)
+
+    def _number(self, row: str, path: str) -> float | None:
+        value = self._values[row].get(path)
+        return float(value.value or 0) if value and _is_quantity(value) else None
+
+    def _fitted(self, path: str, value: Value) -> FittedField:
+        field = self.unchanged(path)
+        points = [(x, y) for x, y in enumerate(field["series"]) if y is not None]
+        shape, number = fit_trend(points, self.position)
+        rows = (self.template, *self._next)
+        ends = [y for row in rows if (y := self._number(row, path)) is not None]
+        if shape != "flat":
+            field["curve"] = shape
+        elif len(ends) == 2:
+            field["curve"], number = "midway", sum(ends) / 2
+        else:
+            return field
+        if self._next:
+            number = min(max(number, min(ends)), max(ends))
+        elif number * ends[0] <= 0 and all(y * ends[0] > 0 for _, y in points):
+            number = ends[0] / 2  # a falling cooldown must not reach zero
+        field["proposed"] = field["value"] = _rounded(number, value, [y for _, y in points])
+        return field
+
+    def _can_set(self, path: str, value: Scalar) -> bool:
+        edited, failures = self._project.try_edits({self.at(path): value})
+        changed = edited.patched_files.keys() - self._project.patched_files.keys()
+        return not failures and changed <= {self.file.removeprefix("res://")}
+
+
+def _own_values(project: Project, row: Branch) -> dict[str, Value]:
+    """By path, without what is in the files that the row refers to."""
+
+    def walk(tree: Tree, address: str) -> Iterator[tuple[str, Value]]:
+        if isinstance(tree, Value) and tree.value is not None:
+            yield address.removeprefix(row.address).removeprefix("."), tree
+        elif isinstance(tree, Branch) and tree.children:
+            is_colour = "r" in tree.children and type_name(project.spot(address).value) == "Color"
+            for key, child in () if is_colour else tree.children.items():
+                if not str(key).startswith(("_", "metadata/_")):
+                    yield from walk(child, join(address, key))
+
+    return dict(walk(project.lookup.tree(project.spot(row.address), references=False), row.address))
+
+
+def _is_quantity(value: Value) -> bool:
+    number = value.value
+    is_number = isinstance(number, int | float) and not isinstance(number, bool)
+    return is_number and not value.label and math.isfinite(float(number or 0))
+
+
+def _rounded(number: float, value: Value, series: Sequence[float]) -> int | float:
+    """To the inspector's range and step. A field that is whole in every row stays whole."""
+    limits = value.limits
+    if limits and limits.step:
+        bottom = limits.low or 0
+        number = round(bottom + round((number - bottom) / limits.step) * limits.step, 9)
+    elif all(y.is_integer() for y in series):
+        number = round(number)
+    else:
+        number = float(f"{number:.{max(_DIGITS, len(str(int(abs(number)))))}g}")
+    if limits:
+        number = max(number, -math.inf if limits.low is None else limits.low)
+        number = min(number, math.inf if limits.high is None else limits.high)
+    return round(number) if isinstance(value.value, int) else float(number)
+
+
+def _following(name: str, names: Iterable[str]) -> str:
+    """`cave_04` becomes `cave_07`, where 6 is the highest number in use. Empty if it has none."""
+    if not _LAST_NUMBER.search(name):
+        return ""
+    highest = max(int(found[0]) for one in names if (found := _LAST_NUMBER.search(one)))
+    return _LAST_NUMBER.sub(lambda old: str(highest + 1).zfill(len(old[0])), name)
+
+
+def _stem(file: str) -> str:
+    return posixpath.splitext(posixpath.basename(file))[0]

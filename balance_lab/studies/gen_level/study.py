@@ -1,0 +1,214 @@
+"""Proposes a catalog's next row, tunes it into its bands, and emits it only if confirmed."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.gamedata.value import Scalar
+from balance_lab.lab.fallbacks import defaults_used
+from balance_lab.lab.lab import Lab
+from balance_lab.plan.cells import choose
+from balance_lab.plan.document import listed
+from balance_lab.plan.plan import Choice
+from balance_lab.runners.seeds import mix
+from balance_lab.studies.gen_level.documents import Attempt, FittedField, GenLevelResult
+from balance_lab.studies.gen_level.proposal import Proposal
+from balance_lab.studies.gen_level.trial import as_new_level, as_stand_in, levels_reached, narrowed
+from balance_lab.studies.knobs.resolving import LEVEL, resolve_knobs
+from balance_lab.studies.knobs.scope import Names
+from balance_lab.studies.new_file import add, check_can_add, new_file
+from balance_lab.studies.tune.study import tune
+
+VERSION = 1
+MAX_ATTEMPTS = 10
+MAX_FOUND_KNOBS = 6
+
+
+def generate_level(
+    lab: Lab,
+    *,
+    catalog: str | None = None,
+    after: str | int | None = None,
+    by: str | None = None,
+    id: str | int | None = None,
+    name: str | None = None,
+    fields: Names = None,
+    knobs: Names = None,
+    attempts: int = 3,
+    budget: int | None = None,
+    styles: Choice = None,
+    inputs: Choice = None,
+    write: bool = False,
+) -> GenLevelResult:
+    """The row follows `after`, or else the last one. `budget` is the runs of each search.
+
+    `fields` holds texts such as `title=Last stand`, and `knobs` such as `hp_scale=0.5:2`.
+    """
+    if not isinstance(attempts, int) or not 1 <= attempts <= MAX_ATTEMPTS:
+        raise BalanceLabError(f"attempts must be from 1 to {MAX_ATTEMPTS}, not {attempts}")
+    proposal = Proposal(lab, _catalog(lab, catalog), after, by, None if id is None else str(id))
+    path = proposal.new_path(name) if proposal.has_own_file else None
+    if path:
+        check_can_add(lab, path, write=write)
+    elif write:
+        raise BalanceLabError(
+            f"the rows of {proposal.catalog} share a file, and --write only adds new files",
+            file=proposal.file,
+            line=proposal.line,
+            hint="Run it without --write. It then gives the values for a copy of this row.",
+        )
+    fitted = proposal.fields(_texts(fields))
+    values: dict[str, Scalar] = {field: one["proposed"] for field, one in fitted.items()}
+    file = path if proposal.catalog == _catalog_of_levels(lab) else None
+    plan = narrowed(lab, styles, inputs)
+    if file:
+        trial = as_new_level(lab, plan, proposal, file, proposal.text(file, values))
+    else:
+        trial = as_stand_in(lab, plan, proposal, values)
+
+    tried: list[Attempt] = []
+    with trial:
+        levels: list[str] = []
+        for number in range(attempts):
+            ranges = _knobs(lab, trial, proposal, file, fitted, _texts(knobs), number)
+            texts = [proposal.at(field, file) + text for field, text in ranges.items()]
+            runs = 0
+            if not levels:
+                levels, runs = levels_reached(trial, texts)
+            trial.seed = mix(lab.seed, number) % 2**63  # a retry is confirmed on new seeds
+            fix = tune(trial, texts, budget=budget, levels=levels)
+            runs += fix["total_runs"]
+            tried.append(Attempt(knobs=list(ranges), runs=runs, confirmed=fix["confirmed"]))
+            if fix["confirmed"]:
+                break
+        moved = {edit["address"]: edit["new"] for edit in fix["edits"]}
+        for field in ranges:
+            if (at := trial.project.read(proposal.at(field, file)).address) in moved:
+                values[field] = moved[at]
+                fitted.setdefault(field, proposal.unchanged(field))["value"] = moved[at]
+
+    made = new_file(path, proposal.text(path, values)) if path and fix["confirmed"] else None
+    if made and write:
+        add(lab, made)
+    return {
+        **lab.play_header("gen-level", sum(one["runs"] for one in tried)),
+        "generator_version": VERSION,
+        "catalog": proposal.catalog,
+        "id": proposal.id,
+        "rows": proposal.rows,
+        "position": proposal.position,
+        "template": proposal.template,
+        "played_levels": levels,
+        "fields": list(fitted.values()),
+        "attempts": tried,
+        "confirmed": fix["confirmed"],
+        "confirmation": fix["confirmation"],
+        "misses": fix["misses"],
+        "notes": [
+            *(
+                f"{one['count']:,} runs did not finish: {one['message']}"
+                for one in fix["unfinished"]
+            ),
+            *(_notes(lab, proposal, fitted, file) if fix["confirmed"] else fix["notes"]),
+        ],
+        "defaults_used": defaults_used(lab),
+        "file": made,
+        "written": made is not None and write,
+    }
+
+
+def _texts(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
+
+
+def _catalog_of_levels(lab: Lab) -> str | None:
+    levels = lab.plan.matrix.levels
+    if isinstance(levels, str):
+        return levels
+    return next((name for name, rows in lab.data.catalogs.items() if {*levels} <= {*rows}), None)
+
+
+def _catalog(lab: Lab, asked: str | None) -> str:
+    if name := asked or _catalog_of_levels(lab):
+        return choose("catalog", name, lab.data.catalogs)[0]
+    raise BalanceLabError(
+        "the plan has no catalog of levels to follow",
+        hint='Choose another with --catalog, or add:\n[catalog.levels]\nfrom = "levels/*.tres"',
+    )
+
+
+def _knobs(
+    lab: Lab,
+    trial: Lab,
+    proposal: Proposal,
+    file: str | None,
+    fitted: Mapping[str, FittedField],
+    asked: list[str],
+    attempt: int,
+) -> dict[str, str]:
+    """By field, the `=LOW:HIGH:STEP` that follows its address. A retry has more room."""
+    if asked:
+        parts = (text.partition("=") for text in asked)
+        ranges = {field.strip(): equals + numbers for field, equals, numbers in parts}
+        for field in ranges:
+            proposal.own_field(field)
+        return ranges
+    given = {field for field, one in fitted.items() if one["curve"] == "given"}
+    ranges = {field: text for field, text in _plan_knobs(lab, proposal) if field not in given}
+    if ranges and not attempt:
+        return ranges
+    reach = 1.5 * 2**attempt
+    for field in sorted(fitted, key=lambda field: field.count("[") + field.count(".")):
+        if field not in given and field not in ranges and len(ranges) < MAX_FOUND_KNOBS:
+            start = float(fitted[field]["proposed"])
+            series = [value for value in fitted[field]["series"] if value is not None]
+            ends = (start / reach, start * reach) if start else series
+            text = f"={min(ends):.6g}:{max(ends):.6g}"
+            if all(value.is_integer() for value in series):
+                text = f"={round(min(ends)) or start:.0f}:{round(max(ends)) or start:.0f}"
+            with suppress(BalanceLabError):  # it has no second value in that range
+                resolve_knobs(trial, proposal.at(field, file) + text, [])
+                ranges[field] = text
+    if not ranges:
+        raise BalanceLabError(
+            f"no number varies between the rows of {proposal.catalog}, so there is none to tune",
+            hint="Name one with --knob FIELD.",
+        )
+    return ranges
+
+
+def _plan_knobs(lab: Lab, proposal: Proposal) -> Iterator[tuple[str, str]]:
+    """The plan's knobs that lie in the template."""
+    for table in lab.plan.document.section("knob").values():
+        with suppress(BalanceLabError):  # another level's knob, or a formula's
+            address = lab.project.read(table["address"].replace(LEVEL, proposal.template)).address
+            numbers = [*table["range"], *listed(table.get("step", []))] if "range" in table else []
+            if field := proposal.path_of(address):
+                yield field, "=" * bool(numbers) + ":".join(map(str, numbers))
+
+
+def _notes(
+    lab: Lab, proposal: Proposal, fitted: Mapping[str, FittedField], file: str | None
+) -> Iterator[str]:
+    old, new, plan = proposal.template, proposal.id, lab.plan
+    if copied := [field for field in proposal.copied_texts() if field not in fitted]:
+        yield f"Copied from {old}: {', '.join(copied)}. --field FIELD=VALUE sets a field."
+    if not proposal.has_own_file:
+        changes = ", ".join(f"{path} = {json.dumps(one['value'])}" for path, one in fitted.items())
+        where = f"{proposal.file}:{proposal.line}"
+        yield f"To add it, copy the row {old} at {where} as {new}, and set {changes}."
+    if file is None:
+        yield (
+            f"It was played in place of {old}, with all that the game works out from that id or "
+            "position. Run `simulate` once it is in use."
+        )
+        return
+    if any(old in loadout.levels for loadout in plan.loadouts.values()):
+        yield f"It was played with the loadout {plan.loadout_id(old)}. Add {new} to its levels."
+    if any(old in rule.filters.get("level", ()) for rule in plan.target_rules):
+        yield f"It was held to the targets of level {old}. Add {new} to them in the plan."
+    if not isinstance(plan.matrix.levels, str):
+        yield f"Add {new} to the levels under [matrix]."
+    if proposal.position % 1:
+        yield f"No level was renumbered. Put it after {old} in the game's own order."

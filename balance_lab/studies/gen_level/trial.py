@@ -1,0 +1,103 @@
+"""A lab in which a proposed row can be played and tuned, with no file on disk changed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from balance_lab.errors import BalanceLabError, RunError
+from balance_lab.gamedata.project import Project
+from balance_lab.gamedata.value import Scalar
+from balance_lab.lab.lab import Lab
+from balance_lab.plan.plan import Choice, Plan
+from balance_lab.sampling.sample import Bench
+from balance_lab.studies.gen_level.proposal import Proposal
+from balance_lab.studies.knobs.resolving import resolve_knobs
+from balance_lab.studies.subjects import Selection, chosen_subjects
+from balance_lab.studies.tune.confirmation import TOUCH_EFFORTS, touched
+
+# They name levels and files that a trial lacks, or judge more than the one row.
+_LEFT_OUT = ("target", "knob", "career", "population")
+
+
+def narrowed(lab: Lab, styles: Choice, inputs: Choice) -> Plan:
+    """The plan of a trial. A fix is confirmed on all of a plan's cells, so it has only these."""
+    cells, plan = lab.plan.cells(lab.data, None, styles, inputs), lab.plan
+    matrix = replace(
+        plan.matrix,
+        styles=tuple(dict.fromkeys(cell.style for cell in cells)),
+        inputs=tuple(dict.fromkeys(cell.input_model for cell in cells)),
+    )
+    sections = {key: one for key, one in plan.document.sections.items() if key not in _LEFT_OUT}
+    return replace(plan, matrix=matrix, document=replace(plan.document, sections=sections))
+
+
+def as_new_level(lab: Lab, plan: Plan, proposal: Proposal, file: str, text: str) -> Lab:
+    """The game with one more file. The level has its template's loadout and targets."""
+    old, new = proposal.template, proposal.id
+    loadouts = {
+        name: replace(one, levels=(new,) if old in one.levels else ())
+        for name, one in plan.loadouts.items()
+    }
+    rules = tuple(
+        replace(rule, filters={**rule.filters, "level": frozenset({new})})
+        if old in rule.filters.get("level", ())
+        else rule
+        for rule in plan.target_rules
+    )
+    matrix = replace(plan.matrix, levels=(new,))
+    if lab.scheduler:
+        lab.progress.warn("a level that is not on disk is played on this machine, not the cluster")
+    trial = _like(lab, replace(plan, loadouts=loadouts, target_rules=rules, matrix=matrix), {})
+    trial.project, trial.scheduler = Project(plan.project, {file: text}), None
+    if new not in trial.data.catalogs[proposal.catalog]:
+        raise plan.document.error(
+            ("catalog", proposal.catalog, "from"),
+            f"the catalog would not include {file}",
+            "Use a pattern such as data/levels/*.tres, or choose a --name that it matches.",
+        )
+    return trial
+
+
+def as_stand_in(lab: Lab, plan: Plan, proposal: Proposal, values: Mapping[str, Scalar]) -> Lab:
+    """The game with the new row's values in the template, so wherever that is used."""
+    return _like(lab, plan, {proposal.at(path): one for path, one in values.items()})
+
+
+def levels_reached(trial: Lab, knobs: Sequence[str]) -> tuple[list[str], int]:
+    """The levels where the knobs change some run, and the runs that it took to find them.
+
+    A level that never meets the row would confirm it whatever it held.
+    """
+    bench = Bench(chosen_subjects(trial, None, Selection()))
+    resolved = resolve_knobs(trial, knobs, [])
+    ends = [{knob.address: knob.at(end * knob.last) for knob in resolved} for end in (0, 1)]
+    games = [trial.data, *map(trial.what_if, ends)]
+    with trial.progress.task("Finding where it is played") as advance:
+        groups = touched(bench, list(bench.targets), games, "search", TOUCH_EFFORTS, advance)
+    for trouble in bench.unfinished:
+        if trouble["status"] == "broken" and not groups:
+            raise RunError(
+                trouble["message"],
+                file=trouble.get("file"),
+                line=trouble.get("line"),
+                hint="The model or bot must be able to play a row that it has not met before.",
+            )
+    if not groups:
+        raise BalanceLabError(
+            "no run changes with the new row's knobs, so play could not confirm it",
+            hint="Name a field that matters with --knob. A bot must load a level by its id.",
+        )
+    return list(dict.fromkeys(str(group.level) for group in groups)), bench.total_runs
+
+
+def _like(lab: Lab, plan: Plan, overrides: Mapping[str, Scalar]) -> Lab:
+    trial = Lab(
+        plan,
+        seed=lab.seed,
+        jobs=lab.jobs,
+        overrides={**lab.overrides, **overrides},
+        runner=lab.runner_name,
+        godot=lab.godot,
+        scheduler=lab.scheduler,
+    )
+    trial.progress, trial.observer = lab.progress, lab.observer
+    return trial

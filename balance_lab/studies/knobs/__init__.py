@@ -1,0 +1,1 @@
+"""The numbers that a study may move."""

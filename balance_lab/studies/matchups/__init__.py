@@ -1,0 +1,1 @@
+"""`matchups`: every pick against every other."""

@@ -1,0 +1,1 @@
+"""`mode`: one mode of the game."""

@@ -1,0 +1,1 @@
+"""`population`: careers on a calendar, with cohorts and churn."""

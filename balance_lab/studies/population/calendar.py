@@ -1,0 +1,139 @@
+"""Careers on a calendar: who plays each day, who leaves, and the day's totals."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from balance_lab.runners.seeds import Phase, mix_many, name_key, run_seeds
+from balance_lab.studies.career.amounts import Floats, Indexes
+from balance_lab.studies.career.career_player import CareerPlayer
+from balance_lab.studies.career.lockstep import Careers
+from balance_lab.studies.career.saves import uniform
+from balance_lab.studies.career.settings import EVENTS
+from balance_lab.studies.population.settings import REPLICATE_PLAYERS, Population
+
+BLOCK_REPLICATES = 1000  # played together, which bounds memory
+
+# Each metric is one total over another.
+RATIOS = {
+    "retention": ("active", "first_active"),
+    "churn": ("left", "present"),
+    "win_rate": ("wins", "runs"),
+    "income": ("earned", "active"),
+    "spending": ("spent", "active"),
+    "sink_ratio": ("spent", "earned"),
+    "inflation": ("supply_change", "supply_before"),
+    "power": ("power", "active"),
+}
+
+
+@dataclass(frozen=True)
+class Day:
+    number: int  # from 1
+    totals: dict[str, Floats]  # by replicate, then everyone and each cohort
+    power: Floats  # of each active player, at the day's end
+    cohort: Indexes  # of each active player
+
+    def ratio(self, metric: str, group: int) -> tuple[Floats, Floats]:
+        top, bottom = RATIOS[metric]
+        return self.totals[top][:, group], self.totals[bottom][:, group]
+
+
+def blocks_of(replicates: range) -> Iterator[range]:
+    for start in range(0, len(replicates), BLOCK_REPLICATES):
+        yield replicates[start : start + BLOCK_REPLICATES]
+
+
+class Calendar:
+    """Some replicates, each a small population of its own. Everyone starts on day 1."""
+
+    def __init__(
+        self,
+        career_player: CareerPlayer,
+        population: Population,
+        replicates: range,
+        phase: Phase = "signoff",
+    ) -> None:
+        self._population, cohorts = population, population.cohorts
+        own = run_seeds(
+            career_player.lab.seed, phase, "population", replicates.start, replicates.stop
+        )
+        seats = np.arange(REPLICATE_PLAYERS)
+        # Evenly spaced from a random start: even a share that is no whole seat comes out right.
+        places = (seats + uniform(own, "cohorts")[:, None]).ravel() / REPLICATE_PLAYERS
+        edges = np.cumsum([cohort.share for cohort in cohorts[:-1]])
+        self._cohort = np.searchsorted(edges, places, side="right")
+        seeds = mix_many(own[:, None], seats).ravel()
+        self._days = mix_many(seeds, name_key("days"))
+        self._shape = (len(replicates), len(cohorts))
+        self._cell = np.repeat(np.arange(len(own)), len(seats)) * len(cohorts) + self._cohort
+        self._progress = career_player.rules.events(("population", "progress"), EVENTS)
+        self.careers = Careers(
+            career_player, [cohort.profile for cohort in cohorts], self._cohort, seeds
+        )
+
+    @property
+    def spoilt(self) -> NDArray[np.bool_]:
+        """Whether each replicate has had a run that gave no result."""
+        return np.asarray(self.careers.spoilt.reshape(-1, REPLICATE_PLAYERS).any(axis=1))
+
+    def days(self, last: int) -> Iterator[Day]:
+        population, careers = self._population, self.careers
+        size, start = len(self._cohort), careers.rules.start_balance
+        rate = np.array([cohort.plays for cohort in population.cohorts])[self._cohort]
+        present, stuck = np.arange(size), np.zeros(size, np.int64)
+        supply = self._total(present, np.full(size, start))
+        first_active = self._total(present)
+        for number in range(1, last + 1):
+            seeds = mix_many(self._days[present], number)
+            # 1.5 a day is one run or two. Everyone plays on the day they arrive.
+            plays = np.maximum(
+                (rate[present] + uniform(seeds, "plays")).astype(np.intp), number == 1
+            )
+            active = present[plays > 0]
+            totals, progressed = self._play(present, plays)
+            if number == 1:
+                buyers, offers = careers.opening_purchases
+                totals["spent"] += self._total(buyers, careers.shop.prices[offers])
+            stuck[active] = np.where(progressed[active], 0, stuck[active] + 1)
+            is_stuck = stuck[present] >= population.stuck_days
+            leaves = uniform(seeds, "leaves") < np.where(
+                is_stuck, population.stuck_churn, population.churn
+            )
+            power, before = careers.power(active), supply
+            # A player who leaves at the day's end takes their money out of the next day's supply.
+            supply = self._total(present, careers.saves.balance[present])
+            totals |= {
+                "active": self._total(active),
+                "first_active": first_active,
+                "present": self._total(present),
+                "left": self._total(present[leaves]),
+                "power": self._total(active, power),
+                "supply": supply,
+                "supply_before": before,
+                "supply_change": supply - before,
+            }
+            yield Day(number, totals, power, self._cohort[active])
+            present = present[~leaves]
+
+    def _play(
+        self, present: Indexes, plays: Indexes
+    ) -> tuple[dict[str, Floats], NDArray[np.bool_]]:
+        totals = {name: self._total(present[:0]) for name in ("runs", "wins", "earned", "spent")}
+        progressed = np.zeros(len(self._cohort), np.bool_)
+        for done in range(plays.max(initial=0)):
+            for turn in self.careers.advance(present[plays > done]):
+                rows = turn.runs.rows
+                progressed[rows[turn.had_any(self._progress)]] = True
+                totals["runs"] += self._total(rows)
+                totals["wins"] += self._total(rows, turn.runs.won.astype(np.float64))
+                totals["earned"] += self._total(rows, turn.pay + turn.bonus)
+                totals["spent"] += self._total(rows, turn.upkeep + turn.shopping)
+        return totals, progressed
+
+    def _total(self, rows: Indexes, values: Floats | None = None) -> Floats:
+        cells = np.bincount(self._cell[rows], values, self._shape[0] * self._shape[1])
+        by_cohort = cells.reshape(self._shape).astype(np.float64)
+        return np.column_stack([by_cohort.sum(axis=1), by_cohort])

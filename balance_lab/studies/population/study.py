@@ -1,0 +1,174 @@
+"""Careers on a calendar: retention, power and money, by day and by cohort."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import TypedDict
+
+import numpy as np
+
+from balance_lab.lab.documents import PlayHeader
+from balance_lab.lab.fallbacks import defaults_used
+from balance_lab.lab.lab import Lab
+from balance_lab.sampling.cell_result import TargetResult, target_result
+from balance_lab.sampling.judging import Judgement
+from balance_lab.stats.interval import Interval
+from balance_lab.stats.quantiles import quantile_interval
+from balance_lab.stats.ranks import Ranks
+from balance_lab.stats.rates import wilson
+from balance_lab.stats.ratios import Ratio, ratio_interval
+from balance_lab.stats.verdicts import Rule, judge
+from balance_lab.studies.career.career_player import CareerPlayer, LostRuns
+from balance_lab.studies.career.probing import warn_of_ignored_inputs
+from balance_lab.studies.career.resampling import Figure, figure
+from balance_lab.studies.career.rules import Rules
+from balance_lab.studies.population.calendar import RATIOS, Calendar, Day, blocks_of
+from balance_lab.studies.population.settings import DayTarget, read_population
+
+_RULE: Rule = "signoff"
+_OF_PLAYERS = ("retention", "churn")  # shares in which each player counts once
+
+
+class CohortResult(TypedDict):
+    cohort: str
+    share: float
+    plays: float
+    style: str
+    input_model: str
+
+
+class DayResult(TypedDict):
+    """One cohort, or "all", on one day. Income, spending and power are of an active player."""
+
+    day: int
+    cohort: str
+    active: int
+    runs: int
+    money_supply: float
+    retention: Figure
+    churn: Figure
+    win_rate: Figure
+    income: Figure
+    spending: Figure
+    sink_ratio: Figure
+    inflation: Figure
+    power: Figure  # the mean
+    power_p50: Figure
+    power_p90: Figure
+    power_p99: Figure
+
+
+class PopulationTarget(TargetResult):
+    cohort: str
+    day: int
+
+
+class PopulationResult(PlayHeader):
+    players: int
+    days: int
+    replicates: int
+    verdict_rule: Rule
+    passed: bool  # no missed or undecided hard target, and no unfinished run
+    cohorts: list[CohortResult]
+    daily: list[DayResult]
+    targets: list[PopulationTarget]
+    defaults_used: list[str]
+    unfinished: list[LostRuns]
+
+
+@dataclass
+class _Sums:
+    """Of one cohort on one day."""
+
+    day: int
+    ratios: defaultdict[str, Ratio] = field(default_factory=lambda: defaultdict(Ratio))
+    power: Ranks = field(default_factory=Ranks)
+    supply: float = 0.0
+
+    def add(self, day: Day, group: int) -> None:
+        for metric in RATIOS:
+            self.ratios[metric] += Ratio.of(*day.ratio(metric, group))
+        self.supply += float(day.totals["supply"][:, group].sum())
+        values = day.power[day.cohort == group - 1] if group else day.power
+        distinct, counts = np.unique(values, return_counts=True)
+        self.power.add(distinct, counts=counts)
+
+    def interval(self, metric: str) -> Interval:
+        sample = self.ratios[metric]
+        found = ratio_interval(sample)
+        if metric not in (*_OF_PLAYERS, "win_rate") or not sample.bottom.total:
+            return found
+        if (metric, self.day) == ("retention", 1):
+            return Interval(1.0, 1.0, 1.0)  # by definition
+        # Replicates that happen to agree, as small counts often do, would claim certainty.
+        if metric in _OF_PLAYERS or found.high - found.low < 1e-6:
+            return wilson(round(sample.top.total), round(sample.bottom.total))
+        return Interval(found.estimate, max(found.low, 0), min(found.high, 1))
+
+    def result(self, cohort: str) -> DayResult:
+        powers = {f"power_p{q}": quantile_interval(self.power, q / 100) for q in (50, 90, 99)}
+        intervals = {metric: self.interval(metric) for metric in RATIOS} | powers
+        return {
+            "day": self.day,
+            "cohort": cohort,
+            "active": round(self.ratios["retention"].top.total),
+            "runs": round(self.ratios["win_rate"].bottom.total),
+            "money_supply": self.supply,
+            **{name: figure(one) for name, one in intervals.items()},  # type: ignore[typeddict-item]
+        }
+
+
+def population(
+    lab: Lab, *, players: int | None = None, days: int | None = None
+) -> PopulationResult:
+    """Follow the plan's [population] day by day. A target on a later day than `days` is skipped."""
+    career_player = CareerPlayer(lab, Rules(lab.plan, lab.data))
+    settings = read_population(lab.plan, players, days)
+    names, targets = settings.names, [one for one in settings.targets if one.day <= settings.days]
+    if later := {one.day for one in settings.targets} - {one.day for one in targets}:
+        lab.progress.warn(f"targets from day {min(later)} on lie past the last day: not judged")
+    profile = (cohort.profile for cohort in settings.cohorts)
+    warn_of_ignored_inputs(career_player, max(profile, key=lambda one: one.spend_share))
+    sums = {(day, name): _Sums(day) for day in range(1, settings.days + 1) for name in names}
+    with lab.progress.task("Playing days", settings.players * settings.days) as advance:
+        for block in blocks_of(range(settings.replicates)):
+            calendar = Calendar(career_player, settings, block)
+            for day in calendar.days(settings.days):
+                for group, name in enumerate(names):
+                    sums[day.number, name].add(day, group)
+                advance(len(calendar.careers.saves))
+    career_player.check_metrics()
+
+    judged = [
+        _judge(one, sums[one.day, one.cohort], bool(career_player.unfinished)) for one in targets
+    ]
+    met = all(row["verdict"] == "OK" for row in judged if row["hard"])
+    return {
+        **lab.play_header("population", career_player.total_runs),
+        "players": settings.players,
+        "days": settings.days,
+        "replicates": settings.replicates,
+        "verdict_rule": _RULE,
+        "passed": met and not career_player.unfinished,
+        "cohorts": [
+            CohortResult(
+                cohort=one.name,
+                share=one.share,
+                plays=one.plays,
+                style=one.profile.style,
+                input_model=one.profile.input_model,
+            )
+            for one in settings.cohorts
+        ],
+        "daily": [one.result(name) for (_, name), one in sums.items()],
+        "targets": judged,
+        "defaults_used": defaults_used(lab),
+        "unfinished": career_player.unfinished,
+    }
+
+
+def _judge(one: DayTarget, sums: _Sums, has_unfinished: bool) -> PopulationTarget:
+    """One run that gave no result could have moved a total any distance."""
+    interval, n = sums.interval(one.metric), sums.ratios[one.metric].top.n
+    verdict = "INCONCLUSIVE" if has_unfinished else judge(interval, one.target.band, _RULE, n)
+    judgement = Judgement(one.target, verdict, n, interval)
+    return {"cohort": one.cohort, "day": one.day, **target_result(judgement)}

@@ -1,1 +1,0 @@
-"""Populations: careers on a calendar, with cohorts and churn."""

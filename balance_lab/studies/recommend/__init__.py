@@ -1,0 +1,1 @@
+"""`recommend`: what a saved sweep says of each knob."""

@@ -1,0 +1,182 @@
+"""What a saved sweep says of each knob, with the others at today's values."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Literal, cast
+
+from balance_lab.sampling.documents import Reading
+from balance_lab.stats.holm import holm
+from balance_lab.stats.interval import ALPHA
+from balance_lab.stats.verdicts import SEARCH_MIN_RUNS
+from balance_lab.studies.knobs.knob import Knob, Number
+from balance_lab.studies.recommend.documents import Advice, Elasticity, Stretch
+from balance_lab.studies.sweep.documents import Probe, SweepResult
+
+Curve = Sequence[tuple[Number, Sequence[Reading]]]  # by rising value of the knob
+Span = tuple[float, float]
+
+
+def advise(sweep: SweepResult) -> list[Advice]:
+    return [_advice(sweep, axis) for axis in range(len(sweep["knobs"]))]
+
+
+def curve_of(sweep: SweepResult, axis: int) -> Curve:
+    """The points at which no other knob has moved."""
+    today = sweep["today"]["values"]
+    others = today[:axis] + today[axis + 1 :]
+    found = {
+        point["values"][axis]: point["readings"]
+        for point in (sweep["today"], *sweep["points"], *sweep["axis_points"])
+        if point["values"][:axis] + point["values"][axis + 1 :] == others
+    }
+    return sorted(found.items())
+
+
+def _advice(sweep: SweepResult, axis: int) -> Advice:
+    knob, probe, curve = Knob.of(sweep["knobs"][axis]), sweep["probes"][axis], curve_of(sweep, axis)
+    hard = [index for index, series in enumerate(sweep["series"]) if series.get("hard")]
+    spans = {index: _passing(sweep, curve, index) for index in hard}
+    nearest = {
+        index: min(found, key=lambda span: _distance(span, knob.today))
+        for index, found in spans.items()
+        if found
+    }
+    least, most = curve[0][0], curve[-1][0]
+    limited_by = [index for index in hard if index not in nearest]
+    found: Span | None = None
+    confidence: Literal["High", "Medium", "Low"] = "Low"
+    if not hard:
+        reason = "no hard target was played"
+    elif limited_by:
+        reason = "a hard target passes at no value of this knob"
+        if sweep["runs"] < SEARCH_MIN_RUNS:
+            reason = f"nothing can pass with under {SEARCH_MIN_RUNS} runs"
+    else:
+        floor = max(hard, key=lambda index: nearest[index][0])
+        ceiling = min(hard, key=lambda index: nearest[index][1])
+        low, high = nearest[floor][0], nearest[ceiling][1]
+        limited_by = list(dict.fromkeys([floor] * (low > least) + [ceiling] * (high < most)))
+        if low > high:
+            reason = "two hard targets pass at values that do not overlap"
+        else:
+            found, confidence = (low, high), "Medium"
+            if low == least or high == most:
+                reason = "the range reaches the end of what was swept"
+            elif not _has_effect(curve, probe, hard):
+                reason = "the knob's effect is within noise"
+            elif not any(low <= value <= high for value, _ in curve):
+                reason = "no value inside the range was played"
+            else:
+                confidence, reason = "High", "values on both sides of the range fail"
+    stretches = [
+        Stretch(
+            series=index,
+            low=nearest[index][0] if index in nearest else None,
+            high=nearest[index][1] if index in nearest else None,
+            low_bracketed=index in nearest and nearest[index][0] > least,
+            high_bracketed=index in nearest and nearest[index][1] < most,
+        )
+        for index in hard
+    ]
+    advice = {
+        **knob.info(),
+        "dead": probe["dead"],
+        "range": found and list(found),
+        "suggested": found and _suggested(knob, found),
+        "confidence": confidence,
+        "reason": reason,
+        "limited_by": limited_by,
+        "stretches": stretches,
+        "elasticities": [_elasticity(sweep, knob, probe, i) for i in range(len(sweep["series"]))],
+    }
+    return cast(Advice, advice)
+
+
+def _passing(sweep: SweepResult, curve: Curve, index: int) -> list[Span]:
+    """Every stretch where the target passes, taking its bounds as straight between points."""
+    low, high = sweep["series"][index]["band"]
+    is_signoff = sweep["verdict_rule"] == "signoff"
+
+    def rooms(reading: Reading) -> list[float] | None:
+        """How far each bound is on the passing side of its edge. None if that does not decide."""
+        bottom, top = reading["ci_low"], reading["ci_high"]
+        if bottom is None or top is None:
+            return None
+        over, under = (bottom, top) if is_signoff else (top, bottom)
+        room = [1.0 if low is None else over - low, 1.0 if high is None else high - under]
+        # Unfinished runs, or too few, hold back a verdict that the bounds would give.
+        return room if (min(room) >= 0) == (reading["verdict"] == "OK") else None
+
+    pieces: list[Span] = [(x, x) for x, readings in curve if readings[index]["verdict"] == "OK"]
+    for (left, before), (right, after) in pairwise(curve):
+        starts, ends = rooms(before[index]), rooms(after[index])
+        if starts is None or ends is None:
+            if before[index]["verdict"] == after[index]["verdict"] == "OK":
+                pieces.append((left, right))
+            continue
+        start, end = float(left), float(right)
+        for first, second in zip(starts, ends, strict=True):
+            if first < 0 and second < 0:
+                start = math.inf
+            elif first < 0 or second < 0:
+                crossing = left + (right - left) * first / (first - second)
+                start, end = (
+                    (max(start, crossing), end) if first < 0 else (start, min(end, crossing))
+                )
+        if start <= end and sweep["runs"] >= SEARCH_MIN_RUNS:
+            pieces.append((start, end))
+    spans: list[Span] = []
+    for start, end in sorted(pieces):
+        if spans and start <= spans[-1][1]:
+            spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
+        else:
+            spans.append((start, end))
+    return spans
+
+
+def _distance(span: Span, value: float) -> float:
+    return max(span[0] - value, value - span[1], 0)
+
+
+def _has_effect(curve: Curve, probe: Probe, hard: Sequence[int]) -> bool:
+    """Near today's value, or, where that is on a plateau, between any two points."""
+    if min(holm([probe["shifts"][index]["p_value"] for index in hard])) <= ALPHA:
+        return True
+    for index in hard:
+        lows = [low for _, row in curve if (low := row[index]["ci_low"]) is not None]
+        highs = [high for _, row in curve if (high := row[index]["ci_high"]) is not None]
+        if lows and highs and max(lows) > min(highs):
+            return True
+    return False
+
+
+def _suggested(knob: Knob, span: Span) -> Number | None:
+    low, high = span
+    if low <= knob.today <= high:
+        return knob.today
+    centre, reach = (low + high) / 2, (high - low) / 2
+    middle = knob.at(knob.index(centre))
+    central = [value for value in knob.rounder(middle) if abs(value - centre) <= reach / 4]
+    return next((value for value in (*central, middle) if low <= value <= high), None)
+
+
+def _elasticity(sweep: SweepResult, knob: Knob, probe: Probe, index: int) -> Elasticity:
+    shift, today = probe["shifts"][index], sweep["today"]["readings"][index]["value"]
+    difference, low, high = shift["difference"], shift["ci_low"], shift["ci_high"]
+    width = probe["high"] - probe["low"]
+    found = Elasticity(
+        series=index,
+        value=None,
+        ci_low=None,
+        ci_high=None,
+        slope=None if difference is None else difference / width,
+        significant=low is not None and high is not None and not low <= 0 <= high,
+    )
+    is_near_today = probe["low"] <= knob.today <= probe["high"]
+    if difference is not None and today and knob.today and is_near_today:
+        scale = knob.today / width / today
+        found["value"] = difference * scale
+        if low is not None and high is not None:
+            found["ci_low"], found["ci_high"] = sorted((low * scale, high * scale))
+    return found

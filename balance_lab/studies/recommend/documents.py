@@ -1,0 +1,71 @@
+"""The document that `recommend` prints. A null is an open end, or a figure not known."""
+
+from typing import Literal, NotRequired, TypedDict
+
+from balance_lab.lab.documents import GameHeader
+from balance_lab.sampling.documents import Series
+from balance_lab.stats.verdicts import Rule
+from balance_lab.studies.knobs.knob import KnobInfo, Number
+
+
+class Elasticity(TypedDict):
+    """The percent change in a series for a change of 1% in the knob.
+
+    It is null where either is 0 today, or where today's value was outside the swept range.
+    """
+
+    series: int
+    value: float | None
+    ci_low: float | None
+    ci_high: float | None
+    slope: float | None  # for one unit of the knob
+    significant: bool
+
+
+class Stretch(TypedDict):
+    """Where one hard target passes. An end is bracketed when a point beyond it fails."""
+
+    series: int
+    low: float | None
+    high: float | None
+    low_bracketed: bool
+    high_bracketed: bool
+
+
+class Advice(KnobInfo):
+    dead: bool
+    range: list[float] | None
+    suggested: Number | None  # a round value well inside the range; today's if that is inside
+    confidence: Literal["High", "Medium", "Low"]
+    reason: str
+    limited_by: list[int]  # the series that set the range's ends, or that leave no range
+    stretches: list[Stretch]
+    elasticities: list[Elasticity]
+
+
+class SeriesFit(TypedDict):
+    """Errors are root mean squares over points that the forest was not shown."""
+
+    series: int
+    held_out_error: float
+    baseline_error: float  # of always guessing the mean
+    importances: list[float]  # in the order of the knobs
+
+
+class Prediction(TypedDict):
+    values: list[Number]
+    predicted: list[float]  # in the order of `fits`
+
+
+class Surrogate(TypedDict):
+    points: int
+    importances: list[float]
+    fits: list[SeriesFit]
+    predictions: list[Prediction]
+
+
+class RecommendResult(GameHeader):
+    verdict_rule: Rule
+    series: list[Series]
+    knobs: list[Advice]
+    surrogate: NotRequired[Surrogate]

@@ -1,1 +1,0 @@
-"""Telling a real change between two sets of played cells from luck."""

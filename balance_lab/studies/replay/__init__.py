@@ -1,0 +1,1 @@
+"""`replay`: one run, told."""

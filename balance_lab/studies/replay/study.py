@@ -1,0 +1,158 @@
+"""One run of one cell, told as a timeline."""
+
+from typing import Literal, NotRequired, Protocol, TypedDict, cast, runtime_checkable
+
+from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.gamedata.data import GameData
+from balance_lab.lab.documents import PlayHeader
+from balance_lab.lab.lab import Lab
+from balance_lab.plan.cells import CAMPAIGN, Cell, choose
+from balance_lab.runners.base import Batch, Outcomes, Status, Story
+from balance_lab.runners.seeds import Phase, run_seeds
+from balance_lab.sampling.batching import void_infinite_runs
+from balance_lab.sampling.cell_result import CellKey, cell_key, finite
+from balance_lab.sampling.matrix import MAX_RUNS, Matrix
+from balance_lab.sampling.notable_runs import PICKS, Pick
+from balance_lab.sampling.unfinished import Unfinished, replay_command, unfinished_runs
+
+PHASES: tuple[Phase, ...] = ("search", "confirm", "signoff")
+USUAL_STYLE = "average"
+
+
+class Note(TypedDict):
+    time: float | None
+    text: str
+
+
+class Picked(TypedDict):
+    """How the run was chosen."""
+
+    rank: Pick
+    among: int  # finished runs
+
+
+class RunFailure(TypedDict):
+    message: str
+    file: str | None
+    line: int | None
+    traceback: str
+
+
+class ReplayResult(PlayHeader, CellKey):
+    run: int
+    run_seed: str  # a signed 64-bit number, which many JSON readers would round
+    replay: str
+    picked: NotRequired[Picked]
+    status: Literal["won", "lost", "timed_out", "broken"]
+    grade: NotRequired[int]
+    time: NotRequired[float]
+    metrics: dict[str, float]
+    tags: dict[str, str]
+    failure: NotRequired[RunFailure]
+    timeline: list[Note]
+    unfinished: list[Unfinished]  # among the runs that were played to choose this one
+
+
+@runtime_checkable
+class _HasWindow(Protocol):
+    def watch(self, data: GameData, batch: Batch) -> Story: ...
+
+
+def replay(
+    lab: Lab,
+    run: int | str = "median",
+    *,
+    level: str | int | None = None,
+    style: str | None = None,
+    input: str | None = None,
+    loadout: str | None = None,
+    mode: str = CAMPAIGN,
+    runs: int | None = None,
+    phase: str = "signoff",
+    reaction_scale: float = 1.0,
+    watch: bool = False,
+) -> ReplayResult:
+    """Tell the run of this number, or the "worst", "median" or "best" of the first `runs`.
+
+    An axis that is not given takes the plan's first entry, and the style is "average".
+    """
+    if style is None and USUAL_STYLE in lab.plan.matrix.styles:
+        style = USUAL_STYLE
+    cell = lab.plan.cells(lab.data, level, style, input, loadout, mode)[0]
+    known_phase = cast(Phase, choose("phase", phase, PHASES)[0])
+    matrix = Matrix(lab, [cell], phase=known_phase, reaction_scale=reaction_scale)
+    runner = lab.local_runner(lab.runner_name)
+    tell = runner.tell
+    if watch:
+        if not isinstance(runner, _HasWindow):
+            raise BalanceLabError("a model has no window to watch", hint="Add --runner engine.")
+        tell = runner.watch
+
+    asked = _read_run(run)
+    if isinstance(asked, int):
+        number = asked
+    else:
+        number = _pick(matrix, cell, asked, lab.plan.matrix.runs if runs is None else runs)
+    seeds = run_seeds(lab.seed, known_phase, cell.level, number, number + 1)
+    with lab.progress.task("Replaying"):
+        story = tell(lab.data, Batch.of([(matrix.setup(cell), seeds)]))
+
+    result: ReplayResult = {
+        **lab.play_header("replay", matrix.total_runs + 1),
+        **cell_key(cell),  # type: ignore[typeddict-item]
+        "run": number,
+        "run_seed": str(seeds[0]),
+        "replay": replay_command(matrix, cell, number),
+        "status": "broken",
+        "metrics": {},
+        "tags": {},
+        "timeline": [Note(time=finite(float(time)), text=text) for time, text in story.notes],
+        "unfinished": unfinished_runs(matrix),
+    }
+    if not isinstance(asked, int) and matrix.tallies[cell].finished:
+        result["picked"] = Picked(rank=asked, among=matrix.tallies[cell].finished)
+    _add_outcome(result, void_infinite_runs(story.outcomes))
+    return result
+
+
+def _read_run(run: int | str) -> int | Pick:
+    text = str(run).strip().lower()
+    if text.isdecimal() and len(text) < 20 and int(text) < MAX_RUNS:
+        return int(text)
+    for pick in PICKS:
+        if text == pick:
+            return pick
+    raise BalanceLabError(
+        f"a run is worst, median, best or a number from 0 to {MAX_RUNS - 1:,}, not '{run}'",
+        hint=suggest(text, PICKS) if text.isalpha() else "",
+    )
+
+
+def _pick(matrix: Matrix, cell: Cell, rank: Pick, runs: int) -> int:
+    """Where no run finished, the first one shows why."""
+    matrix.targets[cell] = []  # nothing is judged, so a faulty target must not hide the run
+    with matrix.lab.progress.task(f"Finding the {rank} run", runs) as advance:
+        matrix.play_to(runs, on_progress=advance)
+    notable = matrix.tallies[cell].standing.notable()
+    return notable[rank] if notable else 0
+
+
+def _add_outcome(result: ReplayResult, outcomes: Outcomes) -> None:
+    if outcomes.status[0] == Status.BROKEN:
+        why = outcomes.failures[0]
+        result["failure"] = RunFailure(
+            message=why.message, file=why.file, line=why.line, traceback=why.traceback
+        )
+        return
+    if outcomes.status[0] == Status.TIMED_OUT:
+        result["status"] = "timed_out"
+        return
+    result["status"] = "won" if outcomes.won[0] else "lost"
+    if outcomes.grade is not None:
+        result["grade"] = int(outcomes.grade[0])
+    if outcomes.time is not None and (time := finite(float(outcomes.time[0]))) is not None:
+        result["time"] = time
+    for name, column in sorted(outcomes.metrics.items()):
+        if (value := finite(float(column[0]))) is not None:
+            result["metrics"][name] = value
+    result["tags"] = {name: tags[0] for name, tags in sorted(outcomes.tags.items()) if tags[0]}

@@ -1,0 +1,1 @@
+"""`simulate`: the matrix against its bands."""

@@ -1,1 +1,0 @@
-"""The parts of `init`: what it finds in a game, and the files that it writes."""

@@ -1,0 +1,1 @@
+"""`sweep`: the same cells at many values."""

@@ -1,0 +1,153 @@
+"""`sweep`: the same cells at many values of some knobs."""
+
+from collections.abc import Iterator, Sequence
+from typing import cast
+
+from balance_lab.gamedata.data import GameData
+from balance_lab.lab.lab import Lab
+from balance_lab.plan.cells import choose
+from balance_lab.plan.plan import Choice
+from balance_lab.plan.targets import WIN_RATE, Target
+from balance_lab.runners.base import OnProgress
+from balance_lab.sampling.cell_result import finite
+from balance_lab.sampling.judging import level_verdict
+from balance_lab.sampling.pairing import play_paired
+from balance_lab.sampling.sample import NO_BAND, Bench, Sample, is_miss, series_of
+from balance_lab.sampling.subject import Group
+from balance_lab.studies.knobs.knob import Knob, Number, Point, assignments, moved, today_of
+from balance_lab.studies.knobs.scope import Names, knobs_and_cells
+from balance_lab.studies.subjects import Selection, chosen_subjects
+from balance_lab.studies.sweep import designs
+from balance_lab.studies.sweep.documents import Probe, Shift, SweepPoint, SweepResult
+
+PROBE_SHARE = 0.05
+
+
+def sweep(
+    lab: Lab,
+    knobs: Names = None,
+    *,
+    method: str | None = None,
+    points: int | None = None,
+    metrics: Names = None,
+    on: Names = None,
+    levels: Choice = None,
+    styles: Choice = None,
+    inputs: Choice = None,
+    loadouts: Choice = None,
+    runs: int | None = None,
+) -> SweepResult:
+    """Every point is played on the same search seeds. `metrics` are means to record as well."""
+    found, chosen = knobs_and_cells(lab, knobs, Selection(levels, styles, inputs, loadouts))
+    (name,) = choose("method", method or designs.usual_method(found), designs.METHODS)
+    planned = designs.design(found, cast(designs.Method, name), points, lab.seed)
+    today = today_of(found)
+    probed = [_probed(knob) for knob in found]
+    axes = [
+        [moved(today, axis, value) for value in dict.fromkeys([*probed[axis], *_axis(found, knob)])]
+        for axis, knob in enumerate(found)
+    ]
+    names = [metrics] if isinstance(metrics, str) else list(dict.fromkeys(metrics or ()))
+    player = _Player(lab, Bench(chosen_subjects(lab, on, chosen)), found, names, runs)
+    everything = dict.fromkeys([today, *planned, *(point for axis in axes for point in axis)])
+    with lab.progress.task("Sweeping", len(everything) * sum(player.sizes.values())) as advance:
+        player.play(today, advance).check_metrics(measure for _, measure in player.series)
+        shifts = [player.shifts(axis[0], axis[1], advance) for axis in axes]
+        for point in everything:
+            if point not in player.points:
+                player.play(point, advance)
+    return {
+        **lab.play_header("sweep", player.bench.total_runs),
+        "method": cast(designs.Method, name),
+        "runs": max(player.sizes.values()),
+        "verdict_rule": player.rule,
+        "knobs": [knob.info() for knob in found],
+        "series": [series_of(group, measure) for group, measure in player.series],
+        "today": player.points[today],
+        "points": [player.points[point] for point in planned],
+        "axis_points": [player.points[p] for p in sorted(everything.keys() - {today, *planned})],
+        "probes": [
+            Probe(
+                knob=knob.name, low=low, high=high, dead=player.is_dead(axis), shifts=shifts[axis]
+            )
+            for axis, (knob, (low, high)) in enumerate(zip(found, probed, strict=True))
+        ],
+        "unfinished": player.bench.unfinished,
+    }
+
+
+def _axis(knobs: Sequence[Knob], knob: Knob) -> list[Number]:
+    return knob.spread(designs.AXIS_POINTS) if len(knobs) > 1 else []
+
+
+def _probed(knob: Knob) -> tuple[Number, Number]:
+    """About 5% or one step to each side of today's value, as far as the range allows."""
+    centre = knob.index(knob.today)
+    steps = max(1, round(abs(knob.today) * PROBE_SHARE / float(knob.step)))
+    return knob.at(centre - steps), knob.at(centre + steps)
+
+
+class _Player:
+    def __init__(
+        self, lab: Lab, bench: Bench, knobs: Sequence[Knob], metrics: list[str], runs: int | None
+    ) -> None:
+        self.lab, self.bench, self.knobs = lab, bench, knobs
+        self.sizes = bench.sizes(runs)
+        self.rule = bench.rule(self.sizes)
+        self.series = [(g, measure) for g in self.sizes for measure in self._measures(g, metrics)]
+        self.points: dict[Point, SweepPoint] = {}
+        self._digests: dict[Point, int] = {}
+        self._could_play = True
+
+    def _measures(self, group: Group, metrics: list[str]) -> Iterator[Target]:
+        targets = self.bench.targets[group]
+        yield from targets
+        covered = {target.metric for target in targets if target.quantile is None}
+        wins = [WIN_RATE] if self.bench.subjects[group].has_wins and not targets else []
+        for name in dict.fromkeys(wins + metrics):
+            if name not in covered:
+                yield Target(name, "rate" if name == WIN_RATE else "mean", NO_BAND, hard=False)
+
+    def _fresh(self, point: Point) -> tuple[Sample, GameData]:
+        data = self.lab.what_if(assignments(self.knobs, point))
+        return Sample(self.bench, self.sizes, "search"), data
+
+    def play(self, point: Point, on_progress: OnProgress) -> Sample:
+        sample, data = self._fresh(point)
+        sample.play_to(data, self.sizes, on_progress)
+        self._keep(point, sample)
+        return sample
+
+    def shifts(self, low: Point, high: Point, on_progress: OnProgress) -> list[Shift]:
+        under, over = self._fresh(low), self._fresh(high)
+        paired = play_paired(under, over, self.sizes, on_progress)
+        self._keep(low, under[0])
+        self._keep(high, over[0])
+        shifts = []
+        for group, measure in self.series:
+            gap = paired[group].gap(measure)
+            middle, least, most = map(finite, gap.interval)
+            shifts.append(Shift(difference=middle, ci_low=least, ci_high=most, p_value=gap.p_value))
+        return shifts
+
+    def is_dead(self, axis: int) -> bool:
+        """Whether no two points that differ in this knob alone differ in any run."""
+        seen: dict[Point, int] = {}
+        return self._could_play and all(
+            seen.setdefault(moved(point, axis, 0), digest) == digest
+            for point, digest in self._digests.items()
+        )
+
+    def _keep(self, point: Point, sample: Sample) -> None:
+        readings = [sample.reading(group, measure, self.rule) for group, measure in self.series]
+        soft = [
+            r for (_, measure), r in zip(self.series, readings, strict=True) if not measure.hard
+        ]
+        self.points[point] = SweepPoint(
+            values=list(point),
+            verdict=level_verdict(sample.verdict(group, self.rule) for group in self.sizes),
+            soft_misses=sum(is_miss(reading["verdict"]) for reading in soft),
+            readings=readings,
+        )
+        self._digests[point] = hash(tuple(sample.digests.values()))
+        self._could_play &= any(tally.finished for tally in sample.tallies.values())

@@ -1,0 +1,1 @@
+"""`tune`: the search for a fix, and its confirmation."""

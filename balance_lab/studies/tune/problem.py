@@ -1,0 +1,154 @@
+"""What `bruteforce` and `tune` share: from knobs and cells to a confirmed, written fix."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.gamedata.data import GameData
+from balance_lab.lab.documents import MadeEdit
+from balance_lab.lab.lab import Lab, refuse_what_ifs
+from balance_lab.sampling.sample import Bench
+from balance_lab.sampling.subject import Group
+from balance_lab.studies.career.settings import has_career
+from balance_lab.studies.knobs.knob import Knob, Number
+from balance_lab.studies.knobs.scope import Names, knobs_and_cells
+from balance_lab.studies.subjects import Selection, chosen_subjects
+from balance_lab.studies.tune.confirm_best import Decision, Winner, confirm_best, values_of
+from balance_lab.studies.tune.confirmation import touched
+from balance_lab.studies.tune.documents import Fix
+from balance_lab.studies.tune.misses import misses_of
+from balance_lab.studies.tune.patch_export import check_room, export_patch
+from balance_lab.studies.tune.search import GLANCE, Search
+
+SHORTLIST = 5  # for each search
+
+
+class TuningProblem:
+    """The knobs, and the groups with hard targets that they are to bring into band."""
+
+    def __init__(
+        self,
+        lab: Lab,
+        command: str,
+        knobs: Names,
+        on: Names,
+        chosen: Selection,
+        write: bool,
+        out: str | Path | None,
+    ) -> None:
+        if write:
+            refuse_what_ifs(lab, f"{command} --write")
+        self.lab, self.command, self.write = lab, command, write
+        self.out = None if out is None else Path(out)
+        if self.out:
+            check_room(self.out, command)
+        self._on = [on] if isinstance(on, str) else list(on or ())
+        self.knobs, self._chosen = knobs_and_cells(lab, knobs, chosen)
+        self.bench = Bench(chosen_subjects(lab, self._on, self._chosen))
+        self.groups = [group for group in self.bench.targets if self.bench.is_judged(group)]
+        if not self.groups:
+            raise BalanceLabError(
+                "the chosen cells have no hard target, so there is nothing to tune them to",
+                hint="Add a [[target]] to the plan.",
+            )
+
+    def with_side_effects(self) -> list[Group]:
+        """The groups, and their like on any other level that a shared knob is seen to reach."""
+        shared = [knob for knob in self.knobs if knob.level is None]
+        if not (shared and self._chosen.levels):
+            return self.groups
+        everywhere = chosen_subjects(self.lab, self._on, replace(self._chosen, levels=None))
+        bench, lab = self.bench, self.lab
+        others = [g for g in bench.add(everywhere) if bench.is_judged(g) and g not in self.groups]
+        ends = [{k.address: k.at(end * k.last) for k in shared} for end in (0, 1)]
+        with lab.progress.task("Finding what the knobs reach") as advance:
+            games = [lab.what_if(values) for values in ends]
+            return [*self.groups, *touched(bench, others, games, "search", [GLANCE], advance)]
+
+    def conclude(
+        self,
+        winners: Sequence[Winner],
+        searches: Sequence[Search],
+        search_runs: int,
+    ) -> Fix:
+        """Confirms the winners together, then hands the fix over and writes it if asked."""
+        lab = self.lab
+        decision = confirm_best(lab, self.bench, self.groups, winners)
+        values, confirmation = decision.values, decision.confirmation
+        fixed = lab.what_if(values)
+        confirmed = bool(confirmation and confirmation["passed"])
+        if self.out:
+            export_patch(self.out, self.command, fixed.project if confirmed else None)
+        written = self.write and confirmed and bool(values)
+        if written:
+            try:
+                fixed.project.write()
+            except BalanceLabError as error:  # the search may have taken hours
+                found = " ".join(f"{address}={value}" for address, value in values.items())
+                error.hint = f"The confirmed fix, for `balance_lab set`, is: {found}"
+                raise
+        is_aimed = values != values_of(winners)  # so the search's own misses are not the fix's
+        return {
+            **lab.play_header(self.command, self.bench.total_runs),
+            "confirmed": confirmed,
+            "written": written,
+            "edits": [
+                _edit(k, values[k.address], fixed) for k in self.knobs if k.address in values
+            ],
+            "diff": fixed.project.diff(),
+            "knobs": [knob.info() for knob in self.knobs],
+            "candidates": sum(len(search.scores) for search in searches),
+            "search_runs": search_runs,
+            "shortlist": [
+                search.candidate(point)
+                for search, winner in winners
+                for point in list(dict.fromkeys([winner, *search.ranking()]))[:SHORTLIST]
+            ],
+            "confirmation": confirmation,
+            "abandoned": decision.abandoned,
+            "misses": []
+            if confirmed or is_aimed
+            else [m for pair in winners for m in misses_of(*pair)],
+            "notes": self._notes(winners, decision, confirmed),
+            "unfinished": self.bench.unfinished,
+        }
+
+    def _notes(self, winners: Sequence[Winner], decision: Decision, confirmed: bool) -> list[str]:
+        notes, values = [], decision.values
+        if values != values_of(winners):
+            notes.append("The search was short, so the fix was aimed between the values it tried.")
+        if self.lab.overrides:
+            notes.append("The edits are on top of --set, and the diff holds both.")
+        if confirmed:
+            if values and has_career(self.lab.plan):
+                notes.append(
+                    "Career flags, such as GRIND_WALL, were not checked. `balance_lab career` "
+                    "checks them, and so does `balance_lab gate`."
+                )
+            return notes
+        cells = decision.confirmation["cells"] if decision.confirmation else []
+        if broken := [c["subject"] for c in cells if c["broke"] and not c["required"]]:
+            names = dict.fromkeys([self.groups[0].subject, *self._on, *broken])
+            notes.append(f"To search for a fix that suits both, give --on {' --on '.join(names)}.")
+        if any(search.ran_out for search, _ in winners):
+            notes.append("The budget ended the search early. A larger one may find a fix.")
+        for knob in self.knobs:
+            if values.get(knob.address) in (knob.at(0), knob.at(knob.last)):
+                notes.append(f"{knob.name} is at an end of its range. A wider one may help.")
+        fixable = [
+            search.groups[0].level or ""
+            for search, point in winners
+            if point != search.today and search.last_score(point).margin > 0
+        ]
+        if fixable and len(winners) > 1:
+            notes.append(f"These levels may pass alone, with --level: {', '.join(fixable)}.")
+        return notes
+
+
+def _edit(knob: Knob, new: Number, fixed: GameData) -> MadeEdit:
+    place = fixed.project.spot(knob.address)
+    notes = [n for edit in fixed.project.edits if edit.address == knob.address for n in edit.notes]
+    return MadeEdit(
+        address=knob.address, old=knob.today, new=new, file=place.file, line=place.line, notes=notes
+    )

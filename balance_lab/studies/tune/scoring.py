@@ -1,0 +1,108 @@
+"""How well a candidate meets its targets, in points. A rate's point is a percentage point."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.plan.targets import WIN_RATE, Target
+from balance_lab.sampling.cell_result import finite
+from balance_lab.sampling.judging import judge_target
+from balance_lab.sampling.sample import NO_BAND, Sample
+from balance_lab.sampling.subject import Group
+from balance_lab.sampling.tally import Tally
+from balance_lab.studies.tune.documents import Objective
+
+FULL_MARGIN = 3  # further inside a band than this is no better
+NO_DATA = -1000.0  # the margin of a target that no run reported on
+MARGIN, CHANGE = "margin", "change"  # the objectives that are not metrics
+
+
+class Score(NamedTuple):
+    """Plain values, as a saved search holds them."""
+
+    margins: list[float]  # of each hard target; negative outside its band
+    values: list[float | None]
+    signed_off: bool  # every hard target's interval is inside its band
+    warnings: int
+    metrics: dict[str, float | None]  # those of the objectives, averaged over the groups
+
+    @property
+    def margin(self) -> float:
+        return min(self.margins)
+
+    @property
+    def miss(self) -> float:
+        return math.hypot(*(min(0.0, margin) for margin in self.margins))
+
+    @property
+    def shortfall(self) -> float:
+        """From a full margin everywhere. Unlike the least margin, it feels every target."""
+        return math.hypot(*(max(0.0, FULL_MARGIN - margin) for margin in self.margins))
+
+
+def score(
+    sample: Sample, objectives: Sequence[Objective], groups: Sequence[Group] | None = None
+) -> Score:
+    margins, values, signed_off = [], [], True
+    for group in groups or sample.tallies:
+        tally = sample.tallies[group]
+        for target in sample.bench.targets[group]:
+            if target.hard:
+                found = judge_target(tally, target, "signoff")
+                value, low, high = found.interval
+                is_certain = low == high and found.verdict == "OK"
+                margin = round(_margin(target, value, tally, found.n), 9)  # 5, not 4.99...
+                margins.append(max(margin, FULL_MARGIN) if is_certain else margin)
+                values.append(finite(value))
+                signed_off &= found.verdict == "OK"
+    metrics = {name: _mean(sample, name) for name in metric_names(objectives)}
+    return Score(margins, values, signed_off, len(sample.warnings()), metrics)
+
+
+def metric_names(objectives: Sequence[Objective]) -> list[str]:
+    return [one["name"] for one in objectives if one["name"] not in (MARGIN, CHANGE)]
+
+
+def mean_of(metric: str) -> Target:
+    return Target(metric, "rate" if metric == WIN_RATE else "mean", NO_BAND, hard=False)
+
+
+def read_objective(text: str) -> Objective:
+    direction, _, name = (part.strip() for part in text.partition(":"))
+    if direction.lower() not in ("min", "max") or not name:
+        raise BalanceLabError(
+            f"cannot read the objective '{text}'",
+            hint="Write min:METRIC or max:METRIC, as in min:time, max:margin or min:change.",
+        )
+    return Objective(name=name, direction="min" if direction.lower() == "min" else "max")
+
+
+def _mean(sample: Sample, metric: str) -> float | None:
+    readings = (sample.reading(group, mean_of(metric), "search") for group in sample.tallies)
+    values = [reading["value"] for reading in readings if reading["value"] is not None]
+    return sum(values) / len(values) if values else None
+
+
+def room(target: Target, value: float) -> float:
+    """The points by which a value is inside the band."""
+    low, high = target.band
+    if target.statistic == "rate":  # which cannot leave a band at 0 or at 1
+        rooms = [value - low if low > 0 else 1.0, high - value if high < 1 else 1.0]
+        return min(rooms) / (min(0.01, (high - low) / 10) or 0.01)
+    edge = abs(low if math.isfinite(low) else high)
+    point = (high - low) / 30 if 0 < high - low < math.inf else (edge or 1.0) / 100
+    return min(value - low, high - value) / point
+
+
+def _margin(target: Target, value: float, tally: Tally, n: int) -> float:
+    """Unfinished runs count against it."""
+    if not n or math.isnan(value):
+        return NO_DATA
+    unknown = tally.unfinished / (n + tally.unfinished)
+    if target.statistic == "rate":
+        least = value * (1 - unknown)
+        return min(room(target, least), room(target, least + unknown))
+    margin = room(target, value) - 100 * unknown
+    # A mean with unfinished runs can never be signed off.
+    return min(margin, -1 - 100 * unknown) if unknown and target.statistic == "mean" else margin

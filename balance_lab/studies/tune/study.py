@@ -1,0 +1,177 @@
+"""`tune`: many knobs and levels at once, under a budget."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from math import inf
+from pathlib import Path
+from time import monotonic
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.lab.lab import Lab
+from balance_lab.plan.plan import Choice
+from balance_lab.sampling.subject import Group
+from balance_lab.studies.knobs.knob import Knob, Point, assignments
+from balance_lab.studies.knobs.scope import Names
+from balance_lab.studies.subjects import Selection
+from balance_lab.studies.tune import stages
+from balance_lab.studies.tune.budget import Budget
+from balance_lab.studies.tune.checkpoint import Checkpoint
+from balance_lab.studies.tune.confirm_best import Winner
+from balance_lab.studies.tune.documents import Objective, TuneResult
+from balance_lab.studies.tune.local_fit import refine
+from balance_lab.studies.tune.problem import TuningProblem
+from balance_lab.studies.tune.scoring import read_objective
+from balance_lab.studies.tune.search import FINAL, GLANCE, SCREEN, Search, SearchContext
+
+STATE_NAME = ".tune_state"  # hidden, so that in a game's folder it is no part of the game
+MAX_OBJECTIVES = 4
+MAX_SCANNED_KNOBS = 8
+MIN_BUDGET_EFFORT = 1000
+TRIALS_A_KNOB = 15  # where no budget is given
+MAX_DEFAULT_TRIALS = 300
+
+
+def tune(
+    lab: Lab,
+    knobs: Names = None,
+    *,
+    objectives: Names = None,
+    pick: int | None = None,
+    budget: int | None = None,
+    minutes: float | None = None,
+    on: Names = None,
+    levels: Choice = None,
+    styles: Choice = None,
+    inputs: Choice = None,
+    loadouts: Choice = None,
+    write: bool = False,
+    out: str | Path | None = None,
+    resume: bool = False,
+) -> TuneResult:
+    """`budget` (in runs) and `minutes` limit the search, and the confirmation comes on top.
+
+    Only a confirmed winner is written, or saved in `out` as files and a patch. `resume` goes on
+    from the search saved in `out`. `pick` confirms that member of the Pareto front, from 1.
+    """
+    texts = [objectives] if isinstance(objectives, str) else objectives or ()
+    goals = list({one["name"]: one for one in map(read_objective, texts)}.values())
+    _check_options(goals, pick, minutes, resume and out is None)
+    problem = TuningProblem(
+        lab, "tune", knobs, on, Selection(levels, styles, inputs, loadouts), write, out
+    )
+    least = sum(problem.bench.scaled(problem.groups, MIN_BUDGET_EFFORT).values())
+    if budget is not None and not budget >= least:
+        raise BalanceLabError(f"a search of these cells needs a budget of {least:,} runs at least")
+    checkpoint = _checkpoint(problem, goals, resume)
+    limit = Budget(budget or inf, monotonic() + 60 * (minutes or inf))
+    try:
+        with lab.progress.task("Searching", budget) as advance:
+            context = SearchContext(lab, problem.bench, goals, checkpoint, advance)
+            winners, searches = _search(problem, context, limit)
+    finally:
+        checkpoint.save()
+    search, front = winners[0][0], winners[0][0].front
+    if front:
+        if pick and pick > len(front):
+            raise BalanceLabError(f"cannot pick {pick}: the Pareto front has only {len(front)}")
+        winners = [(search, front[pick - 1] if pick else winners[0][1])]
+    return {
+        **problem.conclude(winners, searches, limit.spent),
+        "objectives": goals,
+        "pareto": [search.candidate(point) for point in front],
+    }
+
+
+def _check_options(
+    goals: Sequence[Objective], pick: int | None, minutes: float | None, lacks_out: bool
+) -> None:
+    if len(goals) > MAX_OBJECTIVES:
+        raise BalanceLabError(f"tune takes {MAX_OBJECTIVES} objectives at most")
+    if pick is not None and (len(goals) < 2 or pick < 1):
+        raise BalanceLabError("--pick takes a number from 1, and goes with two objectives or more")
+    if minutes is not None and not 0 < minutes < inf:
+        raise BalanceLabError(f"minutes must be a number above 0, not {minutes}")
+    if lacks_out:
+        raise BalanceLabError("--resume needs the --out folder that the search is saved in")
+
+
+def _checkpoint(problem: TuningProblem, goals: Sequence[Objective], resume: bool) -> Checkpoint:
+    if problem.out is None:
+        return Checkpoint()
+    lab = problem.lab
+    problem.out.mkdir(parents=True, exist_ok=True)
+    plan = {name: part for name, part in lab.plan.document.sections.items() if name != "knob"}
+    game = [lab.data.hash, lab.overrides, lab.runner.fingerprint(lab.data)]
+    facts = json.dumps([game, lab.runner_name, lab.seed, plan, goals], default=str)
+    checkpoint = Checkpoint(problem.out / STATE_NAME, hashlib.sha256(facts.encode()).hexdigest())
+    if resume:
+        checkpoint.load()
+    return checkpoint
+
+
+def _search(
+    problem: TuningProblem, context: SearchContext, budget: Budget
+) -> tuple[list[Winner], list[Search]]:
+    """Each level with its own knobs, which is quicker and touches less; else all as one."""
+    levels = list(dict.fromkeys(group.level for group in problem.groups))
+    own = [knob for knob in problem.knobs if knob.level]
+    has_shared = len(own) < len(problem.knobs)
+    winners: list[Winner] = []
+    if own and None not in levels and not context.objectives:
+        apart = budget.portion(0.6 if has_shared else 1)
+        for done, level in enumerate(levels):
+            knobs = [knob for knob in own if knob.level == level]
+            groups = [group for group in problem.groups if group.level == level]
+            winners.append(_solve(context, knobs, groups, apart.portion(1 / (len(levels) - done))))
+        if not has_shared or all(search.last_score(point).margin > 0 for search, point in winners):
+            return winners, [search for search, _ in winners]
+    found = {at: v for one, point in winners for at, v in assignments(one.knobs, point).items()}
+    start = tuple(found.get(knob.address, knob.today) for knob in problem.knobs)
+    together = _solve(context, problem.knobs, problem.with_side_effects(), budget, start)
+    searches = [search for search, _ in (*winners, together)]
+    apart_miss = sum(search.last_score(point).miss ** 2 for search, point in winners)
+    is_worse = winners and together[0].last_score(together[1]).miss ** 2 > apart_miss
+    return (winners if is_worse else [together]), searches
+
+
+def _solve(
+    context: SearchContext,
+    knobs: Sequence[Knob],
+    groups: Sequence[Group],
+    budget: Budget,
+    start: Point | None = None,
+) -> Winner:
+    search = Search(context, knobs, groups, budget)
+    if not knobs or (not context.objectives and stages.already_fits(search)):
+        return search, search.today
+    from balance_lab.studies.tune.optimizer import MAX_TRIALS, optimize
+
+    # A fix of one line is the best kind, and a joint search would seldom come upon it.
+    is_joint = len(knobs) > 1 or bool(context.objectives)
+    for axis in range(len(knobs) if len(knobs) <= MAX_SCANNED_KNOBS else 0):
+        with search.spending(0.5 / (len(knobs) - axis)):
+            stages.coarse_to_fine(search, [axis])
+    if is_joint:
+        trials = min(MAX_DEFAULT_TRIALS, TRIALS_A_KNOB * (len(knobs) + 2 * len(context.objectives)))
+        known = search.best(search.measured(GLANCE), GLANCE, 30)
+        with search.spending(0.4):
+            starts = [start or search.today, *known]
+            optimize(search, MAX_TRIALS if budget.is_limited else trials, starts)
+    with search.spending(0.5):
+        stages.race(search)
+    if len(context.objectives) < 2 and search.effort(search.ranking()[0]) < FINAL:
+        leader = refine(search)
+        search.ran_out = True
+        return search, leader
+    with search.spending(1):
+        if context.objectives:
+            stages.settle_front(search)
+        if len(context.objectives) < 2:
+            stages.polish(search)
+    if len(context.objectives) > 1:
+        effort = FINAL if search.measured(FINAL) else SCREEN
+        inside = [p for p in search.measured(effort) if search.scores[p][effort].margin > 0]
+        search.front = stages.non_dominated(search, inside, effort)
+    ranking = search.ranking()
+    return search, next((point for point in ranking if point in search.front), ranking[0])

@@ -1,1 +1,0 @@
-"""What compare, sweep, bruteforce and tune are built from."""
