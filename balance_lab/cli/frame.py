@@ -19,7 +19,6 @@ Function: TypeAlias = Callable[..., Mapping[str, Any]]
 class Command:
     name: str  # two words for a sub-command: "params export"
     function: Function
-    view: str
     exit_code: Callable[[Any], int]
     ignores: Collection[str]
 
@@ -30,18 +29,15 @@ Menu: TypeAlias = Mapping[str, Sequence[Command]]  # by the headings of `--help`
 def command(
     name: str,
     *,
-    view: str | None = None,
     exit_code: Callable[[Any], int] = lambda result: 0,
     ignores: Collection[str] = (),
 ) -> Callable[[Function], Command]:
     """Make a command of a function that takes a Context and typer parameters, and returns a result.
 
-    `view` names the module of `views` that shows the result, and is the command's name by default.
     `exit_code` is asked once the result is out. `ignores` are the common options that mean nothing
     to it.
     """
-    view = view or name.replace(" ", "_").replace("-", "_")
-    return lambda function: Command(name, function, view, exit_code, ignores)
+    return lambda function: Command(name, function, exit_code, ignores)
 
 
 class Context:

@@ -1,6 +1,5 @@
 """Runs one command, prints its result, and turns every failure into an exit code."""
 
-import importlib
 import sys
 import time
 from collections.abc import Sequence
@@ -53,9 +52,9 @@ def _execute(
         strict_json.print_document(result)
     else:
         from balance_lab.views.console import make_console
+        from balance_lab.views.show import show
 
-        view = importlib.import_module(f"balance_lab.views.{command.view}")
-        view.show(with_whole_commands(result, options), make_console())
+        show(with_whole_commands(result, options), make_console())
     return command.exit_code(result)
 
 

@@ -5,12 +5,12 @@ import errno
 import signal
 import sys
 import time
-from types import SimpleNamespace
 
 from balance_lab.cli import main, program
 from balance_lab.cli.frame import Context, command
 from balance_lab.cli.options import GAME_OPTIONS, Levels, Runs
 from balance_lab.errors import RunError
+from balance_lab.views.show import VIEWS
 
 
 def show(result, console):
@@ -18,10 +18,10 @@ def show(result, console):
         console.print(level)
 
 
-sys.modules["balance_lab.views.toy"] = SimpleNamespace(show=show)
+VIEWS["toy echo"] = "tests.cli.toy:show"
 
 
-@command("toy echo", view="toy", exit_code=lambda result: int(result["runs"] == 13))
+@command("toy echo", exit_code=lambda result: int(result["runs"] == 13))
 def echo(context: Context, levels: Levels = None, runs: Runs = None):
     """Give back the options."""
     print("noise from a model")

@@ -25,12 +25,10 @@ def gate(
     """
     from balance_lab.files import write_atomically
     from balance_lab.studies.gate.study import gate
-    from balance_lab.views.gate_junit import junit_xml
-    from balance_lab.views.gate_markdown import markdown_summary
+    from balance_lab.views.show import gate_files
 
     result = gate(context.lab, update=update)
     if out := context.options.out:
-        write_atomically(out / "junit.xml", junit_xml(result))
-        summary = markdown_summary(result).encode(errors="backslashreplace")
-        write_atomically(out / "summary.md", summary)
+        for name, content in gate_files(result).items():
+            write_atomically(out / name, content)
     return result

@@ -20,7 +20,7 @@ def export_params(
     return export_params(context.lab, file, *targets or ())
 
 
-@command("params import", view="edits", ignores=("--set", *PLAY_OPTIONS))
+@command("params import", ignores=("--set", *PLAY_OPTIONS))
 def import_params(
     context: Context,
     file: Annotated[Path, argument("FILE", "The CSV file to read.")],

@@ -13,7 +13,7 @@ def _exit_code(result: Mapping[str, Any]) -> int:
     return 0 if result["passed"] else BalanceLabError.exit_code
 
 
-@command("project pack", view="archive", ignores=("--set", *PLAY_OPTIONS))
+@command("project pack", ignores=("--set", *PLAY_OPTIONS))
 def pack(
     context: Context,
     archive: Archive,
@@ -25,7 +25,7 @@ def pack(
     return pack_project(context.lab, archive, *more or ())
 
 
-@command("project unpack", view="archive", exit_code=_exit_code, ignores=GAME_OPTIONS)
+@command("project unpack", exit_code=_exit_code, ignores=GAME_OPTIONS)
 def unpack(
     context: Context,
     archive: Archive,
@@ -37,7 +37,7 @@ def unpack(
     return unpack_archive(archive, folder)
 
 
-@command("project check", view="archive", exit_code=_exit_code, ignores=GAME_OPTIONS)
+@command("project check", exit_code=_exit_code, ignores=GAME_OPTIONS)
 def check(context: Context, archive: Archive) -> Mapping[str, Any]:
     """List every fault of an archive."""
     from balance_lab.results.archive.unpacking import check_archive

@@ -5,7 +5,7 @@ from balance_lab.cli.frame import Context, command
 from balance_lab.cli.options import PLAY_OPTIONS, argument
 
 
-@command("set", view="edits", ignores=("--set", *PLAY_OPTIONS))
+@command("set", ignores=("--set", *PLAY_OPTIONS))
 def set_values(
     context: Context,
     assignments: Annotated[

@@ -120,7 +120,7 @@ def _values(text: str) -> dict[str, float]:
         raise BalanceLabError(f"cannot read '{text}'", hint=hint) from None
 
 
-@command("bruteforce", view="fix", exit_code=fix_exit_code)
+@command("bruteforce", exit_code=fix_exit_code)
 def bruteforce(
     context: Context,
     knobs: Knobs = None,
@@ -147,7 +147,7 @@ def bruteforce(
     )
 
 
-@command("tune", view="fix", exit_code=fix_exit_code)
+@command("tune", exit_code=fix_exit_code)
 def tune(
     context: Context,
     knobs: Knobs = None,
