@@ -8,7 +8,7 @@ from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.address import join
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.folder import suffix
-from balance_lab.gamedata.relevance import promise
+from balance_lab.gamedata.relevance import relevance_score
 from balance_lab.gamedata.survey import is_number
 from balance_lab.gamedata.value import Branch, Origin, Scalar, Tree, Value, in_json, leaves
 from balance_lab.lab.documents import GameHeader
@@ -79,10 +79,10 @@ def inspect(lab: Lab, *targets: str) -> InspectResult:
     if not selection.is_named:
         tables = dict(sorted(tables.items(), key=lambda table: -_interest(*table)))
         found.constants.sort(
-            key=lambda one: 2 * (one.address in found.defaults) - promise(one.address)
+            key=lambda one: 2 * (one.address in found.defaults) - relevance_score(one.address)
         )
         found.formulas.sort(
-            key=lambda one: -promise(f"{one.address} {one.text}") - ("*" in one.text)
+            key=lambda one: -relevance_score(f"{one.address} {one.text}") - ("*" in one.text)
         )
     values = selection.values()
     content = [[one.address, one.value] for one in values]
@@ -188,7 +188,7 @@ def _fields(tree: Tree, name: str) -> Iterator[tuple[str, str]]:
 def _interest(name: str, rows: Mapping[str, Branch]) -> float:
     """Tables with many different numbers about play come first."""
     numbers = {
-        (value.address.rpartition(":")[2], value.value): promise(value.address)
+        (value.address.rpartition(":")[2], value.value): relevance_score(value.address)
         for row in rows.values()
         for value in leaves(row)
         if is_number(value) and not value.label
@@ -206,7 +206,7 @@ def _shared(selection: Selection, values: list[Value]) -> list[SharedResource]:
             ".tscn",
             ".gd",
         ):
-            holders |= dict.fromkeys(lookup.spot(value.address).resources[-1:])
+            holders |= dict.fromkeys(lookup.location(value.address).resources[-1:])
     users = selection.project.users if holders else {}
     shared = [
         SharedResource(resource=one, users=users[one])

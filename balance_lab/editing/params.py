@@ -9,13 +9,13 @@ from balance_lab.editing.selection import header_over, plan_reads_values, select
 from balance_lab.editing.set_values import SetResult, finish
 from balance_lab.errors import BalanceLabError
 from balance_lab.files import write_atomically
-from balance_lab.formats.parameter_sheet import Row, parse_sheet
+from balance_lab.formats.parameter_sheet import SheetRow, parse_sheet
 from balance_lab.formats.terms import Source
 from balance_lab.gamedata import value_checks
 from balance_lab.gamedata.editing import destination
 from balance_lab.gamedata.folder import read_text
 from balance_lab.gamedata.listing import numbers_in
-from balance_lab.gamedata.locations import Spot
+from balance_lab.gamedata.locations import Location
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.term_values import shortest_float32, spell_scalar
 from balance_lab.gamedata.value import Scalar
@@ -48,8 +48,8 @@ def export_params(lab: Lab, file: str | Path, *targets: str) -> ParamsExportResu
     rows: dict[object, tuple[str, str]] = {}
     for value in values:
         if isinstance(value.value, int | float) and value.origin != "fallback":
-            spot = project.lookup.spot(value.address)
-            if place := destination(project.lookup, spot):
+            location = project.lookup.location(value.address)
+            if place := destination(project.lookup, location):
                 rows.setdefault(place, (value.address, _shown(value.value)))
     text = io.StringIO()
     writer = csv.writer(
@@ -88,7 +88,7 @@ def import_params(lab: Lab, file: str | Path, *, write: bool = False) -> ParamsI
     refuse_what_ifs(lab, "params import")
     project = lab.project
     rows = parse_sheet(Source(str(file), read_text(Path(file), str(file))))
-    first: dict[str, tuple[Row, Scalar | None]] = {}
+    first: dict[str, tuple[SheetRow, Scalar | None]] = {}
     bad: dict[int, BalanceLabError] = {}
     for row in rows:
         try:
@@ -119,46 +119,46 @@ def _cause(error: BalanceLabError) -> str:
     return error.message if names_its_place else str(error).partition("\n")[0]
 
 
-def _read_row(project: Project, row: Row) -> tuple[str, Scalar | None]:
+def _read_row(project: Project, row: SheetRow) -> tuple[str, Scalar | None]:
     """The row's address and its new value, which is None where the row changes nothing."""
     if "::" not in row.address:
         raise BalanceLabError(
             f"'{row.address}' is not an address",
             hint="Start a remark with #. An address looks like data/goblin.tres::hp.",
         )
-    spot = project.spot(row.address)
+    location = project.location(row.address)
     if row.overflows:
         raise BalanceLabError(
             "the row has more cells than the header",
             hint='Write a decimal comma as a point, or in quotes: "1,5".',
         )
-    if issubclass(value_checks.wanted_type(spot), str):
-        return spot.address, None if row.text == str(spot.value).strip() else row.text
-    if any(_is_unchanged(spot, reading) for reading in row.readings):
-        return spot.address, None
+    if issubclass(value_checks.wanted_type(location), str):
+        return location.address, None if row.text == str(location.value).strip() else row.text
+    if any(_is_unchanged(location, reading) for reading in row.readings):
+        return location.address, None
     if not row.text:
         raise BalanceLabError(
-            f"{spot.address} has no value",
-            hint=f"It is {spot.value} now. Give it a value, or delete the row.",
+            f"{location.address} has no value",
+            hint=f"It is {location.value} now. Give it a value, or delete the row.",
         )
     if len(row.readings) > 1:
         raise BalanceLabError(
             f"'{row.text}' may mean {' or '.join(row.readings)}",
             hint="Write it with no thousands separator, or with one more decimal place.",
         )
-    new = value_checks.parse(spot, row.readings[0])
+    new = value_checks.parse(location, row.readings[0])
     if isinstance(new, str) and re.search(r"[0-9]", new):
         raise value_checks.refuse(
-            spot,
+            location,
             f"{new!r} is not a plain number",
             "Format the column as numbers: no dates, units, percentages or formulas.",
         )
-    return spot.address, value_checks.fit(spot, new)
+    return location.address, value_checks.convert(location, new)
 
 
-def _is_unchanged(spot: Spot, text: str) -> bool:
+def _is_unchanged(location: Location, text: str) -> bool:
     """A spreadsheet saves about ten digits of a number, or six where it adds an exponent."""
-    old, new = spot.value, value_checks.parse(spot, text)
+    old, new = location.value, value_checks.parse(location, text)
     if value_checks.same(old, new) or text == repr(old):
         return True
     if type(old) not in (int, float) or not isinstance(new, float):

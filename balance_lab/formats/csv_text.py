@@ -58,7 +58,7 @@ def rows(source: Source, separator: str, *, strict: bool = True) -> Iterator[lis
 
 
 def parse_table(source: Source) -> CsvTable:
-    separator = max(SEPARATORS, key=lambda mark: _fit(source, mark))
+    separator = max(SEPARATORS, key=lambda mark: _separator_score(source, mark))
     body = [row for row in rows(source, separator) if not _is_remark(row)]
     head = _header_index(body)
     names = [cell.text for cell in body[head]] if body else []
@@ -106,7 +106,7 @@ def _mark_float_columns(table: list[Term]) -> None:
             cell.types = ("float",)
 
 
-def _fit(source: Source, separator: str) -> tuple[int, int]:
+def _separator_score(source: Source, separator: str) -> tuple[int, int]:
     """How well a separator cuts the first rows to one width."""
     widths = Counter(len(row) for row in islice(rows(source, separator, strict=False), 50))
     return max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))

@@ -21,7 +21,7 @@ _BOOLEANS |= dict.fromkeys(("falsch", "faux", "falso", "onwaar"), "false")
 
 
 @dataclass(frozen=True)
-class Row:
+class SheetRow:
     line: int
     address: str
     text: str
@@ -30,7 +30,7 @@ class Row:
     overflows: bool  # it has more cells than the header
 
 
-def parse_sheet(source: Source) -> list[Row]:
+def parse_sheet(source: Source) -> list[SheetRow]:
     separator, skip, columns, width = _layout(source)
     entries: list[tuple[int, str, str, bool]] = []
     for cells in islice(rows(source, separator), skip, None):
@@ -47,7 +47,7 @@ def parse_sheet(source: Source) -> list[Row]:
         elif len(meaning) == 2 and not marks and separator == "," and "," not in text:
             meaning = {".": meaning["."]}
         readings = tuple(dict.fromkeys(meaning.values())) or (_BOOLEANS.get(text.lower(), text),)
-        sheet.append(Row(line, address, text, readings, overflows))
+        sheet.append(SheetRow(line, address, text, readings, overflows))
     return sheet
 
 

@@ -59,10 +59,10 @@ class Document:
         return self.sections[0].tag == "gd_scene"
 
 
-def parse_resource(source: Source, derailing: Set[int] = frozenset()) -> Document:
+def parse_resource(source: Source, broken_references: Set[int] = frozenset()) -> Document:
     """Refuses what the engine refuses without looking at any other file.
 
-    `derailing` has the offsets of references that fail to load in the middle of a node's value.
+    `broken_references` has the offsets of those that fail to load in the middle of a node's value.
     The engine drops that value and reads on from there as if a new property began.
     """
     if source.text.startswith("\ufeff"):
@@ -71,7 +71,7 @@ def parse_resource(source: Source, derailing: Set[int] = frozenset()) -> Documen
             0,
             "Save it as UTF-8 without a BOM.",
         )
-    reader = _Reader(source, derailing)
+    reader = _Reader(source, broken_references)
     sections = [reader.heading(reader.expect("[", 0) - 1)]
     while (start := reader.properties(sections[-1])) is not None:
         sections.append(reader.heading(start))
@@ -97,9 +97,9 @@ def parse_settings(source: Source) -> dict[str, Term]:
 
 
 class _Reader(ValueParser):
-    def __init__(self, source: Source, derailing: Set[int] = frozenset()) -> None:
+    def __init__(self, source: Source, broken_references: Set[int] = frozenset()) -> None:
         super().__init__(source)
-        self.derailing = derailing
+        self.broken_references = broken_references
         self.strays: list[int] = []
 
     def heading(self, start: int) -> Section:
@@ -138,14 +138,14 @@ class _Reader(ValueParser):
                 if not name:
                     raise self.source.unexpected("a property's name", start)
             term = self.value(position)
-            if self.derailing:
+            if self.broken_references:
                 term = self._cut_short(term)
             section.properties.append(Property(name, start, term))
             position = term.end
 
     def _cut_short(self, term: Term) -> Term:
         for reference in self.references:
-            if reference.start >= term.start and reference.start in self.derailing:
+            if reference.start >= term.start and reference.start in self.broken_references:
                 reason = "it refers to a resource that does not load"
                 return Term("unread", reason, term.start, reference.end)
         return term

@@ -16,7 +16,13 @@ from balance_lab.formulas.interpreter.calling import call
 from balance_lab.formulas.interpreter.script import Instance, ScriptClass
 from balance_lab.formulas.runtime.library import RANDOM_NAMES
 from balance_lab.formulas.runtime.rng import Generator
-from balance_lab.gamedata.script_address import Code, Found, find_code, find_in_script, numbers_in
+from balance_lab.gamedata.script_address import (
+    Code,
+    ScriptValue,
+    find_code,
+    find_in_script,
+    numbers_in,
+)
 from balance_lab.gamedata.value import Origin, Value
 
 __all__ = ["BoundFormula", "CompiledFormula", "bind_formula"]
@@ -100,14 +106,14 @@ class BoundFormula:
 
     @cached_property
     def uses_random(self) -> bool:
-        code = (one for one in self._formula.reached() if isinstance(one, Node))
+        code = (one for one in self._formula.reachable() if isinstance(one, Node))
         replaced = [node for one in self._formula.inputs.values() for node in one.nodes]
         outside = {id(part) for node in replaced for part in node.walk()}
         calls = (node for one in code for node in one.walk() if node.kind in ("call", "method"))
         return any(node.value in RANDOM_NAMES and id(node) not in outside for node in calls)
 
     @cached_property
-    def _numbers(self) -> dict[int, Found]:
+    def _numbers(self) -> dict[int, ScriptValue]:
         return numbers_in(self._code)
 
     def _signature(self) -> str:
@@ -170,7 +176,7 @@ class BoundFormula:
         address = f"{holder.path}::{inner}{'.'.join(names)}"
         return Value(address, value, "file", place.file, place.line)
 
-    def _value(self, found: Found) -> Value:
+    def _value(self, found: ScriptValue) -> Value:
         address = f"{self._code.script.path}::{found.path}"
         inherited = found.place.file != self._code.script.path
         origin: Origin = "inherited" if inherited else "file"

@@ -9,12 +9,12 @@ from balance_lab.formats.gdscript import Node
 from balance_lab.formats.resource_text import Document, Property, Section
 from balance_lab.formats.terms import Term
 from balance_lab.formulas.interpreter.objects import (
-    doubt_function,
     get_property,
     instantiate,
     local_copy,
     or_unknown,
     set_property,
+    taint_function,
 )
 from balance_lab.formulas.interpreter.script import Instance, ScriptClass
 from balance_lab.formulas.runtime.values import PACKED_ITEMS, Array, Dictionary, Unknown, strict_key
@@ -71,7 +71,7 @@ def _notify(instance: Instance) -> None:
         handler = script.functions.get("_notification")
         names = (node.value for node in handler.body.walk()) if handler else ()
         if early := next((name for name in names if name in _EARLY_NOTIFICATIONS), None):
-            doubt_function(instance, "_notification", f"{early} may change it")
+            taint_function(instance, "_notification", f"{early} may change it")
 
 
 def _localize(node: Instance) -> None:

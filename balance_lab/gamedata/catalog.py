@@ -11,7 +11,7 @@ from balance_lab.gamedata.extraction import CatalogSource
 from balance_lab.gamedata.fields import Rows, rename_fields, supply_fallbacks
 from balance_lab.gamedata.folder import composed
 from balance_lab.gamedata.project import Project
-from balance_lab.gamedata.row_paths import reach
+from balance_lab.gamedata.row_paths import follow_path
 from balance_lab.gamedata.value import Branch, Value
 
 _ROW_SUFFIXES = (".tres", ".tscn")
@@ -97,7 +97,7 @@ def _by_id(project: Project, found: list[tuple[str, Branch]], id_field: str | bo
 
 def _id_of(project: Project, row: Branch, field: str) -> str:
     try:
-        found = reach(project, row, parse_steps(field))
+        found = follow_path(project, row, parse_steps(field))
     except KeyError:
         hint = f"{suggest(field, map(str, row.children))} {_ID_HINT}".strip()
         raise BalanceLabError(f"{_name(row)} has no id field '{field}'", hint=hint) from None

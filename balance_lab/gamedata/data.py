@@ -35,7 +35,7 @@ class GameData:
         """The same for every route to one value, of which a shared resource's has several."""
         lookup = self.project.lookup
         try:
-            return destination(lookup, lookup.spot(address)) or address
+            return destination(lookup, lookup.location(address)) or address
         except BalanceLabError:  # a fallback or a formula, which is no value of the game
             return address
 

@@ -14,32 +14,32 @@ from balance_lab.formulas.runtime.values import Unknown
 from balance_lab.gamedata.draft import Draft
 from balance_lab.gamedata.folder import suffix
 from balance_lab.gamedata.loader import ProjectLoader
-from balance_lab.gamedata.locations import Slot, Spot
+from balance_lab.gamedata.locations import Location, Slot
 from balance_lab.gamedata.lookup import Lookup
 from balance_lab.gamedata.records import Asset
 from balance_lab.gamedata.script_address import literal_text
 from balance_lab.gamedata.term_values import spell, spell_scalar
 from balance_lab.gamedata.value import Scalar
-from balance_lab.gamedata.value_checks import check_limits, fit, refuse, same
+from balance_lab.gamedata.value_checks import check_limits, convert, refuse, same
 
 _MAX_ROUNDS = 8
 _CLASH = "another of these edits gives the same value something else"
 
 
 @dataclass
-class Outcome:
+class EditOutcome:
     lookup: Lookup
     changed: dict[str, Scalar] = field(default_factory=dict)  # by address as it is printed
     failures: dict[str, BalanceLabError] = field(default_factory=dict)  # by address as given
 
 
-def apply(lookup: Lookup, values: Mapping[str, Any]) -> Outcome:
+def apply(lookup: Lookup, values: Mapping[str, Any]) -> EditOutcome:
     """A value inside something that the file borrows takes two rounds: copy it in, then edit it."""
-    outcome = Outcome(lookup)
+    outcome = EditOutcome(lookup)
     wanted: dict[str, Scalar] = {}
     for address, value in values.items():
         try:
-            wanted[address] = fit(lookup.spot(address), value)
+            wanted[address] = convert(lookup.location(address), value)
         except BalanceLabError as error:
             outcome.failures[address] = error
     written: set[str] = set()
@@ -49,11 +49,11 @@ def apply(lookup: Lookup, values: Mapping[str, Any]) -> Outcome:
             if address in written or address in outcome.failures:
                 continue
             try:
-                spot = outcome.lookup.spot(address)
-                if not same(spot.value, new):
-                    check_limits(spot, new)
-                    outcome.changed[spot.address] = new
-                    if editor.edit(spot, new):
+                location = outcome.lookup.location(address)
+                if not same(location.value, new):
+                    check_limits(location, new)
+                    outcome.changed[location.address] = new
+                    if editor.edit(location, new):
                         written.add(address)
             except BalanceLabError as error:
                 outcome.failures[address] = error
@@ -62,33 +62,33 @@ def apply(lookup: Lookup, values: Mapping[str, Any]) -> Outcome:
         outcome.lookup = editor.finish()
     for address, new in wanted.items():
         try:
-            _verify(outcome.lookup.spot(address), new)
+            _verify(outcome.lookup.location(address), new)
         except BalanceLabError as error:
             outcome.failures.setdefault(address, error)
     return outcome
 
 
-def destination(lookup: Lookup, spot: Spot) -> Hashable | None:
+def destination(lookup: Lookup, location: Location) -> Hashable | None:
     """Equal for all addresses of one value. None for a value that cannot be edited."""
     try:
-        _Editor(lookup).edit(spot, fit(spot, spot.value))
+        _Editor(lookup).edit(location, convert(location, location.value))
     except BalanceLabError:
         return None
-    if spot.borrowed:
-        record, name, owner = spot.borrowed
-        return record, name, spot.address.removeprefix(owner.address)
-    written = spot.place or spot.term
-    return spot.file, spot.line, written and written.start
+    if location.borrowed:
+        record, name, owner = location.borrowed
+        return record, name, location.address.removeprefix(owner.address)
+    written = location.place or location.term
+    return location.file, location.line, written and written.start
 
 
-def _verify(spot: Spot, new: Scalar) -> None:
-    if isinstance(spot.value, Unknown) or same(spot.value, new):
+def _verify(location: Location, new: Scalar) -> None:
+    if isinstance(location.value, Unknown) or same(location.value, new):
         return
-    if isinstance(new, str) and suffix(spot.file) in (".csv", ".tsv"):
-        raise refuse(spot, f"the cell would be read back as {spot.value!r}, not as {new!r}")
+    if isinstance(new, str) and suffix(location.file) in (".csv", ".tsv"):
+        raise refuse(location, f"the cell would be read back as {location.value!r}, not as {new!r}")
     raise refuse(
-        spot,
-        f"the game would hold {spot.value!r}, not {new!r}",
+        location,
+        f"the game would hold {location.value!r}, not {new!r}",
         "A setter, a getter, _init or another of these edits decides this value.",
     )
 
@@ -106,30 +106,30 @@ class _Editor:
     def finish(self) -> Lookup:
         patches = {path: Source(path, draft.text()) for path, draft in self.drafts.items()}
         before = self.loader
-        return Lookup(ProjectLoader(before.folder, {**before.patches, **patches}, before.changers))
+        return Lookup(ProjectLoader(before.folder, {**before.patches, **patches}, before.mutators))
 
-    def edit(self, spot: Spot, new: Scalar) -> bool:
+    def edit(self, location: Location, new: Scalar) -> bool:
         """False where this only prepared the file, and the edit is still to make."""
-        if spot.refusal:
-            raise refuse(spot, spot.refusal)
-        if spot.borrowed:
-            assert spot.home is not None  # only a resource or a scene borrows
-            draft, slot = self._draft(spot.home.source.path), spot.borrowed
-            is_whole = slot.spot is spot
+        if location.refusal:
+            raise refuse(location, location.refusal)
+        if location.borrowed:
+            assert location.home is not None  # only a resource or a scene borrows
+            draft, slot = self._draft(location.home.source.path), location.borrowed
+            is_whole = slot.location is location
             if not is_whole and draft.adds(slot.record, slot.name):
                 return False
-            text = spell_scalar(new) if is_whole else self._copy(draft, slot, spot)
+            text = spell_scalar(new) if is_whole else self._copy(draft, slot, location)
             if not draft.add_property(slot.record, slot.name, text):
-                raise refuse(spot, _CLASH)
+                raise refuse(location, _CLASH)
             return is_whole
         path, start, end, text = (
-            self._in_script(spot, new) if spot.place else self._in_data(spot, new)
+            self._in_script(location, new) if location.place else self._in_data(location, new)
         )
         if not self._draft(path).replace(start, end, text):
-            raise refuse(spot, _CLASH)
+            raise refuse(location, _CLASH)
         return True
 
-    def _copy(self, draft: Draft, slot: Slot, spot: Spot) -> str:
+    def _copy(self, draft: Draft, slot: Slot, location: Location) -> str:
         """The present value of a property, as text for the addressed file."""
         if assignment := slot.record.assignments.get(slot.name):
             origin, term = assignment.document, assignment.entry.term
@@ -145,17 +145,17 @@ class _Editor:
                 kinds = {".gd": "Script", ".tscn": "PackedScene"}
                 return draft.external(value.path, kinds.get(suffix(value.path), "Resource"))
             why = value.reason if isinstance(value, Unknown) else "code makes an object in it"
-            raise refuse(spot, f"the default of {slot.name} cannot be written out, as {why}")
+            raise refuse(location, f"the default of {slot.name} cannot be written out, as {why}")
 
-        return draft.with_line_ends(spell(slot.spot.value, refer))
+        return draft.with_line_ends(spell(slot.location.value, refer))
 
-    def _in_script(self, spot: Spot, new: Scalar) -> tuple[str, int, int, str]:
-        place = spot.place
+    def _in_script(self, location: Location, new: Scalar) -> tuple[str, int, int, str]:
+        place = location.place
         assert place is not None
         if not place.is_literal:
             written = " ".join(self._script_text(place.file)[place.start : place.end].split())
             raise refuse(
-                spot, f"it is computed: {written[:80]}", "Set a number that it is made from."
+                location, f"it is computed: {written[:80]}", "Set a number that it is made from."
             )
         text = literal_text(place, new)
         if "::" not in place.file:
@@ -174,11 +174,11 @@ class _Editor:
             else self.loader.source(path).text
         )
 
-    def _in_data(self, spot: Spot, new: Scalar) -> tuple[str, int, int, str]:
-        source, term = spot.source, spot.term
+    def _in_data(self, location: Location, new: Scalar) -> tuple[str, int, int, str]:
+        source, term = location.source, location.term
         kind = suffix(source.path) if source else ""
         if not source or not term or (term.start == term.end and kind not in (".csv", ".tsv")):
-            raise refuse(spot, "the file does not write it as a value of its own")
+            raise refuse(location, "the file does not write it as a value of its own")
         start, end, old = term.start, term.end, source.text[term.start : term.end]
         text = spell_scalar(new)
         if isinstance(new, float) and old.lstrip("+-").isdigit():

@@ -23,7 +23,7 @@ def extract(
     formulas = {}
     for name, source in extraction.formulas.items():
         with source.place.blamed():
-            formulas[name] = project.bind_formula(source.at, source.shape, source.args)
+            formulas[name] = project.formula(source.at, source.shape, source.args)
     params = _read_params(project, extraction)
     return GameData(project, catalogs, params, formulas, dict(overrides or {}))
 

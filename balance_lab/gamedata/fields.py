@@ -10,7 +10,7 @@ from balance_lab.errors import suggest
 from balance_lab.gamedata.address import Step, parse_steps
 from balance_lab.gamedata.extraction import Place, Placed
 from balance_lab.gamedata.project import Project
-from balance_lab.gamedata.row_paths import reach
+from balance_lab.gamedata.row_paths import follow_path
 from balance_lab.gamedata.value import Branch, Scalar, Tree, Value
 
 Children: TypeAlias = dict[str | int, Tree]
@@ -69,7 +69,7 @@ def _renamed(
     children = {key: child for key, child in record.children.items() if key not in taken}
     for name, path in steps.items():
         with suppress(KeyError):
-            children[name] = reach(project, record, path)
+            children[name] = follow_path(project, record, path)
     return children
 
 
@@ -82,7 +82,7 @@ def _supplied(name: str, fallback: Placed[Scalar], row: str, record: Branch, at:
 
 def _has(project: Project, record: Branch, steps: Sequence[Step]) -> bool:
     try:
-        reach(project, record, steps)
+        follow_path(project, record, steps)
     except KeyError:
         return False
     return True

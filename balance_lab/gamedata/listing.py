@@ -47,9 +47,9 @@ def curve_samples(project: Project, tree: Tree) -> list[Value]:
     if not isinstance(tree, Branch):
         return []
     if "_data" in tree.children:
-        spot = project.lookup.spot(tree.address)
-        if isinstance(spot.value, Curve):
-            low, high = (spot.value.properties[end] for end in ("min_domain", "max_domain"))
+        location = project.lookup.location(tree.address)
+        if isinstance(location.value, Curve):
+            low, high = (location.value.properties[end] for end in ("min_domain", "max_domain"))
             steps = (Sample(round(low + (high - low) * share, 6)) for share in _SAMPLED_AT)
-            return [project.lookup.walker.walk(spot, (step,)).as_value() for step in steps]
+            return [project.lookup.walker.walk(location, (step,)).as_value() for step in steps]
     return [value for child in tree.children.values() for value in curve_samples(project, child)]

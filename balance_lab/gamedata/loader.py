@@ -16,9 +16,9 @@ from balance_lab.formulas.runtime.values import Unknown
 from balance_lab.gamedata.building import build
 from balance_lab.gamedata.engine_classes import ancestry
 from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, Folder, suffix
-from balance_lab.gamedata.mutators import Changers
+from balance_lab.gamedata.mutators import Mutators
 from balance_lab.gamedata.records import Asset, Layer, Record
-from balance_lab.gamedata.scenes import IMPORTED, Node, lay_out
+from balance_lab.gamedata.scenes import IMPORTED, SceneNode, scene_nodes
 from balance_lab.gamedata.term_values import evaluate
 
 MAX_CHAIN = 64  # resources that each lead to the next
@@ -36,11 +36,11 @@ class ChainError(BalanceLabError):
 
 class ProjectLoader:
     def __init__(
-        self, folder: Folder, patches: Mapping[str, Source], changers: Changers | None = None
+        self, folder: Folder, patches: Mapping[str, Source], mutators: Mutators | None = None
     ) -> None:
         self.folder = folder
         self.patches = patches
-        self.changers = changers or Changers(self)
+        self.mutators = mutators or Mutators(self)
         self._made: dict[tuple[str, str], Any] = {}
         self._under_way: list[tuple[str, str]] = []
         self._records: dict[int, tuple[Any, Record]] = {}
@@ -113,7 +113,7 @@ class ProjectLoader:
         source, head = document.source, document.sections[0]
         if document.is_scene != (suffix(source.path) == ".tscn"):
             raise source.error(f"a [{head.tag}] belongs in another kind of file", head.start)
-        derailing = set()
+        broken_references = set()
         for section in document.sections:
             self._check_class(source, head if section.tag == "resource" else section, section)
             whole = {entry.term.start for entry in section.properties}
@@ -126,8 +126,8 @@ class ProjectLoader:
                 if not is_external or section.tag != "node" or reference.start < section.end:
                     self.require(document, reference)
                 elif reference.start not in whole and self._is_broken(document, reference):
-                    derailing.add(reference.start)
-        return parse_resource(source, derailing) if derailing else document
+                    broken_references.add(reference.start)
+        return parse_resource(source, broken_references) if broken_references else document
 
     def _is_broken(self, document: Document, reference: Term) -> bool:
         try:
@@ -240,19 +240,19 @@ class ProjectLoader:
 
         return self._once("resource", identity, make)
 
-    def scene(self, path: str) -> dict[str, Node]:
+    def scene(self, path: str) -> dict[str, SceneNode]:
         document = self.document(path)
         return self._once(
-            "scene", path, lambda: lay_out(document, partial(self._instanced, document))
+            "scene", path, lambda: scene_nodes(document, partial(self._instanced, document))
         )
 
-    def _instanced(self, document: Document, reference: Term) -> dict[str, Node] | str:
+    def _instanced(self, document: Document, reference: Term) -> dict[str, SceneNode] | str:
         if reference.kind != "ExtResource":
             return "a scene that is saved inside another is not read"
         path = self.target(document, reference)
         if suffix(path) == ".tscn":
             return self.scene(path)
-        return NOT_READ.get(suffix(path)) or {".": Node(IMPORTED, ())}
+        return NOT_READ.get(suffix(path)) or {".": SceneNode(IMPORTED, ())}
 
     def node(self, scene: str, path: str) -> Record:
         def make() -> Record:
@@ -272,8 +272,8 @@ class ProjectLoader:
             raise BalanceLabError(f"class_name {name} is declared by {' and '.join(paths)}")
         return self.script(paths[0]) if paths else None
 
-    def changer_of(self, member: Member) -> str:
-        return self.changers.anywhere(member)
+    def mutator_of(self, member: Member) -> str:
+        return self.mutators.anywhere(member)
 
     def autoload(self, name: str) -> ScriptClass | None:
         entry = self.folder.settings.get(f"autoload/{name}")

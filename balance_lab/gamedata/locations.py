@@ -1,4 +1,4 @@
-"""A spot is a value of the running game beside the place where it is written."""
+"""A location is a value of the running game beside the place where it is written."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from balance_lab.formats.resource_values import numbers
 from balance_lab.formats.terms import Source, Term
 from balance_lab.formulas.interpreter.place import Place
 from balance_lab.formulas.runtime.values import PACKED_ITEMS, STRUCT_FIELDS, VARIANT, Type, Unknown
-from balance_lab.gamedata.mutators import Alteration
+from balance_lab.gamedata.mutators import Mutation
 from balance_lab.gamedata.records import Record
 from balance_lab.gamedata.term_values import width
 from balance_lab.gamedata.value import Limits, Origin, Value
@@ -20,11 +20,11 @@ class Slot(NamedTuple):
 
     record: Record
     name: str
-    spot: "Spot"
+    location: "Location"
 
 
 @dataclass(slots=True, eq=False)
-class Spot:
+class Location:
     address: str
     value: Any
     origin: Origin
@@ -41,13 +41,13 @@ class Spot:
     refusal: str = ""  # why it cannot be edited
     resources: tuple[str, ...] = ()  # those on the way here, outermost first
     # What code on the way here may have changed further in: properties by name, objects by id.
-    doubts: Mapping[str | int, Unknown] = field(default_factory=dict)
-    altered: tuple[Alteration, ...] = ()
-    children: "dict[str | int, Spot] | None" = None
+    taints: Mapping[str | int, Unknown] = field(default_factory=dict)
+    mutations: tuple[Mutation, ...] = ()
+    children: "dict[str | int, Location] | None" = None
 
     @property
     def warning(self) -> str:
-        places = (place for steps, place in self.altered if not steps)
+        places = (place for steps, place in self.mutations if not steps)
         return next((f"{place} may change it at start-up" for place in places), "")
 
     def as_value(self) -> Value:

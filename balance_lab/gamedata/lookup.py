@@ -1,21 +1,21 @@
-"""From an address to its spot, and from a spot to the tree of values under it."""
+"""From an address to its location, and from a location to the tree of values under it."""
 
 import posixpath
 import re
 from itertools import count
 
 from balance_lab.errors import BalanceLabError, suggest
-from balance_lab.formulas.interpreter.objects import doubt_function
+from balance_lab.formulas.interpreter.objects import taint_function
 from balance_lab.formulas.interpreter.script import Instance, ScriptClass
 from balance_lab.formulas.runtime.values import Array, Dictionary, Object, Unknown, trusted
 from balance_lab.gamedata.address import EXAMPLE, parse_steps, split
 from balance_lab.gamedata.building import node_references
 from balance_lab.gamedata.folder import TABLE_SUFFIXES, suffix
 from balance_lab.gamedata.loader import NOT_READ, ProjectLoader
-from balance_lab.gamedata.locations import Spot
+from balance_lab.gamedata.locations import Location
 from balance_lab.gamedata.records import Asset, Record
 from balance_lab.gamedata.scenes import node_path
-from balance_lab.gamedata.script_address import Found, find_in_script, script_roots
+from balance_lab.gamedata.script_address import ScriptValue, find_in_script, script_roots
 from balance_lab.gamedata.value import Branch, Tree
 from balance_lab.gamedata.walker import Walker
 
@@ -28,8 +28,8 @@ class Lookup:
     def __init__(self, loader: ProjectLoader) -> None:
         self.loader = loader
         self.walker = Walker(loader)
-        self._roots: dict[str, Spot] = {}
-        self._scene_doubts: dict[str, dict[str | int, Unknown]] = {}
+        self._roots: dict[str, Location] = {}
+        self._scene_taints: dict[str, dict[str | int, Unknown]] = {}
 
     def _split(self, address: str) -> tuple[str, str]:
         file, path = split(address)
@@ -50,18 +50,18 @@ class Lookup:
         if in_script := self.script(address):
             return *in_script, None
         file, path = self._split(address)
-        spot, path = (
+        location, path = (
             self._in_scene(file, path) if suffix(file) == ".tscn" else (self._file(file), path)
         )
-        owner = self.walker.instance(spot)
+        owner = self.walker.instance(location)
         if isinstance(owner, Unknown):
-            raise BalanceLabError(owner.reason, file=spot.file, line=spot.line)
+            raise BalanceLabError(owner.reason, file=location.file, line=location.line)
         if not isinstance(owner, Instance) or owner.script is None:
             hint = "A formula looks like rules/combat.gd::damage."
             raise BalanceLabError(f"{address} is not in a script", hint=hint)
         return owner.script, path, owner
 
-    def spot(self, address: str) -> Spot:
+    def location(self, address: str) -> Location:
         if in_script := self.script(address):
             script, path = in_script
             if not path:
@@ -69,23 +69,25 @@ class Lookup:
             # Finding a variable makes an instance, too slow to repeat for each cell of a table.
             plain = _INTO_VALUE.fullmatch(path)
             if plain and (known := self._roots.get(f"{script.path}::{plain[1]}")):
-                spot, path = known, plain[2]
+                location, path = known, plain[2]
             else:
                 found, path = find_in_script(script, path)
-                spot = self._in_script(script, found)
+                location = self._in_script(script, found)
         else:
             file, path = self._split(address)
             if suffix(file) == ".tscn":
-                spot, path = self._in_scene(file, path)
+                location, path = self._in_scene(file, path)
             else:
-                spot = self._roots.get(file) or self._roots.setdefault(file, self._file(file))
-        return self.walker.walk(spot, parse_steps(path))
+                location = self._roots.get(file) or self._roots.setdefault(file, self._file(file))
+        return self.walker.walk(location, parse_steps(path))
 
-    def _file(self, file: str) -> Spot:
+    def _file(self, file: str) -> Location:
         kind = suffix(file)
         if kind in TABLE_SUFFIXES:
             source, term = self.loader.source(file), self.loader.table(file).term
-            return Spot(f"{file}::", self.loader.table_value(file), "file", file, 1, source, term)
+            return Location(
+                f"{file}::", self.loader.table_value(file), "file", file, 1, source, term
+            )
         if kind in NOT_READ:
             raise BalanceLabError(NOT_READ[kind], file=file)
         if kind != ".tres":
@@ -98,13 +100,13 @@ class Lookup:
         line = document.source.line(document.sections[-1].start)
         if isinstance(made, Unknown):
             raise BalanceLabError(made.reason, file=file, line=line)
-        return Spot(f"{file}::", made, "file", file, line, home=document)
+        return Location(f"{file}::", made, "file", file, line, home=document)
 
-    def _in_scene(self, file: str, path: str) -> tuple[Spot, str]:
+    def _in_scene(self, file: str, path: str) -> tuple[Location, str]:
         nodes = self.loader.scene(file)
         if not path:
-            children: dict[str | int, Spot] = {name: self.node(file, name) for name in nodes}
-            return Spot(f"{file}::", Object(), "file", file, 1, children=children), ""
+            children: dict[str | int, Location] = {name: self.node(file, name) for name in nodes}
+            return Location(f"{file}::", Object(), "file", file, 1, children=children), ""
         name, colon, rest = path.partition(":")
         name = name.removeprefix("./") or "."
         if name in nodes:
@@ -114,7 +116,7 @@ class Lookup:
             hint = f"The root goes by a dot: {file}::.:{rest}"
         raise BalanceLabError(f"the scene has no node '{name}'", file=file, hint=hint)
 
-    def node(self, file: str, name: str) -> Spot:
+    def node(self, file: str, name: str) -> Location:
         address = f"{file}::{name}:"
         if address not in self._roots:
             record = self.loader.node(file, name)
@@ -122,8 +124,10 @@ class Lookup:
             place = document.source.path, document.source.line(section.start)
             home = self.loader.document(file)
             self._hear_signals(file, record)
-            doubts = self._set_from_above(file, name)
-            self._roots[address] = Spot(address, record, "file", *place, home=home, doubts=doubts)
+            taints = self._set_from_above(file, name)
+            self._roots[address] = Location(
+                address, record, "file", *place, home=home, taints=taints
+            )
         return self._roots[address]
 
     def _hear_signals(self, file: str, record: Record) -> None:
@@ -142,21 +146,21 @@ class Lookup:
                 path = posixpath.normpath(posixpath.join(top, link.text("from")))
                 if path in nodes and self.loader.node(file, path).emits_after(document):
                     reason = f"the signal {link.text('signal')} of {path} may change it"
-                    doubt_function(record.instance, link.text("method"), reason)
+                    taint_function(record.instance, link.text("method"), reason)
 
     def _set_from_above(self, file: str, name: str) -> dict[str | int, Unknown]:
         """A setter can reach child nodes only when it runs for an override: they exist by then."""
-        doubts = dict(self._set_through_references(file))
+        taints = dict(self._set_through_references(file))
         while name != ".":
             name = posixpath.dirname(name) or "."
             if len(self.loader.scene(file)[name].layers) > 1:
-                doubts |= getattr(self.loader.node(file, name).instance, "outside_writes", {})
-        return doubts
+                taints |= getattr(self.loader.node(file, name).instance, "outside_writes", {})
+        return taints
 
     def _set_through_references(self, file: str) -> dict[str | int, Unknown]:
         """The setter of a reference to a node runs when the scene is whole, and can reach any."""
-        if file not in self._scene_doubts:
-            doubts: dict[str | int, Unknown] = {}
+        if file not in self._scene_taints:
+            taints: dict[str | int, Unknown] = {}
             for name, node in self.loader.scene(file).items():
                 references = [
                     one for layer in node.layers for one in node_references(layer.section)
@@ -164,22 +168,22 @@ class Lookup:
                 made = self.loader.node(file, name).instance if references else None
                 members = made.script.members if isinstance(made, Instance) and made.script else {}
                 if any(one in members and members[one].setter.present for one in references):
-                    doubts |= getattr(made, "outside_writes", {})
-            self._scene_doubts[file] = doubts
-        return self._scene_doubts[file]
+                    taints |= getattr(made, "outside_writes", {})
+            self._scene_taints[file] = taints
+        return self._scene_taints[file]
 
-    def _whole_script(self, script: ScriptClass) -> Spot:
+    def _whole_script(self, script: ScriptClass) -> Location:
         roots = script_roots(script).items()
-        children: dict[str | int, Spot] = {
+        children: dict[str | int, Location] = {
             name: self._in_script(script, one) for name, one in roots
         }
         file = script.path.partition("::")[0]
-        return Spot(f"{script.path}::", Object(), "file", file, 1, children=children)
+        return Location(f"{script.path}::", Object(), "file", file, 1, children=children)
 
-    def _in_script(self, script: ScriptClass, found: Found) -> Spot:
+    def _in_script(self, script: ScriptClass, found: ScriptValue) -> Location:
         address = f"{script.path}::{found.path}"
         if address not in self._roots:
-            self._roots[address] = Spot(
+            self._roots[address] = Location(
                 address,
                 trusted(found.value),
                 "file" if found.place.file == script.path else "inherited",
@@ -189,25 +193,25 @@ class Lookup:
                 limits=found.limits,
                 labels=found.labels,
                 refusal=found.refusal,
-                altered=self.loader.changers.at_start(*found.variable) if found.variable else (),
+                mutations=self.loader.mutators.at_start(*found.variable) if found.variable else (),
             )
         return self._roots[address]
 
-    def tree(self, top: Spot, *, references: bool = True) -> Tree:
+    def tree(self, top: Location, *, references: bool = True) -> Tree:
         """Without `references`, a resource in another file is a branch with no children."""
-        return _Growth(self.walker, top, references).tree()
+        return _TreeBuilder(self.walker, top, references).tree()
 
 
-class _Growth:
-    def __init__(self, walker: Walker, top: Spot, references: bool) -> None:
+class _TreeBuilder:
+    def __init__(self, walker: Walker, top: Location, references: bool) -> None:
         self.walker, self.top, self.references = walker, top, references
         self._sizes: dict[int, int] = {}
-        self._grown = count()
+        self._built = count()
 
     def tree(self) -> Tree:
         # A few files that each name the next twice make a vast tree, so it is measured first.
         self._limit(self._size(self.top, ()), 0)
-        return self._grow(self.top, ())
+        return self._build(self.top, ())
 
     def _limit(self, size: int, depth: int) -> None:
         if size > MAX_TREE_SIZE or depth > MAX_TREE_DEPTH:
@@ -217,35 +221,39 @@ class _Growth:
                 hint="Address a part of it.",
             )
 
-    def _children(self, spot: Spot, above: tuple[int, ...]) -> dict[str | int, Spot]:
-        record = self.walker.record(spot)
+    def _children(self, location: Location, above: tuple[int, ...]) -> dict[str | int, Location]:
+        record = self.walker.record(location)
         elsewhere = above and record and record.is_file and not self.references
-        return {} if elsewhere or id(spot.value) in above else self.walker.children(spot)
+        return {} if elsewhere or id(location.value) in above else self.walker.children(location)
 
-    def _size(self, spot: Spot, above: tuple[int, ...]) -> int:
-        value, key = spot.value, id(spot.value)
+    def _size(self, location: Location, above: tuple[int, ...]) -> int:
+        value, key = location.value, id(location.value)
         if not isinstance(value, Object | Record | Array | Dictionary) or key in above:
             return 1
         if key not in self._sizes:
             self._limit(len(value) if isinstance(value, Array | Dictionary) else 0, len(above))
-            children = self._children(spot, above).values()
+            children = self._children(location, above).values()
             self._sizes[key] = 1 + sum(self._size(child, (*above, key)) for child in children)
         return self._sizes[key]
 
-    def _grow(self, spot: Spot, above: tuple[int, ...]) -> Tree:
-        self._limit(next(self._grown), len(above))
-        value, place = spot.value, (spot.file, spot.line)
+    def _build(self, location: Location, above: tuple[int, ...]) -> Tree:
+        self._limit(next(self._built), len(above))
+        value, place = location.value, (location.file, location.line)
         if isinstance(value, Asset | ScriptClass):
-            return Branch(spot.address, "object", {}, *place, value.path) if value.path else None
+            return (
+                Branch(location.address, "object", {}, *place, value.path) if value.path else None
+            )
         if isinstance(value, Record) and isinstance(value.instance, Unknown):
-            return Spot(spot.address, value.instance, "unknown", *place).as_value()
+            return Location(location.address, value.instance, "unknown", *place).as_value()
         if value is None or isinstance(value, bool | int | float | str | Unknown):
-            return None if value is None else spot.as_value()
-        inner = self._children(spot, above).items()
-        children = {key: self._grow(child, (*above, id(value))) for key, child in inner}
+            return None if value is None else location.as_value()
+        inner = self._children(location, above).items()
+        children = {key: self._build(child, (*above, id(value))) for key, child in inner}
         if isinstance(value, Array):
-            return Branch(spot.address, "array", children, *place)
+            return Branch(location.address, "array", children, *place)
         if isinstance(value, Dictionary):
-            return Branch(spot.address, "dictionary", children, *place)
-        record = self.walker.record(spot)
-        return Branch(spot.address, "object", children, *place, record.identity if record else "")
+            return Branch(location.address, "dictionary", children, *place)
+        record = self.walker.record(location)
+        return Branch(
+            location.address, "object", children, *place, record.identity if record else ""
+        )

@@ -23,53 +23,51 @@ if TYPE_CHECKING:
 Target: TypeAlias = tuple[str, str]
 
 
-class Alteration(NamedTuple):
+class Mutation(NamedTuple):
     """A change that start-up code makes to a value, or to something further inside it."""
 
     steps: tuple[str, ...]  # "" may be any
     place: str
 
 
-Alterations: TypeAlias = dict[Target, tuple[Alteration, ...]]
+Mutations: TypeAlias = dict[Target, tuple[Mutation, ...]]
 
 _IN_THE_TREE = ("_enter_tree", "_ready")
 _AUTOLOAD_NODE = re.compile(r"""\$?["']?/root/(\w+)["']?""")
 
 
-def further(alterations: tuple[Alteration, ...], step: str | int) -> tuple[Alteration, ...]:
+def mutations_within(mutations: tuple[Mutation, ...], step: str | int) -> tuple[Mutation, ...]:
     """Those that bear on the value one step further in."""
     return tuple(
-        Alteration(steps[1:], place)
-        for steps, place in alterations
+        Mutation(steps[1:], place)
+        for steps, place in mutations
         if not steps or steps[0] in ("", step)
     )
 
 
-class Changers:
+class Mutators:
     """What-ifs change only values, so they share the answers for the game on disk."""
 
     def __init__(self, loader: "ProjectLoader") -> None:
         self._loader = loader
         self._anywhere: dict[Target, str] = {}
-        self._own: dict[tuple[str, str], Alterations] = {}
-        self._at_start: Alterations | None = None
+        self._own: dict[tuple[str, str], Mutations] = {}
+        self._at_start: Mutations | None = None
 
     def anywhere(self, member: Member) -> str:
         """A place where another script changes the variable, or ""."""
         target = (member.owner.path, member.name)
         if target not in self._anywhere:
             self._anywhere[target] = ""  # finding out may read the variable itself
-            self._anywhere[target] = next(self._changing(target), "")
+            self._anywhere[target] = next(self._mutation_sites(target), "")
         return self._anywhere[target]
 
-    def at_start(
-        self, script: ScriptClass, member: Member, file: str = ""
-    ) -> tuple[Alteration, ...]:
+    def at_start(self, script: ScriptClass, member: Member, file: str = "") -> tuple[Mutation, ...]:
         """What start-up code does to a script's variable, or to that of the resource `file`."""
-        own = self._of_a_node(script).get((member.owner.path, member.name), ())
-        return own + self._of_the_game().get((file or member.owner.path, member.name), ())
+        own = self._by_own_script(script).get((member.owner.path, member.name), ())
+        return own + self._by_start_up().get((file or member.owner.path, member.name), ())
 
-    def _changing(self, target: Target) -> Iterator[str]:
+    def _mutation_sites(self, target: Target) -> Iterator[str]:
         mention = re.compile(rf"""[."']{re.escape(target[1])}\b""")
         for path in self._loader.folder.glob("res://**/*.gd"):
             with suppress(BalanceLabError):  # a script that cannot be read is reported elsewhere
@@ -80,14 +78,14 @@ class Changers:
                         if is_named and target in dict(self._targets(script, change, by_type=True)):
                             yield f"{path}:{change.line}"
 
-    def _of_a_node(self, script: ScriptClass) -> Alterations:
+    def _by_own_script(self, script: ScriptClass) -> Mutations:
         key = (script.path, script.name)
         if key not in self._own:
             is_node = "Node" in ancestry(script.native)
             self._own[key] = self._changed_from(script, _IN_THE_TREE if is_node else ())
         return self._own[key]
 
-    def _of_the_game(self) -> Alterations:
+    def _by_start_up(self) -> Mutations:
         """What the autoloads and the root of the main scene change."""
         if self._at_start is None:
             self._at_start = {}
@@ -98,13 +96,13 @@ class Changers:
                             self._at_start[target] = self._at_start.get(target, ()) + more
         return self._at_start
 
-    def _started_by(self, setting: str) -> Alterations:
+    def _started_by(self, setting: str) -> Mutations:
         path = self._loader.folder.locate(setting.removeprefix("*"))
         with suppress(BalanceLabError):
             if script := not path.startswith("res://addons/") and self._script_of(path):
                 changed = self._changed_from(script, ("_init", *_IN_THE_TREE))
                 # What its own `_init` does to it is in its values already.
-                later = self._of_a_node(script)
+                later = self._by_own_script(script)
                 own = {one.path for one in script.lineage}
                 return {key: at for key, at in changed.items() if key[0] not in own} | later
         return {}
@@ -119,15 +117,15 @@ class Changers:
                     found = self._loader.follow(document, entry.term)
         return found if isinstance(found, ScriptClass) else None
 
-    def _changed_from(self, script: ScriptClass, entries: tuple[str, ...]) -> Alterations:
+    def _changed_from(self, script: ScriptClass, entries: tuple[str, ...]) -> Mutations:
         by_owner: dict[ScriptClass, list[Node]] = {}
-        for function in _reached(script, entries):
+        for function in _reachable_functions(script, entries):
             by_owner.setdefault(function.owner, []).append(function.node)
-        changed: Alterations = {}
+        changed: Mutations = {}
         for owner, functions in by_owner.items():
             for change in changes_by(functions, at_once=True):
                 for target, steps in self._targets(owner, change, by_type=False):
-                    new = Alteration(steps, f"{owner.path}:{change.line}")
+                    new = Mutation(steps, f"{owner.path}:{change.line}")
                     changed[target] = (*changed.get(target, ()), new)
         return changed
 
@@ -179,7 +177,7 @@ class Changers:
         return loaded if isinstance(loaded, ScriptClass) else None
 
 
-def _reached(script: ScriptClass, entries: tuple[str, ...]) -> list[Function]:
+def _reachable_functions(script: ScriptClass, entries: tuple[str, ...]) -> list[Function]:
     """These functions and what they call by name: their own, an autoload's or a class's."""
     found = [
         one.functions[name] for one in script.lineage for name in entries if name in one.functions

@@ -17,7 +17,7 @@ from balance_lab.gamedata.address import resource_path, split, split_assignment
 from balance_lab.gamedata.bound_formula import BoundFormula, bind_formula
 from balance_lab.gamedata.folder import Folder
 from balance_lab.gamedata.loader import ProjectLoader
-from balance_lab.gamedata.locations import Spot
+from balance_lab.gamedata.locations import Location
 from balance_lab.gamedata.lookup import Lookup
 from balance_lab.gamedata.sharing import describe, find_users
 from balance_lab.gamedata.value import Branch, Scalar, Tree, Value, leaves
@@ -48,13 +48,13 @@ class Project:
     def text(self, path: str) -> str:
         return self.lookup.loader.source(resource_path(path)).text
 
-    def spot(self, address: str) -> Spot:
+    def location(self, address: str) -> Location:
         with _within_the_stack(address):
-            return self.lookup.spot(address)
+            return self.lookup.location(address)
 
     def tree(self, address: str) -> Tree:
         with _within_the_stack(address):
-            return self.lookup.tree(self.lookup.spot(address))
+            return self.lookup.tree(self.lookup.location(address))
 
     def read(self, address: str) -> Value:
         found = self.tree(address)
@@ -75,10 +75,7 @@ class Project:
             raise BalanceLabError(message, file=found.file, line=found.line)
         return found.value
 
-    def formula(self, address: str) -> BoundFormula:
-        return self.bind_formula(address)
-
-    def bind_formula(
+    def formula(
         self, at: str, shape: str | None = None, args: Mapping[str, str] | None = None
     ) -> BoundFormula:
         with _within_the_stack(at):
@@ -98,9 +95,9 @@ class Project:
     def parse_assignment(self, assignment: str) -> tuple[str, Scalar]:
         """`ADDRESS=VALUE` as the address that is printed, and a value of the type held there."""
         address, text = split_assignment(assignment)
-        spot = self.spot(self.from_here(address))
-        new = value_checks.fit(spot, value_checks.parse(spot, text))
-        return spot.address, str(new) if isinstance(new, str) else new
+        location = self.location(self.from_here(address))
+        new = value_checks.convert(location, value_checks.parse(location, text))
+        return location.address, str(new) if isinstance(new, str) else new
 
     def edited(self, values: Mapping[str, Scalar]) -> "Project":
         """The project with these values. No file changes until `write`."""
@@ -138,14 +135,14 @@ class Project:
     def edits(self) -> Sequence[Edit]:
         edits = []
         for address, new in self._changed.items():
-            before, after = self._original.spot(address), self.lookup.spot(address)
+            before, after = self._original.location(address), self.lookup.location(address)
             if not value_checks.same(before.value, new):
                 old, notes = before.as_value().value, tuple(self._notes(before, after))
                 plain = str(new) if isinstance(new, str) else new
                 edits.append(Edit(after.address, old, plain, after.file, after.line, notes))
         return edits
 
-    def _notes(self, before: Spot, after: Spot) -> Iterator[str]:
+    def _notes(self, before: Location, after: Location) -> Iterator[str]:
         if before.origin == "script_default":
             yield "The file left this to its default, and now sets it."
         elif before.origin == "inherited" and before.file != after.file:
@@ -164,13 +161,13 @@ class Project:
         if (unknown := after.as_value()).value is None:
             yield f"It is written, but what the game makes of it is unknown: {unknown.reason}"
 
-    def _set_with(self, spot: Spot) -> list[str]:
+    def _set_with(self, location: Location) -> list[str]:
         """The other values of the same object that a property's setter has changed."""
-        found = re.fullmatch(r"(.*[.:])(\w+)", spot.address)
-        if not found or not spot.home:
+        found = re.fullmatch(r"(.*[.:])(\w+)", location.address)
+        if not found or not location.home:
             return []
         owner, name = found[1].removesuffix("."), found[2]
-        instance = self.lookup.walker.instance(self.lookup.spot(owner))
+        instance = self.lookup.walker.instance(self.lookup.location(owner))
         member = (
             isinstance(instance, Instance) and instance.script and instance.script.members.get(name)
         )
@@ -179,7 +176,7 @@ class Project:
         before, after = (
             {
                 one.address: one.value
-                for one in leaves(side.tree(side.spot(owner), references=False))
+                for one in leaves(side.tree(side.location(owner), references=False))
             }
             for side in (self._original, self.lookup)
         )

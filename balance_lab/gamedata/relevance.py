@@ -12,7 +12,7 @@ _PLAY = """
     reward score shield spawn stacks stamina strength threshold tier upgrade wave waves weight xp
     block enemy enemies
 """
-_LOOKS = """
+_COSMETIC = """
     align alignment alpha anchor anim animation animations arc atlas audio blink blur border
     camera color colors colour column columns coordinates cursor db debug easing editor fade flash
     flip font fps gizmo glow hover hue icon label layer layers layout margin mask modulate music
@@ -20,9 +20,9 @@ _LOOKS = """
     position px rect resolution rotation screen scroll sfx shader shadow shake sort sound spacing
     sprite texture theme tint tooltip transition tween uv version viewport volume window zoom
 """
-PLAY_WORDS, LOOKS_WORDS = frozenset(_PLAY.split()), frozenset(_LOOKS.split())
-_ONLY_LOOKS = frozenset({"anim", "animation", "color", "font", "icon", "sfx", "sound", "tween"})
-_LOOKS_FOLDERS = frozenset(
+PLAY_WORDS, COSMETIC_WORDS = frozenset(_PLAY.split()), frozenset(_COSMETIC.split())
+_ONLY_COSMETIC = frozenset({"anim", "animation", "color", "font", "icon", "sfx", "sound", "tween"})
+_COSMETIC_FOLDERS = frozenset(
     {"ui", "gui", "hud", "menu", "menus", "fx", "vfx", "test", "tests", "addons"}
 )
 
@@ -38,15 +38,15 @@ def is_noise(name: str) -> bool:
         return True  # nearly always a pause for effect
     words = _words(name)
     plays = words & (PLAY_WORDS - {"level", "spawn", "enemy"})
-    return bool(words & _ONLY_LOOKS or (words & LOOKS_WORDS and not plays))
+    return bool(words & _ONLY_COSMETIC or (words & COSMETIC_WORDS and not plays))
 
 
 def is_play(name: str) -> bool:
     return bool(_words(name) & PLAY_WORDS)
 
 
-def promise(address: str) -> int:
+def relevance_score(address: str) -> int:
     """Higher for what is likelier to matter to balance."""
     file, _, path = address.partition("::")
-    in_looks = bool(_words(file) & (_LOOKS_FOLDERS | LOOKS_WORDS))
-    return 2 * bool(_words(path) & PLAY_WORDS) + bool(_words(file) & PLAY_WORDS) - 2 * in_looks
+    is_cosmetic = bool(_words(file) & (_COSMETIC_FOLDERS | COSMETIC_WORDS))
+    return 2 * bool(_words(path) & PLAY_WORDS) + bool(_words(file) & PLAY_WORDS) - 2 * is_cosmetic

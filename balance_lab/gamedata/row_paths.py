@@ -15,7 +15,7 @@ from balance_lab.gamedata.value import Branch, Tree
 CHILDREN = "children"
 
 
-def reach(project: Project, tree: Tree, steps: Sequence[Step]) -> Tree:
+def follow_path(project: Project, tree: Tree, steps: Sequence[Step]) -> Tree:
     """Raises KeyError where the path leads nowhere."""
     for step in steps:
         if not isinstance(tree, Branch) or not isinstance(step, str | int):

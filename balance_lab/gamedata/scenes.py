@@ -13,7 +13,7 @@ IMPORTED = ""  # the class of a node from a 3D model, which only the engine can 
 
 
 @dataclass(frozen=True)
-class Node:
+class SceneNode:
     native: str
     layers: tuple[Layer, ...]
     unread: str = ""  # why its properties cannot be known
@@ -25,11 +25,11 @@ def node_path(section: Section) -> str:
     return posixpath.normpath(posixpath.join(section.text("parent"), section.text("name")))
 
 
-def lay_out(
-    document: Document, instanced: Callable[[Term], dict[str, Node] | str]
-) -> dict[str, Node]:
+def scene_nodes(
+    document: Document, instanced: Callable[[Term], dict[str, SceneNode] | str]
+) -> dict[str, SceneNode]:
     """Nodes by path, the root as ".". `instanced` gives another scene's, or why it cannot."""
-    nodes: dict[str, Node] = {}
+    nodes: dict[str, SceneNode] = {}
     source = document.source
     for section in document.sections:
         if section.tag != "node":
@@ -40,33 +40,35 @@ def lay_out(
             raise source.error(f"Godot cannot make this scene: {rule}", section.start)
         makes_node = section.fields.keys() & {"type", "instance", "instance_placeholder"}
         needed = posixpath.dirname(path) or "." if makes_node else path
-        if nodes and not _reach(nodes, needed, layer):
+        if nodes and not _ensure_node(nodes, needed, layer):
             continue  # it or its parent has gone
         if not makes_node:
             if not nodes:
                 raise source.error("the root node has no type", section.start)
             known = nodes[path]
-            nodes[path] = Node(known.native, (*known.layers, layer), known.unread)
+            nodes[path] = SceneNode(known.native, (*known.layers, layer), known.unread)
         elif path in nodes:
-            nodes[path] = Node("Node", (layer,), "two nodes have this path")
+            nodes[path] = SceneNode("Node", (layer,), "two nodes have this path")
         elif "instance" in section.fields:
             inner = instanced(section.fields["instance"])
             if isinstance(inner, str):
-                inner = {".": Node("Node", (), inner)}
+                inner = {".": SceneNode("Node", (), inner)}
             if len(nodes) + len(inner) > MAX_NODES:
                 raise source.error(f"the scene has more than {MAX_NODES:,} nodes", section.start)
             prefix = "" if path == "." else f"{path}/"
             root = inner["."]
-            nodes[path] = Node(root.native, (*root.layers, layer), root.unread)
+            nodes[path] = SceneNode(root.native, (*root.layers, layer), root.unread)
             nodes |= {prefix + name: node for name, node in inner.items() if name != "."}
         elif "instance_placeholder" in section.fields:
-            nodes[path] = Node("Node", (layer,), "it is a placeholder, which the game loads later")
+            nodes[path] = SceneNode(
+                "Node", (layer,), "it is a placeholder, which the game loads later"
+            )
         else:
-            nodes[path] = Node(section.text("type"), (layer,))
+            nodes[path] = SceneNode(section.text("type"), (layer,))
     return nodes
 
 
-def _reach(nodes: dict[str, Node], path: str, layer: Layer) -> bool:
+def _ensure_node(nodes: dict[str, SceneNode], path: str, layer: Layer) -> bool:
     """Whether a node exists. Inside a 3D model, the scene's word is taken for it."""
     missing = []
     while path not in nodes:
@@ -77,5 +79,5 @@ def _reach(nodes: dict[str, Node], path: str, layer: Layer) -> bool:
     if missing and nodes[path].native != IMPORTED:
         return False
     blank = Layer(layer.document, Section("node", layer.section.start, layer.section.end))
-    nodes |= dict.fromkeys(reversed(missing), Node(IMPORTED, (blank,)))
+    nodes |= dict.fromkeys(reversed(missing), SceneNode(IMPORTED, (blank,)))
     return True

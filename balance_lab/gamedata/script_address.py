@@ -27,7 +27,7 @@ _NAME = re.compile(r"[^.\[/#@]*")
 
 
 @dataclass(frozen=True)
-class Found:
+class ScriptValue:
     path: str
     value: Any
     place: Place
@@ -56,7 +56,7 @@ class Code:
         return self.site.node if self.site else self.function.node
 
 
-def script_roots(script: ScriptClass, prefix: str = "") -> dict[str, Found]:
+def script_roots(script: ScriptClass, prefix: str = "") -> dict[str, ScriptValue]:
     """The script's own constants, enums and variables, and those of its inner classes."""
     instance = _new_object(script) if script.variables else None
     found = [_constant(script, prefix, name) for name in (*script.constants, *script.enums)]
@@ -73,7 +73,7 @@ def _new_object(script: ScriptClass) -> Instance:
     return instantiate(script)
 
 
-def find_in_script(script: ScriptClass, path: str) -> tuple[Found, str]:
+def find_in_script(script: ScriptClass, path: str) -> tuple[ScriptValue, str]:
     """What the path begins with, and the steps into its value that are left."""
     holder, prefix, name, rest = _enter(script, path)
     if _function(holder, name, rest):
@@ -93,7 +93,9 @@ def find_in_script(script: ScriptClass, path: str) -> tuple[Found, str]:
         return found, rest
     number = _nth(found.place.node, rest, found.path, found.place.script)
     place = Place(found.place.script, number)
-    return Found(f"{found.path}#{int(rest[1:])}", number.value, place, type_of(number.value)), ""
+    return ScriptValue(
+        f"{found.path}#{int(rest[1:])}", number.value, place, type_of(number.value)
+    ), ""
 
 
 def find_code(script: ScriptClass, path: str) -> tuple[Code, str]:
@@ -113,17 +115,17 @@ def find_code(script: ScriptClass, path: str) -> tuple[Code, str]:
     return replace(code, site=site), rest
 
 
-def numbers_in(code: Code) -> dict[int, Found]:
+def numbers_in(code: Code) -> dict[int, ScriptValue]:
     """Its numbers by offset, each under the address of the outermost expression that holds it."""
     sites = [code.site] if code.site else sites_of(code.function)
-    found: dict[int, Found] = {}
+    found: dict[int, ScriptValue] = {}
     for holder in (*(replace(code, site=site) for site in sites), code):
         for ordinal, number in enumerate(holder.node.numbers(), 1):
             if number.start not in found:
                 is_whole = holder.node is number and holder.site and holder.site.stored_as == FLOAT
                 value = float(number.value) if is_whole else number.value
                 path, place = f"{holder.path}#{ordinal}", Place(code.function.owner, number)
-                found[number.start] = Found(path, value, place, type_of(value))
+                found[number.start] = ScriptValue(path, value, place, type_of(value))
     return found
 
 
@@ -177,20 +179,20 @@ def _no_such(script: ScriptClass, name: str) -> BalanceLabError:
     return BalanceLabError(message, file=script.path, hint=suggest(name, names))
 
 
-def _constant(script: ScriptClass, prefix: str, name: str) -> Found:
+def _constant(script: ScriptClass, prefix: str, name: str) -> ScriptValue:
     holder = script.holder_of(name)
     assert holder
     value = holder.constant(name)
     if name not in holder.constants:
         node = holder.enums.get(name) or holder.classes[name].node
-        return Found(prefix + name, value, Place(holder, node))
+        return ScriptValue(prefix + name, value, Place(holder, node))
     member = holder.constants[name]
     declared = Scope(holder).declared(member.node)
     refusal = "" if member.initializer.present else "it follows from its position in the enum"
-    return Found(prefix + name, value, member.place, declared, None, declared.labels, refusal)
+    return ScriptValue(prefix + name, value, member.place, declared, None, declared.labels, refusal)
 
 
-def _variable(instance: Instance, prefix: str, member: Member) -> Found:
+def _variable(instance: Instance, prefix: str, member: Member) -> ScriptValue:
     """Its value in a new object, or for an `@onready` variable that of its initializer."""
     if "onready" in member.annotations:
         value, place = initial_value(member), member.place
@@ -200,22 +202,24 @@ def _variable(instance: Instance, prefix: str, member: Member) -> Found:
     refusal = "" if place.node is not member.node else "the script gives it no value to change"
     path = prefix + member.name
     variable = (instance.script or member.owner, member)
-    return Found(path, value, place, member.type, member.limits, member.labels, refusal, variable)
+    return ScriptValue(
+        path, value, place, member.type, member.limits, member.labels, refusal, variable
+    )
 
 
-def _expression(code: Code) -> Found:
+def _expression(code: Code) -> ScriptValue:
     place = Place(code.function.owner, code.node)
     hint = f"address one of its numbers, as in {code.path}#1"
     if code.site is None:
         reason = f"it is a function: call it as a formula, or {hint}"
-        return Found(code.path, Unknown(reason), place, refusal=reason)
+        return ScriptValue(code.path, Unknown(reason), place, refusal=reason)
     formula = Formula(code.script, code.function, code.site, {})
     if formula.inputs:
         read = ", ".join(one.text for one in formula.inputs.values())
         reason = f"it is computed from {read}" + (f": {hint}" if code.node.numbers() else "")
-        return Found(code.path, Unknown(reason), place, refusal=reason)
+        return ScriptValue(code.path, Unknown(reason), place, refusal=reason)
     declared = code.site.stored_as
-    return Found(code.path, constant_value(formula), place, declared, None, declared.labels)
+    return ScriptValue(code.path, constant_value(formula), place, declared, None, declared.labels)
 
 
 def _nth(node: Node, mark: str, path: str, script: ScriptClass) -> Node:
@@ -249,14 +253,14 @@ def _find_site(code: Code, path: str) -> tuple[Site, str]:
     sites, names = sites_of(code.function), _sites_by_name(code.function)
     path = re.sub(r'\["([\w.+-]+)"\]/', r"[\1]/", path)
     heads = (path[: end.start()] for end in re.finditer(r"[#.\[@]|\Z", path))
-    fitting = [head for head in heads if head in names]
+    matching = [head for head in heads if head in names]
     file, line = code.function.owner.path, code.function.node.line
-    if not fitting:
+    if not matching:
         wanted = path.partition("#")[0]
         hint = suggest(wanted, [site.path for site in sites if not site.nested])
         message = f"{code.prefix} has no expression '{wanted}'"
         raise BalanceLabError(message, file=file, line=line, hint=hint)
-    name = max(fitting, key=len)
+    name = max(matching, key=len)
     if len(names[name]) > 1:
         choices = (f"{code.prefix}/{one.path} (line {one.node.line})" for one in names[name][:12])
         message = f"'{name}' names {len(names[name])} expressions in {code.prefix}"

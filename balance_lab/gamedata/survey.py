@@ -11,7 +11,7 @@ from balance_lab.formulas.interpreter.script import Enum, ScriptClass
 from balance_lab.formulas.runtime.values import Unknown
 from balance_lab.gamedata.folder import TABLE_SUFFIXES, suffix
 from balance_lab.gamedata.loader import NOT_READ
-from balance_lab.gamedata.locations import Spot
+from balance_lab.gamedata.locations import Location
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.records import Record
 from balance_lab.gamedata.relevance import is_noise
@@ -99,20 +99,20 @@ class _Surveyor:
         if kind == ".gd":
             self._script(self.lookup.loader.script(path))
         elif kind in TABLE_SUFFIXES:
-            self._data(self._tree(self.lookup.spot(path)))
+            self._data(self._tree(self.lookup.location(path)))
         elif kind in (".tres", ".tscn"):
             for problem in file_problems(self.project, path):
                 self.report(problem, path)
             if kind == ".tres":
-                self._object(self.lookup.spot(path))
+                self._object(self.lookup.location(path))
             else:
                 self._scene(path)
             for name, section in self.lookup.loader.document(path).internals.items():
                 if section.text("type") == "GDScript" and section.properties:
                     self._script(self.lookup.loader.script(f"{path}::{name}"))
 
-    def _tree(self, spot: Spot) -> Tree:
-        return _without_noise(self.lookup.tree(spot, references=False))
+    def _tree(self, location: Location) -> Tree:
+        return _without_noise(self.lookup.tree(location, references=False))
 
     def _scene(self, path: str) -> None:
         nodes = self.lookup.loader.scene(path)
@@ -128,17 +128,19 @@ class _Surveyor:
             ):
                 self._object(self.lookup.node(path, node_path(section)))
 
-    def _object(self, spot: Spot) -> None:
-        record = self.lookup.walker.record(spot)
+    def _object(self, location: Location) -> None:
+        record = self.lookup.walker.record(location)
         assert record is not None
         if isinstance(record.instance, Unknown):
-            problem = BalanceLabError(record.instance.reason, file=spot.file, line=spot.line)
+            problem = BalanceLabError(
+                record.instance.reason, file=location.file, line=location.line
+            )
             if not any(reason in problem.message for reason in NOT_READ.values()):
-                self.report(problem, spot.file)
+                self.report(problem, location.file)
             return
         self._report_ignored(record)
         script = record.instance.script
-        row = self._tree(spot)
+        row = self._tree(location)
         if not isinstance(row, Branch):
             return
         if record.node_path:
@@ -155,7 +157,7 @@ class _Surveyor:
                 return
         elif not script and record.native != "Curve":
             return
-        # A list of like things, such as a level's waves, reads better as a table of its own.
+        # A list of similar rows, such as a level's waves, reads better as a table of its own.
         lists = {name: one for name, one in row.children.items() if _is_long_table(one)}
         row = replace(row, children={k: one for k, one in row.children.items() if k not in lists})
         for inner in lists.values():
@@ -175,14 +177,22 @@ class _Surveyor:
                 self.report(problem, document.source.path)
 
     def _script(self, script: ScriptClass) -> None:
-        for name, spot in self.lookup.walker.children(self.lookup.spot(f"{script.path}::")).items():
+        for name, location in self.lookup.walker.children(
+            self.lookup.location(f"{script.path}::")
+        ).items():
             member = script.members.get(str(name))
-            if spot.origin != "file" or is_noise(str(name)) or spot.type.name in _NOT_NUMBERS:
+            if (
+                location.origin != "file"
+                or is_noise(str(name))
+                or location.type.name in _NOT_NUMBERS
+            ):
                 continue
-            is_enum = isinstance(spot.value, Enum) or (spot.refusal and not member)
-            if is_enum or (isinstance(spot.value, Unknown) and spot.type.name not in _NUMBERS):
+            is_enum = isinstance(location.value, Enum) or (location.refusal and not member)
+            if is_enum or (
+                isinstance(location.value, Unknown) and location.type.name not in _NUMBERS
+            ):
                 continue
-            tree = self._tree(spot)
+            tree = self._tree(location)
             if isinstance(tree, Branch) and tree.kind == "object":
                 continue  # a resource has its own row, and a lone vector is a place or a size
             # A variable that starts at nothing, or that only the running game knows, is state.
@@ -192,7 +202,7 @@ class _Surveyor:
             ):
                 continue
             if member and member.exported:
-                self.found.defaults.add(spot.address)
+                self.found.defaults.add(location.address)
             self._data(tree)
         for formula in candidate_formulas(script):
             if any(map(is_noise, formula.address.rpartition("::")[2].split("/"))):

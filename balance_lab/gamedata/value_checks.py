@@ -1,4 +1,4 @@
-"""Whether a new value suits a spot, and what typed text means there."""
+"""Whether a new value suits a location, and what typed text means there."""
 
 import math
 import re
@@ -9,7 +9,7 @@ from balance_lab.formats.numbers import DECIMAL, INT_MAX
 from balance_lab.formulas.runtime.machine import f32
 from balance_lab.formulas.runtime.values import NodePath, StringName, Unknown
 from balance_lab.gamedata.folder import suffix
-from balance_lab.gamedata.locations import Spot
+from balance_lab.gamedata.locations import Location
 from balance_lab.gamedata.records import Asset
 from balance_lab.gamedata.value import Scalar
 
@@ -20,35 +20,37 @@ _TYPES: dict[str, type] = {
 _INT = re.compile(r"[-+]?[0-9]{1,30}")
 
 
-def refuse(spot: Spot, why: str, hint: str = "") -> BalanceLabError:
-    message = f"cannot set {spot.address}: {why}"
-    return BalanceLabError(message, file=spot.file, line=spot.line, hint=hint)
+def refuse(location: Location, why: str, hint: str = "") -> BalanceLabError:
+    message = f"cannot set {location.address}: {why}"
+    return BalanceLabError(message, file=location.file, line=location.line, hint=hint)
 
 
-def wanted_type(spot: Spot) -> type:
-    value: Any = spot.value
+def wanted_type(location: Location) -> type:
+    value: Any = location.value
     if isinstance(value, Unknown) and not isinstance(value, Asset):
-        if spot.refusal:
-            raise refuse(spot, spot.refusal)
-        if spot.type.name in _TYPES:
-            return _TYPES[spot.type.name]
-        if spot.term is None or spot.term.kind != "scalar" or spot.term.value is None:
-            raise refuse(spot, f"its type is unknown, as {value.reason}")
-        value = spot.term.value
+        if location.refusal:
+            raise refuse(location, location.refusal)
+        if location.type.name in _TYPES:
+            return _TYPES[location.type.name]
+        if location.term is None or location.term.kind != "scalar" or location.term.value is None:
+            raise refuse(location, f"its type is unknown, as {value.reason}")
+        value = location.term.value
     if not isinstance(value, bool | int | float | str):
         what = "null" if value is None else "not a single value"
-        raise refuse(spot, f"it is {what}", f"To see what is there: inspect '{spot.address}'")
+        raise refuse(
+            location, f"it is {what}", f"To see what is there: inspect '{location.address}'"
+        )
     return type(value)
 
 
-def parse(spot: Spot, text: str) -> Scalar:
-    """What a user means by typing `text` for this spot."""
-    wanted = wanted_type(spot)
-    if issubclass(wanted, str) and not (_is_cell(spot) and spot.value == ""):
+def parse(location: Location, text: str) -> Scalar:
+    """What a user means by typing `text` for this location."""
+    wanted = wanted_type(location)
+    if issubclass(wanted, str) and not (_is_cell(location) and location.value == ""):
         is_quoted = len(text) > 1 and text[0] == text[-1] == '"'
         return text[1:-1] if is_quoted else text
     text = text.strip().replace("\u2212", "-")
-    labels = {name.lower(): number for name, number in spot.labels.items()}
+    labels = {name.lower(): number for name, number in location.labels.items()}
     if text.lower() in labels:
         return labels[text.lower()]
     if _INT.fullmatch(text):
@@ -58,52 +60,54 @@ def parse(spot: Spot, text: str) -> Scalar:
     return {"true": True, "false": False}.get(text.lower(), text)
 
 
-def fit(spot: Spot, new: Any) -> Scalar:
-    """The new value with the spot's own type."""
-    wanted = wanted_type(spot)
+def convert(location: Location, new: Any) -> Scalar:
+    """The new value with the location's own type."""
+    wanted = wanted_type(location)
     if hasattr(new, "item"):
         new = new.item()  # a numpy number
     if not isinstance(new, bool | int | float | str):
-        raise refuse(spot, f"{new!r} is not a number, a boolean or text")
+        raise refuse(location, f"{new!r} is not a number, a boolean or text")
     is_number = isinstance(new, int | float) and not isinstance(new, bool)
-    if isinstance(new, str) and wanted is int and new in spot.labels:
-        return spot.labels[new]
-    if _is_cell(spot) and spot.value == "":
+    if isinstance(new, str) and wanted is int and new in location.labels:
+        return location.labels[new]
+    if _is_cell(location) and location.value == "":
         wanted = type(new)  # an empty cell has no type to keep
     if issubclass(wanted, str):
         if not isinstance(new, str):
-            raise refuse(spot, f"it takes text, not {new!r}")
+            raise refuse(location, f"it takes text, not {new!r}")
         if re.search("[\0\ud800-\udfff]", new):
-            raise refuse(spot, "Godot's text cannot hold that character")
+            raise refuse(location, "Godot's text cannot hold that character")
         return wanted(new)
     if wanted is bool:
         if not isinstance(new, bool):
-            raise refuse(spot, f"it takes true or false, not {new!r}")
+            raise refuse(location, f"it takes true or false, not {new!r}")
         return new
     if isinstance(new, str) or not is_number:
-        hint = suggest(str(new), spot.labels) if spot.labels else ""
+        hint = suggest(str(new), location.labels) if location.labels else ""
         if isinstance(new, str) and DECIMAL.fullmatch(new.replace(",", ".")) and "," in new:
             hint = "Write it with a decimal point and no thousands separator."
-        raise refuse(spot, f"it takes a number, not {new!r}", hint)
-    if not abs(new) <= (INT_MAX if wanted is int else 1e308) and not same(spot.value, new):
-        raise refuse(spot, f"{new} is not a number that it can hold")
+        raise refuse(location, f"it takes a number, not {new!r}", hint)
+    if not abs(new) <= (INT_MAX if wanted is int else 1e308) and not same(location.value, new):
+        raise refuse(location, f"{new} is not a number that it can hold")
     if wanted is int and new != int(new):
-        if _is_cell(spot) and spot.term and "float" in spot.term.types:
+        if _is_cell(location) and location.term and "float" in location.term.types:
             return new
         hint = f"Use {math.floor(new)} or {math.ceil(new)}, or make it a float in the game."
-        raise refuse(spot, f"it takes a whole number, not {new}", hint)
+        raise refuse(location, f"it takes a whole number, not {new}", hint)
     return int(new) if wanted is int else float(new)
 
 
-def check_limits(spot: Spot, new: Scalar) -> None:
-    if isinstance(new, str) and spot.limits and new not in (spot.limits.choices or [new]):
-        raise refuse(spot, f"{new!r} is not one of its choices", suggest(new, spot.limits.choices))
+def check_limits(location: Location, new: Scalar) -> None:
+    if isinstance(new, str) and location.limits and new not in (location.limits.choices or [new]):
+        raise refuse(
+            location, f"{new!r} is not one of its choices", suggest(new, location.limits.choices)
+        )
     if isinstance(new, bool | str):
         return
-    if spot.labels and new not in spot.labels.values():
-        choices = ", ".join(f"{name} ({number})" for name, number in spot.labels.items())
-        raise refuse(spot, f"{new} is not a member of its enum", f"Its members: {choices}.")
-    low, high = (spot.limits.low, spot.limits.high) if spot.limits else (None, None)
+    if location.labels and new not in location.labels.values():
+        choices = ", ".join(f"{name} ({number})" for name, number in location.labels.items())
+        raise refuse(location, f"{new} is not a member of its enum", f"Its members: {choices}.")
+    low, high = (location.limits.low, location.limits.high) if location.limits else (None, None)
     if (low is not None and new < low) or (high is not None and new > high):
         ends = [
             f"{word} {end:g}"
@@ -111,7 +115,7 @@ def check_limits(spot: Spot, new: Scalar) -> None:
             if end is not None
         ]
         raise refuse(
-            spot,
+            location,
             f"{new} is outside its range: it must be {' and '.join(ends)}",
             "Choose a value inside the range, or widen the @export_range if a script declares it.",
         )
@@ -127,5 +131,5 @@ def same(held: Any, asked: Any) -> bool:
     return isinstance(held, bool) == isinstance(asked, bool) and bool(held == asked)
 
 
-def _is_cell(spot: Spot) -> bool:
-    return suffix(spot.file) in (".csv", ".tsv")
+def _is_cell(location: Location) -> bool:
+    return suffix(location.file) in (".csv", ".tsv")

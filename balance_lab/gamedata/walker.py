@@ -1,4 +1,4 @@
-"""Steps from one spot to the next: into containers, properties and references."""
+"""Steps from one location to the next: into containers, properties and references."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -28,8 +28,8 @@ from balance_lab.gamedata.building import CURVE_DATA
 from balance_lab.gamedata.engine_classes import ancestry, built_ins
 from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, composed, suffix
 from balance_lab.gamedata.loader import ProjectLoader
-from balance_lab.gamedata.locations import Slot, Spot, inner_terms
-from balance_lab.gamedata.mutators import further
+from balance_lab.gamedata.locations import Location, Slot, inner_terms
+from balance_lab.gamedata.mutators import mutations_within
 from balance_lab.gamedata.records import Asset, Record
 from balance_lab.gamedata.term_values import evaluate, spell_scalar
 
@@ -48,12 +48,16 @@ class Walker:
     def __init__(self, loader: ProjectLoader) -> None:
         self.loader = loader
 
-    def record(self, spot: Spot) -> Record | None:
-        return spot.value if isinstance(spot.value, Record) else self.loader.record(spot.value)
+    def record(self, location: Location) -> Record | None:
+        return (
+            location.value
+            if isinstance(location.value, Record)
+            else self.loader.record(location.value)
+        )
 
-    def instance(self, spot: Spot) -> Any:
-        record = self.record(spot)
-        return record.instance if record else spot.value
+    def instance(self, location: Location) -> Any:
+        record = self.record(location)
+        return record.instance if record else location.value
 
     def position(self, place: Place) -> tuple[str, int]:
         """The file and line of a place, which for an embedded script are those of its scene."""
@@ -62,63 +66,67 @@ class Walker:
         source, term = self.loader.embedded(place.file)
         return source.path, source.line(term.start) + place.line - 1
 
-    def children(self, spot: Spot) -> dict[str | int, Spot]:
+    def children(self, location: Location) -> dict[str | int, Location]:
         """What a listing shows. An object has further properties that `step` reaches by name."""
-        if spot.children is None:
-            value = spot.value
+        if location.children is None:
+            value = location.value
             if isinstance(value, Array | Dictionary | Struct):
-                spot.children = self._items(spot)
+                location.children = self._items(location)
             else:
-                owner = self._enter(spot)
-                names = self._listed(spot)
-                spot.children = {name: self._property(spot, owner, name) for name in names}
-        return spot.children
+                owner = self._enter(location)
+                names = self._listed(location)
+                location.children = {name: self._property(location, owner, name) for name in names}
+        return location.children
 
-    def walk(self, spot: Spot, steps: tuple[Step, ...]) -> Spot:
+    def walk(self, location: Location, steps: tuple[Step, ...]) -> Location:
         index = 0
         while index < len(steps):
             # A key with dots in it may come unquoted, as several steps.
             end, name = index + 1, steps[index]
-            found = self._step(spot, name)
+            found = self._step(location, name)
             while found is None and end < len(steps) and isinstance(steps[end], str):
                 end, name = end + 1, f"{name}.{steps[end]}"
-                found = self._step(spot, name)
+                found = self._step(location, name)
             if found is None:
-                raise self._missing(spot, steps[index])
-            spot, index = found, end
-        return spot
+                raise self._missing(location, steps[index])
+            location, index = found, end
+        return location
 
-    def _step(self, spot: Spot, step: Step) -> Spot | None:
-        instance = self.instance(spot)
+    def _step(self, location: Location, step: Step) -> Location | None:
+        instance = self.instance(location)
         if isinstance(instance, Unknown) and not isinstance(instance, Asset):
-            address = join(spot.address, step)
-            return Spot(address, instance, "unknown", spot.file, spot.line, refusal=instance.reason)
+            address = join(location.address, step)
+            return Location(
+                address, instance, "unknown", location.file, location.line, refusal=instance.reason
+            )
         if isinstance(step, Sample):
-            if not isinstance(spot.value, Curve):
+            if not isinstance(location.value, Curve):
                 return None
-            home = self._enter(spot)
-            refusal = f"a Curve's sample follows from its points: see {join(spot.address, '_data')}"
-            address, value = join(spot.address, step), spot.value.sample(step.offset)
-            return Spot(address, value, home.origin, home.file, home.line, refusal=refusal)
-        children = self.children(spot)
+            home = self._enter(location)
+            refusal = (
+                f"a Curve's sample follows from its points: see {join(location.address, '_data')}"
+            )
+            address, value = join(location.address, step), location.value.sample(step.offset)
+            return Location(address, value, home.origin, home.file, home.line, refusal=refusal)
+        children = self.children(location)
         if step in children:
             return children[step]
-        if isinstance(spot.value, Dictionary | Array):
+        if isinstance(location.value, Dictionary | Array):
             is_digits = isinstance(step, str) and step.isascii() and step.isdigit()
             return children.get(int(step) if is_digits else composed(str(step)))
-        if step not in self._names(spot):
+        if step not in self._names(location):
             return None
-        return self._property(spot, self._enter(spot), str(step))
+        return self._property(location, self._enter(location), str(step))
 
-    def _missing(self, spot: Spot, step: Step) -> BalanceLabError:
-        value, instance, record = spot.value, self.instance(spot), self.record(spot)
+    def _missing(self, location: Location, step: Step) -> BalanceLabError:
+        value, instance, record = location.value, self.instance(location), self.record(location)
         name = join("", step).lstrip(".")
-        message = f"{spot.address.removesuffix('::')} has no {name}"
-        known = [str(key) for key in self.children(spot)]
-        hint = suggest(str(step), known or self._names(spot))
+        message = f"{location.address.removesuffix('::')} has no {name}"
+        known = [str(key) for key in self.children(location)]
+        hint = suggest(str(step), known or self._names(location))
         if isinstance(value, Array):
             hint = f"It has {len(value)} items, counted from [0]."
-            if spot.source and suffix(spot.source.path) in (".csv", ".tsv"):
+            if location.source and suffix(location.source.path) in (".csv", ".tsv"):
                 hint += " Its rows go by number, as their first cells are not all different."
         elif isinstance(step, Sample):
             hint = "Only a Curve can be sampled."
@@ -132,18 +140,18 @@ class Walker:
             hint = f"The file sets it, but {cause}. {hint}"
         elif isinstance(instance, Instance) and instance.script and not hint.startswith("Did"):
             hint += f" A constant goes by its script: {instance.script.path}::NAME."
-        return BalanceLabError(message, file=spot.file, line=spot.line, hint=hint.strip())
+        return BalanceLabError(message, file=location.file, line=location.line, hint=hint.strip())
 
-    def _names(self, spot: Spot) -> list[str]:
-        instance = self.instance(spot)
+    def _names(self, location: Location) -> list[str]:
+        instance = self.instance(location)
         if not isinstance(instance, Instance):
             return []
         members = list(instance.script.members) if instance.script else []
-        record = self.record(spot)
+        record = self.record(location)
         return [*members, *record.assignments, *built_ins(record.native)] if record else members
 
-    def _listed(self, spot: Spot) -> Iterable[str]:
-        instance, record = self.instance(spot), self.record(spot)
+    def _listed(self, location: Location) -> Iterable[str]:
+        instance, record = self.instance(location), self.record(location)
         if not isinstance(instance, Instance):
             return ()
         members = instance.script.members if instance.script else {}
@@ -160,82 +168,102 @@ class Walker:
         )
         return dict.fromkeys([*exported, *plain])
 
-    def _enter(self, spot: Spot) -> Spot:
-        """The spot of an object's own section, and no longer that of the reference to it."""
-        record = self.record(spot)
+    def _enter(self, location: Location) -> Location:
+        """The location of an object's own section, and no longer that of the reference to it."""
+        record = self.record(location)
         if record is None:
-            return spot
+            return location
         document, section = record.layers[-1]
-        inside = replace(spot, file=document.source.path, line=document.source.line(section.start))
+        inside = replace(
+            location, file=document.source.path, line=document.source.line(section.start)
+        )
         if record.identity:
-            inside.resources = (*spot.resources, record.identity)
-        if record.is_file or (record.identity and (document is spot.home or not spot.borrowed)):
+            inside.resources = (*location.resources, record.identity)
+        if record.is_file or (
+            record.identity and (document is location.home or not location.borrowed)
+        ):
             inside.home, inside.borrowed, inside.refusal = document, None, ""
         inside.origin = "file" if document is inside.home else "inherited"
         return inside
 
-    def _property(self, parent: Spot, owner: Spot, name: str) -> Spot:
+    def _property(self, parent: Location, owner: Location, name: str) -> Location:
         instance, record = self.instance(parent), self.record(parent)
-        spot = Spot(join(parent.address, name), None, "script_default", owner.file, owner.line)
-        spot.home, spot.borrowed, spot.refusal = owner.home, owner.borrowed, owner.refusal
-        spot.resources, spot.altered = owner.resources, further(owner.altered, name)
+        location = Location(
+            join(parent.address, name), None, "script_default", owner.file, owner.line
+        )
+        location.home, location.borrowed, location.refusal = (
+            owner.home,
+            owner.borrowed,
+            owner.refusal,
+        )
+        location.resources, location.mutations = (
+            owner.resources,
+            mutations_within(owner.mutations, name),
+        )
         assignment = record.assignments.get(name) if record else None
         if member := instance.script and instance.script.members.get(name):
             held = instance.values.get(name)
             is_asset = isinstance(held, Asset) and not member.getter.present
-            spot.value = held if is_asset else trusted(get_property(instance, name))
+            location.value = held if is_asset else trusted(get_property(instance, name))
             is_art = member.type.script is None and _is_art(member.type.class_name)
-            if is_art and not is_asset and isinstance(spot.value, Unknown):
-                spot.value = Asset(spot.value.reason)
-            spot.type, spot.labels = member.type, member.labels
-            spot.limits = member.limits
+            if is_art and not is_asset and isinstance(location.value, Unknown):
+                location.value = Asset(location.value.reason)
+            location.type, location.labels = member.type, member.labels
+            location.limits = member.limits
             file = record.identity if record else ""
-            spot.altered += self.loader.changers.at_start(instance.script, member, file)
+            location.mutations += self.loader.mutators.at_start(instance.script, member, file)
             place = (record and record.kept.get(name)) or instance.written.get(name) or member.place
-            spot.place = place
-            spot.file, spot.line = self.position(place)
+            location.place = place
+            location.file, location.line = self.position(place)
             declared = f"{member.owner.path}::{name}"
             if record is None and parent.source:
                 # Most often a setter's copy of the resource that the file assigns.
-                spot.origin, spot.file, spot.line = parent.origin, parent.file, parent.line
-                spot.source, spot.place = parent.source, None
-                spot.refusal = "code makes this object: set the resource that it is made from"
+                location.origin, location.file, location.line = (
+                    parent.origin,
+                    parent.file,
+                    parent.line,
+                )
+                location.source, location.place = parent.source, None
+                location.refusal = "code makes this object: set the resource that it is made from"
             elif record is None:
-                spot.refusal = f"code makes this object, so no file holds it: see {declared}"
+                location.refusal = f"code makes this object, so no file holds it: see {declared}"
             elif not member.exported and not assignment:
-                spot.refusal = (
+                location.refusal = (
                     f"{name} is not exported, so only its script holds it: set {declared}"
                 )
         else:
             assert record is not None  # only what a file made has built-in properties
-            self._built_in(spot, record, name)
-        spot.value = parent.doubts.get(name) or parent.doubts.get(id(instance), spot.value)
-        spot.doubts = {**parent.doubts, **instance.outside_writes, **instance.changed_others}
+            self._built_in(location, record, name)
+        location.value = parent.taints.get(name) or parent.taints.get(id(instance), location.value)
+        location.taints = {**parent.taints, **instance.outside_writes, **instance.changed_others}
         if assignment:
-            spot.source, spot.term = assignment.document.source, assignment.entry.term
-            spot.file, spot.line = spot.source.path, spot.source.line(assignment.entry.start)
-            spot.origin = "file" if assignment.document is spot.home else "inherited"
-            spot.place = None
-        if record and spot.origin != "file" and spot.borrowed is None:
-            spot.borrowed = Slot(record, name, spot)
-        return spot
+            location.source, location.term = assignment.document.source, assignment.entry.term
+            location.file, location.line = (
+                location.source.path,
+                location.source.line(assignment.entry.start),
+            )
+            location.origin = "file" if assignment.document is location.home else "inherited"
+            location.place = None
+        if record and location.origin != "file" and location.borrowed is None:
+            location.borrowed = Slot(record, name, location)
+        return location
 
-    def _built_in(self, spot: Spot, record: Record, name: str) -> None:
+    def _built_in(self, location: Location, record: Record, name: str) -> None:
         built_in = built_ins(record.native).get(name)
         if name in record.instance.natives:
-            spot.value = trusted(record.instance.natives[name])
+            location.value = trusted(record.instance.natives[name])
             if built_in and name not in CURVE_DATA:  # a script may have set it
-                spot.value = built_in.held(name, spot.value)
+                location.value = built_in.held(name, location.value)
         elif built_in and built_in.default:
             default = Source("", built_in.default)
             written = evaluate(default.text, ValueParser(default).value(0))
-            spot.value = replace(built_in, limits=None).held(name, written)
+            location.value = replace(built_in, limits=None).held(name, written)
         elif not (built_in and built_in.kind):
-            spot.value = Unknown(f"the engine works out {name} in a way that is not followed")
+            location.value = Unknown(f"the engine works out {name} in a way that is not followed")
         if built_in and built_in.kind:
-            spot.type, spot.limits = built_in.type, built_in.limits
+            location.type, location.limits = built_in.type, built_in.limits
 
-    def _items(self, parent: Spot) -> dict[str | int, Spot]:
+    def _items(self, parent: Location) -> dict[str | int, Location]:
         value, source, term = parent.value, parent.source, parent.term
         declared: Type = VARIANT
         entries: list[tuple[Any, Any]]
@@ -253,20 +281,22 @@ class Walker:
         labels = declared.labels or parent.labels
         for (key, item), written in zip(entries, terms, strict=True):
             name = self._key_name(key)
-            spot = Spot(
+            location = Location(
                 join(parent.address, name), trusted(item), parent.origin, parent.file, parent.line,
                 source, written, None, declared, parent.limits, labels,
-                parent.home, parent.borrowed, parent.refusal, parent.resources, parent.doubts,
-                further(parent.altered, name),
+                parent.home, parent.borrowed, parent.refusal, parent.resources, parent.taints,
+                mutations_within(parent.mutations, name),
             )  # fmt: skip
             if source and written:
-                spot.line = source.line(written.start)
+                location.line = source.line(written.start)
             elif parent.place:
-                spot.place = parent.place.child(key)
-                spot.file, spot.line = self.position(spot.place)
+                location.place = parent.place.child(key)
+                location.file, location.line = self.position(location.place)
             if name in children:
-                spot.value = Unknown(spot.refusal or "two keys of the dictionary have this name")
-            children[name] = spot
+                location.value = Unknown(
+                    location.refusal or "two keys of the dictionary have this name"
+                )
+            children[name] = location
         return children
 
     def _by_key(self, source: Source, term: Term, keys: list[Any]) -> list[Term | None]:

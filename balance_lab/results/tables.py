@@ -45,10 +45,10 @@ class _Layout:
 def tables_of(result: Mapping[str, Any], prefix: str) -> list[ResultTable]:
     """Every table that this command can have, with the rows that this result has."""
     schema = shipped_schema(result["command"])
-    designer = _Designer(prefix, schema.get("$defs", {}))
-    root = designer.layout((), schema, None, False, ())
+    builder = _LayoutBuilder(prefix, schema.get("$defs", {}))
+    root = builder.layout((), schema, None, False, ())
     _fill(root, [result], {})
-    return list(designer.tables.values())
+    return list(builder.tables.values())
 
 
 def unique_name(name: str, taken: Collection[str]) -> str:
@@ -58,7 +58,7 @@ def unique_name(name: str, taken: Collection[str]) -> str:
     return next(one for one in numbered if one.lower() not in lowered)
 
 
-class _Designer:
+class _LayoutBuilder:
     def __init__(self, command: str, definitions: Mapping[str, Schema]) -> None:
         self._command = command
         self._definitions = definitions

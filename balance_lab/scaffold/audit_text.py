@@ -7,7 +7,7 @@ from balance_lab.scaffold.findings import Findings
 from balance_lab.scaffold.plan_text import some
 from balance_lab.scaffold.quoting import code_span
 
-# Each row's question, and words that suggest that a thing belongs in it.
+# Each row's question, and words that suggest that a source belongs in it.
 _ROWS = {
     "Session": (
         "What is one attempt, and how is it won and lost?",

@@ -1,4 +1,4 @@
-"""Proposes where in a game each thing that a model needs might be."""
+"""Proposes where in a game each value that a model needs might be."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -21,7 +21,7 @@ from balance_lab.scaffold.findings import Findings, formula_name, last_name, row
 Match: TypeAlias = Literal["same_name", "guess", "default", "missing"]
 Item = TypeVar("Item")
 
-LEAST_LIKENESS = 0.4
+MIN_SIMILARITY = 0.4
 _PLAYABLE = ("characters", "classes", "heroes", "players")
 
 
@@ -48,7 +48,9 @@ def propose(game: type[Data], found: Findings) -> list[Binding]:
     tables = {
         name: one for name, one in fields.items() if _row_class(one.kind) and name not in lists
     }
-    catalogs = _pair(tables, found.catalogs, lambda name, one: _fit(tables[name], one, found))
+    catalogs = _pair(
+        tables, found.catalogs, lambda name, one: _catalog_score(tables[name], one, found)
+    )
     wanted = {name: one for name, one in fields.items() if name not in catalogs}
     values = _pair(
         wanted,
@@ -63,7 +65,9 @@ def propose(game: type[Data], found: Findings) -> list[Binding]:
             is_sure = naming.snake(key) == name and namesakes == 1 and _is_setting(tree)
             bindings.append(Binding("params", name, _match(is_sure), tree.address))
         else:
-            bindings.append(Binding("catalog" if name in tables else "params", name, _lack(one)))
+            bindings.append(
+                Binding("catalog" if name in tables else "params", name, _unmatched(one))
+            )
     return bindings + _formulas(layout.formulas, found)
 
 
@@ -71,7 +75,7 @@ def _match(is_sure: bool) -> Match:
     return "same_name" if is_sure else "guess"
 
 
-def _lack(wanted: Field) -> Match:
+def _unmatched(wanted: Field) -> Match:
     return "missing" if wanted.declaration.default is NO_DEFAULT else "default"
 
 
@@ -83,7 +87,7 @@ def _pair(
     scored = [(score(name, one), name, index) for name in names for index, one in enumerate(items)]
     paired: dict[str, int] = {}
     for value, name, index in sorted(scored, key=lambda one: -one[0]):
-        if value >= LEAST_LIKENESS and name not in paired and index not in paired.values():
+        if value >= MIN_SIMILARITY and name not in paired and index not in paired.values():
             paired[name] = index
     return {name: items[paired[name]] for name in names if name in paired}
 
@@ -135,14 +139,14 @@ def _is_setting(tree: Value | Branch) -> bool:
     return file.endswith(".tres") or last_name(tree.address).isupper()
 
 
-def _fit(wanted: Field, catalog: Catalog, found: Findings) -> float:
+def _catalog_score(wanted: Field, catalog: Catalog, found: Findings) -> float:
     if catalog.name == wanted.name:
         return 3
     if wanted.name == "levels" and catalog.name == found.levels.catalog:
         return 2
     fields = _catalog(wanted, catalog).fields
     shared = sum(one.match in ("same_name", "guess") for one in fields) / max(len(fields), 1)
-    return naming.likeness(wanted.name, catalog.name) + shared / 3
+    return naming.similarity(wanted.name, catalog.name) + shared / 3
 
 
 def _catalog(wanted: Field, catalog: Catalog) -> Binding:
@@ -169,7 +173,9 @@ def _fields(cls: type[View], rows: list[Branch], prefix: str) -> Iterator[Bindin
     )
     for name, one in wanted.items():
         path = name if name in own else guesses.get(name, "")
-        yield Binding("field", prefix + name, _match(name in own) if path else _lack(one), path)
+        yield Binding(
+            "field", prefix + name, _match(name in own) if path else _unmatched(one), path
+        )
         # The items of a list inside a row, unless they are resources with a catalog of their own.
         lists = [row.children.get(path) for row in rows]
         items = [item for one in lists if isinstance(one, Branch) for item in one.children.values()]
@@ -202,13 +208,13 @@ def _formulas(wanted: Mapping[str, FormulaField], found: Findings) -> list[Bindi
     }
     bound: dict[str, BoundFormula] = {}
     for address in (*functions, *expressions):
-        if any(naming.likeness(name, formula_name(address)) >= LEAST_LIKENESS for name in wanted):
+        if any(naming.similarity(name, formula_name(address)) >= MIN_SIMILARITY for name in wanted):
             with suppress(BalanceLabError, RecursionError):
-                bound[address] = found.project.bind_formula(address)
+                bound[address] = found.project.formula(address)
 
     def score(name: str, address: str) -> float:
-        likeness = naming.likeness(name, formula_name(address))
-        return likeness and likeness + _takes(wanted[name], bound[address]) / 4
+        similarity = naming.similarity(name, formula_name(address))
+        return similarity and similarity + _takes(wanted[name], bound[address]) / 4
 
     chosen = _pair(wanted, list(bound), score)
     bindings = []
@@ -220,7 +226,7 @@ def _formulas(wanted: Mapping[str, FormulaField], found: Findings) -> list[Bindi
         is_sure = chosen[name].endswith(f"::{name}") and _takes(one, formula)
         spare = [key for key in formula.arguments if key not in one.arguments]
         free = [key for key in _number_arguments(one) if key not in formula.arguments]
-        alike = _pair(free, spare, naming.likeness)
+        alike = _pair(free, spare, naming.similarity)
         arguments = {key: formula.syntax.inputs[theirs].text for key, theirs in alike.items()}
         bindings.append(Binding("formula", name, _match(is_sure), chosen[name], [], arguments))
     return bindings

@@ -21,7 +21,7 @@ func play(run) -> Dictionary:
 	#        var game := run.start_scene("res://battle.tscn") as Node
 	#
 	# 2. Play it through the methods that your buttons call. Styles differ only in what you ask
-	#    of run.player, and the bot's own luck comes from run.stream("a purpose"):
+	#    of run.player, and the bot's own randomness comes from run.stream("a purpose"):
 	#        while not game.is_over():
 	#            await run.wait(run.player.reaction())
 	#            if run.player.blunders():

@@ -22,13 +22,13 @@ from balance_lab.gamedata.value import Branch, Tree, Value
 from balance_lab.scaffold import naming
 
 MAX_CATALOGS = 16
-# What games call the thing that one run plays, likeliest first.
+# What games call what one run plays, likeliest first.
 LEVEL_WORDS = ("level", "stage", "map", "mission", "milestone", "tier", "battle", "encounter")
-_THINGS = """
+_ENTITIES = """
     ability battler boss building card character enemy generator hero item monster player recipe
     relic skill spell status team tower turret unit upgrade weapon worker
 """
-_THING_WORDS = frozenset({*_THINGS.split(), *LEVEL_WORDS})
+_ENTITY_WORDS = frozenset({*_ENTITIES.split(), *LEVEL_WORDS})
 _NOWHERE = Place("", None)
 _LEVEL_SCENE = re.compile(r"(level|stage|map|mission)[ _-]?[0-9]+", re.IGNORECASE)
 
@@ -80,7 +80,7 @@ def find_catalogs(project: Project, found: Survey) -> tuple[list[Catalog], list[
             lone += files
         elif catalog := _read(project, name, _patterns(project, files), len(files)):
             catalogs.append(_with_scripts(project, found, catalog))
-    catalogs = [one for one in catalogs if _worth(one)]
+    catalogs = [one for one in catalogs if _relevance(one)]
     covered = {row.address.partition("::")[0] for one in catalogs for row in one.rows.values()}
     for address, rows in found.tables.items():
         file, _, path = address.partition("::")
@@ -88,10 +88,10 @@ def find_catalogs(project: Project, found: Survey) -> tuple[list[Catalog], list[
         if (path or suffix(file) != ".gd") and is_one_table and file not in covered:
             name = _name_for_table(file, path)
             catalog = _read(project, name, [address.removeprefix("res://")], len(rows))
-            if catalog and naming.is_game_file(file) and _worth(catalog):
+            if catalog and naming.is_game_file(file) and _relevance(catalog):
                 catalogs.append(catalog)
     named: dict[str, Catalog] = {}
-    for one in sorted(catalogs, key=lambda one: -_worth(one))[:MAX_CATALOGS]:
+    for one in sorted(catalogs, key=lambda one: -_relevance(one))[:MAX_CATALOGS]:
         home = PurePosixPath(one.sources[0].partition("::")[0].partition("*")[0]).stem
         name = naming.unused(named, one.name, naming.snake(f"{home} {one.name}"))
         named[name] = replace(one, name=name)
@@ -114,7 +114,7 @@ def find_levels(project: Project, catalogs: list[Catalog]) -> Levels:
 def _with_scripts(project: Project, found: Survey, catalog: Catalog) -> Catalog:
     uses: Counter[str] = Counter()
     for row in catalog.rows.values():
-        record = project.lookup.walker.record(project.spot(row.address))
+        record = project.lookup.walker.record(project.location(row.address))
         if record and (script := record.instance.script):
             uses.update({member.owner.path for member in script.members.values()})
     names = (
@@ -131,10 +131,10 @@ def _with_scripts(project: Project, found: Survey, catalog: Catalog) -> Catalog:
     return replace(catalog, rows=rows, scripts=frozenset(uses), variables=tuple(fields))
 
 
-def _worth(catalog: Catalog) -> float:
+def _relevance(catalog: Catalog) -> float:
     """Zero for a table that seems to have nothing to do with play."""
     numbers = catalog.numbers
-    is_thing = bool(_THING_WORDS & set(map(naming.singular, naming.words(catalog.name))))
+    is_entity = bool(_ENTITY_WORDS & set(map(naming.singular, naming.words(catalog.name))))
     is_levels = catalog.name in map(naming.plural, LEVEL_WORDS)
     plays = sum(map(is_play, numbers))
     # Scenes often share a base class, such as a trigger, that has nothing to do with their numbers.
@@ -142,10 +142,10 @@ def _worth(catalog: Catalog) -> float:
     playing = sum(any(is_play(path) for path, _ in own_numbers(row)) for row in rows)
     if catalog.sources[0].endswith(".tscn"):
         plays *= playing * 2 > len(rows)
-        is_thing &= bool(numbers)
-    if not (plays or is_levels or is_thing or not "".join(numbers).isascii()):
+        is_entity &= bool(numbers)
+    if not (plays or is_levels or is_entity or not "".join(numbers).isascii()):
         return 0
-    return 100 * is_levels + 3 * is_thing + min(plays, 5) + min(len(catalog.rows), 10) / 5
+    return 100 * is_levels + 3 * is_entity + min(plays, 5) + min(len(catalog.rows), 10) / 5
 
 
 def _files_by_class(project: Project) -> dict[str, list[str]]:
@@ -155,8 +155,10 @@ def _files_by_class(project: Project) -> dict[str, list[str]]:
     for file in project.glob("**"):
         if suffix(file) in RESOURCE_SUFFIXES and naming.is_game_file(file):
             with suppress(BalanceLabError, RecursionError):  # the survey reports these
-                spot = lookup.node(file, ".") if suffix(file) == ".tscn" else lookup.spot(file)
-                record = lookup.walker.record(spot)
+                location = (
+                    lookup.node(file, ".") if suffix(file) == ".tscn" else lookup.location(file)
+                )
+                record = lookup.walker.record(location)
                 if record and not isinstance(record.instance, Unknown):
                     names = exporting_classes(record.instance.script)
                     classes[file] = [(name, suffix(file)) for name in names]

@@ -30,7 +30,7 @@ RESERVED = ("from", "fallbacks")  # keys of [params]
 _SETTINGS = frozenset({"balance", "config", "constants", "consts", "rules", "settings", "tuning"})
 _SCALING = re.compile(r"[*/]|\b(pow|sqrt|log|exp|sample|lerpf?)\(|\b(max|clamp)[if]?\(\w[^()]* - ")
 _ASSIGNMENT = re.compile(r"(?m)^[ \t]+(?:\w+\.)*(\w+) *[-+*/]?=(?!=)")
-_UNTELLING = re.compile(r"(return|if|while|when|result|value)?(~.*)?|.*:.*")
+_GENERIC_SITE = re.compile(r"(return|if|while|when|result|value)?(~.*)?|.*:.*")
 
 
 @dataclass(frozen=True)
@@ -232,16 +232,16 @@ def _bound(project: Project, candidate: Candidate) -> BoundFormula:
     function, _, site = candidate.address.rpartition("/")
     if site == "return":
         with suppress(BalanceLabError):
-            project.bind_formula(function, candidate.text)
-            return project.bind_formula(function)
-    return project.bind_formula(candidate.address)
+            project.formula(function, candidate.text)
+            return project.formula(function)
+    return project.formula(candidate.address)
 
 
 def formula_name(address: str) -> str:
     """What an expression is assigned to, or else its function."""
     function, *sites = address.partition("::")[2].split("/")
     site = sites[-1] if sites else ""
-    return naming.snake(function if _UNTELLING.fullmatch(site) else site.partition("~")[0])
+    return naming.snake(function if _GENERIC_SITE.fullmatch(site) else site.partition("~")[0])
 
 
 def _rule_score(candidate: Candidate) -> float:

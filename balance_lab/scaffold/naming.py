@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container
 
-from balance_lab.gamedata.relevance import promise
+from balance_lab.gamedata.relevance import relevance_score
 
 # Words that say where or how something is kept, not what it is.
 _FILLER = """
@@ -13,8 +13,8 @@ _FILLER = """
 """
 FILLER = frozenset(_FILLER.split())
 _NOT_THE_GAME = frozenset(("addons", "debug", "editor", "golden", "test", "tests", "tool", "tools"))
-# Each line holds words that games use for one thing.
-_ALIKE = """
+# Each line holds words that games use for one concept.
+_SYNONYMS = """
     hp health hitpoint life
     damage dmg attack atk
     armor armour defense defence def
@@ -35,8 +35,8 @@ _ALIKE = """
     generator producer building
     rate output production income
 """
-_SENSE = {word: line.split()[0] for line in _ALIKE.splitlines() for word in line.split()}
-_SLIGHT = FILLER | {"max", "per", "of", "point", "value", "get", "calculate", "current"}
+_CANONICAL = {word: line.split()[0] for line in _SYNONYMS.splitlines() for word in line.split()}
+_STOP_WORDS = FILLER | {"max", "per", "of", "point", "value", "get", "calculate", "current"}
 
 
 def words(name: str) -> list[str]:
@@ -74,27 +74,29 @@ def unused(taken: Container[str], *choices: str) -> str:
     return name
 
 
-def likeness(one: str, other: str) -> float:
+def similarity(one: str, other: str) -> float:
     """From 0 to 1, by the words that they share. Only the same words in order give 1."""
     if snake(one) == snake(other):
         return 1.0
-    plain = [{singular(word) for word in words(name)} - _SLIGHT for name in (one, other)]
-    senses = [{_SENSE.get(word, word) for word in side} for side in plain]
-    return 0.7 * _overlap(*senses) + 0.2 * _overlap(*plain)
+    plain = [{singular(word) for word in words(name)} - _STOP_WORDS for name in (one, other)]
+    senses = [{_CANONICAL.get(word, word) for word in side} for side in plain]
+    return 0.7 * _jaccard(*senses) + 0.2 * _jaccard(*plain)
 
 
 def stands_for(wanted: str, found: str) -> float:
-    """Their likeness, if the found name has the thing wanted: `base_hp` is no `hp_scale`."""
-    head = [word for word in words(wanted.partition("_per_")[0]) if word not in _SLIGHT][-1:]
-    senses = [{_SENSE.get(singular(x), singular(x)) for x in side} for side in (head, words(found))]
-    return likeness(wanted, found) * (senses[0] <= senses[1])
+    """Their similarity, if the found name has the wanted head noun: `base_hp` is no `hp_scale`."""
+    head = [word for word in words(wanted.partition("_per_")[0]) if word not in _STOP_WORDS][-1:]
+    senses = [
+        {_CANONICAL.get(singular(x), singular(x)) for x in side} for side in (head, words(found))
+    ]
+    return similarity(wanted, found) * (senses[0] <= senses[1])
 
 
-def _overlap(left: set[str], right: set[str]) -> float:
+def _jaccard(left: set[str], right: set[str]) -> float:
     return len(left & right) / max(len(left | right), 1)
 
 
 def is_game_file(path: str) -> bool:
     """Not a tool, a test or an add-on, and not plainly about looks."""
     folders = path.removeprefix("res://").lower().split("/")[:-1]
-    return not _NOT_THE_GAME & set(folders) and promise(path) >= -1
+    return not _NOT_THE_GAME & set(folders) and relevance_score(path) >= -1

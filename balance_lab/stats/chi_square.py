@@ -5,11 +5,11 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-LEAST_EXPECTED = 5.0  # below this the chi-square curve is a poor guide
+MIN_EXPECTED = 5.0  # below this the chi-square curve is a poor guide
 POWER = 0.9
 
 
-class Fit(NamedTuple):
+class GoodnessOfFit(NamedTuple):
     statistic: float
     degrees_of_freedom: int
     p_value: float
@@ -20,7 +20,7 @@ def merge_small(expected: Sequence[float], *, ordered: bool) -> list[list[int]]:
     if not ordered:
         heap = [(count, [index]) for index, count in enumerate(expected)]
         heapq.heapify(heap)
-        while len(heap) > 1 and heap[0][0] < LEAST_EXPECTED:
+        while len(heap) > 1 and heap[0][0] < MIN_EXPECTED:
             first, second = heapq.heappop(heap), heapq.heappop(heap)
             heapq.heappush(heap, (first[0] + second[0], first[1] + second[1]))
         return sorted(sorted(group) for _, group in heap)
@@ -28,25 +28,25 @@ def merge_small(expected: Sequence[float], *, ordered: bool) -> list[list[int]]:
     waiting: list[int] = []
     total = 0.0
     for index, count in enumerate(expected):
-        if groups and count >= LEAST_EXPECTED:
+        if groups and count >= MIN_EXPECTED:
             # Small ones join what came before, so that a spike such as a guarantee stays alone.
             groups[-1] += waiting
             waiting = []
         waiting.append(index)
         total += count
-        if total >= LEAST_EXPECTED:
+        if total >= MIN_EXPECTED:
             groups.append(waiting)
             waiting, total = [], 0.0
     return [*groups[:-1], groups[-1] + waiting] if groups else [waiting]
 
 
-def chi_square(observed: Sequence[int], expected: Sequence[float]) -> Fit:
+def chi_square(observed: Sequence[int], expected: Sequence[float]) -> GoodnessOfFit:
     """It needs two buckets or more."""
     from scipy.special import chdtrc
 
     pairs = zip(observed, expected, strict=True)
-    statistic = math.fsum((seen - due) ** 2 / due for seen, due in pairs)
-    return Fit(statistic, len(expected) - 1, float(chdtrc(len(expected) - 1, statistic)))
+    statistic = math.fsum((count - mean) ** 2 / mean for count, mean in pairs)
+    return GoodnessOfFit(statistic, len(expected) - 1, float(chdtrc(len(expected) - 1, statistic)))
 
 
 def draws_to_catch(shares: Sequence[float], error: float, alpha: float) -> int:

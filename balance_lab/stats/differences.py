@@ -9,7 +9,7 @@ from balance_lab.stats.rates import wilson
 def newcombe(
     first: int, first_n: int, second: int, second_n: int, alpha: float = ALPHA
 ) -> Interval:
-    """Newcombe's hybrid score interval: the two Wilson intervals' reaches, added in quadrature."""
+    """Newcombe's hybrid score interval: two Wilson intervals' half-widths, added in quadrature."""
     if not (first_n and second_n):
         return Interval(math.nan, -1.0, 1.0)
     a, b = wilson(first, first_n, alpha), wilson(second, second_n, alpha)

@@ -61,5 +61,5 @@ def t_interval(sample: Moments, alpha: float = ALPHA) -> Interval:
     """Student's interval: mean ± t(n - 1) s / sqrt(n)."""
     if sample.n < 2:
         return Interval(sample.mean, -math.inf, math.inf)
-    reach = t_value(alpha, sample.n - 1) * math.sqrt(sample.variance / sample.n)
-    return Interval(sample.mean, sample.mean - reach, sample.mean + reach)
+    half_width = t_value(alpha, sample.n - 1) * math.sqrt(sample.variance / sample.n)
+    return Interval(sample.mean, sample.mean - half_width, sample.mean + half_width)

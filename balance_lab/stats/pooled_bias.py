@@ -35,8 +35,8 @@ def pooled_bias(differences: Sequence[ArrayLike], minimum: float, alpha: float =
     for group, mean, size in zip(groups, means, sizes, strict=True):
         influence[: len(group)] += np.nan_to_num(group - mean) / math.sqrt(size * (size - 1))
     error = math.sqrt(float(np.square(influence).sum())) / len(groups)
-    reach = t_value(alpha, min(sizes) - 1) * error
+    half_width = t_value(alpha, min(sizes) - 1) * error
     return Bias(
-        Interval(estimate, estimate - reach, estimate + reach),
-        abs(estimate) > reach and abs(estimate) >= minimum,
+        Interval(estimate, estimate - half_width, estimate + half_width),
+        abs(estimate) > half_width and abs(estimate) >= minimum,
     )

@@ -1,4 +1,4 @@
-"""The exact law of the number of pulls up to and including a hit."""
+"""The exact distribution of the number of pulls up to and including a hit."""
 
 import math
 from dataclasses import dataclass

@@ -13,8 +13,8 @@ def wilson(successes: int, n: int, alpha: float = ALPHA) -> Interval:
         return Interval(math.nan, 0.0, 1.0)
     z = z_value(alpha)
     centre = successes + z * z / 2
-    reach = z * math.sqrt(successes * (n - successes) / n + z * z / 4)
+    half_width = z * math.sqrt(successes * (n - successes) / n + z * z / 4)
     # The ends are set exactly, as rounding would push them past a band that ends at 0 or 1.
-    low = 0.0 if successes == 0 else (centre - reach) / (n + z * z)
-    high = 1.0 if successes == n else (centre + reach) / (n + z * z)
+    low = 0.0 if successes == 0 else (centre - half_width) / (n + z * z)
+    high = 1.0 if successes == n else (centre + half_width) / (n + z * z)
     return Interval(successes / n, low, high)

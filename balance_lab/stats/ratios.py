@@ -41,5 +41,5 @@ def ratio_interval(sample: Ratio, alpha: float = ALPHA) -> Interval:
     if n < 2:
         return Interval(ratio, -math.inf, math.inf)
     squares = max(0.0, top.squares - 2 * ratio * sample.products + ratio * ratio * bottom.squares)
-    reach = t_value(alpha, n - 1) * math.sqrt(squares / (n - 1) / n) / abs(bottom.mean)
-    return Interval(ratio, ratio - reach, ratio + reach)
+    half_width = t_value(alpha, n - 1) * math.sqrt(squares / (n - 1) / n) / abs(bottom.mean)
+    return Interval(ratio, ratio - half_width, ratio + half_width)

@@ -19,5 +19,5 @@ def score_interval(scores: Moments, alpha: float = ALPHA) -> Interval:
     centre = (scores.total + z * z / 2) / n
     added = z * z / 2 * (centre**2 + (1 - centre) ** 2)
     squares = scores.squares + scores.n * (scores.mean - centre) ** 2 + added
-    reach = z * math.sqrt(squares) / n
-    return Interval(scores.mean, max(0.0, centre - reach), min(1.0, centre + reach))
+    half_width = z * math.sqrt(squares) / n
+    return Interval(scores.mean, max(0.0, centre - half_width), min(1.0, centre + half_width))

@@ -56,7 +56,7 @@ def test_arguments_and_results_take_their_declared_types(make):
 
 
 def test_a_shape_names_numbers_and_constants(make):
-    formula = make().bind_formula("a.gd::spawn/growth", "1.0+(({base})+{step}*level.id)*wave")
+    formula = make().formula("a.gd::spawn/growth", "1.0+(({base})+{step}*level.id)*wave")
     assert formula.shape == GROWTH
     assert {name: (one.address, one.value) for name, one in formula.coefficients.items()} == {
         "base": ("res://a.gd::spawn/growth#2", 0.1),
@@ -69,7 +69,7 @@ def test_a_shape_names_numbers_and_constants(make):
 )
 def test_a_change_of_shape_shows_both(make, shape):
     with pytest.raises(BalanceLabError) as refusal:
-        make().bind_formula("a.gd::spawn/growth", shape)
+        make().formula("a.gd::spawn/growth", shape)
     assert f"the plan: {shape}" in str(refusal.value)
     assert "a.gd:12" in str(refusal.value)
     assert "the game: 1.0 + (0.1 + STEP * level.id) * wave" in str(refusal.value)
@@ -77,7 +77,7 @@ def test_a_change_of_shape_shows_both(make, shape):
 
 def test_an_argument_can_stand_for_a_call(make):
     assert make().formula("a.gd::spawn/pay").arguments == ("wave",)
-    formula = make().bind_formula("a.gd::spawn/pay", None, {"stars": "stars()"})
+    formula = make().formula("a.gd::spawn/pay", None, {"stars": "stars()"})
     assert formula.arguments == ("stars",)
     assert formula(2) == run_plain(formula.compile({"stars": int, "spare": float}), [2, 0.5]) == 37
 
@@ -85,15 +85,15 @@ def test_an_argument_can_stand_for_a_call(make):
 @pytest.mark.parametrize(
     ("use", "message"),
     [
-        (lambda p: p.bind_formula("a.gd::spawn/growth", None, {"n": "lvl.id"}), "reads level.id"),
+        (lambda p: p.formula("a.gd::spawn/growth", None, {"n": "lvl.id"}), "reads level.id"),
         (lambda p: p.formula("a.gd::spawn/growth")(1), "needs a value for 'wave'"),
         (lambda p: p.formula("a.gd::damage")(1, 2, 3), "too many arguments"),
         (lambda p: p.formula("a.gd::damage").compile({"attack": int, "armour": int}), "'armor'"),
         (lambda p: p.formula("a.gd::stars").compile({}), "a.gd:19.*'wave' can change"),
         (lambda p: p.formula("a.gd::spawn/roll")(), "random"),
         (lambda p: p.formula("a.gd::STEP"), "not a function"),
-        (lambda p: p.bind_formula("a.gd::spawn", "{a}"), "one expression"),
-        (lambda p: p.bind_formula("a.gd::damage", "attack * {a} -"), "not a GDScript expression"),
+        (lambda p: p.formula("a.gd::spawn", "{a}"), "one expression"),
+        (lambda p: p.formula("a.gd::damage", "attack * {a} -"), "not a GDScript expression"),
     ],
 )
 def test_misuse_is_explained(make, use, message):

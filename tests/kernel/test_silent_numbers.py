@@ -58,7 +58,7 @@ def trial(tmp_path_factory):
     folder = tmp_path_factory.mktemp("silent")
     (folder / "rules.gd").write_text("func twice(number):\n\treturn number * 2\n")
     data = game_data(ten=10)
-    data.formulas["twice"] = Project(folder).bind_formula("rules.gd::twice")
+    data.formulas["twice"] = Project(folder).formula("rules.gd::twice")
     runner = runner_for(folder, MODEL)
     return folder, lambda case: runner.tell(data, batch(case=case))
 

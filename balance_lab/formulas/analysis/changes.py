@@ -15,7 +15,7 @@ _COMPONENTS = frozenset("xyzwrgba")
 
 class Change(NamedTuple):
     function: Node  # the one whose names `root` is among
-    root: Node  # where the changed thing is reached from
+    root: Node  # where the changed value is reached from
     steps: tuple[str, ...]  # the names that follow it. "" may be any item
     line: int
 

@@ -18,7 +18,7 @@ _MAX_OBJECTS = 10_000  # a getter can make a new object every time
 def fingerprint(formula: Formula) -> str:
     inputs = [(name, one.text, one.type.name) for name, one in formula.inputs.items()]
     stored_as = formula.site.stored_as.name if formula.site else ""
-    words = _words([repr(inputs), stored_as, *formula.reached()])
+    words = _words([repr(inputs), stored_as, *formula.reachable()])
     return hashlib.sha256("\n".join(words).encode(errors="surrogatepass")).hexdigest()
 
 

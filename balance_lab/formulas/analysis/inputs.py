@@ -237,7 +237,7 @@ class Formula:
                     values[name] = coerce(value, owner.resolve_type(node.children[0].value))
         return values
 
-    def reached(self) -> Iterator[Any]:
+    def reachable(self) -> Iterator[Any]:
         """All the syntax that can run, and every constant that it names."""
         yield from (self.owner, *self.fixed.values())
         pending = [(self.function.owner, self.owner, self.node)]

@@ -75,18 +75,18 @@ class Arithmetic(Emitter):
     ) -> Operand:
         """Call the signature that fits. If that depends on a NUMBER, decide while running."""
         operands = [self.settle(operand) for operand in operands]
-        ways = (
+        kinds = (
             ("int", "float") if one.kind == NUMBER else (describe(one.kind),) for one in operands
         )
-        picked = {library.pick(signatures, types, convert) for types in itertools.product(*ways)}
-        fitting = [signature for signature in picked if signature]
-        if not fitting:
+        picked = {library.pick(signatures, types, convert) for types in itertools.product(*kinds)}
+        matching = [signature for signature in picked if signature]
+        if not matching:
             raise refuse(f"'{name}'", operands)
         if len(picked) == 1:
-            pairs = zip(operands, fitting[0].parameters, strict=True)
+            pairs = zip(operands, matching[0].parameters, strict=True)
             codes = [*leading, *(self.convert(operand, wanted).code for operand, wanted in pairs)]
             return self.keep(
-                f"{name_of(fitting[0].function)}({', '.join(codes)})", fitting[0].result
+                f"{name_of(matching[0].function)}({', '.join(codes)})", matching[0].result
             )
         at = [operand.kind for operand in operands].index(NUMBER)
         code = operands[at].code
@@ -99,7 +99,7 @@ class Arithmetic(Emitter):
                 self.fail_if(
                     f"{code}[0] == {narrow.kind == 'float'}", "a number has the wrong type"
                 )
-                return Operand(f"{fitting[0].result}(0)", fitting[0].result)
+                return Operand(f"{matching[0].result}(0)", matching[0].result)
 
         return self.choose(
             f"{code}[0]",

@@ -124,13 +124,13 @@ class Emitter:
             code = f"({code} != 0)" if name == "bool" else f"{function}({code})"
         return Operand(code, name)
 
-    def choose(self, condition: str, *ways: Callable[[], Operand]) -> Operand:
+    def choose(self, condition: str, *alternatives: Callable[[], Operand]) -> Operand:
         """One of two values. Only the code of the chosen one runs."""
         branches: list[tuple[list[str], Operand]] = []
-        for way in ways:
+        for alternative in alternatives:
             lines: list[str] = []
             with self.aside(lines):
-                branches.append((lines, self.settle(way())))
+                branches.append((lines, self.settle(alternative())))
         kind = functools.reduce(join, (value.kind for _, value in branches))
         name = self.new_name()
         for header, (lines, value) in zip((f"if {condition}:", "else:"), branches, strict=True):

@@ -63,7 +63,7 @@ class Functions(Statements):
         self.emit(f"{name}, fuel = {compiled.name}({codes})")
         return Operand(name, compiled.result)
 
-    def give_back(self, value: Operand) -> None:
+    def emit_return(self, value: Operand) -> None:
         returns = self._open[-1][0].returns
         self.emit(f"return {self.hold(_RESULT, self.coerce(value, returns))}, fuel")
 

@@ -19,7 +19,7 @@ from balance_lab.formulas.runtime.values import VARIANT, Array, Type, Unsupporte
 
 class Statements(Expressions):
     @abstractmethod
-    def give_back(self, value: Operand) -> None:
+    def emit_return(self, value: Operand) -> None:
         """`return value`"""
 
     def run(self, block: Node) -> None:
@@ -40,7 +40,7 @@ class Statements(Expressions):
             case "assign":
                 self._assign(node)
             case "return" if parts[0].present:
-                self.give_back(self.expression(parts[0]))
+                self.emit_return(self.expression(parts[0]))
             case "return":
                 self.emit("raise ScriptError('a formula returns no value')")
             case "break" | "continue":

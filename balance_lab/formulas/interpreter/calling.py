@@ -10,7 +10,7 @@ from balance_lab.formulas.analysis.inputs import Formula
 from balance_lab.formulas.interpreter.evaluator import locate
 from balance_lab.formulas.interpreter.frame import Frame, Random
 from balance_lab.formulas.interpreter.objects import TOO_DEEP, instantiate, or_unknown
-from balance_lab.formulas.interpreter.random_calls import Chance
+from balance_lab.formulas.interpreter.random_calls import RandomCalls
 from balance_lab.formulas.interpreter.statements import LEFT_OUT, Interpreter
 from balance_lab.formulas.runtime.conversion import coerce, flat_numbers, make_struct
 from balance_lab.formulas.runtime.rng import HasState
@@ -57,7 +57,7 @@ def _run(formula: Formula, arguments: Mapping[str, Any], stream: HasState | None
     is_fresh = instance is None and formula.site is None and not function.is_static
     if is_fresh:
         instance = instantiate(formula.script)
-    run = Interpreter(instance if is_fresh else None, strict=True, chance=Chance(stream))
+    run = Interpreter(instance if is_fresh else None, strict=True, random_calls=RandomCalls(stream))
     run.given, run.given_for = dict(formula.fixed), instance
     run.own_class = formula.script
     passed: list[Any] = [LEFT_OUT] * len(function.parameters)

@@ -51,7 +51,7 @@ def _sender(call: Node, frame: Frame) -> Instance | ScriptClass | None:
     return held if is_other else None
 
 
-class Doubt:
+class Taint:
     """Spreads one reason over all that some code can reach."""
 
     def __init__(self, reason: Unknown, subject: Instance | None) -> None:
@@ -214,14 +214,14 @@ class Doubt:
         if isinstance(value, Instance):
             self._heard(value)  # changing it may make it emit
         if isinstance(value, Array | Dictionary) and not value.read_only:
-            value.doubt = self._reason
+            value.taint = self._reason
             items = value.items if isinstance(value, Array) else [v for _, v in value.items()]
             for item in items:
                 self._value(item, frame)
         elif isinstance(value, Instance) and (not value.shared or value is self._subject):
             self.everything_in(value)
         elif isinstance(value, Array | Dictionary | Instance):
-            # Its own file keeps its values. Only what is seen of it from here is in doubt.
+            # Its own file keeps its values. Only what is seen of it from here is tainted.
             if isinstance(value, Instance) and self._subject:
                 self._subject.changed_others[id(value)] = self._reason
             for variable in frame.local.values():

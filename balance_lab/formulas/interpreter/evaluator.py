@@ -10,7 +10,7 @@ from balance_lab.formats.gdscript.printing import show
 from balance_lab.formulas.interpreter.effects import (
     EMITTING,
     IDLE,
-    Doubt,
+    Taint,
     has_effect,
     remember_listener,
 )
@@ -25,7 +25,7 @@ from balance_lab.formulas.interpreter.frame import (
     settled_value,
     varies_in_play,
 )
-from balance_lab.formulas.interpreter.random_calls import Chance
+from balance_lab.formulas.interpreter.random_calls import RandomCalls
 from balance_lab.formulas.interpreter.script import Function, Instance, Member, ScriptClass
 from balance_lab.formulas.runtime import variants as ops
 from balance_lab.formulas.runtime.constructors import construct, type_constant
@@ -75,10 +75,10 @@ def is_instance(value: Any, wanted: Type) -> bool | None:
 
 
 class Evaluator(ABC):
-    def __init__(self, subject: Instance | None, strict: bool, chance: Chance) -> None:
+    def __init__(self, subject: Instance | None, strict: bool, random_calls: RandomCalls) -> None:
         self.subject = subject  # the object that is being loaded
         self.strict = strict  # whether what cannot be run raises, or leaves unknowns
-        self.chance = chance
+        self.random_calls = random_calls
         self.in_play = False  # whether objects may have changed since they were loaded
         # A formula's arguments: values that stand in for nodes, by their id, on one object.
         self.given: dict[int, Any] = {}
@@ -102,11 +102,11 @@ class Evaluator(ABC):
         """`Resource.duplicate()`"""
 
     @abstractmethod
-    def pass_over(self, value: Any) -> Any:
+    def count_steps(self, value: Any) -> Any:
         """Count the work of visiting or building each item of a table. Gives the value back."""
 
-    def doubt(self, reason: Unknown) -> Doubt:
-        return Doubt(reason, self.subject)
+    def taint(self, reason: Unknown) -> Taint:
+        return Taint(reason, self.subject)
 
     def attempt(self, node: Node, frame: Frame) -> Any:
         try:
@@ -114,7 +114,7 @@ class Evaluator(ABC):
         except UnsupportedError as error:
             if self.strict or any(part.kind == "await" for part in node.walk()):
                 raise
-            self.doubt(reason := unknown_from(error)).code(node, frame)
+            self.taint(reason := unknown_from(error)).code(node, frame)
             return reason
 
     def evaluate(self, node: Node, frame: Frame) -> Any:
@@ -218,8 +218,8 @@ class Evaluator(ABC):
             return self.test(left, frame) or self.test(right, frame)
         first, second = self.evaluate(left, frame), self.evaluate(right, frame)
         if isinstance(second, Array):
-            self.pass_over(second)
-        return self.pass_over(ops.binary(node.value, first, second))
+            self.count_steps(second)
+        return self.count_steps(ops.binary(node.value, first, second))
 
     def _ternary(self, node: Node, frame: Frame) -> Any:
         yes, condition, no = node.children
@@ -244,7 +244,7 @@ class Evaluator(ABC):
             if self.strict and frame.instance and frame.instance.listeners:
                 raise UnsupportedError("what a signal sets off is not followed")
             reason = Unknown(f"a signal may change it ({frame.script.path}:{node.line})")
-            self.doubt(reason).emission(node, frame)
+            self.taint(reason).emission(node, frame)
         elif node.value in IDLE:
             for argument in node.children:
                 if has_effect(argument, frame.actual_class):
@@ -275,11 +275,11 @@ class Evaluator(ABC):
     def _call(self, node: Node, frame: Frame) -> Any:
         name, nodes = node.value, node.children
         if name in ops.PURE_FUNCTIONS:
-            return self.pass_over(ops.call_function(name, self._all(nodes, frame)))
+            return self.count_steps(ops.call_function(name, self._all(nodes, frame)))
         if name in BUILT_IN_TYPES:
             return construct(name, self._all(nodes, frame))
         if name in GLOBAL_RANDOM or name in ("seed", "randomize"):
-            return self.chance.call_global(name, self._all(nodes, frame))
+            return self.random_calls.call_global(name, self._all(nodes, frame))
         if name in ("preload", "load") and nodes:
             path = coerce(self.evaluate(nodes[0], frame), Type("String"))
             return frame.script.load(
@@ -317,11 +317,11 @@ class Evaluator(ABC):
         if isinstance(script, ScriptClass) and (function := script.function(name)):
             return self.call(function, instance, self._attempts(nodes, frame))
         if isinstance(receiver, Random) or name in ("pick_random", "shuffle"):
-            return self.chance.call_method(receiver, name, self._all(nodes, frame))
+            return self.random_calls.call_method(receiver, name, self._all(nodes, frame))
         if isinstance(receiver, Object) and not isinstance(receiver, Curve):
             return self._call_engine(instance, node, nodes, frame)
         if name not in _QUICK and not (name in ("has", "erase") and type(receiver) is not Array):
-            self.pass_over(receiver)
+            self.count_steps(receiver)
         is_added = name in ("append", "push_back")
         return call_method(
             receiver, name, (self._attempts if is_added else self._all)(nodes, frame)

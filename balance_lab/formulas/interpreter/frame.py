@@ -119,7 +119,7 @@ def _constant_in_all_but_name(member: Member) -> Any:
         (member.static and value is not None) or (is_data and member.initializer.value != "new")
     ):
         return changing(member)
-    if place := member.owner.loader.changer_of(member):
+    if place := member.owner.loader.mutator_of(member):
         return Unknown(f"the variable '{member.name}' is changed at {place}")
     try:
         for item in contents(value):

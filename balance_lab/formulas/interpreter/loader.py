@@ -18,7 +18,7 @@ class Loader(Protocol):
     def global_class(self, name: str) -> "ScriptClass | None":
         """The script that declares this `class_name`."""
 
-    def changer_of(self, member: "Member") -> str:
+    def mutator_of(self, member: "Member") -> str:
         """A file and line where another script changes the variable, or ""."""
 
     def autoload(self, name: str) -> "ScriptClass | None":

@@ -6,7 +6,7 @@ from typing import Any
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.formats.gdscript import Node
-from balance_lab.formulas.interpreter.effects import Doubt
+from balance_lab.formulas.interpreter.effects import Taint
 from balance_lab.formulas.interpreter.evaluator import is_instance, unknown_from
 from balance_lab.formulas.interpreter.frame import Frame, Variable, initial_value
 from balance_lab.formulas.interpreter.script import Instance, ScriptClass
@@ -41,7 +41,7 @@ def _run_on(instance: Instance, work: Callable[[Interpreter], object]) -> None:
     interpreter = Interpreter(instance)
     failure = or_unknown(lambda: work(interpreter) and None)
     if isinstance(failure, Unknown):
-        interpreter.doubt(failure).everything_in(instance)
+        interpreter.taint(failure).everything_in(instance)
 
 
 def evaluate_constant(
@@ -72,12 +72,12 @@ def instantiate(script: ScriptClass | None, native: str = "Resource") -> Instanc
     return instance
 
 
-def doubt_function(instance: Instance, name: str, reason: str) -> None:
+def taint_function(instance: Instance, name: str, reason: str) -> None:
     """For a function that the engine calls at a time, or with arguments, that are not followed."""
     for script in instance.script.lineage if instance.script else ():
         if function := script.functions.get(name):
-            doubt = Doubt(Unknown(f"{reason} ({script.path}:{function.node.line})"), instance)
-            doubt.code(function.body, Frame(script, instance, function.node))
+            taint = Taint(Unknown(f"{reason} ({script.path}:{function.node.line})"), instance)
+            taint.code(function.body, Frame(script, instance, function.node))
 
 
 def local_copy(original: Instance) -> Instance:
@@ -86,7 +86,7 @@ def local_copy(original: Instance) -> Instance:
     for member in original.script.stored if original.script else ():
         held = or_unknown(partial(copy, get_property(original, member.name), deep=True))
         set_property(made, member.name, held)
-    doubt_function(made, "_setup_local_to_scene", "it is set up anew for each scene")
+    taint_function(made, "_setup_local_to_scene", "it is set up anew for each scene")
     return made
 
 

@@ -11,7 +11,7 @@ from balance_lab.formulas.runtime.library import GENERATOR_METHODS, GLOBAL_RANDO
 from balance_lab.formulas.runtime.values import INT, Array, Type, UnsupportedError
 
 
-class Chance:
+class RandomCalls:
     def __init__(self, stream: rng.HasState | None = None) -> None:
         self._stream = stream
         self._seeded: rng.Generator | None = None  # after the script's own `seed()`

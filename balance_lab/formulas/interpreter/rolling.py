@@ -6,7 +6,7 @@ from typing import Any
 from balance_lab.formulas.analysis.static_types import Scope
 from balance_lab.formulas.interpreter.frame import GENERATOR, Random
 from balance_lab.formulas.interpreter.objects import instantiate
-from balance_lab.formulas.interpreter.random_calls import Chance
+from balance_lab.formulas.interpreter.random_calls import RandomCalls
 from balance_lab.formulas.interpreter.script import Function, Instance, ScriptClass
 from balance_lab.formulas.interpreter.statements import Interpreter
 from balance_lab.formulas.runtime.rng import Generator
@@ -29,10 +29,10 @@ def roll(
     """Results without end. It changes `owner`, as the game would."""
     if owner is None and not function.is_static:
         owner = instantiate(script)
-    chance = Chance(Generator(seed))
+    random_calls = RandomCalls(Generator(seed))
 
     def call(called: Function, passed: Sequence[Any]) -> Any:
-        run = Interpreter(owner, strict=True, chance=chance)
+        run = Interpreter(owner, strict=True, random_calls=random_calls)
         run.own_class = script
         return run.call(called, owner, passed)
 

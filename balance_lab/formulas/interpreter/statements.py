@@ -8,7 +8,7 @@ from balance_lab.formats.gdscript import Node
 from balance_lab.formulas.interpreter.evaluator import Evaluator, locate, unknown_from
 from balance_lab.formulas.interpreter.frame import Frame, Random, Variable
 from balance_lab.formulas.interpreter.place import Place
-from balance_lab.formulas.interpreter.random_calls import Chance
+from balance_lab.formulas.interpreter.random_calls import RandomCalls
 from balance_lab.formulas.interpreter.script import Function, Instance, Member, ScriptClass
 from balance_lab.formulas.runtime import variants as ops
 from balance_lab.formulas.runtime.conversion import coerce, default_of, type_of
@@ -39,13 +39,16 @@ Exit = tuple[str, Any] | None
 
 class Interpreter(Evaluator):
     def __init__(
-        self, subject: Instance | None = None, strict: bool = False, chance: Chance | None = None
+        self,
+        subject: Instance | None = None,
+        strict: bool = False,
+        random_calls: RandomCalls | None = None,
     ) -> None:
-        super().__init__(subject, strict, chance or Chance())
+        super().__init__(subject, strict, random_calls or RandomCalls())
         self._budget = FORMULA_STEPS if strict else LOADING_STEPS
         self._steps = 0
 
-    def pass_over(self, value: Any) -> Any:
+    def count_steps(self, value: Any) -> Any:
         if isinstance(value, Array | Dictionary):
             self._step(len(value) // ITEMS_A_STEP)
         return value
@@ -78,7 +81,7 @@ class Interpreter(Evaluator):
             value = self.attempt(initializer, frame)
             declared = type_of(value) if written == ":=" else declared
             if isinstance(value, Unknown):
-                self.doubt(value).alias(node.value, initializer, frame)
+                self.taint(value).alias(node.value, initializer, frame)
         else:
             value = default_of(declared)
         frame.local[node.value] = Variable(coerce(given[0] if given else value, declared), declared)
@@ -88,7 +91,7 @@ class Interpreter(Evaluator):
         ended = None
         for statement in block.children:
             if ended:
-                self.doubt(ended[1]).code(statement, frame)
+                self.taint(ended[1]).code(statement, frame)
                 continue
             try:
                 ended = self._statement(statement, frame)
@@ -96,7 +99,7 @@ class Interpreter(Evaluator):
                 locate(error, statement, frame)
                 if self.strict:
                     raise
-                self.doubt(reason := unknown_from(error)).code(statement, frame)
+                self.taint(reason := unknown_from(error)).code(statement, frame)
                 jumps = any(node.kind in _JUMPS for node in statement.walk())
                 if jumps or not isinstance(error, UnsupportedError):
                     ended = ("lost", reason)
@@ -165,7 +168,7 @@ class Interpreter(Evaluator):
                 if ended and ended[0] != "continue":
                     break
             if ended and ended[0] == "lost":
-                self.doubt(ended[1]).code(node, frame)
+                self.taint(ended[1]).code(node, frame)
         finally:
             frame.local.pop(node.value, None)
         return ended if ended and ended[0] in ("return", "lost") else None
@@ -175,7 +178,7 @@ class Interpreter(Evaluator):
         for patterns, guard, block in (arm.children for arm in node.children[1:]):
             outer = len(frame.local)
             try:
-                fits = any(self._fits(pattern, subject, frame) for pattern in patterns.children)
+                fits = any(self._matches(pattern, subject, frame) for pattern in patterns.children)
                 if fits and (not guard.present or self.test(guard, frame)):
                     return self.run(block, frame)
             finally:
@@ -183,7 +186,7 @@ class Interpreter(Evaluator):
                     frame.local.popitem()
         return None
 
-    def _fits(self, pattern: Node, value: Any, frame: Frame) -> bool:
+    def _matches(self, pattern: Node, value: Any, frame: Frame) -> bool:
         if pattern.kind == "bind":
             frame.local[pattern.value] = Variable(value)
         if pattern.kind in ("bind", "wildcard"):
@@ -203,7 +206,7 @@ class Interpreter(Evaluator):
             key = index if width == 1 else self.evaluate(parts[2 * index], frame)
             if width == 2 and key not in value:
                 return False
-            if not self._fits(parts[width * index + width - 1], ops.get_item(value, key), frame):
+            if not self._matches(parts[width * index + width - 1], ops.get_item(value, key), frame):
                 return False
         return True
 
@@ -211,7 +214,7 @@ class Interpreter(Evaluator):
         target, source = node.children
         value = self.attempt(source, frame)
         if isinstance(value, Unknown):
-            self.doubt(value).alias(target.value, source, frame)
+            self.taint(value).alias(target.value, source, frame)
         place = Place(frame.script, source, exact=node.value == "=")
         self._assign(target, node.value[:-1], value, frame, place)
 
@@ -259,7 +262,7 @@ class Interpreter(Evaluator):
         if not isinstance(receiver, Object):
             return ops.set_item(receiver, key, value)
         if isinstance(receiver, Random):
-            return self.chance.call_method(receiver, f"set_{key}", [ops.known(value)])
+            return self.random_calls.call_method(receiver, f"set_{key}", [ops.known(value)])
         if not isinstance(receiver, Instance) or (receiver.shared and receiver is not self.subject):
             raise UnsupportedError(f"it changes '{key}' of something that others share")
         if member := receiver.script and receiver.script.members.get(key):

@@ -102,13 +102,13 @@ def coerce(value: Any, declared: Type) -> Any:
     if isinstance(value, Array) and (name == "Array" or name in PACKED_ITEMS):
         if value.type.name == name and declared.items in ((), value.type.items):
             return value
-        return value.doubt or Array((coerce_item(item, declared) for item in value), declared)
+        return value.taint or Array((coerce_item(item, declared) for item in value), declared)
     if isinstance(value, Dictionary) and name == "Dictionary":
         if declared.items in ((), value.type.items):
             return value
         keys, items = declared.items
         pairs = ((coerce(key, keys), coerce(item, items)) for key, item in value.items())
-        return value.doubt or Dictionary(pairs, declared)
+        return value.taint or Dictionary(pairs, declared)
     if name == "Object" and (value is None or isinstance(value, Object)):
         return value
     if name == "Object" and type(value) is int and declared.script is None:

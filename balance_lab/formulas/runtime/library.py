@@ -163,12 +163,12 @@ def selector_steps(name: str, count: int) -> list[str] | None:
 
 def pick(signatures: Sequence[Signature], types: Sequence[str], convert: bool) -> Signature | None:
     """The first signature that fits. Only functions `convert` bools, and floats to ints."""
-    fitting = [signature for signature in signatures if len(signature.parameters) == len(types)]
-    fitting = [signature for signature in fitting if not signature.alike or types[0] == types[1]]
-    for signature in fitting:
+    matching = [signature for signature in signatures if len(signature.parameters) == len(types)]
+    matching = [signature for signature in matching if not signature.alike or types[0] == types[1]]
+    for signature in matching:
         pairs = zip(types, signature.parameters, strict=True)
         if all(have == want or (have, want) == ("int", "float") for have, want in pairs):
             return signature
-    if convert and len(fitting) == 1 and set(types) <= set(_TYPES.values()):
-        return fitting[0]
+    if convert and len(matching) == 1 and set(types) <= set(_TYPES.values()):
+        return matching[0]
     return None

@@ -86,7 +86,7 @@ class Container:
     """What is shared by reference, and so can be changed by code that is not followed."""
 
     read_only = False
-    doubt: Unknown | None = None  # once set, nothing in the container can be trusted
+    taint: Unknown | None = None  # once set, nothing in the container can be trusted
 
 
 class Array(Container):
@@ -186,7 +186,7 @@ def type_name(value: Any) -> str:
 
 def trusted(value: Any) -> Any:
     """The value, or an Unknown for a container that code beyond our reach may have changed."""
-    return value.doubt if isinstance(value, Container) and value.doubt else value
+    return value.taint if isinstance(value, Container) and value.taint else value
 
 
 def _held_by(value: Any) -> list[Any]:

@@ -247,7 +247,7 @@ def copy(value: Any, deep: bool, read_only: bool = False) -> Any:
 
 
 def _copy(value: Any, deep: bool, read_only: bool) -> Any:
-    if not isinstance(value, Array | Dictionary) or value.doubt:
+    if not isinstance(value, Array | Dictionary) or value.taint:
         return value
     if read_only and type(value) in (Array, Dictionary) and value.read_only:
         return value  # nothing can tell it from a copy

@@ -159,7 +159,7 @@ def _for_godot(project: Project, argument: Any, name: str) -> dict[str, Any]:
         raise BalanceLabError(f"'{name}' needs a value in `args`, as a later argument has one")
     if not _is_address(argument):
         return {} if argument is rolling.STREAM else {"value": argument}
-    if isinstance(value := project.spot(argument).value, Scalar):
+    if isinstance(value := project.location(argument).value, Scalar):
         return {"value": value}
     question = value_question(argument)
     if isinstance(question, str):
@@ -197,7 +197,7 @@ def _roll_in_interpreter(
 def _for_interpreter(project: Project, argument: Any) -> Any:
     if argument is LEFT_OUT or argument is rolling.STREAM:
         return argument
-    return project.spot(argument).value if _is_address(argument) else from_python(argument)
+    return project.location(argument).value if _is_address(argument) else from_python(argument)
 
 
 def _plain(project: Project, result: Any, pick: tuple[Step, ...]) -> Draw:

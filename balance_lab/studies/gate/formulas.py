@@ -21,7 +21,7 @@ def check_formulas(lab: Lab) -> Check:
     for source in sources.values():
         try:
             with source.place.blamed():
-                project.bind_formula(source.at, source.shape, source.args)
+                project.formula(source.at, source.shape, source.args)
         except BalanceLabError as error:
             faults.append(str(error))
     if not faults:

@@ -104,7 +104,7 @@ def _check_read_back(
         "items": len(made.items),
         "item_rooms": len(made.items),
     }
-    found = {name: project.spot(f"{path}::{name}").value for name in PROPERTIES}
+    found = {name: project.location(f"{path}::{name}").value for name in PROPERTIES}
     wrong = [
         name
         for name, size in sizes.items()

@@ -171,12 +171,16 @@ def _own_values(project: Project, row: Branch) -> dict[str, Value]:
         if isinstance(tree, Value) and tree.value is not None:
             yield address.removeprefix(row.address).removeprefix("."), tree
         elif isinstance(tree, Branch) and tree.children:
-            is_colour = "r" in tree.children and type_name(project.spot(address).value) == "Color"
+            is_colour = (
+                "r" in tree.children and type_name(project.location(address).value) == "Color"
+            )
             for key, child in () if is_colour else tree.children.items():
                 if not str(key).startswith(("_", "metadata/_")):
                     yield from walk(child, join(address, key))
 
-    return dict(walk(project.lookup.tree(project.spot(row.address), references=False), row.address))
+    return dict(
+        walk(project.lookup.tree(project.location(row.address), references=False), row.address)
+    )
 
 
 def _is_quantity(value: Value) -> bool:

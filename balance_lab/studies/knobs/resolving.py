@@ -54,7 +54,7 @@ def resolve_knobs(lab: Lab, asked: Iterable[str] | str | None, levels: Sequence[
                 raise BalanceLabError(f"the knob {spec.name} belongs to none of the chosen levels")
             for knob in knobs:
                 project = lab.data.project
-                spot = destination(project.lookup, project.spot(knob.address)) or knob.address
+                spot = destination(project.lookup, project.location(knob.address)) or knob.address
                 if spot in found and found[spot][0] != spec:
                     other = found[spot][1].name
                     raise BalanceLabError(f"the knobs {other} and {knob.name} are the same value")
@@ -142,7 +142,7 @@ def _knob(lab: Lab, spec: KnobSpec, name: str, address: str, level: str | None) 
     today = shortest_float32(today) if isinstance(today, float) else today
     limits = value.limits or Limits(None, None)
     low, high = _ends(spec, name, today, limits)
-    spot = project.spot(address)
+    spot = project.location(address)
     written = spot.source.text[spot.term.start : spot.term.end] if spot.source and spot.term else ""
     # JSON makes every number a float, but one that is written whole is often a count.
     is_count = written.lstrip("-").isdigit() and all(end % 1 == 0 for end in spec.ends or ())

@@ -147,7 +147,7 @@ class TuningProblem:
 
 
 def _edit(knob: Knob, new: Number, fixed: GameData) -> MadeEdit:
-    place = fixed.project.spot(knob.address)
+    place = fixed.project.location(knob.address)
     notes = [n for edit in fixed.project.edits if edit.address == knob.address for n in edit.notes]
     return MadeEdit(
         address=knob.address, old=knob.today, new=new, file=place.file, line=place.line, notes=notes
