@@ -1,4 +1,4 @@
-"""Where the tool keeps its caches, and how it writes a file."""
+"""How the tool writes a file."""
 
 import errno
 import os
@@ -8,17 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-import platformdirs
-
 from balance_lab.errors import BalanceLabError
-
-
-def cache_dir(name: str) -> Path:
-    """A folder for things that can be made again. It is never inside the user's project."""
-    root = os.environ.get("BALANCE_LAB_CACHE") or platformdirs.user_cache_dir("balance_lab", False)
-    folder = Path(root).expanduser().absolute() / name
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -1,6 +1,8 @@
 import os
 import shutil
 import signal
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,31 @@ ROOT = Path(__file__).parent.parent
 
 # A shell's background job ignores Ctrl-C, and the programs that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_configure(config):
+    """Give this process a cache of its own, whose compiled code all runs of the tests share."""
+    own = Path(tempfile.mkdtemp(prefix="balance_lab-"))
+    config.add_cleanup(lambda: shutil.rmtree(own, ignore_errors=True))
+    os.environ["BALANCE_LAB_CACHE"] = str(own)
+    for kind in ("kernels", "gdscript", "scripts"):
+        with suppress(OSError, AttributeError):  # no right to link, or pytest's cache is off
+            shared = config.cache.mkdir(f"balance_lab-{kind}")
+            (own / kind).symlink_to(shared, target_is_directory=True)
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for need in {"godot", "browser"}.intersection(item.fixturenames):
+            item.add_marker(need)
+
+
+@pytest.fixture(autouse=True)
+def no_stored_runs():
+    """A run that another test stored would spare this one from playing it."""
+    shutil.rmtree(Path(os.environ["BALANCE_LAB_CACHE"], "runs"), ignore_errors=True)
 
 
 @pytest.fixture(scope="session")

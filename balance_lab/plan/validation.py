@@ -6,13 +6,12 @@ import json
 import math
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from balance_lab.cache import Store
 from balance_lab.errors import suggest
-from balance_lab.files import cache_dir
 from balance_lab.plan.lines import KeyPath
 
 if TYPE_CHECKING:
@@ -61,21 +60,19 @@ def faults(sections: Mapping[str, Any]) -> list[Fault]:
     if isinstance(version := sections.get("schema_version"), int) and version > 1:
         message = f"its schema_version is {version}, so it needs a newer balance_lab"
         return [Fault(("schema_version",), message)]
-    name = hashlib.sha256(_rules_digest() + repr(sections).encode()).hexdigest()
-    with suppress(OSError):
-        if (cache_dir("plans") / name).exists():
-            return []
-    found = _check(sections)
-    if not found:
-        with suppress(OSError):
-            (cache_dir("plans") / name).touch()
+    key = hashlib.sha256(repr(sections).encode()).hexdigest()
+    if _passed().get(key):
+        return []
+    if not (found := _check(sections)):
+        _passed().put(key, b"passed")
     return found
 
 
 @cache
-def _rules_digest() -> bytes:
+def _passed() -> Store:
     files = [Path(__file__), *sorted(SCHEMAS.glob("*.json"))]
-    return hashlib.sha256(repr([(one.name, one.read_bytes()) for one in files]).encode()).digest()
+    rules = repr([(one.name, one.read_bytes()) for one in files])
+    return Store("plans", hashlib.sha256(rules.encode()).hexdigest()[:32])
 
 
 def _check(sections: Mapping[str, Any]) -> list[Fault]:

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 
+from balance_lab.cache import cache_dir
 from balance_lab.errors import BalanceLabError
-from balance_lab.files import cache_dir
 
 MAX_FILES = 500_000
 

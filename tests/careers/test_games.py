@@ -19,8 +19,7 @@ def test_a_what_if_reaches_the_reference_game_s_rewards(repository):
     assert "DOMINANT_FARM" in [flag["code"] for flag in result["flags"]]
 
 
-def test_a_bot_has_the_same_careers_as_the_model(godot, tmp_path, monkeypatch):
-    monkeypatch.setenv("BALANCE_LAB_CACHE", str(tmp_path))
+def test_a_bot_has_the_same_careers_as_the_model(godot):
     results = []
     for runner in ("kernel", "engine"):
         with api.open_lab(EXAMPLE, runner=runner, godot=godot, jobs=1) as lab:

@@ -103,7 +103,7 @@ def codes(result):
     return [warning["code"] for warning in result["warnings"]]
 
 
-@pytest.mark.parametrize("runner", ["kernel", "engine"])
+@pytest.mark.parametrize("runner", ["kernel", pytest.param("engine", marks=pytest.mark.godot)])
 def test_the_known_table_comes_out_of_the_command(game, runner, request):
     options = ["--godot", request.getfixturevalue("godot")] if runner == "engine" else []
     result = drift(game(), "--runner", runner, "--jobs", 1, *options)

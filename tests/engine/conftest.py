@@ -9,18 +9,6 @@ BROKEN_SCRIPT = "extends RefCounted\n\nfunc play(run):\n\treturn nothing_of_that
 
 
 @pytest.fixture(scope="session")
-def engine_cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("engine-cache")
-
-
-@pytest.fixture(autouse=True)
-def shared_copies(engine_cache, monkeypatch):
-    """An import takes seconds, so the private copies outlive a test. Stored runs do not."""
-    monkeypatch.setenv("BALANCE_LAB_CACHE", str(engine_cache))
-    shutil.rmtree(engine_cache / "engine" / "runs-v1", ignore_errors=True)
-
-
-@pytest.fixture(scope="session")
 def game(tmp_path_factory):
     root = tmp_path_factory.mktemp("engine") / "a gäme"
     shutil.copytree(Path(__file__).parent / "game", root)

@@ -30,9 +30,9 @@ FORMULAS = {
 
 
 @pytest.fixture
-def dice(godot, engine_cache):
+def dice(godot, tmp_path_factory):
     """Always at one path, so that it is imported once."""
-    root = engine_cache / "dice"
+    root = tmp_path_factory.getbasetemp() / "dice"
     shutil.rmtree(root, ignore_errors=True)
     return shutil.copytree(DICE, root)
 

@@ -2,12 +2,15 @@
 
 import os
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import pytest
 
+from balance_lab.cache import cache_dir
 from balance_lab.runners.engine.worker import Worker
 from tests.engine.playing import batch_of, data_of, table
 
@@ -56,10 +59,12 @@ def is_running(process_id):
     return state.strip()[:1] not in (b"", b"Z")
 
 
-def test_a_repeated_command_plays_only_what_is_new(runner, game, played, engine_cache):
+def test_a_repeated_command_plays_only_what_is_new(runner, game, played):
     first = runner().play(data_of(game), batch_of("coin", range(5)))
-    (file,) = engine_cache.glob("engine/runs-v1/*/*.jsonl")
-    file.write_bytes(file.read_bytes()[:-9])  # as a full disk or a power cut leaves it
+    (file,) = cache_dir("runs").glob("*/store")
+    with closing(sqlite3.connect(file)) as store, store:  # as a power cut may leave the last run
+        last = "rowid = (SELECT max(rowid) FROM entries)"
+        store.execute(f"UPDATE entries SET value = substr(value, 1, 9) WHERE {last}")
     played.clear()
     progress = []
     engine = runner()
@@ -115,14 +120,14 @@ def test_even_a_hung_godot_ends_with_the_command(godot, game, repository, tmp_pa
 @posix_only
 @pytest.mark.parametrize("how", ["SIGKILL", "SIGINT"])
 def test_an_import_ends_with_the_command(repository, write_files, how):
-    script = '[ "$1" = --version ] && exec echo 4.6.stable\necho $$ > "$0.id"\nexec sleep 60\n'
+    script = '[ "$1" = --version ] && exec echo 4.6.stable\necho $$ > "$0.id"\nexec sleep 120\n'
     root = write_files(
         {"project.godot": "", "bots/function.gd": "", ".slow": "#!/bin/sh\n" + script}
     )
     (root / ".slow").chmod(0o755)
     told = root / ".slow.id"
-    command = start(repository, root / ".slow", root, "coin", "{}")
-    soon(lambda: told.exists() and told.read_text())
-    command.send_signal(getattr(signal, how))
-    command.communicate()
-    soon(lambda: not is_running(told.read_text().strip()))
+    with start(repository, root / ".slow", root, "coin", "{}") as command:
+        assert soon(lambda: told.exists() and told.read_text())
+        assert is_running(told.read_text().strip())
+        command.send_signal(getattr(signal, how))
+        assert soon(lambda: not is_running(told.read_text().strip()))

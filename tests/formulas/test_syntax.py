@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from balance_lab import BalanceLabError
-from balance_lab.files import cache_dir
+from balance_lab.cache import cache_dir
 from balance_lab.formats.gdscript import declared_class_name, parse_expression, parse_script
 from balance_lab.formats.gdscript.lowering import lower
 from balance_lab.formats.gdscript.printing import show

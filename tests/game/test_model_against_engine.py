@@ -15,11 +15,9 @@ GEARED = {"damage_bonus": 0.15, "barricade_bonus": 30, "ammo_bonus": -0.6, "cash
 
 
 @pytest.fixture(scope="module")
-def lab(godot, repository, tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("BALANCE_LAB_CACHE", str(tmp_path_factory.mktemp("cache")))
-        with balance_lab.open_lab(repository, godot=godot) as lab:
-            yield lab
+def lab(godot, repository):
+    with balance_lab.open_lab(repository, godot=godot) as lab:
+        yield lab
 
 
 def batch_of(setups, runs):

@@ -28,12 +28,11 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def dice(folder, repository, monkeypatch):
-    """Always in one place, so that the compiled model and Godot's import are made once."""
+    """Always in one place, so that Godot's import is made once."""
     monkeypatch.chdir(folder)
     shutil.rmtree("dice", ignore_errors=True)
     shutil.copytree(repository / "tests/engine/dice", "dice")
     monkeypatch.chdir("dice")
-    monkeypatch.setenv("BALANCE_LAB_CACHE", str(folder / "cache"))
 
 
 def edit(name, old, new):

@@ -42,9 +42,7 @@ def examples(tmp_path_factory, repository):
         ignore = shutil.ignore_patterns(".godot")
         shutil.copytree(repository / "examples" / name, root / name, ignore=ignore)
         (root / name / "presser.gd").write_text(PRESSER)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("BALANCE_LAB_CACHE", str(root / "cache"))
-        yield root
+    return root
 
 
 @pytest.mark.parametrize("name", ["party_battle", "idle"])

@@ -1,7 +1,5 @@
 import shutil
 
-import pytest
-
 from balance_lab import open_lab, set_values, simulate, tune
 from balance_lab.runners.engine.questions import value_question
 
@@ -20,12 +18,6 @@ styles = ["average"]
 metric = "win_rate"
 band = [0.55, 0.7]
 """
-
-
-@pytest.fixture(autouse=True)
-def own_engine_cache(monkeypatch, tmp_path_factory, request):
-    if "write_files" in request.fixturenames:  # the reference model's compiled code is reused
-        monkeypatch.setenv("BALANCE_LAB_CACHE", str(tmp_path_factory.mktemp("cache")))
 
 
 def test_a_level_of_the_reference_game_is_mended_and_godot_loads_it(repository, tmp_path, godot):

@@ -14,8 +14,8 @@ from lark import Lark, Token, Tree
 from lark.exceptions import LarkError, UnexpectedCharacters, UnexpectedToken
 from lark.indenter import DedentError
 
+from balance_lab.cache import cache_dir
 from balance_lab.errors import BalanceLabError
-from balance_lab.files import cache_dir
 from balance_lab.formats.gdscript.nodes import MAX_DEPTH
 
 _CHANGES = r"""

@@ -1,6 +1,5 @@
 """Parses on demand. Trees are kept on disk by content, so a warm read never loads the grammar."""
 
-import contextlib
 import functools
 import hashlib
 import json
@@ -8,8 +7,8 @@ import re
 from pathlib import Path
 from typing import Any
 
+from balance_lab.cache import Store
 from balance_lab.errors import BalanceLabError
-from balance_lab.files import cache_dir, write_atomically
 from balance_lab.formats.gdscript.nodes import MAX_CHARACTERS, Node
 
 _STRING_COMMENT_OR_CLASS_NAME = re.compile(
@@ -54,25 +53,24 @@ def parse_expression(text: str) -> Node:
 
 @functools.lru_cache(maxsize=2048)
 def _parse_once(text: str) -> Node:
-    name = hashlib.sha256(_parser_digest() + text.encode(errors="surrogatepass")).hexdigest()
-    with contextlib.suppress(OSError, ValueError, TypeError):
-        return _revive(json.loads((cache_dir("gdscript") / name).read_bytes()))
+    key = hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+    if stored := _trees().get(key):
+        return _revive(json.loads(stored))
 
     from balance_lab.formats.gdscript.lowering import lower
 
     tree = lower(text)
-    with contextlib.suppress(OSError):
-        stored = json.dumps(tree, separators=(",", ":")).encode()
-        write_atomically(cache_dir("gdscript") / name, stored)
+    _trees().put(key, json.dumps(tree, separators=(",", ":")).encode())
     return tree
 
 
 @functools.cache
-def _parser_digest() -> bytes:
-    """Versions the stored trees by the code that makes them."""
+def _trees() -> Store:
+    """Each version of the code that makes the trees has a store of its own."""
     folder = Path(__file__).parent
     sources = [*sorted(folder.glob("*.py")), folder.parent / "numbers.py"]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
+    version = hashlib.sha256(b"".join(path.read_bytes() for path in sources))
+    return Store("scripts", version.hexdigest()[:32])
 
 
 def _revive(stored: list[Any]) -> Node:

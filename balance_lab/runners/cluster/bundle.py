@@ -2,16 +2,15 @@
 
 import glob
 import io
-import os
 import re
-import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path, PurePosixPath
 
+from balance_lab.cache import CacheFolder
 from balance_lab.errors import BalanceLabError
-from balance_lab.files import cache_dir
 from balance_lab.runners.sources import describe, hash_of, scan
 
 MAX_BYTES = 2**31
@@ -78,22 +77,17 @@ def _imported_by_plugins(root: Path, names: Iterable[str]) -> Iterator[str]:
                 yield from (file.relative_to(root).as_posix() for file in root.glob(pattern))
 
 
-def unpacked(digest: str, archive: bytes | None) -> Path | None:
+@contextmanager
+def unpacked(digest: str, archive: bytes | None) -> Iterator[Path | None]:
     """The folder of a bundle on this machine, or None if it has never been sent here."""
-    bundles = cache_dir("bundles")
-    folder = bundles / digest
-    if not folder.is_dir():
-        if archive is None:
-            return None
-        kept = sorted(bundles.glob("[!.]*"), key=lambda other: other.stat().st_mtime)
-        for old in kept[:-KEPT_BUNDLES]:
-            shutil.rmtree(old, ignore_errors=True)
-        with tempfile.TemporaryDirectory(prefix=".", dir=bundles) as scratch:
-            zipfile.ZipFile(io.BytesIO(archive)).extractall(Path(scratch, digest))
-            try:
-                Path(scratch, digest).rename(folder)
-            except OSError:
-                if not folder.is_dir():  # else another worker on this machine was first
-                    raise
-    os.utime(folder)
-    return folder
+    with closing(CacheFolder("bundles", digest, keep=KEPT_BUNDLES)) as kept:
+        folder = kept.path / "files"
+        if archive is not None and not folder.is_dir():
+            with tempfile.TemporaryDirectory(dir=kept.path) as scratch:
+                zipfile.ZipFile(io.BytesIO(archive)).extractall(Path(scratch, "files"))
+                try:
+                    Path(scratch, "files").rename(folder)
+                except OSError:
+                    if not folder.is_dir():  # else another worker on this machine was first
+                        raise
+        yield folder if folder.is_dir() else None

@@ -107,9 +107,11 @@ def work(order: Order, task: Task, archive: bytes | None) -> Reply | None:
             "a worker has another release of balance_lab than this machine",
             hint="Install the same one on every worker, and restart them.",
         )
-    folder = unpacked(order.bundle, archive)
-    if folder is None:
-        return None
+    with unpacked(order.bundle, archive) as folder:
+        return _work_in(folder, order, task) if folder else None
+
+
+def _work_in(folder: Path, order: Order, task: Task) -> Reply:
     seat = _take_seat(order.session) or _new_seat(order.recipe, folder)
     try:
         if seat.data is None or repr(seat.data.overrides) != repr(dict(order.overrides)):

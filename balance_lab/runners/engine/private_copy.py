@@ -3,26 +3,25 @@
 import json
 import re
 import shutil
-import sqlite3
 import subprocess
 import sys
 import time
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
 from importlib import resources
 from itertools import count
-from pathlib import Path
 from typing import Any
 
+from balance_lab.cache import CacheFolder
 from balance_lab.errors import BalanceLabError, RunError
-from balance_lab.files import cache_dir, write_atomically
+from balance_lab.files import write_atomically
 from balance_lab.runners.engine import watchdog
 from balance_lab.runners.engine.godot import Godot
 from balance_lab.runners.engine.process import HARNESS_FOLDER, private_environment
 from balance_lab.runners.sources import Sources, describe, hash_of
 
 IMPORT_TIMEOUT = 3600
-UNUSED_DAYS = 30
-_FORMAT = "v1"
 # Appended to project.godot, where the last of a repeated key wins.
 _SETTINGS = b"""
 
@@ -45,7 +44,8 @@ _SETTINGS_FILES = ("project.godot", "override.cfg")
 _PLUGIN_IMPORTER = re.compile(rb'^importer="(?!(?:keep|skip|csv_translation)")', re.MULTILINE)
 
 
-def harness_files() -> dict[str, bytes]:
+@cache
+def harness_files() -> Mapping[str, bytes]:
     package = resources.files("balance_lab.runners")
     return {
         f"{HARNESS_FOLDER}/{file.name}": file.read_bytes()
@@ -63,20 +63,17 @@ class PrivateCopy:
         self._godot = godot
         self._originals: dict[str, bytes | None] = {}  # of the patched files; None for a new one
         self._manifest: dict[str, Any] = {}  # how each file was left, and what was imported
-        copies = cache_dir(f"engine/copies-{_FORMAT}")
         key = hash_of([str(sources.root), godot.version])[:16]
         for number in count():
-            self._slot = copies / f"{key}-{number}"
-            if lock := _try_lock(self._slot):
-                self._lock = lock
+            with suppress(BlockingIOError):
+                self._held = CacheFolder("copies", f"{key}-{number}", alone=True)
                 break
-        self.folder = self._slot / "project"
-        self.scratch = self._slot / "scratch"
+        self.folder = self._held.path / "project"
+        self.scratch = self._held.path / "scratch"
         try:
-            _remove_unused(copies, keep=self._slot)
             self._bring_in_step()
         except BaseException as error:
-            self._lock.close()
+            self._held.close()
             if isinstance(error, OSError):
                 raise BalanceLabError(
                     f"the private copy of the project could not be made: {error}",
@@ -123,10 +120,10 @@ class PrivateCopy:
 
     def close(self) -> None:
         shutil.rmtree(self.scratch, ignore_errors=True)
-        self._lock.close()
+        self._held.close()
 
     def _bring_in_step(self) -> None:
-        manifest_path = self._slot / "manifest.json"
+        manifest_path = self._held.path / "manifest.json"
         manifest: dict[str, Any] = {"imported": "", "files": {}}
         if manifest_path.exists() and (self.folder / ".godot").is_dir():
             manifest = json.loads(manifest_path.read_bytes())
@@ -158,7 +155,7 @@ class PrivateCopy:
         self._save_manifest()
 
     def _save_manifest(self) -> None:
-        write_atomically(self._slot / "manifest.json", json.dumps(self._manifest).encode())
+        write_atomically(self._held.path / "manifest.json", json.dumps(self._manifest).encode())
 
     def _listing(self) -> dict[str, tuple[int, int]]:
         listing = {}
@@ -221,26 +218,3 @@ class PrivateCopy:
                 f"Godot could not import the project (exit code {done.returncode})",
                 hint="\n".join(["It must be the editor, not an export template.", *printed]),
             )
-
-
-def _try_lock(slot: Path) -> sqlite3.Connection | None:
-    """SQLite's lock works on every platform, and ends with the process that holds it."""
-    lock = sqlite3.connect(slot.with_suffix(".lock"), timeout=0, check_same_thread=False)
-    try:
-        lock.execute("BEGIN EXCLUSIVE")
-    except sqlite3.OperationalError as error:
-        lock.close()
-        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-            raise
-        return None
-    return lock
-
-
-def _remove_unused(copies: Path, keep: Path) -> None:
-    for manifest in copies.glob("*/manifest.json"):
-        slot = manifest.parent
-        if slot != keep and (lock := _try_lock(slot)):
-            if manifest.exists() and time.time() - manifest.stat().st_mtime > UNUSED_DAYS * 86400:
-                manifest.unlink()
-                shutil.rmtree(slot, ignore_errors=True)
-            lock.close()

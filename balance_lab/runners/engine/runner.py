@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from balance_lab.cache import Store
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.runners.base import Batch, OnProgress, Outcomes, Story
-from balance_lab.runners.engine import store
 from balance_lab.runners.engine.godot import Godot, find_godot
 from balance_lab.runners.engine.lints import clock_caution, sameness_caution, seed_caution
 from balance_lab.runners.engine.pool import LocalPool, Pool
@@ -21,7 +21,6 @@ from balance_lab.runners.engine.repeat_check import (
     find_suspects,
 )
 from balance_lab.runners.engine.settings import EngineSettings
-from balance_lab.runners.engine.store import RunStore
 from balance_lab.runners.engine.worker import Job, Launch, Worker
 from balance_lab.runners.sources import Sources, hash_of, scan
 
@@ -58,7 +57,7 @@ class EngineRunner:
         self._launch: Launch | None = None
         self._pool: LocalPool | None = None
         self._patches: Mapping[str, bytes] = {}
-        self._store: tuple[str, RunStore] | None = None
+        self._store = Store("runs", None)
         self._repeats = False
         self._late_run_checked = False
 
@@ -81,7 +80,7 @@ class EngineRunner:
         stored = self._store_for(data, godot_version)
         # A game that has passed need not pass again with each what-if.
         self._repeats = self._repeats or bool(stored.get(_REPEATS))
-        records = {key: record for key in keys if (record := stored.get(key))}
+        records = {key: json.loads(text) for key in keys if (text := stored.get(key))}
         missing = {key: job for key, job in zip(keys, jobs, strict=True) if key not in records}
         report = on_progress or (lambda rows: None)
         report(len(keys) - len(missing))
@@ -89,7 +88,7 @@ class EngineRunner:
         def keep(key: str, record: Record) -> None:
             records[key] = record
             if not is_broken(record):
-                stored.put(key, record)
+                stored.put(key, json.dumps(record).encode())
             report(1)
 
         if missing:
@@ -127,9 +126,8 @@ class EngineRunner:
         for held in (self._pool and self._pool.stop, self._copy and self._copy.close):
             if held:
                 held()
-        if self._store:
-            self._store[1].close()
-        self._sources = self._copy = self._launch = self._pool = self._store = None
+        self._store.close()
+        self._sources = self._copy = self._launch = self._pool = None
         self._patches = {}
         self._repeats = self._late_run_checked = False
 
@@ -137,7 +135,7 @@ class EngineRunner:
         self,
         pool: Pool,
         missing: dict[str, Job],
-        stored: RunStore,
+        stored: Store,
         keep: Callable[[str, Record], None],
     ) -> None:
         pool.lost.clear()
@@ -149,7 +147,7 @@ class EngineRunner:
             if self._repeats:
                 if caution := clock_caution(*self._scripts()):
                     self._warn(caution)
-                stored.put(_REPEATS, {"passed": True})
+                stored.put(_REPEATS, b"passed")
             for row, record in played.items():
                 keep(keys[row], record)
                 del missing[keys[row]]
@@ -169,7 +167,7 @@ class EngineRunner:
             try:
                 check_against_launch(pool, *last[0], self._suspects)
             except BalanceLabError:
-                stored.discard()
+                stored.clear()
                 self._repeats = False
                 raise
             self._late_run_checked = True
@@ -215,21 +213,17 @@ class EngineRunner:
             self._sources = scan(root.resolve(), self._settings.exclude)
         return self._sources
 
-    def _store_for(self, data: "GameData", godot_version: str) -> RunStore:
+    def _store_for(self, data: "GameData", godot_version: str) -> Store:
         sources = self._sources_of(data.project.root)
         harness = [f"{name}\0{content!r}" for name, content in sorted(harness_files().items())]
         # How long we wait for a hang changes no finished run.
         settings = repr(replace(self._settings, hang_timeout=0))
         files = sources.exact_hash(data.project.patched_files)
         key = hash_of([files, self._bot, settings, godot_version, *harness])[:32]
-        if self._store is None:
-            store.remove_unused()
-        elif self._store[0] == key:
-            return self._store[1]
-        else:
-            self._store[1].close()
-        self._store = (key, RunStore(key if self._settings.store_runs else None))
-        return self._store[1]
+        if self._settings.store_runs and self._store.name != key:
+            self._store.close()
+            self._store = Store("runs", key)
+        return self._store
 
     def _launch_for(self, data: "GameData") -> Launch:
         sources = self._sources_of(data.project.root)

@@ -1,6 +1,5 @@
 """Compiles a model's driver with numba, or loads it from the cache."""
 
-import contextlib
 import pickle
 import shutil
 import sys
@@ -9,18 +8,20 @@ import types
 import uuid
 import warnings
 from collections.abc import Callable
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 from balance_lab import jit
-from balance_lab.files import cache_dir, write_atomically
+from balance_lab.cache import CacheFolder
+from balance_lab.files import write_atomically
 from balance_lab.model import Data, Stream
 from balance_lab.runners.kernel.cache_key import cache_key
 from balance_lab.runners.kernel.diagnosis import compile_error
 from balance_lab.runners.kernel.driver import make_driver
 from balance_lab.runners.kernel.loading import LoadedModel
 
-KEPT_KERNELS = 64
+KEPT_KERNELS = 256
 
 # numba caches a function beside its file, so each key gets a folder that holds this one.
 _ENTRY = b"def enter(arguments):\n    drive(*arguments)\n"
@@ -39,26 +40,17 @@ def compiled_driver(
         if key is None:
             return _compile(loaded, game_class, example, None)
         if key not in _compiled:
-            try:
-                _compiled[key] = _compile(loaded, game_class, example, _entry_file(key))
-            except (OSError, EOFError, ImportError, pickle.UnpicklingError):  # an unusable cache
-                with contextlib.suppress(OSError):
-                    shutil.rmtree(cache_dir("kernels") / key)
-                _compiled[key] = _compile(loaded, game_class, example, None)
+            with suppress(OSError), closing(CacheFolder("kernels", key, keep=KEPT_KERNELS)) as kept:
+                file = kept.path / f"kernel_{key}.py"
+                if not file.exists():
+                    write_atomically(file, _ENTRY)
+                try:
+                    _compiled[key] = _compile(loaded, game_class, example, file)
+                except (OSError, EOFError, ImportError, pickle.UnpicklingError):  # it is damaged
+                    shutil.rmtree(kept.path / "__pycache__")
+        if key not in _compiled:
+            _compiled[key] = _compile(loaded, game_class, example, None)
         return _compiled[key]
-
-
-def _entry_file(key: str) -> Path:
-    kernels = cache_dir("kernels")
-    file = kernels / key / f"kernel_{key}.py"
-    if not file.exists():
-        by_age = sorted(kernels.iterdir(), key=lambda folder: folder.stat().st_mtime)
-        for folder in by_age[:-KEPT_KERNELS]:
-            shutil.rmtree(folder, ignore_errors=True)
-        file.parent.mkdir(exist_ok=True)
-        write_atomically(file, _ENTRY)
-    file.parent.touch()
-    return file
 
 
 def _compile(
