@@ -14,6 +14,8 @@ DEFAULT = "default"
 
 @dataclass(frozen=True)
 class Cell:
+    """One level, played by one style on one input with one loadout, in one mode."""
+
     level: str
     style: str
     input_model: str
@@ -23,6 +25,8 @@ class Cell:
 
 @dataclass(frozen=True)
 class Loadout:
+    """A named set of inputs that a run starts with."""
+
     name: str
     inputs: Mapping[str, Any]  # JSON values, handed to the model or bot
     levels: tuple[str, ...] = ()  # those that it is the default for

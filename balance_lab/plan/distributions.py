@@ -1,10 +1,11 @@
 """The plan's [distribution.NAME] sections: what to draw from, and where the game declares it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from balance_lab.gamedata.extraction import Place
+from balance_lab.gamedata.weighted_table import WEIGHT
 from balance_lab.plan.document import Document
 
 SOURCES = ("roll", "tag", "metric", "pulls")
@@ -31,11 +32,36 @@ _NEEDS = {
 
 @dataclass(frozen=True)
 class Distribution:
+    """One [distribution.NAME]. Its sources and laws are addresses or names, as written."""
+
     name: str
-    keys: Mapping[str, Any]
     source: str  # one of SOURCES
     law: str  # one of LAWS
     document: Document
+    roll: str = ""
+    args: Mapping[str, Any] = field(default_factory=dict)
+    pick: str = ""
+    tag: str = ""
+    metric: str = ""
+    pulls: str = ""
+    level: str | int | None = None
+    style: str | None = None
+    input: str | None = None
+    loadout: str | None = None
+    weights: str = ""
+    weight: str | int = WEIGHT
+    names: str | int | None = None
+    uniform: str | list[str] = ""
+    mean: str = ""
+    sd: str = ""
+    rounding: str = "round"
+    chance: str = ""
+    out_of: float = 1
+    hit: str | int | list[str | int] | None = None
+    guarantee_at: str = ""
+    soft_from: str = ""
+    soft_step: str = ""
+    draws: int | None = None
 
     def place(self, *key: str) -> Place:
         return self.document.place("distribution", self.name, *key)
@@ -69,4 +95,4 @@ def _read(document: Document, name: str, table: Mapping[str, Any]) -> Distributi
                 "each run starts afresh, so one draw a run never meets pity",
                 'Let a run pull until it hits and report the count: pulls = "METRIC".',
             )
-    return Distribution(name, table, chosen[0], chosen[1], document)
+    return Distribution(name, chosen[0], chosen[1], document, **table)

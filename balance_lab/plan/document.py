@@ -4,9 +4,10 @@ import glob
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass
 from pathlib import Path
-from typing import Any
+from types import NoneType
+from typing import Any, TypeVar, cast, get_args, get_origin
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.extraction import Place
@@ -18,9 +19,13 @@ PLAN_NAME = "balance_lab.toml"
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 32
 
+T = TypeVar("T")
+
 
 @dataclass(frozen=True)
 class Document:
+    """The plan's sections as they are written, and the place of each key."""
+
     sections: dict[str, Any] = field(default_factory=dict)
     places: dict[KeyPath, Place] = field(default_factory=dict)
 
@@ -36,6 +41,34 @@ class Document:
     def section(self, name: str) -> Mapping[str, Any]:
         table: Mapping[str, Any] = self.sections.get(name, {})
         return table
+
+    def read(self, name: str, kind: type[T]) -> T:
+        return typed(kind, self.section(name))
+
+    def optional(self, name: str, kind: type[T]) -> T | None:
+        return self.read(name, kind) if name in self.sections else None
+
+    def identity(self, without: str) -> dict[str, Any]:
+        """All but one section, as written. Saved searches are known by a hash of this."""
+        return {name: part for name, part in self.sections.items() if name != without}
+
+
+def typed(kind: type[T], value: Any) -> T:
+    """A validated value as `kind`: a dataclass for a table, whose defaults fill the keys left out.
+
+    A tuple also takes one bare item, a `str` also a number, and a field `from_` the key `from`.
+    """
+    origin, parts = get_origin(kind), get_args(kind)
+    if is_dataclass(kind):
+        keys = {one.name.rstrip("_"): one for one in fields(kind)}
+        value = kind(**{keys[k].name: typed(keys[k].type, one) for k, one in value.items()})  # type: ignore[arg-type]
+    elif origin in (Mapping, dict):
+        value = {key: typed(parts[1], one) for key, one in value.items()}
+    elif origin is tuple:
+        value = tuple(typed(parts[0], one) for one in listed(value))
+    elif parts[1:] == (NoneType,):
+        value = typed(parts[0], value)
+    return cast(T, str(value) if kind is str else value)
 
 
 def listed(value: Any) -> list[Any]:

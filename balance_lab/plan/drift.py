@@ -4,13 +4,16 @@ import itertools
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.plan.career import check_name
 from balance_lab.plan.document import Document
-from balance_lab.plan.plan import Plan
 from balance_lab.plan.targets import WIN_RATE
+
+if TYPE_CHECKING:
+    from balance_lab.plan.plan import Plan
 
 WHOLE = 1000
 MAX_STRATEGIES = 65_536
@@ -19,20 +22,44 @@ MAX_TYPES = 32
 
 @dataclass(frozen=True)
 class PlayerType:
+    """A kind of player, by what they value in a run."""
+
     share: int  # permille of the players at the start
     weights: Mapping[str, int]  # permille, by metric
 
 
 @dataclass(frozen=True)
 class Scale:
-    """The means of a metric that score 0 and 1000."""
+    """A metric's scale: the means that score 0 and 1000."""
 
     worst: float
     best: float
 
 
 @dataclass(frozen=True)
+class DriftSettings:
+    """The [drift] section."""
+
+    address: str | None = None
+    values: tuple[bool | int | float | str, ...] = ()
+    levels: tuple[str, ...] = ()
+    styles: tuple[str, ...] = ()
+    inputs: tuple[str, ...] = ()
+    loadouts: tuple[str, ...] = ()
+    runs: int = 16
+    generations: int = 12
+    kappa_permille: int = 500
+    floor_permille: int = 20
+    jump_permille: int = 100
+    strategies: Mapping[str, Any] = field(default_factory=dict)
+    scales: Mapping[str, Scale] = field(default_factory=dict)
+    types: Mapping[str, PlayerType] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class DriftPlan:
+    """A [drift] section that has been checked, with its strategies spelt out."""
+
     types: Mapping[str, PlayerType]
     scales: Mapping[str, Scale]  # of every metric that a type weighs
     strategies: list[dict[str, Any]]  # each replaces some of the loadout's inputs
@@ -44,46 +71,42 @@ class DriftPlan:
     jump: int
 
 
-def read_drift(plan: Plan) -> DriftPlan:
-    document = plan.document
-    if "drift" not in document.sections:
+def read_drift(plan: "Plan") -> DriftPlan:
+    document, settings = plan.document, plan.drift
+    if settings is None:
         raise BalanceLabError(
             "the plan has no [drift] section",
             file=plan.files[0] if plan.files else None,
             hint="It names the player types in [drift.types.NAME], and what they choose among in "
             "[drift.strategies]. See docs/drift.md.",
         )
-    table = document.section("drift")
     plan_names = {"styles": plan.styles, "inputs": plan.input_models, "loadouts": plan.loadouts}
     for key, known in plan_names.items():
-        for name in table.get(key, ()):
-            if name not in known:
-                message = f"unknown {key.removesuffix('s')} '{name}'"
-                raise document.error(("drift", key), message, suggest(name, known))
-    types = _types(document)
-    floor = int(table.get("floor_permille", 20))
+        for name in getattr(settings, key):
+            check_name(plan, ("drift", key), key.removesuffix("s"), name, known)
+    types, floor = _types(document, settings), settings.floor_permille
     if floor * len(types) > WHOLE:
         raise document.error(
             ("drift", "floor_permille"), f"{len(types)} types cannot each keep {floor} permille"
         )
     return DriftPlan(
         types=types,
-        scales=_scales(document, types),
-        strategies=_strategies(document),
-        choices={name: _choice_count(axis) for name, axis in table["strategies"].items()},
-        runs=int(table.get("runs", 16)),
-        generations=int(table.get("generations", 12)),
-        kappa=int(table.get("kappa_permille", 500)),
+        scales=_scales(document, settings, types),
+        strategies=_strategies(document, settings.strategies),
+        choices={name: _choice_count(axis) for name, axis in settings.strategies.items()},
+        runs=settings.runs,
+        generations=settings.generations,
+        kappa=settings.kappa_permille,
         floor=floor,
-        jump=int(table.get("jump_permille", 100)),
+        jump=settings.jump_permille,
     )
 
 
-def _types(document: Document) -> dict[str, PlayerType]:
+def _types(document: Document, settings: DriftSettings) -> dict[str, PlayerType]:
     at = ("drift", "types")
     types = {
-        name: PlayerType(int(one["share"]), {k: int(w) for k, w in one["weights"].items() if w})
-        for name, one in document.section("drift").get("types", {}).items()
+        name: PlayerType(one.share, {k: w for k, w in one.weights.items() if w})
+        for name, one in settings.types.items()
     }
     if not 2 <= len(types) <= MAX_TYPES:
         raise document.error(
@@ -103,10 +126,12 @@ def _types(document: Document) -> dict[str, PlayerType]:
     return types
 
 
-def _scales(document: Document, types: Mapping[str, PlayerType]) -> dict[str, Scale]:
+def _scales(
+    document: Document, settings: DriftSettings, types: Mapping[str, PlayerType]
+) -> dict[str, Scale]:
     known = {WIN_RATE: Scale(0.0, 1.0)}
-    for metric, ends in document.section("drift").get("scales", {}).items():
-        known[metric] = scale = Scale(float(ends["worst"]), float(ends["best"]))
+    for metric, ends in settings.scales.items():
+        known[metric] = scale = Scale(float(ends.worst), float(ends.best))
         if not abs(scale.best - scale.worst) > 0:  # also refuses NaN
             raise document.error(
                 ("drift", "scales", metric), "worst and best must be two different numbers"
@@ -125,9 +150,8 @@ def _scales(document: Document, types: Mapping[str, PlayerType]) -> dict[str, Sc
     return scales
 
 
-def _strategies(document: Document) -> list[dict[str, Any]]:
+def _strategies(document: Document, axes: Mapping[str, Any]) -> list[dict[str, Any]]:
     at = ("drift", "strategies")
-    axes = document.section("drift").get("strategies", {})
     if not axes:
         raise document.error(
             at,

@@ -11,6 +11,8 @@ _RANGES = ("room_size", "rooms", "enemies", "items", "path_length")
 
 @dataclass(frozen=True)
 class DungeonKind:
+    """One [dungeon.NAME]."""
+
     name: str
     document: Document
     encounters: str

@@ -12,12 +12,17 @@ from balance_lab.gamedata.extraction import (
     ParamSource,
     Placed,
 )
+from balance_lab.plan.career import CareerSettings
 from balance_lab.plan.cells import CAMPAIGN, DEFAULT, read_loadouts
 from balance_lab.plan.discovery import GODOT_NAME, find_root, godot_project_in
 from balance_lab.plan.document import PLAN_NAME, Document, listed, read_document
+from balance_lab.plan.drift import DriftSettings
 from balance_lab.plan.lines import KeyPath
+from balance_lab.plan.matchups import MatchupSettings
 from balance_lab.plan.plan import Matrix, Plan
 from balance_lab.plan.players import Platform, read_input_models, read_platform, read_styles
+from balance_lab.plan.population import PopulationSettings
+from balance_lab.plan.sections import EngineSettings, GateSettings, KnobSettings, Mode
 from balance_lab.plan.targets import read_target_rules
 
 DEFAULT_RUNS = 300
@@ -43,8 +48,15 @@ def load_plan(path: str | Path | None = None) -> Plan:
         input_models=read_input_models(document),
         platform=platform,
         loadouts=read_loadouts(document),
-        modes=tuple(dict.fromkeys([CAMPAIGN, *document.section("mode")])),
+        modes={CAMPAIGN: Mode(), **document.read("mode", dict[str, Mode])},
         target_rules=read_target_rules(document),
+        engine=document.read("engine", EngineSettings),
+        gate=document.read("gate", GateSettings),
+        knobs=document.read("knob", dict[str, KnobSettings]),
+        career=document.optional("career", CareerSettings),
+        population=document.read("population", PopulationSettings),
+        drift=document.optional("drift", DriftSettings),
+        matchups=document.optional("matchups", MatchupSettings),
     )
     plan.check_names("style", plan.styles)
     plan.check_names("input", plan.input_models)
@@ -99,7 +111,9 @@ def _matrix(document: Document, styles: tuple[str, ...], platform: Platform) -> 
         )
     inputs = ["touch"] if platform.mobile else []
     if platform.ships != ("mobile",):
-        inputs.insert(0, "mouse" if {"desktop", "web"} & set(platform.ships) else "gamepad")
+        inputs.insert(
+            0, "mouse" if {"desktop", "web"} & set(platform.ships or ["desktop"]) else "gamepad"
+        )
     return Matrix(
         levels=levels if isinstance(levels, str) else tuple(dict.fromkeys(map(str, levels))),
         styles=tuple(table.get("styles", styles)),

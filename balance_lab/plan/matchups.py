@@ -1,14 +1,15 @@
 """The plan's [matchups]: who can be picked, how a pick reaches a run, and what counts as fair."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from balance_lab.errors import suggest
-from balance_lab.gamedata.data import GameData
 from balance_lab.plan.cells import CAMPAIGN, Cell, choose
-from balance_lab.plan.document import listed
-from balance_lab.plan.plan import Choice, Plan
+
+if TYPE_CHECKING:
+    from balance_lab.gamedata.data import GameData
+    from balance_lab.plan.plan import Choice, Plan
 
 SECTION = "matchups"
 MAX_PICKS = 200
@@ -17,48 +18,63 @@ MAX_RUNS = 100_000
 
 @dataclass(frozen=True)
 class Fairness:
+    """The bands that a fair tournament's win rates lie in."""
+
     band: tuple[float, float] = (0.35, 0.65)  # one pick against another
     pick_band: tuple[float, float] = (0.45, 0.55)  # one pick against all the others
     seat_band: tuple[float, float] = (0.4, 0.6)  # the first seat, whoever sits there
     max_draws: float = 0.2
 
 
+@dataclass(frozen=True, kw_only=True)
+class MatchupSettings(Fairness):
+    """The [matchups] section."""
+
+    seats: tuple[str, str]
+    picks: str | Sequence[str | int]  # a catalog's name, or the picks themselves
+    runs: int = 1000
+    level: tuple[str, ...] = ()
+    style: tuple[str, ...] = ()
+    input: tuple[str, ...] = ()
+    loadout: tuple[str, ...] = ()
+    mode: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True)
 class Tournament:
+    """A [matchups] section that has been checked against the game."""
+
     seats: tuple[str, str]  # two inputs of the model or bot. `won` speaks for the first
     picks: Mapping[str, str | int]  # each one's name, and the input that stands for it
     runs: int
     fairness: Fairness
 
 
-def read_tournament(plan: Plan, data: GameData) -> Tournament:
-    table = plan.document.section(SECTION)
-    if not table:
+def read_tournament(plan: "Plan", data: "GameData") -> Tournament:
+    if (settings := plan.matchups) is None:
         raise plan.document.error(
             (SECTION,),
             "the plan has no [matchups] section",
             "Name the two inputs that take a pick, and a catalog or a list of picks:\n"
             '[matchups]\nseats = ["party", "rival"]\npicks = "teams"',
         )
-    limits: dict[str, Any] = {"max_draws": float(table.get("max_draws", Fairness.max_draws))}
+    limits: dict[str, Any] = {"max_draws": float(settings.max_draws)}
     for key in ("band", "pick_band", "seat_band"):
-        low, high = limits[key] = tuple(map(float, table.get(key, getattr(Fairness, key))))
+        low, high = limits[key] = tuple(map(float, getattr(settings, key)))
         if not 0 <= low < 0.5 < high <= 1:
             raise plan.document.error(
                 (SECTION, key),
                 f"{key} is [low, high], between 0 and 1 and on both sides of 0.5",
                 "Write 40 to 60% as [0.4, 0.6].",
             )
-    first, second = table["seats"]
-    runs = int(table.get("runs", 1000))
-    return Tournament((first, second), _picks(plan, data), runs, Fairness(**limits))
+    picks = _picks(plan, data, settings.picks)
+    return Tournament(settings.seats, picks, settings.runs, Fairness(**limits))
 
 
-def tournament_cells(plan: Plan, data: GameData, asked: Mapping[str, Choice]) -> list[Cell]:
+def tournament_cells(plan: "Plan", data: "GameData", asked: Mapping[str, "Choice"]) -> list[Cell]:
     """The cells that each get a matrix. What the user asks for replaces what the plan says."""
-    table = plan.document.section(SECTION)
     styles = plan.matrix.styles
-    axes: dict[str, tuple[Any, Choice]] = {
+    axes: dict[str, tuple[Any, str | list[str]]] = {
         "level": (plan.levels(data), plan.levels(data)[:1]),
         "style": (plan.styles, "average" if "average" in styles else styles[0]),
         "input": (plan.input_models, plan.matrix.inputs[0]),
@@ -68,7 +84,7 @@ def tournament_cells(plan: Plan, data: GameData, asked: Mapping[str, Choice]) ->
     chosen: dict[str, Any] = {}
     for axis, (known, usual) in axes.items():
         with plan.document.place(SECTION, axis).blamed():
-            planned = choose(axis, listed(table.get(axis, usual)), known)
+            planned = choose(axis, getattr(plan.matchups, axis, ()) or usual, known)
         chosen[axis] = planned if asked.get(axis) in (None, [], ()) else asked[axis]
     (mode,) = chosen["mode"]
     return plan.cells(
@@ -76,8 +92,10 @@ def tournament_cells(plan: Plan, data: GameData, asked: Mapping[str, Choice]) ->
     )
 
 
-def _picks(plan: Plan, data: GameData) -> dict[str, str | int]:
-    picks, at = plan.document.section(SECTION)["picks"], (SECTION, "picks")
+def _picks(
+    plan: "Plan", data: "GameData", picks: str | Sequence[str | int]
+) -> dict[str, str | int]:
+    at = (SECTION, "picks")
     if isinstance(picks, str):
         if picks not in data.catalogs:
             hint = suggest(picks, data.catalogs) or "To name the picks, write a list."

@@ -2,15 +2,23 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from balance_lab.errors import suggest
 from balance_lab.gamedata.extraction import Extraction
+from balance_lab.plan.career import CareerSettings
 from balance_lab.plan.cells import CAMPAIGN, DEFAULT, Cell, Loadout, choose
-from balance_lab.plan.document import Document, listed
+from balance_lab.plan.distributions import Distribution, read_distributions
+from balance_lab.plan.document import Document
+from balance_lab.plan.drift import DriftSettings
+from balance_lab.plan.dungeons import DungeonKind, read_dungeons
 from balance_lab.plan.lines import KeyPath
+from balance_lab.plan.matchups import MatchupSettings
 from balance_lab.plan.players import InputModel, Platform, Style
+from balance_lab.plan.population import PopulationSettings
+from balance_lab.plan.sections import EngineSettings, GateSettings, KnobSettings, Mode
 from balance_lab.plan.targets import Target, TargetRule, default_target, select_targets
 
 if TYPE_CHECKING:
@@ -21,7 +29,7 @@ Choice: TypeAlias = Iterable[str | int] | str | int | None
 
 @dataclass(frozen=True)
 class Matrix:
-    """The cells that are played when the user chooses none."""
+    """The [matrix] section: the cells that are played when the user chooses none."""
 
     levels: str | tuple[str, ...]  # a catalog's name, or the levels themselves
     styles: tuple[str, ...]
@@ -33,6 +41,8 @@ class Matrix:
 
 @dataclass(frozen=True)
 class Plan:
+    """A game's balance_lab.toml, section by section. A study checks its own more closely."""
+
     root: Path  # the folder of balance_lab.toml
     project: Path  # the folder of project.godot
     files: tuple[str, ...]  # the plan and its includes, relative to root; none without a plan
@@ -46,20 +56,33 @@ class Plan:
     input_models: Mapping[str, InputModel]
     platform: Platform
     loadouts: Mapping[str, Loadout]
-    modes: tuple[str, ...]
+    modes: Mapping[str, Mode]  # the campaign first
     target_rules: tuple[TargetRule, ...]
+    engine: EngineSettings
+    gate: GateSettings
+    knobs: Mapping[str, KnobSettings]
+    career: CareerSettings | None
+    population: PopulationSettings
+    drift: DriftSettings | None
+    matchups: MatchupSettings | None
+
+    @cached_property
+    def distributions(self) -> Mapping[str, Distribution]:
+        return read_distributions(self.document)
+
+    @cached_property
+    def dungeons(self) -> Mapping[str, DungeonKind]:
+        return read_dungeons(self.document)
 
     def levels(self, data: "GameData") -> list[str]:
         levels = self.matrix.levels
         return list(data.catalogs[levels] if isinstance(levels, str) else levels)
 
     def mode_levels(self, data: "GameData", mode: str) -> list[str]:
-        listed_levels = self.document.section("mode").get(mode, {}).get("levels")
-        return list(map(str, listed_levels)) if listed_levels else self.levels(data)
+        return list(self.modes.get(mode, Mode()).levels) or self.levels(data)
 
     def mode_inputs(self, mode: str) -> Mapping[str, Any]:
-        inputs: Mapping[str, Any] = self.document.section("mode").get(mode, {}).get("inputs", {})
-        return inputs
+        return self.modes.get(mode, Mode()).inputs
 
     def cells(
         self,
@@ -112,21 +135,20 @@ class Plan:
 
     def check_names(self, axis: str, known: Collection[str]) -> None:
         for path, names in self._mentions(axis):
-            for name in map(str, listed(names)):
-                if name not in known:
-                    hint = suggest(name, sorted(known))
-                    raise self.document.error(path, f"unknown {axis} '{name}'", hint)
+            for name in (one for one in names if one not in known):
+                hint = suggest(name, sorted(known))
+                raise self.document.error(path, f"unknown {axis} '{name}'", hint)
 
-    def _mentions(self, axis: str) -> Iterator[tuple[KeyPath, object]]:
-        for index, target in enumerate(self.document.sections.get("target", [])):
-            yield ("target", index, axis), target.get(axis, [])
+    def _mentions(self, axis: str) -> Iterator[tuple[KeyPath, Iterable[str]]]:
+        for index, rule in enumerate(self.target_rules):
+            yield ("target", index, axis), rule.filters.get(axis, ())
         if axis == "level":
             for name, loadout in self.loadouts.items():
-                yield ("loadout", name, "levels"), list(loadout.levels)
-            for name, mode in self.document.section("mode").items():
-                yield ("mode", name, "levels"), mode.get("levels", [])
+                yield ("loadout", name, "levels"), loadout.levels
+            for name, mode in self.modes.items():
+                yield ("mode", name, "levels"), mode.levels
         else:
-            yield ("matrix", f"{axis}s"), self.document.section("matrix").get(f"{axis}s", [])
+            yield ("matrix", f"{axis}s"), getattr(self.matrix, f"{axis}s", ())
 
 
 def _or(choice: Choice, otherwise: Iterable[str]) -> Iterable[str | int] | str | int:

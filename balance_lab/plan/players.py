@@ -35,6 +35,8 @@ _PLATFORM_FIGURES = ("interruption_rate", "interruption_time", "pauses")
 
 @dataclass(frozen=True)
 class Style:
+    """A kind of player, as figures of skill and habit."""
+
     name: str
     like: str  # the built-in style that it starts from, and whose default bands it takes
     figures: Mapping[str, float]
@@ -42,6 +44,8 @@ class Style:
 
 @dataclass(frozen=True)
 class InputModel:
+    """A device that is played on, as figures that limit the player."""
+
     name: str
     like: str  # the built-in input model that it starts from
     figures: Mapping[str, float]
@@ -50,7 +54,9 @@ class InputModel:
 
 @dataclass(frozen=True)
 class Platform:
-    ships: tuple[str, ...] = ("desktop",)
+    """The [platform] section: what the game ships on, and how play is interrupted there."""
+
+    ships: tuple[str, ...] = ()  # none is taken as the desktop
     pauses: bool = True  # whether the game stops while the player is interrupted
     interruption_rate: float = 0.2  # a minute
     interruption_time: float = 15.0  # seconds
@@ -80,9 +86,8 @@ def read_input_models(document: Document) -> dict[str, InputModel]:
 
 
 def read_platform(document: Document) -> Platform:
-    table = document.section("platform")
-    platform = Platform(**{**table, "ships": tuple(table.get("ships", Platform.ships))})
-    if platform.mobile and "pauses" not in table:
+    platform = document.read("platform", Platform)
+    if platform.mobile and "pauses" not in document.section("platform"):
         raise document.error(
             ("platform", "ships"),
             "a game that ships on mobile must say whether it pauses when the player is interrupted",

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from balance_lab.gamedata.extraction import Place
 from balance_lab.plan.cells import CAMPAIGN, Cell
-from balance_lab.plan.document import Document, listed
+from balance_lab.plan.document import Document, typed
 from balance_lab.plan.lines import KeyPath
 from balance_lab.plan.players import InputModel, Style
 
@@ -26,7 +26,28 @@ _TOUCH_BANDS = {**_MOUSE_BANDS, "average": (0.65, 0.92), "pro": (0.85, 1.0)}
 
 
 @dataclass(frozen=True)
+class WrittenTarget:
+    """A [[target]], [[career.target]] or [[population.target]]. Each schema allows its own keys."""
+
+    metric: str
+    band: tuple[float, float]
+    statistic: Statistic | None = None
+    quantile: float | None = None
+    hard: bool = True
+    level: tuple[str, ...] = ()
+    style: tuple[str, ...] = ()
+    input: tuple[str, ...] = ()
+    loadout: tuple[str, ...] = ()
+    mode: tuple[str, ...] = ()
+    item: tuple[str, ...] = ()
+    cohort: tuple[str, ...] = ()
+    day: int = 0
+
+
+@dataclass(frozen=True)
 class Target:
+    """A band that one statistic of a metric should lie in."""
+
     metric: str
     statistic: Statistic
     band: tuple[float, float]  # an open end is infinite
@@ -40,12 +61,12 @@ class TargetRule:
     """One [[target]]: a target and the cells that it is for."""
 
     target: Target
-    filters: Mapping[str, frozenset[str]]  # by name in FILTERS; an absent one lets all through
+    filters: Mapping[str, tuple[str, ...]]  # by name in FILTERS; an absent one lets all through
 
     def covers(self, cell: Cell) -> bool:
         names = (cell.level, cell.style, cell.input_model, cell.loadout_id, cell.mode)
         values = dict(zip(FILTERS, names, strict=True))
-        filters = {"mode": {CAMPAIGN}, **self.filters}
+        filters = {"mode": (CAMPAIGN,), **self.filters}
         return all(values[key] in allowed for key, allowed in filters.items())
 
 
@@ -72,9 +93,10 @@ def select_targets(rules: Sequence[TargetRule], cell: Cell, default: Target | No
 def read_target_rules(document: Document) -> tuple[TargetRule, ...]:
     rules: dict[object, TargetRule] = {}
     for index, table in enumerate(document.sections.get("target", [])):
-        target = read_target(document, ("target", index), table)
-        filters = {key: frozenset(map(str, listed(table[key]))) for key in FILTERS if key in table}
-        identity = (_measure(target), *filters.items())
+        written = typed(WrittenTarget, table)
+        target = read_target(document, ("target", index), written)
+        filters = {key: getattr(written, key) for key in FILTERS if key in table}
+        identity = (_measure(target), *((key, frozenset(one)) for key, one in filters.items()))
         if identity in rules:
             raise document.error(
                 ("target", index),
@@ -89,11 +111,11 @@ def _measure(target: Target) -> tuple[object, ...]:
     return (target.metric, target.statistic, target.quantile, target.hard)
 
 
-def read_target(document: Document, at: KeyPath, table: Mapping[str, Any]) -> Target:
-    metric, quantile = table["metric"], table.get("quantile")
-    usual = "quantile" if quantile else "rate" if metric == WIN_RATE else "mean"
-    statistic = table.get("statistic", usual)
-    low, high = map(float, table["band"])
+def read_target(document: Document, at: KeyPath, written: WrittenTarget) -> Target:
+    metric, quantile = written.metric, written.quantile
+    usual: Statistic = "quantile" if quantile else "rate" if metric == WIN_RATE else "mean"
+    statistic = written.statistic or usual
+    low, high = map(float, written.band)
     if metric == WIN_RATE and statistic != "rate":
         raise document.error(at, f"win_rate is a rate, so it has no {statistic}")
     if (statistic == "quantile") != (quantile is not None):
@@ -108,5 +130,4 @@ def read_target(document: Document, at: KeyPath, table: Mapping[str, Any]) -> Ta
         raise document.error(
             (*at, "band"), "a rate's band lies between 0 and 1", "Write 55 to 90% as [0.55, 0.9]."
         )
-    hard = table.get("hard", True)
-    return Target(metric, statistic, (low, high), hard, quantile, document.place(*at))
+    return Target(metric, statistic, (low, high), written.hard, quantile, document.place(*at))

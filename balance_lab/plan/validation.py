@@ -8,10 +8,11 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 from balance_lab.cache import Store
 from balance_lab.errors import suggest
+from balance_lab.notices import Code
 from balance_lab.plan.lines import KeyPath
 
 if TYPE_CHECKING:
@@ -45,6 +46,8 @@ _RULES = {
 
 
 class Fault(NamedTuple):
+    """What is wrong with one key of a plan."""
+
     path: KeyPath
     message: str
     hint: str = ""
@@ -71,7 +74,7 @@ def faults(sections: Mapping[str, Any]) -> list[Fault]:
 @cache
 def _passed() -> Store:
     files = [Path(__file__), *sorted(SCHEMAS.glob("*.json"))]
-    rules = repr([(one.name, one.read_bytes()) for one in files])
+    rules = repr([get_args(Code), *((one.name, one.read_bytes()) for one in files)])
     return Store("plans", hashlib.sha256(rules.encode()).hexdigest()[:32])
 
 
@@ -103,7 +106,9 @@ def _validator_class() -> Any:
 
 @cache
 def _schemas() -> dict[str, Any]:
-    return {path.stem: json.loads(path.read_bytes()) for path in sorted(SCHEMAS.glob("*.json"))}
+    schemas = {path.stem: json.loads(path.read_bytes()) for path in sorted(SCHEMAS.glob("*.json"))}
+    schemas["gate"]["properties"]["allow_notices"]["items"] = {"enum": list(get_args(Code))}
+    return schemas
 
 
 def _unusable_values(path: KeyPath, value: Any) -> Iterator[Fault]:

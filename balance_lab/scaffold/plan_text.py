@@ -17,6 +17,10 @@ from balance_lab.scaffold.quoting import (
 BOT = "balance/bot.gd"
 MODEL = "balance/model.py"
 
+_GATE = """\
+[gate]
+strict = true  # a notice fails the gate, unless allow_notices names its code
+"""
 _JUDGING = """\
 # styles = ["afk", "casual", "average", "pro"]
 # runs = 300
@@ -49,7 +53,7 @@ def plan_text(found: Findings, bindings: Sequence[Binding] | None, plays_model: 
         lines.append("# Settle each GUESS and MISSING below, then uncomment the model.")
     if bindings is not None:
         lines.append(f'{"" if plays_model else "# "}model = "{MODEL}"')
-    lines += ["", "[matrix]", *_levels(found), _JUDGING]
+    lines += ["", "[matrix]", *_levels(found), _JUDGING, _GATE]
     lines += _reading(found, bindings or ())
     if found.project.glob("**/*.cs"):
         lines.append("# C# is not read, so numbers that only those scripts hold are not here.")

@@ -40,7 +40,7 @@ def _mode_cells(lab: Lab, chosen: Selection) -> list[Cell]:
     levels = {cell.level for cell in plan.cells(data, chosen.levels)}
     return [
         cell
-        for mode in plan.modes[1:]
+        for mode in list(plan.modes)[1:]
         for cell in plan.cells(data, None, chosen.styles, chosen.inputs, chosen.loadouts, mode)
         if not chosen.levels or cell.level in levels
     ]
@@ -61,12 +61,12 @@ KINDS: dict[str, Kind] = {
     "modes": Kind(_modes, lambda lab: bool(_mode_cells(lab, Selection()))),
     "career": Kind(
         lambda lab, chosen: CareerSubject(lab, chosen.styles, chosen.inputs),
-        lambda lab: "target" in lab.plan.document.section("career"),
+        lambda lab: bool(lab.plan.career and lab.plan.career.target),
         ignores=("levels", "loadouts"),
     ),
     "population": Kind(
         lambda lab, chosen: PopulationSubject(lab),
-        lambda lab: "target" in lab.plan.document.section("population"),
+        lambda lab: bool(lab.plan.population.target),
         ignores=("levels", "styles", "inputs", "loadouts"),
     ),
 }

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from rich.console import Console
 from rich.table import Table
 
+from balance_lab.plan.population import EVERYONE
 from balance_lab.studies.career.resampling import Figure
-from balance_lab.studies.population.settings import EVERYONE
 from balance_lab.studies.population.study import DayResult, PopulationResult
 from balance_lab.views.console import plain, symbol, table
 from balance_lab.views.framing import show_heading, show_limits

@@ -5,11 +5,11 @@ import pytest
 
 from balance_lab import BalanceLabError, career
 from balance_lab.errors import RunError
+from balance_lab.plan.career import habits_of
 from balance_lab.studies.career.career_log import CareerLog
 from balance_lab.studies.career.career_player import CareerPlayer
 from balance_lab.studies.career.resampling import Resampler, interval_of
 from balance_lab.studies.career.rules import Rules
-from balance_lab.studies.career.settings import habits_of
 from tests.careers.toy import BINDINGS, CAREER, CHANCES, SHOP, every_level
 from tests.cli.running import balance_lab
 

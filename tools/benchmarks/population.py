@@ -14,9 +14,9 @@ from unittest import mock
 from balance_lab import open_lab, population
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.cells import Cell
+from balance_lab.plan.population import read_population
 from balance_lab.runners.base import Batch
 from balance_lab.runners.seeds import run_seeds
-from balance_lab.studies.population.settings import read_population
 from tools.benchmarks.figure import Figure
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "party_battle"

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from balance_lab.cache import Store
 from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.plan.sections import EngineSettings
 from balance_lab.runners.base import Batch, OnProgress, Outcomes, Story
 from balance_lab.runners.engine.godot import Godot, find_godot
 from balance_lab.runners.engine.lints import clock_caution, sameness_caution, seed_caution
@@ -20,7 +21,6 @@ from balance_lab.runners.engine.repeat_check import (
     check_repeats,
     find_suspects,
 )
-from balance_lab.runners.engine.settings import EngineSettings
 from balance_lab.runners.engine.worker import Job, Launch, Worker
 from balance_lab.runners.sources import Sources, hash_of, scan
 
@@ -41,7 +41,7 @@ class EngineRunner:
         bot: str,
         jobs: int = 1,
         godot: str | None = None,
-        settings: Mapping[str, Any] | None = None,
+        settings: EngineSettings | Mapping[str, Any] | None = None,
         warn: Callable[[str], None] = lambda message: None,
     ) -> None:
         self._bot = "res://" + bot.replace("\\", "/").removeprefix("res://").removeprefix("./")
@@ -50,7 +50,9 @@ class EngineRunner:
         self._warn = warn
         self._overrides_seen: set[str] = set()
         self._seeds_read = self._warned_of_seed = False
-        self._settings = EngineSettings(**(settings or {}))
+        if not isinstance(settings, EngineSettings):
+            settings = EngineSettings(**(settings or {}))
+        self._settings = settings
         self._godot: Godot | None = None
         self._sources: Sources | None = None
         self._copy: PrivateCopy | None = None

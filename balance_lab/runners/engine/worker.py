@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from balance_lab.errors import BalanceLabError, RunError
+from balance_lab.plan.sections import EngineSettings
 from balance_lab.runners.engine.process import START_TIMEOUT, GodotProcess, ProcessLostError
 from balance_lab.runners.engine.records import Record, broken, record_of, script_failure
-from balance_lab.runners.engine.settings import EngineSettings
 
 
 @dataclass(frozen=True)

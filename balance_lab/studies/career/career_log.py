@@ -6,19 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
+from balance_lab.plan.career import (
+    FIRST_CLEAR,
+    PlayerProfile,
+)
 from balance_lab.runners.base import Column, OnProgress
 from balance_lab.runners.seeds import Phase, mix_many, name_key, run_seeds
 from balance_lab.studies.career.amounts import Floats, Indexes
 from balance_lab.studies.career.career_player import CareerPlayer
 from balance_lab.studies.career.choosing import open_levels
 from balance_lab.studies.career.lockstep import Careers, Turn
-from balance_lab.studies.career.settings import (
-    FIRST_CLEAR,
-    NEW_GRADE,
-    PURCHASE,
-    PlayerProfile,
-    horizon,
-)
 
 MAX_RUNS = 20_000  # of one career
 MAX_ENTRIES = 5_000_000  # runs of all of one player's careers
@@ -64,9 +61,9 @@ class CareerLog:
         self.careers = careers = Careers(
             career_player, [player], np.zeros(self.size, np.intp), seeds
         )
-        self.horizon = horizon(rules.plan)
-        self._rewards = rules.events(("career", "rewards"), (FIRST_CLEAR, NEW_GRADE, PURCHASE))
-        self._cash = rules.plan.document.section("career").get("in_run_cash", "cash")
+        self.horizon = rules.horizon
+        self._rewards = rules.events(rules.career.rewards, ("career", "rewards"))
+        self._cash = rules.career.in_run_cash
         self.has_grades = False
         self.runs, self.trials = RunColumns(), RunColumns()
         self.minutes = np.zeros(self.size)

@@ -6,6 +6,7 @@ from typing import Literal, NotRequired, TypeAlias, TypedDict
 
 import numpy as np
 
+from balance_lab.plan.career import Limits
 from balance_lab.stats.interval import Interval
 from balance_lab.studies.career.amounts import Floats
 from balance_lab.studies.career.figures import CareerFigures, quantile_of, share_of
@@ -16,7 +17,6 @@ from balance_lab.studies.career.resampling import (
     figure,
     interval_of,
 )
-from balance_lab.studies.career.settings import Limits
 
 Code: TypeAlias = Literal[
     "UNREACHABLE_SHOP",

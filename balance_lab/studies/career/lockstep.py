@@ -6,19 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from balance_lab.runners.base import Column
-from balance_lab.runners.seeds import mix_many
-from balance_lab.studies.career.amounts import METRIC, ROW, Amount, Floats, Indexes
-from balance_lab.studies.career.career_player import CareerPlayer, Played
-from balance_lab.studies.career.choosing import choose_runs
-from balance_lab.studies.career.saves import Saves
-from balance_lab.studies.career.settings import (
+from balance_lab.plan.career import (
     FIRST_CLEAR,
     LEVEL_UP,
     NEW_GRADE,
     PURCHASE,
     PlayerProfile,
 )
+from balance_lab.runners.base import Column
+from balance_lab.runners.seeds import mix_many
+from balance_lab.studies.career.amounts import METRIC, ROW, Amount, Floats, Indexes
+from balance_lab.studies.career.career_player import CareerPlayer, Played
+from balance_lab.studies.career.choosing import choose_runs
+from balance_lab.studies.career.saves import Saves
 from balance_lab.studies.career.shop import Shop
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from balance_lab.plan.career import PlayerProfile
 from balance_lab.plan.cells import Cell
 from balance_lab.runners.base import Batch, Status
 from balance_lab.runners.seeds import run_seeds
@@ -9,7 +10,6 @@ from balance_lab.sampling.outcome_digest import endings_digest
 from balance_lab.sampling.variants import with_inputs
 from balance_lab.studies.career.career_player import CareerPlayer
 from balance_lab.studies.career.rules import Rules
-from balance_lab.studies.career.settings import PlayerProfile
 
 # On the first level and the last. Most inputs show in the first few runs.
 RUNS = ((0, 2), (2, 30))

@@ -2,18 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.value import Branch, Tree
+from balance_lab.plan.career import EVENTS, check_name, require_career
 from balance_lab.plan.cells import CAMPAIGN, DEFAULT
 from balance_lab.plan.lines import KeyPath
 from balance_lab.plan.plan import Plan
 from balance_lab.studies.career.amounts import METRIC, ROW, Amount, AmountSource, Floats, Scope
-from balance_lab.studies.career.settings import EVENTS, check_name, require_career
 
 CLEARED, GRADES, BALANCE, OWNED = "cleared", "grades", "balance", "owned"
 OF_A_RUN = ("won", "grade", "new_grades")
@@ -43,152 +43,150 @@ class Track:
 
 
 class Rules:
+    """The plan's [career], with each amount and name found in one game."""
+
     def __init__(self, plan: Plan, data: GameData) -> None:
-        require_career(plan)
+        self.career = career = require_career(plan)
         self.plan, self.data = plan, data
         self.amounts: list[Amount] = []
-        self._table = table = plan.document.section("career")
+        self.horizon = float(career.minutes)
         self.levels = plan.levels(data)
         if not 0 < len(self.levels) <= MAX_LEVELS:
             message = f"a career takes 1 to {MAX_LEVELS:,} levels, not {len(self.levels):,}"
             raise plan.document.error(("matrix", "levels"), message)
         catalog = plan.matrix.levels if isinstance(plan.matrix.levels, str) else "levels"
         rows = {level: data.catalogs.get(catalog, {}).get(level) for level in self.levels}
-        self.carry: list[str] = table.get("carry", [])
-        self.overhead_seconds = float(table.get("overhead_seconds", 0))
-        self._milestones = [CLEARED, GRADES, *table.get("levelling", {})]
-        self._shelves = {name: self._shelf(name) for name in table.get("shop", {})}
+        self.carry = list(career.carry)
+        self.overhead_seconds = float(career.overhead_seconds)
+        self._milestones = [CLEARED, GRADES, *career.levelling]
+        self._shelves = {name: self._shelf(name) for name in career.shop}
         self.base_inputs = self._read_inputs()
         standing = [*dict.fromkeys([*self._milestones, BALANCE, *self.base_inputs, *self.carry])]
         self._of_a_run = Scope("level", rows, [*OF_A_RUN, *standing], has_metrics=True)
 
-        self.start_balance = self._fixed(("career", "start_balance"), Scope(), {}, 0.0)
-        self.pay = self._of_run("career", "pay") or self.default_pay()
-        self.replay_pay = self._of_run("career", "replay_pay") or self.pay
-        self.first_clear = self._of_run("career", "first_clear")
-        self.upkeep = self._of_run("career", "upkeep")
-        self.power = self._amount(("career", "power"), Scope(variables=standing))
+        self.start_balance = self._fixed(
+            career.start_balance, ("career", "start_balance"), Scope(), {}
+        )
+        self.pay = self._of_run(career.pay, "career", "pay") or self.default_pay()
+        self.replay_pay = self._of_run(career.replay_pay, "career", "replay_pay") or self.pay
+        self.first_clear = self._of_run(career.first_clear, "career", "first_clear")
+        self.upkeep = self._of_run(career.upkeep, "career", "upkeep")
+        self.power = self._amount(career.power, ("career", "power"), Scope(variables=standing))
         of_a_level, numbers = Scope("level", rows), range(len(rows))
+        at = ("career", "wins_to_clear")
         self.wins_to_clear = np.array(
-            [self._fixed(("career", "wins_to_clear"), of_a_level, {ROW: n}, 1) for n in numbers]
+            [self._fixed(career.wins_to_clear, at, of_a_level, {ROW: n}) for n in numbers]
         )
         self.level_requires = columns_of(
-            [self._requires(("career",), of_a_level, {ROW: n}) for n in numbers]
+            [self._requires(career.requires, ("career",), of_a_level, {ROW: n}) for n in numbers]
         )
-        self.tracks = {name: self._track(name) for name in table.get("levelling", {})}
+        self.tracks = {name: self._track(name) for name in career.levelling}
         self._read_modes()
         self.items = self._read_shop()
         self.offers = [offer for ladder in self.items for offer in ladder]
 
     def default_pay(self) -> Amount:
         """What a run reports as `currency`. Only a game with a shop has to report it."""
-        source = AmountSource(METRIC + "currency", self.plan.document.place("career"))
-        amount = Amount(source, self.data, self._of_a_run)
-        if self._table.get("shop"):
+        amount = self._bound(METRIC + "currency", ("career",), self._of_a_run)
+        if self.career.shop:
             self.amounts.append(amount)
         return amount
 
-    def events(self, path: KeyPath, usual: Sequence[str]) -> list[str]:
+    def events(self, names: Sequence[str], path: KeyPath) -> list[str]:
         """A list of what counts as a reward or as progress."""
-        names = list(self._written(path) or usual)
         for name in names:
             if name.startswith(METRIC):
-                source = AmountSource(name, self.plan.document.place(*path))
-                self.amounts.append(Amount(source, self.data, self._of_a_run))
+                self._of_run(name, *path)
             else:
                 check_name(self.plan, path, "event", name, [*EVENTS, f"{METRIC}NAME"])
-        return names
+        return list(names)
 
-    def _written(self, path: KeyPath) -> Any:
-        found: Any = self.plan.document.sections
-        for key in path:
-            found = found.get(key) if found else None
-        return found
+    def _bound(self, text: str, path: KeyPath, scope: Scope) -> Amount:
+        return Amount(AmountSource(text, self.plan.document.place(*path)), self.data, scope)
 
-    def _amount(self, path: KeyPath, scope: Scope) -> Amount | None:
-        if (text := self._written(path)) is None:
+    def _amount(self, text: str | None, path: KeyPath, scope: Scope) -> Amount | None:
+        if text is None:
             return None
-        self.amounts.append(
-            Amount(AmountSource(text, self.plan.document.place(*path)), self.data, scope)
-        )
+        self.amounts.append(self._bound(text, path, scope))
         return self.amounts[-1]
 
-    def _of_run(self, *path: str) -> Amount | None:
-        return self._amount(path, self._of_a_run)
+    def _of_run(self, text: str | None, *path: str | int) -> Amount | None:
+        return self._amount(text, path, self._of_a_run)
 
     def _fixed(
-        self, path: KeyPath, scope: Scope, values: Mapping[str, float], otherwise: float = 0.0
+        self, text: str | float, path: KeyPath, scope: Scope, values: Mapping[str, float]
     ) -> float:
         """An amount that no run changes."""
-        text = self._written(path)
-        if not isinstance(text, str):
-            return otherwise if text is None else float(text)
-        return Amount(AmountSource(text, self.plan.document.place(*path)), self.data, scope).of(
-            values
-        )
+        return self._bound(text, path, scope).of(values) if isinstance(text, str) else text
 
     def _requires(
-        self, owner: KeyPath, scope: Scope, values: Mapping[str, float]
+        self, texts: Mapping[str, str], owner: KeyPath, scope: Scope, values: Mapping[str, float]
     ) -> dict[str, float]:
         path = (*owner, "requires")
-        for name in self._written(path) or {}:
+        for name in texts:
             check_name(self.plan, (*path, name), "milestone", name, self._milestones)
-        return {
-            name: self._fixed((*path, name), scope, values) for name in self._written(path) or {}
-        }
+        return {key: self._fixed(text, (*path, key), scope, values) for key, text in texts.items()}
 
     def _read_inputs(self) -> dict[str, float]:
         """The numeric inputs that a career changes, as a fresh save has them."""
         given, inputs = self.plan.loadouts[DEFAULT].inputs, {}
         paths: dict[str, KeyPath] = {}
-        for catalog, shelf in self._table.get("shop", {}).items():
+        for catalog, shelf in self.career.shop.items():
             at = ("career", "shop", catalog)
-            counted = self._shelves[catalog] if shelf.get("counts") else ()
+            counted = self._shelves[catalog] if shelf.counts else ()
             changed: dict[str, KeyPath] = dict.fromkeys(counted, (*at, "counts"))
-            changed |= {name: (*at, "adds", name) for name in shelf.get("adds", {})}
+            changed |= {name: (*at, "adds", name) for name in shelf.adds}
             for name, path in changed.items():
                 if name in paths and "counts" in (path[-1], paths[name][-1]):
                     raise self._error(path, f"two things in the shop give the input '{name}'")
                 paths[name], inputs[name] = path, given.get(name, 0)
                 if not isinstance(inputs[name], int | float):
                     raise self._error(paths[name], f"the default loadout's '{name}' is no number")
-        for name, track in self._table.get("levelling", {}).items():
+        for name, track in self.career.levelling.items():
             if name in inputs:
                 raise self._error(paths[name], f"'{name}' rises by levelling, so no item can add")
-            paths[name], inputs[name] = ("career", "levelling", name), track.get("first", 1)
+            paths[name], inputs[name] = ("career", "levelling", name), track.first
         for name, path in paths.items():
             if name in (CLEARED, GRADES, BALANCE, *OF_A_RUN, *self.carry):
                 raise self._error(path, f"'{name}' already has a meaning in this career")
-            for mode in self._table.get("modes", self.plan.modes):
+            for mode in self.plan.modes if self.career.modes is None else self.career.modes:
                 if name in self.plan.mode_inputs(mode):
                     raise self._error(path, f"'{name}' is also an input of [mode.{mode}]")
         return inputs
 
     def _track(self, name: str) -> Track:
-        path, table = ("career", "levelling", name), self._table["levelling"][name]
-        first, last = table.get("first", 1), int(self._fixed((*path, "last"), Scope(), {}))
+        path, table = ("career", "levelling", name), self.career.levelling[name]
+        first, last = table.first, int(self._fixed(table.last, (*path, "last"), Scope(), {}))
         if not first <= last <= MAX_RANKS:
             message = f"the last {name} must be from {first} to {MAX_RANKS:,}, not {last}"
             raise self._error((*path, "last"), message)
-        gain = self._of_run(*path, "from")
-        needs = self._amount((*path, "needs"), Scope(variables=[name]))
+        gain = self._of_run(table.from_, *path, "from")
+        needs = self._amount(table.needs, (*path, "needs"), Scope(variables=[name]))
         assert gain and needs
         steps = np.array([needs.of({name: rank}) for rank in range(first, last)])
-        totals = steps if table.get("cumulative") else np.cumsum(steps)
+        totals = steps if table.cumulative else np.cumsum(steps)
         if (np.diff(totals, prepend=0) < 0).any():
             raise self._error((*path, "needs"), f"a later {name} takes less than an earlier one")
         return Track(gain, first, totals)
 
     def _read_modes(self) -> None:
-        plan, others = self.plan, [mode for mode in self.plan.modes if mode != CAMPAIGN]
-        for mode in self._table.get("modes", []):
+        plan, listed = self.plan, self.career.modes
+        others = [mode for mode in plan.modes if mode != CAMPAIGN]
+        for mode in listed or ():
             check_name(plan, ("career", "modes"), "mode", mode, others)
-        self.modes = [CAMPAIGN, *self._table.get("modes", others)]
+        self.modes = [CAMPAIGN, *(others if listed is None else listed)]
         rows = self.data.catalogs.get("modes", {})
-        self.mode_pay = [self._of_run("mode", mode, "pay") or self.pay for mode in self.modes]
+        self.mode_pay = [
+            self._of_run(plan.modes[key].pay, "mode", key, "pay") or self.pay for key in self.modes
+        ]
         self.mode_requires = [
-            self._requires(("mode", mode), Scope("mode", {mode: rows.get(mode)}), {ROW: 0})
-            for mode in self.modes
+            self._requires(
+                plan.modes[key].requires,
+                ("mode", key),
+                Scope("mode", {key: rows.get(key)}),
+                {ROW: 0},
+            )
+            for key in self.modes
         ]
         # The positions of each mode's levels, in order.
         self.mode_levels = [
@@ -212,34 +210,36 @@ class Rules:
         items: list[list[Offer]] = []
         names = set[str]()
         for catalog, rows in self._shelves.items():
-            path = ("career", "shop", catalog)
+            path, shelf = ("career", "shop", catalog), self.career.shop[catalog]
             for row_id, row in rows.items():
                 of_the_row = Scope("item", {row_id: row})
-                ranks = int(self._fixed((*path, "ranks"), of_the_row, {ROW: 0}, 1))
+                ranks = int(self._fixed(shelf.ranks, (*path, "ranks"), of_the_row, {ROW: 0}))
                 if sum(map(len, items)) + ranks > MAX_OFFERS:
                     raise self._error(path, f"a shop may have {MAX_OFFERS:,} ranks in all")
                 name = f"{catalog}.{row_id}" if row_id in names else row_id
                 names.add(row_id)
                 scope = Scope("item", {row_id: row}, [OWNED])
                 ladder = [
-                    self._offer(path, scope, row_id, f"{name}:{n + 1}" if ranks > 1 else name, n)
+                    self._offer(catalog, scope, row_id, f"{name}:{n + 1}" if ranks > 1 else name, n)
                     for n in range(ranks)
                 ]
                 items += [ladder] if ladder else []
         return items
 
-    def _offer(self, path: KeyPath, scope: Scope, row_id: str, name: str, owned: int) -> Offer:
-        shelf, values = self._written(path), {ROW: 0, OWNED: owned}
-        price = self._fixed((*path, "price"), scope, values)
+    def _offer(self, catalog: str, scope: Scope, row_id: str, name: str, owned: int) -> Offer:
+        path, shelf = ("career", "shop", catalog), self.career.shop[catalog]
+        values = {ROW: 0, OWNED: owned}
+        price = self._fixed(shelf.price, (*path, "price"), scope, values)
         if price < 0:
             raise self._error((*path, "price"), f"{name} has the price {price:g}")
         adds = {
-            key: self._fixed((*path, "adds", key), scope, values) for key in shelf.get("adds", {})
+            key: self._fixed(text, (*path, "adds", key), scope, values)
+            for key, text in shelf.adds.items()
         }
-        if shelf.get("counts"):
+        if shelf.counts:
             adds[row_id] = 1.0
-        requires = self._requires(path, scope, values)
-        return Offer(name, row_id, price, requires, adds, shelf.get("equips", ""))
+        requires = self._requires(shelf.requires, path, scope, values)
+        return Offer(name, row_id, price, requires, adds, shelf.equips)
 
     def _error(self, path: KeyPath, message: str, hint: str = "") -> BalanceLabError:
         return self.plan.document.error(path, message, hint)

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from balance_lab.plan.career import PlayerProfile
 from balance_lab.plan.cells import DEFAULT
 from balance_lab.runners.base import Column
 from balance_lab.runners.seeds import mix_many, name_key
 from balance_lab.studies.career.amounts import Floats, Indexes
 from balance_lab.studies.career.rules import BALANCE, CLEARED, GRADES, Rules
-from balance_lab.studies.career.settings import PlayerProfile
 
 
 def uniform(seeds: NDArray[np.int64], purpose: str) -> Floats:

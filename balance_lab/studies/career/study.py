@@ -11,6 +11,7 @@ from balance_lab.errors import check_count
 from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.fallbacks import defaults_used
 from balance_lab.lab.lab import Lab
+from balance_lab.plan.career import chosen_players
 from balance_lab.plan.plan import Choice
 from balance_lab.plan.targets import Target
 from balance_lab.sampling.cell_result import TargetResult, target_result
@@ -37,7 +38,6 @@ from balance_lab.studies.career.flags import (
 from balance_lab.studies.career.probing import warn_of_ignored_inputs
 from balance_lab.studies.career.resampling import divide, figure, interval_of
 from balance_lab.studies.career.rules import Rules
-from balance_lab.studies.career.settings import DEFAULT_CAREERS, Limits, chosen_players, horizon
 from balance_lab.studies.career.targets import career_outcomes, career_targets, never_value
 
 MAX_CAREERS = 20_000
@@ -71,8 +71,8 @@ def career(
     lab: Lab, *, styles: Choice = None, inputs: Choice = None, runs: int | None = None
 ) -> CareerResult:
     """Play `runs` whole progressions for each style and input, by the plan's [career]."""
-    rules, table = Rules(lab.plan, lab.data), lab.plan.document.section("career")
-    careers = table.get("careers", DEFAULT_CAREERS) if runs is None else runs
+    rules = Rules(lab.plan, lab.data)
+    careers = rules.career.careers if runs is None else runs
     check_count("runs", careers, MAX_CAREERS)
     targets = {one: career_targets(rules, one) for one in chosen_players(lab.plan, styles, inputs)}
     career_player, readings = CareerPlayer(lab, rules), []
@@ -85,7 +85,7 @@ def career(
             readings.append(CareerFigures(log, lab.seed))
     career_player.check_metrics()
 
-    limits, rule = Limits(**table.get("limits", {})), rule_for(careers)
+    limits, rule = rules.career.limits, rule_for(careers)
     spenders = [one for one in readings if one.player.spends]
     curve, curve_flags = interest_curve(spenders, limits) if spenders else ([], [])
     flags = [flag for one in readings for flag in player_flags(one, limits)]
@@ -98,7 +98,7 @@ def career(
     return {
         **lab.play_header("career", career_player.total_runs),
         "careers": careers,
-        "minutes": horizon(lab.plan),
+        "minutes": rules.horizon,
         "verdict_rule": rule,
         "passed": met and not flags and not career_player.unfinished,
         "flags": sorted(flags, key=lambda flag: get_args(Code).index(flag["code"])),

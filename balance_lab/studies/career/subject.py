@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from balance_lab.gamedata.data import GameData
 from balance_lab.lab.lab import Lab
+from balance_lab.plan.career import chosen_players
 from balance_lab.plan.plan import Choice
 from balance_lab.runners.base import OnProgress
 from balance_lab.runners.seeds import Phase
@@ -15,7 +16,6 @@ from balance_lab.stats.looks import Looks
 from balance_lab.studies.career.career_log import CareerLog
 from balance_lab.studies.career.career_player import CareerPlayer
 from balance_lab.studies.career.rules import Rules
-from balance_lab.studies.career.settings import DEFAULT_CAREERS, chosen_players
 from balance_lab.studies.career.targets import career_outcomes, career_targets
 
 BLOCK_CAREERS = 1000
@@ -62,8 +62,7 @@ class CareerSubject(LongGameSubject):
 
     def __init__(self, lab: Lab, styles: Choice = None, inputs: Choice = None) -> None:
         rules = Rules(lab.plan, lab.data)
-        careers = lab.plan.document.section("career").get("careers", DEFAULT_CAREERS)
-        super().__init__(lab, careers, first_look=200)
+        super().__init__(lab, rules.career.careers, first_look=200)
         self._players = {
             Group(
                 self.name,

@@ -1,21 +1,19 @@
 """The numbers that describe one whole career, and the plan's targets on them."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from balance_lab.plan.document import listed
+from balance_lab.plan.career import PlayerProfile, check_name
 from balance_lab.plan.lines import KeyPath
-from balance_lab.plan.targets import Target, read_target
+from balance_lab.plan.targets import Target, WrittenTarget, read_target
 from balance_lab.runners.base import Outcomes
 from balance_lab.studies.career.amounts import Floats
 from balance_lab.studies.career.career_log import MAX_RUNS, CareerLog
 from balance_lab.studies.career.resampling import divide
 from balance_lab.studies.career.rules import Rules
-from balance_lab.studies.career.settings import PlayerProfile, check_name, horizon
 
 _OF_A_CAREER = (
     "finished",
@@ -39,58 +37,59 @@ _RATES = ("finished", "owns_all", "bought", "cleared")
 
 def never_value(rules: Rules, player: PlayerProfile, metric: str) -> float:
     """What a metric reads in a career that never got there. Infinite if every career has it."""
-    minutes = horizon(rules.plan)
     if metric.startswith("minutes_to_"):
-        return minutes
+        return rules.horizon
     if metric.startswith("sittings_to_"):
-        return math.ceil(minutes / player.sitting_minutes) + 1.0
+        return math.ceil(rules.horizon / player.sitting_minutes) + 1.0
     return float(MAX_RUNS) if metric.startswith("attempts") else math.inf
 
 
 def career_targets(rules: Rules, player: PlayerProfile) -> list[Target]:
     """A target with no `style` passes over those who spend nothing, if it is about the shop."""
     plan, found = rules.plan, []
-    for index, table in enumerate(plan.document.section("career").get("target", [])):
+    for index, table in enumerate(rules.career.target):
         at = ("career", "target", index)
         target = _read(rules, at, table)
-        styles, inputs = listed(table.get("style", [])), listed(table.get("input", []))
+        styles, inputs = table.style, table.input
         for style in styles:
             check_name(plan, (*at, "style"), "style", style, plan.styles)
         for input_model in inputs:
             check_name(plan, (*at, "input"), "input", input_model, plan.input_models)
-        about_shop = "item" in table or table["metric"] in _OF_THE_SHOP
+        about_shop = table.item or table.metric in _OF_THE_SHOP
         covered = player.style in styles if styles else player.spends or not about_shop
         if covered and (not inputs or player.input_model in inputs):
             never = never_value(rules, player, target.metric)
             if any(never <= end < math.inf for end in target.band):
-                message = f"careers are followed only until {table['metric']} is {never:g}"
+                message = f"careers are followed only until {table.metric} is {never:g}"
                 raise plan.document.error((*at, "band"), message, "Raise [career] minutes.")
             found.append(target)
     return found
 
 
-def _read(rules: Rules, at: KeyPath, table: Mapping[str, Any]) -> Target:
-    plan, metric = rules.plan, table["metric"]
+def _read(rules: Rules, at: KeyPath, table: WrittenTarget) -> Target:
+    plan, metric = rules.plan, table.metric
     known = [*_OF_A_CAREER, *(_OF_THE_SHOP if rules.offers else ()), *_OF_A_PART]
     check_name(plan, (*at, "metric"), "career metric", metric, known)
     part = _OF_A_PART.get(metric)
     for key in ("item", "level"):
-        if (key in table) != (key == part):
+        if bool(getattr(table, key)) != (key == part):
             verb = "needs the" if key == part else "takes no"
             raise plan.document.error((*at, key), f"{metric} {verb} key '{key}'")
     censored = metric.startswith(("minutes_to_", "sittings_to_", "attempts"))
-    usual: dict[str, Any] = {"statistic": "rate"} if metric in _RATES else {}
-    if table.get("statistic", "quantile" if censored else "") == "quantile":
-        usual = {"quantile": 0.5}
-    target = read_target(plan.document, at, {**usual, **table})
+    if table.statistic == "quantile" or (censored and not table.statistic):
+        table = replace(table, quantile=table.quantile or 0.5)
+    elif metric in _RATES:
+        table = replace(table, statistic=table.statistic or "rate")
+    target = read_target(plan.document, at, table)
     if censored and target.statistic != "quantile":
         message = f"{metric} has no {target.statistic}, as some careers may never get there"
         raise plan.document.error((*at, "statistic"), message, "Use a quantile.")
     if part is None:
         return target
     names = [offer.name for offer in rules.offers] if part == "item" else rules.levels
-    check_name(plan, (*at, part), part, str(table[part]), names)
-    return replace(target, metric=f"{metric}({table[part]})")
+    (name,) = getattr(table, part)
+    check_name(plan, (*at, part), part, name, names)
+    return replace(target, metric=f"{metric}({name})")
 
 
 def career_outcomes(log: CareerLog, targets: Iterable[Target]) -> Outcomes:

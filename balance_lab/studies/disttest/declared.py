@@ -9,7 +9,7 @@ from typing import Literal
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.value import Value
-from balance_lab.gamedata.weighted_table import WEIGHT, Entry, read_weighted, rows_of
+from balance_lab.gamedata.weighted_table import Entry, read_weighted, rows_of
 from balance_lab.plan.distributions import Distribution
 from balance_lab.plan.document import listed
 from balance_lab.stats.pulls import PullLaw
@@ -45,33 +45,32 @@ class Declared:
 
     def __init__(self, data: GameData, one: Distribution) -> None:
         self._data, self._one = data, one
-        keys = one.keys
-        self.addresses = [at for key in _ADDRESS_KEYS for at in listed(keys.get(key, []))]
+        self.addresses = [at for key in _ADDRESS_KEYS for at in listed(getattr(one, key)) if at]
         self.kind: Literal["weighted", "uniform", "normal", "chance"]
         self._entries: list[Entry] = []
         self._range = self._normal = (0.0, 0.0)
         self._pity = (
             int(self._number("guarantee_at", whole=True)),
             int(self._number("soft_from", whole=True)),
-            self._number("soft_step") / keys.get("out_of", 1),
+            self._number("soft_step") / one.out_of,
         )
-        self._chance = self._number("chance") / keys.get("out_of", 1)
+        self._chance = self._number("chance") / one.out_of
         with one.place(one.law).blamed():
             if one.law == "weights":
                 self.kind = "weighted"
-                self._entries = read_weighted(data, keys["weights"], keys.get("weight", WEIGHT))
+                self._entries = read_weighted(data, one.weights, one.weight)
             elif one.law == "uniform":
                 self.kind = "uniform"
-                self._read_uniform(keys["uniform"])
+                self._read_uniform(one.uniform)
             elif one.law == "mean":
                 self.kind = "normal"
-                self._normal = (self._read(keys["mean"]), self._number("sd"))
+                self._normal = (self._read(one.mean), self._number("sd"))
                 if not self._normal[1]:
-                    raise BalanceLabError(f"{keys['sd']} is 0, so nothing is left to chance")
+                    raise BalanceLabError(f"{one.sd} is 0, so nothing is left to chance")
             else:
                 self.kind = "chance"
                 if self._chance > 1:
-                    message = f"the chance {keys['chance']} is over 1"
+                    message = f"the chance {one.chance} is over 1"
                     raise BalanceLabError(message, hint="For a percentage, add out_of = 100.")
                 self._law(self._chance)
 
@@ -89,11 +88,11 @@ class Declared:
         return [weight / total for weight in weights if weight]
 
     def sort(self, draws: Sequence[Draw]) -> Sorted:
-        keys = self._one.keys
+        one = self._one
         if self.kind == "normal":
-            return Sorted(count_normal(draws, *self._normal, keys.get("rounding", "round")))
+            return Sorted(count_normal(draws, *self._normal, one.rounding))
         labels = [label(draw) for draw in draws]
-        wanted = {label(name) for name in listed(keys.get("hit", []))}
+        wanted = {label(name) for name in ([] if one.hit is None else listed(one.hit))}
         if self.kind == "chance":
             is_hit = [name in wanted if wanted else name not in _MISSES for name in labels]
             seen = Counter("hit" if hit else "miss" for hit in is_hit)
@@ -116,11 +115,11 @@ class Declared:
         one, seen = self._one, Counter(labels)
         names = [entry.key for entry in self._entries]
         if one.source != "pulls":
-            with one.place("names" if "names" in one.keys else one.law).blamed():
+            with one.place("names" if one.names is not None else one.law).blamed():
                 names = names_for(
                     self._data,
                     self._entries,
-                    one.keys.get("names"),
+                    one.names,
                     seen,
                     rows_are_outcomes=self.kind == "uniform",
                 )
@@ -169,13 +168,13 @@ class Declared:
 
     def _number(self, key: str, *, whole: bool = False) -> float:
         """0 where the plan has no such key."""
-        if key not in self._one.keys:
+        if not (address := getattr(self._one, key)):
             return 0.0
         with self._one.place(key).blamed():
-            value = self._read(self._one.keys[key])
+            value = self._read(address)
             if value < 0 or (whole and value != int(value)):
                 wanted = "a whole number from 0" if whole else "0 or more"
-                raise BalanceLabError(f"{self._one.keys[key]} is {value}, and must be {wanted}")
+                raise BalanceLabError(f"{address} is {value}, and must be {wanted}")
         return value
 
     def _read(self, address: str) -> float:

@@ -50,13 +50,10 @@ def draw(lab: Lab, one: Distribution, count: int, advance: OnProgress) -> list[D
 
 
 def _from_runs(lab: Lab, one: Distribution, count: int, advance: OnProgress) -> list[Draw]:
-    given = one.keys.get
-    cells = lab.plan.cells(
-        lab.data, given("level"), given("style"), given("input"), given("loadout")
-    )
+    cells = lab.plan.cells(lab.data, one.level, one.style, one.input, one.loadout)
     if len({cell.level for cell in cells}) > 1:
         raise BalanceLabError("say which level to play", hint=f'Add level = "{cells[0].level}".')
-    name, request = one.keys[one.source], Request(None, lab.setup(cells[0]), range(count))
+    name, request = getattr(one, one.source), Request(None, lab.setup(cells[0]), range(count))
     drawn: list[Draw] = []
     reported: set[str] = set()
     for block in play_blocks(lab.runner, lab.data, [request], lab.seed, "signoff", advance):
@@ -91,7 +88,7 @@ def _function(project: Project, address: str) -> Function:
 
 def _arguments(one: Distribution, function: Function) -> Iterator[Any]:
     """For each parameter: the plan's value, STREAM or LEFT_OUT."""
-    given, names = one.keys.get("args", {}), [each.value for each in function.parameters]
+    given, names = one.args, [each.value for each in function.parameters]
     for name in sorted(given.keys() - set(names)):
         message = f"{function.node.value}({', '.join(names)}) has no argument '{name}'"
         raise one.place("args").error(message, suggest(name, names))
@@ -121,7 +118,7 @@ def _roll_in_godot(lab: Lab, one: Distribution, count: int) -> list[Draw]:
     from balance_lab.runners.engine.process import HARNESS_FOLDER
     from balance_lab.runners.engine.runner import EngineRunner
 
-    project, address = lab.data.project, one.keys["roll"]
+    project, address = lab.data.project, one.roll
     function = _function(project, address)
     arguments = list(_arguments(one, function))
     while arguments and arguments[-1] is LEFT_OUT:
@@ -136,13 +133,13 @@ def _roll_in_godot(lab: Lab, one: Distribution, count: int) -> list[Draw]:
             _for_godot(project, argument, parameter.value)
             for argument, parameter in zip(arguments, function.parameters, strict=False)
         ],
-        "pick": list(parse_steps(one.keys.get("pick", ""))),
+        "pick": list(parse_steps(one.pick)),
         "draws": count,
     }
     cell = Cell(one.name, lab.plan.matrix.styles[0], lab.plan.matrix.inputs[0])
     batch = Batch.of([(replace(lab.setup(cell), inputs=order), _seed(lab, one))])
     # A test of chances holds whether or not the game's generator can be seeded.
-    settings = {**lab.plan.document.section("engine"), "repeat_check": False, "store_runs": False}
+    settings = replace(lab.plan.engine, repeat_check=False, store_runs=False)
     bot = f"res://{HARNESS_FOLDER}/roller.gd"
     with closing(EngineRunner(bot, 1, lab.godot, settings)) as engine:
         tags = _all_finished(engine.play(lab.data, batch)).tags
@@ -172,10 +169,10 @@ def _roll_in_interpreter(
 ) -> list[Draw]:
     # A project of its own, as rolling changes the objects that it has loaded.
     project = Project(lab.plan.project).edited(lab.overrides)
-    function = _function(project, one.keys["roll"])
-    script, _, owner = project.lookup.code(one.keys["roll"])
+    function = _function(project, one.roll)
+    script, _, owner = project.lookup.code(one.roll)
     arguments = [_for_interpreter(project, argument) for argument in _arguments(one, function)]
-    pick = parse_steps(one.keys.get("pick", ""))
+    pick = parse_steps(one.pick)
     seed = stream_seed(int(_seed(lab, one)[0]), "roll")
     results = rolling.roll(script, function, owner, arguments, seed)
     drawn: list[Draw] = []

@@ -8,7 +8,7 @@ import numpy as np
 from balance_lab.errors import BalanceLabError, check_count
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.cells import choose
-from balance_lab.plan.distributions import Distribution, read_distributions
+from balance_lab.plan.distributions import Distribution
 from balance_lab.plan.plan import Choice
 from balance_lab.stats.chi_square import draws_to_catch
 from balance_lab.stats.holm import holm
@@ -37,7 +37,7 @@ QUANTILES = (0.5, 0.9, 0.99)
 
 def disttest(lab: Lab, *, names: Choice = None, draws: int | None = None) -> DisttestResult:
     """Test the plan's distributions, or those with these names."""
-    known = read_distributions(lab.plan.document)
+    known = lab.plan.distributions
     if not known:
         raise BalanceLabError(
             "the plan has no [distribution.NAME] to test",
@@ -50,12 +50,12 @@ def disttest(lab: Lab, *, names: Choice = None, draws: int | None = None) -> Dis
     chosen = [known[name] for name in choose("distribution", names or known, known)]
     declared = [Declared(lab.data, one) for one in chosen]
     # Holm's method gives the smallest p-value this share of alpha.
-    alpha = ALPHA / sum(1 + ("hit" in one.keys or one.law == "chance") for one in chosen)
+    alpha = ALPHA / sum(1 + (one.hit is not None or one.law == "chance") for one in chosen)
     results = []
     for one, law in zip(chosen, declared, strict=True):
         shares = law.shares
         needed = draws_to_catch(shares, WEIGHT_ERROR, alpha) if len(shares) > 1 else 1
-        count = draws or one.keys.get("draws") or _usual_draws(lab, one, needed)
+        count = draws or one.draws or _usual_draws(lab, one, needed)
         with lab.progress.task(f"Drawing {one.name}", count) as advance:
             results.append(_test(one, law, draw(lab, one, count, advance)))
         if one.source != "pulls":
@@ -84,7 +84,7 @@ def _test(one: Distribution, declared: Declared, draws: Sequence[Draw]) -> Distr
     found = declared.sort([] if one.source == "pulls" else draws)
     result = DistributionResult(
         name=one.name,
-        source=one.keys["roll"] if one.source == "roll" else f"{one.source} {one.keys[one.source]}",
+        source=one.roll if one.source == "roll" else f"{one.source} {getattr(one, one.source)}",
         declared=declared.kind,
         read_from=declared.addresses,
         draws=len(draws),

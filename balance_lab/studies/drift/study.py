@@ -13,7 +13,7 @@ from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.fallbacks import defaults_used
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.cells import Cell, choose
-from balance_lab.plan.drift import WHOLE, DriftPlan, read_drift
+from balance_lab.plan.drift import WHOLE, DriftPlan, DriftSettings, read_drift
 from balance_lab.plan.plan import Choice
 from balance_lab.stats.replicator import distribution_drift, evolve
 from balance_lab.studies.drift.strategy_scores import Favourite, Scorer, Scores
@@ -147,11 +147,10 @@ def _knob(
     lab: Lab, address: str | None, values: Sequence[Scalar] | None
 ) -> tuple[str, list[Scalar]]:
     """The address as it is printed, and values of the type that it holds."""
-    document = lab.plan.document
-    table = document.section("drift")
+    document, planned = lab.plan.document, lab.plan.drift or DriftSettings()
     if address and not values:
         raise BalanceLabError(f"no values are given for {address}", hint="Repeat --value for each.")
-    if not (address or "address" in table) or not (values or "values" in table):
+    if not (address or planned.address) or not (values or planned.values):
         raise document.error(
             ("drift",),
             "drift needs a game value to vary",
@@ -159,12 +158,12 @@ def _knob(
         )
     if not address:
         with document.place("drift", "address").blamed():
-            address = lab.project.read(table["address"]).address
+            address = lab.project.read(planned.address or "").address
     address = lab.project.read(address).address
     if values:
         return address, _typed(lab, address, values)
     with document.place("drift", "values").blamed():
-        return address, _typed(lab, address, table["values"])
+        return address, _typed(lab, address, planned.values)
 
 
 def _typed(lab: Lab, address: str, values: Sequence[Scalar]) -> list[Scalar]:
@@ -178,15 +177,15 @@ def _typed(lab: Lab, address: str, values: Sequence[Scalar]) -> list[Scalar]:
 def _cells(
     lab: Lab, levels: Choice, styles: Choice, inputs: Choice, loadouts: Choice
 ) -> list[Cell]:
-    table, known = lab.plan.document.section("drift"), lab.plan.levels(lab.data)
+    planned, known = lab.plan.drift or DriftSettings(), lab.plan.levels(lab.data)
     with lab.plan.document.place("drift", "levels").blamed():
-        planned_levels = choose("level", table.get("levels", ()), known)
+        planned_levels = choose("level", planned.levels, known)
     return lab.plan.cells(
         lab.data,
         planned_levels if levels in (None, [], ()) else levels,
-        styles or table.get("styles"),
-        inputs or table.get("inputs"),
-        loadouts or table.get("loadouts"),
+        styles or planned.styles,
+        inputs or planned.inputs,
+        loadouts or planned.loadouts,
     )
 
 

@@ -35,7 +35,7 @@ def check_calibration(lab: Lab) -> tuple[Check, CalibrateResult | None]:
             return failed(NAME, status.detail, [], _MEND), None
         lack = f"Godot was not found, and the record is {status.state}: {status.detail}"
         advice = f"Run `balance_lab calibrate` where there is Godot, and commit {RECORD_FILE}."
-    if waiver := lab.plan.document.section("gate").get("calibration_waiver", "").strip():
+    if waiver := lab.plan.gate.calibration_waiver.strip():
         return passed(NAME, f"{WAIVED}: {waiver}", [lack]), None
     return failed(NAME, lack, [], f"{advice} {_WAIVE}"), None
 

@@ -9,7 +9,6 @@ from balance_lab.lab.lab import Lab
 from balance_lab.sampling.cell_result import TargetResult
 from balance_lab.studies.career.career_player import LostRuns
 from balance_lab.studies.career.flags import CADENCE, Flag
-from balance_lab.studies.career.settings import has_career
 from balance_lab.studies.career.study import CareerResult, career
 from balance_lab.studies.gate.cells import missed_target
 from balance_lab.studies.gate.check import Check, failed, passed, skipped
@@ -19,7 +18,7 @@ _LIMITS = "A limit that does not suit the game can be set under [career.limits].
 
 
 def check_careers(lab: Lab, inputs: Sequence[str]) -> tuple[list[Check], CareerResult | None]:
-    if not has_career(lab.plan):
+    if not lab.plan.career:
         return [skipped(name, "the plan has no [career]") for name in ("careers", "cadence")], None
     result = career(lab, inputs=inputs)
     # One flag of each code comes first, so that a short list names every cause.
@@ -37,7 +36,7 @@ def check_careers(lab: Lab, inputs: Sequence[str]) -> tuple[list[Check], CareerR
 
 def check_population(lab: Lab) -> tuple[Check, PopulationResult | None]:
     name = "population"
-    if not lab.plan.document.section(name).get("target"):
+    if not lab.plan.population.target:
         return skipped(name, "the plan has no [[population.target]]"), None
     result = population(lab)
     findings = [

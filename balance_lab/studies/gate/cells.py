@@ -18,7 +18,7 @@ def shipped_inputs(lab: Lab) -> list[str]:
     plan = lab.plan
     inputs = list(plan.matrix.inputs)
     if all(plan.input_models[name].mobile for name in inputs):
-        ships = plan.document.section("platform").get("ships", ())
+        ships = plan.platform.ships
         inputs += [_PLATFORM_INPUTS[name] for name in ships if name in _PLATFORM_INPUTS]
     return list(dict.fromkeys(inputs))
 

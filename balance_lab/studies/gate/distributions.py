@@ -15,9 +15,9 @@ NAME = "distributions"
 
 def check_distributions(lab: Lab) -> tuple[Check, DisttestResult | RunError | None]:
     """A draw that breaks ends the test, and its error stands in for the result."""
-    if not lab.plan.document.section("distribution"):
-        return skipped(NAME, "the plan has no [distribution]"), None
     try:
+        if not lab.plan.distributions:
+            return skipped(NAME, "the plan has no [distribution]"), None
         result = _test(lab)
     except BalanceLabError as error:
         advice = "Mend it until `balance_lab disttest` runs."

@@ -42,7 +42,7 @@ def without_formulas(lab: Lab) -> GameData:
 def check_defaults(lab: Lab) -> Check:
     if lab.runner_name == "engine":
         return skipped("defaults", "the bot plays the game itself, so no fallback reaches it")
-    patterns = lab.plan.document.section("gate").get("allow_defaults", [])
+    patterns = lab.plan.gate.allow_defaults
     used = fallback_values(lab)
     refused = [
         f"{value.address} = {value.value} (default!), from {value.file}:{value.line}"

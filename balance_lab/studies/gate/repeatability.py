@@ -1,7 +1,7 @@
 """The check that a seed decides a run."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 
@@ -53,9 +53,10 @@ def check_repeats(lab: Lab, cells: Sequence[Cell]) -> Check:
 def _forgetful(lab: Lab) -> Lab:
     """A stored run would repeat whatever the game did."""
     document = lab.plan.document
-    engine = {**document.section("engine"), "store_runs": False, "repeat_check": True}
+    settings = replace(lab.plan.engine, store_runs=False, repeat_check=True)
+    engine = asdict(settings)
     document = replace(document, sections={**document.sections, "engine": engine})
-    plan = replace(lab.plan, document=document)
+    plan = replace(lab.plan, document=document, engine=settings)
     return Lab(
         plan,
         seed=lab.seed,

@@ -49,7 +49,7 @@ class SnapshotResult(PlayHeader):
 def take_snapshot(lab: Lab, cells: Sequence[CellResult]) -> SnapshotResult:
     fields = SnapshotCell.__annotations__
     kept: list[Any] = [{key: one for key, one in cell.items() if key in fields} for cell in cells]
-    sources = scan(lab.plan.project, lab.plan.document.section("engine").get("exclude", ()))
+    sources = scan(lab.plan.project, lab.plan.engine.exclude)
     return {
         **lab.play_header("snapshot", sum(cell["n"] for cell in cells)),
         "fingerprint": fingerprint(lab),

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from balance_lab.format import counted
 from balance_lab.lab.lab import Lab
+from balance_lab.plan.career import chosen_players
 from balance_lab.plan.cells import Cell
 from balance_lab.studies.career.rules import Rules
-from balance_lab.studies.career.settings import chosen_players, has_career
 from balance_lab.studies.career.targets import career_targets
 from balance_lab.studies.gate.check import Check, failed, passed, skipped
 
@@ -42,13 +42,13 @@ def _of_cells(lab: Lab, cells: Sequence[Cell]) -> Iterator[str]:
 
 
 def _of_careers(lab: Lab, inputs: Sequence[str]) -> Iterator[str]:
-    if not has_career(lab.plan):
+    if not lab.plan.career:
         return
     rules, document = Rules(lab.plan, lab.data), lab.plan.document
     players = chosen_players(lab.plan, None, inputs)
     judged = {target.place for player in players for target in career_targets(rules, player)}
-    for index, table in enumerate(document.section("career").get("target", [])):
-        if table.get("hard", True):
+    for index, table in enumerate(lab.plan.career.target):
+        if table.hard:
             place = document.place("career", "target", index)
-            finding = f"{place}: the target on {table['metric']} is for no player of the matrix"
+            finding = f"{place}: the target on {table.metric} is for no player of the matrix"
             yield "" if place in judged else finding

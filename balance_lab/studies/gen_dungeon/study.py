@@ -10,7 +10,7 @@ from balance_lab.gamedata.address import resource_path
 from balance_lab.lab.fallbacks import defaults_used
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.cells import Cell, choose
-from balance_lab.plan.dungeons import DungeonKind, read_dungeons
+from balance_lab.plan.dungeons import DungeonKind
 from balance_lab.plan.targets import WIN_RATE
 from balance_lab.runners.seeds import Phase, run_seeds
 from balance_lab.stats.looks import SIGNOFF_LOOKS
@@ -151,7 +151,7 @@ class _Trial:
 
 
 def _kind(lab: Lab, name: str | None) -> DungeonKind:
-    kinds = read_dungeons(lab.plan.document)
+    kinds = lab.plan.dungeons
     if not kinds:
         raise BalanceLabError(
             "the plan has no [dungeon.NAME]",

@@ -9,7 +9,6 @@ from balance_lab.gamedata.value import Scalar
 from balance_lab.lab.fallbacks import defaults_used
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.cells import choose
-from balance_lab.plan.document import listed
 from balance_lab.plan.plan import Choice
 from balance_lab.runners.seeds import mix
 from balance_lab.studies.gen_level.documents import Attempt, FittedField, GenLevelResult
@@ -180,10 +179,10 @@ def _knobs(
 
 def _plan_knobs(lab: Lab, proposal: Proposal) -> Iterator[tuple[str, str]]:
     """The plan's knobs that lie in the template."""
-    for table in lab.plan.document.section("knob").values():
+    for knob in lab.plan.knobs.values():
         with suppress(BalanceLabError):  # another level's knob, or a formula's
-            address = lab.project.read(table["address"].replace(LEVEL, proposal.template)).address
-            numbers = [*table["range"], *listed(table.get("step", []))] if "range" in table else []
+            address = lab.project.read(knob.address.replace(LEVEL, proposal.template)).address
+            numbers = [n for n in (*knob.range, knob.step) if n is not None] if knob.range else []
             if field := proposal.path_of(address):
                 yield field, "=" * bool(numbers) + ":".join(map(str, numbers))
 

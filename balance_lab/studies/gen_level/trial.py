@@ -8,14 +8,12 @@ from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Scalar
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.plan import Choice, Plan
+from balance_lab.plan.population import PopulationSettings
 from balance_lab.sampling.sample import Bench
 from balance_lab.studies.gen_level.proposal import Proposal
 from balance_lab.studies.knobs.resolving import resolve_knobs
 from balance_lab.studies.subjects import Selection, chosen_subjects
 from balance_lab.studies.tune.confirmation import TOUCH_EFFORTS, touched
-
-# They name levels and files that a trial lacks, or judge more than the one row.
-_LEFT_OUT = ("target", "knob", "career", "population")
 
 
 def narrowed(lab: Lab, styles: Choice, inputs: Choice) -> Plan:
@@ -26,8 +24,8 @@ def narrowed(lab: Lab, styles: Choice, inputs: Choice) -> Plan:
         styles=tuple(dict.fromkeys(cell.style for cell in cells)),
         inputs=tuple(dict.fromkeys(cell.input_model for cell in cells)),
     )
-    sections = {key: one for key, one in plan.document.sections.items() if key not in _LEFT_OUT}
-    return replace(plan, matrix=matrix, document=replace(plan.document, sections=sections))
+    # These name levels and files that a trial lacks, or judge more than the one row.
+    return replace(plan, matrix=matrix, knobs={}, career=None, population=PopulationSettings())
 
 
 def as_new_level(lab: Lab, plan: Plan, proposal: Proposal, file: str, text: str) -> Lab:
@@ -38,10 +36,11 @@ def as_new_level(lab: Lab, plan: Plan, proposal: Proposal, file: str, text: str)
         for name, one in plan.loadouts.items()
     }
     rules = tuple(
-        replace(rule, filters={**rule.filters, "level": frozenset({new})})
-        if old in rule.filters.get("level", ())
+        replace(rule, filters={**rule.filters, "level": (new,)})
+        if "level" in rule.filters
         else rule
         for rule in plan.target_rules
+        if old in rule.filters.get("level", [old])
     )
     matrix = replace(plan.matrix, levels=(new,))
     if lab.scheduler:

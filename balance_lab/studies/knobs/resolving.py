@@ -16,7 +16,6 @@ from balance_lab.gamedata.term_values import shortest_float32
 from balance_lab.gamedata.value import Limits
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.cells import choose
-from balance_lab.plan.document import listed
 from balance_lab.studies.knobs.knob import Knob, Number
 
 LEVEL = "{level}"
@@ -33,6 +32,8 @@ _HOW = (
 
 @dataclass(frozen=True)
 class KnobSpec:
+    """A knob as the plan or `--knob` asks for it, before it is found in the game."""
+
     name: str
     address: str
     ends: tuple[float, float] | None = None
@@ -43,7 +44,7 @@ class KnobSpec:
 
 def resolve_knobs(lab: Lab, asked: Iterable[str] | str | None, levels: Sequence[str]) -> list[Knob]:
     """The knobs asked for, or else the plan's. Those of other levels are left out."""
-    declared = {name: _declared(lab, name) for name in lab.plan.document.section("knob")}
+    declared = {name: _declared(lab, name) for name in lab.plan.knobs}
     texts = [asked] if isinstance(asked, str) else list(asked or ())
     specs = [_typed(lab, text, declared) for text in texts] or list(declared.values())
     found: dict[Hashable, tuple[KnobSpec, Knob]] = {}
@@ -74,16 +75,15 @@ def resolve_knobs(lab: Lab, asked: Iterable[str] | str | None, levels: Sequence[
 
 def _declared(lab: Lab, name: str) -> KnobSpec:
     document = lab.plan.document
-    table, place = document.section("knob")[name], document.place("knob", name)
+    knob, place = lab.plan.knobs[name], document.place("knob", name)
     if re.search("[=@]|::", name):
         raise place.error("a knob's name cannot hold '=', '@' or '::'")
     with document.place("knob", name, "level").blamed():
-        levels = choose("level", listed(table.get("level", [])), lab.plan.levels(lab.data))
-    if len(levels) > 1 and LEVEL not in table["address"]:
+        levels = choose("level", knob.level, lab.plan.levels(lab.data))
+    if len(levels) > 1 and LEVEL not in knob.address:
         hint = f"Put {LEVEL} in the address, or leave 'level' out to share the knob."
         raise document.error(("knob", name, "level"), "one value has one level at most", hint)
-    ends = (table["range"][0], table["range"][1]) if "range" in table else None
-    return KnobSpec(name, table["address"], ends, table.get("step"), tuple(levels), place)
+    return KnobSpec(name, knob.address, knob.range, knob.step, tuple(levels), place)
 
 
 def _typed(lab: Lab, text: str, declared: dict[str, KnobSpec]) -> KnobSpec:

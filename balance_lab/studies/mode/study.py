@@ -35,12 +35,12 @@ def mode(
     refuse_win_targets(plan, key, cells)
     result = judge_cells(lab, "mode", cells, runs)
     result["warnings"] = settle_no_wins(plan, key, result["cells"], result["warnings"])
-    return {**result, "mode": key, "has_wins": _has_wins(plan, key)}
+    return {**result, "mode": key, "has_wins": plan.modes[key].wins}
 
 
 def refuse_win_targets(plan: Plan, key: str, cells: Iterable[Cell]) -> None:
     for target in (one for cell in cells if cell.mode == key for one in plan.targets_for(cell)):
-        if target.metric == WIN_RATE and target.place and not _has_wins(plan, key):
+        if target.metric == WIN_RATE and target.place and not plan.modes[key].wins:
             raise target.place.error(
                 f"{key} has no win, so its win rate cannot be a target",
                 'Judge it by "time" and "currency_per_minute".',
@@ -51,7 +51,7 @@ def settle_no_wins(
     plan: Plan, key: str, cells: Iterable[CellResult], warnings: list[ComparingWarning]
 ) -> list[ComparingWarning]:
     """If this mode has no win, takes warnings about losses out of its cells and of `warnings`."""
-    if _has_wins(plan, key):
+    if plan.modes[key].wins:
         return warnings
     for cell in (one for one in cells if one["mode"] == key):
         if cell["wins"]:
@@ -60,7 +60,3 @@ def settle_no_wins(
             raise plan.document.error(("mode", key, "wins"), message, hint)
         cell["warnings"] = [one for one in cell["warnings"] if one["code"] not in _ABOUT_LOSSES]
     return [one for one in warnings if one["mode"] != key or one["code"] not in _ABOUT_LOSSES]
-
-
-def _has_wins(plan: Plan, key: str) -> bool:
-    return bool(plan.document.section("mode").get(key, {}).get("wins", True))

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from balance_lab.plan.population import REPLICATE_PLAYERS, Population
 from balance_lab.runners.seeds import Phase, mix_many, name_key, run_seeds
 from balance_lab.studies.career.amounts import Floats, Indexes
 from balance_lab.studies.career.career_player import CareerPlayer
 from balance_lab.studies.career.lockstep import Careers
 from balance_lab.studies.career.saves import uniform
-from balance_lab.studies.career.settings import EVENTS
-from balance_lab.studies.population.settings import REPLICATE_PLAYERS, Population
 
 BLOCK_REPLICATES = 1000  # played together, which bounds memory
 
@@ -69,7 +68,9 @@ class Calendar:
         self._days = mix_many(seeds, name_key("days"))
         self._shape = (len(replicates), len(cohorts))
         self._cell = np.repeat(np.arange(len(own)), len(seats)) * len(cohorts) + self._cohort
-        self._progress = career_player.rules.events(("population", "progress"), EVENTS)
+        self._progress = career_player.rules.events(
+            career_player.rules.plan.population.progress, ("population", "progress")
+        )
         self.careers = Careers(
             career_player, [cohort.profile for cohort in cohorts], self._cohort, seeds
         )

@@ -9,6 +9,7 @@ import numpy as np
 from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.fallbacks import defaults_used
 from balance_lab.lab.lab import Lab
+from balance_lab.plan.population import DayTarget, read_population
 from balance_lab.sampling.cell_result import TargetResult, target_result
 from balance_lab.sampling.judging import Judgement
 from balance_lab.stats.interval import Interval
@@ -22,7 +23,6 @@ from balance_lab.studies.career.probing import warn_of_ignored_inputs
 from balance_lab.studies.career.resampling import Figure, figure
 from balance_lab.studies.career.rules import Rules
 from balance_lab.studies.population.calendar import RATIOS, Calendar, Day, blocks_of
-from balance_lab.studies.population.settings import DayTarget, read_population
 
 _RULE: Rule = "signoff"
 _OF_PLAYERS = ("retention", "churn")  # shares in which each player counts once

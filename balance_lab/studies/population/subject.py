@@ -6,16 +6,16 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from balance_lab.lab.lab import Lab
+from balance_lab.plan.career import require_career
+from balance_lab.plan.population import EVERYONE, column_name, read_population
 from balance_lab.runners.base import OnProgress
 from balance_lab.runners.seeds import Phase
 from balance_lab.sampling.batching import Block
 from balance_lab.sampling.subject import Group
 from balance_lab.studies.career.amounts import Floats
 from balance_lab.studies.career.career_player import CareerPlayer
-from balance_lab.studies.career.settings import require_career
 from balance_lab.studies.career.subject import LongGameSubject
 from balance_lab.studies.population.calendar import RATIOS, Calendar, blocks_of
-from balance_lab.studies.population.settings import EVERYONE, column_name, read_population
 
 USUAL_DAY = 7
 

@@ -10,7 +10,6 @@ from balance_lab.lab.documents import MadeEdit
 from balance_lab.lab.lab import Lab, refuse_what_ifs
 from balance_lab.sampling.sample import Bench
 from balance_lab.sampling.subject import Group
-from balance_lab.studies.career.settings import has_career
 from balance_lab.studies.knobs.knob import Knob, Number
 from balance_lab.studies.knobs.scope import Names, knobs_and_cells
 from balance_lab.studies.subjects import Selection, chosen_subjects
@@ -121,7 +120,7 @@ class TuningProblem:
         if self.lab.overrides:
             notes.append("The edits are on top of --set, and the diff holds both.")
         if confirmed:
-            if values and has_career(self.lab.plan):
+            if values and self.lab.plan.career:
                 notes.append(
                     "Career flags, such as GRIND_WALL, were not checked. `balance_lab career` "
                     "checks them, and so does `balance_lab gate`."

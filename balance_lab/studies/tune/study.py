@@ -101,7 +101,7 @@ def _checkpoint(problem: TuningProblem, goals: Sequence[Objective], resume: bool
         return Checkpoint()
     lab = problem.lab
     problem.out.mkdir(parents=True, exist_ok=True)
-    plan = {name: part for name, part in lab.plan.document.sections.items() if name != "knob"}
+    plan = lab.plan.document.identity(without="knob")
     game = [lab.data.hash, lab.overrides, lab.runner.fingerprint(lab.data)]
     facts = json.dumps([game, lab.runner_name, lab.seed, plan, goals], default=str)
     checkpoint = Checkpoint(problem.out / STATE_NAME, hashlib.sha256(facts.encode()).hexdigest())

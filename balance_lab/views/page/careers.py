@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, cast
 
+from balance_lab.plan.population import EVERYONE
 from balance_lab.sampling.cell_result import TargetResult
 from balance_lab.studies.career.figures import PlayerKey, PlayerResult
 from balance_lab.studies.career.flags import Flag
 from balance_lab.studies.career.resampling import Figure
 from balance_lab.studies.career.study import CareerResult
-from balance_lab.studies.population.settings import EVERYONE
 from balance_lab.studies.population.study import PopulationResult
 from balance_lab.views.long_game import with_interval
 from balance_lab.views.page import common
