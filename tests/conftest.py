@@ -2,12 +2,14 @@ import os
 import shutil
 import signal
 import tempfile
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parent.parent
+COSTLY = ("slow", "godot", "browser")
 
 # A shell's background job ignores Ctrl-C, and the programs that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -26,10 +28,14 @@ def pytest_configure(config):
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m selects
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     for item in items:
         for need in {"godot", "browser"}.intersection(item.fixturenames):
             item.add_marker(need)
+    if hasattr(config, "workerinput"):
+        # Workers take whole files. With the longest first, none is left working alone at the end.
+        costs = Counter(item.path for item in items if any(map(item.get_closest_marker, COSTLY)))
+        items.sort(key=lambda item: -costs[item.path])
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs every check, then the tests. Arguments go to pytest.
 #
+# --quick, as the first argument, leaves out the tests that are slow or need Godot or a browser.
 # Where there is no Godot it gets Debian's, unless BALANCE_LAB_GET_GODOT=0.
 set -euo pipefail
 # shellcheck source=tools/environment.sh
@@ -23,7 +24,13 @@ except BalanceLabError as error:
 PYTHON
 }
 
-if godot=$(usable_godot); then
+quick=
+if [ "${1:-}" = --quick ]; then
+  quick=1
+  shift
+  set -- -m "not (slow or godot or browser)" "$@"
+  unset GODOT GODOT_PATH
+elif godot=$(usable_godot); then
   export GODOT=$godot
 elif [ -n "${GODOT:-}${GODOT_PATH:-}" ]; then
   echo "error: GODOT or GODOT_PATH names a program that the tests cannot use." >&2
@@ -53,9 +60,9 @@ check ruff format --check .
 check mypy
 check lint-imports --no-logo
 check lint_gdscript
-check pytest -n 2 --dist loadfile -rfEs "$@"
+check pytest -n 2 --dist loadfile --no-loadscope-reorder -rfEs "$@"
 
-if [ -z "${GODOT:-}" ]; then
+if [ -z "$quick${GODOT:-}" ]; then
   cat >&2 <<'WARNING'
 
 !!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!
