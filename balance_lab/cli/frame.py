@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -64,10 +64,10 @@ class Context:
             godot=options.godot,
             scheduler=options.scheduler,
         )
-        lab.progress = TerminalProgress()
+        lab = replace(lab, monitor=TerminalProgress())
         if options.save_runs:
             from balance_lab.results.run_log import RunLog
 
-            self.run_log = self._cleanup.enter_context(closing(RunLog(lab.seed)))
-            lab.observer = self.run_log.add
+            self.run_log = self._cleanup.enter_context(closing(RunLog()))
+            lab = replace(lab, observer=self.run_log.add)
         return self._cleanup.enter_context(lab)

@@ -1,20 +1,19 @@
 """Progress on stderr: a bar on a terminal, and an occasional line in a log."""
 
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import timedelta
 from time import monotonic
 
 import rich.progress
 
-from balance_lab.lab.progress import Progress
+from balance_lab.lab.monitor import Advanced, Ended, Event, Monitor, Noticed, Remark, Started
 from balance_lab.views.console import make_console, plain, warn
 
 LOG_INTERVAL = 30.0  # seconds
 
 
-class TerminalProgress(Progress):
+class TerminalProgress(Monitor):
     def __init__(self) -> None:
         self.console = make_console(stderr=True)
         self.bars = rich.progress.Progress(
@@ -29,23 +28,25 @@ class TerminalProgress(Progress):
             # One run in the engine can take minutes, so the default of 30 s would see none.
             speed_estimate_period=3600,
         )
+        self._advance: dict[int, Callable[[int], None]] = {}
+        self._bar_of: dict[int, rich.progress.TaskID] = {}
 
-    @contextmanager
-    def task(self, label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
-        if not self.console.is_interactive:
-            yield _LoggedTask(self.console, label, total).advance
-            return
-        task = self.bars.add_task(label, total=total)
-        try:
-            self.bars.start()
-            yield lambda done: self.bars.advance(task, done)
-        finally:
-            self.bars.remove_task(task)
-            if not self.bars.tasks:
-                self.bars.stop()
-
-    def warn(self, message: str) -> None:
-        warn(message, self.console)
+    def emit(self, event: Event) -> None:
+        match event:
+            case Started(task, label, total) if self.console.is_interactive:
+                bar = self._bar_of[task] = self.bars.add_task(label, total=total)
+                self._advance[task] = lambda more: self.bars.advance(bar, more)
+                self.bars.start()
+            case Started(task, label, total):
+                self._advance[task] = _LoggedTask(self.console, label, total).advance
+            case Advanced(task, more):
+                self._advance[task](more)
+            case Ended(task) if task in self._bar_of:
+                self.bars.remove_task(self._bar_of.pop(task))
+                if not self.bars.tasks:
+                    self.bars.stop()
+            case Noticed({"message": message}) | Remark(message):
+                warn(str(message), self.console)
 
 
 class _LoggedTask:

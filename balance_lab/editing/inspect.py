@@ -12,7 +12,8 @@ from balance_lab.gamedata.relevance import relevance_score
 from balance_lab.gamedata.survey import is_number
 from balance_lab.gamedata.value import Branch, Origin, Scalar, Tree, Value, in_json, leaves
 from balance_lab.lab.documents import GameHeader
-from balance_lab.lab.lab import Lab
+from balance_lab.lab.lab import Lab, study
+from balance_lab.lab.model_notices import model_notices
 
 
 class InspectedValue(TypedDict):
@@ -65,6 +66,7 @@ class InspectResult(GameHeader):
     problems: list[Problem]
 
 
+@study
 def inspect(lab: Lab, *targets: str) -> InspectResult:
     """What the plan reads or, where it reads nothing, a survey of the game.
 
@@ -88,7 +90,7 @@ def inspect(lab: Lab, *targets: str) -> InspectResult:
     content = [[one.address, one.value] for one in values]
     content += [[one.address, one.text] for one in found.formulas]
     return {
-        **header_over("inspect", content, lab.overrides),
+        **header_over(lab, "inspect", content),
         "scope": "named" if selection.is_named else "survey",
         "values": [_value(value) for value in values],
         "catalogs": _catalogs(tables),
@@ -145,7 +147,8 @@ def _model_fallbacks(lab: Lab, data: GameData) -> Sequence[Value]:
         return ()
     from balance_lab.runners.kernel.runner import KernelRunner
 
-    runner = lab.runner_named("kernel")
+    lab.notify(*model_notices(lab.workspace, data))
+    runner = lab.workspace.local_runner("kernel")
     assert isinstance(runner, KernelRunner)
     return runner.fallbacks(data)
 

@@ -20,7 +20,7 @@ from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.term_values import shortest_float32, spell_scalar
 from balance_lab.gamedata.value import Scalar
 from balance_lab.lab.documents import GameHeader
-from balance_lab.lab.lab import Lab, refuse_what_ifs
+from balance_lab.lab.lab import Lab, study
 
 
 class ParamsExportResult(GameHeader):
@@ -34,6 +34,7 @@ class ParamsImportResult(SetResult):
     rows: int
 
 
+@study
 def export_params(lab: Lab, file: str | Path, *targets: str) -> ParamsExportResult:
     """Write the numbers and booleans that `inspect` shows and `set` can change, each once."""
     if not targets and plan_reads_values(lab):
@@ -44,7 +45,7 @@ def export_params(lab: Lab, file: str | Path, *targets: str) -> ParamsExportResu
         project, values = selection.project, selection.values()
         values = [*values, *numbers_in(project, selection.surveyed.formulas)]
         content = [[value.address, value.value] for value in values]
-        header = header_over("params export", content, lab.overrides)
+        header = header_over(lab, "params export", content)
     rows: dict[object, tuple[str, str]] = {}
     for value in values:
         if isinstance(value.value, int | float) and value.origin != "fallback":
@@ -83,9 +84,10 @@ def _refuse_to_replace_other_data(path: Path) -> None:
             ) from None
 
 
+@study
 def import_params(lab: Lab, file: str | Path, *, write: bool = False) -> ParamsImportResult:
     """The edits that a sheet asks for. If any row is bad, all are reported and nothing changes."""
-    refuse_what_ifs(lab, "params import")
+    lab.refuse_what_ifs("params import")
     project = lab.project
     rows = parse_sheet(Source(str(file), read_text(Path(file), str(file))))
     first: dict[str, tuple[SheetRow, Scalar | None]] = {}
@@ -111,7 +113,7 @@ def import_params(lab: Lab, file: str | Path, *, write: bool = False) -> ParamsI
         ]
         summary = f"{len(bad)} of {len(rows)} rows cannot be imported, so nothing was changed"
         raise BalanceLabError("\n".join([summary, *lines]), file=str(file))
-    return {**finish("params import", edited, wanted, write), "rows": len(rows)}
+    return {**finish(lab, "params import", edited, wanted, write), "rows": len(rows)}
 
 
 def _cause(error: BalanceLabError) -> str:

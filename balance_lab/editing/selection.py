@@ -3,7 +3,7 @@
 import hashlib
 import json
 import posixpath
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from balance_lab.errors import BalanceLabError, suggest
@@ -12,7 +12,7 @@ from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, suffix
 from balance_lab.gamedata.listing import formulas_at, values_at
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.survey import Survey, file_problems, survey
-from balance_lab.gamedata.value import Scalar, Value
+from balance_lab.gamedata.value import Value
 from balance_lab.lab.documents import GameHeader
 from balance_lab.lab.lab import Lab
 
@@ -77,12 +77,6 @@ def _add_tables(selection: Selection, names: list[str]) -> None:
         selection.surveyed.tables[by_lower[name.lower()]] = tables[by_lower[name.lower()]]
 
 
-def header_over(
-    command: str, content: Iterable[object], overrides: Mapping[str, Scalar]
-) -> GameHeader:
+def header_over(lab: Lab, command: str, content: Iterable[object]) -> GameHeader:
     """The first fields of a result that reads values of its own choice, not a plan's."""
-    digest = hashlib.sha256(json.dumps(list(content)).encode()).hexdigest()
-    header = GameHeader(schema_version=1, command=command, game_data_hash=digest)
-    if overrides:
-        header["overrides"] = dict(overrides)
-    return header
+    return lab.header(command, hashlib.sha256(json.dumps(list(content)).encode()).hexdigest())

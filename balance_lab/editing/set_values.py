@@ -7,7 +7,7 @@ from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Scalar, in_json
 from balance_lab.lab.documents import GameHeader, MadeEdit
-from balance_lab.lab.lab import Lab, refuse_what_ifs
+from balance_lab.lab.lab import Lab, study
 
 
 class SetResult(GameHeader):
@@ -18,21 +18,24 @@ class SetResult(GameHeader):
     written: bool
 
 
+@study
 def set_values(lab: Lab, values: Mapping[str, Scalar] | Iterable[str]) -> SetResult:
     """Give `{address: value}`, or `ADDRESS=VALUE` texts. All are written, or none."""
-    refuse_what_ifs(lab, "set")
+    lab.refuse_what_ifs("set")
     project = lab.project
     if isinstance(values, Mapping):
-        return finish("set", project.edited(values), values, write=True)
+        return finish(lab, "set", project.edited(values), values, write=True)
     wanted: dict[str, Scalar] = {}
     for assignment in [values] if isinstance(values, str) else values:
         address, value = project.parse_assignment(assignment)
         if wanted.setdefault(address, value) != value:
             raise BalanceLabError(f"{address} is given both {wanted[address]!r} and {value!r}")
-    return finish("set", project.edited(wanted), wanted, write=True)
+    return finish(lab, "set", project.edited(wanted), wanted, write=True)
 
 
-def finish(command: str, edited: Project, addresses: Iterable[str], write: bool) -> SetResult:
+def finish(
+    lab: Lab, command: str, edited: Project, addresses: Iterable[str], write: bool
+) -> SetResult:
     held = [[value.address, value.value] for value in map(edited.read, addresses)]
     edits = [
         MadeEdit(
@@ -46,7 +49,7 @@ def finish(command: str, edited: Project, addresses: Iterable[str], write: bool)
         for edit in edited.edits
     ]
     result: SetResult = {
-        **header_over(command, held, {}),
+        **header_over(lab, command, held),
         "edits": edits,
         "diff": edited.diff(),
         "written": write and bool(edited.patched_files),

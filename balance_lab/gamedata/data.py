@@ -39,18 +39,6 @@ class GameData:
         except BalanceLabError:  # a fallback or a formula, which is no value of the game
             return address
 
-    def warnings(self) -> list[str]:
-        """Of values that the running game may not keep: one for each place that changes some."""
-        groups: dict[str, list[str]] = {}
-        for value in self.values():
-            if value.warning and isinstance(value.value, int | float):
-                groups.setdefault(value.warning, []).append(value.address)
-        return [
-            f"the plan reads {first}{f' and {len(rest)} more' if rest else ''} as loaded, "
-            f"but {warning}"
-            for warning, (first, *rest) in groups.items()
-        ]
-
     @cached_property
     def hash(self) -> str:
         """Covers what a model can see: names, values, types, order, references and formulas.

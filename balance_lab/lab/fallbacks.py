@@ -18,7 +18,7 @@ def defaults_used(lab: Lab) -> list[str]:
 
 def fallback_values(lab: Lab) -> dict[str, Value]:
     """By address. A bot plays the game itself, so no fallback reaches it."""
-    runner = lab.local_runner(lab.runner_name)
+    runner = lab.workspace.local_runner(lab.runner_name)
     if not isinstance(runner, _HasFallbacks):
         return {}
     values = (*lab.data.values(), *runner.fallbacks(lab.data))

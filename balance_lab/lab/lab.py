@@ -1,33 +1,38 @@
-"""The Lab: a plan, its game and the runners that play it. Every study takes one."""
+"""The Lab: one request on a workspace, and the only door to its runners."""
 
-import os
-from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
-from functools import cached_property
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar, cast
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.gamedata.data import GameData
-from balance_lab.gamedata.extract import extract
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Scalar
 from balance_lab.lab.documents import GameHeader, PlayHeader
-from balance_lab.lab.progress import Progress
+from balance_lab.lab.model_notices import model_notices
+from balance_lab.lab.monitor import Monitor, Noticed, Remark
+from balance_lab.lab.study_log import StudyLog
+from balance_lab.lab.workspace import Workspace
+from balance_lab.notices import Notice
 from balance_lab.plan.cells import Cell
-from balance_lab.plan.document import PLAN_NAME
 from balance_lab.plan.load import load_plan
 from balance_lab.plan.plan import Plan
+from balance_lab.stats.alpha_budget import AlphaBudget
 
-if TYPE_CHECKING:
-    from balance_lab.runners.base import Runner, Setup
-    from balance_lab.runners.observed import Observer
+if TYPE_CHECKING:  # they bring in numpy, which reading a game does without
+    from balance_lab.runners.base import Batch, OnProgress, Outcomes, Runner, Setup, Story
 
 Overrides: TypeAlias = Mapping[str, Scalar] | Iterable[str]
+# Is shown every batch that is played. First comes the runner's name.
+Observer: TypeAlias = Callable[[str, GameData, "Batch", "Outcomes"], None]
+Study = TypeVar("Study", bound=Callable[..., Mapping[str, Any]])
 
 DEFAULT_SEED = 42
-MAX_JOBS = 1024
 RUNNERS = ("kernel", "engine")
+REACTION_FIGURES = ("reaction_mean", "reaction_sd", "pickup_mean", "pickup_sd")
 
 
 def open_lab(
@@ -44,47 +49,39 @@ def open_lab(
 
     `overrides` is a what-if that changes no file: `{address: value}`, or `ADDRESS=VALUE` texts.
     """
-    return Lab(
-        load_plan(path),
-        seed=seed,
-        jobs=jobs,
-        overrides=overrides,
-        runner=runner,
-        godot=godot,
-        scheduler=scheduler,
-    )
+    workspace = Workspace(load_plan(path), jobs=jobs, godot=godot, scheduler=scheduler)
+    if not isinstance(overrides, Mapping):
+        overrides = [overrides] if isinstance(overrides, str) else list(overrides)
+    return Lab(workspace, seed, overrides, runner)
 
 
+@dataclass(frozen=True, eq=False)
 class Lab:
-    """It reads each game file once, so open a new one after a file changes."""
+    """One request on a workspace: a seed, a what-if and a listener. Every study takes one.
 
-    def __init__(
-        self,
-        plan: Plan,
-        *,
-        seed: int = DEFAULT_SEED,
-        jobs: int | None = None,
-        overrides: Overrides = (),
-        runner: str | None = None,
-        godot: str | Path | None = None,
-        scheduler: str | None = None,
-    ) -> None:
+    It is light, so a study that needs another seed or runner uses `dataclasses.replace`.
+    """
+
+    workspace: Workspace
+    seed: int = DEFAULT_SEED
+    asked_overrides: Overrides = ()
+    asked_runner: str | None = None
+    monitor: Monitor = field(default_factory=Monitor)
+    observer: Observer | None = None
+    reaction_scale: float = 1.0
+    signs_off: bool = False  # whether a study that judges plays on until it has decided
+    alpha: AlphaBudget = field(default_factory=AlphaBudget)
+    log: StudyLog = field(default_factory=StudyLog)
+    in_study: bool = False  # so that another study's call is a part of this one
+
+    def __post_init__(self) -> None:
+        seed, scale = self.seed, self.reaction_scale
         if not isinstance(seed, int) or not 0 <= seed < 2**63:
             raise BalanceLabError(f"the seed must be a whole number from 0 to 2^63 - 1, not {seed}")
-        if jobs is not None and (not isinstance(jobs, int) or not 1 <= jobs <= MAX_JOBS):
-            raise BalanceLabError(f"jobs must be a whole number from 1 to {MAX_JOBS}, not {jobs}")
-        self.plan = plan
-        self.seed = seed
-        self.jobs = jobs or _cores()
-        self.godot = str(godot) if godot else plan.godot  # None leaves it to the environment
-        self.runner_name = _known_runner(runner or ("kernel" if plan.model else "engine"))
-        self.scheduler = scheduler  # the address of a dask cluster to play on
-        self.progress = Progress()
-        self.observer: Observer | None = None  # is shown every batch that is played
-        self.names_tried: set[tuple[str, str]] = set()  # see matrix/first_runs.py
-        self._asked = [overrides] if isinstance(overrides, str) else overrides
-        self._runners: dict[str, Runner] = {}
-        self._clustered: dict[str, Runner] = {}
+        if not 0 < scale < math.inf:
+            raise BalanceLabError(f"the reaction scale must be above 0, not {scale}")
+        if (name := self.runner_name) not in RUNNERS:
+            raise BalanceLabError(f"unknown runner '{name}'", hint=suggest(name, RUNNERS))
 
     def __enter__(self) -> Self:
         return self
@@ -93,23 +90,22 @@ class Lab:
         self.close()
 
     def close(self) -> None:
-        """End whatever the runners started."""
-        runners = self._runners | self._clustered  # a cluster runner closes its local one
-        self._runners, self._clustered = {}, {}
-        with ExitStack() as closing:
-            for runner in runners.values():
-                closing.callback(runner.close)
+        self.workspace.close()
 
-    @cached_property
+    @property
+    def plan(self) -> Plan:
+        return self.workspace.plan
+
+    @property
     def project(self) -> Project:
         """The game as it is on disk. `data.project` has the overrides applied."""
-        return Project(self.plan.project)
+        return self.workspace.project
 
     @cached_property
     def overrides(self) -> Mapping[str, Scalar]:
-        if isinstance(self._asked, Mapping):
-            return self._by_printed_address(self._asked)
-        return dict(map(self.project.parse_assignment, self._asked))
+        if isinstance(self.asked_overrides, Mapping):
+            return self._by_printed_address(self.asked_overrides)
+        return dict(map(self.project.parse_assignment, self.asked_overrides))
 
     @cached_property
     def data(self) -> GameData:
@@ -119,131 +115,142 @@ class Lab:
 
     def what_if(self, overrides: Mapping[str, Scalar]) -> GameData:
         """The game with these values, on top of the lab's own overrides."""
-        merged = {**self.overrides, **self._by_printed_address(overrides)}
-        return extract(self.project, self.plan.extraction, merged)
+        return self.workspace.game({**self.overrides, **self._by_printed_address(overrides)})
 
     def _by_printed_address(self, values: Mapping[str, Scalar]) -> dict[str, Scalar]:
         return {self.project.read(address).address: value for address, value in values.items()}
 
+    def refuse_what_ifs(self, command: str) -> None:
+        if self.overrides:
+            raise BalanceLabError(
+                f"--set is a what-if that changes no file, so it does not go with `{command}`"
+            )
+
+    def scoped(self) -> "Lab":
+        """With a log of its own, whose entries count in this one's too."""
+        return replace(self, log=StudyLog(self.log, done=self.log.done))
+
+    def preview(self) -> "Lab":
+        """For runs that no figure rests on. They are not counted, listed or saved."""
+        return replace(self, log=StudyLog(self.log, is_preview=True), observer=None)
+
+    def apart(self, plan: Plan, **changes: Any) -> "Lab":
+        """The same request on a workspace of its own, which the caller closes."""
+        old = self.workspace
+        workspace = Workspace(plan, jobs=old.jobs, godot=old.godot, scheduler=old.scheduler)
+        changes = {"asked_runner": self.runner_name, "asked_overrides": self.overrides, **changes}
+        return replace(self, workspace=workspace, **changes)
+
+    def notify(self, *notices: Notice) -> None:
+        for notice in notices:
+            if self.log.add_notice(notice):
+                self.monitor.emit(Noticed(notice))
+
+    def remark(self, message: str) -> None:
+        self.monitor.emit(Remark(message))
+
+    @property
+    def runner_name(self) -> str:
+        return self.asked_runner or ("kernel" if self.plan.model else "engine")
+
     @property
     def runner(self) -> "Runner":
-        return self.runner_named(self.runner_name)
+        """Studies play through `play` and `tell`, and never on this."""
+        self.workspace.remark = self.remark
+        return self.workspace.runner(self.runner_name)
 
-    def runner_named(self, name: str, *, observed: bool = True) -> "Runner":
-        """It plays on the cluster, if the lab has one."""
-        runner = self._placed_runner(name)
-        if self.observer is None or not observed:
-            return runner
-        from balance_lab.runners.observed import ObservedRunner
+    @property
+    def fingerprint(self) -> str:
+        """Of the code that plays: the model's, or with a bot the whole game's."""
+        return self.workspace.local_runner(self.runner_name).fingerprint(self.data)
 
-        return ObservedRunner(runner, self.observer)
-
-    def _placed_runner(self, name: str) -> "Runner":
-        local = self.local_runner(name)
-        if not self.scheduler:
-            return local
-        if name not in self._clustered:
-            from balance_lab.runners.cluster.remote import Recipe
-            from balance_lab.runners.cluster.runner import ClusterRunner
-
-            settings = dict(self.plan.document.section("engine"))
-            recipe = Recipe(self.plan.extraction, bot=self.plan.bot or "", engine_settings=settings)
-            self._clustered[name] = ClusterRunner(local, recipe, self.scheduler, self.progress.warn)
-        return self._clustered[name]
-
-    def local_runner(self, name: str) -> "Runner":
-        """The kernel or engine runner itself, for what only its own class can do."""
-        if name not in self._runners:
-            is_kernel = _known_runner(name) == "kernel"
-            self._runners[name] = self._kernel_runner() if is_kernel else self._engine_runner()
-        return self._runners[name]
-
-    def _kernel_runner(self) -> "Runner":
-        if self.plan.model is None:
-            raise self._lacks("model", "lane_defense")
-        from balance_lab.runners.kernel.runner import KernelRunner
-
-        self._warn_of_unseen_overrides()
-        for warning in self.data.warnings():
-            self.progress.warn(warning)
-        with self.plan.document.place("runner", "model").blamed():
-            return KernelRunner(self.plan.model, self.jobs)
-
-    def _warn_of_unseen_overrides(self) -> None:
-        """A model sees only what the plan reads, so any other what-if would seem harmless."""
-        if not self.overrides:
-            return
-        read = {value.address for value in self.data.values()}
-        for address in (edit.address for edit in self.data.project.edits):
-            if address in read:
-                continue
-            others = {key: value for key, value in self.overrides.items() if key != address}
-            if extract(self.project, self.plan.extraction, others).hash == self.data.hash:
-                self.progress.warn(
-                    f"setting {address} changes nothing that the plan reads, so the model cannot "
-                    "see it. Bind it in the plan, or use the engine runner."
-                )
-
-    def _engine_runner(self) -> "Runner":
-        if self.plan.bot is None:
-            raise self._lacks("bot", "res://balance/bot.gd")
-        from balance_lab.runners.engine.runner import EngineRunner
-
-        settings = self.plan.document.section("engine")
-        return EngineRunner(self.plan.bot, self.jobs, self.godot, settings, self.progress.warn)
-
-    def _lacks(self, key: str, example: str) -> BalanceLabError:
-        lines = f'[runner]\n{key} = "{example}"'
-        if not self.plan.files:
-            return BalanceLabError(
-                f"playing a game needs a plan, and there is no {PLAN_NAME} in '{self.plan.root}'",
-                hint=f"The smallest one is:\n{lines}",
-            )
-        return self.plan.document.error(("runner",), f"the plan names no {key}", f"Add:\n{lines}")
-
-    def setup(self, cell: Cell) -> "Setup":
+    def setup(self, cell: Cell, inputs: Mapping[str, Any] | None = None) -> "Setup":
+        """`inputs` replace those of the cell's loadout and mode."""
         from balance_lab.runners.base import Setup
 
+        plan = self.plan
+        player = plan.player(cell.style, cell.input_model)
+        if self.reaction_scale != 1:
+            player |= {name: player[name] * self.reaction_scale for name in REACTION_FIGURES}
+        usual = {**plan.loadouts[cell.loadout_id].inputs, **plan.mode_inputs(cell.mode)}
         return Setup(
-            level=cell.level,
-            style=cell.style,
-            input_model=cell.input_model,
-            player=self.plan.player(cell.style, cell.input_model),
-            loadout_id=cell.loadout_id,
-            mode=cell.mode,
-            inputs={
-                **self.plan.loadouts[cell.loadout_id].inputs,
-                **self.plan.mode_inputs(cell.mode),
-            },
+            cell.level,
+            cell.style,
+            cell.input_model,
+            player,
+            cell.loadout_id,
+            cell.mode,
+            {**usual, **(inputs or {})},
         )
 
-    def header(self, command: str) -> GameHeader:
-        """The first fields of a result that reads the game."""
-        header = GameHeader(schema_version=1, command=command, game_data_hash=self.data.hash)
+    def play(
+        self, data: GameData, batch: "Batch", on_progress: "OnProgress | None" = None
+    ) -> "Outcomes":
+        """The door to the runner. It counts the runs, logs the unfinished and passes notices on."""
+        self.monitor.check()
+        return self._received(data, batch, self.runner.play(data, batch, on_progress))
+
+    def tell(self, batch: "Batch", *, watch: bool = False) -> "Story":
+        """The door for one run with its notes. `watch` plays it in a window."""
+        runner = self.workspace.local_runner(self.runner_name)
+        if watch and not hasattr(runner, "watch"):
+            raise BalanceLabError("a model has no window to watch", hint="Add --runner engine.")
+        story: Story = getattr(runner, "watch" if watch else "tell")(self.data, batch)
+        return replace(story, outcomes=self._received(self.data, batch, story.outcomes))
+
+    def _received(self, data: GameData, batch: "Batch", outcomes: "Outcomes") -> "Outcomes":
+        from balance_lab.lab.faults import faults_of, void_infinite_runs
+
+        outcomes = void_infinite_runs(outcomes)
+        faults = list(faults_of(self, data, batch, outcomes)) if outcomes.status.any() else []
+        for log in self.log.counting():
+            log.runs += len(batch)
+            if not outcomes.status.all():
+                log.metrics.update(outcomes.metrics)
+            for fault in faults:
+                log.add_fault(fault)
+        self.notify(*self._model_notices, *self.runner.notices(data))
+        if self.observer:
+            self.observer(self.runner_name, data, batch, outcomes)
+        return outcomes
+
+    @cached_property
+    def _model_notices(self) -> list[Notice]:
+        is_model = self.runner_name == "kernel"
+        return model_notices(self.workspace, self.data) if is_model else []
+
+    def header(self, command: str, game_data_hash: str = "") -> GameHeader:
+        """The first fields of a result that reads the game: by default, what the plan reads."""
+        header = GameHeader(
+            schema_version=1,
+            command=command,
+            notices=self.log.notices,  # the list itself, so that later ones are in it too
+            game_data_hash=game_data_hash or self.data.hash,
+        )
         if self.overrides:
             header["overrides"] = dict(self.overrides)
         return header
 
-    def play_header(self, command: str, total_runs: int) -> PlayHeader:
+    def play_header(self, command: str, total_runs: int | None = None) -> PlayHeader:
         """The first fields of a result that plays it."""
-        header = self.header(command)
-        return {**header, "seed": self.seed, "runner": self.runner_name, "total_runs": total_runs}  # type: ignore[typeddict-item]
+        header: PlayHeader = {
+            **self.header(command),  # type: ignore[typeddict-item]
+            "seed": self.seed,
+            "runner": self.runner_name,
+            "total_runs": self.log.runs if total_runs is None else total_runs,
+        }
+        # `disttest` can roll a game's dice with neither.
+        if self.plan.model if self.runner_name == "kernel" else self.plan.bot:
+            header["fingerprint"] = self.fingerprint
+        return header
 
 
-def _known_runner(name: str) -> str:
-    if name not in RUNNERS:
-        raise BalanceLabError(f"unknown runner '{name}'", hint=suggest(name, RUNNERS))
-    return name
+def study(function: Study) -> Study:
+    """Gives each call a log of its own, so that a result has all of its notices and no other's."""
 
+    @wraps(function)
+    def logged(lab: Lab, *arguments: Any, **options: Any) -> Mapping[str, Any]:
+        own = lab.scoped() if lab.in_study else replace(lab, log=StudyLog(), in_study=True)
+        return function(own, *arguments, **options)
 
-def _cores() -> int:
-    # A container often has fewer cores than its host, which is what cpu_count reports.
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return usable or 1
-
-
-def refuse_what_ifs(lab: Lab, command: str) -> None:
-    if lab.overrides:
-        raise BalanceLabError(
-            f"--set is a what-if that changes no file, so it does not go with `{command}`"
-        )
+    return cast(Study, logged)

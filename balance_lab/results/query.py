@@ -63,7 +63,7 @@ def query(folder: str | Path, sql: str) -> QueryResult:
     if len(rows) > MAX_ROWS:
         raise BalanceLabError(f"it gives over {MAX_ROWS:,} rows", hint="Add a LIMIT, or aggregate.")
     return QueryResult(
-        schema_version=1, command="query", sql=sql, columns=columns, rows=_plain(rows)
+        schema_version=1, command="query", notices=[], sql=sql, columns=columns, rows=_plain(rows)
     )
 
 

@@ -15,7 +15,6 @@ from balance_lab.gamedata.data import GameData
 from balance_lab.results.database import connect, identifier, literal, storable
 from balance_lab.results.tables import unique_name
 from balance_lab.runners.base import Batch, Column, Outcomes, Setup, Status
-from balance_lab.runners.run_numbers import run_numbers
 from balance_lab.runners.seeds import Phase
 
 PHASES: tuple[Phase, ...] = get_args(Phase)
@@ -40,8 +39,9 @@ _FIXED = dict.fromkeys(_TEXTS, "VARCHAR") | {
 
 
 class RunLog:
-    def __init__(self, seed: int) -> None:
-        self._seed = seed
+    """The runs that a command has played, in a scratch database."""
+
+    def __init__(self) -> None:
         self._scratch = tempfile.TemporaryDirectory()
         self._lock = threading.Lock()
         self._added: dict[str, str] = {}  # a metric's, tag's or input's column, by its exact name
@@ -88,16 +88,10 @@ class RunLog:
         texts = [(*game, *_texts(setup)) for setup in batch.setups]
         for name, by_setup in zip(_TEXTS, zip(*texts, strict=True), strict=False):
             rows.text(name, by_setup, batch.setup_of_row)
-        phases, runs = np.full(len(batch), -1), np.full(len(batch), -1)
-        levels, level_of_setup = np.unique([one.level for one in batch.setups], return_inverse=True)
-        for index, level in enumerate(levels.tolist()):
-            at = np.flatnonzero(level_of_setup[batch.setup_of_row] == index)
-            for code, phase in enumerate(PHASES):
-                numbers = run_numbers(self._seed, phase, level, batch.seeds[at])
-                known = numbers >= 0
-                phases[at[known]], runs[at[known]] = code, numbers[known]
-        rows.text("phase", PHASES, phases)
-        rows.number("run", runs, runs >= 0)
+        code = PHASES.index(batch.phase) if batch.phase else -1
+        rows.text("phase", PHASES, np.full(len(batch), code))
+        if batch.runs is not None:
+            rows.number("run", batch.runs)
         rows.number("seed", batch.seeds)
         for name, column in batch.columns.items():
             if column.ndim == 1:

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 if TYPE_CHECKING:
     from balance_lab.gamedata.data import GameData
+    from balance_lab.notices import Notice
+    from balance_lab.runners.seeds import Phase
 
 Column: TypeAlias = NDArray[Any]
 OnProgress: TypeAlias = Callable[[int], None]  # told how many more rows are done
@@ -40,6 +42,9 @@ class Batch:
     # Numeric inputs that differ by row, such as the `carry` of an earlier batch's outcomes. Each
     # replaces the setup's input of that name.
     columns: Mapping[str, Column] = field(default_factory=dict)
+    # Where the seeds are those of `run_seeds`, what they were made from. Runners read neither.
+    phase: "Phase | None" = None
+    runs: NDArray[np.int64] | None = None
 
     @classmethod
     def of(cls, groups: Sequence[tuple[Setup, NDArray[np.int64]]]) -> "Batch":
@@ -54,8 +59,17 @@ class Batch:
     def __len__(self) -> int:
         return len(self.seeds)
 
+    def rows(self, rows: slice | NDArray[np.intp]) -> "Batch":
+        used, setup_of_row = np.unique(self.setup_of_row[rows], return_inverse=True)
+        columns = {name: column[rows] for name, column in self.columns.items()}
+        setups = [self.setups[index] for index in used]
+        runs = None if self.runs is None else self.runs[rows]
+        return Batch(setups, setup_of_row, self.seeds[rows], columns, self.phase, runs)
+
 
 class Status(IntEnum):
+    """How a run ended."""
+
     FINISHED = 0
     TIMED_OUT = 1  # reached the limit of ticks or steps
     BROKEN = 2  # an error, a crash or a hang
@@ -69,6 +83,11 @@ class Failure:
     file: str | None = None
     line: int | None = None
     traceback: str = ""
+
+    @property
+    def place(self) -> tuple[str | None, int | None, str]:
+        """What makes two failures the same. Messages from one line often differ in a number."""
+        return self.file, self.line, "" if self.line else self.message
 
 
 @dataclass(frozen=True)
@@ -110,6 +129,8 @@ class Story:
 
 
 class Runner(Protocol):
+    """What plays batches: a compiled model, Godot processes, or a cluster of either."""
+
     name: str
 
     def play(
@@ -119,6 +140,9 @@ class Runner(Protocol):
 
     def tell(self, data: "GameData", batch: Batch) -> Story:
         """Play a batch of one row afresh, keeping its notes."""
+
+    def notices(self, data: "GameData") -> Sequence["Notice"]:
+        """Every reason that it knows of to doubt the runs that it has played of this game."""
 
     def fingerprint(self, data: "GameData") -> str:
         """A hash of the code that plays: the `model_hash`, or the engine's `source_hash`."""

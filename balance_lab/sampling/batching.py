@@ -1,12 +1,13 @@
 """Playing ranges of run numbers, a bounded batch at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from balance_lab.runners.base import Batch, Failure, OnProgress, Outcomes, Runner, Setup, Status
+from balance_lab.lab.lab import Lab
+from balance_lab.runners.base import Batch, OnProgress, Outcomes, Setup
 from balance_lab.runners.seeds import Phase, run_seeds
 
 if TYPE_CHECKING:
@@ -34,10 +35,9 @@ class Block(NamedTuple, Generic[Key]):
 
 
 def play_blocks(
-    runner: Runner,
+    lab: Lab,
     data: "GameData",
     requests: Iterable[Request[Key]],
-    seed: int,
     phase: Phase,
     on_progress: OnProgress | None = None,
 ) -> Iterator[Block[Key]]:
@@ -46,28 +46,22 @@ def play_blocks(
     The same requests always give the same blocks, so two games zip into pairs of runs.
     """
     for parts in _batches(requests):
-        batch = Batch.of(
-            [
-                (part.setup, run_seeds(seed, phase, part.setup.level, *_ends(part.runs)))
-                for part in parts
-            ]
-        )
-        outcomes = void_infinite_runs(runner.play(data, batch, on_progress))
+        outcomes = lab.play(data, batch_of(lab, parts, phase), on_progress)
         row = 0
         for part in parts:
             yield Block(part.key, part.runs.start, outcomes.rows(row, row + len(part.runs)))
             row += len(part.runs)
 
 
-def void_infinite_runs(outcomes: Outcomes) -> Outcomes:
-    """Count a run that reports an infinite number as broken: no mean could hold it."""
-    status, failures = outcomes.status.copy(), dict(outcomes.failures)
-    for name, column in {**outcomes.metrics, "time": outcomes.time}.items():
-        if column is not None:
-            rows = np.flatnonzero(np.isinf(column) & (status == Status.FINISHED))
-            status[rows] = Status.BROKEN
-            failures |= dict.fromkeys(rows.tolist(), Failure(f"'{name}' is infinite at the end"))
-    return replace(outcomes, status=status, failures=failures)
+def batch_of(lab: Lab, requests: Sequence[Request[Key]], phase: Phase) -> Batch:
+    batch = Batch.of(
+        [
+            (one.setup, run_seeds(lab.seed, phase, one.setup.level, *_ends(one.runs)))
+            for one in requests
+        ]
+    )
+    runs = np.concatenate([np.arange(*_ends(one.runs)) for one in requests])
+    return replace(batch, phase=phase, runs=runs)
 
 
 def _ends(runs: range) -> tuple[int, int]:

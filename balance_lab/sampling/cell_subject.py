@@ -47,7 +47,7 @@ class MatrixSubject(Subject):
         requests = [Request(one, lab.setup(self.cells[one]), runs) for one, runs in wanted.items()]
         if lab.runner_name == "engine":
             warn_of_unreported(lab, data, phase, requests, self.targets)
-        for block in play_blocks(lab.runner, data, requests, lab.seed, phase, on_progress):
+        for block in play_blocks(lab, data, requests, phase, on_progress):
             self.runs_played += len(block.outcomes)
             yield block
 

@@ -10,6 +10,7 @@ from dataclasses import replace
 from balance_lab.errors import suggest
 from balance_lab.gamedata.data import GameData
 from balance_lab.lab.lab import Lab
+from balance_lab.notices import Notice, notice
 from balance_lab.plan.targets import WIN_RATE, Target
 from balance_lab.runners.seeds import Phase
 from balance_lab.sampling.batching import Key, Request, play_blocks
@@ -34,28 +35,28 @@ def warn_of_unreported(
     for request in requests:
         metrics = sorted({target.metric for target in targets[request.key]} - {WIN_RATE})
         for key in [("metric", metric) for metric in metrics] + ([("tag", tag)] if tag else []):
-            if request.runs and key not in lab.names_tried:
+            if request.runs and key not in lab.log.done:
                 wanted.setdefault(key, []).append(request)
-    runner = lab.runner_named("engine", observed=False)
     tally = Tally()
 
     def reported(kind: str) -> set[str]:
         return tally.tag_names if kind == "tag" else reported_metrics([tally])
 
     for (kind, name), where in wanted.items():
-        lab.names_tried.add((kind, name))
+        lab.log.done.add((kind, name))
         if name not in reported(kind):
-            for block in play_blocks(runner, data, _spread(where), lab.seed, phase):
+            for block in play_blocks(lab.preview(), data, _spread(where), phase):
                 tally.add(block.outcomes, block.first_run)
         if tally.finished and name not in reported(kind):
-            lab.progress.warn(unreported(kind, name, reported(kind)))
+            lab.notify(unreported(kind, name, reported(kind)))
 
 
-def unreported(kind: str, name: str, known: Iterable[str], who: str = "bot") -> str:
-    return (
-        f"the {who} has not reported the {kind} '{name}' in its first runs. If it never does, this "
+def unreported(kind: str, name: str, known: Iterable[str]) -> Notice:
+    message = (
+        f"the bot has not reported the {kind} '{name}' in its first runs. If it never does, this "
         f"command will end in an error. {suggest(name, sorted(known))}"
-    ).rstrip()
+    )
+    return notice("NOT_YET_REPORTED", message.rstrip())
 
 
 def _spread(requests: Sequence[Request[Key]]) -> list[Request[Key]]:

@@ -51,7 +51,9 @@ class Matrix:
         """`data` and `runner` are the lab's own unless given."""
         if not 0 < reaction_scale < math.inf:
             raise BalanceLabError(f"the reaction scale must be above 0, not {reaction_scale}")
-        self.lab = lab
+        self.lab = replace(
+            lab, asked_runner=runner or lab.runner_name, reaction_scale=reaction_scale
+        )
         self.data = data or lab.data
         self.phase = phase
         self.runner_name = runner or lab.runner_name
@@ -68,9 +70,7 @@ class Matrix:
         return sum(tally.n for tally in self.tallies.values())
 
     def setup(self, cell: Cell) -> Setup:
-        setup = self.lab.setup(cell)
-        scaled = {name: setup.player[name] * self.reaction_scale for name in REACTION_FIGURES}
-        return replace(setup, player={**setup.player, **scaled})
+        return self.lab.setup(cell)
 
     def play_to(
         self, runs: int, cells: Iterable[Cell] | None = None, on_progress: OnProgress | None = None
@@ -85,8 +85,7 @@ class Matrix:
             warn_of_unreported(
                 self.lab, self.data, self.phase, requests, self.targets, self._group_by
             )
-        runner = self.lab.runner_named(self.runner_name)
-        blocks = play_blocks(runner, self.data, requests, self.lab.seed, self.phase, on_progress)
+        blocks = play_blocks(self.lab, self.data, requests, self.phase, on_progress)
         for cell, first_run, outcomes in blocks:
             self.tallies[cell].add(outcomes, first_run)
         targets = (target for targets in self.targets.values() for target in targets)

@@ -82,8 +82,7 @@ def _trace(matrix: Matrix, cell: Cell, fault: Fault) -> Failure:
     """A runner may find the line for only a batch's first such fault, so play this one alone."""
     lab, run = matrix.lab, fault.first_run
     alone = [Request(cell, matrix.setup(cell), range(run, run + 1))]
-    runner = lab.runner_named(matrix.runner_name)
-    (block,) = play_blocks(runner, matrix.data, alone, lab.seed, matrix.phase)
+    (block,) = play_blocks(lab.preview(), matrix.data, alone, matrix.phase)
     return block.outcomes.failures.get(0, fault.failure)
 
 

@@ -32,9 +32,7 @@ def play_variants(
     for first in range(0, len(setups), SETUPS_AT_ONCE):
         indices = range(first, min(first + SETUPS_AT_ONCE, len(setups)))
         requests = [Request(index, setups[index], runs) for index in indices]
-        for index, _, outcomes in play_blocks(
-            lab.runner, data, requests, lab.seed, phase, on_progress
-        ):
+        for index, _, outcomes in play_blocks(lab, data, requests, phase, on_progress):
             if outcomes.failures:
                 raise _broken(setups[index], outcomes)
             yield index, outcomes

@@ -115,6 +115,7 @@ def _result(root: Path, written: list[str], command: str) -> InitResult:
     where = "" if root == here else f" --project {shell_word(folder)}"
     return InitResult(
         schema_version=1,
+        notices=[],
         command="init",
         folder=folder,
         example=None,

@@ -5,7 +5,7 @@ from typing import TypedDict
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.files import write_atomically
-from balance_lab.lab.lab import Lab, refuse_what_ifs
+from balance_lab.lab.lab import Lab
 
 
 class NewFile(TypedDict):
@@ -25,7 +25,7 @@ def check_can_add(lab: Lab, path: str, *, write: bool) -> None:
     if os.path.lexists(lab.project.lookup.loader.folder.on_disk(path)):
         raise _exists(path)
     if write:
-        refuse_what_ifs(lab, "--write")
+        lab.refuse_what_ifs("--write")
 
 
 def add(lab: Lab, file: NewFile) -> None:

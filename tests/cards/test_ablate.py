@@ -144,9 +144,7 @@ def test_bad_requests(game, charms, arguments, message):
 
 def test_a_list_of_which_no_item_matters_is_warned_of(game):
     with package.open_lab(game("key", "dud", "good")) as lab:
-        lab.progress.warn = (said := []).append
-        package.ablate(lab, levels="even", runs=10)
-    assert not said
+        assert package.ablate(lab, levels="even", runs=10)["notices"] == []
     root = game("dud", "good")
     (root / "model.py").write_text(MODEL.replace("in toss.charms", "in game.charms"))
     with package.open_lab(root) as lab, pytest.warns(UserWarning, match="no item of 'charms'"):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from balance_lab import BalanceLabError, compare, population
@@ -33,7 +35,7 @@ def test_the_interval_of_retention_covers_its_closed_form(toy):
     more, covered = "[population]\nchurn = 0.2\nstuck_churn = 0.2\n" + cohort(), 0
     lab = toy({}, more, career="[career]\n")
     for seed in range(200):
-        lab.seed = seed
+        lab = replace(lab, seed=seed)
         figure = daily(population(lab, players=800, days=2), "retention")[-1]
         covered += figure["ci_low"] <= 0.8 <= figure["ci_high"]
     assert 0.91 <= covered / 200 <= 0.99
@@ -123,7 +125,7 @@ def test_the_smallest_population_claims_no_certainty(toy):
     """Its replicates often lose the same few players, which would give an interval of no width."""
     lab, covered = toy({}, "[population]\nchurn = 0.02\nstuck_churn = 0.02\n", "[career]\n"), 0
     for seed in range(60):
-        lab.seed = seed
+        lab = replace(lab, seed=seed)
         figure = daily(population(lab, players=200, days=2), "retention", "core")[-1]
         assert 0.03 < figure["ci_high"] - figure["ci_low"] < 0.25
         covered += figure["ci_low"] <= 0.98 <= figure["ci_high"]

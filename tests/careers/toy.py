@@ -104,5 +104,8 @@ class ToyRunner:
             dict.fromkeys(np.flatnonzero(broken).tolist(), FAILURE),
         )
 
+    def notices(self, data):
+        return []
+
     def fingerprint(self, data):
         return "toy"

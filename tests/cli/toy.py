@@ -26,7 +26,7 @@ def echo(context: Context, levels: Levels = None, runs: Runs = None):
     """Give back the options."""
     print("noise from a model")
     lab = context.lab
-    options = {"seed": lab.seed, "jobs": lab.jobs, "set": context.options.assignments}
+    options = {"seed": lab.seed, "jobs": lab.workspace.jobs, "set": context.options.assignments}
     return {"command": "toy echo", "levels": levels or [], "runs": runs, **options}
 
 
@@ -44,8 +44,8 @@ def fail(context: Context, how: str):
 @command("wait")
 def wait(context: Context):
     """Wait to be stopped."""
-    context.lab.close = lambda: print("closed", file=sys.stderr)
-    with context.lab.progress.task("Waiting", 10):
+    context.lab.workspace.close = lambda: print("closed", file=sys.stderr)
+    with context.lab.monitor.task("Waiting", 10):
         print("ready", file=sys.stderr, flush=True)
         time.sleep(60)
 

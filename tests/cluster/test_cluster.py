@@ -1,6 +1,5 @@
 """A real scheduler and worker processes on loopback, each worker with a disk of its own."""
 
-import contextlib
 import json
 import os
 import socket
@@ -14,7 +13,7 @@ import pytest
 
 import balance_lab as api
 from balance_lab.errors import RunError
-from balance_lab.lab.progress import Progress
+from balance_lab.lab.monitor import Advanced
 from balance_lab.results.strict_json import dumps
 from balance_lab.runners.base import Failure, Outcomes, Status
 from balance_lab.runners.cluster.connection import Cluster as Connection
@@ -22,6 +21,7 @@ from balance_lab.runners.cluster.pieces import joined
 from balance_lab.runners.cluster.pool import ClusterPool
 from balance_lab.runners.engine.records import broken
 from tests.cli.running import balance_lab
+from tests.labs import listening
 
 GAME = {
     "project.godot": "config_version=5\n",
@@ -164,24 +164,18 @@ def test_a_game_that_does_not_repeat_is_caught_as_it_is_here(cluster, write_file
 def test_a_worker_killed_half_way_changes_nothing(cluster, write_files):
     root, runs, killed = write_files(GAME), 200_000, threading.Event()
 
-    class Saboteur(Progress):
-        def task(self, title, total):
-            done = 0
+    done = []
 
-            def advance(rows):
-                nonlocal done
-                done += rows
-                if total / 2 <= done < total and not killed.is_set():
-                    cluster.processes[1].kill()
-                    killed.set()
-
-            return contextlib.nullcontext(advance)
+    def sabotage(event):
+        done.append(event.more)
+        if local["total_runs"] / 2 <= sum(done) < local["total_runs"] and not killed.is_set():
+            cluster.processes[1].kill()
+            killed.set()
 
     with api.open_lab(root) as lab:
         local = api.simulate(lab, runs=runs)
     with api.open_lab(root, scheduler=cluster.address) as lab:
-        lab.progress = Saboteur()
-        remote = api.simulate(lab, runs=runs)
+        remote = api.simulate(listening(lab, Advanced, sabotage), runs=runs)
     assert killed.is_set()
     assert dumps(remote) == dumps(local)
 

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from balance_lab.plan.sections import EngineSettings
 from balance_lab.runners.engine.runner import EngineRunner
 
 BROKEN_SCRIPT = "extends RefCounted\n\nfunc play(run):\n\treturn nothing_of_that_name\n"
@@ -24,7 +25,9 @@ def runner(godot):
     def make(bot="bots/function.gd", jobs=1, **settings):
         if made:
             made[-1].close()
-        made.append(EngineRunner(bot, jobs, godot, {"repeat_check": False, **settings}))
+        made.append(
+            EngineRunner(bot, jobs, godot, EngineSettings(**{"repeat_check": False, **settings}))
+        )
         return made[-1]
 
     yield make

@@ -3,6 +3,7 @@
 import json
 import shlex
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +14,13 @@ from balance_lab.formulas.compiler import CompiledFormula
 from balance_lab.gamedata.bound_formula import BoundFormula
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.value import Value
+from balance_lab.lab.monitor import Noticed
 from balance_lab.runners.base import Outcomes, Status
 from balance_lab.studies.calibrate.extraction_check import check_extraction
 from balance_lab.studies.calibrate.paired_runs import PairedRuns
 from balance_lab.studies.calibrate.record import record_status
 from tests.cli.running import balance_lab as command
+from tests.labs import listening
 
 DICE = Path(__file__).parent / "dice"
 FORMULAS = {
@@ -122,7 +125,7 @@ def test_a_what_if_or_other_cells_leave_the_record_alone(dice):
 
 def checked(root):
     with balance_lab.open_lab(root) as lab:
-        return check_extraction(lab, lab.local_runner("engine"), FORMULAS)
+        return check_extraction(lab, lab.workspace.local_runner("engine"), FORMULAS)
 
 
 def test_values_and_formulas_of_each_kind_are_put_to_the_engine(dice):
@@ -198,12 +201,12 @@ class WarnedError(Exception):
 def first_warning(root):
     """It must come before the first look's runs."""
 
-    def stop(message):
-        raise WarnedError(message)
+    def stop(event):
+        raise WarnedError(event.notice["message"])
 
     with balance_lab.open_lab(root, jobs=1) as lab:
-        lab.progress.warn = stop
-        lab.observer = lambda *played: pytest.fail("the first look was played")
+        lab = listening(lab, Noticed, stop)
+        lab = replace(lab, observer=lambda *played: pytest.fail("the first look was played"))
         with pytest.raises(WarnedError) as caught:
             balance_lab.calibrate(lab)
     return str(caught.value)

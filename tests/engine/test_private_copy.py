@@ -10,6 +10,7 @@ import pytest
 import balance_lab
 from balance_lab.editing.params import export_params
 from balance_lab.errors import BalanceLabError
+from balance_lab.plan.sections import EngineSettings
 from balance_lab.results.archive.packing import pack_project
 from balance_lab.runners.engine.private_copy import PrivateCopy
 from balance_lab.runners.engine.runner import EngineRunner
@@ -106,7 +107,7 @@ def test_the_source_hash_follows_the_game_and_nothing_else(game, tmp_path):
     root = shutil.copytree(game, tmp_path / "hashed")
 
     def source_hash(patches=None, **settings):
-        return EngineRunner("bots/function.gd", settings=settings).fingerprint(
+        return EngineRunner("bots/function.gd", settings=EngineSettings(**settings)).fingerprint(
             data_of(root, patches)
         )
 

@@ -20,7 +20,8 @@ from balance_lab.runners.engine.runner import EngineRunner
 from tests.engine.playing import batch_of, data_of
 
 godot, game, level, inputs = sys.argv[1:]
-runner = EngineRunner("bots/function.gd", 1, godot, {"repeat_check": False})
+from balance_lab.plan.sections import EngineSettings
+runner = EngineRunner("bots/function.gd", 1, godot, EngineSettings(repeat_check=False))
 batch = batch_of(level, range(1, 31), **json.loads(inputs))
 runner.play(data_of(pathlib.Path(game)), batch, lambda rows: rows and print(flush=True))
 """

@@ -56,7 +56,7 @@ def assert_same_runs(first, second):
 
 
 def play_both(lab, data, batch):
-    model, game = (lab.runner_named(name).play(data, batch) for name in ("kernel", "engine"))
+    model, game = (lab.workspace.runner(name).play(data, batch) for name in ("kernel", "engine"))
     assert_same_runs(model, game)
     return game
 
@@ -84,7 +84,9 @@ def test_a_what_if_reaches_both(lab):
 
 def test_both_tell_the_same_story(lab):
     batch = batch_of([lab.setup(Cell("1", "casual", "touch", mode="endless"))], 1)
-    model, game = (lab.runner_named(name).tell(lab.data, batch) for name in ("kernel", "engine"))
+    model, game = (
+        lab.workspace.runner(name).tell(lab.data, batch) for name in ("kernel", "engine")
+    )
     assert list(model.notes) == list(game.notes)
     assert model.notes[-1][1] == "the barricade falls"
 

@@ -13,4 +13,4 @@ def play(lab, level, style, runs, *, runner=None, inputs=(), player=(), columns=
     batch = Batch.of([(setup, run_seeds(lab.seed, "signoff", setup.level, 0, runs))])
     batch = dataclasses.replace(batch, columns=dict(columns))
     data = lab.what_if(dict(what_if)) if what_if else lab.data
-    return lab.runner_named(runner or lab.runner_name).play(data, batch)
+    return lab.workspace.runner(runner or lab.runner_name).play(data, batch)

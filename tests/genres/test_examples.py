@@ -8,6 +8,7 @@ import pytest
 
 import balance_lab as api
 from balance_lab.lab.lab import Lab
+from balance_lab.lab.workspace import Workspace
 from tests.cli.running import balance_lab
 from tests.genres.playing import play
 
@@ -113,6 +114,6 @@ def test_matchups_are_the_same_on_both_runners(examples, godot):
 )
 def test_the_scene_can_be_played_by_its_buttons(examples, godot, name, button, until):
     plan = dataclasses.replace(api.open_lab(examples / name).plan, bot="res://presser.gd")
-    with Lab(plan, godot=godot, jobs=1, runner="engine") as lab:
+    with Lab(Workspace(plan, godot=godot, jobs=1), asked_runner="engine") as lab:
         outcomes = play(lab, 1, "pro", 1, inputs={"button": button, "until": until})
     assert (outcomes.failures, list(outcomes.status), list(outcomes.won)) == ({}, [0], [True])

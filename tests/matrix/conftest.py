@@ -1,7 +1,7 @@
 import pytest
 
 from balance_lab import open_lab
-from balance_lab.lab.lab import Lab
+from balance_lab.lab.workspace import Workspace
 from tests.matrix.scripted import ScriptedRunner
 
 MATRIX = '[matrix]\nlevels = [1]\nstyles = ["average"]\ninputs = ["mouse"]\n'
@@ -20,7 +20,7 @@ def game(write_files, monkeypatch):
             }
         )
         runner = ScriptedRunner(rules)
-        monkeypatch.setattr(Lab, "local_runner", lambda lab, name: runner)
+        monkeypatch.setattr(Workspace, "local_runner", lambda lab, name: runner)
         monkeypatch.chdir(root)
         return open_lab(root, **options)
 

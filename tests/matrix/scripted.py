@@ -48,6 +48,9 @@ class ScriptedRunner:
             dict.fromkeys(np.flatnonzero(status == Status.BROKEN).tolist(), FAILURE),
         )
 
+    def notices(self, data):
+        return []
+
     def fingerprint(self, data):
         return "scripted"
 

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +12,11 @@ from balance_lab import simulate
 from balance_lab.cli.options import CommonOptions
 from balance_lab.cli.replay_commands import with_whole_commands
 from balance_lab.errors import BalanceLabError
+from balance_lab.lab.monitor import Noticed
 from balance_lab.runners.base import Outcomes
 from balance_lab.sampling.tally import Tally
 from tests.cli.running import balance_lab
+from tests.labs import listening
 from tests.matrix.scripted import matrix_of, target, wins
 
 
@@ -22,7 +25,9 @@ def test_on_the_engine_a_misspelt_name_is_told_of_after_a_few_runs(game, metric,
     rules = wins(0.5, gold=3.0, map="fen")
     lab = game(rules, target(metric, [0, 9]), matrix_of(levels=3), runner="engine")
     told = []
-    lab.progress.warn = lambda message: told.append((sum(lab.runner.batch_sizes), message))
+    lab = listening(
+        lab, Noticed, lambda one: told.append((sum(lab.runner.batch_sizes), one.notice["message"]))
+    )
     with pytest.raises(BalanceLabError, match="no run reported"):
         simulate(lab, runs=300, group_by=tag)
     ((played, message),) = told
@@ -34,7 +39,7 @@ def test_the_first_runs_change_no_result_and_are_not_saved_twice(game):
     def played(runner):
         lab = game(wins(0.5, gold=lambda luck: luck("gold")), target("gold", [0, 9]), runner=runner)
         seen = []
-        lab.observer = lambda name, data, batch, outcomes: seen.append(len(batch))
+        lab = replace(lab, observer=lambda name, data, batch, outcomes: seen.append(len(batch)))
         return simulate(lab, runs=100)["cells"], seen
 
     assert played("engine") == played("kernel")

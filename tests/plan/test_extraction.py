@@ -1,8 +1,7 @@
-import warnings
-
 import pytest
 
 from balance_lab.gamedata.value import Value
+from balance_lab.lab.model_notices import model_notices
 
 
 def resource(script, body, extra=""):
@@ -188,10 +187,6 @@ def test_a_what_if_equals_the_same_edit_on_disk(lab_of):
 
 def test_a_what_if_that_the_model_cannot_see_is_warned_of(lab_of):
     overrides = {"rules.gd::WALL": 1, "unread.gd::SCORE": 6, "enemies/rat.tres::max_hp": 9}
-    with (
-        lab_of(PLAN, GAME, overrides=overrides) as lab,
-        warnings.catch_warnings(record=True) as seen,
-    ):
-        warnings.simplefilter("always")
-        assert lab.runner.name == "kernel"
-    assert [str(one.message).split()[1] for one in seen] == ["res://unread.gd::SCORE"]
+    with lab_of(PLAN, GAME, overrides=overrides) as lab:
+        (unseen,) = model_notices(lab.workspace, lab.data)
+    assert (unseen["code"], unseen["file"]) == ("EDIT_NOT_READ", "res://unread.gd")

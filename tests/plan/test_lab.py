@@ -7,21 +7,21 @@ from balance_lab import BalanceLabError, open_lab
 
 def test_a_runner_that_the_plan_lacks_says_what_to_add(lab_of):
     with pytest.raises(BalanceLabError, match=r"(?s)toml:1: the plan names no model.*model = "):
-        lab_of('[runner]\nbot = "bot.gd"').runner_named("kernel")
+        lab_of('[runner]\nbot = "bot.gd"').workspace.runner("kernel")
 
 
 def test_a_game_without_a_plan_opens_but_cannot_be_played(write_files):
     lab = open_lab(write_files({"project.godot": ""}))
     assert not lab.data.values()
     with pytest.raises(BalanceLabError, match="needs a plan"):
-        lab.runner_named("engine")
+        lab.workspace.runner("engine")
 
 
 def test_a_scheduler_wraps_the_local_runner_which_is_closed_once(lab_of):
     closed = []
     # Nothing is played, so nothing connects.
     with lab_of('[runner]\nmodel = "lane_defense"', scheduler="unused") as lab:
-        local = lab.local_runner("kernel")
+        local = lab.workspace.local_runner("kernel")
         local.close = lambda: closed.append(True)
         assert lab.runner.local is local
     assert closed == [True]

@@ -7,6 +7,7 @@ import pytest
 import balance_lab
 from balance_lab import BalanceLabError
 from balance_lab.gamedata.project import Project
+from balance_lab.lab.model_notices import start_up_notices
 from tests.formulas.support import resource
 from tests.reading.engine import run
 
@@ -142,7 +143,7 @@ def test_each_way_of_reading_passes_the_warning_on(write_files):
         assert balance_lab.open_project(root).value("data.gd::direct.hp") == 1
     lab = balance_lab.open_lab(root)
     assert [one.get("warning") for one in balance_lab.inspect(lab)["values"]] == [warning, None]
-    assert lab.data.warnings() == [
+    assert [one["message"] for one in start_up_notices(lab.data)] == [
         f"the plan reads res://data.gd::direct.hp as loaded, but {warning}"
     ]
     [edit] = balance_lab.set_values(lab, {"data.gd::direct.hp": 5})["edits"]

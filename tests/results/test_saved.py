@@ -11,8 +11,6 @@ import pytest
 from balance_lab import BalanceLabError, query
 from balance_lab.results.schema import SCHEMAS
 from balance_lab.results.tables import tables_of
-from balance_lab.runners.run_numbers import run_numbers
-from balance_lab.runners.seeds import run_seeds
 from tests.cli.running import balance_lab
 from tests.matrix.scripted import matrix_of, wins
 
@@ -96,12 +94,6 @@ def test_the_runs_add_up_to_the_cells(saved):
     assert balance_lab("--json", "query", "out", sql).document["rows"] == [expected]
 
 
-def test_a_seed_gives_back_its_runs_number():
-    seeds = run_seeds(2**63 - 1, "confirm", "森", 9_999_000, 10_000_000)
-    assert run_numbers(2**63 - 1, "confirm", "森", seeds).tolist() == [*range(9_999_000, 10**7)]
-    assert set(run_numbers(2**63 - 1, "search", "森", seeds)) == {-1}
-
-
 def test_a_query_reads_the_folder_and_nothing_else(saved, tmp_path):
     Path("private.csv").write_text("a\n1\n")
     Path("out/mine.csv").write_text("a\n7\n")
@@ -160,10 +152,10 @@ def test_the_data_extra_needs_no_pandas(game, repository):
 import sys
 sys.modules["pandas"] = None
 sys.path.insert(0, {str(repository)!r})
-from balance_lab.lab.lab import Lab
+from balance_lab.lab.workspace import Workspace
 from tests.results.test_saved import RULES, balance_lab, query
 from tests.matrix.scripted import ScriptedRunner
-Lab.local_runner = lambda lab, name: ScriptedRunner(RULES)
+Workspace.local_runner = lambda lab, name: ScriptedRunner(RULES)
 sys.stderr.write(balance_lab("simulate", "--out", "out", "--save-runs").err)
 print(query("out", "SELECT count(*) FROM simulate_runs")["rows"])
 """

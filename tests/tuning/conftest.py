@@ -1,7 +1,7 @@
 import pytest
 
 from balance_lab import open_lab
-from balance_lab.lab.lab import Lab
+from balance_lab.lab.workspace import Workspace
 from tests.tuning import toy as game
 
 
@@ -12,7 +12,7 @@ def toy(write_files, monkeypatch):
     def make(plan=game.BAND + game.HP, rules=game.usual, hp=(1.0, 1.0), **options):
         root = write_files(game.files(plan, *hp))
         runner = game.ToyRunner(rules)
-        monkeypatch.setattr(Lab, "local_runner", lambda lab, name: runner)
+        monkeypatch.setattr(Workspace, "local_runner", lambda lab, name: runner)
         monkeypatch.chdir(root)
         return open_lab(root, **options)
 

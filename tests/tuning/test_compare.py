@@ -1,4 +1,5 @@
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -59,7 +60,8 @@ def test_a_change_that_only_reshuffles_luck_is_seldom_called_significant(toy):
 
     lab = toy(BAND, rules, overrides={"rules.json::salt": 1})
     alarms = uncorrected = 0
-    for lab.seed in range(200):
+    for seed in range(200):
+        lab = replace(lab, seed=seed)
         result = compare(lab, styles=["afk", "casual", "average", "pro"], runs=300)
         found = [one for cell in result["cells"] for one in cell["measures"]]
         alarms += any(one["significant"] for one in found)

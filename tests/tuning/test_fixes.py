@@ -16,6 +16,7 @@ from balance_lab.studies.subjects import Selection, chosen_subjects
 from balance_lab.studies.tune import budget
 from balance_lab.studies.tune.confirmation import confirm
 from tests.cli.running import balance_lab
+from tests.labs import seeded
 from tests.tuning import toy as game
 from tests.tuning.toy import BAND, HELP, HP, WALL
 
@@ -60,7 +61,7 @@ def test_a_game_in_band_is_left_alone(toy):
 
 def test_a_level_parked_at_an_edge_is_moved_inside(toy):
     lab = toy(hp=(1.13, 1.0))  # 55.5%, which takes many runs to tell from the edge
-    for lab.seed in range(6):
+    for lab in seeded(lab, 6):  # noqa: B020
         assert edits(bruteforce(lab, levels=1))[FIRST] < 1.13
 
 
@@ -92,7 +93,7 @@ def test_a_lucky_out_of_band_candidate_fails_confirmation(toy):
         return sample.reading(group, bench.targets[group][0], "signoff")
 
     lucky = confirmed = 0
-    for lab.seed in range(10):
+    for lab in seeded(lab, 10):  # noqa: B020
         readings = [on_search_seeds(data) for data in games]
         best = max(range(200), key=lambda at: readings[at]["value"])
         lucky += readings[best]["verdict"] == "OK"

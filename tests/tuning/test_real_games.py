@@ -31,7 +31,7 @@ def test_a_level_of_the_reference_game_is_mended_and_godot_loads_it(repository, 
     (edit,) = result["edits"]
     with open_lab(tmp_path, godot=godot) as lab:
         assert simulate(lab, levels=3, runs=2000)["levels"][0]["verdict"] == "OK"
-        (held,) = lab.local_runner("engine").ask(lab.data, [value_question(HP_SCALE)])
+        (held,) = lab.workspace.local_runner("engine").ask(lab.data, [value_question(HP_SCALE)])
     assert held["values"] == [edit["new"]] != [edit["old"]]
 
 

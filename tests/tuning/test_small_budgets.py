@@ -8,13 +8,13 @@ import pytest
 from scipy.stats import binom
 
 from balance_lab import tune
-from balance_lab.lab.lab import Lab
 from balance_lab.sampling.sample import Bench
 from balance_lab.stats.looks import SIGNOFF_LOOKS
 from balance_lab.stats.rates import wilson
 from balance_lab.studies.subjects import Selection, chosen_subjects
 from balance_lab.studies.tune.confirmation import ATTEMPTS, ONLY_ATTEMPT, confirm
 from tests.cli.running import balance_lab
+from tests.labs import seeded
 from tests.tuning.toy import BAND, HP, WALL
 
 HEALTH = "levels/1.tres::count"
@@ -34,14 +34,13 @@ def boss(toy, chance, today=40):
         return {"won": roll < chance(game["count"])}
 
     lab = toy(BAND + "level = 1\n", rules, overrides={HEALTH: today})
-    read = functools.cache(lambda values: Lab.what_if(lab, dict(values)))
-    lab.what_if = lambda overrides: read(tuple(overrides.items()))
+    lab.workspace._game = functools.cache(lab.workspace._extract)
     return lab
 
 
 def test_a_thousand_runs_find_a_narrow_window_and_confirm_it_quickly(toy):
     lab = boss(toy, steep)
-    results = [tune(lab, KNOB, levels=1, budget=1000) for lab.seed in range(40)]
+    results = [tune(lab, KNOB, levels=1, budget=1000) for lab in seeded(lab, 40)]
     fixes = [result["edits"][0]["new"] for result in results if result["confirmed"]]
     assert len(fixes) >= 38
     assert all(0.55 < steep(health) < 0.7 for health in fixes)
@@ -53,18 +52,18 @@ def test_a_thousand_runs_find_a_narrow_window_and_confirm_it_quickly(toy):
 
 def test_the_last_runs_go_to_the_knob_that_can_reach_the_band(toy):
     lab = toy(BAND + HP + WALL, hp=(1.7, 1.0))  # the best wall gives 37%
-    assert all(tune(lab, levels=1, budget=1000)["confirmed"] for lab.seed in range(4))
+    assert all(tune(lab, levels=1, budget=1000)["confirmed"] for lab in seeded(lab, 4))
 
 
 def test_a_level_in_the_middle_of_its_band_is_seldom_moved(toy):
     lab = boss(toy, steep, today=62)
-    results = [tune(lab, KNOB, levels=1, budget=1000) for lab.seed in range(20)]
+    results = [tune(lab, KNOB, levels=1, budget=1000) for lab in seeded(lab, 20)]
     assert sum(result["confirmed"] and not result["edits"] for result in results) >= 16
 
 
 def test_further_attempts_seldom_pass_a_game_that_cannot_be_mended(toy):
     lab = boss(toy, lambda health: 0.701 if health < 80 else 0.549)
-    results = [tune(lab, KNOB, levels=1, budget=1000) for lab.seed in range(80)]
+    results = [tune(lab, KNOB, levels=1, budget=1000) for lab in seeded(lab, 80)]
     assert sum(len(result["abandoned"]) == 2 for result in results) >= 20
     assert sum(result["confirmed"] for result in results) <= 4  # 2.5%, and its chance spread
 
@@ -90,14 +89,14 @@ def test_a_candidate_on_the_edge_is_seldom_confirmed_and_often_dropped_early(toy
     lab = boss(toy, lambda health: 0.55)
     bench = Bench(chosen_subjects(lab, None, Selection(levels=1)))
     groups = list(bench.targets)
-    checks = [confirm(lab, bench, groups, lab.data) for lab.seed in range(1000)]
+    checks = [confirm(lab, bench, groups, lab.data) for lab in seeded(lab, 1000)]
     assert sum(check["passed"] for check in checks) <= 25  # 2.5%
     assert sum(check["runs"] <= 4000 for check in checks) >= 450  # half lie under the edge
 
 
 def test_a_candidate_that_misleads_the_search_is_given_up_in_the_open(toy):
     lab = boss(toy, steep)
-    for lab.seed in range(40):
+    for lab in seeded(lab, 40):  # noqa: B020
         if tune(lab, KNOB, levels=1, budget=1000)["abandoned"]:
             break
     asked = ["--knob", KNOB, "--level", 1, "--budget", 1000, "--set", f"{HEALTH}=40"]

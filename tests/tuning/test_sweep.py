@@ -1,6 +1,7 @@
 import json
 import statistics
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -31,7 +32,7 @@ def test_a_latin_hypercube_takes_each_slice_once_and_follows_the_seed(toy):
     assert sorted(counts) == list(range(10))
     first = points("random")
     assert first == points("random")
-    lab.seed += 1
+    lab = replace(lab, seed=lab.seed + 1)
     assert first != points("random")
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import balance_lab
+from balance_lab.plan.sections import EngineSettings
 from balance_lab.runners.base import Batch
 from balance_lab.runners.engine import wire
 from balance_lab.runners.engine.godot import find_godot
@@ -85,7 +86,7 @@ def _seconds(process_counts: list[int], turn: int) -> list[float]:
         cache = stack.enter_context(tempfile.TemporaryDirectory())
         stack.enter_context(mock.patch.dict(os.environ, BALANCE_LAB_CACHE=cache))
         lab = stack.enter_context(balance_lab.open_lab(ROOT))
-        bot, godot, data = lab.plan.bot or "", find_godot(lab.godot), lab.data
+        bot, godot, data = lab.plan.bot or "", find_godot(lab.workspace.godot), lab.data
         setup = lab.setup(lab.plan.cells(data, "3", "average", "mouse")[0])
 
         def way(jobs: int, copy: PrivateCopy) -> Callable[[Seeds], int]:
@@ -95,7 +96,7 @@ def _seconds(process_counts: list[int], turn: int) -> list[float]:
                 return stack.enter_context(closing(BareLoop(godot.path, copy, job))).wins
             copy.close()  # for the runner to take up
             # The limit is never reached. It differs so that neither finds the other's stored runs.
-            runner = EngineRunner(bot, jobs, godot.path, {"max_time": 3600 + jobs})
+            runner = EngineRunner(bot, jobs, godot.path, EngineSettings(max_time=3600 + jobs))
             stack.callback(runner.close)
             return lambda seeds: int(runner.play(data, Batch.of([(setup, seeds)])).won.sum())
 

@@ -13,6 +13,7 @@ import numpy as np
 
 import balance_lab
 from balance_lab.lab.lab import Lab
+from balance_lab.plan.sections import EngineSettings
 from balance_lab.runners.base import Batch, Outcomes, Runner, Status
 from balance_lab.runners.engine.runner import EngineRunner
 from balance_lab.runners.kernel.runner import KernelRunner
@@ -59,7 +60,7 @@ def play(lab: Lab, runner: Runner, batch: Batch) -> Outcomes:
 def costs_on_one_core(lab: Lab, ticking: Runner) -> list[float]:
     """Real seconds for each second of play: in GDScript, tick by tick, and leaping."""
     (lab.plan.project / "timed_bot.gd").write_text(TIMED_BOT, encoding="utf-8")
-    settings = {"store_runs": False, "repeat_check": False}
+    settings = EngineSettings(store_runs=False, repeat_check=False)
     totals = np.zeros((3, 2))  # real seconds, and seconds of play
     ways = [
         lambda batch, runner=runner: play(lab, runner, batch).time.tolist()

@@ -19,9 +19,9 @@ WARM_UP = 10
 def _seconds_a_battle(lab: Lab, runner: str, runs: int) -> float:
     setup = lab.setup(lab.plan.cells(lab.data, 3, "average")[0])
     seeds = run_seeds(lab.seed, "signoff", setup.level, 0, WARM_UP + runs)
-    lab.runner_named(runner).play(lab.data, Batch.of([(setup, seeds[:WARM_UP])]))
+    lab.workspace.runner(runner).play(lab.data, Batch.of([(setup, seeds[:WARM_UP])]))
     began = time.perf_counter()
-    outcomes = lab.runner_named(runner).play(lab.data, Batch.of([(setup, seeds[WARM_UP:])]))
+    outcomes = lab.workspace.runner(runner).play(lab.data, Batch.of([(setup, seeds[WARM_UP:])]))
     seconds = time.perf_counter() - began
     assert not outcomes.status.any(), outcomes.failures
     return seconds / runs

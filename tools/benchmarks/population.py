@@ -13,6 +13,7 @@ from unittest import mock
 
 from balance_lab import open_lab, population
 from balance_lab.lab.lab import Lab
+from balance_lab.lab.workspace import Workspace
 from balance_lab.plan.cells import Cell
 from balance_lab.plan.population import read_population
 from balance_lab.runners.base import Batch
@@ -28,7 +29,7 @@ def gdscript_lab(folder: Path, godot: str | None = None) -> Lab:
     shutil.copytree(EXAMPLE, folder, ignore=shutil.ignore_patterns(".godot"), dirs_exist_ok=True)
     shutil.copy(Path(__file__).with_suffix(".gd"), folder)
     plan = dataclasses.replace(open_lab(folder).plan, bot="res://population.gd")
-    return Lab(plan, jobs=1, runner="engine", godot=godot)
+    return Lab(Workspace(plan, jobs=1, godot=godot), asked_runner="engine")
 
 
 def gdscript_players(lab: Lab, players: int, days: int, first: int = 0) -> Batch:

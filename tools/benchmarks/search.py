@@ -10,6 +10,7 @@ from pathlib import Path
 
 from balance_lab import bruteforce
 from balance_lab.lab.lab import Lab
+from balance_lab.lab.workspace import Workspace
 from balance_lab.plan.load import load_plan
 from balance_lab.sampling.sample import Sample
 from balance_lab.studies.knobs.knob import assignments
@@ -54,7 +55,9 @@ def _every_point(lab: Lab) -> tuple[int, bool]:
 def measure() -> list[Figure]:
     plan = load_plan(ROOT)
     searched = exhaustive = search_passes = exhaustive_passes = 0
-    with Lab(replace(plan, matrix=replace(plan.matrix, levels=("3",))), overrides=BROKEN) as lab:
+    with Lab(
+        Workspace(replace(plan, matrix=replace(plan.matrix, levels=("3",)))), asked_overrides=BROKEN
+    ) as lab:
         read = functools.cache(lambda values: Lab.what_if(lab, dict(values)))
         lab.what_if = lambda overrides: read(tuple(overrides.items()))  # the same for every seed
         for lab.seed in SEEDS:

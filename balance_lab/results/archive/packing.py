@@ -57,6 +57,7 @@ def pack_project(lab: Lab, archive: str | Path, *more: str | Path) -> ProjectPac
         raise BalanceLabError(f"cannot be saved: {error.strerror}", file=str(archive)) from None
     return ProjectPackResult(
         schema_version=1,
+        notices=[],
         command="project pack",
         archive=archive.name,
         sha256=hashlib.sha256(packed).hexdigest(),

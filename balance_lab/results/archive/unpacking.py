@@ -64,6 +64,7 @@ def _result(
 ) -> ProjectCheckResult:
     return ProjectCheckResult(
         schema_version=1,
+        notices=[],
         command=command,
         archive=archive.name,
         passed=not faults,

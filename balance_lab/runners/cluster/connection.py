@@ -141,7 +141,7 @@ class Cluster:
     def _bundle_of(self, data: GameData) -> Bundle:
         root = data.project.root
         if root not in self._bundles:
-            exclude = self._recipe.engine_settings.get("exclude", ())
+            exclude = self._recipe.engine_settings.exclude
             self._bundles[root] = Bundle(root, exclude, self._model_files)
         return self._bundles[root]
 

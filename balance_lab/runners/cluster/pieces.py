@@ -5,16 +5,9 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from balance_lab.errors import RunError
-from balance_lab.runners.base import Batch, Column, Outcomes, Status
-
-
-def rows_of(batch: Batch, rows: slice | NDArray[np.intp]) -> Batch:
-    used, setup_of_row = np.unique(batch.setup_of_row[rows], return_inverse=True)
-    columns = {name: column[rows] for name, column in batch.columns.items()}
-    return Batch([batch.setups[index] for index in used], setup_of_row, batch.seeds[rows], columns)
+from balance_lab.runners.base import Column, Outcomes, Status
 
 
 def joined(parts: Sequence[Outcomes]) -> Outcomes:

@@ -15,6 +15,7 @@ from balance_lab.gamedata.extract import extract
 from balance_lab.gamedata.extraction import Extraction
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Scalar
+from balance_lab.plan.sections import EngineSettings
 from balance_lab.runners.base import Batch, Outcomes, Runner
 from balance_lab.runners.cluster.bundle import unpacked
 from balance_lab.runners.engine.records import Record
@@ -35,7 +36,7 @@ class Recipe:
     extraction: Extraction
     model: str | None = None  # the name of its file in the bundle
     bot: str = ""
-    engine_settings: Mapping[str, Any] = field(default_factory=dict)
+    engine_settings: EngineSettings = field(default_factory=EngineSettings)
 
 
 @dataclass(frozen=True)

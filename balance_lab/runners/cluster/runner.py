@@ -1,17 +1,18 @@
 """A runner that has the workers of a cluster play for another."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from balance_lab.gamedata.data import GameData
+from balance_lab.notices import Notice
 from balance_lab.runners.base import Batch, OnProgress, Outcomes, Runner, Story
 from balance_lab.runners.cluster import remote
 from balance_lab.runners.cluster.connection import Cluster
-from balance_lab.runners.cluster.pieces import joined, rows_of
+from balance_lab.runners.cluster.pieces import joined
 from balance_lab.runners.cluster.pool import ClusterPool
 from balance_lab.runners.cluster.remote import Recipe
 from balance_lab.runners.engine.runner import EngineRunner
@@ -44,6 +45,9 @@ class ClusterRunner:
     def tell(self, data: GameData, batch: Batch) -> Story:
         return self.local.tell(data, batch)
 
+    def notices(self, data: GameData) -> Sequence[Notice]:
+        return self.local.notices(data)
+
     def fingerprint(self, data: GameData) -> str:
         return self.local.fingerprint(data)
 
@@ -56,7 +60,7 @@ class ClusterRunner:
             return self.local.play(data, batch)
         parts: dict[int, Outcomes] = {}
         for rows, part in self._cluster.share(
-            data, len(batch), lambda rows: partial(remote.play_batch, rows_of(batch, rows))
+            data, len(batch), lambda rows: partial(remote.play_batch, batch.rows(rows))
         ):
             parts[rows.start] = part
             report(len(part))
@@ -65,6 +69,6 @@ class ClusterRunner:
             return outcomes
         # Which runs get a traceback depends on the whole batch, which only we have.
         broken = np.array(sorted(outcomes.failures))
-        again = self.local.play(data, rows_of(batch, broken)).failures
+        again = self.local.play(data, batch.rows(broken)).failures
         failures = {**outcomes.failures, **{int(broken[at]): why for at, why in again.items()}}
         return dataclasses.replace(outcomes, failures=failures)

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from balance_lab.cache import Store
 from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.notices import Notice
 from balance_lab.plan.sections import EngineSettings
 from balance_lab.runners.base import Batch, OnProgress, Outcomes, Story
 from balance_lab.runners.engine.godot import Godot, find_godot
-from balance_lab.runners.engine.lints import clock_caution, sameness_caution, seed_caution
+from balance_lab.runners.engine.lints import Lints, overwritten_notices
 from balance_lab.runners.engine.pool import LocalPool, Pool
 from balance_lab.runners.engine.private_copy import PrivateCopy, harness_files
 from balance_lab.runners.engine.records import Record, is_broken, outcomes_of
@@ -41,18 +42,13 @@ class EngineRunner:
         bot: str,
         jobs: int = 1,
         godot: str | None = None,
-        settings: EngineSettings | Mapping[str, Any] | None = None,
-        warn: Callable[[str], None] = lambda message: None,
+        settings: EngineSettings | None = None,
     ) -> None:
         self._bot = "res://" + bot.replace("\\", "/").removeprefix("res://").removeprefix("./")
         self._jobs = jobs
         self._named_godot = godot
-        self._warn = warn
-        self._overrides_seen: set[str] = set()
-        self._seeds_read = self._warned_of_seed = False
-        if not isinstance(settings, EngineSettings):
-            settings = EngineSettings(**(settings or {}))
-        self._settings = settings
+        self._lints: Lints | None = None
+        self._settings = settings or EngineSettings()
         self._godot: Godot | None = None
         self._sources: Sources | None = None
         self._copy: PrivateCopy | None = None
@@ -77,7 +73,6 @@ class EngineRunner:
         on_progress: OnProgress | None,
     ) -> Outcomes:
         """Wherever the pool's processes are, runs are checked and stored on this machine."""
-        self._warn_of_overwritten(data)
         jobs, keys = _jobs_of(batch)
         stored = self._store_for(data, godot_version)
         # A game that has passed need not pass again with each what-if.
@@ -95,9 +90,9 @@ class EngineRunner:
 
         if missing:
             self._play_missing(pool_for(data), missing, stored, keep)
-        if records and self._settings.repeat_check and not self._warned_of_seed:
+        if records and self._settings.repeat_check:
             of_each_seed = {job.seed: records[key] for key, job in zip(keys, jobs, strict=True)}
-            self._warn_of_seed(list(of_each_seed.values()))
+            self._lints_of(data).see(list(of_each_seed.values()))
         return outcomes_of([records[key] for key in keys], self._bot)
 
     def tell(self, data: "GameData", batch: Batch) -> Story:
@@ -110,6 +105,11 @@ class EngineRunner:
     def ask(self, data: "GameData", questions: Sequence[Mapping[str, Any]]) -> list[Any]:
         """The engine's own answers about values and formulas. See `harness/probe.gd`."""
         return Worker(replace(self._launch_for(data), bot="")).ask(questions)
+
+    def notices(self, data: "GameData") -> list[Notice]:
+        """Stored runs get them too, as they give the same figures."""
+        of_scripts = self._lints_of(data).notices if self._settings.repeat_check else []
+        return [*overwritten_notices(data), *of_scripts]
 
     def fingerprint(self, data: "GameData") -> str:
         files = self._sources_of(data.project.root).source_hash(data.project.patched_files)
@@ -129,7 +129,7 @@ class EngineRunner:
             if held:
                 held()
         self._store.close()
-        self._sources = self._copy = self._launch = self._pool = None
+        self._sources = self._copy = self._launch = self._pool = self._lints = None
         self._patches = {}
         self._repeats = self._late_run_checked = False
 
@@ -147,8 +147,6 @@ class EngineRunner:
             keys, jobs = list(missing), list(missing.values())
             played, self._repeats = check_repeats(pool, jobs, self._suspects, resets=resets)
             if self._repeats:
-                if caution := clock_caution(*self._scripts()):
-                    self._warn(caution)
                 stored.put(_REPEATS, b"passed")
             for row, record in played.items():
                 keep(keys[row], record)
@@ -183,19 +181,10 @@ class EngineRunner:
         notes = [(float(at), text) for at, text in records[0].get("notes", ())]
         return Story(outcomes_of(records, self._bot), notes)
 
-    def _warn_of_overwritten(self, data: "GameData") -> None:
-        for address in sorted(data.overrides.keys() - self._overrides_seen):
-            self._overrides_seen.add(address)
-            if warning := data.project.read(address).warning:
-                self._warn(f"setting {address} may have no effect: {warning}")
-
-    def _warn_of_seed(self, records: Sequence[Record]) -> None:
-        """Stored runs are warned of too, as they give the same figures."""
-        caution = "" if self._seeds_read else seed_caution(*self._scripts(), self._bot)
-        self._seeds_read = True
-        if caution := caution or sameness_caution(*self._scripts(), records):
-            self._warn(caution)
-            self._warned_of_seed = True
+    def _lints_of(self, data: "GameData") -> Lints:
+        sources = self._sources_of(data.project.root)
+        self._lints = self._lints or Lints(sources.root, sources.files, self._bot)
+        return self._lints
 
     def _scripts(self) -> tuple[Path, Collection[str]]:
         """Where the game's files are as it is played, and their names."""

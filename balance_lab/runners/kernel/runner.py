@@ -2,7 +2,7 @@
 
 import contextvars
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.value import Value
 from balance_lab.model.run import Model, listener
+from balance_lab.notices import Notice
 from balance_lab.runners.base import Batch, Failure, OnProgress, Outcomes, Status, Story
 from balance_lab.runners.kernel import diagnosis, driver
 from balance_lab.runners.kernel.compiling import compiled_driver
@@ -64,6 +65,9 @@ class KernelRunner:
             dataclasses.replace(value, file=Path(value.file).name)
             for value in (*self._pack(data).fallbacks, *self._binder.fallbacks(data))
         ]
+
+    def notices(self, data: GameData) -> Sequence[Notice]:
+        return ()
 
     def fingerprint(self, data: GameData) -> str:
         return self._loaded.hash

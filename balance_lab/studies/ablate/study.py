@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from balance_lab.errors import BalanceLabError, check_count, suggest
 from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.fallbacks import defaults_used
-from balance_lab.lab.lab import Lab
+from balance_lab.lab.lab import Lab, study
+from balance_lab.notices import notice
 from balance_lab.plan.cells import Cell
 from balance_lab.plan.plan import Choice
 from balance_lab.runners.base import OnProgress, Setup, Status
@@ -84,6 +85,7 @@ class _Trial:
         )
 
 
+@study
 def ablate(
     lab: Lab,
     *,
@@ -113,7 +115,7 @@ def ablate(
     judged: dict[tuple[str, str], AblatedItem] = {}
     total_runs = 0
     pending = [trial for group in trials.values() for trial in group]
-    with lab.progress.task("Playing without each item") as advance:
+    with lab.monitor.task("Playing without each item") as advance:
         for start, stop in zip((0, *looks.sizes), looks.sizes, strict=False):
             total_runs += _play(lab, pending, range(start, stop), advance)
             judged = {
@@ -126,7 +128,12 @@ def ablate(
                 if item["verdict"] == row["verdict"] == "INCONCLUSIVE"
             ]
     for name in _ignored_lists(trials):
-        lab.progress.warn(f"no item of '{name}' won or lost a run: does the game read that input?")
+        lab.notify(
+            notice(
+                "INPUT_IGNORED",
+                f"no item of '{name}' won or lost a run: does the game read that input?",
+            )
+        )
     return {
         **lab.play_header("ablate", total_runs),
         "tolerance": tolerance,

@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.lab.lab import Lab
+from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.plan import Choice
 from balance_lab.studies.knobs.scope import Names
 from balance_lab.studies.subjects import Selection
@@ -18,6 +18,7 @@ MAX_KNOBS = 3
 FINE_STEPS = 20  # with more, neighbours are too alike for the halving alone to tell apart
 
 
+@study
 def bruteforce(
     lab: Lab,
     knobs: Names = None,
@@ -41,7 +42,7 @@ def bruteforce(
             hint="Choose some with --knob or --level, or use tune.",
         )
     groups, budget = problem.with_side_effects(), Budget()
-    with lab.progress.task("Searching") as advance:
+    with lab.monitor.task("Searching") as advance:
         context = SearchContext(lab, problem.bench, on_progress=advance)
         search = Search(context, problem.knobs, groups, budget)
         fits = stages.already_fits(search)

@@ -59,7 +59,7 @@ def record_status(lab: Lab) -> RecordStatus:
 def present_hashes(lab: Lab, cells: CellsFile) -> Hashes:
     asked = [[vars(lab.setup(cell)) for cell in cells.cells], cells.tolerances]
     return Hashes(
-        source_hash=lab.local_runner("engine").fingerprint(lab.data),
-        model_hash=lab.local_runner("kernel").fingerprint(lab.data),
+        source_hash=lab.workspace.local_runner("engine").fingerprint(lab.data),
+        model_hash=lab.workspace.local_runner("kernel").fingerprint(lab.data),
         cells_hash=hash_of([json.dumps(asked, sort_keys=True, default=dict)]),
     )

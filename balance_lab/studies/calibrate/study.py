@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.lab.documents import PlayHeader
-from balance_lab.lab.lab import Lab
+from balance_lab.lab.lab import Lab, study
 from balance_lab.lab.stored import refuse_to_replace_newer, write_record
 from balance_lab.model.layout import layout_of
 from balance_lab.plan.cells import Cell
@@ -95,6 +95,7 @@ class CalibrateResult(PlayHeader, Hashes):
     unfinished: list[Unfinished]
 
 
+@study
 def calibrate(lab: Lab, *, cells: str | Path | None = None) -> CalibrateResult:
     """Play the same seeds on the model and in Godot, and test that the two are equivalent.
 
@@ -112,11 +113,11 @@ def calibrate(lab: Lab, *, cells: str | Path | None = None) -> CalibrateResult:
 
 def try_model(lab: Lab, cells: str | Path | None = None) -> CalibrateResult:
     """A calibration that leaves no record."""
-    lab.local_runner("kernel")  # says so first, if the plan has no model
-    engine = cast(EngineRunner, lab.local_runner("engine"))
+    lab.workspace.local_runner("kernel")  # says so first, if the plan has no model
+    engine = cast(EngineRunner, lab.workspace.local_runner("engine"))
     asked = read_cells(lab, cells)
     hashes = present_hashes(lab, asked)
-    with lab.progress.task("Checking values and formulas in Godot"):
+    with lab.monitor.task("Checking values and formulas in Godot"):
         extraction = check_extraction(lab, engine, _formula_types(lab))
 
     take_first_look(lab, asked)
@@ -140,8 +141,7 @@ def try_model(lab: Lab, cells: str | Path | None = None) -> CalibrateResult:
     verdict = worst([*verdicts, "INCONCLUSIVE" if broke else "PASS"])
     if verdict == "PASS":
         warn_if_no_cell_is_close(lab, list(pairs.values()), asked)
-    header = lab.play_header("calibrate", sum(matrix.total_runs for matrix in matrices.values()))
-    header["runner"] = "kernel"  # the one on trial
+    header = matrices["kernel"].lab.play_header("calibrate")  # of the runner on trial
     return {
         **header,
         **hashes,
@@ -174,9 +174,8 @@ def _play_to(
     ]
     total = sum(len(request.runs) for request in requests)
     for side, matrix in matrices.items():
-        with lab.progress.task(f"Playing to {runs:,} runs a cell: {side}", total) as advance:
-            runner = lab.runner_named(side)
-            for block in play_blocks(runner, lab.data, requests, lab.seed, matrix.phase, advance):
+        with lab.monitor.task(f"Playing to {runs:,} runs a cell: {side}", total) as advance:
+            for block in play_blocks(matrix.lab, lab.data, requests, matrix.phase, advance):
                 matrix.tallies[block.key].add(block.outcomes, block.first_run)
                 pairs[block.key].blocks[side].append(block.outcomes)
         if runs == CALIBRATION_LOOKS.first and not any(t.broken for t in matrix.tallies.values()):

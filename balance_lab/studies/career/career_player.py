@@ -11,7 +11,6 @@ from balance_lab.errors import RunError, suggest
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.cells import Cell
 from balance_lab.runners.base import Batch, Column, Failure, Outcomes, Setup, Status
-from balance_lab.sampling.batching import void_infinite_runs
 from balance_lab.sampling.subject import outcomes_of
 from balance_lab.sampling.tally import MAX_FAULTS, place_of
 from balance_lab.studies.career.amounts import METRIC, Floats, Indexes
@@ -105,7 +104,7 @@ class CareerPlayer:
         if saves.has_carried[rows[0]]:
             columns |= {name: column[rows] for name, column in saves.carried.items()}
         batch = Batch(setups, setup_of_row, seeds, columns)
-        outcomes = void_infinite_runs(self.lab.runner.play(self.rules.data, batch))
+        outcomes = self.lab.play(self.rules.data, batch)
         self.total_runs += len(batch)
         self._career_runs += len(batch)
         kept: slice | Indexes = slice(None)

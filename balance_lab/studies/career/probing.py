@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from balance_lab.notices import notice
 from balance_lab.plan.career import PlayerProfile
 from balance_lab.plan.cells import Cell
 from balance_lab.runners.base import Batch, Status
@@ -36,7 +37,7 @@ def warn_of_ignored_inputs(career_player: CareerPlayer, player: PlayerProfile) -
                 for one in fresh
             ]
         )
-        outcomes, size = lab.runner.play(rules.data, batch), len(fresh) * (stop - start)
+        outcomes, size = lab.play(rules.data, batch), len(fresh) * (stop - start)
         career_player.total_runs += len(batch)
         if (outcomes.status[:size] != Status.FINISHED).all():
             return  # the careers will say why
@@ -48,10 +49,11 @@ def warn_of_ignored_inputs(career_player: CareerPlayer, player: PlayerProfile) -
     if unseen:
         names = [f"'{name}'" for name in unseen]
         more = f" and {len(names) - NAMES_SHOWN} more" * (len(names) > NAMES_SHOWN)
-        lab.progress.warn(
+        message = (
             f"{', '.join(names[:NAMES_SHOWN])}{more} changed none of {len(fresh) * RUNS[-1][1]} "
             "runs, even when fully upgraded. Does the model or bot read each as an input?"
         )
+        lab.notify(notice("INPUT_IGNORED", message))
 
 
 def _at_their_highest(rules: Rules) -> dict[str, Any]:

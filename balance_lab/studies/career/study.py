@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from balance_lab.errors import check_count
 from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.fallbacks import defaults_used
-from balance_lab.lab.lab import Lab
+from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.career import chosen_players
 from balance_lab.plan.plan import Choice
 from balance_lab.plan.targets import Target
@@ -67,6 +67,7 @@ class CareerResult(PlayHeader):
     unfinished: list[LostRuns]
 
 
+@study
 def career(
     lab: Lab, *, styles: Choice = None, inputs: Choice = None, runs: int | None = None
 ) -> CareerResult:
@@ -77,7 +78,7 @@ def career(
     targets = {one: career_targets(rules, one) for one in chosen_players(lab.plan, styles, inputs)}
     career_player, readings = CareerPlayer(lab, rules), []
     warn_of_ignored_inputs(career_player, max(targets, key=lambda one: one.spend_share))
-    with lab.progress.task("Playing careers", careers * len(targets)) as advance:
+    with lab.monitor.task("Playing careers", careers * len(targets)) as advance:
         for player in targets:
             log = CareerLog(
                 career_player, player, range(careers), scouts=player.spends, on_progress=advance

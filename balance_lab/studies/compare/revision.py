@@ -11,6 +11,7 @@ from pathlib import Path
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.lab.lab import Lab
+from balance_lab.notices import notice
 from balance_lab.plan.discovery import GODOT_NAME
 
 _SUBMODULE = "160000 "
@@ -44,24 +45,18 @@ def lab_at(lab: Lab, revision: str) -> Iterator[Lab]:
         for entry in git(top, "ls-files", "--stage", "-z").split("\0"):
             name = entry.partition("\t")[2]
             if entry.startswith(_SUBMODULE) and (game / name).is_dir():
-                lab.progress.warn(f"the submodule {name} is taken as it is today")
+                lab.notify(
+                    notice("SUBMODULE_AS_TODAY", f"the submodule {name} is taken as it is today")
+                )
                 ignore = shutil.ignore_patterns(".git")
                 shutil.copytree(game / name, copy / name, ignore=ignore, dirs_exist_ok=True)
         bot = (lab.plan.bot or "").removeprefix("res://")
         if (game / bot).is_file() and not (copy / bot).exists():
             (copy / bot).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(game / bot, copy / bot)
-        with Lab(
-            replace(lab.plan, project=copy),
-            seed=lab.seed,
-            jobs=lab.jobs,
-            runner=lab.runner_name,
-            godot=lab.godot,
-            scheduler=lab.scheduler,
-        ) as past:
-            past.progress = lab.progress
+        with lab.apart(replace(lab.plan, project=copy), asked_overrides={}, observer=None) as past:
             if lab.observer:  # nothing in a saved run would tell the two games apart
-                lab.progress.warn(f"--save-runs keeps today's runs only, not those of {revision}")
+                lab.remark(f"--save-runs keeps today's runs only, not those of {revision}")
             yield past
 
 

@@ -9,7 +9,7 @@ from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.extract import extract
 from balance_lab.gamedata.value import in_json
 from balance_lab.lab.documents import ValueChange
-from balance_lab.lab.lab import Lab
+from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.plan import Choice
 from balance_lab.plan.targets import WIN_RATE, Target
 from balance_lab.sampling.cell_result import finite
@@ -31,6 +31,7 @@ from balance_lab.studies.knobs.scope import Names
 from balance_lab.studies.subjects import Selection, chosen_subjects
 
 
+@study
 def compare(
     lab: Lab,
     revision: str | None = None,
@@ -61,7 +62,7 @@ def compare(
         if not sizes:
             raise BalanceLabError("the two games have no cell in common")
         before, after = Sample(old_bench, sizes, "signoff"), Sample(bench, sizes, "signoff")
-        with lab.progress.task("Playing both", 2 * sum(sizes.values())) as advance:
+        with lab.monitor.task("Playing both", 2 * sum(sizes.values())) as advance:
             paired = play_paired((before, old_data), (after, lab.data), sizes, advance)
         changes = _changes(old_data, lab.data)
     after.check_metrics()

@@ -30,10 +30,11 @@ class DiffResult(Header, Comparison):
 def diff(old: SavedOrResult, new: SavedOrResult) -> DiffResult:
     """Each is a result of `simulate`, `mode` or `gate`: itself, its file or its `--out` folder."""
     before, after = _document(old, "the old result"), _document(new, "the new result")
+    ours = after.get("notices", ())
     return {
         "schema_version": 1,
         "command": "diff",
-        "notices": [],
+        "notices": [*ours, *(one for one in before.get("notices", ()) if one not in ours)],
         "old": _described(before),
         "new": _described(after),
         **compare_cells(before, after),

@@ -56,7 +56,7 @@ def _from_runs(lab: Lab, one: Distribution, count: int, advance: OnProgress) -> 
     name, request = getattr(one, one.source), Request(None, lab.setup(cells[0]), range(count))
     drawn: list[Draw] = []
     reported: set[str] = set()
-    for block in play_blocks(lab.runner, lab.data, [request], lab.seed, "signoff", advance):
+    for block in play_blocks(lab, lab.data, [request], "signoff", advance):
         outcomes = _all_finished(block.outcomes)
         columns = outcomes.tags if one.source == "tag" else outcomes.metrics
         reported |= columns.keys()
@@ -141,7 +141,7 @@ def _roll_in_godot(lab: Lab, one: Distribution, count: int) -> list[Draw]:
     # A test of chances holds whether or not the game's generator can be seeded.
     settings = replace(lab.plan.engine, repeat_check=False, store_runs=False)
     bot = f"res://{HARNESS_FOLDER}/roller.gd"
-    with closing(EngineRunner(bot, 1, lab.godot, settings)) as engine:
+    with closing(EngineRunner(bot, 1, lab.workspace.godot, settings)) as engine:
         tags = _all_finished(engine.play(lab.data, batch)).tags
     if "not_plain" in tags:
         raise _not_plain(tags["not_plain"][0])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from balance_lab.errors import BalanceLabError, check_count
-from balance_lab.lab.lab import Lab
+from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.cells import choose
 from balance_lab.plan.distributions import Distribution
 from balance_lab.plan.plan import Choice
@@ -35,6 +35,7 @@ MAX_DRAWS = 5_000_000
 QUANTILES = (0.5, 0.9, 0.99)
 
 
+@study
 def disttest(lab: Lab, *, names: Choice = None, draws: int | None = None) -> DisttestResult:
     """Test the plan's distributions, or those with these names."""
     known = lab.plan.distributions
@@ -56,7 +57,7 @@ def disttest(lab: Lab, *, names: Choice = None, draws: int | None = None) -> Dis
         shares = law.shares
         needed = draws_to_catch(shares, WEIGHT_ERROR, alpha) if len(shares) > 1 else 1
         count = draws or one.draws or _usual_draws(lab, one, needed)
-        with lab.progress.task(f"Drawing {one.name}", count) as advance:
+        with lab.monitor.task(f"Drawing {one.name}", count) as advance:
             results.append(_test(one, law, draw(lab, one, count, advance)))
         if one.source != "pulls":
             results[-1]["draws_needed"] = needed

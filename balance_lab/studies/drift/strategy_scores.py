@@ -67,7 +67,7 @@ class Scorer:
         runs = self._runs * FINAL_RUNS_FACTOR
         leaders = np.argsort(-survey.by_type, axis=0, kind="stable")[:places]
         chosen = leaders[0]
-        with self._lab.progress.task("Scoring the best") as advance:
+        with self._lab.monitor.task("Scoring the best") as advance:
             if places > 1:
                 finalists = np.unique(leaders)
                 final = self._score(data, finalists.tolist(), runs, "confirm", advance)

@@ -11,7 +11,7 @@ from balance_lab.errors import BalanceLabError, check_count
 from balance_lab.gamedata.value import Scalar
 from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.fallbacks import defaults_used
-from balance_lab.lab.lab import Lab
+from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.cells import Cell, choose
 from balance_lab.plan.drift import WHOLE, DriftPlan, DriftSettings, read_drift
 from balance_lab.plan.plan import Choice
@@ -80,6 +80,7 @@ class DriftResult(PlayHeader):
     note: str
 
 
+@study
 def drift(
     lab: Lab,
     *,
@@ -106,7 +107,7 @@ def drift(
 
     scorer = Scorer(lab, plan, cells, runs)
     total = scorer.runs_per_survey * (len(games) + 1)
-    with lab.progress.task("Playing strategies", total) as advance:
+    with lab.monitor.task("Playing strategies", total) as advance:
         surveys = [scorer.survey(game, "search", advance) for game in games]
         label_noise = _label_drift(surveys[0], scorer.survey(games[0], "confirm", advance))
     points: list[DriftPoint] = []

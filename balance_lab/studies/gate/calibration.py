@@ -24,7 +24,7 @@ def check_calibration(lab: Lab) -> tuple[Check, CalibrateResult | None]:
         lack, advice = "the plan has no bot to check the model against", "Write a bot."
     elif not (lab.plan.root / CELLS_FILE).exists():
         lack, advice = f"there is no {CELLS_FILE}", "`balance_lab calibrate` shows how to write it."
-    elif locate_godot(lab.godot):
+    elif locate_godot(lab.workspace.godot):
         result = try_model(lab)
         return _tried(result), result
     else:

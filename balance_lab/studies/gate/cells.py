@@ -30,7 +30,7 @@ def play_until_decided(lab: Lab, cells: Sequence[Cell]) -> Matrix:
     for runs in SIGNOFF_LOOKS.sizes:
         total = sum(runs - matrix.tallies[cell].n for cell in undecided)
         title = f"Playing {counted(len(undecided), 'cell')} to {runs:,} runs"
-        with lab.progress.task(title, total) as advance:
+        with lab.monitor.task(title, total) as advance:
             matrix.play_to(runs, undecided, advance)
         undecided = [cell for cell in undecided if _needs_more(matrix, cell)]
         if not undecided:

@@ -1,6 +1,7 @@
 """The check that loot and dice fall as the game declares."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from balance_lab.errors import BalanceLabError, RunError
 from balance_lab.format import counted
@@ -39,19 +40,9 @@ def _test(lab: Lab) -> DisttestResult:
     try:
         return disttest(lab)
     except BalanceLabError as error:
-        if "--runner engine" not in error.hint or not locate_godot(lab.godot):
+        if "--runner engine" not in error.hint or not locate_godot(lab.workspace.godot):
             raise
-    with Lab(
-        lab.plan,
-        seed=lab.seed,
-        jobs=lab.jobs,
-        overrides=lab.overrides,
-        runner="engine",
-        godot=lab.godot,
-        scheduler=lab.scheduler,
-    ) as in_godot:
-        in_godot.progress = lab.progress
-        return disttest(in_godot)
+    return disttest(replace(lab, asked_runner="engine"))
 
 
 def _causes(one: DistributionResult) -> Iterator[str]:

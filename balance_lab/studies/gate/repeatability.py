@@ -1,7 +1,7 @@
 """The check that a seed decides a run."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -26,10 +26,10 @@ def check_repeats(lab: Lab, cells: Sequence[Cell]) -> Check:
         (lab.setup(cell), run_seeds(lab.seed, "signoff", cell.level, run, run + 1))
         for cell, run in chosen
     ]
-    with _forgetful(lab) as afresh, lab.progress.task("Checking that runs repeat"):
+    with _forgetful(lab) as afresh, lab.monitor.task("Checking that runs repeat"):
         try:
-            first = _facts(afresh.runner.play(lab.data, Batch.of(rows)))
-            second = _facts(afresh.runner.play(lab.data, Batch.of(rows[::-1])))[::-1]
+            first = _facts(afresh.play(lab.data, Batch.of(rows)))
+            second = _facts(afresh.play(lab.data, Batch.of(rows[::-1])))[::-1]
         except RunError as error:
             if "does not repeat" not in error.message:
                 raise
@@ -52,19 +52,8 @@ def check_repeats(lab: Lab, cells: Sequence[Cell]) -> Check:
 
 def _forgetful(lab: Lab) -> Lab:
     """A stored run would repeat whatever the game did."""
-    document = lab.plan.document
-    settings = replace(lab.plan.engine, store_runs=False, repeat_check=True)
-    engine = asdict(settings)
-    document = replace(document, sections={**document.sections, "engine": engine})
-    plan = replace(lab.plan, document=document, engine=settings)
-    return Lab(
-        plan,
-        seed=lab.seed,
-        jobs=lab.jobs,
-        runner=lab.runner_name,
-        godot=lab.godot,
-        scheduler=lab.scheduler,
-    )
+    engine = replace(lab.plan.engine, store_runs=False, repeat_check=True)
+    return lab.preview().apart(replace(lab.plan, engine=engine))
 
 
 def _facts(outcomes: Outcomes) -> list[dict[str, object]]:

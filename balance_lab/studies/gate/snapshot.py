@@ -19,7 +19,6 @@ from balance_lab.studies.diff.saved import read_saved
 from balance_lab.studies.diff.words import comparison_line, move_line
 from balance_lab.studies.gate.check import Check, failed, passed
 from balance_lab.studies.gate.result import ChangedValue, SinceSnapshot
-from balance_lab.studies.simulate.study import fingerprint
 
 NAME = "snapshot"
 SNAPSHOT_FILE = "golden/snapshot.json"
@@ -52,7 +51,6 @@ def take_snapshot(lab: Lab, cells: Sequence[CellResult]) -> SnapshotResult:
     sources = scan(lab.plan.project, lab.plan.engine.exclude)
     return {
         **lab.play_header("snapshot", sum(cell["n"] for cell in cells)),
-        "fingerprint": fingerprint(lab),
         "alpha": SIGNOFF_LOOKS.alpha,
         "cells": kept,
         "values": dict(_values(lab)),

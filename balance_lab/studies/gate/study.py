@@ -4,7 +4,7 @@ from typing import Any
 
 from balance_lab.errors import BalanceLabError, RunError
 from balance_lab.lab.documents import PlayHeader
-from balance_lab.lab.lab import Lab
+from balance_lab.lab.lab import Lab, study
 from balance_lab.lab.stored import refuse_to_replace_newer, write_record
 from balance_lab.plan.cells import CAMPAIGN, Cell
 from balance_lab.sampling.cell_result import cell_key
@@ -33,7 +33,6 @@ from balance_lab.studies.gate.snapshot import (
 )
 from balance_lab.studies.gate.targets import check_targets
 from balance_lab.studies.mode.study import refuse_win_targets, settle_no_wins
-from balance_lab.studies.simulate.study import fingerprint
 
 CHECKS = (
     "formulas",
@@ -53,6 +52,7 @@ CHECKS = (
 )
 
 
+@study
 def gate(lab: Lab, *, update: bool = False) -> GateResult:
     """Make every check. A check that fails is reported, and not raised.
 
@@ -81,7 +81,6 @@ def gate(lab: Lab, *, update: bool = False) -> GateResult:
         return _stopped(lab.play_header("gate", 0), checks)
 
     result = _unplayed(lab.play_header("gate", 0))
-    result["fingerprint"] = fingerprint(lab)
     checks += _play(lab, cells, inputs, result)
     checks.append(_settle_snapshot(lab, result, checks, update))
     result["checks"], result["passed"] = checks, all(check["passed"] for check in checks)
@@ -104,10 +103,10 @@ def _play(lab: Lab, cells: list[Cell], inputs: list[str], result: GateResult) ->
         "matchups": matchups,
         "disttest": None if broken_draw else draws,
     }
-    for name, study in studies.items():
-        if study:
-            result[name] = study  # type: ignore[literal-required]
-            result["total_runs"] += study["total_runs"]
+    for name, part in studies.items():
+        if part:
+            result[name] = part  # type: ignore[literal-required]
+            result["total_runs"] += part["total_runs"]
     if calibration:
         result["unfinished"] += calibration["unfinished"]
     later = [*cell_checks, *career_checks, population_check, matchups_check, draws_check]
@@ -159,6 +158,7 @@ def _header_without_formulas(lab: Lab) -> PlayHeader:
     header = PlayHeader(
         schema_version=1,
         command="gate",
+        notices=lab.log.notices,
         game_data_hash=without_formulas(lab).hash,
         seed=lab.seed,
         runner=lab.runner_name,

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from balance_lab.errors import RunError
 from balance_lab.lab.lab import Lab
+from balance_lab.notices import notice
 from balance_lab.plan.cells import Cell
 from balance_lab.plan.dungeons import DungeonKind
 from balance_lab.runners.base import Batch, Column, Outcomes, Status
@@ -102,7 +103,12 @@ class Route:
             battles += runs * len(played)
             if len(played) == 1 or len({_facts(one) for one in played}) > 1:
                 if not any(one.carry for one in played):
-                    self._lab.progress.warn("the game carries nothing, so each fight starts afresh")
+                    self._lab.notify(
+                        notice(
+                            "NOTHING_CARRIED",
+                            "the game carries nothing, so each fight starts afresh",
+                        )
+                    )
                 return battles
         raise self._kind.place("encounter_input").error(
             f"every encounter plays alike, so the input '{self._kind.encounter_input}' "
@@ -116,7 +122,7 @@ class Route:
         lab, setup = self._lab, self._lab.setup(self._cell)
         setup = replace(setup, inputs={**setup.inputs, self._kind.encounter_input: encounter})
         with self._kind.place().blamed():
-            outcomes = lab.runner.play(lab.data, replace(Batch.of([(setup, seeds)]), columns=carry))
+            outcomes = lab.play(lab.data, replace(Batch.of([(setup, seeds)]), columns=carry))
         for failure in outcomes.failures.values():
             message = f"the fight with '{encounter}' broke: {failure.message}"
             raise RunError(message, file=failure.file, line=failure.line)

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.gamedata.address import resource_path
 from balance_lab.lab.fallbacks import defaults_used
-from balance_lab.lab.lab import Lab
+from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.cells import Cell, choose
 from balance_lab.plan.dungeons import DungeonKind
 from balance_lab.plan.targets import WIN_RATE
@@ -38,6 +38,7 @@ MAX_SEED_LENGTH = 200
 _CONFIRM_ALPHA = SIGNOFF_LOOKS.alpha / CONFIRMATIONS
 
 
+@study
 def generate_dungeon(
     lab: Lab,
     seed: str | int | None = None,
@@ -63,7 +64,7 @@ def generate_dungeon(
 
     rejections: Counter[Reason] = Counter()
     dungeon = file = None
-    with lab.progress.task("Generating", None) as advance:
+    with lab.monitor.task("Generating", None) as advance:
         for attempt in range(chosen.attempts):
             made = builder.candidate(attempt)
             cells = made if isinstance(made, str) else trial.judge(made)

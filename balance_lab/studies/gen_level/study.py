@@ -3,11 +3,12 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.value import Scalar
 from balance_lab.lab.fallbacks import defaults_used
-from balance_lab.lab.lab import Lab
+from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.cells import choose
 from balance_lab.plan.plan import Choice
 from balance_lab.runners.seeds import mix
@@ -24,6 +25,7 @@ MAX_ATTEMPTS = 10
 MAX_FOUND_KNOBS = 6
 
 
+@study
 def generate_level(
     lab: Lab,
     *,
@@ -75,8 +77,8 @@ def generate_level(
             runs = 0
             if not levels:
                 levels, runs = levels_reached(trial, texts)
-            trial.seed = mix(lab.seed, number) % 2**63  # a retry is confirmed on new seeds
-            fix = tune(trial, texts, budget=budget, levels=levels)
+            reseeded = replace(trial, seed=mix(lab.seed, number) % 2**63)
+            fix = tune(reseeded, texts, budget=budget, levels=levels)
             runs += fix["total_runs"]
             tried.append(Attempt(knobs=list(ranges), runs=runs, confirmed=fix["confirmed"]))
             if fix["confirmed"]:

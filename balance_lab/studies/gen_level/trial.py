@@ -43,10 +43,10 @@ def as_new_level(lab: Lab, plan: Plan, proposal: Proposal, file: str, text: str)
         if old in rule.filters.get("level", [old])
     )
     matrix = replace(plan.matrix, levels=(new,))
-    if lab.scheduler:
-        lab.progress.warn("a level that is not on disk is played on this machine, not the cluster")
-    trial = _like(lab, replace(plan, loadouts=loadouts, target_rules=rules, matrix=matrix), {})
-    trial.project, trial.scheduler = Project(plan.project, {file: text}), None
+    if lab.workspace.scheduler:
+        lab.remark("a level that is not on disk is played on this machine, not the cluster")
+    trial = lab.apart(replace(plan, loadouts=loadouts, target_rules=rules, matrix=matrix))
+    trial.workspace.project, trial.workspace.scheduler = Project(plan.project, {file: text}), None
     if new not in trial.data.catalogs[proposal.catalog]:
         raise plan.document.error(
             ("catalog", proposal.catalog, "from"),
@@ -58,7 +58,8 @@ def as_new_level(lab: Lab, plan: Plan, proposal: Proposal, file: str, text: str)
 
 def as_stand_in(lab: Lab, plan: Plan, proposal: Proposal, values: Mapping[str, Scalar]) -> Lab:
     """The game with the new row's values in the template, so wherever that is used."""
-    return _like(lab, plan, {proposal.at(path): one for path, one in values.items()})
+    in_template = {proposal.at(path): one for path, one in values.items()}
+    return lab.apart(plan, asked_overrides={**lab.overrides, **in_template})
 
 
 def levels_reached(trial: Lab, knobs: Sequence[str]) -> tuple[list[str], int]:
@@ -70,7 +71,7 @@ def levels_reached(trial: Lab, knobs: Sequence[str]) -> tuple[list[str], int]:
     resolved = resolve_knobs(trial, knobs, [])
     ends = [{knob.address: knob.at(end * knob.last) for knob in resolved} for end in (0, 1)]
     games = [trial.data, *map(trial.what_if, ends)]
-    with trial.progress.task("Finding where it is played") as advance:
+    with trial.monitor.task("Finding where it is played") as advance:
         groups = touched(bench, list(bench.targets), games, "search", TOUCH_EFFORTS, advance)
     for trouble in bench.unfinished:
         if trouble["status"] == "broken" and not groups:
@@ -86,17 +87,3 @@ def levels_reached(trial: Lab, knobs: Sequence[str]) -> tuple[list[str], int]:
             hint="Name a field that matters with --knob. A bot must load a level by its id.",
         )
     return list(dict.fromkeys(str(group.level) for group in groups)), bench.total_runs
-
-
-def _like(lab: Lab, plan: Plan, overrides: Mapping[str, Scalar]) -> Lab:
-    trial = Lab(
-        plan,
-        seed=lab.seed,
-        jobs=lab.jobs,
-        overrides={**lab.overrides, **overrides},
-        runner=lab.runner_name,
-        godot=lab.godot,
-        scheduler=lab.scheduler,
-    )
-    trial.progress, trial.observer = lab.progress, lab.observer
-    return trial

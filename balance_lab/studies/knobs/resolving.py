@@ -15,6 +15,7 @@ from balance_lab.gamedata.extraction import Place
 from balance_lab.gamedata.term_values import shortest_float32
 from balance_lab.gamedata.value import Limits
 from balance_lab.lab.lab import Lab
+from balance_lab.notices import notice
 from balance_lab.plan.cells import choose
 from balance_lab.studies.knobs.knob import Knob, Number
 
@@ -225,7 +226,10 @@ def _warn_of_unseen(lab: Lab, knobs: Iterable[Knob]) -> None:
     for knob in knobs:
         other = knob.at(0) if knob.at(0) != knob.today else knob.at(knob.last)
         if knob.address not in read and lab.what_if({knob.address: other}).hash == lab.data.hash:
-            lab.progress.warn(
-                f"the plan does not read {knob.address}, so the model cannot see the knob "
-                f"{knob.name}. Bind it in the plan, or use the engine runner."
+            lab.notify(
+                notice(
+                    "EDIT_NOT_READ",
+                    f"the plan does not read {knob.address}, so the model cannot see the knob "
+                    f"{knob.name}. Bind it in the plan, or use the engine runner.",
+                )
             )

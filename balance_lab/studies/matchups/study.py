@@ -7,7 +7,7 @@ from typing import TypedDict
 from balance_lab.errors import check_count
 from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.fallbacks import defaults_used
-from balance_lab.lab.lab import Lab
+from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.cells import Cell
 from balance_lab.plan.matchups import (
     MAX_RUNS,
@@ -57,6 +57,7 @@ class MatchupsResult(PlayHeader):
 MAX_FAILURES = 5
 
 
+@study
 def matchups(
     lab: Lab,
     *,
@@ -73,7 +74,7 @@ def matchups(
     asked = {"level": levels, "style": styles, "input": inputs, "loadout": loadouts}
     cells = tournament_cells(lab.plan, lab.data, asked)
     total = len(cells) * len(tournament.picks) ** 2 * runs
-    with lab.progress.task("Playing matchups", total) as advance:
+    with lab.monitor.task("Playing matchups", total) as advance:
         rows = [_play_cell(lab, tournament, cell, runs, advance) for cell in cells]
     fairness = tournament.fairness
     return {
@@ -93,7 +94,7 @@ def matchups(
 def _play_cell(
     lab: Lab, tournament: Tournament, cell: Cell, runs: int, advance: OnProgress
 ) -> MatchupCell:
-    base, runner = lab.setup(cell), lab.runner
+    base = lab.setup(cell)
     seeds = run_seeds(lab.seed, "signoff", cell.level, 0, runs)
     robin = RoundRobin(list(tournament.picks), runs, tournament.fairness)
     failures: dict[str, MatchupFailure] = {}
@@ -105,7 +106,7 @@ def _play_cell(
             setup = dataclasses.replace(base, inputs={**base.inputs, **dict(seated)})
             groups.append((setup, seeds))
         with lab.plan.document.place(SECTION).blamed():
-            outcomes = runner.play(lab.data, Batch.of(groups), advance)
+            outcomes = lab.play(lab.data, Batch.of(groups), advance)
         if one == other:
             robin.add_mirror(one, outcomes)
         else:

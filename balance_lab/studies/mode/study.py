@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from balance_lab.lab.lab import Lab
+from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.cells import Cell, choose
 from balance_lab.plan.plan import Choice, Plan
 from balance_lab.plan.targets import WIN_RATE
@@ -18,6 +18,7 @@ class ModeResult(SimulateResult):
     has_wins: bool
 
 
+@study
 def mode(
     lab: Lab,
     key: str,

@@ -8,7 +8,8 @@ import numpy as np
 
 from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.fallbacks import defaults_used
-from balance_lab.lab.lab import Lab
+from balance_lab.lab.lab import Lab, study
+from balance_lab.notices import notice
 from balance_lab.plan.population import DayTarget, read_population
 from balance_lab.sampling.cell_result import TargetResult, target_result
 from balance_lab.sampling.judging import Judgement
@@ -117,6 +118,7 @@ class _Sums:
         }
 
 
+@study
 def population(
     lab: Lab, *, players: int | None = None, days: int | None = None
 ) -> PopulationResult:
@@ -125,11 +127,16 @@ def population(
     settings = read_population(lab.plan, players, days)
     names, targets = settings.names, [one for one in settings.targets if one.day <= settings.days]
     if later := {one.day for one in settings.targets} - {one.day for one in targets}:
-        lab.progress.warn(f"targets from day {min(later)} on lie past the last day: not judged")
+        lab.notify(
+            notice(
+                "TARGET_NOT_JUDGED",
+                f"targets from day {min(later)} on lie past the last day: not judged",
+            )
+        )
     profile = (cohort.profile for cohort in settings.cohorts)
     warn_of_ignored_inputs(career_player, max(profile, key=lambda one: one.spend_share))
     sums = {(day, name): _Sums(day) for day in range(1, settings.days + 1) for name in names}
-    with lab.progress.task("Playing days", settings.players * settings.days) as advance:
+    with lab.monitor.task("Playing days", settings.players * settings.days) as advance:
         for block in blocks_of(range(settings.replicates)):
             calendar = Calendar(career_player, settings, block)
             for day in calendar.days(settings.days):

@@ -23,6 +23,7 @@ def recommend(
     result = RecommendResult(
         schema_version=1,
         command="recommend",
+        notices=sweep.get("notices", []),
         game_data_hash=sweep["game_data_hash"],
         verdict_rule=sweep["verdict_rule"],
         series=sweep["series"],

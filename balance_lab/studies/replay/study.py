@@ -1,15 +1,13 @@
 """One run of one cell, told as a timeline."""
 
-from typing import Literal, NotRequired, Protocol, TypedDict, cast, runtime_checkable
+from typing import Literal, NotRequired, TypedDict, cast
 
 from balance_lab.errors import BalanceLabError, suggest
-from balance_lab.gamedata.data import GameData
 from balance_lab.lab.documents import PlayHeader
-from balance_lab.lab.lab import Lab
+from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.cells import CAMPAIGN, Cell, choose
-from balance_lab.runners.base import Batch, Outcomes, Status, Story
+from balance_lab.runners.base import Batch, Outcomes, Status
 from balance_lab.runners.seeds import Phase, run_seeds
-from balance_lab.sampling.batching import void_infinite_runs
 from balance_lab.sampling.cell_result import CellKey, cell_key, finite
 from balance_lab.sampling.matrix import MAX_RUNS, Matrix
 from balance_lab.sampling.notable_runs import PICKS, Pick
@@ -53,11 +51,7 @@ class ReplayResult(PlayHeader, CellKey):
     unfinished: list[Unfinished]  # among the runs that were played to choose this one
 
 
-@runtime_checkable
-class _HasWindow(Protocol):
-    def watch(self, data: GameData, batch: Batch) -> Story: ...
-
-
+@study
 def replay(
     lab: Lab,
     run: int | str = "median",
@@ -81,12 +75,6 @@ def replay(
     cell = lab.plan.cells(lab.data, level, style, input, loadout, mode)[0]
     known_phase = cast(Phase, choose("phase", phase, PHASES)[0])
     matrix = Matrix(lab, [cell], phase=known_phase, reaction_scale=reaction_scale)
-    runner = lab.local_runner(lab.runner_name)
-    tell = runner.tell
-    if watch:
-        if not isinstance(runner, _HasWindow):
-            raise BalanceLabError("a model has no window to watch", hint="Add --runner engine.")
-        tell = runner.watch
 
     asked = _read_run(run)
     if isinstance(asked, int):
@@ -94,8 +82,8 @@ def replay(
     else:
         number = _pick(matrix, cell, asked, lab.plan.matrix.runs if runs is None else runs)
     seeds = run_seeds(lab.seed, known_phase, cell.level, number, number + 1)
-    with lab.progress.task("Replaying"):
-        story = tell(lab.data, Batch.of([(matrix.setup(cell), seeds)]))
+    with lab.monitor.task("Replaying"):
+        story = matrix.lab.tell(Batch.of([(matrix.setup(cell), seeds)]), watch=watch)
 
     result: ReplayResult = {
         **lab.play_header("replay", matrix.total_runs + 1),
@@ -111,7 +99,7 @@ def replay(
     }
     if not isinstance(asked, int) and matrix.tallies[cell].finished:
         result["picked"] = Picked(rank=asked, among=matrix.tallies[cell].finished)
-    _add_outcome(result, void_infinite_runs(story.outcomes))
+    _add_outcome(result, story.outcomes)
     return result
 
 
@@ -131,7 +119,7 @@ def _read_run(run: int | str) -> int | Pick:
 def _pick(matrix: Matrix, cell: Cell, rank: Pick, runs: int) -> int:
     """Where no run finished, the first one shows why."""
     matrix.targets[cell] = []  # nothing is judged, so a faulty target must not hide the run
-    with matrix.lab.progress.task(f"Finding the {rank} run", runs) as advance:
+    with matrix.lab.monitor.task(f"Finding the {rank} run", runs) as advance:
         matrix.play_to(runs, on_progress=advance)
     notable = matrix.tallies[cell].standing.notable()
     return notable[rank] if notable else 0

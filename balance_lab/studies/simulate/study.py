@@ -5,7 +5,7 @@ from typing import NotRequired
 
 from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.fallbacks import defaults_used
-from balance_lab.lab.lab import Lab
+from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.cells import Cell
 from balance_lab.plan.plan import Choice
 from balance_lab.sampling.cell_result import CellKey, CellResult, cell_key
@@ -35,6 +35,7 @@ class SimulateResult(PlayHeader):
     grouping: NotRequired[Grouping]
 
 
+@study
 def simulate(
     lab: Lab,
     *,
@@ -68,7 +69,7 @@ def judge_cells(
     matrix = Matrix(lab, cells, group_by=group_by)
     scaled = [Matrix(lab, cells, reaction_scale=scale) for scale in reaction_scales]
     total_runs = runs * len(cells) * (1 + len(scaled))
-    with lab.progress.task("Playing", total_runs) as advance:
+    with lab.monitor.task("Playing", total_runs) as advance:
         for one in (matrix, *scaled):
             one.play_to(runs, on_progress=advance)
 
@@ -76,7 +77,6 @@ def judge_cells(
     judged = [matrix.result(cell, rule) for cell in cells]
     result: SimulateResult = {
         **lab.play_header(command, total_runs),  # type: ignore[typeddict-item]
-        "fingerprint": fingerprint(lab),
         "runs": runs,
         "verdict_rule": rule,
         "defaults_used": defaults_used(lab),
@@ -93,7 +93,3 @@ def judge_cells(
     if group_by is not None:
         result["grouping"] = group_outcomes(group_by, matrix.tallies)
     return result
-
-
-def fingerprint(lab: Lab) -> str:
-    return lab.local_runner(lab.runner_name).fingerprint(lab.data)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import cast
 
 from balance_lab.gamedata.data import GameData
-from balance_lab.lab.lab import Lab
+from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.cells import choose
 from balance_lab.plan.plan import Choice
 from balance_lab.plan.targets import WIN_RATE, Target
@@ -23,6 +23,7 @@ from balance_lab.studies.sweep.documents import Probe, Shift, SweepPoint, SweepR
 PROBE_SHARE = 0.05
 
 
+@study
 def sweep(
     lab: Lab,
     knobs: Names = None,
@@ -50,7 +51,7 @@ def sweep(
     names = [metrics] if isinstance(metrics, str) else list(dict.fromkeys(metrics or ()))
     player = _Player(lab, Bench(chosen_subjects(lab, on, chosen)), found, names, runs)
     everything = dict.fromkeys([today, *planned, *(point for axis in axes for point in axis)])
-    with lab.progress.task("Sweeping", len(everything) * sum(player.sizes.values())) as advance:
+    with lab.monitor.task("Sweeping", len(everything) * sum(player.sizes.values())) as advance:
         player.play(today, advance).check_metrics(measure for _, measure in player.series)
         shifts = [player.shifts(axis[0], axis[1], advance) for axis in axes]
         for point in everything:

@@ -88,7 +88,7 @@ class ConfirmationAttempt:
         lab, bench, before, after = self.lab, self.bench, self.before, self.after
         reached = []
         if self.others and self.fixed.project.patched_files != lab.data.project.patched_files:
-            with lab.progress.task("Finding what else the fix touches") as advance:
+            with lab.monitor.task("Finding what else the fix touches") as advance:
                 games = [lab.data, self.fixed]
                 reached = touched(bench, self.others, games, "confirm", TOUCH_EFFORTS, advance)
         for _ in self._looks(reached):
@@ -142,7 +142,7 @@ class ConfirmationAttempt:
 
     def _play(self, title: str, sample: Sample, data: GameData, sizes: Sizes) -> None:
         if total := sum(max(0, size - sample.tallies[group].n) for group, size in sizes.items()):
-            with self.lab.progress.task(title, total) as advance:
+            with self.lab.monitor.task(title, total) as advance:
                 sample.play_to(data, sizes, advance)
 
     def _cell(self, group: Group, warnings: set[tuple[Group, str]]) -> CheckedCell:

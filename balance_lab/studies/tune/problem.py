@@ -7,7 +7,7 @@ from pathlib import Path
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.data import GameData
 from balance_lab.lab.documents import MadeEdit
-from balance_lab.lab.lab import Lab, refuse_what_ifs
+from balance_lab.lab.lab import Lab
 from balance_lab.sampling.sample import Bench
 from balance_lab.sampling.subject import Group
 from balance_lab.studies.knobs.knob import Knob, Number
@@ -37,7 +37,7 @@ class TuningProblem:
         out: str | Path | None,
     ) -> None:
         if write:
-            refuse_what_ifs(lab, f"{command} --write")
+            lab.refuse_what_ifs(f"{command} --write")
         self.lab, self.command, self.write = lab, command, write
         self.out = None if out is None else Path(out)
         if self.out:
@@ -61,7 +61,7 @@ class TuningProblem:
         bench, lab = self.bench, self.lab
         others = [g for g in bench.add(everywhere) if bench.is_judged(g) and g not in self.groups]
         ends = [{k.address: k.at(end * k.last) for k in shared} for end in (0, 1)]
-        with lab.progress.task("Finding what the knobs reach") as advance:
+        with lab.monitor.task("Finding what the knobs reach") as advance:
             games = [lab.what_if(values) for values in ends]
             return [*self.groups, *touched(bench, others, games, "search", [GLANCE], advance)]
 

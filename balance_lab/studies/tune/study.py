@@ -8,7 +8,7 @@ from pathlib import Path
 from time import monotonic
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.lab.lab import Lab
+from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.plan import Choice
 from balance_lab.sampling.subject import Group
 from balance_lab.studies.knobs.knob import Knob, Point, assignments
@@ -32,6 +32,7 @@ TRIALS_A_KNOB = 15  # where no budget is given
 MAX_DEFAULT_TRIALS = 300
 
 
+@study
 def tune(
     lab: Lab,
     knobs: Names = None,
@@ -66,7 +67,7 @@ def tune(
     checkpoint = _checkpoint(problem, goals, resume)
     limit = Budget(budget or inf, monotonic() + 60 * (minutes or inf))
     try:
-        with lab.progress.task("Searching", budget) as advance:
+        with lab.monitor.task("Searching", budget) as advance:
             context = SearchContext(lab, problem.bench, goals, checkpoint, advance)
             winners, searches = _search(problem, context, limit)
     finally:
@@ -102,7 +103,7 @@ def _checkpoint(problem: TuningProblem, goals: Sequence[Objective], resume: bool
     lab = problem.lab
     problem.out.mkdir(parents=True, exist_ok=True)
     plan = lab.plan.document.identity(without="knob")
-    game = [lab.data.hash, lab.overrides, lab.runner.fingerprint(lab.data)]
+    game = [lab.data.hash, lab.overrides, lab.fingerprint]
     facts = json.dumps([game, lab.runner_name, lab.seed, plan, goals], default=str)
     checkpoint = Checkpoint(problem.out / STATE_NAME, hashlib.sha256(facts.encode()).hexdigest())
     if resume:

@@ -1,10 +1,12 @@
 """Habits of a game that would make its figures mislead, such as the real clock or a fixed seed."""
 
+from contextlib import closing
+
 import pytest
 
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.project import Project
-from balance_lab.runners.engine.lints import clock_caution, sameness_caution, seed_caution
+from balance_lab.runners.engine.lints import Lints
 from balance_lab.runners.engine.runner import EngineRunner
 from tests.engine.playing import batch_of, data_of, table
 
@@ -12,6 +14,13 @@ BOT = "res://bot.gd"
 # Seconds, for a sound that is one second long.
 ENDS = {"plain": 1, "flat": 1, "solid": 1, "from_halfway": 0.5, "high": 0.25}
 ENDS |= {"again": 1.5, "paused": 2}
+
+
+def said(folder, names, code, records=()):
+    lints = Lints(folder, names, BOT)
+    if records:
+        lints.see(records)
+    return "".join(one["message"] for one in lints.notices if one["code"] == code)
 
 
 def test_a_sound_ends_after_its_length_of_play_however_fast_the_machine(runner, game):
@@ -35,8 +44,10 @@ def test_only_the_games_own_readings_of_the_clock_are_warned_of(tmp_path):
     (tmp_path / "addons").mkdir()
     for name, text in scripts.items():
         (tmp_path / name).write_text(text)
-    assert "real clock, at res://gun.gd:2, res://shop.gd:1. " in clock_caution(tmp_path, scripts)
-    assert clock_caution(tmp_path, scripts.keys() - {"gun.gd", "shop.gd"}) == ""
+    assert "real clock, at res://gun.gd:2, res://shop.gd:1. " in said(
+        tmp_path, scripts, "REAL_CLOCK"
+    )
+    assert said(tmp_path, scripts.keys() - {"gun.gd", "shop.gd"}, "REAL_CLOCK") == ""
 
 
 @pytest.mark.parametrize(
@@ -57,26 +68,22 @@ def test_only_the_games_own_readings_of_the_clock_are_warned_of(tmp_path):
 def test_a_seed_of_the_games_own_is_warned_of(tmp_path, line, fixed, sets_one):
     (tmp_path / "world.gd").write_bytes(f"func _init():\n\t{line}\n".encode())
     (tmp_path / "bot.gd").write_text('func play(run):\n\tseed(run.stream_seed("luck"))\n')
-    assert ("seed, at res://world.gd:2." in seed_caution(tmp_path, ["world.gd"], BOT)) == fixed
-    assert seed_caution(tmp_path, ["world.gd", "bot.gd"], BOT) == ""
+    assert ("seed, at res://world.gd:2." in said(tmp_path, ["world.gd"], "FIXED_SEED")) == fixed
+    assert said(tmp_path, ["world.gd", "bot.gd"], "FIXED_SEED") == ""
 
     run = {"status": 0, "won": True, "time": 9.0}
-    assert bool(sameness_caution(tmp_path, ["world.gd"], [run] * 10)) == sets_one
-    assert sameness_caution(tmp_path, ["world.gd"], [run] * 10 + [run | {"time": 8.0}]) == ""
-    assert sameness_caution(tmp_path, ["world.gd"], [{"status": 0, "won": True}] * 10) == ""
+    assert bool(said(tmp_path, ["world.gd"], "RUNS_ALIKE", [run] * 10)) == (sets_one and not fixed)
+    assert said(tmp_path, ["world.gd"], "RUNS_ALIKE", [run] * 10 + [run | {"time": 8.0}]) == ""
+    assert said(tmp_path, ["world.gd"], "RUNS_ALIKE", [{"status": 0, "won": True}] * 10) == ""
 
 
-def test_each_warning_is_given_once(godot, game):
-    warnings = []
-    engine = EngineRunner("bots/function.gd", 1, godot, {}, warnings.append)
+def test_stored_runs_get_the_notices_of_played_ones(godot, game):
     overrides = {"res://rules.gd::clock_was_in_tree": True, "res://rules.gd::BOSS.hp": 41}
     data = GameData(Project(game).edited(overrides), overrides=overrides)
-    try:
-        for seeds in (range(3), range(3, 6)):
-            engine.play(data, batch_of("coin", seeds))
-    finally:
-        engine.close()
-    overwritten, clock, seed = warnings
-    assert "clock_was_in_tree may have no effect: res://rules.gd:9" in overwritten
-    assert "real clock, at res://late.gd:" in clock
-    assert "fixed seed, at res://late.gd:" in seed
+    for _ in ("played", "stored"):
+        with closing(EngineRunner("bots/function.gd", 1, godot)) as engine:
+            engine.play(data, batch_of("coin", range(3)))
+            overwritten, clock, seed = engine.notices(data)
+        assert "clock_was_in_tree may have no effect: res://rules.gd:9" in overwritten["message"]
+        assert (clock["code"], clock["file"]) == ("REAL_CLOCK", "res://late.gd")
+        assert (seed["code"], seed["file"]) == ("FIXED_SEED", "res://late.gd")

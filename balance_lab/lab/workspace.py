@@ -1,0 +1,120 @@
+"""What is costly to open and so outlives a request: a plan, its parsed game and its runners."""
+
+import os
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from balance_lab.errors import BalanceLabError, check_count
+from balance_lab.gamedata.data import GameData
+from balance_lab.gamedata.extract import extract
+from balance_lab.gamedata.project import Project
+from balance_lab.gamedata.value import Scalar
+from balance_lab.plan.document import PLAN_NAME
+from balance_lab.plan.plan import Plan
+
+if TYPE_CHECKING:
+    from balance_lab.runners.base import Runner
+
+MAX_JOBS = 1024
+KEPT_GAMES = 24  # a search comes back to its leading candidates
+
+
+class Workspace:
+    """A plan, its game as first read, and the runners that play it. One request at a time."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        *,
+        jobs: int | None = None,
+        godot: str | Path | None = None,
+        scheduler: str | None = None,
+    ) -> None:
+        if jobs is not None:
+            check_count("jobs", jobs, MAX_JOBS)
+        self.plan = plan
+        self.jobs = jobs or _cores()
+        self.godot = str(godot) if godot else plan.godot  # None leaves it to the environment
+        self.scheduler = scheduler  # the address of a dask cluster to play on
+        self.remark: Callable[[str], None] = lambda message: None  # to the request that is playing
+        self._game = lru_cache(KEPT_GAMES)(self._extract)
+        self._runners: dict[str, Runner] = {}
+        self._clustered: dict[str, Runner] = {}
+
+    def close(self) -> None:
+        """End whatever the runners started."""
+        runners = self._runners | self._clustered  # a cluster runner closes its local one
+        self._runners, self._clustered = {}, {}
+        with ExitStack() as closing:
+            for runner in runners.values():
+                closing.callback(runner.close)
+
+    @cached_property
+    def project(self) -> Project:
+        """The game as it is on disk."""
+        return Project(self.plan.project)
+
+    def game(self, overrides: Mapping[str, Scalar]) -> GameData:
+        """What the plan reads from the game with these values, by their printed addresses."""
+        # With their spelling, as 1 and 1.0 are equal keys and different values to Godot.
+        return self._game(tuple((at, value, repr(value)) for at, value in overrides.items()))
+
+    def _extract(self, overrides: tuple[tuple[str, Scalar, str], ...]) -> GameData:
+        values = {address: value for address, value, _ in overrides}
+        return extract(self.project, self.plan.extraction, values)
+
+    def runner(self, name: str) -> "Runner":
+        """It plays on the cluster, if there is one."""
+        local = self.local_runner(name)
+        if not self.scheduler:
+            return local
+        if name not in self._clustered:
+            from balance_lab.runners.cluster.remote import Recipe
+            from balance_lab.runners.cluster.runner import ClusterRunner
+
+            recipe = Recipe(
+                self.plan.extraction, bot=self.plan.bot or "", engine_settings=self.plan.engine
+            )
+            self._clustered[name] = ClusterRunner(
+                local, recipe, self.scheduler, lambda message: self.remark(message)
+            )
+        return self._clustered[name]
+
+    def local_runner(self, name: str) -> "Runner":
+        """The kernel or engine runner itself, for what only its own class can do."""
+        if name not in self._runners:
+            self._runners[name] = self._kernel() if name == "kernel" else self._engine()
+        return self._runners[name]
+
+    def _kernel(self) -> "Runner":
+        if self.plan.model is None:
+            raise self._lacks("model", "lane_defense")
+        from balance_lab.runners.kernel.runner import KernelRunner
+
+        with self.plan.document.place("runner", "model").blamed():
+            return KernelRunner(self.plan.model, self.jobs)
+
+    def _engine(self) -> "Runner":
+        if self.plan.bot is None:
+            raise self._lacks("bot", "res://balance/bot.gd")
+        from balance_lab.runners.engine.runner import EngineRunner
+
+        return EngineRunner(self.plan.bot, self.jobs, self.godot, self.plan.engine)
+
+    def _lacks(self, key: str, example: str) -> BalanceLabError:
+        lines = f'[runner]\n{key} = "{example}"'
+        if not self.plan.files:
+            return BalanceLabError(
+                f"playing a game needs a plan, and there is no {PLAN_NAME} in '{self.plan.root}'",
+                hint=f"The smallest one is:\n{lines}",
+            )
+        return self.plan.document.error(("runner",), f"the plan names no {key}", f"Add:\n{lines}")
+
+
+def _cores() -> int:
+    # A container often has fewer cores than its host, which is what cpu_count reports.
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return usable or 1
