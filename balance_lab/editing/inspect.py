@@ -204,11 +204,8 @@ def _shared(selection: Selection, values: list[Value]) -> list[SharedResource]:
     lookup = selection.project.lookup
     holders: dict[str, None] = {}
     for value in values:
-        if is_number(value) and suffix(value.address.partition("::")[0]) in (
-            ".tres",
-            ".tscn",
-            ".gd",
-        ):
+        kind = suffix(value.address.partition("::")[0])
+        if is_number(value) and kind in (".tres", ".tscn", ".gd"):
             holders |= dict.fromkeys(lookup.location(value.address).resources[-1:])
     users = selection.project.users if holders else {}
     shared = [

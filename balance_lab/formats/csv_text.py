@@ -21,7 +21,6 @@ class Cell:
     text: str  # without its quotes and the blanks around it
     start: int  # the span is inside any quotes
     end: int
-    quoted: bool
 
 
 @dataclass(frozen=True)
@@ -42,12 +41,12 @@ def rows(source: Source, separator: str, *, strict: bool = True) -> Iterator[lis
         found = cell.match(text, position) or rest.match(text, position)
         assert found is not None
         if found[2] is None:
-            row.append(Cell(found[1].replace('""', '"').strip(), *found.span(1), quoted=True))
+            row.append(Cell(found[1].replace('""', '"').strip(), *found.span(1)))
         else:
             plain, start = found[2].rstrip(), found.start(2)
             if strict and plain.startswith('"'):
                 raise source.error("this cell's quotes are not closed where it ends", start)
-            row.append(Cell(plain.lstrip(), start, start + len(plain), quoted=False))
+            row.append(Cell(plain.lstrip(), start, start + len(plain)))
         position = found.end()
         if found[3] != separator:
             if any(one.text for one in row):
@@ -84,12 +83,8 @@ def parse_table(source: Source) -> CsvTable:
             if name
         ]
         key = row[min(key_column, len(row) - 1)]
-        entries.append(
-            (
-                Term("scalar", key.text, key.start, key.end),
-                Term("dictionary", cells, row[0].start, row[-1].end),
-            )
-        )
+        record = Term("dictionary", cells, row[0].start, row[-1].end)
+        entries.append((Term("scalar", key.text, key.start, key.end), record))
     _mark_float_columns([row for _, row in entries])
     keys = {key.value for key, _ in entries} - {""}
     if len(keys) < len(entries):

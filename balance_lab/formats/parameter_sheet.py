@@ -68,12 +68,8 @@ def _layout(source: Source) -> tuple[str, int, tuple[int, int], int]:
         for index, cells in enumerate(head):
             names = [cell.text.lower() for cell in cells]
             if "address" in names and "value" in names:
-                return (
-                    separator,
-                    index + 1,
-                    (names.index("address"), names.index("value")),
-                    _width(cells),
-                )
+                columns = names.index("address"), names.index("value")
+                return separator, index + 1, columns, _width(cells)
     # With no header, a comma is the last resort: it may be a decimal mark.
     for separator, head in reversed(heads.items()):
         if head and len(head[0]) > 1 and "::" in head[0][0].text:

@@ -200,11 +200,8 @@ def _check_section(document: Document, section: Section) -> None:
     if section.tag not in ("sub_resource", "resource", "node"):
         if section.properties:
             raise source.unexpected("'['", section.properties[0].start)
-        if (
-            document.strays
-            and section is document.sections[-1]
-            and document.strays[-1] > section.start
-        ):
+        is_last = section is document.sections[-1]
+        if is_last and document.strays and document.strays[-1] > section.start:
             raise source.unexpected("'['", document.strays[-1])
     if section.tag == "ext_resource":
         document.externals[section.text("id")] = section

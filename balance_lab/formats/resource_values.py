@@ -4,6 +4,7 @@ import base64
 import binascii
 import math
 import re
+from typing import Any
 
 from balance_lab.formats.numbers import engine_float, engine_int
 from balance_lab.formats.terms import MAX_DEPTH, Source, Term
@@ -115,7 +116,7 @@ class ValueParser:
             items, end = self._items(end, "]", depth)
             return Term("array", items, start, end)
         if word == "{":
-            pairs, end = self._pairs(end, "}", depth)
+            pairs, end = self._items(end, "}", depth, keyed=True)
             return Term("dictionary", pairs, start, end)
         if word == '"':
             raise self.source.error("this text has no closing quote", start)
@@ -157,28 +158,21 @@ class ValueParser:
             raise self.source.unexpected("a name", end - len(mark))
         return found[1], found.end()
 
-    def _items(self, position: int, closer: str, depth: int) -> tuple[list[Term], int]:
+    def _items(
+        self, position: int, closer: str, depth: int, keyed: bool = False
+    ) -> tuple[list[Any], int]:
+        """The terms up to `closer`, or if `keyed` the (key, value) pairs, and the offset after."""
         if depth >= MAX_DEPTH:
             raise self.source.too_deep(position)
         items = []
         mark, end = self.peek(position)
         while mark != closer:
-            item = self.value(position, depth + 1)
-            items.append(item)
+            item = key = self.value(position, depth + 1)
+            if keyed:
+                item = self.value(self.expect(":", key.end), depth + 1)
+            items.append((key, item) if keyed else item)
             mark, position, end = self._after_item(item.end, closer)
         return items, end
-
-    def _pairs(self, position: int, closer: str, depth: int) -> tuple[list[tuple[Term, Term]], int]:
-        if depth >= MAX_DEPTH:
-            raise self.source.too_deep(position)
-        pairs = []
-        mark, end = self.peek(position)
-        while mark != closer:
-            key = self.value(position, depth + 1)
-            item = self.value(self.expect(":", key.end), depth + 1)
-            pairs.append((key, item))
-            mark, position, end = self._after_item(item.end, closer)
-        return pairs, end
 
     def _after_item(self, position: int, closer: str) -> tuple[str, int, int]:
         """Skips a comma. Gives the next character, where to read on, and the offset after it."""
@@ -197,7 +191,7 @@ class ValueParser:
             return self._typed(name, start, position, depth)
         if name == "Object":
             _, position = self.word(self.expect("(", position))
-            _, end = self._pairs(self.expect(",", position), ")", depth)
+            _, end = self._items(self.expect(",", position), ")", depth, keyed=True)
             return Term("unread", "an object written in place is not read", start, end)
         if name not in ("PackedStringArray", "NodePath", "RID", "Signal", "Callable") and (
             name not in ("ExtResource", "SubResource", "Resource")

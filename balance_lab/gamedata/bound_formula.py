@@ -17,7 +17,6 @@ from balance_lab.formulas.interpreter.script import Instance, ScriptClass
 from balance_lab.formulas.runtime.library import RANDOM_NAMES
 from balance_lab.formulas.runtime.rng import Generator
 from balance_lab.gamedata.script_address import (
-    Code,
     ScriptValue,
     find_code,
     find_in_script,
@@ -25,35 +24,29 @@ from balance_lab.gamedata.script_address import (
 )
 from balance_lab.gamedata.value import Origin, Value
 
-__all__ = ["BoundFormula", "CompiledFormula", "bind_formula"]
-
-
-def bind_formula(
-    script: ScriptClass,
-    path: str,
-    shape: str | None = None,
-    args: Mapping[str, str] | None = None,
-    owner: Instance | None = None,
-) -> "BoundFormula":
-    """With an `owner`, the script's variables have that object's values."""
-    code, rest = find_code(script, path)
-    if rest:
-        raise BalanceLabError(
-            f"{path} is a part of a formula", file=script.path, hint=f"The formula is {code.path}."
-        )
-    return BoundFormula(
-        code, shape, Formula(code.script, code.function, code.site, args or {}, owner)
-    )
-
 
 class BoundFormula:
-    def __init__(self, code: Code, shape: str | None, formula: Formula) -> None:
-        self._code, self._formula = code, formula
+    """A function or expression of a script. With an `owner`, its variables are that object's."""
+
+    def __init__(
+        self,
+        script: ScriptClass,
+        path: str,
+        shape: str | None,
+        args: Mapping[str, str],
+        owner: Instance | None,
+    ) -> None:
+        code, rest = find_code(script, path)
+        if rest:
+            hint = f"The formula is {code.path}."
+            raise BalanceLabError(f"{path} is a part of a formula", file=script.path, hint=hint)
+        self._code = code
+        self.syntax = Formula(code.script, code.function, code.site, args, owner)
         self._stream: Generator | None = None
         self.address = f"{code.script.path}::{code.path}"
         self.file = code.function.owner.path
         self.line = code.node.line
-        self.arguments = tuple(formula.inputs)
+        self.arguments = tuple(self.syntax.inputs)
         self._slots = None if shape is None else self._match(parse_shape(shape))
         self.shape = show(code.node) if shape is None else show_shape(parse_shape(shape))
 
@@ -64,17 +57,12 @@ class BoundFormula:
         """Godot's result. Arguments go by position, in the order of `arguments`, or by name."""
         given = dict(zip(self.arguments, values, strict=False))
         if len(values) > len(given) or given.keys() & named.keys():
-            raise self._formula.error(f"too many arguments for {self._signature()}")
+            raise self.syntax.error(f"too many arguments for {self._signature()}")
         for name in named.keys() - set(self.arguments):
             message = f"{self._signature()} has no argument '{name}'"
-            raise self._formula.error(message, suggest(name, self.arguments))
+            raise self.syntax.error(message, suggest(name, self.arguments))
         self._check_complete(given | named)
-        return call(self._formula, given | named, self._stream)
-
-    @property
-    def syntax(self) -> Formula:
-        """The game's code, with the places where it reads each argument."""
-        return self._formula
+        return call(self.syntax, given | named, self._stream)
 
     def seeded(self, seed: int) -> "BoundFormula":
         """The same formula, whose random calls draw from one stream that has this seed."""
@@ -88,26 +76,25 @@ class BoundFormula:
         unused = [name for name in argument_types if name not in self.arguments]
         if unused and not set(self.arguments) <= set(argument_types):  # so perhaps a misspelling
             message = f"{self._signature()} has no argument '{unused[0]}'"
-            raise self._formula.error(message, suggest(unused[0], self.arguments))
-        return compile_formula(self._formula, argument_types)
+            raise self.syntax.error(message, suggest(unused[0], self.arguments))
+        return compile_formula(self.syntax, argument_types)
 
     @cached_property
     def coefficients(self) -> Mapping[str, Value]:
         """By their names in the shape. With no shape, every number: `#1`, `#2` and so on."""
-        slots = self._slots
-        if slots is None:
-            numbers = enumerate(self._code.node.numbers(), 1)
-            slots = {f"#{n}": self._value(self._numbers[one.start]) for n, one in numbers}
-        return slots
+        if self._slots is not None:
+            return self._slots
+        numbers = enumerate(self._code.node.numbers(), 1)
+        return {f"#{n}": self._value(self._numbers[one.start]) for n, one in numbers}
 
     @cached_property
     def fingerprint(self) -> str:
-        return fingerprint(self._formula)
+        return fingerprint(self.syntax)
 
     @cached_property
     def uses_random(self) -> bool:
-        code = (one for one in self._formula.reachable() if isinstance(one, Node))
-        replaced = [node for one in self._formula.inputs.values() for node in one.nodes]
+        code = (one for one in self.syntax.reachable() if isinstance(one, Node))
+        replaced = [node for one in self.syntax.inputs.values() for node in one.nodes]
         outside = {id(part) for node in replaced for part in node.walk()}
         calls = (node for one in code for node in one.walk() if node.kind in ("call", "method"))
         return any(node.value in RANDOM_NAMES and id(node) not in outside for node in calls)
@@ -120,9 +107,9 @@ class BoundFormula:
         return f"{self._code.path}({', '.join(self.arguments)})"
 
     def _check_complete(self, given: Mapping[str, Any]) -> None:
-        for name, wanted in self._formula.inputs.items():
+        for name, wanted in self.syntax.inputs.items():
             if wanted.required and name not in given:
-                raise self._formula.error(
+                raise self.syntax.error(
                     f"{self._signature()} needs a value for '{name}'",
                     f"The game reads `{wanted.text}` here. In a plan, `args` gives it another "
                     f"name. Given: {', '.join(given) or 'nothing'}.",
@@ -133,7 +120,7 @@ class BoundFormula:
         if self._code.site is None:
             body = self._code.function.body.children
             if [statement.kind for statement in body] != ["return"]:
-                raise self._formula.error(
+                raise self.syntax.error(
                     f"a shape describes one expression, and {self._code.path} is more than that",
                     f"Leave out `shape`, or address an expression, as in {self._code.path}/return.",
                 )
@@ -142,7 +129,7 @@ class BoundFormula:
         values = [(name, self._coefficient(part)) for name, part in slots or ()]
         named = {name: value for name, value in values if value}
         if slots is None or not all(value for _, value in values):
-            raise self._formula.error(
+            raise self.syntax.error(
                 f"{self.address} has changed shape\n"
                 f"  the plan: {show_shape(shape)}\n  the game: {show(node)}",
                 "Check that the model still fits, then update `shape`. A {name} stands for one "
@@ -151,7 +138,7 @@ class BoundFormula:
         for name, value in values:
             if value != named[name]:
                 message = f"the shape uses {{{name}}} for two numbers"
-                raise self._formula.error(message, "Give each its own name.")
+                raise self.syntax.error(message, "Give each its own name.")
         return named
 
     def _coefficient(self, node: Node) -> Value | None:

@@ -17,7 +17,14 @@ from balance_lab.formulas.interpreter.objects import (
     taint_function,
 )
 from balance_lab.formulas.interpreter.script import Instance, ScriptClass
-from balance_lab.formulas.runtime.values import PACKED_ITEMS, Array, Dictionary, Unknown, strict_key
+from balance_lab.formulas.runtime.values import (
+    PACKED_ITEMS,
+    Array,
+    Dictionary,
+    Unknown,
+    held_by,
+    strict_key,
+)
 from balance_lab.formulas.runtime.variants import fully_known
 from balance_lab.gamedata.engine_classes import ancestry, built_ins
 from balance_lab.gamedata.records import Asset, Assignment, Layer, Record
@@ -83,7 +90,7 @@ def _localize(node: Instance) -> None:
             continue
         seen.add(id(value))
         if not isinstance(value, Instance):
-            pending += value if isinstance(value, Array) else [item for _, item in value.items()]
+            pending += held_by(value)
         elif value.script and value.natives.get("resource_local_to_scene") is True:
             pending += value.values.values()
             made = local_copy(value)
@@ -120,12 +127,7 @@ def _attach(record: Record, script: Any) -> None:
             f"Godot drops its script: {script.path} extends {script.native}, not {record.native}"
         )
         return
-    constructor = script and script.function("_init")
-    if (
-        script
-        and constructor
-        and any(not one.children[1].present for one in constructor.parameters)
-    ):
+    if script and (constructor := script.function("_init")) and constructor.required:
         record.instance = Unknown(f"Godot drops {script.path}: its _init() needs arguments")
         return
     if script is old.script and not record.node_path:
@@ -133,7 +135,7 @@ def _attach(record: Record, script: Any) -> None:
     new = record.instance = old if script is old.script else instantiate(script, record.native)
     new.natives = old.natives | new.natives
     new.outside_writes |= old.outside_writes
-    for name, member in old.script.members.items() if old.script else ():
+    for name, member in old.members.items():
         # A node, unlike a resource, hands its exported values on to its next script.
         kept = record.node_path and member.exported and script and name in script.members
         if kept and set_property(new, name, get_property(old, name)):
@@ -146,9 +148,9 @@ def _assign(record: Record, document: Document, entry: Property, follow: Follow)
     instance, name = record.instance, entry.name
     read = partial(evaluate, document.source.text, entry.term, partial(follow, document))
     assignment = Assignment(document, entry)
-    if instance.script and name in instance.script.members:
+    if name in instance.members:
         # One kind of packed array does not convert to another.
-        declared, written = instance.script.members[name].type.name, entry.term.kind
+        declared, written = instance.members[name].type.name, entry.term.kind
         is_misfit = declared != written and {declared, written} <= PACKED_ITEMS.keys()
         if is_misfit or not set_property(instance, name, read()):
             record.ignored.append(assignment)

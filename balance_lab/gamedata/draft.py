@@ -174,8 +174,7 @@ def _end(section: Section) -> int:
 
 def _rank(record: Record, name: str) -> int:
     """The editor's order: built-in properties, the script, its variables as declared, metadata."""
-    script = record.instance.script
-    members = list(script.members) if script else []
+    members = list(record.instance.members)
     if name in members:
         return 2 + members.index(name)
     return 1 if name == "script" else 2 + len(members) if name.startswith("metadata/") else 0

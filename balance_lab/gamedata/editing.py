@@ -122,9 +122,8 @@ class _Editor:
             if not draft.add_property(slot.record, slot.name, text):
                 raise refuse(location, _CLASH)
             return is_whole
-        path, start, end, text = (
-            self._in_script(location, new) if location.place else self._in_data(location, new)
-        )
+        locate = self._in_script if location.place else self._in_data
+        path, start, end, text = locate(location, new)
         if not self._draft(path).replace(start, end, text):
             raise refuse(location, _CLASH)
         return True
@@ -153,7 +152,7 @@ class _Editor:
         place = location.place
         assert place is not None
         if not place.is_literal:
-            written = " ".join(self._script_text(place.file)[place.start : place.end].split())
+            written = " ".join(place.script.text[place.start : place.end].split())
             raise refuse(
                 location, f"it is computed: {written[:80]}", "Set a number that it is made from."
             )
@@ -166,13 +165,6 @@ class _Editor:
             found.start() for found in characters.finditer(source.text, term.start + 1, term.end)
         ]
         return source.path, offsets[place.start], offsets[place.end], quote(text)[1:-1]
-
-    def _script_text(self, path: str) -> str:
-        return (
-            str(self.loader.embedded(path)[1].value)
-            if "::" in path
-            else self.loader.source(path).text
-        )
 
     def _in_data(self, location: Location, new: Scalar) -> tuple[str, int, int, str]:
         source, term = location.source, location.term

@@ -27,10 +27,8 @@ class BuiltIn:
             value = coerce(value, self.type)
         except ScriptError as error:
             return Unknown(error.message)
-        if isinstance(value, int | float) and self.limits:
-            low, high = self.limits.low, self.limits.high
-            if (low is not None and value < low) or (high is not None and value > high):
-                return Unknown(f"the engine may refuse or clamp {name} = {value}")
+        if isinstance(value, int | float) and self.limits and self.limits.excludes(value):
+            return Unknown(f"the engine may refuse or clamp {name} = {value}")
         return f32(value) if self.kind == "float32" and isinstance(value, float) else value
 
 

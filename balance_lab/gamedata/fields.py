@@ -47,7 +47,8 @@ def rename_fields(
                 steps[name] = parse_steps(source.value)
             if ".".join((*path, name)) not in fallbacks:
                 _require_somewhere(project, records, steps[name], source)
-        rows = _change_rows(rows, path, partial(_renamed, project, steps))
+        rename = partial(_renamed, project, steps)
+        rows = {row_id: _change(row, path, rename) for row_id, row in rows.items()}
     return rows
 
 
@@ -118,10 +119,6 @@ def _items(tree: Tree) -> list[Branch]:
     if tree.kind != "array":
         return [tree]
     return [item for child in tree.children.values() for item in _items(child)]
-
-
-def _change_rows(rows: Rows, path: Sequence[str], edit: Callable[[Branch, str], Children]) -> Rows:
-    return {row_id: _change(row, path, edit) for row_id, row in rows.items()}
 
 
 def _change(

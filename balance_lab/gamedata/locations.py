@@ -8,10 +8,10 @@ from balance_lab.formats.resource_text import Document
 from balance_lab.formats.resource_values import numbers
 from balance_lab.formats.terms import Source, Term
 from balance_lab.formulas.interpreter.place import Place
+from balance_lab.formulas.runtime.conversion import width
 from balance_lab.formulas.runtime.values import PACKED_ITEMS, STRUCT_FIELDS, VARIANT, Type, Unknown
 from balance_lab.gamedata.mutators import Mutation
 from balance_lab.gamedata.records import Record
-from balance_lab.gamedata.term_values import width
 from balance_lab.gamedata.value import Limits, Origin, Value
 
 

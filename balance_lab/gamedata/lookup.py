@@ -49,10 +49,7 @@ class Lookup:
         """A function's script and path, and the resource or node that it is a method of."""
         if in_script := self.script(address):
             return *in_script, None
-        file, path = self._split(address)
-        location, path = (
-            self._in_scene(file, path) if suffix(file) == ".tscn" else (self._file(file), path)
-        )
+        location, path = self._root(address)
         owner = self.walker.instance(location)
         if isinstance(owner, Unknown):
             raise BalanceLabError(owner.reason, file=location.file, line=location.line)
@@ -74,12 +71,15 @@ class Lookup:
                 found, path = find_in_script(script, path)
                 location = self._in_script(script, found)
         else:
-            file, path = self._split(address)
-            if suffix(file) == ".tscn":
-                location, path = self._in_scene(file, path)
-            else:
-                location = self._roots.get(file) or self._roots.setdefault(file, self._file(file))
+            location, path = self._root(address)
         return self.walker.walk(location, parse_steps(path))
+
+    def _root(self, address: str) -> tuple[Location, str]:
+        """The data file or the node that an address starts from, and the path that is left."""
+        file, path = self._split(address)
+        if suffix(file) == ".tscn":
+            return self._in_scene(file, path)
+        return self._roots.get(file) or self._roots.setdefault(file, self._file(file)), path
 
     def _file(self, file: str) -> Location:
         kind = suffix(file)
@@ -166,7 +166,7 @@ class Lookup:
                     one for layer in node.layers for one in node_references(layer.section)
                 ]
                 made = self.loader.node(file, name).instance if references else None
-                members = made.script.members if isinstance(made, Instance) and made.script else {}
+                members = made.members if isinstance(made, Instance) else {}
                 if any(one in members and members[one].setter.present for one in references):
                     taints |= getattr(made, "outside_writes", {})
             self._scene_taints[file] = taints

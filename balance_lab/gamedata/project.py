@@ -14,7 +14,7 @@ from balance_lab.files import write_atomically
 from balance_lab.formulas.interpreter.script import Instance
 from balance_lab.gamedata import editing, value_checks
 from balance_lab.gamedata.address import resource_path, split, split_assignment
-from balance_lab.gamedata.bound_formula import BoundFormula, bind_formula
+from balance_lab.gamedata.bound_formula import BoundFormula
 from balance_lab.gamedata.folder import Folder
 from balance_lab.gamedata.loader import ProjectLoader
 from balance_lab.gamedata.locations import Location
@@ -80,7 +80,7 @@ class Project:
     ) -> BoundFormula:
         with _within_the_stack(at):
             script, path, owner = self.lookup.code(at)
-            return bind_formula(script, path, shape, args, owner)
+            return BoundFormula(script, path, shape, args or {}, owner)
 
     def from_here(self, address: str) -> str:
         """Lets a file go by its path from the working folder too, as a shell completes it."""
@@ -168,18 +168,14 @@ class Project:
             return []
         owner, name = found[1].removesuffix("."), found[2]
         instance = self.lookup.walker.instance(self.lookup.location(owner))
-        member = (
-            isinstance(instance, Instance) and instance.script and instance.script.members.get(name)
-        )
+        member = isinstance(instance, Instance) and instance.members.get(name)
         if not member or not member.setter.present:
             return []
-        before, after = (
-            {
-                one.address: one.value
-                for one in leaves(side.tree(side.location(owner), references=False))
-            }
+        trees = (
+            side.tree(side.location(owner), references=False)
             for side in (self._original, self.lookup)
         )
+        before, after = ({one.address: one.value for one in leaves(tree)} for tree in trees)
         return [
             f"{address.removeprefix(owner).lstrip('.')} from {before[address]} to {value}"
             for address, value in after.items()

@@ -117,16 +117,10 @@ class _Surveyor:
     def _scene(self, path: str) -> None:
         nodes = self.lookup.loader.scene(path)
         for section in self.lookup.loader.document(path).sections:
-            node = nodes.get(node_path(section)) if section.tag == "node" else None
-            entries = (
-                (entry for layer in node.layers for entry in layer.section.properties)
-                if node
-                else ()
-            )
-            if node and (
-                node.native == "Timer" or any(entry.name == "script" for entry in entries)
-            ):
-                self._object(self.lookup.node(path, node_path(section)))
+            if section.tag == "node" and (node := nodes.get(node_path(section))):
+                names = (entry.name for one in node.layers for entry in one.section.properties)
+                if node.native == "Timer" or "script" in names:
+                    self._object(self.lookup.node(path, node_path(section)))
 
     def _object(self, location: Location) -> None:
         record = self.lookup.walker.record(location)
@@ -167,10 +161,9 @@ class _Surveyor:
             self._objects.append((exporting_classes(script) or [fallback], row))
 
     def _report_ignored(self, record: Record) -> None:
-        script = record.instance.script
         for document, entry in record.ignored:
             # A node has built-in properties that come and go, such as theme overrides.
-            is_stale = record.native == "Resource" or (script and entry.name in script.members)
+            is_stale = record.native == "Resource" or entry.name in record.instance.members
             if is_stale and isinstance(entry.term.value, int | float) and entry.name.isidentifier():
                 why = "no variable of this name and type exists at this point"
                 problem = document.source.error(f"Godot ignores {entry.name}: {why}", entry.start)
@@ -238,9 +231,7 @@ class _Surveyor:
 
 def exporting_classes(script: ScriptClass | None) -> list[str]:
     """The script and its bases, as far as they export anything of their own."""
-    owners = (
-        [member.owner for member in script.members.values() if member.exported] if script else []
-    )
+    owners = [one.owner for one in script.members.values() if one.exported] if script else []
     return list(dict.fromkeys(owner.name or owner.path for owner in reversed(owners)))
 
 
@@ -265,11 +256,7 @@ def _is_long_table(tree: Tree) -> bool:
 
 def _is_table(branch: Branch) -> bool:
     rows = [row for row in branch.children.values() if isinstance(row, Branch)]
-    if (
-        len(rows) < 2
-        or len(rows) < len(branch.children)
-        or any(row.kind == "array" for row in rows)
-    ):
+    if not 2 <= len(rows) == len(branch.children) or any(row.kind == "array" for row in rows):
         return False
     fields = Counter(name for row in rows for name in row.children)
     if fields.keys() <= {"x", "y", "z"}:

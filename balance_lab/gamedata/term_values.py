@@ -13,6 +13,7 @@ from balance_lab.formulas.runtime.conversion import (
     coerce,
     flat_numbers,
     make_struct,
+    width,
 )
 from balance_lab.formulas.runtime.machine import f32
 from balance_lab.formulas.runtime.values import (
@@ -29,11 +30,6 @@ from balance_lab.formulas.runtime.values import (
     Unknown,
     trusted,
 )
-
-
-def width(struct_name: str) -> int:
-    """How many numbers a vector, Color or Rect2 is written with."""
-    return 4 if struct_name.startswith("Rect2") else len(STRUCT_FIELDS[struct_name])
 
 
 def evaluate(text: str, term: Term, follow: Callable[[Term], Any] | None = None) -> Any:

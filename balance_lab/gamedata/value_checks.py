@@ -6,17 +6,15 @@ from typing import Any
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.formats.numbers import DECIMAL, INT_MAX
+from balance_lab.formulas.runtime.conversion import TEXT_TYPES
 from balance_lab.formulas.runtime.machine import f32
-from balance_lab.formulas.runtime.values import NodePath, StringName, Unknown
+from balance_lab.formulas.runtime.values import Unknown
 from balance_lab.gamedata.folder import suffix
 from balance_lab.gamedata.locations import Location
 from balance_lab.gamedata.records import Asset
 from balance_lab.gamedata.value import Scalar
 
-_TYPES: dict[str, type] = {
-    "bool": bool, "int": int, "float": float,
-    "String": str, "StringName": StringName, "NodePath": NodePath,
-}  # fmt: skip
+_TYPES: dict[str, type] = {"bool": bool, "int": int, "float": float, **TEXT_TYPES}
 _INT = re.compile(r"[-+]?[0-9]{1,30}")
 
 
@@ -98,22 +96,17 @@ def convert(location: Location, new: Any) -> Scalar:
 
 
 def check_limits(location: Location, new: Scalar) -> None:
-    if isinstance(new, str) and location.limits and new not in (location.limits.choices or [new]):
-        raise refuse(
-            location, f"{new!r} is not one of its choices", suggest(new, location.limits.choices)
-        )
+    allowed = location.limits.choices if location.limits else ()
+    if isinstance(new, str) and allowed and new not in allowed:
+        raise refuse(location, f"{new!r} is not one of its choices", suggest(new, allowed))
     if isinstance(new, bool | str):
         return
     if location.labels and new not in location.labels.values():
         choices = ", ".join(f"{name} ({number})" for name, number in location.labels.items())
         raise refuse(location, f"{new} is not a member of its enum", f"Its members: {choices}.")
-    low, high = (location.limits.low, location.limits.high) if location.limits else (None, None)
-    if (low is not None and new < low) or (high is not None and new > high):
-        ends = [
-            f"{word} {end:g}"
-            for word, end in (("at least", low), ("at most", high))
-            if end is not None
-        ]
+    if (limits := location.limits) and limits.excludes(new):
+        bounds = {"at least": limits.low, "at most": limits.high}
+        ends = [f"{word} {end:g}" for word, end in bounds.items() if end is not None]
         raise refuse(
             location,
             f"{new} is outside its range: it must be {' and '.join(ends)}",

@@ -96,9 +96,8 @@ class Walker:
         instance = self.instance(location)
         if isinstance(instance, Unknown) and not isinstance(instance, Asset):
             address = join(location.address, step)
-            return Location(
-                address, instance, "unknown", location.file, location.line, refusal=instance.reason
-            )
+            at = (location.file, location.line)
+            return Location(address, instance, "unknown", *at, refusal=instance.reason)
         if isinstance(step, Sample):
             if not isinstance(location.value, Curve):
                 return None
@@ -146,7 +145,7 @@ class Walker:
         instance = self.instance(location)
         if not isinstance(instance, Instance):
             return []
-        members = list(instance.script.members) if instance.script else []
+        members = list(instance.members)
         record = self.record(location)
         return [*members, *record.assignments, *built_ins(record.native)] if record else members
 
@@ -154,7 +153,7 @@ class Walker:
         instance, record = self.instance(location), self.record(location)
         if not isinstance(instance, Instance):
             return ()
-        members = instance.script.members if instance.script else {}
+        members = instance.members
         exported = [name for name, member in members.items() if member.exported]
         if record is None:
             return exported or [name for name, member in members.items() if not member.static]
@@ -201,7 +200,7 @@ class Walker:
             mutations_within(owner.mutations, name),
         )
         assignment = record.assignments.get(name) if record else None
-        if member := instance.script and instance.script.members.get(name):
+        if member := instance.members.get(name):
             held = instance.values.get(name)
             is_asset = isinstance(held, Asset) and not member.getter.present
             location.value = held if is_asset else trusted(get_property(instance, name))

@@ -1,6 +1,5 @@
 """The result documents in a folder. Each is known by what it holds, whatever its file is called."""
 
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -8,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 import jsonschema
 
 from balance_lab.errors import BalanceLabError
+from balance_lab.gamedata.folder import natural
 from balance_lab.lab.stored import read_json, too_new
 from balance_lab.results.saving import META_NAME
 from balance_lab.results.schema import document_name, has_schema, shipped_schema
@@ -34,8 +34,8 @@ def read_folder(folder: Path) -> list[SavedFile]:
         inner = [path for path in folder.iterdir() if _was_saved_to(path)]
         paths = [
             path
-            for place in (folder, *sorted(inner, key=_in_order))
-            for path in sorted(place.iterdir(), key=_in_order)
+            for place in (folder, *sorted(inner, key=lambda one: natural(one.name)))
+            for path in sorted(place.iterdir(), key=lambda one: natural(one.name))
             if path.suffix.lower() == ".json" and path.name != META_NAME and is_shown(path)
         ]
     except OSError as error:
@@ -60,11 +60,6 @@ def _was_saved_to(path: Path) -> bool:
         return (path / META_NAME).is_file()
     except PermissionError:
         return False
-
-
-def _in_order(path: Path) -> list[str]:
-    """level2 before level10, and the same on every system."""
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", path.name)]
 
 
 def read_result(path: Path, name: str) -> SavedFile | None:

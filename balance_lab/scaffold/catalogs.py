@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import takewhile
 from pathlib import PurePosixPath
 
 from balance_lab.errors import BalanceLabError
@@ -226,8 +225,7 @@ def _one_pattern(project: Project, names: list[str], is_deep: bool) -> str | Non
 
 def _shared_start(names: list[str]) -> str:
     """With no digit at its end, so that `level_1` and `level_10` give `level_`."""
-    size = sum(1 for _ in takewhile(lambda at: len(set(at)) == 1, zip(*names, strict=False)))
-    return names[0][:size].rstrip("0123456789")
+    return posixpath.commonprefix(names).rstrip("0123456789")
 
 
 def _read(project: Project, name: str, sources: list[str], size: int) -> Catalog | None:

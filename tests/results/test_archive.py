@@ -134,12 +134,12 @@ def test_no_file_of_the_users_is_replaced(root, tmp_path):
 
 
 def test_a_write_that_fails_is_taken_back(root, monkeypatch):
-    def write(path, content):
+    def open_or_fail(path, *arguments, _open=Path.open, **named):
         if path.name == "cells.json":
             raise OSError(28, "No space left on device", str(path))
-        path.write_bytes(content)
+        return _open(path, *arguments, **named)
 
-    monkeypatch.setattr(unpacking, "write_atomically", write)
+    monkeypatch.setattr(Path, "open", open_or_fail)
     assert "No space" in balance_lab("project", "unpack", "a.zip", "new").err
     assert not Path("new").exists()
 

@@ -31,7 +31,7 @@ def _words(pending: list[Any]) -> Iterator[str]:
             seen[id(value)] = len(seen)
             yield repr(list(value.values))
             pending += value.values.values()
-            members = value.script.members.values() if value.script else ()
+            members = value.members.values()
             if len(seen) < _MAX_OBJECTS:
                 pending += [get_property(value, one.name) for one in members if one.getter.present]
         elif isinstance(value, Array | Dictionary):

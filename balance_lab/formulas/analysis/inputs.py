@@ -31,13 +31,8 @@ from balance_lab.formulas.runtime.values import VARIANT, Type, Unknown
 from balance_lab.formulas.runtime.variants import PURE_FUNCTIONS
 
 _CHAINS = ("name", "attribute", "index", "method", "call", "get_node")
-_BUILT_IN_CALLS = (PURE_FUNCTIONS | BUILT_IN_TYPES | library.RANDOM_NAMES | IDLE | EMITTING) | {
-    "preload",
-    "load",
-    "super",
-    "seed",
-    "randomize",
-}
+_BUILT_IN_CALLS = PURE_FUNCTIONS | BUILT_IN_TYPES | library.RANDOM_NAMES | IDLE | EMITTING
+_BUILT_IN_CALLS |= {"preload", "load", "super", "seed", "randomize"}
 
 
 @dataclass
@@ -262,10 +257,8 @@ class Formula:
         own = (instance and instance.script) or script
         own = self.script if own in self.script.lineage else own
         names = {"self": instance, **instance.values} if instance else {}
-        if node.kind in ("name", "attribute") or node[:2] in (
-            ("call", "preload"),
-            ("call", "load"),
-        ):
+        is_load = node.kind == "call" and node.value in ("preload", "load")
+        if is_load or node.kind in ("name", "attribute"):
             value = script.evaluate(node, names)
             if not isinstance(value, Unknown):
                 yield value, None

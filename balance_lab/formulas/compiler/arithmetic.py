@@ -8,6 +8,7 @@ from typing import Any
 from balance_lab.formulas.compiler.emitter import Emitter
 from balance_lab.formulas.compiler.kinds import (
     NUMBER,
+    NUMERIC,
     Choice,
     Operand,
     Row,
@@ -16,7 +17,7 @@ from balance_lab.formulas.compiler.kinds import (
     row,
     zero,
 )
-from balance_lab.formulas.compiler.support import name_of
+from balance_lab.formulas.compiler.support import NAME_OF
 from balance_lab.formulas.runtime import library
 from balance_lab.formulas.runtime import variants as ops
 from balance_lab.formulas.runtime.values import ScriptError, UnsupportedError, strict_key
@@ -86,7 +87,7 @@ class Arithmetic(Emitter):
             pairs = zip(operands, matching[0].parameters, strict=True)
             codes = [*leading, *(self.convert(operand, wanted).code for operand, wanted in pairs)]
             return self.keep(
-                f"{name_of(matching[0].function)}({', '.join(codes)})", matching[0].result
+                f"{NAME_OF[matching[0].function]}({', '.join(codes)})", matching[0].result
             )
         at = [operand.kind for operand in operands].index(NUMBER)
         code = operands[at].code
@@ -187,11 +188,7 @@ class Arithmetic(Emitter):
         if isinstance(left.kind, Choice) and isinstance(right.kind, Choice):
             return self.lift(lambda a, b: strict_key(a) == strict_key(b), left, right)
         left, right = self.settle(left), self.settle(right)
-        if NUMBER in (left.kind, right.kind) and {left.kind, right.kind} <= {
-            NUMBER,
-            "int",
-            "float",
-        }:
+        if NUMBER in (left.kind, right.kind) and {left.kind, right.kind} <= set(NUMERIC):
             a, b = self.widen(left, NUMBER), self.widen(right, NUMBER)
             return self.keep(f"{a} == {b}", "bool")
         if not isinstance(left.kind, str) or not isinstance(right.kind, str):

@@ -36,18 +36,10 @@ NAMES: dict[str, Callable[..., Any]] = {
         ScriptError,
     )
 }
-_NAME_OF = {function: name for name, function in NAMES.items()}
-for _table in (
-    library.OPERATORS,
-    library.FUNCTIONS,
-    library.GLOBAL_RANDOM,
-    library.GENERATOR_METHODS,
-):
+NAME_OF = {function: name for name, function in NAMES.items()}
+_TABLES = (library.OPERATORS, library.FUNCTIONS, library.GLOBAL_RANDOM, library.GENERATOR_METHODS)
+for _table in _TABLES:
     for _signature in (one for signatures in _table.values() for one in signatures):
-        if _signature.function not in _NAME_OF:
+        if _signature.function not in NAME_OF:
             _name = f"{_signature.function.__name__.strip('<>')}_{len(NAMES)}"
-            NAMES[_name], _NAME_OF[_signature.function] = _signature.function, _name
-
-
-def name_of(function: Callable[..., Any]) -> str:
-    return _NAME_OF[function]
+            NAMES[_name], NAME_OF[_signature.function] = _signature.function, _name

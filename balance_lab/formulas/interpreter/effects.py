@@ -10,7 +10,7 @@ from balance_lab.formulas.interpreter.script import Function, Instance, ScriptCl
 from balance_lab.formulas.runtime.conversion import BUILT_IN_TYPES
 from balance_lab.formulas.runtime.library import RANDOM_NAMES
 from balance_lab.formulas.runtime.methods import CHANGING, READING
-from balance_lab.formulas.runtime.values import Array, Dictionary, Unknown
+from balance_lab.formulas.runtime.values import Array, Dictionary, Unknown, held_by
 from balance_lab.formulas.runtime.variants import PURE_FUNCTIONS
 
 # Calls that change nothing before the next frame, and do not call what they are given.
@@ -215,8 +215,7 @@ class Taint:
             self._heard(value)  # changing it may make it emit
         if isinstance(value, Array | Dictionary) and not value.read_only:
             value.taint = self._reason
-            items = value.items if isinstance(value, Array) else [v for _, v in value.items()]
-            for item in items:
+            for item in held_by(value):
                 self._value(item, frame)
         elif isinstance(value, Instance) and (not value.shared or value is self._subject):
             self.everything_in(value)

@@ -22,6 +22,10 @@ class Limits:
     step: float | None = None
     choices: tuple[str, ...] = ()  # of an `@export_enum` that holds text
 
+    def excludes(self, value: float) -> bool:
+        low, high = self.low, self.high
+        return (low is not None and value < low) or (high is not None and value > high)
+
 
 def split_hints(text: Any, kind: str) -> list[Any]:
     """`"0,10,or_greater"` as the arguments that the plain annotation would have."""

@@ -66,8 +66,7 @@ def instantiate(script: ScriptClass | None, native: str = "Resource") -> Instanc
         _run_on(instance, lambda interpreter: interpreter.initialize(instance))
         if constructor := script.function("_init"):
             # What the game would pass is not known, and neither is anything that follows from it.
-            needed = [one.value for one in constructor.parameters if not one.children[1].present]
-            arguments = [Unknown(f"_init() is given '{name}'") for name in needed]
+            arguments = [Unknown(f"_init() is given '{name}'") for name in constructor.required]
             _run_on(instance, lambda run: run.call(constructor, instance, arguments))
     return instance
 
@@ -92,8 +91,7 @@ def local_copy(original: Instance) -> Instance:
 
 def set_property(instance: Instance, name: str, value: Any) -> bool:
     """Set a property as Godot does for a line in a file. False if Godot ignores the line."""
-    script = instance.script
-    member = script.members.get(name) if script else None
+    script, member = instance.script, instance.members.get(name)
     if member is None:
         instance.natives[name] = value
         if catch_all := script and script.function("_set"):
@@ -128,7 +126,7 @@ def _as_loaded(value: Any, declared: Type) -> Any:
 
 def get_property(instance: Instance, name: str) -> Any:
     """What the game reads from this property, through its getter if it has one."""
-    member = instance.script.members.get(name) if instance.script else None
+    member = instance.members.get(name)
     if member and member.static:
         return or_unknown(lambda: initial_value(member))
     return or_unknown(lambda: Interpreter(instance).fetch(instance, name))

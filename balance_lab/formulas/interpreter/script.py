@@ -51,6 +51,11 @@ class Function:
         return self.node.children[0].children
 
     @property
+    def required(self) -> list[str]:
+        """The names of the parameters that have no default."""
+        return [one.value for one in self.parameters if not one.children[1].present]
+
+    @property
     def body(self) -> Node:
         return self.node.children[2]
 
@@ -373,3 +378,7 @@ class Instance(Object):
         self.watching: list[tuple[Object, ScriptClass, Node]] = []
         self.emits = 0  # how often its code may have emitted a signal
         self.shared = False  # loaded from a file, so that other objects' code must not change it
+
+    @property
+    def members(self) -> dict[str, Member]:
+        return self.script.members if self.script else {}

@@ -21,6 +21,7 @@ from balance_lab.formulas.runtime.values import (
     Struct,
     Unknown,
     UnsupportedError,
+    held_by,
     strict_key,
     type_name,
 )
@@ -64,8 +65,7 @@ class Interpreter(Evaluator):
         frame = Frame(function.owner, instance, function.node)
         if any(parameter.children[2].children for parameter in parameters):
             raise UnsupportedError(f"{name}() takes any number of arguments")
-        needed = sum(not parameter.children[1].present for parameter in parameters)
-        if not needed <= len(arguments) <= len(parameters):
+        if not len(function.required) <= len(arguments) <= len(parameters):
             names = ", ".join(parameter.value for parameter in parameters)
             raise ScriptError(f"{name}({names}) is given {len(arguments)} arguments")
         for index, parameter in enumerate(parameters):
@@ -128,17 +128,17 @@ class Interpreter(Evaluator):
             case "while":
                 return self._loop(node, iter(lambda: self.test(parts[0], frame), False), frame)
             case "for":
-                if parts[1].kind == "call" and parts[1].value == "range":
-                    return self._loop(
-                        node, ops.range_of(self._all(parts[1].children, frame)), frame
-                    )
+                if parts[1][:2] == ("call", "range"):
+                    numbers = ops.range_of(self._all(parts[1].children, frame))
+                    return self._loop(node, numbers, frame)
                 return self._loop(node, ops.items_of(self.evaluate(parts[1], frame)), frame)
             case "match":
                 return self._match(node, frame)
             case "await" if not self.strict and parts[0].kind in ("name", "attribute"):
                 return self._wait(parts[0], frame)
             case "method" | "call" if not self.strict:
-                self._call_for_effect(node, frame)
+                # Nobody needs this call's result, so it does not matter if that is unknown.
+                (self._method if node.kind == "method" else self._call)(node, frame)
             case _:
                 self.evaluate(node, frame)
         return None
@@ -151,10 +151,6 @@ class Interpreter(Evaluator):
         if is_own and frame.instance and frame.function:
             frame.instance.listeners.append((frame.script, frame.function))
         return "return", Unknown(f"it waits for a signal ({frame.script.path}:{signal.line})")
-
-    def _call_for_effect(self, node: Node, frame: Frame) -> None:
-        """Nobody needs this call's result, so it does not matter if that is unknown."""
-        (self._method if node.kind == "method" else self._call)(node, frame)
 
     def _loop(self, node: Node, items: Iterable[Any], frame: Frame) -> Exit:
         ended = None
@@ -245,9 +241,8 @@ class Interpreter(Evaluator):
     @staticmethod
     def _note_change(target: Node, instance: Instance, place: Place) -> None:
         for node in target.walk():
-            if node.kind in ("name", "attribute") and isinstance(
-                instance.values.get(node.value), Array | Dictionary
-            ):
+            held = instance.values.get(node.value) if node.kind in ("name", "attribute") else None
+            if isinstance(held, Array | Dictionary):
                 instance.written[node.value] = place
 
     def _store_at(self, receiver: Any, key: Any, value: Any, frame: Frame, place: Place) -> Any:
@@ -265,7 +260,7 @@ class Interpreter(Evaluator):
             return self.random_calls.call_method(receiver, f"set_{key}", [ops.known(value)])
         if not isinstance(receiver, Instance) or (receiver.shared and receiver is not self.subject):
             raise UnsupportedError(f"it changes '{key}' of something that others share")
-        if member := receiver.script and receiver.script.members.get(key):
+        if member := receiver.members.get(key):
             self.write(receiver, member, value, frame)
         else:
             receiver.natives[key] = value
@@ -292,8 +287,7 @@ class Interpreter(Evaluator):
     def initialize(self, instance: Instance) -> None:
         """Run the initializers. Setters do not see them, and `@onready` ones have not run yet."""
         self._step()
-        members = instance.script.members.values() if instance.script else ()
-        own = [member for member in members if not member.static]
+        own = [member for member in instance.members.values() if not member.static]
         instance.values = {member.name: default_of(member.type) for member in own}
         strict, self.strict = self.strict, False  # a variable that nobody reads may be unknown
         try:
@@ -324,8 +318,7 @@ class Interpreter(Evaluator):
 
 def _without_objects(value: Any) -> Any:
     """Which resources a deep duplicate copies differs between versions of Godot."""
-    items = [item for _, item in value.items()] if isinstance(value, Dictionary) else value
-    for item in items if isinstance(items, Array | list) else [items]:
+    for item in held_by(value) or [value]:
         if isinstance(item, Instance) and item.script:
             return Unknown("it is a deep duplicate of a resource")
     return value

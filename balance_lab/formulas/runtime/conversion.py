@@ -33,9 +33,14 @@ BUILT_IN_TYPES = frozenset(
 )
 
 
+def width(struct_name: str) -> int:
+    """How many numbers a vector, Color or Rect2 is written with."""
+    return 4 if struct_name.startswith("Rect2") else len(STRUCT_FIELDS[struct_name])
+
+
 def make_struct(name: str, numbers: Sequence[float]) -> Struct:
     """A vector, Color or Rect2 from all its numbers, held as float32 or int32."""
-    count = 4 if name.startswith("Rect2") else len(STRUCT_FIELDS[name])
+    count = width(name)
     if len(numbers) != count or not all(isinstance(number, int | float) for number in numbers):
         raise ScriptError(f"{name} takes {count} numbers")
     if name.startswith("Rect2"):
@@ -64,7 +69,7 @@ def default_of(declared: Type) -> Any:
     if name in ("Color", "Quaternion"):
         return make_struct(name, [0, 0, 0, 1])
     if name in STRUCT_FIELDS:
-        return make_struct(name, [0] * (4 if "Rect" in name else len(STRUCT_FIELDS[name])))
+        return make_struct(name, [0] * width(name))
     if name == "Array" or name in PACKED_ITEMS:
         return Array((), declared)
     if name == "Dictionary":

@@ -189,7 +189,7 @@ def trusted(value: Any) -> Any:
     return value.taint if isinstance(value, Container) and value.taint else value
 
 
-def _held_by(value: Any) -> list[Any]:
+def held_by(value: Any) -> list[Any]:
     if isinstance(value, Dictionary):
         return [item for _, item in value.items()]
     return value.items if isinstance(value, Array) else []
@@ -202,7 +202,7 @@ def check_contents(value: Any) -> None:
     def size(table: Any) -> int:
         if id(table) not in sizes:
             sizes[id(table)] = MAX_CONTENTS  # which stands only if it is met inside itself
-            items = _held_by(table)
+            items = held_by(table)
             sizes[id(table)] = len(items) + sum(size(x) for x in items if isinstance(x, Container))
         return sizes[id(table)]
 
@@ -216,7 +216,7 @@ def contents(value: Any) -> Iterator[Any]:
     pending = [value]
     while pending:
         yield (item := pending.pop())
-        pending += _held_by(item)
+        pending += held_by(item)
 
 
 def first_unknown(value: Any) -> Unknown | None:

@@ -5,13 +5,12 @@ import json
 import stat
 import zipfile
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import jsonschema
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.files import write_atomically
+from balance_lab.files import create_all
 from balance_lab.lab.documents import Header
 from balance_lab.lab.stored import refuse_newer
 from balance_lab.results.archive import manifest
@@ -50,12 +49,8 @@ def unpack_archive(archive: str | Path, folder: str | Path) -> ProjectUnpackResu
     files, contents, faults = _examine(Path(archive))
     home = Path(folder).resolve()
     faults += [fault for name in contents if (fault := _obstacle(home, name, contents[name]))]
-    new = (
-        {}
-        if faults
-        else {name: one for name, one in contents.items() if not (home / name).exists()}
-    )
-    _write(home, new)
+    new = {name: one for name, one in contents.items() if not (faults or (home / name).exists())}
+    create_all(home, new, "Unpack into an empty folder.")
     return {**_result("project unpack", Path(archive), files, faults), "written": len(new)}
 
 
@@ -186,22 +181,3 @@ def _obstacle(home: Path, name: str, content: bytes) -> ArchiveFault | None:
     if path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content:
         return None
     return _fault("exists", name, "the folder already has a different file of this name")
-
-
-def _write(home: Path, contents: dict[str, bytes]) -> None:
-    """If one file cannot be written, the others are taken back."""
-    with ExitStack() as undo:
-        for name, content in contents.items():
-            path = home / name
-            for parent in reversed(path.parents):
-                if not parent.exists():
-                    parent.mkdir()
-                    undo.callback(_remove_folder, parent)
-            write_atomically(path, content)
-            undo.callback(path.unlink)
-        undo.pop_all()
-
-
-def _remove_folder(folder: Path) -> None:
-    with suppress(OSError):
-        folder.rmdir()
