@@ -17,7 +17,7 @@ from balance_lab.lab.model_notices import model_notices
 
 
 class InspectedValue(TypedDict):
-    """`value` is null only where `origin` is unknown. inf, -inf and nan come as text."""
+    """One value of the game. It is null only where `origin` is unknown; inf and nan are text."""
 
     address: str
     value: Scalar | None
@@ -30,11 +30,15 @@ class InspectedValue(TypedDict):
 
 
 class CatalogRow(TypedDict):
+    """A row of a catalog or of a surveyed table."""
+
     address: str
     fields: dict[str, str]  # the address in `values` of each
 
 
 class InspectedFormula(TypedDict):
+    """A formula of the plan, or an expression that may be a rule of the game."""
+
     address: str
     file: str
     line: int
@@ -44,11 +48,15 @@ class InspectedFormula(TypedDict):
 
 
 class SharedResource(TypedDict):
+    """A resource that several others use, so that an edit of it changes them all."""
+
     resource: str
     users: list[str]
 
 
 class Problem(TypedDict):
+    """A fault met while reading a game file."""
+
     file: str
     line: int | None
     message: str
@@ -56,6 +64,8 @@ class Problem(TypedDict):
 
 
 class InspectResult(GameHeader):
+    """The values and formulas that `inspect` lists."""
+
     scope: Literal["plan", "survey", "named"]
     values: list[InspectedValue]
     catalogs: dict[str, dict[str, CatalogRow]]

@@ -37,7 +37,7 @@ class GodotProject:
 
 
 class GodotFormula:
-    """Takes its arguments by position or by name, and gives Godot's result."""
+    """A callable that gives Godot's result. It takes its arguments by position or by name."""
 
     def __init__(self, formula: BoundFormula) -> None:
         self._formula = formula

@@ -24,12 +24,14 @@ from balance_lab.lab.lab import Lab, study
 
 
 class ParamsExportResult(GameHeader):
+    """The sheet that `params export` wrote."""
+
     file: str
     rows: int
 
 
 class ParamsImportResult(SetResult):
-    """`game_data_hash` covers the values that the sheet changes, as the edited game holds them."""
+    """A sheet's edits. `game_data_hash` covers their values, as the edited game holds them."""
 
     rows: int
 

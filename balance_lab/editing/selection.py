@@ -19,6 +19,8 @@ from balance_lab.lab.lab import Lab
 
 @dataclass
 class Selection:
+    """The values that a command's targets name."""
+
     project: Project
     is_named: bool  # some target is a file or an address
     named: list[Value] = field(default_factory=list)  # all that is in the files and addresses given

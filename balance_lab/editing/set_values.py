@@ -11,7 +11,7 @@ from balance_lab.lab.lab import Lab, study
 
 
 class SetResult(GameHeader):
-    """`game_data_hash` covers the values asked for, as the edited game holds them."""
+    """The edits of `set`. `game_data_hash` covers the values asked for, as they are now held."""
 
     edits: list[MadeEdit]
     diff: str

@@ -18,6 +18,8 @@ _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:([.'\xa0\u202f])[0-9]{3})+")
 
 @dataclass(frozen=True, slots=True)
 class Cell:
+    """One field of a CSV row, with its span."""
+
     text: str  # without its quotes and the blanks around it
     start: int  # the span is inside any quotes
     end: int
@@ -25,6 +27,8 @@ class Cell:
 
 @dataclass(frozen=True)
 class CsvTable:
+    """A parsed table, and the separator that its file uses."""
+
     separator: str
     term: Term  # rows by their first cell, or in an array where those are not all different
 

@@ -22,6 +22,8 @@ _BOOLEANS |= dict.fromkeys(("falsch", "faux", "falso", "onwaar"), "false")
 
 @dataclass(frozen=True)
 class SheetRow:
+    """One `address,value` row of a sheet."""
+
     line: int
     address: str
     text: str

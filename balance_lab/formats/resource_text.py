@@ -25,6 +25,8 @@ _IN_SCENES = {"ext_resource": 1, "sub_resource": 2, "node": 3, "connection": 3, 
 
 @dataclass(slots=True)
 class Property:
+    """A `name = value` line of a section."""
+
     name: str
     start: int
     term: Term
@@ -32,6 +34,8 @@ class Property:
 
 @dataclass(slots=True, eq=False)
 class Section:
+    """A `[tag ...]` heading and the properties under it."""
+
     tag: str
     start: int
     end: int  # of the heading
@@ -47,6 +51,8 @@ class Section:
 
 @dataclass(eq=False)
 class Document:
+    """A parsed `.tres` or `.tscn` file."""
+
     source: Source
     sections: list[Section]  # the first is the file's heading
     externals: dict[str, Section]
@@ -97,6 +103,8 @@ def parse_settings(source: Source) -> dict[str, Term]:
 
 
 class _Reader(ValueParser):
+    """A value parser that also reads headings and properties."""
+
     def __init__(self, source: Source, broken_references: Set[int] = frozenset()) -> None:
         super().__init__(source)
         self.broken_references = broken_references

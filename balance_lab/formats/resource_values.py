@@ -81,7 +81,7 @@ def numbers(text: str, term: Term) -> list[Term]:
 
 
 class ValueParser:
-    """Reads one value at a time. `references` collects the resources that they name."""
+    """A parser of one value at a time. `references` collects the resources that they name."""
 
     def __init__(self, source: Source) -> None:
         self.source = source

@@ -36,6 +36,8 @@ class Term:
 
 @dataclass(frozen=True)
 class Source:
+    """A file's path and text, which turns offsets into lines and errors."""
+
     path: str
     text: str
 

@@ -18,6 +18,8 @@ HASH_VERSION = 1
 
 @dataclass(frozen=True, eq=False)
 class GameData:
+    """The catalogs, parameters and formulas that a plan reads from one version of a game."""
+
     project: Project  # with the overrides applied
     catalogs: Mapping[str, Mapping[str, Branch]] = field(default_factory=dict)  # rows by id
     params: Mapping[str, Tree] = field(default_factory=dict)

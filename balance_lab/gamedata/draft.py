@@ -27,6 +27,8 @@ def spliced(text: str, splices: Iterable[Splice], start: int = 0, end: int | Non
 
 
 class Draft:
+    """The pending edits of one file."""
+
     def __init__(self, loader: ProjectLoader, source: Source) -> None:
         self.loader = loader
         self.source = source

@@ -28,6 +28,8 @@ _CLASH = "another of these edits gives the same value something else"
 
 @dataclass
 class EditOutcome:
+    """The edited project, with the values that changed and those that were refused."""
+
     lookup: Lookup
     changed: dict[str, Scalar] = field(default_factory=dict)  # by address as it is printed
     failures: dict[str, BalanceLabError] = field(default_factory=dict)  # by address as given
@@ -94,6 +96,8 @@ def _verify(location: Location, new: Scalar) -> None:
 
 
 class _Editor:
+    """One round of edits, gathered in a draft of each file."""
+
     def __init__(self, lookup: Lookup) -> None:
         self.loader = lookup.loader
         self.drafts: dict[str, Draft] = {}

@@ -14,6 +14,8 @@ from balance_lab.gamedata.value import Limits
 
 @dataclass(frozen=True)
 class BuiltIn:
+    """A property of one of the engine's own classes."""
+
     type: Type
     default: str  # as a resource file would write it
     limits: Limits | None

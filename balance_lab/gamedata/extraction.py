@@ -39,12 +39,16 @@ class Place:
 
 @dataclass(frozen=True)
 class Placed(Generic[Item]):
+    """A value of the plan, with its line."""
+
     value: Item
     place: Place
 
 
 @dataclass(frozen=True)
 class CatalogSource:
+    """A plan's `[catalog.NAME]`."""
+
     sources: Sequence[Placed[str]]  # globs of files, or addresses of tables
     id_field: Placed[str | bool | None]  # None: `id` if the rows have it. False: never a field
     fields: Mapping[str, Placed[str]]  # the model's dotted name -> the game's
@@ -53,6 +57,8 @@ class CatalogSource:
 
 @dataclass(frozen=True)
 class ParamSource:
+    """A plan's `[params]`."""
+
     sources: Sequence[Placed[str]] = ()  # files or tables whose members all become parameters
     addresses: Mapping[str, Placed[str]] = field(default_factory=dict)
     fallbacks: Mapping[str, Placed[Scalar]] = field(default_factory=dict)
@@ -60,6 +66,8 @@ class ParamSource:
 
 @dataclass(frozen=True)
 class FormulaSource:
+    """A plan's `[formula.NAME]`."""
+
     at: str
     shape: str | None
     args: Mapping[str, str] | None
@@ -68,6 +76,8 @@ class FormulaSource:
 
 @dataclass(frozen=True)
 class Extraction:
+    """All that a plan asks to have read."""
+
     catalogs: Mapping[str, CatalogSource] = field(default_factory=dict)
     params: ParamSource = ParamSource()
     formulas: Mapping[str, FormulaSource] = field(default_factory=dict)

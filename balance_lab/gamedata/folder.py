@@ -54,7 +54,7 @@ def read_text(file: Path, name: str) -> str:
 
 
 class Folder:
-    """Shared by a project and all its what-ifs, so that no file is read or parsed twice."""
+    """A cache of a project's files, shared with its what-ifs so that none is parsed twice."""
 
     def __init__(self, root: Path, added: Mapping[str, str] | None = None) -> None:
         self.root = root

@@ -35,6 +35,8 @@ class ChainError(BalanceLabError):
 
 
 class ProjectLoader:
+    """The counterpart of Godot's ResourceLoader, over a folder and its patched files."""
+
     def __init__(
         self, folder: Folder, patches: Mapping[str, Source], mutators: Mutators | None = None
     ) -> None:

@@ -1,4 +1,4 @@
-"""A location is a value of the running game beside the place where it is written."""
+"""Locations: each value of the running game, beside the place where it is written."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -25,6 +25,8 @@ class Slot(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Location:
+    """What an address resolves to: the game's value, and where an edit of it would go."""
+
     address: str
     value: Any
     origin: Origin

@@ -25,6 +25,8 @@ _INTO_VALUE = re.compile(r"(\w+)(?!\.[gs]et\b)([.\[][^#/]*)")
 
 
 class Lookup:
+    """A resolver of whole addresses, in one version of a project."""
+
     def __init__(self, loader: ProjectLoader) -> None:
         self.loader = loader
         self.walker = Walker(loader)
@@ -203,6 +205,8 @@ class Lookup:
 
 
 class _TreeBuilder:
+    """A builder of the tree of values under one location, within the limits on its size."""
+
     def __init__(self, walker: Walker, top: Location, references: bool) -> None:
         self.walker, self.top, self.references = walker, top, references
         self._sizes: dict[int, int] = {}

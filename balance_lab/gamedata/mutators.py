@@ -46,7 +46,7 @@ def mutations_within(mutations: tuple[Mutation, ...], step: str | int) -> tuple[
 
 
 class Mutators:
-    """What-ifs change only values, so they share the answers for the game on disk."""
+    """An index of the code that changes each variable. What-ifs keep the code, so share it."""
 
     def __init__(self, loader: "ProjectLoader") -> None:
         self._loader = loader

@@ -25,6 +25,8 @@ from balance_lab.gamedata.value import Branch, Scalar, Tree, Value, leaves
 
 @dataclass(frozen=True)
 class Edit:
+    """One changed value: its old and new content, its line, and notes for the user."""
+
     address: str
     old: Scalar | None  # None where it was unknown
     new: Scalar
@@ -34,7 +36,7 @@ class Edit:
 
 
 class Project:
-    """Immutable: each file is read once, when it is first needed."""
+    """An immutable view of a Godot project. Each file is read once, when it is first needed."""
 
     def __init__(self, root: Path, added: Mapping[str, str] | None = None) -> None:
         """`added` has the text of files that are not on disk yet, by `res://` path."""

@@ -17,11 +17,15 @@ class Asset(Unknown):
 
 
 class Layer(NamedTuple):
+    """A section that makes or overrides an object, with its file."""
+
     document: Document
     section: Section
 
 
 class Assignment(NamedTuple):
+    """A line that sets a property, with its file."""
+
     document: Document
     entry: Property
 

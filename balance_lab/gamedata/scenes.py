@@ -14,6 +14,8 @@ IMPORTED = ""  # the class of a node from a 3D model, which only the engine can 
 
 @dataclass(frozen=True)
 class SceneNode:
+    """A node of a scene: its engine class, and the sections that make and override it."""
+
     native: str
     layers: tuple[Layer, ...]
     unread: str = ""  # why its properties cannot be known

@@ -28,6 +28,8 @@ _NAME = re.compile(r"[^.\[/#@]*")
 
 @dataclass(frozen=True)
 class ScriptValue:
+    """A constant, variable or number of a script, and where it is written."""
+
     path: str
     value: Any
     place: Place

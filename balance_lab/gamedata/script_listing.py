@@ -23,6 +23,8 @@ _PRESENTATION = re.compile(
 
 @dataclass(frozen=True)
 class Candidate:
+    """An expression that looks like a rule of the game."""
+
     address: str
     line: int
     text: str

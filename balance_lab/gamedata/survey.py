@@ -27,6 +27,8 @@ _NOT_NUMBERS = ("String", "StringName", "NodePath", "bool", "Object", "Color", "
 
 @dataclass
 class Survey:
+    """The tables, numbers and formulas found in a game without a plan."""
+
     tables: dict[str, dict[str, Branch]] = field(default_factory=dict)  # rows by id
     constants: list[Value] = field(default_factory=list)  # numbers that belong to no table
     defaults: set[str] = field(default_factory=set)  # those of them that files may override
@@ -77,6 +79,8 @@ def file_problems(project: Project, path: str) -> list[BalanceLabError]:
 
 
 class _Surveyor:
+    """A builder of a survey, file by file."""
+
     def __init__(self, project: Project) -> None:
         self.project = project
         self.lookup = project.lookup

@@ -13,6 +13,8 @@ Origin: TypeAlias = Literal["file", "inherited", "script_default", "fallback", "
 
 @dataclass(frozen=True)
 class Value:
+    """One scalar of the game, with its address and origin."""
+
     address: str
     value: Scalar | None  # None only where the origin is "unknown"
     origin: Origin

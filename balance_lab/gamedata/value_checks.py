@@ -59,7 +59,7 @@ def parse(location: Location, text: str) -> Scalar:
 
 
 def convert(location: Location, new: Any) -> Scalar:
-    """The new value with the location's own type."""
+    """The new value, converted to the location's own type."""
     wanted = wanted_type(location)
     if hasattr(new, "item"):
         new = new.item()  # a numpy number

@@ -45,6 +45,8 @@ def _is_art(class_name: str) -> bool:
 
 
 class Walker:
+    """A resolver of an address's steps, from one location to the next."""
+
     def __init__(self, loader: ProjectLoader) -> None:
         self.loader = loader
 

@@ -12,6 +12,8 @@ WEIGHT = "weight"
 
 @dataclass(frozen=True)
 class Entry:
+    """A row of a weighted table."""
+
     key: str  # its index, its key or its id in the catalog
     weight: float
     row: Tree

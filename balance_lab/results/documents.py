@@ -6,6 +6,8 @@ from balance_lab.lab.documents import Header
 
 
 class ErrorDetail(TypedDict):
+    """What went wrong, where, and what to do."""
+
     message: str
     exit_code: int
     file: NotRequired[str]
@@ -14,6 +16,8 @@ class ErrorDetail(TypedDict):
 
 
 class ErrorResult(Header):
+    """What `--json` prints when a command fails."""
+
     error: ErrorDetail
 
 

@@ -19,7 +19,7 @@ Status: TypeAlias = Literal["read", "damaged", "newer", "failed"]
 
 @dataclass
 class SavedFile:
-    """`document` fits its schema where the status is "read", and is empty otherwise."""
+    """A JSON file in a folder of results. `document` is empty unless the status is "read"."""
 
     file: str  # from the folder, with forward slashes
     status: Status

@@ -26,6 +26,8 @@ _ONLY_READS = "Give one SELECT, DESCRIBE, SUMMARIZE or SHOW statement."
 
 
 class QueryResult(Header):
+    """The rows that `query` gives."""
+
     sql: str
     columns: list[str]
     rows: list[list[Any]]

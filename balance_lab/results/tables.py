@@ -24,6 +24,8 @@ _KINDS: dict[type, str] = {bool: "boolean", int: "integer", float: "number", str
 
 @dataclass
 class ResultTable:
+    """One tidy table of a result."""
+
     name: str
     columns: dict[str, Kind] = field(default_factory=dict)
     rows: list[list[Scalar | None]] = field(default_factory=list)
@@ -32,6 +34,8 @@ class ResultTable:
 
 @dataclass
 class _Layout:
+    """The mapping from one list or map of a result to its table's columns."""
+
     table: ResultTable
     is_map: bool
     handed_down: list[str] = field(default_factory=list)  # the columns that inner tables repeat
@@ -59,6 +63,8 @@ def unique_name(name: str, taken: Collection[str]) -> str:
 
 
 class _LayoutBuilder:
+    """A builder of table layouts from a result's schema."""
+
     def __init__(self, command: str, definitions: Mapping[str, Schema]) -> None:
         self._command = command
         self._definitions = definitions

@@ -27,6 +27,8 @@ _PLAYABLE = ("characters", "classes", "heroes", "players")
 
 @dataclass(frozen=True)
 class Binding:
+    """A proposed source in the game for one catalog, field, parameter or formula of a model."""
+
     section: Literal["catalog", "field", "params", "formula"]
     name: str  # the model's
     match: Match

@@ -34,6 +34,8 @@ _LEVEL_SCENE = re.compile(r"(level|stage|map|mission)[ _-]?[0-9]+", re.IGNORECAS
 
 @dataclass(frozen=True)
 class Catalog:
+    """A catalog proposed for a first plan, with the rows that it would have."""
+
     name: str
     sources: list[str]
     rows: Mapping[str, Branch]
@@ -50,6 +52,8 @@ class Catalog:
 
 @dataclass(frozen=True)
 class Levels:
+    """A game's likely levels, and the catalog that holds them, if any."""
+
     places: Mapping[str, str]  # where each is, by its id
     catalog: str | None = None
 

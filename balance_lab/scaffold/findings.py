@@ -35,6 +35,8 @@ _GENERIC_SITE = re.compile(r"(return|if|while|when|result|value)?(~.*)?|.*:.*")
 
 @dataclass(frozen=True)
 class Findings:
+    """The parts of a game that a first plan reads."""
+
     project: Project
     survey: Survey
     title: str

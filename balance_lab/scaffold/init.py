@@ -26,7 +26,7 @@ PROPOSALS = "balance/bindings.toml"
 
 
 class ProposedBinding(TypedDict):
-    """Only a `same_name` is applied. For a `default` the model uses a value of its own."""
+    """A source proposed for a model's field. Only `same_name` is applied; `default` needs none."""
 
     name: str  # the model's, as `enemies.max_hp`
     match: Literal["same_name", "guess", "default", "missing"]
@@ -34,6 +34,8 @@ class ProposedBinding(TypedDict):
 
 
 class InitResult(Header):
+    """What `init` found in a game, and the files that it wrote."""
+
     folder: str
     example: str | None
     model: str | None

@@ -10,6 +10,8 @@ POWER = 0.9
 
 
 class GoodnessOfFit(NamedTuple):
+    """The result of Pearson's chi-square test."""
+
     statistic: float
     degrees_of_freedom: int
     p_value: float
@@ -50,7 +52,7 @@ def chi_square(observed: Sequence[int], expected: Sequence[float]) -> GoodnessOf
 
 
 def draws_to_catch(shares: Sequence[float], error: float, alpha: float) -> int:
-    """The draws that catch any one weight that is `1 + error` times too great, with POWER."""
+    """The sample size that detects any one weight `1 + error` times too great, at POWER."""
     gains = (error**2 * share * (1 - share) / (1 + error * share) ** 2 for share in shares)
     return math.ceil(min(_noncentrality(len(shares) - 1, alpha) / max(min(gains), 1e-300), 2**53))
 

@@ -11,7 +11,7 @@ ALPHA = 0.05
 
 
 class Interval(NamedTuple):
-    """With no data the estimate is NaN. An end that the data cannot bound is infinite."""
+    """An estimate and its confidence interval. No data gives NaN; an unbounded end is infinite."""
 
     estimate: float
     low: float

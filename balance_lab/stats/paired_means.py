@@ -1,4 +1,4 @@
-"""The difference between two means from runs that share seeds: the first minus the second."""
+"""The difference between two means under common random numbers: the first minus the second."""
 
 import math
 from dataclasses import dataclass, field

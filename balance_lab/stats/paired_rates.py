@@ -1,4 +1,4 @@
-"""The difference between two rates from runs that share seeds: the first minus the second.
+"""The difference between two rates under common random numbers: the first minus the second.
 
 Only the pairs that disagree say anything: `first_only` succeeded in the first sample alone, and
 `second_only` in the second alone, out of `n` pairs.

@@ -11,6 +11,8 @@ from balance_lab.stats.interval import ALPHA, Interval, t_value
 
 
 class Bias(NamedTuple):
+    """The mean paired difference over groups, and whether it counts as a bias."""
+
     interval: Interval  # of the mean difference, each group weighing the same
     biased: bool
 

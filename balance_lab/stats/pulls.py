@@ -13,11 +13,11 @@ MAX_RAMP = 100_000  # pulls over which pity may act
 
 @dataclass(frozen=True)
 class PullLaw:
-    """Pulls count from 1. Pull `soft_from` is the first to gain `soft_step`. 0 turns pity off."""
+    """A geometric distribution with pity. Pulls count from 1, and 0 turns a pity rule off."""
 
     chance: float
     guarantee_at: int = 0
-    soft_from: int = 0
+    soft_from: int = 0  # the first pull to gain `soft_step`
     soft_step: float = 0.0
 
     @property

@@ -10,6 +10,8 @@ _ALL_BUT_SIGN = np.int64(2**63 - 1)
 
 
 class Bin(NamedTuple):
+    """A range of neighbouring values that are counted together."""
+
     least: float
     most: float
     label: int  # the lowest label among the values equal to `least`

@@ -7,6 +7,8 @@ WHOLE = 1000
 
 
 class Generation(NamedTuple):
+    """The population shares of one generation, in permille."""
+
     shares: tuple[int, ...]
     floored: tuple[bool, ...]  # whether the floor lifted each share in this generation
 

@@ -38,6 +38,8 @@ _ENDS_OF_LAMBDA = ("_NL", "COMMA", "RPAR", "RSQB", "RBRACE")
 
 
 class _Indenter(GDScriptIndenter):  # type: ignore[misc]
+    """gdtoolkit's indenter, with a limit on depth and with one-line lambdas that branch."""
+
     def process(self, stream: Iterator[Token]) -> Iterator[Token]:
         previous = ""
         open_lambdas: list[int] = []  # bracket levels of lambdas like `f(func(): if a: b())`

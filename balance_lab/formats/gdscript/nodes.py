@@ -58,6 +58,8 @@ PREFIX = {"not": NOT, "-": SIGN, "+": SIGN, "~": COMPLEMENT, "await": AWAIT}
 
 
 class Node(NamedTuple):
+    """A node of the syntax tree, with its span."""
+
     kind: str
     value: Any = None
     children: tuple["Node", ...] = ()

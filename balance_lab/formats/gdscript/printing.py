@@ -28,6 +28,8 @@ def _power(node: Node) -> int:
 
 
 class _Printer:
+    """The pretty-printer behind `show`."""
+
     def __init__(self, instead: Callable[[Node], str | None]) -> None:
         self._instead = instead
 

@@ -14,6 +14,8 @@ _COMPONENTS = frozenset("xyzwrgba")
 
 
 class Change(NamedTuple):
+    """An assignment or a mutating call, and the path to what it changes."""
+
     function: Node  # the one whose names `root` is among
     root: Node  # where the changed value is reached from
     steps: tuple[str, ...]  # the names that follow it. "" may be any item

@@ -37,6 +37,8 @@ _BUILT_IN_CALLS |= {"preload", "load", "super", "seed", "randomize"}
 
 @dataclass
 class Input:
+    """An argument of a formula: a parameter, or a variable that it reads."""
+
     text: str  # as the game writes it
     type: Type = VARIANT
     required: bool = True

@@ -16,6 +16,8 @@ from balance_lab.formulas.runtime.values import VARIANT, Type
 
 @dataclass(frozen=True)
 class Site:
+    """An expression inside a function that has an address."""
+
     function: Function
     arms: str  # the `match` arms around it, as `[1]/`
     name: str

@@ -30,6 +30,8 @@ def refuse(what: str, operands: Sequence[Operand]) -> UnsupportedError:
 
 
 class Arithmetic(Emitter):
+    """The compiler's layer for operators and built-in functions, with constant folding."""
+
     def can_lift(self, operands: Sequence[Operand]) -> bool:
         """Numbers that are picked from a table are worked on while running, not before."""
         if not all(isinstance(operand.kind, Choice) for operand in operands):

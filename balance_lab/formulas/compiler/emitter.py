@@ -25,6 +25,8 @@ MAX_NUMBERS = 200_000
 
 
 class Emitter:
+    """The compiler's bottom layer: the lines written so far, and the two tables of numbers."""
+
     def __init__(self) -> None:
         self.ints: list[int] = []
         self.floats: list[float] = []

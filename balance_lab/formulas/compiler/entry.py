@@ -19,6 +19,8 @@ from balance_lab.jit import kernel
 
 @dataclass(frozen=True)
 class CompiledFormula:
+    """A formula as a function for kernels, and the numbers that it must be passed."""
+
     source: str  # holds none of the game's numbers
     function: Callable[..., Any]  # (ints, floats, rng, *arguments)
     ints: tuple[int, ...]

@@ -35,6 +35,8 @@ _LEAVES = ("literal", "string_name", "node_path", "name", "get_node", "lambda", 
 
 @dataclass
 class Local:
+    """A local variable of the function that is being compiled."""
+
     code: str
     declaration: int  # the id of its node
     type: Type = VARIANT
@@ -53,6 +55,8 @@ class Body:
 
 
 class Expressions(Tables, ABC):
+    """The compiler's layer for expressions."""
+
     def __init__(self, formula: Formula) -> None:
         super().__init__()
         self.formula = formula

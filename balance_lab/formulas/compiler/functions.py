@@ -20,12 +20,16 @@ Key = tuple[Function, Instance | None, tuple[Kind | None, ...]]
 
 @dataclass
 class Compiled:
+    """A function as compiled for one set of argument kinds."""
+
     name: str
     result: Kind | None = None
     is_recursive: bool = False
 
 
 class Functions(Statements):
+    """The whole compiler: its top layer, which compiles functions and calls."""
+
     def __init__(self, formula: Formula) -> None:
         super().__init__(formula)
         self.definitions: list[str] = []

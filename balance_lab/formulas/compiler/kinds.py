@@ -44,6 +44,8 @@ Kind: TypeAlias = str | Row | Choice  # the strings are "bool", "int", "float" a
 
 
 class Operand(NamedTuple):
+    """A compiled value: its code and its static type."""
+
     code: str  # a Python expression that is cheap and has no effect
     kind: Kind
 

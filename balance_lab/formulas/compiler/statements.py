@@ -18,6 +18,8 @@ from balance_lab.formulas.runtime.values import VARIANT, Array, Type, Unsupporte
 
 
 class Statements(Expressions):
+    """The compiler's layer for statements."""
+
     @abstractmethod
     def emit_return(self, value: Operand) -> None:
         """`return value`"""

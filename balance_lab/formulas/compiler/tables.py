@@ -19,6 +19,8 @@ def _all_are(operand: Operand, wanted: type) -> bool:
 
 
 class Tables(Arithmetic):
+    """The compiler's layer for reading arrays, dictionaries and Curves."""
+
     def _starts(self, groups: Sequence[Sequence[Any]], index: str, first: int = 0) -> str:
         """Where the chosen group begins, when all are laid end to end."""
         starts = list(itertools.accumulate(map(len, groups), initial=first))

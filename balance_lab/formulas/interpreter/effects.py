@@ -52,7 +52,7 @@ def _sender(call: Node, frame: Frame) -> Instance | ScriptClass | None:
 
 
 class Taint:
-    """Spreads one reason over all that some code can reach."""
+    """A taint analysis: it marks as unknown, for one reason, all that some code may change."""
 
     def __init__(self, reason: Unknown, subject: Instance | None) -> None:
         self._reason = reason

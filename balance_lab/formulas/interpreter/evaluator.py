@@ -75,6 +75,8 @@ def is_instance(value: Any, wanted: Type) -> bool | None:
 
 
 class Evaluator(ABC):
+    """The half of the interpreter that evaluates expressions."""
+
     def __init__(self, subject: Instance | None, strict: bool, random_calls: RandomCalls) -> None:
         self.subject = subject  # the object that is being loaded
         self.strict = strict  # whether what cannot be run raises, or leaves unknowns

@@ -39,12 +39,16 @@ class Random(Object):
 
 @dataclass
 class Variable:
+    """A local variable's value and declared type."""
+
     value: Any
     type: Type = VARIANT
 
 
 @dataclass
 class Frame:
+    """A stack frame: one running call."""
+
     script: ScriptClass  # the class whose code is running
     instance: Instance | None = None
     function: Node | None = None

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
 
 
 class Loader(Protocol):
-    """Each method may raise BalanceLabError, which makes whatever asked unknown."""
+    """A script's view of its project. A BalanceLabError here makes whatever asked unknown."""
 
     def load(self, path: str) -> Any:
         """The ScriptClass, Instance, Curve or Unknown at a `res://` path or a `uid://`.

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Place:
+    """The syntax node of a script that a value is written at."""
+
     script: "ScriptClass"
     node: Node
     exact: bool = True  # False where the value is only some part or result of the node

@@ -12,6 +12,8 @@ from balance_lab.formulas.runtime.values import INT, Array, Type, UnsupportedErr
 
 
 class RandomCalls:
+    """The interpreter's random functions, and the generators that they draw from."""
+
     def __init__(self, stream: rng.HasState | None = None) -> None:
         self._stream = stream
         self._seeded: rng.Generator | None = None  # after the script's own `seed()`

@@ -43,6 +43,8 @@ class Enum(Dictionary):
 
 @dataclass(frozen=True, eq=False)
 class Function:
+    """A function's syntax, with the class that declares it."""
+
     owner: "ScriptClass"
     node: Node
 

@@ -39,6 +39,8 @@ Exit = tuple[str, Any] | None
 
 
 class Interpreter(Evaluator):
+    """A tree-walking interpreter of GDScript, with a budget of steps."""
+
     def __init__(
         self,
         subject: Instance | None = None,

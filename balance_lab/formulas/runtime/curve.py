@@ -12,6 +12,8 @@ _COUNT, _RESOLUTION, _MIN_DOMAIN, _MAX_DOMAIN, _HEADER = range(5)
 
 
 class Curve(Object):
+    """A loaded Curve resource, as the flat numbers that `sample` reads."""
+
     native = "Curve"
 
     def __init__(self, numbers: Sequence[float], value_range: Sequence[float]) -> None:

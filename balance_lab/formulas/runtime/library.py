@@ -17,6 +17,8 @@ _TYPES = {"i": "int", "f": "float", "b": "bool"}
 
 
 class Signature(NamedTuple):
+    """One overload of an operator or built-in function."""
+
     parameters: tuple[str, ...]
     result: str
     function: Callable[..., Any]

@@ -23,6 +23,8 @@ _EPSILON = 0.00001
 
 
 class HasState(Protocol):
+    """Anything that holds a PCG32 state, in Python or in a kernel."""
+
     state: int
 
 

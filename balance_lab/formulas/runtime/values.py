@@ -10,26 +10,26 @@ MAX_CONTENTS = 500_000
 
 
 class ScriptError(BalanceLabError):
-    """Godot itself would raise an error here, such as a division by zero."""
+    """An error that Godot itself would raise, such as a division by zero."""
 
 
 class UnsupportedError(BalanceLabError):
-    """Only the running game can tell what this code does."""
+    """The error for code whose result only the running game can tell."""
 
 
 @dataclass(frozen=True)
 class Unknown:
-    """Stands in for a value that cannot be known for sure."""
+    """A stand-in for a value that cannot be known for sure."""
 
     reason: str
 
 
 class StringName(str):
-    """`&"name"`"""
+    """Godot's StringName: `&"name"`."""
 
 
 class NodePath(str):
-    """`^"path"`"""
+    """Godot's NodePath: `^"path"`."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Struct:
 
 
 class Container:
-    """What is shared by reference, and so can be changed by code that is not followed."""
+    """A value that is shared by reference, and so can be changed by code that is not followed."""
 
     read_only = False
     taint: Unknown | None = None  # once set, nothing in the container can be trusted
@@ -107,7 +107,7 @@ class Array(Container):
 
 
 class Dictionary(Container):
-    """Keeps its order. Unlike in Python, 1, 1.0 and true are three keys."""
+    """Godot's ordered Dictionary. Unlike in Python, 1, 1.0 and true are three keys."""
 
     def __init__(self, pairs: Iterable[tuple[Any, Any]] = (), declared: Type | None = None) -> None:
         self._pairs: dict[Hashable, tuple[Any, Any]] = {}

@@ -25,6 +25,8 @@ FaultKind: TypeAlias = Literal[
 
 
 class PackedFile(TypedDict):
+    """One file of an archive."""
+
     path: str
     size: int
     sha256: str
@@ -37,6 +39,8 @@ class ManifestResult(Header):
 
 
 class ArchiveFault(TypedDict):
+    """One reason why an archive cannot be unpacked."""
+
     kind: FaultKind
     path: str
     message: str

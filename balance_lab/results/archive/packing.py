@@ -30,6 +30,8 @@ _NOT_OURS = {"__pycache__", "node_modules"}
 
 
 class ProjectPackResult(Header):
+    """The archive that `project pack` wrote."""
+
     archive: str  # its name
     sha256: str
     files: list[PackedFile]

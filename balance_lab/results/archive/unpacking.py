@@ -28,6 +28,8 @@ _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 class ProjectCheckResult(Header):
+    """What `project check` found in an archive."""
+
     archive: str  # its name
     passed: bool
     files: list[PackedFile]  # as its manifest lists them
@@ -35,6 +37,8 @@ class ProjectCheckResult(Header):
 
 
 class ProjectUnpackResult(ProjectCheckResult):
+    """An archive's check, and how many files `project unpack` wrote."""
+
     written: int  # a file that is there already, with the same bytes, is left alone
 
 
