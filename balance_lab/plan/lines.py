@@ -26,6 +26,8 @@ def key_lines(text: str) -> dict[KeyPath, int]:
 
 
 class _Scanner:
+    """A reader of TOML text that notes the line of each key."""
+
     def __init__(self, text: str) -> None:
         self.lines: dict[KeyPath, int] = {}
         self.table_counts: dict[KeyPath, int] = {}

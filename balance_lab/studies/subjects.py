@@ -25,6 +25,8 @@ class Selection:
 
 
 class Kind(NamedTuple):
+    """A kind of subject: how to make one, and whether the plan has targets for it."""
+
     make: Callable[[Lab, Selection], Subject]
     has_targets: Callable[[Lab], bool]  # if so, every fix is checked against it
     ignores: tuple[str, ...] = ()  # of the fields of a Selection
@@ -53,6 +55,8 @@ def _modes(lab: Lab, chosen: Selection) -> Subject:
 
 
 class _ModeSubject(MatrixSubject):
+    """The cells of the modes beside the campaign, as a subject."""
+
     name = "modes"
 
 

@@ -44,6 +44,8 @@ class RunColumns:
 
 
 class CareerLog:
+    """The record of one player's careers, run by run."""
+
     def __init__(
         self,
         career_player: CareerPlayer,

@@ -35,6 +35,8 @@ MIN_WINS = 20  # of a level, before its grades are judged
 
 
 class Flag(Figure):
+    """A sign of trouble in the game's progression."""
+
     code: Code
     kind: Literal["economy", "cadence"]
     message: str

@@ -48,6 +48,8 @@ class CareerTarget(PlayerKey, TargetResult):
 
 
 class CareerResult(PlayHeader):
+    """What `career` returns."""
+
     careers: int  # of each style and input
     minutes: float  # how long one is followed at most
     verdict_rule: Rule

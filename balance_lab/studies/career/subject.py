@@ -58,6 +58,8 @@ class LongGameSubject(Subject):
 
 
 class CareerSubject(LongGameSubject):
+    """The plan's careers, as a subject that other studies can measure."""
+
     name = "career"
 
     def __init__(self, lab: Lab, styles: Choice = None, inputs: Choice = None) -> None:

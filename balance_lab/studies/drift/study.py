@@ -26,6 +26,8 @@ NOTE = "The starting shares are constructed, not measured."
 
 
 class DriftCell(TypedDict):
+    """A cell that the strategies were played in."""
+
     session_id: str
     style: str
     input_model: str
@@ -33,12 +35,16 @@ class DriftCell(TypedDict):
 
 
 class Dynamics(TypedDict):
+    """The settings by which the types' shares move."""
+
     generations: int
     kappa_permille: int
     floor_permille: int
 
 
 class BestStrategy(TypedDict):
+    """A winning strategy: its inputs, and the metrics that it reached."""
+
     inputs: dict[str, Any]
     metrics: dict[str, float | None]  # the means of what the type weighs
 
@@ -59,6 +65,8 @@ class DriftPoint(TypedDict):
 
 
 class DriftWarning(TypedDict):
+    """A reason to doubt a drift result."""
+
     code: Literal[
         "LABEL_JUMP", "HELD_BY_FLOOR", "NOISY_LABELS", "DEAD_KNOB", "DEAD_CHOICE", "TIMED_OUT"
     ]
@@ -66,6 +74,8 @@ class DriftWarning(TypedDict):
 
 
 class DriftResult(PlayHeader):
+    """What `drift` returns."""
+
     address: str
     cells: list[DriftCell]
     strategies: int

@@ -29,6 +29,8 @@ _UPDATE = f"run `balance_lab gate --update` and commit {SNAPSHOT_FILE}"
 
 
 class SnapshotCell(CellKey):
+    """The figures that a snapshot keeps of one cell."""
+
     n: int
     broken: int
     timed_out: int
@@ -39,6 +41,8 @@ class SnapshotCell(CellKey):
 
 
 class SnapshotResult(PlayHeader):
+    """A snapshot: the accepted cells, and the values and files that gave them."""
+
     alpha: float
     cells: list[SnapshotCell]
     values: dict[str, Scalar]  # by address. A formula's is its shape, with # for each number

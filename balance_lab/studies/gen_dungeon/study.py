@@ -99,6 +99,8 @@ def generate_dungeon(
 
 
 class _Trial:
+    """The judge of candidate dungeons, which plays their routes."""
+
     def __init__(self, lab: Lab, kind: DungeonKind) -> None:
         self._lab, self._kind = lab, kind
         self.bands = _bands(lab, kind)

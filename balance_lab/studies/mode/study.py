@@ -14,6 +14,8 @@ _ABOUT_LOSSES = {"SKILL_FLAT", "TOUCH_GAP", "ALWAYS_TOP_GRADE", "LOSS_CLUSTER", 
 
 
 class ModeResult(SimulateResult):
+    """What `mode` returns: a simulation of one mode."""
+
     mode: str
     has_wins: bool
 

@@ -30,6 +30,8 @@ RATIOS = {
 
 @dataclass(frozen=True)
 class Day:
+    """The tallies of one day of the calendar."""
+
     number: int  # from 1
     totals: dict[str, Floats]  # by replicate, then everyone and each cohort
     power: Floats  # of each active player, at the day's end

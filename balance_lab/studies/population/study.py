@@ -30,6 +30,8 @@ _OF_PLAYERS = ("retention", "churn")  # shares in which each player counts once
 
 
 class CohortResult(TypedDict):
+    """A cohort, as it was played."""
+
     cohort: str
     share: float
     plays: float
@@ -59,11 +61,15 @@ class DayResult(TypedDict):
 
 
 class PopulationTarget(TargetResult):
+    """A judged target on one cohort and day."""
+
     cohort: str
     day: int
 
 
 class PopulationResult(PlayHeader):
+    """What `population` returns."""
+
     players: int
     days: int
     replicates: int
