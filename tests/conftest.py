@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
+MARK_OF_FIXTURE = {"godot": "godot", "browser": "browser", "cluster": "slow"}
 COSTLY = ("slow", "godot", "browser")
 
 # A shell's background job ignores Ctrl-C, and the programs that tests interrupt would inherit that.
@@ -30,8 +31,8 @@ def pytest_configure(config):
 @pytest.hookimpl(tryfirst=True)  # before -m selects
 def pytest_collection_modifyitems(config, items):
     for item in items:
-        for need in {"godot", "browser"}.intersection(item.fixturenames):
-            item.add_marker(need)
+        for fixture in MARK_OF_FIXTURE.keys() & item.fixturenames:
+            item.add_marker(MARK_OF_FIXTURE[fixture])
     if hasattr(config, "workerinput"):
         # Workers take whole files. With the longest first, none is left working alone at the end.
         costs = Counter(item.path for item in items if any(map(item.get_closest_marker, COSTLY)))

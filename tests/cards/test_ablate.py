@@ -113,6 +113,7 @@ def test_too_few_runs_condemn_nothing(game):
     assert verdicts(game("key", "dud"), "--level", "even", "--runs", 10)["dud"] == "INCONCLUSIVE"
 
 
+@pytest.mark.slow
 def test_an_item_worth_exactly_the_tolerance_is_seldom_called_dead(game):
     root, called = game("key", "edge"), []
     for seed in range(100):
@@ -142,6 +143,7 @@ def test_bad_requests(game, charms, arguments, message):
     assert message in ran.err
 
 
+@pytest.mark.slow
 def test_a_list_of_which_no_item_matters_is_warned_of(game):
     with package.open_lab(game("key", "dud", "good")) as lab:
         assert package.ablate(lab, levels="even", runs=10)["notices"] == []

@@ -6,6 +6,8 @@ import pytest
 
 from tests.cli.running import balance_lab
 
+pytestmark = pytest.mark.slow  # compiles a whole model
+
 PLAN = """
 [runner]
 model = "card_battle"

@@ -5,6 +5,8 @@ import pytest
 import balance_lab as api
 from tools.benchmarks.population import EXAMPLE, gdscript_lab, gdscript_players
 
+pytestmark = pytest.mark.slow  # compiles a whole model
+
 
 def test_the_reference_game_s_careers_raise_no_flag(repository):
     with api.open_lab(repository) as lab:

@@ -31,6 +31,7 @@ def test_constant_churn_matches_its_closed_form(toy):
     assert sum(values(result, "churn")) / 30 == pytest.approx(0.04, abs=0.0015)
 
 
+@pytest.mark.slow
 def test_the_interval_of_retention_covers_its_closed_form(toy):
     more, covered = "[population]\nchurn = 0.2\nstuck_churn = 0.2\n" + cohort(), 0
     lab = toy({}, more, career="[career]\n")
@@ -121,6 +122,7 @@ def test_a_fault_in_the_plan_is_refused(toy, more, message):
         population(toy({}, more))
 
 
+@pytest.mark.slow
 def test_the_smallest_population_claims_no_certainty(toy):
     """Its replicates often lose the same few players, which would give an interval of no width."""
     lab, covered = toy({}, "[population]\nchurn = 0.02\nstuck_churn = 0.02\n", "[career]\n"), 0

@@ -149,6 +149,7 @@ SOUND = {
 
 
 @pytest.mark.parametrize("kind", SOUND)
+@pytest.mark.slow
 def test_false_alarms_come_once_in_a_hundred(kind):
     low, high = stats.binom.interval(0.999, 1500, 0.01)
     assert low <= alarms(SOUND[kind], 1500) <= high

@@ -140,6 +140,7 @@ def test_a_score_weighs_scaled_and_clamped_metrics(game):
 TWINS = ("pick = [0, 1, 2, 3]", f"pick = [0, 1, 2, 3]\ntwin = {list(range(100))}")
 
 
+@pytest.mark.slow
 def test_fitness_is_not_the_luckiest_of_equal_strategies(game):
     # Each is worth 500. The best of 100 single runs would score about 890.
     root = game(TWINS, table=[[500] * 4], luck=400)

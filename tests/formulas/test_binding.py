@@ -159,6 +159,7 @@ def test_a_refusal_has_its_line_and_reason(make, line, reason):
         project.formula("a.gd::f").compile({"x": int})
 
 
+@pytest.mark.slow
 def test_a_kernel_cannot_run_for_ever(make):
     script = "func f(n: int):\n\tfor i in n:\n\t\tg(n)\n\treturn 1\n"
     script += "func g(n):\n\tvar i = 0\n\twhile i < n:\n\t\ti += 1\n\treturn i\n"

@@ -47,6 +47,7 @@ def test_formula(project, name):
 
 
 @pytest.mark.parametrize("name", [name for name in ROWS if name != "drop_value"])
+@pytest.mark.slow
 def test_compiled(project, name):
     formula = project.formula(f"formulas.gd::{name}")
     for row in ROWS[name]:

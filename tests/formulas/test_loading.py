@@ -109,6 +109,7 @@ def test_loading_one_resource_never_changes_another(game):
         ),
     ],
 )
+@pytest.mark.slow
 def test_runaway_code_ends_with_a_reason(game, script, reason):
     with pytest.raises(BalanceLabError, match=reason):
         game(script).value("a.gd::X")

@@ -68,6 +68,7 @@ def test_bad_scripts_are_refused(text, message):
         parse_script(text, "a.gd")
 
 
+@pytest.mark.slow
 def test_damaged_scripts_give_values_or_clean_errors(game):
     dice = random.Random(2)
     pieces = [*"()[]{}:,.=\"'\\\t\n#@$%-0", " if ", " not ", "func ", "null", "[]", " as int", "\0"]

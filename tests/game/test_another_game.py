@@ -7,6 +7,8 @@ from balance_lab.plan.cells import Cell
 from balance_lab.runners.base import Batch
 from balance_lab.runners.seeds import run_seeds
 
+pytestmark = pytest.mark.slow  # compiles a whole model
+
 TABLES = """extends Node
 
 const FPS = 64

@@ -23,6 +23,7 @@ def counted(wins_by_level, n=1000, **more):
 
 
 @pytest.mark.parametrize("n", [300, 1000])
+@pytest.mark.slow
 def test_forty_unchanged_cells_alarm_at_most_5_percent_of_the_time(n):
     rng = np.random.default_rng(n)
     rates = np.linspace(0.3, 0.95, 40)
@@ -38,6 +39,7 @@ def test_forty_unchanged_cells_alarm_at_most_5_percent_of_the_time(n):
     assert uncorrected > 0.8
 
 
+@pytest.mark.slow
 def test_an_unchanged_game_under_new_seeds_rarely_alarms_on_any_kind_of_target(game):
     rules = wins(0.8, time=lambda luck: -60 * np.log(luck("t")), hits=lambda luck: luck("h") // 0.1)
     plan = target("time", [0, 99]) + target("time", [0, 99], quantile=0.9)

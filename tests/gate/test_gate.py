@@ -71,6 +71,7 @@ def test_only_undecided_cells_get_more_runs(game):
     assert cells[1]["n"] in (2000, 4000, 8000)
 
 
+@pytest.mark.slow
 def test_a_cell_just_outside_its_band_passes_at_most_one_time_in_forty(game):
     lab = game(wins(0.699), matrix=matrix_of(500))
     cells = lab.plan.cells(lab.data)
@@ -102,6 +103,7 @@ SHORT = {"metric": "time", "band": [0, 1]}  # which every run misses
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_hard_target_that_is_never_judged_fails(game, plan, cause):
     game(wins(0.8, time=60.0), WAIVER + plan)
     code, failures, document = run_gate("--update")
@@ -244,6 +246,7 @@ def test_a_model_with_no_bot_needs_a_waiver(game):
         (lambda saved: saved.replace('"session_id": "2"', '"session_id": "9"'), "no longer played"),
     ],
 )
+@pytest.mark.slow
 def test_a_snapshot_that_does_not_fit_fails_and_can_be_made_again(game, spoil, cause):
     game(wins(0.8), WAIVER, BOTH)
     run_gate("--update")
@@ -336,6 +339,7 @@ def career_rules(first_pays=10, minutes=1, first_wins=0.85):
         ),
     ],
 )
+@pytest.mark.slow
 def test_careers_and_their_cadence(game, changes, plan, check, cause):
     career = '[career]\ncareers = 200\nsitting_minutes = 60\npay = "metric.currency"\n'
     game(career_rules(**changes), WAIVER + career + plan, matrix_of(2))

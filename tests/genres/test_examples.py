@@ -12,6 +12,8 @@ from balance_lab.lab.workspace import Workspace
 from tests.cli.running import balance_lab
 from tests.genres.playing import play
 
+pytestmark = pytest.mark.slow  # compiles a whole model
+
 RUNNERS = ("kernel", "engine")
 # Keeps pressing one of the enabled buttons, until a label matches a pattern.
 PRESSER = """extends Node

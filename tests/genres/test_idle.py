@@ -7,6 +7,8 @@ import pytest
 from balance_lab import open_lab
 from tests.genres.playing import play
 
+pytestmark = pytest.mark.slow  # compiles a whole model
+
 GAME = """extends Node
 const START := 10.0
 const CLICK := 0.0

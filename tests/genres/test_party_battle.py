@@ -9,6 +9,8 @@ from scipy.stats import nbinom
 from balance_lab import open_lab
 from tests.genres.playing import play
 
+pytestmark = pytest.mark.slow  # compiles a whole model
+
 DATA = {
     "party": ["squire"],
     "units": {

@@ -54,6 +54,7 @@ def key_of(folder, helpers=HELPERS, model=MODEL):
     return cache_key(loaded.game, loaded.run, loaded.start, loaded.step)
 
 
+@pytest.mark.slow
 def test_a_new_process_compiles_only_when_code_changed(tmp_path, repository, monkeypatch):
     monkeypatch.setenv("BALANCE_LAB_CACHE", str(tmp_path / "cache"))
 

@@ -117,6 +117,7 @@ MODEL = Model(Game, Trial, start=start, step=step)
         ("helper(game, run)", "a kernel cannot call itself"),
     ],
 )
+@pytest.mark.slow
 def test_code_that_cannot_compile_gets_a_short_message_at_its_line(tmp_path, statement, words):
     runner = runner_for(tmp_path, TEMPLATE.format(statement=statement))
     with pytest.raises(BalanceLabError) as caught:

@@ -4,6 +4,8 @@ from balance_lab.runners.base import Status
 from balance_lab.runners.kernel.runner import KernelRunner
 from tests.kernel.support import batch, game_data, runner_for
 
+pytestmark = pytest.mark.slow  # compiles a whole model
+
 BELLS = """
 class Game(Data):
     overshoot: int

@@ -73,6 +73,7 @@ def assert_share(column, value, exact):
     assert abs(np.mean(column == value) - exact) <= 4 * np.sqrt(exact * (1 - exact) / RUNS)
 
 
+@pytest.mark.slow
 def test_draws_follow_the_weights_and_skip_guaranteed_rows(opened):
     for name, exact in {"coin": 0.6, "gem": 0.3, "crown": 0.1, "key": 0, "nothing": 0}.items():
         assert_share(opened.tags["drawn"], name, exact)
@@ -80,6 +81,7 @@ def test_draws_follow_the_weights_and_skip_guaranteed_rows(opened):
     assert_share(opened.metrics["index"], 2, 0.75)
 
 
+@pytest.mark.slow
 def test_draws_without_replacement_renormalise(opened):
     assert set(opened.metrics["distinct"]) == {3}
     assert_share(opened.tags["second"], "crown", 0.6 * 1 / 4 + 0.3 * 1 / 7)
@@ -89,6 +91,7 @@ def test_draws_without_replacement_renormalise(opened):
 @pytest.mark.parametrize(
     ("metric", "exact", "longest"), [("hard_pulls", 31.791516, 50), ("soft_pulls", 62.297332, 90)]
 )
+@pytest.mark.slow
 def test_pity_gives_the_exact_mean(opened, metric, exact, longest):
     pulls = opened.metrics[metric]
     assert abs(pulls.mean() - exact) < 3.5 * pulls.std() / np.sqrt(RUNS)

@@ -78,6 +78,7 @@ def trial(tmp_path_factory):
         (10, "'best'"),
     ],
 )
+@pytest.mark.slow
 def test_the_run_breaks_at_its_line(trial, case, words):
     folder, tell = trial
     outcomes = tell(case).outcomes

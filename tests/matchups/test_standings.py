@@ -53,6 +53,7 @@ def test_wins_and_losses_alone_give_the_agresti_coull_interval(wins, n):
 
 @pytest.mark.parametrize("shared_luck", [False, True])
 @pytest.mark.parametrize(("first", "second", "draws"), [(0.8, 0.4, 0.3), (0.99, 0.01, 0.0)])
+@pytest.mark.slow
 def test_a_matchups_interval_covers_its_true_score(first, second, draws, shared_luck):
     truth = draws / 2 + (1 - draws) * (first + 1 - second) / 2
     odds = [[0.5, first], [second, 0.5]]
@@ -65,6 +66,7 @@ def test_a_matchups_interval_covers_its_true_score(first, second, draws, shared_
 
 @pytest.mark.parametrize("runs", [10, 300])
 @pytest.mark.parametrize("edge", [0.5, 0.55, 0.45])
+@pytest.mark.slow
 def test_noise_does_not_flag_picks_inside_their_band_or_on_its_edge(edge, runs):
     results = [standings(one_ahead(5, edge), runs, seed) for seed in range(100)]
     assert sum(bool(result["flags"]) for result in results) <= 5

@@ -2,6 +2,8 @@
 
 import shlex
 
+import pytest
+
 from tests.cli.running import balance_lab
 
 MODEL = """\
@@ -26,6 +28,7 @@ MODEL = Model(Game, Roll, start=start, step=step)
 """
 
 
+@pytest.mark.slow
 def test_one_fault_is_listed_once_with_its_line_and_a_command_that_repeats_it(write_files):
     plan = '[runner]\nmodel = "roll.py"\n[matrix]\nlevels = [1, 2]\n'
     root = write_files({"project.godot": "", "balance_lab.toml": plan, "roll.py": MODEL})

@@ -8,6 +8,8 @@ import pytest
 from balance_lab.runners.kernel import compiling
 from tests.cli.running import balance_lab
 
+pytestmark = pytest.mark.slow  # compiles a whole model
+
 ONE_CELL = ("--level", 3, "--style", "casual", "--input", "touch")
 
 

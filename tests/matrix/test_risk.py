@@ -128,6 +128,7 @@ def test_the_markov_chain_gives_osbornes_published_odds():
     assert {name: round(1000 * exact_odds(*BATTLES[name])) for name in published} == published
 
 
+@pytest.mark.slow
 def test_every_battle_matches_its_exact_odds(risk):
     played = risk(runs=10_000)
     assert len(played) == 100
@@ -135,12 +136,14 @@ def test_every_battle_matches_its_exact_odds(risk):
         assert abs(cell["win_rate"] - odds) <= 4 * (odds * (1 - odds) / 10_000) ** 0.5 + 1e-4
 
 
+@pytest.mark.slow
 def test_about_95_percent_of_intervals_hold_the_exact_odds(risk):
     played = [pair for seed in range(15) for pair in risk(seed, runs=1000)]
     held = sum(cell["win_rate_ci_low"] <= odds <= cell["win_rate_ci_high"] for cell, odds in played)
     assert 0.935 <= held / len(played) <= 0.965
 
 
+@pytest.mark.slow
 def test_a_battle_just_out_of_band_seldom_passes_sign_off(risk):
     played = [pair for seed in range(100) for pair in risk(seed, levels=["2v2", "3v2"], runs=1000)]
     assert not any(BAND[0] <= odds <= BAND[1] for _, odds in played)

@@ -72,6 +72,7 @@ def test_the_fault_raises_its_warning(game, code):
 
 
 @pytest.mark.parametrize("code", CASES)
+@pytest.mark.slow
 def test_noise_at_the_limit_does_not(game, code):
     rules, _, limit, cells = CASES[code]
     # A point estimate would flag half of these levels.

@@ -121,6 +121,7 @@ def test_a_survey_imports_nothing_heavy(root):
     assert ran.returncode == 0, ran.stderr
 
 
+@pytest.mark.slow
 def test_inspect_imports_no_numba_even_with_a_model(repository):
     code = (
         "import sys; from balance_lab.cli.program import run;"

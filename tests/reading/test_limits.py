@@ -31,6 +31,7 @@ def in_init(*lines):
     ],
     ids=range(9),
 )
+@pytest.mark.slow
 def test_a_script_that_grows_without_end(write_files, script, cause):
     with pytest.raises(BalanceLabError, match=cause):
         Project(write_files({"a.gd": script + "\n"})).value("a.gd::hp")
@@ -41,6 +42,7 @@ def test_a_static_variable_is_worked_out_once(write_files):
     assert project.value("a.gd::A60") == 2**60
 
 
+@pytest.mark.slow
 def test_scenes_that_double_and_resources_in_a_long_chain(write_files):
     files = {"0.tscn": '[gd_scene format=3]\n[node name="R" type="Node"]\n'}
     files |= {"a.gd": "extends Resource\n@export var hp = 3\n@export var next: Resource\n"}

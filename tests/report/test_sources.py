@@ -15,6 +15,7 @@ from tests.report.pages import NAMES, Page, sample, save
 SAVED = json.dumps(sample("drift"))
 
 
+@pytest.mark.slow
 def test_the_same_results_give_the_same_bytes(tmp_path, repository):
     documents = {name: sample(name) for name in NAMES}
     page = Page(save(tmp_path / "a", **documents))

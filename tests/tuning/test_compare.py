@@ -54,6 +54,7 @@ def test_a_value_that_several_routes_reach_is_one_change(toy):
     assert changes == [{"address": "res://gun.tres::metadata/damage", "old": 8, "new": 9}]
 
 
+@pytest.mark.slow
 def test_a_change_that_only_reshuffles_luck_is_seldom_called_significant(toy):
     def rules(data, setup, luck):
         return {"won": luck(f"{data['salt']} {setup.style} {setup.input_model}") < 0.62}

@@ -261,6 +261,7 @@ def test_an_interrupted_search_resumes_to_the_same_result(toy, tmp_path):
         tune(lab, levels=1, out=tmp_path / "out", resume=True)
 
 
+@pytest.mark.slow
 def test_two_objectives_give_a_front_from_which_one_is_picked(toy):
     toy(BAND + HP + WALL)
     asked = ["tune", "--level", 1, "--objective", "min:time", "--objective", "max:currency"]

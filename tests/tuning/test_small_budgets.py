@@ -38,6 +38,7 @@ def boss(toy, chance, today=40):
     return lab
 
 
+@pytest.mark.slow
 def test_a_thousand_runs_find_a_narrow_window_and_confirm_it_quickly(toy):
     lab = boss(toy, steep)
     results = [tune(lab, KNOB, levels=1, budget=1000) for lab in seeded(lab, 40)]
@@ -61,6 +62,7 @@ def test_a_level_in_the_middle_of_its_band_is_seldom_moved(toy):
     assert sum(result["confirmed"] and not result["edits"] for result in results) >= 16
 
 
+@pytest.mark.slow
 def test_further_attempts_seldom_pass_a_game_that_cannot_be_mended(toy):
     lab = boss(toy, lambda health: 0.701 if health < 80 else 0.549)
     results = [tune(lab, KNOB, levels=1, budget=1000) for lab in seeded(lab, 80)]
@@ -85,6 +87,7 @@ def test_the_attempts_together_keep_the_risk_and_share_no_seed(attempts):
     assert all(gap >= SIGNOFF_LOOKS.sizes[-1] for gap in np.diff(firsts))
 
 
+@pytest.mark.slow
 def test_a_candidate_on_the_edge_is_seldom_confirmed_and_often_dropped_early(toy):
     lab = boss(toy, lambda health: 0.55)
     bench = Bench(chosen_subjects(lab, None, Selection(levels=1)))

@@ -36,6 +36,7 @@ def test_a_latin_hypercube_takes_each_slice_once_and_follows_the_seed(toy):
     assert first != points("random")
 
 
+@pytest.mark.slow
 def test_ranges_and_elasticities_match_the_rules_whichever_way_they_slope(toy):
     result = sweep(
         toy(BAND + HP + WALL), ["hp", "wall=10:200", PAINT], levels=1, points=2, runs=8000
@@ -85,6 +86,7 @@ def test_targets_that_do_not_overlap_leave_no_range(toy):
     assert sorted(advice["limited_by"]) == [0, 1]
 
 
+@pytest.mark.slow
 def test_the_surrogate_ranks_knobs_and_predicts_from_a_saved_sweep(toy):
     lab = toy(BAND + HP + HELP)
     knobs = ["--knob", "hp@1=0.6:1.6", "--knob", "help=-0.1:0.1", "--knob", PAINT]
@@ -102,6 +104,7 @@ def test_the_surrogate_ranks_knobs_and_predicts_from_a_saved_sweep(toy):
     assert len(lab.runner.batch_sizes) == played
 
 
+@pytest.mark.slow
 def test_the_surrogates_error_is_that_at_new_points(toy):
     def rules(game, setup, luck):  # flat along each knob alone, and wild where both have moved
         return {"won": luck("win") < 0.62, "time": (game["count"] - 3) * (game["paint"] - 4) % 7.0}
