@@ -16,12 +16,7 @@ from balance_lab.formulas.interpreter.calling import call
 from balance_lab.formulas.interpreter.script import Instance, ScriptClass
 from balance_lab.formulas.runtime.library import RANDOM_NAMES
 from balance_lab.formulas.runtime.rng import Generator
-from balance_lab.gamedata.script_address import (
-    ScriptValue,
-    find_code,
-    find_in_script,
-    numbers_in,
-)
+from balance_lab.gamedata.script_address import ScriptValue, find_code, find_in_script, numbers_in
 from balance_lab.gamedata.value import Origin, Value
 
 

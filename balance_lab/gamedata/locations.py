@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from balance_lab.errors import BalanceLabError
 from balance_lab.formats.resource_text import Document
 from balance_lab.formats.resource_values import numbers
 from balance_lab.formats.terms import Source, Term
@@ -51,6 +52,9 @@ class Location:
     def warning(self) -> str:
         places = (place for steps, place in self.mutations if not steps)
         return next((f"{place} may change it at start-up" for place in places), "")
+
+    def error(self, message: str, hint: str = "") -> BalanceLabError:
+        return BalanceLabError(message, file=self.file, line=self.line, hint=hint)
 
     def as_value(self) -> Value:
         value = self.value

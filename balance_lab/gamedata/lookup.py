@@ -54,7 +54,7 @@ class Lookup:
         location, path = self._root(address)
         owner = self.walker.instance(location)
         if isinstance(owner, Unknown):
-            raise BalanceLabError(owner.reason, file=location.file, line=location.line)
+            raise location.error(owner.reason)
         if not isinstance(owner, Instance) or owner.script is None:
             hint = "A formula looks like rules/combat.gd::damage."
             raise BalanceLabError(f"{address} is not in a script", hint=hint)
@@ -87,9 +87,8 @@ class Lookup:
         kind = suffix(file)
         if kind in TABLE_SUFFIXES:
             source, term = self.loader.source(file), self.loader.table(file).term
-            return Location(
-                f"{file}::", self.loader.table_value(file), "file", file, 1, source, term
-            )
+            value = self.loader.table_value(file)
+            return Location(f"{file}::", value, "file", file, 1, source, term)
         if kind in NOT_READ:
             raise BalanceLabError(NOT_READ[kind], file=file)
         if kind != ".tres":
@@ -126,10 +125,8 @@ class Lookup:
             place = document.source.path, document.source.line(section.start)
             home = self.loader.document(file)
             self._hear_signals(file, record)
-            taints = self._set_from_above(file, name)
-            self._roots[address] = Location(
-                address, record, "file", *place, home=home, taints=taints
-            )
+            root = Location(address, record, "file", *place, home=home)
+            root.taints, self._roots[address] = self._set_from_above(file, name), root
         return self._roots[address]
 
     def _hear_signals(self, file: str, record: Record) -> None:
@@ -242,22 +239,18 @@ class _TreeBuilder:
 
     def _build(self, location: Location, above: tuple[int, ...]) -> Tree:
         self._limit(next(self._built), len(above))
-        value, place = location.value, (location.file, location.line)
+        address, value, place = location.address, location.value, (location.file, location.line)
         if isinstance(value, Asset | ScriptClass):
-            return (
-                Branch(location.address, "object", {}, *place, value.path) if value.path else None
-            )
+            return Branch(address, "object", {}, *place, value.path) if value.path else None
         if isinstance(value, Record) and isinstance(value.instance, Unknown):
-            return Location(location.address, value.instance, "unknown", *place).as_value()
+            return Location(address, value.instance, "unknown", *place).as_value()
         if value is None or isinstance(value, bool | int | float | str | Unknown):
             return None if value is None else location.as_value()
         inner = self._children(location, above).items()
         children = {key: self._build(child, (*above, id(value))) for key, child in inner}
         if isinstance(value, Array):
-            return Branch(location.address, "array", children, *place)
+            return Branch(address, "array", children, *place)
         if isinstance(value, Dictionary):
-            return Branch(location.address, "dictionary", children, *place)
+            return Branch(address, "dictionary", children, *place)
         record = self.walker.record(location)
-        return Branch(
-            location.address, "object", children, *place, record.identity if record else ""
-        )
+        return Branch(address, "object", children, *place, record.identity if record else "")

@@ -95,9 +95,8 @@ def find_in_script(script: ScriptClass, path: str) -> tuple[ScriptValue, str]:
         return found, rest
     number = _nth(found.place.node, rest, found.path, found.place.script)
     place = Place(found.place.script, number)
-    return ScriptValue(
-        f"{found.path}#{int(rest[1:])}", number.value, place, type_of(number.value)
-    ), ""
+    path = f"{found.path}#{int(rest[1:])}"
+    return ScriptValue(path, number.value, place, type_of(number.value)), ""
 
 
 def find_code(script: ScriptClass, path: str) -> tuple[Code, str]:

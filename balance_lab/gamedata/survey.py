@@ -130,9 +130,7 @@ class _Surveyor:
         record = self.lookup.walker.record(location)
         assert record is not None
         if isinstance(record.instance, Unknown):
-            problem = BalanceLabError(
-                record.instance.reason, file=location.file, line=location.line
-            )
+            problem = location.error(record.instance.reason)
             if not any(reason in problem.message for reason in NOT_READ.values()):
                 self.report(problem, location.file)
             return
@@ -174,20 +172,13 @@ class _Surveyor:
                 self.report(problem, document.source.path)
 
     def _script(self, script: ScriptClass) -> None:
-        for name, location in self.lookup.walker.children(
-            self.lookup.location(f"{script.path}::")
-        ).items():
-            member = script.members.get(str(name))
-            if (
-                location.origin != "file"
-                or is_noise(str(name))
-                or location.type.name in _NOT_NUMBERS
-            ):
+        root = self.lookup.location(f"{script.path}::")
+        for name, location in self.lookup.walker.children(root).items():
+            member, declared = script.members.get(str(name)), location.type.name
+            if location.origin != "file" or is_noise(str(name)) or declared in _NOT_NUMBERS:
                 continue
             is_enum = isinstance(location.value, Enum) or (location.refusal and not member)
-            if is_enum or (
-                isinstance(location.value, Unknown) and location.type.name not in _NUMBERS
-            ):
+            if is_enum or (isinstance(location.value, Unknown) and declared not in _NUMBERS):
                 continue
             tree = self._tree(location)
             if isinstance(tree, Branch) and tree.kind == "object":

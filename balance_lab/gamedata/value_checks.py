@@ -19,8 +19,7 @@ _INT = re.compile(r"[-+]?[0-9]{1,30}")
 
 
 def refuse(location: Location, why: str, hint: str = "") -> BalanceLabError:
-    message = f"cannot set {location.address}: {why}"
-    return BalanceLabError(message, file=location.file, line=location.line, hint=hint)
+    return location.error(f"cannot set {location.address}: {why}", hint)
 
 
 def wanted_type(location: Location) -> type:
@@ -35,9 +34,8 @@ def wanted_type(location: Location) -> type:
         value = location.term.value
     if not isinstance(value, bool | int | float | str):
         what = "null" if value is None else "not a single value"
-        raise refuse(
-            location, f"it is {what}", f"To see what is there: inspect '{location.address}'"
-        )
+        hint = f"To see what is there: inspect '{location.address}'"
+        raise refuse(location, f"it is {what}", hint)
     return type(value)
 
 

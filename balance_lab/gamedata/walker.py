@@ -51,11 +51,8 @@ class Walker:
         self.loader = loader
 
     def record(self, location: Location) -> Record | None:
-        return (
-            location.value
-            if isinstance(location.value, Record)
-            else self.loader.record(location.value)
-        )
+        value = location.value
+        return value if isinstance(value, Record) else self.loader.record(value)
 
     def instance(self, location: Location) -> Any:
         record = self.record(location)
@@ -104,9 +101,8 @@ class Walker:
             if not isinstance(location.value, Curve):
                 return None
             home = self._enter(location)
-            refusal = (
-                f"a Curve's sample follows from its points: see {join(location.address, '_data')}"
-            )
+            points = join(location.address, "_data")
+            refusal = f"a Curve's sample follows from its points: see {points}"
             address, value = join(location.address, step), location.value.sample(step.offset)
             return Location(address, value, home.origin, home.file, home.line, refusal=refusal)
         children = self.children(location)
@@ -141,7 +137,7 @@ class Walker:
             hint = f"The file sets it, but {cause}. {hint}"
         elif isinstance(instance, Instance) and instance.script and not hint.startswith("Did"):
             hint += f" A constant goes by its script: {instance.script.path}::NAME."
-        return BalanceLabError(message, file=location.file, line=location.line, hint=hint.strip())
+        return location.error(message, hint.strip())
 
     def _names(self, location: Location) -> list[str]:
         instance = self.instance(location)
@@ -175,32 +171,23 @@ class Walker:
         if record is None:
             return location
         document, section = record.layers[-1]
-        inside = replace(
-            location, file=document.source.path, line=document.source.line(section.start)
-        )
+        source = document.source
+        inside = replace(location, file=source.path, line=source.line(section.start))
         if record.identity:
             inside.resources = (*location.resources, record.identity)
-        if record.is_file or (
-            record.identity and (document is location.home or not location.borrowed)
-        ):
+        is_at_home = document is location.home or not location.borrowed
+        if record.is_file or (record.identity and is_at_home):
             inside.home, inside.borrowed, inside.refusal = document, None, ""
         inside.origin = "file" if document is inside.home else "inherited"
         return inside
 
     def _property(self, parent: Location, owner: Location, name: str) -> Location:
         instance, record = self.instance(parent), self.record(parent)
-        location = Location(
-            join(parent.address, name), None, "script_default", owner.file, owner.line
-        )
-        location.home, location.borrowed, location.refusal = (
-            owner.home,
-            owner.borrowed,
-            owner.refusal,
-        )
-        location.resources, location.mutations = (
-            owner.resources,
-            mutations_within(owner.mutations, name),
-        )
+        address = join(parent.address, name)
+        location = Location(address, None, "script_default", owner.file, owner.line)
+        location.home, location.borrowed = owner.home, owner.borrowed
+        location.refusal, location.resources = owner.refusal, owner.resources
+        location.mutations = mutations_within(owner.mutations, name)
         assignment = record.assignments.get(name) if record else None
         if member := instance.members.get(name):
             held = instance.values.get(name)
@@ -219,12 +206,9 @@ class Walker:
             declared = f"{member.owner.path}::{name}"
             if record is None and parent.source:
                 # Most often a setter's copy of the resource that the file assigns.
-                location.origin, location.file, location.line = (
-                    parent.origin,
-                    parent.file,
-                    parent.line,
-                )
-                location.source, location.place = parent.source, None
+                location.file, location.line = parent.file, parent.line
+                location.origin, location.source = parent.origin, parent.source
+                location.place = None
                 location.refusal = "code makes this object: set the resource that it is made from"
             elif record is None:
                 location.refusal = f"code makes this object, so no file holds it: see {declared}"
@@ -238,11 +222,9 @@ class Walker:
         location.value = parent.taints.get(name) or parent.taints.get(id(instance), location.value)
         location.taints = {**parent.taints, **instance.outside_writes, **instance.changed_others}
         if assignment:
-            location.source, location.term = assignment.document.source, assignment.entry.term
-            location.file, location.line = (
-                location.source.path,
-                location.source.line(assignment.entry.start),
-            )
+            source, entry = assignment.document.source, assignment.entry
+            location.source, location.term = source, entry.term
+            location.file, location.line = source.path, source.line(entry.start)
             location.origin = "file" if assignment.document is location.home else "inherited"
             location.place = None
         if record and location.origin != "file" and location.borrowed is None:
@@ -294,9 +276,8 @@ class Walker:
                 location.place = parent.place.child(key)
                 location.file, location.line = self.position(location.place)
             if name in children:
-                location.value = Unknown(
-                    location.refusal or "two keys of the dictionary have this name"
-                )
+                reason = location.refusal or "two keys of the dictionary have this name"
+                location.value = Unknown(reason)
             children[name] = location
         return children
 

@@ -67,9 +67,7 @@ def propose(game: type[Data], found: Findings) -> list[Binding]:
             is_sure = naming.snake(key) == name and namesakes == 1 and _is_setting(tree)
             bindings.append(Binding("params", name, _match(is_sure), tree.address))
         else:
-            bindings.append(
-                Binding("catalog" if name in tables else "params", name, _unmatched(one))
-            )
+            bindings.append(Binding("catalog" if name in tables else "params", name, _lacking(one)))
     return bindings + _formulas(layout.formulas, found)
 
 
@@ -77,7 +75,7 @@ def _match(is_sure: bool) -> Match:
     return "same_name" if is_sure else "guess"
 
 
-def _unmatched(wanted: Field) -> Match:
+def _lacking(wanted: Field) -> Match:
     return "missing" if wanted.declaration.default is NO_DEFAULT else "default"
 
 
@@ -175,9 +173,7 @@ def _fields(cls: type[View], rows: list[Branch], prefix: str) -> Iterator[Bindin
     )
     for name, one in wanted.items():
         path = name if name in own else guesses.get(name, "")
-        yield Binding(
-            "field", prefix + name, _match(name in own) if path else _unmatched(one), path
-        )
+        yield Binding("field", prefix + name, _match(name in own) if path else _lacking(one), path)
         # The items of a list inside a row, unless they are resources with a catalog of their own.
         lists = [row.children.get(path) for row in rows]
         items = [item for one in lists if isinstance(one, Branch) for item in one.children.values()]

@@ -86,9 +86,7 @@ def similarity(one: str, other: str) -> float:
 def stands_for(wanted: str, found: str) -> float:
     """Their similarity, if the found name has the wanted head noun: `base_hp` is no `hp_scale`."""
     head = [word for word in words(wanted.partition("_per_")[0]) if word not in _STOP_WORDS][-1:]
-    senses = [
-        {_CANONICAL.get(singular(x), singular(x)) for x in side} for side in (head, words(found))
-    ]
+    senses = [{_CANONICAL.get(x, x) for x in map(singular, side)} for side in (head, words(found))]
     return similarity(wanted, found) * (senses[0] <= senses[1])
 
 
