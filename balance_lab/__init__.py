@@ -32,7 +32,7 @@ _PUBLIC = {
     "query": "results.query",
     "recommend": "results.recommend",
     "replay": "studies.replay.study",
-    "report": "views.page.building",
+    "report": "views.report.building",
     "set_values": "editing.set_values",
     "simulate": "studies.simulate.study",
     "sweep": "studies.sweep.study",
@@ -65,7 +65,7 @@ if TYPE_CHECKING:
     from balance_lab.studies.simulate.study import simulate as simulate
     from balance_lab.studies.sweep.study import sweep as sweep
     from balance_lab.studies.tune.study import tune as tune
-    from balance_lab.views.page.building import report as report
+    from balance_lab.views.report.building import report as report
 else:
 
     def __getattr__(name: str) -> object:

@@ -1,34 +1,21 @@
 """All that the program asks of the views."""
 
-import pkgutil
-from collections.abc import Mapping
-from typing import Any
-
 from rich.console import Console
 
-# Commands that share a view. Each other has the module of its own name.
-VIEWS = {
-    "set": "balance_lab.views.edits:show",
-    "params import": "balance_lab.views.edits:show",
-    "project pack": "balance_lab.views.archive:show",
-    "project unpack": "balance_lab.views.archive:show",
-    "project check": "balance_lab.views.archive:show",
-    "bruteforce": "balance_lab.views.fix:show",
-    "tune": "balance_lab.views.fix:show",
-}
+from balance_lab.format import Fields
+from balance_lab.views.present import present
+from balance_lab.views.render.terminal import print_view
 
 
-def show(result: Mapping[str, Any], console: Console) -> None:
+def show(result: Fields, console: Console) -> None:
     """Print the result of any command."""
-    command = result["command"]
-    module = command.replace(" ", "_").replace("-", "_")
-    pkgutil.resolve_name(VIEWS.get(command, f"balance_lab.views.{module}:show"))(result, console)
+    print_view(present(result), console)
 
 
-def gate_files(result: Any) -> dict[str, bytes]:
+def gate_files(result: Fields) -> dict[str, bytes]:
     """What `gate --out` saves beside its result, by file name."""
-    from balance_lab.views.gate_junit import junit_xml
-    from balance_lab.views.gate_markdown import markdown_summary
+    from balance_lab.views.render.junit import junit_xml
+    from balance_lab.views.render.markdown import markdown
 
-    summary = markdown_summary(result).encode(errors="backslashreplace")
+    summary = markdown(present(result)).encode(errors="backslashreplace")
     return {"junit.xml": junit_xml(result), "summary.md": summary}

@@ -17,7 +17,9 @@ from balance_lab.cli.frame import Command
 from balance_lab.cli.options import common_flags
 from balance_lab.results.schema import shipped_schema
 from balance_lab.shell import shell_word
-from balance_lab.views.console import make_console, table
+from balance_lab.views.blocks import Table, View
+from balance_lab.views.console import make_console
+from balance_lab.views.render.terminal import print_view
 from tests.cli.running import balance_lab
 from tests.cli.toy import COMMANDS
 
@@ -124,10 +126,9 @@ def test_out_is_refused_before_the_work_and_harms_nothing(game):
 
 def test_users_text_is_never_markup(capsys):
     name = "[/red][b]:smile:\x1b[2J"
-    made = table(name, title=name)
-    made.add_row(name)
     console = make_console()
-    console.print(made, name)
+    print_view(View(title=name, proposal=[Table([name], [[name]])]), console)
+    console.print(name)
     assert capsys.readouterr().out.count("[/red][b]:smile:\\x1b[2J") == 4
 
 

@@ -10,15 +10,15 @@ from balance_lab.cli import main, program
 from balance_lab.cli.frame import Context, command
 from balance_lab.cli.options import GAME_OPTIONS, Levels, Runs
 from balance_lab.errors import RunError
-from balance_lab.views.show import VIEWS
+from balance_lab.views.blocks import Prose, View
+from balance_lab.views.present import PRESENTERS
 
 
-def show(result, console):
-    for level in result["levels"]:
-        console.print(level)
+def present(result):
+    return View(conclusion=[Prose(level) for level in result["levels"]])
 
 
-VIEWS["toy echo"] = "tests.cli.toy:show"
+PRESENTERS["toy echo"] = "tests.cli.toy:present"
 
 
 @command("toy echo", exit_code=lambda result: int(result["runs"] == 13))

@@ -11,7 +11,7 @@ from balance_lab import gate
 from balance_lab.results.schema import shipped_schema
 from balance_lab.studies.gate.cells import play_until_decided
 from balance_lab.studies.gate.study import CHECKS
-from balance_lab.views.gate_markdown import text
+from balance_lab.views.render.markdown import text
 from tests.cli.running import balance_lab
 from tests.matrix.scripted import matrix_of, target, wins
 

@@ -60,14 +60,14 @@ def test_where_no_run_finishes_the_first_shows_why(game):
     game(wins(1, broken=True))
     ran = balance_lab("replay")
     assert ran.code == 3
-    assert "run 0\n" in ran.out and "res://rules.gd:12" in ran.out
+    assert "run 0 (seed" in ran.out and "res://rules.gd:12" in ran.out
 
 
 def test_the_timeline(game):
     game(wins(1, time=61.25, grade=2, kills=7, boss="[red]ogre"))
     lines = [line.strip() for line in balance_lab("replay", "--run", 3).out.splitlines()]
-    assert lines[0] == "Level 1, average, mouse: run 3"
-    assert lines[3:7] == [
+    assert lines[0].startswith("Level 1, average, mouse: run 3 (seed 42")
+    assert lines[2:6] == [
         "0:00.0  it starts",
         "1:01.2  [bold]it ends",
         "",

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from rich.cells import cell_len
 
-from balance_lab.views.band_plot import BandPlot
-from balance_lab.views.wording import LIMITS_LINE, clock, percent
+from balance_lab.format import clock, percent
+from balance_lab.views.blocks import LIMITS_LINE
+from balance_lab.views.render.band_plot import BandPlot
 from tests.cli.running import balance_lab
 from tests.matrix.scripted import matrix_of, target, wins
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from balance_lab.views.page.blocks import Section
+from balance_lab.views.blocks import Section
 from tests.matrix.scripted import matrix_of, wins
 from tests.report.pages import NAMES, Page, run, sample, save
 from tests.tuning.toy import BAND, HP, WALL

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from balance_lab.views.page.charts import round_scale
+from balance_lab.views.charts import round_scale
 from tests.cli.running import balance_lab
 from tests.report.pages import NAMES, Page, sample, save
 
@@ -97,3 +97,38 @@ def test_a_scale_holds_its_values_in_a_few_round_steps():
         slack = (scale.high - scale.low) * 1e-6
         assert scale.low - slack <= min(values) <= max(values) <= scale.high + slack
         assert 2 <= len(scale.ticks) <= 7
+
+
+ON_MODEL, IN_GODOT = {"runner": "kernel"}, {"runner": "engine"}
+WHAT_IF = {"overrides": {"res://a.tres::hp": 1}}
+
+
+@pytest.mark.parametrize(
+    ("played", "changed"),
+    [
+        (ON_MODEL | {"fingerprint": "model"}, None),
+        (IN_GODOT | {"fingerprint": "files"}, None),
+        (ON_MODEL | {"fingerprint": "other"}, "the model"),
+        (IN_GODOT | {"fingerprint": "other"}, "the game's files"),
+        (ON_MODEL | WHAT_IF | {"fingerprint": "other"}, "the model"),
+        (IN_GODOT | WHAT_IF | {"fingerprint": "patched"}, None),
+    ],
+)
+def test_a_calibration_is_of_one_model_and_one_game(tmp_path, played, changed):
+    game = {"game_data_hash": "data"}
+    hashes = {"fingerprint": "model", "model_hash": "model", "source_hash": "files"}
+    calibrate = sample("calibrate") | game | hashes
+    page = Page(save(tmp_path, calibrate=calibrate, drift=sample("drift") | game | played))
+    assert page.result["mixed_games"] == bool(changed)
+    assert not changed or f"2 different versions of {changed}." in page.text("answer")
+
+
+@pytest.mark.parametrize(("then", "mixed"), [("new", False), ("old", True), ("edited", True)])
+def test_a_fix_that_was_written_is_of_the_game_that_it_left(tmp_path, then, mixed):
+    written = {"written": True, "overrides": {}, "game_data_hash": "old", "fingerprint": "old"}
+    after = {"game_data_hash_after": "new", "fingerprint_after": "new"}
+    fix = sample("tune") | IN_GODOT | written | after
+    other = sample("drift") | IN_GODOT | {"game_data_hash": then, "fingerprint": then}
+    page = Page(save(tmp_path, tune=fix, drift=other))
+    assert page.result["mixed_games"] == mixed
+    assert ("run them again: drift.json" in page.text("answer")) == (then == "old")

@@ -91,7 +91,7 @@ def test_the_surrogate_ranks_knobs_and_predicts_from_a_saved_sweep(toy):
     lab = toy(BAND + HP + HELP)
     knobs = ["--knob", "hp@1=0.6:1.6", "--knob", "help=-0.1:0.1", "--knob", PAINT]
     shown = balance_lab("sweep", *knobs, "--level", 1, "--method", "lhs", "--out", "saved")
-    assert "paint (today 4) is dead" in shown.out
+    assert "paint is dead" in shown.out
     played = len(lab.runner.batch_sizes)
     asked = ["recommend", "saved", "--predict", "hp=1.3, help=0.02"]
     forest = balance_lab("--json", *asked).document["surrogate"]

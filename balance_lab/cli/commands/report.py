@@ -10,7 +10,7 @@ from balance_lab.cli.options import GAME_OPTIONS, SavedFolder
 def report(context: Context, folder: SavedFolder) -> Mapping[str, Any]:
     """Make DIR/report.html, one page for a designer, from the results saved there."""
     from balance_lab.files import write_atomically
-    from balance_lab.views.page.building import REPORT_NAME, report
+    from balance_lab.views.report.building import REPORT_NAME, report
 
     result = report(folder)
     if out := context.options.out:

@@ -3,16 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from balance_lab.format import cell_name, figure
+from balance_lab.format import cell_name, figure, game_name
 from balance_lab.studies.diff.comparison import Comparison, Move
-
-
-def game_name(document: Mapping[str, Any]) -> str:
-    """`game_data_hash` is of what the plan reads. Godot plays much that it does not."""
-    if document.get("runner") == "engine":
-        fingerprint = document.get("fingerprint")
-        return f"game files {fingerprint[:8]}" if fingerprint else ""
-    return f"game {document['game_data_hash'][:8]}" if "game_data_hash" in document else ""
 
 
 def side_name(side: Mapping[str, Any]) -> str:

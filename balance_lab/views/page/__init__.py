@@ -1,1 +1,0 @@
-"""The page that `report` writes. Each result becomes findings and blocks; a template draws them."""

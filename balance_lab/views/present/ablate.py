@@ -1,0 +1,69 @@
+"""`ablate`: what each item adds to the win rate."""
+
+from balance_lab.format import cell_name, listed, signed, signed_span
+from balance_lab.studies.ablate.study import AblatedCell, AblatedItem, AblateResult
+from balance_lab.views.blocks import Heading, Prose, Section, View
+from balance_lab.views.charts import Scale, Strip, Strips, round_scale, signed_ticks
+from balance_lab.views.present import common
+
+_EFFECTS = {
+    "NO_EFFECT": ("never moves the win rate", "never move the win rate"),
+    "HURTS": ("lowers the win rate", "lower the win rate"),
+    "MIXED": ("helps in some cells and hurts in others", "help in some cells and hurt in others"),
+    "INCONCLUSIVE": ("has an undecided effect", "have undecided effects"),
+}
+
+
+def ablate(result: AblateResult) -> View:
+    view = View(Section.ITEMS, "What each item adds to the win rate")
+    items, tolerance = result["items"], result["tolerance"]
+    cells = list(map(_telling_cell, items))
+    ends = [end for cell in cells for end in (cell["diff_ci_low"], cell["diff_ci_high"])]
+    scale = round_scale([-tolerance, tolerance, *ends])
+    key = "Points are wins in 100 runs with the item, minus those without it"
+    limit = f"An interval within {100 * tolerance:g} points of none is no effect."
+    view.add(Prose(f"{key}, in the cell where it matters most. {limit}"))
+    for name, own in common.grouped(items, lambda item: item["list"]).items():
+        strips = [_strip(item, tolerance, scale) for item in own]
+        view.add(Heading(name), Strips(strips, tick_text=signed_ticks("rate")))
+    for item in items:
+        name = item["item"]
+        if item["verdict"] == "NO_EFFECT":
+            text = f"{name} never moves the win rate by {100 * tolerance:g} points."
+            view.add(Prose(text, "warning"))
+        elif item["reason"]:
+            view.add(Prose(f"{name} is undecided: {item['reason']}."))
+        if late := sum(cell["timed_out"] for cell in item["cells"]):
+            view.add(Prose(f"{name}: {late:,} pairs timed out, and are counted both ways."))
+    for verdict, wording in _EFFECTS.items():
+        if names := [item["item"] for item in items if item["verdict"] == verdict]:
+            subject = f"{'The item' if len(names) == 1 else 'The items'} {listed(names)}"
+            view.find("note", f"{subject} {wording[len(names) > 1]}.")
+    if not view.findings:
+        view.find("good", "Every item tested helps.")
+    return view
+
+
+def _telling_cell(item: AblatedItem) -> AblatedCell:
+    """Of the cells that gave the item its verdict, the one with the largest difference."""
+    agreeing = [cell for cell in item["cells"] if cell["verdict"] == item["verdict"]]
+    return max(agreeing or item["cells"], key=lambda cell: abs(cell["diff"] or 0.0))
+
+
+def _strip(item: AblatedItem, tolerance: float, scale: Scale) -> Strip:
+    cell = _telling_cell(item)
+    interval = (cell["diff_ci_low"], cell["diff_ci_high"])
+    return Strip(
+        item["item"],
+        cell["diff"],
+        interval,
+        (-tolerance, tolerance),
+        {
+            "points": signed(cell["diff"], "rate"),
+            "interval": signed_span(interval, "rate"),
+            "pairs": f"{cell['n']:,}",
+        },
+        common.badge(item["verdict"]),
+        scale,
+        note=cell_name(cell),
+    )

@@ -1,0 +1,221 @@
+"""`career`: progress, purchases and the flow of money, then the flags."""
+
+from collections.abc import Callable, Sequence
+
+from balance_lab.format import Fields, counted, measure_name, number, percent, player_name
+from balance_lab.studies.career.figures import PlayerResult
+from balance_lab.studies.career.flags import Flag
+from balance_lab.studies.career.study import CareerResult
+from balance_lab.views.blocks import (
+    Bars,
+    Block,
+    Cards,
+    Either,
+    Fold,
+    Heading,
+    Listing,
+    Prose,
+    Section,
+    Table,
+    View,
+)
+from balance_lab.views.charts import Chart, Line, Point, Strips
+from balance_lab.views.present import common
+from balance_lab.views.present.common import grouped, tone_of
+
+FLAGS_OF_A_KIND = 4
+
+_FLAGS = {
+    "UNREACHABLE_SHOP": "Players never afford part of the shop.",
+    "ZERO_GRIND": "Players own the whole shop after one pass.",
+    "GRIND_WALL": "Players hit a grind wall between two purchases.",
+    "DOMINANT_FARM": "Farming pays better than moving on.",
+    "SESSION_OVERFLOW": "A run outlasts a sitting.",
+    "DEAD_SESSION": "Too many sittings end with no reward.",
+    "REWARD_DROUGHT": "The wait between rewards is too long.",
+    "UNSPENT_CASH": "Cash earned in a run goes unspent.",
+    "GRADE_FLAT": "Nearly every win gets the same grade.",
+    "INTEREST_CURVE": "Difficulty does not build evenly from level to level.",
+}
+_LEGEND = (
+    "P90: nine in ten take this much or less. The wait is for a reward, and a dead sitting has "
+    "none. The frontier is the first level that is not yet cleared."
+)
+
+
+def career(result: CareerResult) -> View:
+    size = f"{counted(result['careers'], 'career')} of up to {result['minutes']:,g} minutes"
+    view = View(Section.CAREERS, f"{size} for each of {counted(len(result['players']), 'player')}")
+    flags = grouped(result["flags"], lambda flag: flag["code"])
+    for code, alike in flags.items():
+        lines, text = list(map(_flag_line, alike)), _FLAGS.get(code, code)
+        view.proposal += [Prose(f"{code}: {text}", "warning"), Listing(lines, FLAGS_OF_A_KIND)]
+        view.find("bad" if any(one["certain"] for one in alike) else "unsure", text, lines)
+    answer = f"Flagged: {', '.join(flags)}." if flags else "No flag."
+    add_targets(view, result, player_name, answer)
+    unchecked = [
+        f"Not checked, as {why}: {', '.join(codes)}."
+        for why, codes in grouped(result["not_checked"], result["not_checked"].__getitem__).items()
+    ]
+    view.conclusion += map(Prose, unchecked)
+    if result["passed"]:
+        view.find("good", "Careers raise no flag.", unchecked)
+    view.add(Heading("Progress"), _progress(result["players"]), common.note(_LEGEND))
+    view.add(*_curves(result), *_attempts_and_purchases(result))
+    view.add(*_economy(result), to=Section.ECONOMY)
+    return view
+
+
+def add_targets(view: View, result: Fields, name: Callable[[Fields], str], answer: str) -> None:
+    """The targets of a career or a population, and the conclusion, which counts them."""
+    targets, kind = result["targets"], result["command"]
+    if targets:
+        strips = [common.strip(f"{name(one)}: {measure_name(one)}", one, one) for one in targets]
+        view.add(Heading("Targets"), common.drawing_key(), Strips(strips))
+    hard = [one for one in targets if one["hard"]]
+    by_tone = grouped(hard, lambda one: tone_of(one["verdict"]))
+    for tone, state in (("bad", "out of band"), ("unsure", "undecided")):
+        if some := by_tone.get(tone):
+            text = f"{counted(len(some), f'{kind} target is', f'{kind} targets are')} {state}."
+            lines = (common.target_line(name(one), one) for one in some)
+            view.find(tone_of(some[0]["verdict"]), text, lines)
+    if list(by_tone) == ["good"]:
+        view.find("good", f"Every hard {kind} target is in band.", common.search_caveat(result))
+    if hard:
+        answer += f" {len(by_tone.get('good', []))} of {counted(len(hard), 'hard target')} OK."
+    view.conclude("good" if result["passed"] else "bad", answer)
+    if result["unfinished"]:
+        text = "An unfinished run counts as neither a win nor a loss, so the figures may be biased."
+        view.conclusion.append(Prose(text))
+
+
+def with_interval(figure: Fields, write: Callable[[float | None], str] = number) -> str:
+    if figure["value"] is None:
+        return "-"
+    return f"{write(figure['value'])} ({write(figure['ci_low'])} to {write(figure['ci_high'])})"
+
+
+def _flag_line(flag: Flag) -> str:
+    who = f"{player_name(flag)}: " if "style" in flag else ""
+    return f"{who}{flag['message']}{'' if flag['certain'] else ' (within the noise)'}"
+
+
+def _progress(players: Sequence[PlayerResult]) -> Table:
+    heads = ("finish", "median minute (95%)", "own all", "at minute", "dead sittings", "P90 wait")
+    rows = []
+    for one in players:
+        shops = one["spends"] and "owns_all_share" in one
+        rows.append(
+            [
+                player_name(one),
+                percent(one["finished_share"]["value"]),
+                with_interval(one["minutes_to_finish"]),
+                percent(one["owns_all_share"]["value"]) if shops else "-",
+                number(one["minutes_to_own_all"]["value"]) if shops else "-",
+                percent(one["dead_sitting_share"]["value"]),
+                f"{number(one['reward_wait_p90']['value'])} min",
+            ]
+        )
+    return Table(("player", *heads), rows, heads)
+
+
+def _curves(result: CareerResult) -> list[Block]:
+    levels = list(dict.fromkeys(row["session_id"] for row in result["levels"]))
+    place = {level: at for at, level in enumerate(levels)}
+    charts, brief = [], []
+    for input_model, rows in grouped(result["levels"], lambda row: row["input_model"]).items():
+        lines = [
+            Line(style, [Point(place[row["session_id"]], row["minute_median"]) for row in own])
+            for style, own in grouped(rows, lambda row: row["style"]).items()
+        ]
+        title = f"Median minute of each first clear, on {input_model}"
+        charts.append(Chart(title, "level", lines, names=levels))
+    if curve := {one["session_id"]: one["win_rate"] for one in result["interest_curve"]}:
+        line = Line("", [Point.of(*one) for one in enumerate(curve.values())])
+        title = "Interest curve: wins at the frontier"
+        charts.append(Chart(title, "level", [line], rates=True, full_scale=True, names=list(curve)))
+        rates = ", ".join(f"{level}: {percent(one['value'])}" for level, one in curve.items())
+        brief.append(Prose(f"{title}, by level. {rates}"))
+    return [Either([Cards(charts)], brief)]
+
+
+def _quantiles(row: Fields, of: str) -> str:
+    median, p90, never = row[f"{of}_median"], row[f"{of}_p90"], row["never_share"]
+    text = f"{number(median)} / {'never' if p90 is None else number(p90)}"
+    text += f" [{number(row['sitting_median'])}]" if of == "minute" else ""
+    share = f", {percent(never)} never" if 0 < never < 1 else ""
+    return ("never" if median is None else text) + share
+
+
+def _by_style(cells: Sequence[tuple[str, Fields, str]]) -> list[Block]:
+    """A row for each level or item and a column for each style, one table for each input."""
+    tables: list[Block] = []
+    for input_model, own in grouped(cells, lambda cell: cell[1]["input_model"]).items():
+        styles = list(dict.fromkeys(player["style"] for _, player, _ in own))
+        rows = []
+        for name, row in grouped(own, lambda cell: cell[0]).items():
+            texts = {player["style"]: text for _, player, text in row}
+            rows.append([name, *(texts.get(style, "-") for style in styles)])
+        tables.append(Table([f"on {input_model}", *styles], rows, styles))
+    return tables
+
+
+def _attempts_and_purchases(result: CareerResult) -> list[Block]:
+    attempts = [
+        (
+            f"Level {row['session_id']}",
+            row,
+            _quantiles(row, "attempts") if row["reached_share"] else "not reached",
+        )
+        for row in result["levels"]
+    ]
+    bought = [
+        (f"{row['item_id']} ({number(row['price'])})", row, _quantiles(row, "minute"))
+        for row in sorted(result["purchases"], key=lambda row: row["price"])
+    ]
+    folds: list[Block] = [Fold("Attempts to clear: median / P90", _by_style(attempts))]
+    if bought:
+        title = "Minute of each purchase (price): median / P90 [median sitting]"
+        folds.append(Fold(title, _by_style(bought), open=True))
+    return folds
+
+
+def _economy(result: CareerResult) -> list[Block]:
+    players = result["players"]
+    first_spender = next((one for one in players if one["spends"]), None)
+    heads = ("frontier", "first clear", "replay", "modes", "spent", "left")
+    table = Table(("player", *heads, "median balance"), list(map(_money_row, players)), heads)
+    text = "Where the money of a mean career comes from, and where it goes."
+    if (ratio := result["replay_vs_frontier_ratio"]) is not None:
+        text += f" A minute of replays and modes pays {ratio:.2f} times one at the frontier."
+    return [Prose(text), Either([_flows(one, one is first_spender) for one in players], [table])]
+
+
+def _money_row(player: PlayerResult) -> list[str]:
+    income, spending = player["income"], player["spending"]
+    amounts = [income["frontier"], income["first_clear"], income["replay"]]
+    amounts += [sum(income["modes"].values()), spending["shop"] + spending["upkeep"]]
+    medians = [max(point["median"], 0) for point in player["balance"][::3]]
+    sparkline = "".join("▁▂▃▄▅▆▇█"[round(7 * one / (max(medians) or 1))] for one in medians)
+    return [player_name(player), *map(number, [*amounts, spending["left"]]), sparkline]
+
+
+def _flows(player: PlayerResult, is_open: bool) -> Fold:
+    income, spending = player["income"], player["spending"]
+    sources = {
+        "starting money": income["start"],
+        "the frontier level": income["frontier"],
+        "first clears": income["first_clear"],
+        "replays": income["replay"],
+        **{f"{mode} mode": earned for mode, earned in income["modes"].items()},
+    }
+    sinks = {"shop": spending["shop"], "upkeep": spending["upkeep"], "kept": spending["left"]}
+    total = sum(sources.values())
+    flows = [
+        Bars(title, [(name, one / (total or 1), number(one)) for name, one in parts.items()])
+        for title, parts in (("Comes from", sources), ("Goes to", sinks))
+    ]
+    points = [Point(at["minute"], at["median"], at["p10"], at["p90"]) for at in player["balance"]]
+    balance = Chart("Balance: median, P10 to P90", "minute", [Line("", points)])
+    title = f"{player_name(player)}: {number(total)} in, {number(total - spending['left'])} out"
+    return Fold(title, [Cards([*flows, balance], small=True)], open=is_open)

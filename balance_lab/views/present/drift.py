@@ -1,0 +1,105 @@
+"""`drift`: which types of player thrive as one value changes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from balance_lab.format import counted, sentence
+from balance_lab.studies.drift.study import DriftPoint, DriftResult
+from balance_lab.views.blocks import Cards, Either, Fold, Prose, Rows, Section, Styled, Table, View
+from balance_lab.views.charts import Chart, Line, Point
+from balance_lab.views.present.common import note
+
+GENERATIONS_SHOWN = 4
+
+_LEGEND = (
+    "Distribution drift is the share of players that moves to other types. Label drift is the "
+    "share of strategies that suit another type than at first. Fitness is how well a type's best "
+    "strategy suits it. In tables, shares and scores are out of 1,000."
+)
+
+
+def drift(result: DriftResult) -> View:
+    view, points = View(Section.DRIFT, f"Drift across {result['address']}"), result["points"]
+    strategies = counted(result["strategies"], "strategy", "strategies")
+    each = f"{counted(result['runs'], 'run')} each in {counted(len(result['cells']), 'cell')}"
+    ends = points if len(points) <= 2 else [points[0], points[-1]]
+    warnings = [warning["message"] for warning in result["warnings"]]
+    view.add(
+        Prose(f"Which types of player thrive as it changes. {strategies}, {each}."),
+        Either([_charts(result)], [_summary(points)]),
+        Fold("Fitness, strategies labelled, and share by generation", [_types(result)]),
+        Fold("Each type's best strategy", [Either([_favourites(points)], [_favourites(ends)])]),
+        note(_LEGEND),
+        Prose(f"Luck alone gives a label drift of {result['label_noise']}. {result['note']}"),
+        *(Prose(sentence(warning), "warning") for warning in warnings),
+    )
+    if warnings:
+        text = f"Drift across `{result['address']}` gives {counted(len(warnings), 'warning')}."
+        view.find("note", text, warnings)
+    return view
+
+
+def _charts(result: DriftResult) -> Cards:
+    points = result["points"]
+
+    def chart(title: str, lines: dict[str, list[int]]) -> Chart:
+        made = [
+            Line(name, [Point(at, share / 1000) for at, share in enumerate(shares)])
+            for name, shares in lines.items()
+        ]
+        return Chart(title, "value", made, rates=True, names=[str(one["value"]) for one in points])
+
+    shares = {name: [point["final"][name] for point in points] for name in result["initial"]}
+    moves = {
+        "distribution drift": [point["drift"] for point in points],
+        "label drift": [point["label_drift"] for point in points],
+    }
+    last = f"Each type's share after {counted(result['dynamics']['generations'], 'generation')}"
+    return Cards([chart(last, shares), chart("Drift", moves)])
+
+
+def _summary(points: Sequence[DriftPoint]) -> Table:
+    heads = ("value", "distribution drift", "label drift")
+    rows: Rows = [
+        (
+            *map(str, (point["value"], point["drift"], point["label_drift"])),
+            Styled("jump" * point["label_jump"], "warning"),
+        )
+        for point in points
+    ]
+    return Table((*heads, ""), rows, heads)
+
+
+def _types(result: DriftResult) -> Table:
+    last = result["dynamics"]["generations"]
+    shown = sorted({last * step // GENERATIONS_SHOWN for step in range(GENERATIONS_SHOWN + 1)})
+    figures = ("fitness", "strategies", *(f"g{generation}" for generation in shown))
+    rows: Rows = [
+        (
+            "" if index else str(point["value"]),
+            name,
+            str(fitness),
+            str(point["labels"][name]),
+            *(str(point["shares"][generation][name]) for generation in shown),
+            Styled("floor" * (name in point["held_by_floor"]), "warning"),
+        )
+        for point in result["points"]
+        for index, (name, fitness) in enumerate(point["fitness"].items())
+    ]
+    return Table(("value", "type", *figures, ""), rows, figures, "scroll")
+
+
+def _favourites(points: Sequence[DriftPoint]) -> Table:
+    def choice(value: Any) -> str:
+        return (", ".join(map(str, value)) or "none") if isinstance(value, list) else str(value)
+
+    rows = [
+        (
+            "" if index else str(point["value"]),
+            name,
+            "; ".join(f"{key}: {choice(one)}" for key, one in best["inputs"].items()),
+        )
+        for point in points
+        for index, (name, best) in enumerate(point["best"].items())
+    ]
+    return Table(("value", "type", "strategy"), rows)

@@ -1,0 +1,88 @@
+"""The commands that only read or write files: edits, sheets, archives, queries and the report."""
+
+import json
+
+from balance_lab.format import Fields, counted
+from balance_lab.views.blocks import Code, Listing, Prose, Styled, Table, View
+from balance_lab.views.present.caveats import edit_blocks
+from balance_lab.views.present.common import note
+
+MAX_FILES = 60
+MAX_ROWS = 1000
+
+
+def edits(result: Fields) -> View:
+    view, changes = View(), counted(len(result["edits"]), "change")
+    if not result["diff"]:
+        view.conclude("plain", "Nothing to change: the game already has these values.")
+        return view
+    view.proposal += [Code(result["diff"], is_diff=True), *edit_blocks(result)]
+    text = f"Wrote {changes}." if result["written"] else f"Add --write to save {changes}."
+    view.conclude("plain", text)
+    return view
+
+
+def params_export(result: Fields) -> View:
+    view = View()
+    advice = "Edit the value column, then give the file to `balance_lab params import`."
+    view.conclude("plain", f"Wrote {result['rows']:,} values to {result['file']}.", advice)
+    return view
+
+
+def archive(result: Fields) -> View:
+    view, name, files = View(), result["archive"], counted(len(result["files"]), "file")
+    if faults := result.get("faults"):
+        view.add(Listing([f"{one['path']}: {one['message']}" for one in faults], verbatim=True))
+        ending = " Nothing was written." if "written" in result else ""
+        view.conclude("bad", f"{name}: {counted(len(faults), 'fault')}.{ending}")
+    elif "sha256" in result:
+        rows = [(f"{one['size']:,}", one["path"]) for one in result["files"]]
+        view.add(Table(("bytes", "file"), rows, ["bytes"], most=MAX_FILES))
+        view.conclude("plain", f"Packed {files} into {name}.", f"SHA-256 {result['sha256']}")
+    elif "written" in result:
+        kept = len(result["files"]) - result["written"]
+        ending = f" {kept:,} there already." if kept else ""
+        view.conclude(
+            "plain", f"Unpacked {counted(result['written'], 'file')} from {name}.{ending}"
+        )
+    else:
+        view.conclude(
+            "good", f"{name} is sound: {files}, each with the hash that its manifest gives."
+        )
+    return view
+
+
+def query(result: Fields) -> View:
+    def text(value: object) -> str:
+        if isinstance(value, float):
+            return f"{value:.6g}" if abs(value) < 1e5 else f"{value:.15g}"
+        return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+    view, columns, rows = View(), result["columns"], result["rows"][:MAX_ROWS]
+    figures = [
+        name
+        for at, name in enumerate(columns)
+        if all(isinstance(row[at], int | float | None) for row in rows)
+    ]
+    total = counted(len(result["rows"]), "row")
+    if not rows:
+        total += f" of {', '.join(columns)}"
+    elif len(rows) < len(result["rows"]):
+        total = f"The first {MAX_ROWS:,} of {total}. --json gives them all."
+    view.add(Table(columns, [list(map(text, row)) for row in rows], figures, "cards"), note(total))
+    return view
+
+
+def report(result: Fields) -> View:
+    view, sources = View(), result["sources"]
+    warnings = [
+        f"{one['file']} was left out: {one['reason']}" for one in sources if "reason" in one
+    ]
+    if result["mixed_games"]:
+        warnings.append("The results are of different versions of the game or model. See the page.")
+    view.add(*(Prose(warning, "warning") for warning in warnings))
+    shown = counted(sum(one["status"] == "shown" for one in sources), "result")
+    made = f"{counted(len(result['sections']), 'section')} from {shown}"
+    view.conclude("plain", result["answer"])
+    view.conclusion.append(Prose(["Wrote ", Styled(result["file"], "code"), f": {made}."]))
+    return view

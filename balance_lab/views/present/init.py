@@ -1,0 +1,62 @@
+"""`init`: what it found in the game, what it wrote, and what to run next."""
+
+from balance_lab.plan.document import PLAN_NAME
+from balance_lab.scaffold.init import AUDIT, PROPOSALS, InitResult
+from balance_lab.scaffold.plan_text import BOT, MODEL, some
+from balance_lab.views.blocks import Code, Heading, Prose, Table, View
+from balance_lab.views.present.common import grouped
+
+_PURPOSES = {
+    PLAN_NAME: "the plan. Check what it reads",
+    AUDIT: "the audit, for you to complete",
+    BOT: "an empty bot. There is no verdict until you write it",
+    MODEL: "your copy of the model",
+    PROPOSALS: "its bindings, to copy into your plan",
+}
+
+
+def init(result: InitResult) -> View:
+    view = View()
+    if result["example"]:
+        size, folder = len(result["written"]), result["folder"]
+        view.add(Prose(f"Wrote the example {result['example']} to {folder}: {size} files."))
+    else:
+        _add_findings(view, result)
+        if result["model"]:
+            _add_bindings(view, result)
+        rows = [
+            ("Wrote", name, why) for name, why in _PURPOSES.items() if name in result["written"]
+        ]
+        rows += [("Kept", name, "it was there already") for name in result["kept"]]
+        view.add(Table((), rows))
+    view.add(Heading("Next:"), Code(result["next_command"]))
+    return view
+
+
+def _add_findings(view: View, result: InitResult) -> None:
+    catalogs = (f"{name} ({rows})" for name, rows in result["catalogs"].items())
+    view.add(
+        Prose(f"Catalogs: {some(catalogs, 16) or 'none found'}"),
+        Prose(f"Levels:   {some(result['levels']) or 'none found'}"),
+        Prose(f"Formulas: {some(result['formulas'], 8) or 'none found'}"),
+    )
+    if result["unreadable"]:
+        text = f"Problems: {some(result['unreadable'], 3)}. `balance_lab inspect .` explains them."
+        view.add(Prose(text, "warning"))
+
+
+def _add_bindings(view: View, result: InitResult) -> None:
+    bindings = grouped(result["bindings"], lambda one: one["match"])
+    names = {match: [one["name"] for one in own] for match, own in bindings.items()}
+    view.add(Heading(f"The model {result['model']}"))
+    if "same_name" in names:
+        view.add(Prose(f"Matched by name: {some(names['same_name'], 12)}"))
+    if "default" in names:
+        view.add(Prose(f"Not found, so left to the model's defaults: {some(names['default'], 12)}"))
+    if "missing" in names:
+        view.add(Prose(f"Missing: {', '.join(names['missing'])}", "warning"))
+    if guesses := [(one["name"], str(one["source"])) for one in bindings.get("guess", [])]:
+        heads = ("The model's", "may be the game's")
+        view.add(Heading("Guesses, none of them applied"), Table(heads, guesses))
+    if (guesses or "missing" in names) and PLAN_NAME in result["written"]:
+        view.add(Prose(f"The model is off until you settle these in {PLAN_NAME} and uncomment it."))

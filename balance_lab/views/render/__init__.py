@@ -1,0 +1,1 @@
+"""Blocks, written out for a terminal, a browser, a pull request or a CI server."""

@@ -1,0 +1,1 @@
+"""`report`: one page from the results that were saved in a folder."""

@@ -1,0 +1,159 @@
+"""`report`: reads the results in a folder, puts them in order, and writes the page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NotRequired, TypedDict
+
+from balance_lab.errors import BalanceLabError
+from balance_lab.files import write_atomically
+from balance_lab.lab.documents import Header
+from balance_lab.notices import Notice
+from balance_lab.results.folder import SavedFile, read_folder
+from balance_lab.views.blocks import Block, Prose, Section, View, plain_text
+from balance_lab.views.present import present
+from balance_lab.views.present.caveats import notice_line
+from balance_lab.views.render.html import draw, render
+from balance_lab.views.report.answer import answer_of, mixed_versions, outdated
+from balance_lab.views.report.saved_result import SavedResult
+
+REPORT_NAME = "report.html"
+
+# By the stem of each command's schema, in the order in which findings of one tone are told.
+_COMMANDS = (
+    *("gate", "simulate", "mode", "calibrate", "career", "population", "matchups", "disttest"),
+    *("tune", "bruteforce", "sweep", "recommend", "compare", "diff", "ablate", "drift"),
+    *("gen_level", "gen_dungeon"),
+)
+
+
+class ReportSource(TypedDict):
+    """`no_section` is a sound result of a command that the page does not show."""
+
+    file: str
+    status: Literal["shown", "no_section", "damaged", "newer", "failed"]
+    reason: NotRequired[str]
+
+
+class ReportResult(Header):
+    file: str
+    answer: str  # the page's first sentence
+    sections: list[str]
+    sources: list[ReportSource]
+    mixed_games: bool  # whether the sources are of more than one version of the game or model
+
+
+@dataclass
+class _Sorted:
+    """The results that the page shows, and what became of every file."""
+
+    shown: list[SavedResult]
+    listed: list[ReportSource]
+
+
+def report(folder: str | Path) -> ReportResult:
+    """Write FOLDER/report.html from the results that were saved there."""
+    folder = Path(folder)
+    found = _sort(read_folder(folder))
+    unread = [one for one in found.listed if "reason" in one]
+    if not found.shown:
+        causes = "".join(f"\n  {one['file']}: {one['reason']}" for one in unread)
+        raise BalanceLabError(
+            f"it holds no result that a report can show{causes}",
+            file=str(folder),
+            hint="Save one with `balance_lab simulate --out DIR`.",
+        )
+    answer, versions = answer_of(found.shown), mixed_versions(found.shown)
+    sections, notices = _sections(found.shown), _notices(found.shown)
+    page = render(
+        answer=answer,
+        sections=sections,
+        sources=found.shown,
+        versions=versions,
+        outdated=outdated(found.shown),
+        notices=[(notice_line(notice), files) for notice, files in notices],
+        unread=unread,
+        unshown=[one["file"] for one in found.listed if one["status"] == "no_section"],
+    )
+    path = folder / REPORT_NAME
+    try:
+        write_atomically(path, page.encode(errors="backslashreplace"))
+    except OSError as error:
+        raise BalanceLabError(f"cannot be written: {error.strerror}", file=str(path)) from None
+    return {
+        "schema_version": 1,
+        "command": "report",
+        "notices": [notice for notice, _ in notices],
+        "file": str(path),
+        "answer": answer.headline,
+        "sections": [section.value for section in sections],
+        "sources": found.listed,
+        "mixed_games": bool(versions),
+    }
+
+
+def _sort(files: Sequence[SavedFile]) -> _Sorted:
+    found = _Sorted([], [])
+    for one in files:
+        if one.status != "read":
+            found.listed.append(ReportSource(file=one.file, status=one.status, reason=one.reason))
+        elif one.command in _COMMANDS:
+            found.listed.append(_build(one, found.shown))
+        elif one.command not in ("report", "meta"):  # so that a second report is like the first
+            found.listed.append(ReportSource(file=one.file, status="no_section"))
+    found.shown.sort(key=lambda source: _COMMANDS.index(source.command))
+    return found
+
+
+def _build(saved: SavedFile, shown: list[SavedResult]) -> ReportSource:
+    try:
+        view = present(saved.document)
+        drawn = {section: draw(blocks) for section, blocks in _laid_out(view).items()}
+    except (LookupError, ValueError, TypeError, ArithmeticError) as error:
+        # A schema cannot say that a list has one entry for each knob, or that counts add up.
+        reason = f"its parts do not fit together ({type(error).__name__}: {error})"
+        return ReportSource(file=saved.file, status="damaged", reason=reason)
+    shown.append(SavedResult(saved.file, saved.command, saved.document, view, drawn))
+    return ReportSource(file=saved.file, status="shown")
+
+
+def _laid_out(view: View) -> dict[Section, list[Block]]:
+    """Its main section opens with what a terminal closes with."""
+    title = [Prose(f"{view.title}.")] if view.title else []
+    opening = [*title, *view.conclusion, *view.caveats, *view.proposal]
+    sections = {view.section: opening} | {
+        section: [*opening, *blocks] if section == view.section else blocks
+        for section, blocks in view.sections.items()
+    }
+    laid_out = {section: blocks for section, blocks in sections.items() if section}
+    for nested in view.nested:
+        laid_out |= _laid_out(nested)
+    return laid_out
+
+
+def _notices(sources: Sequence[SavedResult]) -> list[tuple[Notice, list[str]]]:
+    """Each once, with the files that have it."""
+    found: dict[str, tuple[Notice, list[str]]] = {}
+    for source in sources:
+        for notice in source.document.get("notices", []):
+            found.setdefault(plain_text(notice_line(notice)), (notice, []))[1].append(source.file)
+    return list(found.values())
+
+
+def _sections(sources: Sequence[SavedResult]) -> dict[Section, list[tuple[SavedResult, bool]]]:
+    """Each section's sources, and whether each starts folded."""
+    sections = {}
+    for section in Section:
+        filling = [source for source in sources if section in source.drawn]
+        # The gate fills the sections of the studies that it ran.
+        lent = [one for one in filling if one.view.nested and section != one.view.section]
+        own = [source for source in filling if source not in lent]
+        if filling:
+            # Neither a mode, a what-if nor another version stands in for what the gate played.
+            games = {one.game for one in own if one.command != "mode"}
+            parts = [(one, one.game in games and one.document["passed"]) for one in lent]
+            parts += [(one, False) for one in own]
+            sections[section] = sorted(
+                parts, key=lambda part: (part[1], bool(part[0].view.what_if))
+            )
+    return sections
