@@ -9,8 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
-
-from rich.cells import cell_len
+from unicodedata import east_asian_width
 
 from balance_lab.format import Ends, Fields
 from balance_lab.views.blocks import Badge, Block, Fold, Inline
@@ -209,7 +208,8 @@ class Chart(Block):
     def key(self) -> Sequence[str]:
         """Names that are too long for the axis are numbered there, and listed under it."""
         shown = self._ticked_names
-        fits = all((cell_len(name) + 1) * len(shown) <= TICK_LETTERS for _, name in shown)
+        widths = (sum(1 + (east_asian_width(one) in "WF") for one in name) for _, name in shown)
+        fits = all((width + 1) * len(shown) <= TICK_LETTERS for width in widths)
         return () if fits else self.names
 
     @property

@@ -22,7 +22,7 @@ RATE = {"statistic": "rate"}  # as a measure
 
 _GOOD = {"OK", "PASS", "MATCHES", "HELPS", "WON"}
 _UNSURE = {"INCONCLUSIVE", "TOO_FEW_DRAWS", "NOT_WON_YET", "NO_EFFECT"}
-MARKS = {"good": "✓", "unsure": "?", "bad": "✕", "plain": ""}
+_MARKS = {"good": "✓", "unsure": "?", "bad": "✕", "plain": ""}
 _ARROWS = {"TOO_HARD": "↓", "TOO_LOW": "↓", "TOO_EASY": "↑", "TOO_HIGH": "↑"}
 
 
@@ -56,7 +56,7 @@ def badge(verdict: str | None, hard: bool = True) -> Badge:
     words, tone = in_words(verdict), tone_of(verdict)
     tone = "unsure" if tone == "bad" and not hard else tone
     text = words.text if hard else f"{words.text} (soft)"
-    return Badge(text, tone, words.plain, _ARROWS.get(verdict or "", MARKS[tone]))
+    return Badge(text, tone, words.plain, _ARROWS.get(verdict or "", _MARKS[tone]))
 
 
 def verdict_change(before: str | None, after: str | None) -> Inline:

@@ -116,7 +116,10 @@ def _since(since: SinceSnapshot) -> list[Block]:
     if more := len(moves) - len(rows):
         full.append(Prose(f"Cells moved in {counted(more, 'more level')}."))
     others = _value_lines([one for one in values if one["address"] not in tabled])
-    for title, lines in (("Other values" if tabled else "Values", others), ("Files", files)):
+    for title, lines in (
+        ("Other values" if tabled else "Values", others),
+        ("Code and files", files),
+    ):
         full += [Prose(f"{title} that changed:"), _listing(lines)] if lines else []
     full += [Fold("Each cell that moved", diff.moves(since))] if since["regressions"] else []
     changes = [*_value_lines(values), *files]
