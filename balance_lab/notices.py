@@ -3,7 +3,7 @@
 What is known to be wrong is no notice: it breaks the run, or is refused.
 """
 
-from typing import Literal, NotRequired, TypeAlias, TypedDict
+from typing import Literal, NotRequired, TypeAlias, TypedDict, TypeGuard
 
 # Plans name these in `allow_notices`, so a code is never renamed. docs/notices.md explains each.
 Code: TypeAlias = Literal[
@@ -15,25 +15,18 @@ Code: TypeAlias = Literal[
     "EDIT_NOT_READ",
     "INPUT_IGNORED",
     "NOTHING_CARRIED",
-    "NOT_YET_REPORTED",
     "TARGET_NOT_JUDGED",
     "CAREER_FLAGS_NOT_CHECKED",
-    "RUNS_NOT_PAIRED",
     "CELLS_TOO_CERTAIN",
     "SUBMODULE_AS_TODAY",
 ]
 
 
-class Finding(TypedDict):
-    """What a notice shares with a warning about the game's design. Logic reads only the code."""
+class Notice(TypedDict):
+    """A reason to doubt a result. The place and the cell's key are there where they apply."""
 
     code: str
     message: str
-
-
-class Notice(Finding):
-    """A reason to doubt a result. The place and the cell's key are there where they apply."""
-
     file: NotRequired[str]
     line: NotRequired[int]
     session_id: NotRequired[str]
@@ -50,3 +43,9 @@ def notice(code: Code, message: str, file: str | None = None, line: int | None =
     if line:
         made["line"] = line
     return made
+
+
+def is_notice(stored: object) -> TypeGuard[Notice]:
+    return isinstance(stored, dict) and all(
+        isinstance(stored.get(key), str) for key in ("code", "message")
+    )

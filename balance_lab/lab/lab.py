@@ -193,8 +193,6 @@ class Lab:
     def tell(self, batch: "Batch", *, watch: bool = False) -> "Story":
         """The door for one run with its notes. `watch` plays it in a window."""
         runner = self.workspace.local_runner(self.runner_name)
-        if watch and not hasattr(runner, "watch"):
-            raise BalanceLabError("a model has no window to watch", hint="Add --runner engine.")
         story: Story = getattr(runner, "watch" if watch else "tell")(self.data, batch)
         return replace(story, outcomes=self._received(self.data, batch, story.outcomes))
 

@@ -1,5 +1,6 @@
 """What has happened during one study, as the door to the runner saw it."""
 
+import json
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
@@ -23,6 +24,14 @@ class Fault:
     inputs: dict[str, Any]  # the setup's, with the run's own
     run: int | None  # its number, where it has one
     replay: str  # the command that shows it, or else empty
+
+    @property
+    def whereabouts(self) -> str:
+        setup, inputs = self.setup, json.dumps(self.inputs, ensure_ascii=False)
+        return (
+            f"It was on level {setup.level}, as {setup.style} on {setup.input_model}, with the "
+            f"inputs {inputs}.\n{self.failure.traceback}".rstrip()
+        )
 
 
 @dataclass

@@ -106,6 +106,12 @@ class Outcomes:
     def __len__(self) -> int:
         return len(self.status)
 
+    @property
+    def numbers(self) -> dict[str, Column]:
+        """Every number of a run, by the name that a target gives it."""
+        own = {"win_rate": self.won, "grade": self.grade, "time": self.time}
+        return {**self.metrics, **{name: one for name, one in own.items() if one is not None}}
+
     def rows(self, start: int, stop: int) -> "Outcomes":
         part = slice(start, stop)
         return Outcomes(

@@ -19,16 +19,21 @@ Key = TypeVar("Key")
 # in one order, and come out the same to the last digit when it is played alone.
 BLOCK_RUNS = 4000
 BATCH_RUNS = 50_000
+BATCH_SETUPS = 1024  # a runner keeps a whole starting state for each
 
 
 @dataclass(frozen=True)
 class Request(Generic[Key]):
+    """Some runs of one setup, by their numbers."""
+
     key: Key
     setup: Setup
     runs: range
 
 
 class Block(NamedTuple, Generic[Key]):
+    """The outcomes of consecutive runs."""
+
     key: Key
     first_run: int
     outcomes: Outcomes
@@ -56,28 +61,24 @@ def play_blocks(
 def batch_of(lab: Lab, requests: Sequence[Request[Key]], phase: Phase) -> Batch:
     batch = Batch.of(
         [
-            (one.setup, run_seeds(lab.seed, phase, one.setup.level, *_ends(one.runs)))
+            (one.setup, run_seeds(lab.seed, phase, one.setup.level, one.runs.start, one.runs.stop))
             for one in requests
         ]
     )
-    runs = np.concatenate([np.arange(*_ends(one.runs)) for one in requests])
+    runs = np.concatenate([np.arange(one.runs.start, one.runs.stop) for one in requests])
     return replace(batch, phase=phase, runs=runs)
-
-
-def _ends(runs: range) -> tuple[int, int]:
-    return runs.start, runs.stop
 
 
 def _batches(requests: Iterable[Request[Key]]) -> Iterator[list[Request[Key]]]:
     parts: list[Request[Key]] = []
     rows = 0
     for request in requests:
-        start, last = _ends(request.runs)
+        start, last = request.runs.start, request.runs.stop
         while start < last:
             stop = min(last, start - start % BLOCK_RUNS + BLOCK_RUNS)
             parts.append(Request(request.key, request.setup, range(start, stop)))
             rows, start = rows + stop - start, stop
-            if rows >= BATCH_RUNS:
+            if rows >= BATCH_RUNS or len(parts) >= BATCH_SETUPS:
                 yield parts
                 parts, rows = [], 0
     if parts:

@@ -2,14 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NotRequired, TypedDict
 
 from balance_lab.format import target_name
 from balance_lab.plan.cells import Cell
 from balance_lab.plan.targets import WIN_RATE, Statistic
 from balance_lab.sampling.cell_warnings import CellWarning
-from balance_lab.sampling.judging import Judgement, Verdict, cell_verdict
+from balance_lab.sampling.judging import Judgement, Verdict, cell_verdict, level_verdict
 from balance_lab.sampling.notable_runs import NotableRuns
 from balance_lab.sampling.tally import GRADE, TIME, Tally
 from balance_lab.stats.means import t_interval
@@ -18,6 +18,8 @@ from balance_lab.stats.ratios import ratio_interval
 
 
 class CellKey(TypedDict):
+    """What names a cell. `session_id` is its level."""
+
     session_id: str
     style: str
     input_model: str
@@ -135,7 +137,7 @@ def cell_result(
         }
     if resources := _resources(tally):
         result["resources"] = resources
-    if notable := tally.standing.notable():
+    if notable := tally.ranking.notable():
         result["notable_runs"] = notable
     return result
 
@@ -198,3 +200,20 @@ def _resources(tally: Tally) -> dict[str, ResourceFlow]:
             share = measure.ones_in_losses / tally.losses
             flows.setdefault(resource, {})["empty_in_losses"] = share
     return flows
+
+
+class LevelResult(TypedDict):
+    """The verdict on all the cells of a level."""
+
+    session_id: str
+    verdict: Verdict | None  # None where no cell has a hard target
+
+
+def level_results(cells: Iterable[CellResult]) -> list[LevelResult]:
+    verdicts: dict[str, list[Verdict | None]] = {}
+    for cell in cells:
+        verdicts.setdefault(cell["session_id"], []).append(cell.get("verdict"))
+    return [
+        LevelResult(session_id=level, verdict=level_verdict(found))
+        for level, found in verdicts.items()
+    ]

@@ -1,9 +1,13 @@
 """How any subject stands in a result. A null is an open end, or a figure not known."""
 
-from typing import Literal, NotRequired, TypedDict
+import math
+from typing import NotRequired, TypedDict, cast
 
-from balance_lab.plan.targets import Statistic
+from balance_lab.plan.targets import Statistic, Target
+from balance_lab.sampling.cell_result import finite
 from balance_lab.sampling.judging import Verdict
+
+NO_BAND = (-math.inf, math.inf)  # of a measure that is read but has no target
 
 
 class GroupKey(TypedDict):
@@ -42,13 +46,15 @@ class Reading(TypedDict):
     verdict: Verdict | None
 
 
-class Trouble(TypedDict):
-    """The runs that ended in one way. The label, the place and `replay` are those of the first."""
+def measure_key(measure: Target) -> MeasureKey:
+    key = MeasureKey(metric=measure.metric, statistic=measure.statistic)
+    if measure.quantile is not None:
+        key["quantile"] = measure.quantile
+    if measure.band != NO_BAND:
+        key["band"] = [finite(end) for end in measure.band]
+        key["hard"] = measure.hard
+    return key
 
-    status: Literal["broken", "timed_out"]
-    count: int
-    label: str
-    message: str
-    file: NotRequired[str]
-    line: NotRequired[int]
-    replay: NotRequired[str]
+
+def series_of(subject: GroupKey, measure: Target) -> Series:
+    return cast(Series, {**subject, **measure_key(measure)})

@@ -10,7 +10,6 @@ from dataclasses import replace
 from balance_lab.errors import suggest
 from balance_lab.gamedata.data import GameData
 from balance_lab.lab.lab import Lab
-from balance_lab.notices import Notice, notice
 from balance_lab.plan.targets import WIN_RATE, Target
 from balance_lab.runners.seeds import Phase
 from balance_lab.sampling.batching import Key, Request, play_blocks
@@ -28,7 +27,7 @@ def warn_of_unreported(
     targets: Mapping[Key, Iterable[Target]],
     tag: str | None = None,
 ) -> None:
-    """Plays the first few of these runs in the engine, once for each name in the life of a lab."""
+    """Plays the first few of these runs in the engine, once for each name in a command."""
     if sum(len(request.runs) for request in requests) <= 2 * FIRST_RUNS:
         return
     wanted: dict[tuple[str, str], list[Request[Key]]] = {}
@@ -48,15 +47,15 @@ def warn_of_unreported(
             for block in play_blocks(lab.preview(), data, _spread(where), phase):
                 tally.add(block.outcomes, block.first_run)
         if tally.finished and name not in reported(kind):
-            lab.notify(unreported(kind, name, reported(kind)))
+            lab.remark(unreported(kind, name, reported(kind)))
 
 
-def unreported(kind: str, name: str, known: Iterable[str]) -> Notice:
+def unreported(kind: str, name: str, known: Iterable[str]) -> str:
     message = (
         f"the bot has not reported the {kind} '{name}' in its first runs. If it never does, this "
         f"command will end in an error. {suggest(name, sorted(known))}"
     )
-    return notice("NOT_YET_REPORTED", message.rstrip())
+    return message.rstrip()
 
 
 def _spread(requests: Sequence[Request[Key]]) -> list[Request[Key]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.gamedata.extraction import Place
 from balance_lab.plan.targets import WIN_RATE, Target
 from balance_lab.sampling.tally import CURRENCY_PER_MINUTE, Tally
 from balance_lab.stats.interval import ALPHA, Interval
@@ -25,6 +26,8 @@ _UNBOUNDED = Interval(math.nan, -math.inf, math.inf)
 
 @dataclass(frozen=True)
 class Judgement:
+    """The verdict on one target, with its evidence."""
+
     target: Target
     verdict: Verdict
     n: int  # the finished runs that reported the metric
@@ -50,6 +53,10 @@ def cell_verdict(judgements: Iterable[Judgement]) -> Verdict | None:
     return min(verdicts, key=lambda found: (found == "OK", found == "INCONCLUSIVE"), default=None)
 
 
+def is_miss(verdict: Verdict | None) -> bool:
+    return verdict not in ("OK", "INCONCLUSIVE", None)
+
+
 def level_verdict(cell_verdicts: Iterable[Verdict | None]) -> Verdict | None:
     """OK only when every judged cell is. MIXED when cells miss in different ways."""
     verdicts = {verdict for verdict in cell_verdicts if verdict}
@@ -64,9 +71,16 @@ def check_metrics(targets: Iterable[Target], tallies: Collection[Tally]) -> None
         return
     known = reported_metrics(tallies)
     for target in targets:
-        if target.metric not in known:
-            message = f"no run reported the metric '{target.metric}'"
-            raise _error(target, message, suggest(target.metric, sorted(known)))
+        require_reported("metric", target.metric, known, target.place)
+
+
+def require_reported(
+    kind: str, name: str, known: Collection[str], place: Place | None = None, whose: str = ""
+) -> None:
+    """Refuse a metric or a tag that no run had: every figure made from it would be empty."""
+    if name not in known:
+        hint = suggest(name, sorted(known)) or f"A bot or model reports {kind}s with its outcome."
+        raise _error(place, f"no run {whose}{' ' * bool(whose)}reported the {kind} '{name}'", hint)
 
 
 def reported_metrics(tallies: Collection[Tally]) -> set[str]:
@@ -92,7 +106,7 @@ def _estimate(tally: Tally, target: Target, alpha: float) -> tuple[int, Interval
     if target.statistic == "rate":
         if not measure.is_flag:
             raise _error(
-                target,
+                target.place,
                 f"'{target.metric}' is not a rate: runs reported values other than 0 and 1",
                 'Use statistic = "mean", or report 1 for yes and 0 for no.',
             )
@@ -115,7 +129,5 @@ def _estimate(tally: Tally, target: Target, alpha: float) -> tuple[int, Interval
     return sample.n, quantile_interval(ranks, q, alpha), either_way
 
 
-def _error(target: Target, message: str, hint: str) -> BalanceLabError:
-    if target.place:
-        return target.place.error(message, hint)
-    return BalanceLabError(message, hint=hint)
+def _error(place: Place | None, message: str, hint: str) -> BalanceLabError:
+    return place.error(message, hint) if place else BalanceLabError(message, hint=hint)

@@ -24,7 +24,9 @@ class NotableRuns(TypedDict):
     best: int
 
 
-class Standing:
+class RunRanking:
+    """The finished runs in that order, in bounded memory."""
+
     def __init__(self) -> None:
         self._classes: dict[tuple[bool, int], Ranks] = {}
         # Kept apart, as a bin of ranks remembers only its least value's run.

@@ -1,54 +1,81 @@
-"""Two games played on the same seeds, and their differences: after minus before."""
+"""A baseline and a variant on common random numbers. A difference is variant minus baseline."""
 
 import math
 from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Collection, Mapping
+from typing import Generic, NamedTuple
 
 import numpy as np
 
-from balance_lab.gamedata.data import GameData
-from balance_lab.plan.targets import WIN_RATE, Target
+from balance_lab.plan.targets import Target
 from balance_lab.runners.base import OnProgress, Outcomes, Status
-from balance_lab.sampling.sample import Sample, Sizes
-from balance_lab.sampling.subject import Group
-from balance_lab.sampling.tally import CURRENCY, CURRENCY_PER_MINUTE, GRADE, TIME
+from balance_lab.sampling.sample import Of, Sample
+from balance_lab.sampling.tally import CURRENCY, CURRENCY_PER_MINUTE, TIME
 from balance_lab.stats.differences import cohens_h
 from balance_lab.stats.interval import Interval
 from balance_lab.stats.paired_bootstrap import Rows, paired_bootstrap
 from balance_lab.stats.paired_means import Pairs, cohens_d, paired_difference, paired_p_value
 from balance_lab.stats.paired_rates import mcnemar_p_value, tango
 
-MAX_KEPT_PAIRS = 20_000  # of a quantile or a ratio, which are resampled
+MAX_KEPT_PAIRS = 20_000
+LOST, WON, UNFINISHED = range(3)
 
 
 class Gap(NamedTuple):
+    """The difference in one measure, over the pairs in which both runs reported it."""
+
     pairs: int
     interval: Interval
     p_value: float
     effect_size: float
 
 
-class Paired:
-    """One group's pairs of runs. A pair counts for a measure when both runs reported it."""
+class PairedRuns:
+    """One subject's pairs of runs, in memory that does not grow past MAX_KEPT_PAIRS."""
 
-    def __init__(self, resampled: set[str]) -> None:
-        self.changed = 0
+    def __init__(self, kept: Collection[str] | None = ()) -> None:
+        """`kept` names the measures whose values are needed run by run. None is all of them."""
+        self.n = self.changed = 0
+        self.endings = np.zeros((3, 3), np.int64)  # by the baseline's, then the variant's
+        self._names = kept
         self._pairs: defaultdict[str, Pairs] = defaultdict(Pairs)
-        self._kept = {name: np.empty((0, 4)) for name in resampled}  # value and minutes, twice
+        # A row is the pair's number, then value and seconds of the baseline and of the variant.
+        self._kept: defaultdict[str, Rows] = defaultdict(lambda: np.empty((0, 5)))
 
-    def add(self, before: Outcomes, after: Outcomes) -> None:
-        old, new = _columns(before), _columns(after)
-        blank = np.full(len(before), np.nan)
-        differs = before.status != after.status
+    def add(self, baseline: Outcomes, variant: Outcomes) -> None:
+        old, new = _columns(baseline), _columns(variant)
+        blank, numbers = np.full(len(baseline), np.nan), self.n + np.arange(len(baseline))
+        differs = baseline.status != variant.status
         for name in old.keys() | new.keys():
-            a, b = new.get(name, blank), old.get(name, blank)
-            self._pairs[name] += Pairs.of(a, b)
-            differs |= (a != b) & ~(np.isnan(a) & np.isnan(b))
-            if name in self._kept:
-                rows = np.column_stack([a, new.get(TIME, blank), b, old.get(TIME, blank)])
-                rows = rows[~(np.isnan(a) | np.isnan(b))]
-                self._kept[name] = np.concatenate([self._kept[name], rows])[:MAX_KEPT_PAIRS]
+            a, b = old.get(name, blank), new.get(name, blank)
+            self._pairs[name] += Pairs.of(b, a)
+            either = ~(np.isnan(a) & np.isnan(b))
+            differs |= (a != b) & either
+            if self._names is None or name in self._names:
+                rows = np.column_stack([numbers, a, old.get(TIME, blank), b, new.get(TIME, blank)])
+                self._kept[name] = np.concatenate([self._kept[name], rows[either]])[:MAX_KEPT_PAIRS]
+        first, second = (np.where(one.status, UNFINISHED, one.won) for one in (baseline, variant))
+        self.endings += np.bincount(3 * first + second, minlength=9).reshape(3, 3)
+        self.n += len(baseline)
         self.changed += int(np.count_nonzero(differs))
+
+    def values(self, name: str) -> Rows:
+        """The baseline's and the variant's, by run. NaN where one is unfinished or unreported."""
+        values, rows = np.full((2, self.n), np.nan), self._kept[name]
+        values[:, rows[:, 0].astype(np.intp)] = rows[:, 1::2].T
+        return values
+
+    def win_difference(self, alpha: float) -> Interval:
+        """Over all pairs. Its ends hold whichever way the unfinished runs would have gone."""
+        ended = self.endings.tolist()
+        gained, dropped, neither = ended[LOST][WON], ended[WON][LOST], ended[UNFINISHED][UNFINISHED]
+        may_gain = ended[UNFINISHED][WON] + ended[LOST][UNFINISHED] + neither
+        may_drop = ended[UNFINISHED][LOST] + ended[WON][UNFINISHED] + neither
+        return Interval(
+            (gained - dropped) / self.n,
+            tango(gained, dropped + may_drop, self.n, alpha).low,
+            tango(gained + may_gain, dropped, self.n, alpha).high,
+        )
 
     def gap(self, measure: Target) -> Gap:
         pairs = self._pairs[measure.metric]
@@ -63,9 +90,9 @@ class Paired:
             return Gap(
                 sample.n, tango(gained, lost, sample.n), mcnemar_p_value(gained, lost), effect
             )
-        rows, q = self._kept.get(measure.metric), measure.quantile
+        q = measure.quantile
         is_pay = measure.metric == CURRENCY_PER_MINUTE and {CURRENCY, TIME} <= self._pairs.keys()
-        if rows is None or (q is None and not is_pay):
+        if not (measure.metric in (self._names or ()) and (q is not None or is_pay)):
             return Gap(sample.n, paired_difference(pairs), paired_p_value(pairs), cohens_d(pairs))
 
         def statistic(side: Rows) -> float:
@@ -73,39 +100,40 @@ class Paired:
                 return float(np.average(side[:, 0], weights=side[:, 1]))
             return float(np.quantile(side[:, 0], q, method="inverted_cdf"))
 
-        interval, p_value = paired_bootstrap(rows[:, :2], rows[:, 2:], statistic)
+        rows = self._kept[measure.metric]
+        rows = rows[~np.isnan(rows[:, 1] + rows[:, 3])]
+        interval, p_value = paired_bootstrap(rows[:, 3:], rows[:, 1:3], statistic)
         spread = math.sqrt((pairs.first.variance + pairs.second.variance) / 2)
         return Gap(len(rows), interval, p_value, interval.estimate / spread if spread else math.nan)
 
 
-def play_paired(
-    before: tuple[Sample, GameData],
-    after: tuple[Sample, GameData],
-    sizes: Sizes,
-    on_progress: OnProgress | None = None,
-) -> dict[Group, Paired]:
-    """Fills two fresh samples."""
-    targets = after[0].bench.targets
-    paired = {
-        group: Paired(
-            {t.metric for t in targets[group] if t.quantile or t.metric == CURRENCY_PER_MINUTE}
-        )
-        for group in sizes
-    }
-    streams = (sample.blocks_to(data, sizes, on_progress) for sample, data in (before, after))
-    for old, new in zip(*streams, strict=True):
-        paired[new.key].add(old.outcomes, new.outcomes)
-    return paired
+class PairedSample(Generic[Of]):
+    """Two samples of the same subjects, which grow together."""
+
+    def __init__(self, baseline: Sample[Of], variant: Sample[Of], keeps_all: bool = False) -> None:
+        self.baseline, self.variant, self.lab = baseline, variant, variant.lab
+        self.pairs = {
+            one: PairedRuns(None if keeps_all else resampled(one.targets)) for one in variant.sizes
+        }
+
+    def missing(self, sizes: Mapping[Of, int]) -> int:
+        return 2 * self.variant.missing(sizes)
+
+    def play_to(self, sizes: Mapping[Of, int], tell: OnProgress | None = None) -> None:
+        own = {one: one for one in self.baseline.sizes}  # another revision's have other targets
+        old = self.baseline.blocks_to({own[one]: size for one, size in sizes.items()}, tell)
+        for first, second in zip(old, self.variant.blocks_to(sizes, tell), strict=True):
+            self.pairs[second.key].add(first.outcomes, second.outcomes)
+
+
+def resampled(measures: Collection[Target]) -> set[str]:
+    """Quantiles and ratios, whose differences are bootstrapped."""
+    return {one.metric for one in measures if one.quantile or one.metric == CURRENCY_PER_MINUTE}
 
 
 def _columns(outcomes: Outcomes) -> dict[str, Rows]:
-    named = [(WIN_RATE, outcomes.won), (GRADE, outcomes.grade), (TIME, outcomes.time)]
     finished = outcomes.status == Status.FINISHED
-    columns = {
-        name: np.where(finished, column, np.nan)
-        for name, column in (*outcomes.metrics.items(), *named)
-        if column is not None
-    }
+    columns = {name: np.where(finished, one, np.nan) for name, one in outcomes.numbers.items()}
     if CURRENCY in columns and TIME in columns:
         minutes = np.where(columns[TIME] > 0, columns[TIME] / 60, np.nan)
         columns[CURRENCY_PER_MINUTE] = np.nan_to_num(columns[CURRENCY]) / minutes

@@ -1,74 +1,93 @@
-"""What the tuning studies measure: anything that gives seeded samples, with targets on them."""
+"""What a study measures: anything that gives seeded replicates, with targets on them."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import ClassVar, Self, TypeAlias, cast
 
-import numpy as np
-from numpy.typing import ArrayLike
-
+from balance_lab.errors import check_count
 from balance_lab.gamedata.data import GameData
+from balance_lab.lab.lab import Lab
+from balance_lab.plan.plan import Plan
 from balance_lab.plan.targets import Target
-from balance_lab.runners.base import OnProgress, Outcomes
+from balance_lab.runners.base import OnProgress
 from balance_lab.runners.seeds import Phase
 from balance_lab.sampling.batching import Block
+from balance_lab.sampling.documents import GroupKey
 from balance_lab.sampling.tally import Tally
-from balance_lab.stats.looks import SIGNOFF_LOOKS, Looks
+from balance_lab.stats.looks import SIGNOFF_LOOKS, FixedLooks
+from balance_lab.stats.verdicts import SIGNOFF_MIN_RUNS, Rule
+
+MAX_RUNS = 10_000_000
+MIN_REPLICATES = 8
 
 
-@dataclass(frozen=True)
-class Group:
-    """Replicates that are judged together: a cell of the matrix, or one player's careers."""
+@dataclass(frozen=True, kw_only=True)
+class Subject(ABC):
+    """Replicates that are judged together: a cell's runs, one player's careers, a cohort.
 
-    subject: str
-    label: str  # names it for people, and among its subject's groups
+    A replicate is one independent unit, and one row of Outcomes. Its random numbers depend only on
+    the lab's seed, the phase and its number. So two games pair up row by row, and a subject plays
+    the same whatever is played beside it.
+    """
+
+    has_wins: ClassVar[bool] = False  # whether `Outcomes.won` means anything
+
+    kind: str  # as `--on` names it
+    label: str  # names it for people, and among its kind
     key: Mapping[str, str] = field(default_factory=dict, compare=False)  # its fields in a result
+    targets: Sequence[Target] = field(default=(), compare=False)
+    replicates: int = field(default=SIGNOFF_MIN_RUNS, compare=False)  # without --runs
+    looks: FixedLooks = field(default=SIGNOFF_LOOKS, compare=False)  # of a confirmation
+
+    @classmethod
+    @abstractmethod
+    def play(
+        cls, lab: Lab, data: GameData, phase: Phase, wanted: Mapping[Self, range], tell: OnProgress
+    ) -> Iterator[Block[Self]]:
+        """These replicates of each, in order. The same request gives the same blocks."""
+
+    @classmethod
+    def warnings(cls, plan: Plan, tallies: Mapping[Self, Tally]) -> Iterable[tuple[Self, str]]:
+        """The code of each warning that these replicates raise. A search avoids new ones."""
+        return ()
+
+    def new_tally(self) -> Tally:
+        return Tally([one.metric for one in self.targets if one.quantile is not None])
 
     @property
     def level(self) -> str | None:
         """None where it spans levels."""
         return self.key.get("session_id")
 
+    @property
+    def is_judged(self) -> bool:
+        return any(target.hard for target in self.targets)
 
-class Subject(ABC):
-    """A replicate is one independent unit, such as a run or a whole career: one row of Outcomes.
-
-    Its luck must depend only on the lab's seed, the phase and its number, so that two games pair up
-    row by row, and a group plays the same whatever is played beside it.
-    """
-
-    name: str
-    targets: Mapping[Group, Sequence[Target]]  # every group, even one with no target
-    replicates: int  # of each group, when the user gives no --runs
-    looks: Looks = SIGNOFF_LOOKS  # of a confirmation. A search takes its sizes from them too
-    has_wins: bool = False  # whether `Outcomes.won` means anything
-    runs_played: int = 0  # by the runner, so far. `play` adds to it
-
-    @abstractmethod
-    def play(
-        self,
-        data: GameData,
-        phase: Phase,
-        wanted: Mapping[Group, range],
-        on_progress: OnProgress | None = None,
-    ) -> Iterator[Block[Group]]:
-        """These replicates of each group, in order. The same request gives the same blocks.
-
-        `on_progress` counts replicates.
-        """
-
-    def warnings(self, tallies: Mapping[Group, Tally]) -> Iterable[tuple[Group, str]]:
-        """The code of each warning that these replicates raise. A search avoids new ones."""
-        return ()
-
-    def replay(self, data: GameData, phase: Phase, group: Group, replicate: int) -> str:
-        """The command that shows one replicate, if there is one."""
-        return ""
+    @property
+    def fields(self) -> GroupKey:
+        return cast(GroupKey, {"subject": self.kind, "label": self.label, **self.key})
 
 
-def outcomes_of(metrics: Mapping[str, ArrayLike], status: ArrayLike | None = None) -> Outcomes:
-    """Replicates with these named numbers. NaN is "not reported", and none may be infinite."""
-    columns = {name: np.asarray(values, np.float64) for name, values in metrics.items()}
-    size = len(next(iter(columns.values())))
-    statuses = np.zeros(size, np.int8) if status is None else np.asarray(status, np.int8)
-    return Outcomes(statuses, np.zeros(size, np.bool_), None, None, columns, {}, {}, {})
+Sizes: TypeAlias = Mapping[Subject, int]
+
+
+def asked_sizes(subjects: Iterable[Subject], runs: int | None) -> dict[Subject, int]:
+    """What `--runs` means for each."""
+    if runs is not None:
+        check_count("runs", runs, MAX_RUNS)
+    return {subject: runs or subject.replicates for subject in subjects}
+
+
+def scaled_sizes(subjects: Iterable[Subject], cell_runs: int) -> dict[Subject, int]:
+    """This many runs of a cell, and the same share of its first look for any other subject."""
+    firsts = {subject: subject.looks.first for subject in subjects}
+    return {
+        subject: max(min(MIN_REPLICATES, first), first * cell_runs // SIGNOFF_MIN_RUNS)
+        for subject, first in firsts.items()
+    }
+
+
+def rule_at(sizes: Sizes) -> Rule:
+    enough = all(size >= subject.looks.first for subject, size in sizes.items())
+    return "signoff" if enough else "search"

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.runners.base import Failure, Outcomes, Status
-from balance_lab.sampling.notable_runs import Standing
+from balance_lab.runners.base import Outcomes, Status
+from balance_lab.sampling.notable_runs import RunRanking
+from balance_lab.sampling.outcome_digest import outcome_digest
 from balance_lab.stats.means import Moments
 from balance_lab.stats.ranks import Ranks
 from balance_lab.stats.ratios import Ratio
@@ -23,9 +24,7 @@ LOSS_TAG_PREFIX = "loss_"
 
 OTHER = "(other)"
 MAX_LOSS_VALUES = 200  # of one tag; later ones count as OTHER
-MAX_FAULTS = 20  # places where runs broke; later ones count as one
 MAX_GROUPS = 20_000
-_OTHER_FAULT = Failure("runs broke in further places")
 
 
 @dataclass
@@ -50,25 +49,15 @@ class Measure:
         self.ones_in_losses += int(np.count_nonzero(ones & lost))
 
 
-@dataclass
-class Fault:
-    """The runs that broke in one place."""
-
-    failure: Failure
-    first_run: int
-    count: int = 0
-
-
 class Tally:
-    """Every figure but `n`, `broken` and `timed_out` is of the finished runs alone."""
+    """One subject's sums. All but `n`, `broken` and `timed_out` are of the finished runs alone."""
 
     def __init__(self, ranked: Collection[str] = (), group_by: str | None = None) -> None:
         """`ranked` names the measures whose quantiles will be asked for."""
         self._ranked = {TIME, TAPS_NEEDED, *ranked}
         self._group_by = group_by
         self.n = self.wins = self.broken = self.timed_out = 0
-        self.first_timed_out: int | None = None
-        self.faults: dict[tuple[str | None, int | None, str], Fault] = {}
+        self.digest = b""  # equal for two, added to in the same steps, only if all runs ended alike
         # The metrics, TIME and GRADE. One that these runs never reported may be here, empty.
         self.measures: dict[str, Measure] = {}
         self.grades: Counter[int] = Counter()
@@ -80,7 +69,7 @@ class Tally:
         self.group_runs: Counter[str] = Counter()  # by the value of the `group_by` tag
         self.group_wins: Counter[str] = Counter()
         self.group_first_run: dict[str, int] = {}
-        self.standing = Standing()
+        self.ranking = RunRanking()
 
     @property
     def unfinished(self) -> int:
@@ -109,7 +98,9 @@ class Tally:
     def add(self, outcomes: Outcomes, first_run: int) -> None:
         """Count these outcomes, of the runs numbered from `first_run`."""
         self.n += len(outcomes)
-        self._add_unfinished(outcomes, first_run)
+        self.timed_out += int(np.count_nonzero(outcomes.status == Status.TIMED_OUT))
+        self.broken += int(np.count_nonzero(outcomes.status == Status.BROKEN))
+        self.digest = outcome_digest(outcomes, self.digest)
         rows = np.flatnonzero(outcomes.status == Status.FINISHED)
         if rows.size == 0:
             return
@@ -117,7 +108,7 @@ class Tally:
         grade = None if outcomes.grade is None else outcomes.grade[rows]
         time = None if outcomes.time is None else outcomes.time[rows]
         self.wins += int(np.count_nonzero(won))
-        self.standing.add(runs, won, grade, time)
+        self.ranking.add(runs, won, grade, time)
 
         columns = {name: column[rows] for name, column in outcomes.metrics.items()}
         if grade is not None:
@@ -134,17 +125,6 @@ class Tally:
             self._add_pay(columns.get(CURRENCY, np.zeros(rows.size)), time / 60, won)
         for name, column in outcomes.tags.items():
             self._add_tag(name, column[rows], won, runs)
-
-    def _add_unfinished(self, outcomes: Outcomes, first_run: int) -> None:
-        late = np.flatnonzero(outcomes.status == Status.TIMED_OUT)
-        self.timed_out += late.size
-        if late.size and self.first_timed_out is None:
-            self.first_timed_out = first_run + int(late[0])
-        self.broken += int(np.count_nonzero(outcomes.status == Status.BROKEN))
-        for row, failure in sorted(outcomes.failures.items()):
-            if place_of(failure) not in self.faults and len(self.faults) >= MAX_FAULTS:
-                failure = _OTHER_FAULT
-            self.faults.setdefault(place_of(failure), Fault(failure, first_run + row)).count += 1
 
     def _add_ungraded(self, count: int) -> None:
         """A bot may grade only its wins. The rest are 0, in a batch that has no win too."""
@@ -190,8 +170,3 @@ class Tally:
                     f"the tag '{name}' has over {MAX_GROUPS:,} values in one cell",
                     hint="Group by a tag whose values come up again, or play fewer runs.",
                 )
-
-
-def place_of(failure: Failure) -> tuple[str | None, int | None, str]:
-    """What makes two failures the same. Messages from one line often differ in a number."""
-    return failure.file, failure.line, "" if failure.line else failure.message

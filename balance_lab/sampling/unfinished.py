@@ -1,104 +1,91 @@
-"""The runs that broke or timed out, each kind with the command that replays it."""
+"""A study's log of unfinished runs, in each shape that a result gives it."""
 
-import json
-import shlex
 from collections.abc import Iterable
-from typing import Literal, NotRequired
+from typing import Literal, NotRequired, TypedDict, cast
 
-from balance_lab.plan.cells import CAMPAIGN, Cell
-from balance_lab.runners.base import Failure
-from balance_lab.sampling.batching import Request, play_blocks
+from balance_lab.errors import RunError
+from balance_lab.lab.faults import cell_of
+from balance_lab.lab.lab import Lab
+from balance_lab.lab.study_log import Fault
 from balance_lab.sampling.cell_result import CellKey, cell_key
-from balance_lab.sampling.matrix import Matrix
-from balance_lab.sampling.tally import Fault, place_of
-
-MAX_TRACED = 10  # each costs a run
-_TIMED_OUT = Failure("the run reached the limit of ticks or steps")
+from balance_lab.sampling.cell_subject import cell_label
 
 
-class Unfinished(CellKey):
-    """The runs that ended in one way. The key, `run` and the place are those of the first."""
+class Ending(TypedDict):
+    """The runs that ended in one way without a result. The other fields are the first one's."""
 
     status: Literal["broken", "timed_out"]
     count: int
     message: str
     file: NotRequired[str]
     line: NotRequired[int]
+
+
+class Unfinished(CellKey, Ending):
+    """The runs of cells that ended in one way. The other fields are the first one's."""
+
     traceback: NotRequired[str]
     run: int
     replay: str
 
 
-def unfinished_runs(*matrices: Matrix) -> list[Unfinished]:
-    """One entry for each place where runs broke, then one for all the runs that timed out."""
-    found: dict[object, Unfinished] = {}
-    traced: dict[Failure, Failure] = {}
-    for matrix in matrices:
-        for cell in matrix.tallies:
-            for fault in _faults(matrix, cell):
-                failure = fault.failure
-                if failure.file and not failure.line:
-                    if failure not in traced and len(traced) < MAX_TRACED:
-                        traced[failure] = _trace(matrix, cell, fault)
-                    failure = traced.get(failure, failure)
-                if place_of(failure) not in found:
-                    found[place_of(failure)] = _entry(matrix, cell, failure, fault.first_run)
-                found[place_of(failure)]["count"] += fault.count
-    return sorted(found.values(), key=lambda entry: entry["status"])
+class Trouble(Ending):
+    """The runs of any subject that ended in one way. The other fields are the first one's."""
+
+    label: str
+    replay: NotRequired[str]
 
 
-def any_broke(unfinished: Iterable[Unfinished]) -> bool:
+class LostRuns(Ending):
+    """The runs of careers that ended in one way. The other fields are the first one's."""
+
+    session_id: str
+    mode: str
+    style: str
+    input_model: str
+    inputs: dict[str, str]
+
+
+def unfinished_cells(lab: Lab) -> list[Unfinished]:
+    return [
+        cast(Unfinished, {**cell_key(cell_of(one.setup)), **_fields(one, Unfinished)})
+        for one in lab.log.faults
+    ]
+
+
+def troubles(lab: Lab) -> list[Trouble]:
+    return [
+        cast(Trouble, {**_fields(one, Trouble), "label": cell_label(lab.plan, cell_of(one.setup))})
+        for one in lab.log.faults
+    ]
+
+
+def lost_runs(lab: Lab) -> list[LostRuns]:
+    return [cast(LostRuns, _fields(one, LostRuns)) for one in lab.log.faults]
+
+
+def _fields(fault: Fault, shape: type) -> dict[str, object]:
+    known = {
+        "status": fault.status,
+        "count": fault.count,
+        **vars(fault.failure),
+        **cell_key(cell_of(fault.setup)),
+        "inputs": {name: str(value) for name, value in fault.inputs.items()},
+        "run": fault.run,
+        "replay": fault.replay or None,
+        "traceback": fault.failure.traceback or None,
+    }
+    return {name: known[name] for name in shape.__annotations__ if known.get(name) is not None}
+
+
+def any_broke(unfinished: Iterable[Ending]) -> bool:
     return any(entry["status"] == "broken" for entry in unfinished)
 
 
-def replay_command(matrix: Matrix, cell: Cell, run: int) -> str:
-    """With no path of this machine. The command line adds `--project` as it prints."""
-    lab = matrix.lab
-    words = ["--level", cell.level, "--style", cell.style, "--input", cell.input_model]
-    if cell.loadout_id != lab.plan.loadout_id(cell.level):
-        words += ["--loadout", cell.loadout_id]
-    if cell.mode != CAMPAIGN:
-        words += ["--mode", cell.mode]
-    words += ["--run", str(run), "--seed", str(lab.seed), "--runner", matrix.runner_name]
-    if matrix.phase != "signoff":
-        words += ["--phase", matrix.phase]
-    if matrix.reaction_scale != 1:
-        words += ["--reaction-scale", str(matrix.reaction_scale)]
-    for address, value in matrix.data.overrides.items():
-        text = f'"{value}"' if isinstance(value, str) else json.dumps(value)
-        words += ["--set", f"{address}={text}"]
-    return shlex.join(["balance_lab", "replay", *words])
-
-
-def _faults(matrix: Matrix, cell: Cell) -> list[Fault]:
-    tally = matrix.tallies[cell]
-    faults = list(tally.faults.values())
-    if tally.first_timed_out is not None:
-        faults.append(Fault(_TIMED_OUT, tally.first_timed_out, tally.timed_out))
-    return faults
-
-
-def _trace(matrix: Matrix, cell: Cell, fault: Fault) -> Failure:
-    """A runner may find the line for only a batch's first such fault, so play this one alone."""
-    lab, run = matrix.lab, fault.first_run
-    alone = [Request(cell, matrix.setup(cell), range(run, run + 1))]
-    (block,) = play_blocks(lab.preview(), matrix.data, alone, matrix.phase)
-    return block.outcomes.failures.get(0, fault.failure)
-
-
-def _entry(matrix: Matrix, cell: Cell, failure: Failure, run: int) -> Unfinished:
-    entry: Unfinished = {
-        **cell_key(cell),  # type: ignore[typeddict-item]
-        "status": "timed_out" if failure is _TIMED_OUT else "broken",
-        "count": 0,
-        "message": failure.message,
-        "run": run,
-        "replay": replay_command(matrix, cell, run),
-    }
-    if failure.file:
-        entry["file"] = failure.file
-    if failure.line:
-        entry["line"] = failure.line
-    if failure.traceback:
-        entry["traceback"] = failure.traceback
-    return entry
+def refuse_broken(lab: Lab, opening: str = "a run broke", hint: str = "") -> None:
+    """For a study that cannot go on with a broken run."""
+    for fault in lab.log.faults:
+        if fault.status == "broken":
+            why = fault.failure
+            hint = hint or fault.replay or fault.whereabouts
+            raise RunError(f"{opening}: {why.message}", file=why.file, line=why.line, hint=hint)

@@ -1,32 +1,44 @@
-"""Sample sizes fixed beforehand, for a test that adds runs until it can decide.
-
-Looking again whenever one likes gives chance many tries. Each look here spends an equal share of
-alpha (Bonferroni), so the chance of a wrong decision at any of them stays under the whole.
-"""
+"""When to look at a growing sample, and how much alpha each look may spend."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
-from balance_lab.stats.equivalence import EQUIVALENCE_ALPHA
-from balance_lab.stats.interval import ALPHA
+from balance_lab.stats.alpha_budget import AlphaBudget
 from balance_lab.stats.verdicts import SIGNOFF_MIN_RUNS
+
+MOST_LOOKS = 5
+
+
+class StoppingRule(Protocol):
+    """A schedule of looks. Looking again whenever one likes would give chance many tries."""
+
+    @property
+    def first(self) -> int:
+        """The sample size of the first look."""
+
+    def next_size(self, size: int) -> int | None:
+        """That of the look after the one at `size`. None after the last."""
+
+    def alpha(self, budget: AlphaBudget) -> float:
+        """What an interval is made with, so that all the looks together keep to the budget."""
 
 
 @dataclass(frozen=True)
-class Looks:
+class FixedLooks:
+    """Sample sizes fixed beforehand, each twice the last. They share alpha equally (Bonferroni)."""
+
     first: int
-    count: int
-    total_alpha: float
+    count: int = MOST_LOOKS
 
     @property
     def sizes(self) -> tuple[int, ...]:
-        """The runs in all at each look. Each is twice the one before."""
         return tuple(self.first << look for look in range(self.count))
 
-    @property
-    def alpha(self) -> float:
-        """What each look's interval is made with."""
-        return self.total_alpha / self.count
+    def next_size(self, size: int) -> int | None:
+        return next((later for later in self.sizes if later > size), None)
+
+    def alpha(self, budget: AlphaBudget) -> float:
+        return budget.total / self.count
 
 
-SIGNOFF_LOOKS = Looks(SIGNOFF_MIN_RUNS, 5, ALPHA)
-CALIBRATION_LOOKS = Looks(200, 5, EQUIVALENCE_ALPHA)
+SIGNOFF_LOOKS = FixedLooks(SIGNOFF_MIN_RUNS)

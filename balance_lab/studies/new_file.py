@@ -4,11 +4,15 @@ import os
 from typing import TypedDict
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.files import write_atomically
+from balance_lab.files import create_all
 from balance_lab.lab.lab import Lab
+
+_RENAME = "Choose another file with --name."
 
 
 class NewFile(TypedDict):
+    """A file that a generator proposes."""
+
     path: str
     text: str
     diff: str
@@ -23,27 +27,11 @@ def new_file(path: str, text: str) -> NewFile:
 def check_can_add(lab: Lab, path: str, *, write: bool) -> None:
     """Before any run is played."""
     if os.path.lexists(lab.project.lookup.loader.folder.on_disk(path)):
-        raise _exists(path)
+        raise BalanceLabError("this file exists, and is never replaced", file=path, hint=_RENAME)
     if write:
         lab.refuse_what_ifs("--write")
 
 
 def add(lab: Lab, file: NewFile) -> None:
     target = lab.project.lookup.loader.folder.on_disk(file["path"])
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.touch(exist_ok=False)  # claims the name, so that nothing is ever replaced
-        try:
-            write_atomically(target, file["text"].encode())
-        except BaseException:
-            target.unlink()
-            raise
-    except OSError as error:
-        if isinstance(error, FileExistsError) and target.parent.is_dir():
-            raise _exists(file["path"]) from None
-        raise BalanceLabError(f"cannot be saved: {error.strerror}", file=file["path"]) from None
-
-
-def _exists(path: str) -> BalanceLabError:
-    hint = "Choose another file with --name."
-    return BalanceLabError("this file exists, and is never replaced", file=path, hint=hint)
+    create_all(target.parent, {target.name: file["text"].encode()}, _RENAME)

@@ -1,22 +1,22 @@
 """Choosing what to measure: `--on NAME`, narrowed by the options that choose cells."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.lab.lab import Lab
-from balance_lab.plan.cells import Cell, choose
-from balance_lab.plan.plan import Choice
-from balance_lab.sampling.cell_subject import MatrixSubject
+from balance_lab.plan.cells import choose
+from balance_lab.plan.plan import Choice, Plan
+from balance_lab.sampling.cell_subject import CellSubject
 from balance_lab.sampling.subject import Subject
-from balance_lab.studies.career.subject import CareerSubject
-from balance_lab.studies.population.subject import PopulationSubject
+from balance_lab.studies.career.subject import career_subjects
+from balance_lab.studies.population.subject import cohort_subjects
 
 
 @dataclass(frozen=True)
 class Selection:
-    """An empty choice stands for the plan's own list."""
+    """The user's choice of cells. An empty one stands for the plan's own list."""
 
     levels: Choice = None
     styles: Choice = None
@@ -25,52 +25,42 @@ class Selection:
 
 
 class Kind(NamedTuple):
-    """A kind of subject: how to make one, and whether the plan has targets for it."""
+    """One name that `--on` takes."""
 
-    make: Callable[[Lab, Selection], Subject]
-    has_targets: Callable[[Lab], bool]  # if so, every fix is checked against it
+    make: Callable[[Lab, Selection], Sequence[Subject]]
+    has_targets: Callable[[Plan], object]  # if so, every fix is checked against it
     ignores: tuple[str, ...] = ()  # of the fields of a Selection
 
 
-def _matrix(lab: Lab, chosen: Selection) -> Subject:
+def _matrix(lab: Lab, chosen: Selection) -> list[CellSubject]:
     cells = lab.plan.cells(lab.data, chosen.levels, chosen.styles, chosen.inputs, chosen.loadouts)
-    return MatrixSubject(lab, cells)
+    return [CellSubject.of(lab.plan, cell) for cell in cells]
 
 
-def _mode_cells(lab: Lab, chosen: Selection) -> list[Cell]:
+def _modes(lab: Lab, chosen: Selection) -> list[CellSubject]:
     plan, data = lab.plan, lab.data
     levels = {cell.level for cell in plan.cells(data, chosen.levels)}
-    return [
-        cell
+    if subjects := [
+        CellSubject.of(plan, cell)
         for mode in list(plan.modes)[1:]
         for cell in plan.cells(data, None, chosen.styles, chosen.inputs, chosen.loadouts, mode)
         if not chosen.levels or cell.level in levels
-    ]
-
-
-def _modes(lab: Lab, chosen: Selection) -> Subject:
-    if not (cells := _mode_cells(lab, chosen)):
-        raise lab.plan.document.error(("mode",), "the plan has no [mode.KEY] for these levels")
-    return _ModeSubject(lab, cells)
-
-
-class _ModeSubject(MatrixSubject):
-    """The cells of the modes beside the campaign, as a subject."""
-
-    name = "modes"
+    ]:
+        return subjects
+    raise plan.document.error(("mode",), "the plan has no [mode.KEY] for these levels")
 
 
 KINDS: dict[str, Kind] = {
-    "matrix": Kind(_matrix, lambda lab: True),
-    "modes": Kind(_modes, lambda lab: bool(_mode_cells(lab, Selection()))),
+    "matrix": Kind(_matrix, lambda plan: True),
+    "modes": Kind(_modes, lambda plan: len(plan.modes) > 1),
     "career": Kind(
-        lambda lab, chosen: CareerSubject(lab, chosen.styles, chosen.inputs),
-        lambda lab: bool(lab.plan.career and lab.plan.career.target),
+        lambda lab, chosen: career_subjects(lab, chosen.styles, chosen.inputs),
+        lambda plan: plan.career and plan.career.target,
         ignores=("levels", "loadouts"),
     ),
     "population": Kind(
-        lambda lab, chosen: PopulationSubject(lab),
-        lambda lab: bool(lab.plan.population.target),
+        lambda lab, chosen: cohort_subjects(lab),
+        lambda plan: plan.population.target,
         ignores=("levels", "styles", "inputs", "loadouts"),
     ),
 }
@@ -81,18 +71,15 @@ def chosen_subjects(
 ) -> list[Subject]:
     """With knobs, a choice of levels still chooses among them where a subject ignores it."""
     names = list(choose("subject", on or "matrix", KINDS))
-    _refuse_ignored(names, replace(chosen, levels=None) if has_knobs else chosen)
-    return [KINDS[name].make(lab, chosen) for name in names]
-
-
-def _refuse_ignored(names: list[str], chosen: Selection) -> None:
-    """A choice that none of the subjects heeds would seem to have narrowed the result."""
-    for field, choice in vars(chosen).items():
+    # A choice that none of the subjects heeds would seem to have narrowed the result.
+    for field, choice in vars(replace(chosen, levels=None) if has_knobs else chosen).items():
         if choice and all(field in KINDS[name].ignores for name in names):
             flag = f"--{field.removesuffix('s')}"
             raise BalanceLabError(f"{flag} does not go with --on {' --on '.join(names)}")
+    return [subject for name in names for subject in KINDS[name].make(lab, chosen)]
 
 
 def judged_subjects(lab: Lab) -> list[Subject]:
-    """The whole of everything that the plan has targets on."""
-    return [kind.make(lab, Selection()) for kind in KINDS.values() if kind.has_targets(lab)]
+    """Everything that the plan has a hard target on."""
+    names = [name for name, kind in KINDS.items() if kind.has_targets(lab.plan)]
+    return [one for one in chosen_subjects(lab, names, Selection()) if one.is_judged]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from balance_lab.studies.calibrate.paired_runs import PairedRuns
 
 import balance_lab
 from balance_lab.formulas.compiler import CompiledFormula
@@ -17,7 +18,6 @@ from balance_lab.gamedata.value import Value
 from balance_lab.lab.monitor import Noticed
 from balance_lab.runners.base import Outcomes, Status
 from balance_lab.studies.calibrate.extraction_check import check_extraction
-from balance_lab.studies.calibrate.paired_runs import PairedRuns
 from balance_lab.studies.calibrate.record import record_status
 from tests.cli.running import balance_lab as command
 from tests.labs import listening

@@ -41,6 +41,14 @@ _OPT_OUT = (
 )
 
 
+class RepeatError(RunError):
+    """A seed does not decide a run."""
+
+    def __init__(self, message: str, causes: Sequence[str] = ()) -> None:
+        super().__init__(message, hint="\n".join([*causes, _OPT_OUT]))
+        self.causes = causes
+
+
 def check_repeats(
     pool: Pool, jobs: Sequence[Job], suspects: Callable[[], Suspects], *, resets: bool
 ) -> tuple[dict[int, Record], bool]:
@@ -150,10 +158,10 @@ def _diagnosis(pool: Pool, job: Job, difference: str, suspects: Suspects) -> Run
             f"something that a reset does not put back as at a launch. {_ISOLATE}",
             *_causes(suspects, "counter", "randomize", "generator", "clock"),
         ]
-    return RunError(
+    return RepeatError(
         f"a run does not repeat: at level {job.setup['level']}, style {job.setup['style']}, "
         f"seed {job.seed}, {difference}",
-        hint="\n".join([*causes, _OPT_OUT]),
+        causes,
     )
 
 

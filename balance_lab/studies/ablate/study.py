@@ -2,9 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias, TypedDict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, Literal, TypeAlias, TypedDict, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,19 +15,21 @@ from balance_lab.lab.lab import Lab, study
 from balance_lab.notices import notice
 from balance_lab.plan.cells import Cell
 from balance_lab.plan.plan import Choice
-from balance_lab.runners.base import OnProgress, Setup, Status
-from balance_lab.sampling.variants import play_variants, with_inputs
+from balance_lab.runners.base import Outcomes
+from balance_lab.sampling.batching import Block
+from balance_lab.sampling.cell_subject import CellSubject
+from balance_lab.sampling.pairing import LOST, UNFINISHED, WON, PairedRuns
+from balance_lab.sampling.sample import Sample
+from balance_lab.sampling.stopping import sample_until_decided
+from balance_lab.sampling.unfinished import refuse_broken
+from balance_lab.stats.alpha_budget import AlphaBudget
 from balance_lab.stats.equivalence import EQUIVALENCE_ALPHA, equivalence
-from balance_lab.stats.interval import Interval
-from balance_lab.stats.looks import Looks
-from balance_lab.stats.paired_rates import tango
+from balance_lab.stats.looks import FixedLooks
 
 FIRST_RUNS = 1000
 MAX_RUNS = 100_000  # of the first look
-LOOKS = 5
 TOLERANCE = 0.03
 
-LOST, WON, TIMED_OUT = range(3)
 
 ItemVerdict: TypeAlias = Literal["NO_EFFECT", "HELPS", "HURTS", "MIXED", "INCONCLUSIVE"]
 
@@ -63,26 +64,7 @@ class AblateResult(PlayHeader):
     defaults_used: list[str]
 
 
-@dataclass
-class _Trial:
-    """One item in one cell."""
-
-    cell: Cell
-    without: Setup
-    # By how the run with the item ended, then the run without it.
-    pairs: NDArray[np.int64] = field(default_factory=lambda: np.zeros((3, 3), np.int64))
-
-    def difference(self, alpha: float) -> Interval:
-        """Its ends hold whichever way the runs that timed out would have gone."""
-        pairs, n = self.pairs.tolist(), int(self.pairs.sum())
-        gained, dropped = pairs[WON][LOST], pairs[LOST][WON]
-        neither = pairs[TIMED_OUT][TIMED_OUT]
-        may_gain = pairs[WON][TIMED_OUT] + pairs[TIMED_OUT][LOST] + neither
-        may_drop = pairs[LOST][TIMED_OUT] + pairs[TIMED_OUT][WON] + neither
-        low = tango(gained, dropped + may_drop, n, alpha).low
-        return Interval(
-            (gained - dropped) / n, low, tango(gained + may_gain, dropped, n, alpha).high
-        )
+Item: TypeAlias = tuple[str, str]  # a list, and one item of it
 
 
 @study
@@ -108,34 +90,51 @@ def ablate(
         )
     runs = FIRST_RUNS if runs is None else runs
     check_count("runs", runs, MAX_RUNS)
-    looks = Looks(runs, LOOKS, EQUIVALENCE_ALPHA)
+    looks = FixedLooks(runs)
+    alpha = looks.alpha(AlphaBudget(EQUIVALENCE_ALPHA))
     cells = lab.plan.cells(lab.data, levels, styles, inputs, loadouts)
-    trials = _trials(lab, cells, [lists] if isinstance(lists, str) else lists)
+    variants = _variants(lab, cells, [lists] if isinstance(lists, str) else lists)
+    pairs = {one: PairedRuns() for group in variants.values() for one in group}
+    by_item: dict[Item, dict[CellSubject, PairedRuns]] = {}
+    for one, paired in pairs.items():
+        by_item.setdefault(cast(Item, one.variant), {})[one] = paired
+    whole: dict[int, Outcomes] = {}  # the blocks of the cell in hand, with nothing taken out
+    judged: dict[Item, AblatedItem] = {}
 
-    judged: dict[tuple[str, str], AblatedItem] = {}
-    total_runs = 0
-    pending = [trial for group in trials.values() for trial in group]
-    with lab.monitor.task("Playing without each item") as advance:
-        for start, stop in zip((0, *looks.sizes), looks.sizes, strict=False):
-            total_runs += _play(lab, pending, range(start, stop), advance)
-            judged = {
-                key: _judge(*key, group, looks.alpha, tolerance) for key, group in trials.items()
-            }
-            pending = [
-                trial
+    def collect(block: Block[CellSubject]) -> None:
+        refuse_broken(lab)
+        if block.key in variants:
+            whole[block.first_run] = block.outcomes
+        else:
+            pairs[block.key].add(block.outcomes, whole[block.first_run])
+
+    def with_their_cells(pending: Collection[CellSubject]) -> Iterator[CellSubject]:
+        """A cell's whole loadout is played once, before all of its variants."""
+        for cell, group in variants.items():
+            if left := [one for one in group if one in pending]:
+                yield from (cell, *left)
+
+    def undecided(_: list[CellSubject]) -> Iterator[CellSubject]:
+        judged.update({key: _judge(*key, of, alpha, tolerance) for key, of in by_item.items()})
+        return with_their_cells(
+            {
+                one
                 for key, item in judged.items()
-                for trial, row in zip(trials[key], item["cells"], strict=True)
+                for one, row in zip(by_item[key], item["cells"], strict=True)
                 if item["verdict"] == row["verdict"] == "INCONCLUSIVE"
-            ]
-    for name in _ignored_lists(trials):
-        lab.notify(
-            notice(
-                "INPUT_IGNORED",
-                f"no item of '{name}' won or lost a run: does the game read that input?",
-            )
+            }
         )
+
+    rules = dict.fromkeys(with_their_cells(pairs), looks)
+    sample_until_decided(Sample(lab, rules, collect=collect), rules, undecided, "Playing items")
+    for name, count in Counter(name for name, _ in by_item).items():
+        # One dead item is a finding. A list of them is more often a bot that never looks at it.
+        of_list = (of.values() for key, of in by_item.items() if key[0] == name)
+        if count > 1 and not any(paired.changed for group in of_list for paired in group):
+            message = f"no item of '{name}' changed any run: does the game read that input?"
+            lab.notify(notice("INPUT_IGNORED", message))
     return {
-        **lab.play_header("ablate", total_runs),
+        **lab.play_header("ablate"),
         "tolerance": tolerance,
         "looks": list(looks.sizes),
         "items": list(judged.values()),
@@ -143,77 +142,43 @@ def ablate(
     }
 
 
-def _trials(
+def _variants(
     lab: Lab, cells: Sequence[Cell], asked: Sequence[str] | None
-) -> dict[tuple[str, str], list[_Trial]]:
-    """By list and item. Every copy of an item is taken out together."""
-    trials: dict[tuple[str, str], list[_Trial]] = {}
+) -> dict[CellSubject, list[CellSubject]]:
+    """Each cell without each of its items. Every copy of an item is taken out together."""
+    variants: dict[CellSubject, list[CellSubject]] = {}
+    known: dict[str, None] = {}
     for cell in cells:
-        setup = lab.setup(cell)
-        for name, items in setup.inputs.items():
-            if isinstance(items, list):
-                for label in dict.fromkeys(map(_label, items)):
-                    rest = [item for item in items if _label(item) != label]
-                    trial = _Trial(cell, with_inputs(setup, {name: rest}))
-                    trials.setdefault((name, label), []).append(trial)
-    if not trials:
+        whole = CellSubject.of(lab.plan, cell).varied(None, {})
+        for name, items in lab.setup(cell).inputs.items():
+            for label in dict.fromkeys(map(_label, items)) if isinstance(items, list) else ():
+                known[name] = None
+                if not asked or name in asked:
+                    rest = {name: [item for item in items if _label(item) != label]}
+                    variants.setdefault(whole, []).append(whole.varied((name, label), rest))
+    if not known:
         raise BalanceLabError(
             "no loadout of these cells has a list with an item to take out",
             hint='Give a loadout one in the plan: inputs = { cards = ["bash", "cleave"] }.',
         )
-    known = dict.fromkeys(name for name, _ in trials)
     for name in asked or ():
         if name not in known:
             raise BalanceLabError(
                 f"no loadout of these cells has a list '{name}'", hint=suggest(name, known)
             )
-    return {key: group for key, group in trials.items() if not asked or key[0] in asked}
-
-
-def _ignored_lists(trials: Mapping[tuple[str, str], list[_Trial]]) -> list[str]:
-    """One dead item is a finding. A list of them is more often a bot that never looks at it."""
-    items = Counter(name for name, _ in trials)
-    live = {
-        name
-        for (name, _), group in trials.items()
-        if any(trial.pairs.sum() > trial.pairs.trace() for trial in group)
-    }
-    return [name for name, count in items.items() if count > 1 and name not in live]
+    return variants
 
 
 def _label(item: Any) -> str:
     return item if isinstance(item, str) else json.dumps(item, ensure_ascii=False, sort_keys=True)
 
 
-def _play(lab: Lab, trials: Sequence[_Trial], runs: range, on_progress: OnProgress) -> int:
-    """Add these runs to each trial. A cell's whole loadout is played once for all of its trials."""
-    by_cell: dict[Cell, list[_Trial]] = {}
-    for trial in trials:
-        by_cell.setdefault(trial.cell, []).append(trial)
-    for cell, group in by_cell.items():
-        setups = [lab.setup(cell), *(trial.without for trial in group)]
-        whole, *others = _endings(lab, setups, runs, on_progress)
-        for trial, without in zip(group, others, strict=True):
-            trial.pairs += np.bincount(3 * whole + without, minlength=9).reshape(3, 3)
-    return (len(by_cell) + len(trials)) * len(runs)
-
-
-def _endings(
-    lab: Lab, setups: Sequence[Setup], runs: range, on_progress: OnProgress
-) -> Iterator[NDArray[np.int8]]:
-    parts: list[list[NDArray[np.int8]]] = [[] for _ in setups]
-    for index, outcomes in play_variants(lab, lab.data, setups, runs, "signoff", on_progress):
-        endings = np.where(outcomes.status == Status.FINISHED, outcomes.won, TIMED_OUT)
-        parts[index].append(endings.astype(np.int8))
-    return map(np.concatenate, parts)
-
-
 def _judge(
-    name: str, label: str, trials: Sequence[_Trial], alpha: float, tolerance: float
+    name: str, label: str, pairs: Mapping[CellSubject, PairedRuns], alpha: float, tolerance: float
 ) -> AblatedItem:
     # One cell is enough to claim an effect, so the cells share alpha for that. The claim of none
     # needs every cell, which takes no correction.
-    rows = [_row(trial, alpha, alpha / len(trials), tolerance) for trial in trials]
+    rows = [_row(one.cell, pairs[one], alpha, alpha / len(pairs), tolerance) for one in pairs]
     found = {row["verdict"] for row in rows}
     verdict: ItemVerdict = "INCONCLUSIVE"
     reason = ""
@@ -235,20 +200,22 @@ def _is_foregone(row: AblatedCell, tolerance: float) -> bool:
     return max(rates) < tolerance or min(rates) > 1 - tolerance
 
 
-def _row(trial: _Trial, alpha: float, effect_alpha: float, tolerance: float) -> AblatedCell:
-    difference = trial.difference(alpha)
+def _row(
+    cell: Cell, paired: PairedRuns, alpha: float, effect_alpha: float, tolerance: float
+) -> AblatedCell:
+    difference = paired.win_difference(alpha)
     verdict: ItemVerdict = "INCONCLUSIVE"
     if equivalence(difference, tolerance) == "PASS":
         verdict = "NO_EFFECT"
-    elif equivalence(trial.difference(effect_alpha), tolerance) == "FAIL":
+    elif equivalence(paired.win_difference(effect_alpha), tolerance) == "FAIL":
         verdict = "HELPS" if difference.low > 0 else "HURTS"
-    n, finished = int(trial.pairs.sum()), int(trial.pairs[:TIMED_OUT, :TIMED_OUT].sum())
-    whole, without = _win_rate(trial.pairs.sum(axis=1)), _win_rate(trial.pairs.sum(axis=0))
+    n, finished = paired.n, int(paired.endings[:UNFINISHED, :UNFINISHED].sum())
+    whole, without = _win_rate(paired.endings.sum(axis=0)), _win_rate(paired.endings.sum(axis=1))
     return {
-        "session_id": trial.cell.level,
-        "style": trial.cell.style,
-        "input_model": trial.cell.input_model,
-        "loadout_id": trial.cell.loadout_id,
+        "session_id": cell.level,
+        "style": cell.style,
+        "input_model": cell.input_model,
+        "loadout_id": cell.loadout_id,
         "n": n,
         "timed_out": n - finished,
         "win_rate": whole,

@@ -41,10 +41,10 @@ def bruteforce(
             f"bruteforce takes 1 to {MAX_KNOBS} knobs, not {len(problem.knobs)}",
             hint="Choose some with --knob or --level, or use tune.",
         )
-    groups, budget = problem.with_side_effects(), Budget()
+    subjects, budget = problem.with_side_effects(), Budget()
     with lab.monitor.task("Searching") as advance:
-        context = SearchContext(lab, problem.bench, on_progress=advance)
-        search = Search(context, problem.knobs, groups, budget)
+        context = SearchContext(lab, on_progress=advance)
+        search = Search(context, problem.knobs, subjects, budget)
         fits = stages.already_fits(search)
         if not fits:
             stages.coarse_to_fine(search, range(len(problem.knobs)))

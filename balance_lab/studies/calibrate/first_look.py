@@ -1,61 +1,61 @@
 """What a few runs can tell the user before the engine plays for hours. No verdict rests on them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
+from balance_lab.gamedata.extraction import Place
 from balance_lab.lab.lab import Lab
-from balance_lab.notices import notice
-from balance_lab.sampling.batching import Request, play_blocks
+from balance_lab.plan.targets import WIN_RATE
+from balance_lab.sampling.cell_subject import CellSubject
 from balance_lab.sampling.first_runs import unreported
-from balance_lab.stats.looks import CALIBRATION_LOOKS
-from balance_lab.studies.calibrate.cells_file import WIN_RATE, CellsFile
-from balance_lab.studies.calibrate.paired_runs import SIDES, PairedRuns
+from balance_lab.sampling.judging import reported_metrics, require_reported
+from balance_lab.sampling.pairing import PairedSample
+from balance_lab.sampling.sample import Sample
+from balance_lab.sampling.stopping import grow
+from balance_lab.stats.looks import FixedLooks
+from balance_lab.studies.calibrate.cells_file import CellsFile
+from balance_lab.studies.calibrate.differences import differences, differing
 
+LOOKS = FixedLooks(200)
 FIRST_RUNS = 10  # of each cell
 UNPAIRED_SHARE = 0.1  # past it, a model that is right on average cannot pass at the first look
 
 
-def take_first_look(lab: Lab, asked: CellsFile) -> None:
-    requests = [Request(cell, lab.setup(cell), range(FIRST_RUNS)) for cell in asked.cells]
-    pair = PairedRuns()  # of all the cells together
-    with lab.monitor.task("Playing the first runs", 2 * FIRST_RUNS * len(requests)) as advance:
-        for side in SIDES:
-            on_side = replace(lab.preview(), asked_runner=side)
-            blocks = play_blocks(on_side, lab.data, requests, "signoff", advance)
-            pair.blocks[side] = [block.outcomes for block in blocks]
-    both = np.flatnonzero(~np.isnan(pair.differences(WIN_RATE)))
-    if not both.size:
+def take_first_look(
+    model: Lab, engine: Lab, cells: Sequence[CellSubject], asked: CellsFile
+) -> None:
+    both = PairedSample(Sample(model.preview(), cells), Sample(engine.preview(), cells), True)
+    grow(both, dict.fromkeys(cells, FIRST_RUNS), "Playing the first runs")
+    both.baseline.play_to(dict.fromkeys(cells, LOOKS.first))
+    check_metrics(both.baseline, asked)
+    finished = {pair: ~np.isnan(differences(pair, WIN_RATE)) for pair in both.pairs.values()}
+    if not (count := sum(int(rows.sum()) for rows in finished.values())):
         return
-    for name in asked.tolerances:
-        if name in pair.names("kernel") - pair.names("engine"):
-            lab.notify(unreported("metric", name, pair.names("engine")))
+    of_bot = reported_metrics(both.variant.tallies.values())
+    for name in sorted(asked.tolerances.keys() - of_bot):
+        engine.remark(unreported("metric", name, of_bot))
     apart = {
-        name: np.intersect1d(pair.differing(name), both).size
+        name: sum(int(rows[differing(pair, name)].sum()) for pair, rows in finished.items())
         for name in asked.tolerances
-        if name in pair.names("kernel") & pair.names("engine")
+        if name in of_bot
     }
     name = max(apart, key=lambda name: apart[name])
-    if apart[name] > UNPAIRED_SHARE * both.size:
-        message = (
+    if apart[name] > UNPAIRED_SHARE * count:
+        engine.remark(
             f"the model and the bot do not play the same runs: {apart[name]} of the first "
-            f"{both.size} differ in {'who wins' if name == WIN_RATE else name}. Unless the model "
-            f"fails sooner, expect up to {CALIBRATION_LOOKS.sizes[-1]:,} runs a cell, not "
-            f"{CALIBRATION_LOOKS.first}. To pair them, draw from the same streams in the same "
-            "order; `replay --run 0` on each runner shows where they part."
+            f"{count} differ in {'who wins' if name == WIN_RATE else name}. Unless the model "
+            f"fails sooner, expect up to {LOOKS.sizes[-1]:,} runs a cell, not {LOOKS.first}. "
+            "To pair them, draw from the same streams in the same order; `replay --run 0` on each "
+            "runner shows where they part."
         )
-        lab.notify(notice("RUNS_NOT_PAIRED", message))
 
 
-def warn_if_no_cell_is_close(lab: Lab, pairs: Sequence[PairedRuns], asked: CellsFile) -> None:
-    """A cell that is always won, or always lost, agrees under a wrong model too."""
-    wins = [pair.values("engine", WIN_RATE) for pair in pairs]
-    if len(asked.tolerances) == 1 and not any(0 in won and 1 in won for won in wins):
-        lab.notify(
-            notice(
-                "CELLS_TOO_CERTAIN",
-                "every cell is always won or always lost, so a wrong model would pass too. "
-                f"In {asked.name}, choose closer cells or add `metrics`.",
+def check_metrics(sample: Sample[CellSubject], asked: CellsFile) -> None:
+    tallies = sample.tallies.values()
+    if any(one.finished for one in tallies) and not any(one.broken for one in tallies):
+        who = "of the model" if sample.lab.runner_name == "kernel" else "of the bot"
+        for name in asked.tolerances:
+            require_reported(
+                "metric", name, reported_metrics(tallies), Place(asked.name, None), who
             )
-        )

@@ -7,6 +7,8 @@ from typing import Literal, TypedDict
 from balance_lab.errors import BalanceLabError
 from balance_lab.lab.lab import Lab
 from balance_lab.lab.stored import read_json, too_new
+from balance_lab.notices import is_notice
+from balance_lab.plan.document import listed
 from balance_lab.runners.sources import hash_of
 from balance_lab.studies.calibrate.cells_file import CellsFile, read_cells
 
@@ -53,6 +55,8 @@ def record_status(lab: Lab) -> RecordStatus:
         return RecordStatus("stale", f"changed since {RECORD_FILE}: {'; '.join(changed)}")
     if record.get("passed") is not True:
         return RecordStatus("failed", f"the calibration in {RECORD_FILE} did not pass")
+    # What cast doubt on that calibration still does.
+    lab.notify(*(one for one in listed(record.get("notices", [])) if is_notice(one)))
     return RecordStatus("holds", f"{RECORD_FILE} passed, for this game and this model")
 
 

@@ -1,42 +1,40 @@
 """Whether the model plays as the real game does."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NotRequired, TypedDict, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.lab.documents import PlayHeader
+from balance_lab.lab.faults import replay_command
 from balance_lab.lab.lab import Lab, study
 from balance_lab.lab.stored import refuse_to_replace_newer, write_record
 from balance_lab.model.layout import layout_of
-from balance_lab.plan.cells import Cell
+from balance_lab.notices import notice
 from balance_lab.runners.engine.runner import EngineRunner
 from balance_lab.runners.kernel.loading import load_model
 from balance_lab.runners.seeds import run_seeds
-from balance_lab.sampling.batching import Request, play_blocks
 from balance_lab.sampling.cell_result import CellKey, cell_key, finite
-from balance_lab.sampling.matrix import Matrix
-from balance_lab.sampling.unfinished import (
-    Unfinished,
-    any_broke,
-    replay_command,
-    unfinished_runs,
-)
-from balance_lab.stats.equivalence import Equivalence, equivalence
-from balance_lab.stats.interval import ALPHA
-from balance_lab.stats.looks import CALIBRATION_LOOKS
+from balance_lab.sampling.cell_subject import CellSubject
+from balance_lab.sampling.pairing import PairedRuns, PairedSample
+from balance_lab.sampling.sample import Sample
+from balance_lab.sampling.stopping import sample_until_decided
+from balance_lab.sampling.unfinished import Unfinished, any_broke, unfinished_cells
+from balance_lab.stats.alpha_budget import AlphaBudget
+from balance_lab.stats.equivalence import EQUIVALENCE_ALPHA, Equivalence, equivalence
 from balance_lab.stats.pooled_bias import pooled_bias
-from balance_lab.studies.calibrate.cells_file import WIN_RATE, CellsFile, read_cells
+from balance_lab.studies.calibrate.cells_file import CellsFile, read_cells
+from balance_lab.studies.calibrate.differences import difference_interval, differences, differing
 from balance_lab.studies.calibrate.extraction_check import ExtractionCheck, check_extraction
-from balance_lab.studies.calibrate.first_look import take_first_look, warn_if_no_cell_is_close
-from balance_lab.studies.calibrate.paired_runs import SIDES, PairedRuns, Side, worst
+from balance_lab.studies.calibrate.first_look import LOOKS, check_metrics, take_first_look
 from balance_lab.studies.calibrate.record import RECORD_FILE, Hashes, present_hashes
 
 BIAS_SHARE = 0.5  # of the tolerance: a smaller lean does not matter, however sure it is
+_LOOK_ALPHA = LOOKS.alpha(AlphaBudget(EQUIVALENCE_ALPHA))
 
 
 class Divergence(TypedDict):
@@ -111,6 +109,7 @@ def calibrate(lab: Lab, *, cells: str | Path | None = None) -> CalibrateResult:
     return result
 
 
+@study
 def try_model(lab: Lab, cells: str | Path | None = None) -> CalibrateResult:
     """A calibration that leaves no record."""
     lab.workspace.local_runner("kernel")  # says so first, if the plan has no model
@@ -120,30 +119,36 @@ def try_model(lab: Lab, cells: str | Path | None = None) -> CalibrateResult:
     with lab.monitor.task("Checking values and formulas in Godot"):
         extraction = check_extraction(lab, engine, _formula_types(lab))
 
-    take_first_look(lab, asked)
-    matrices = {side: Matrix(lab, asked.cells, runner=side) for side in SIDES}
-    pairs = {cell: PairedRuns() for cell in asked.cells}
-    judged: dict[Cell, CalibratedCell] = {}
-    undecided = list(asked.cells)
-    for runs in CALIBRATION_LOOKS.sizes:
-        _play_to(runs, {cell: pairs[cell] for cell in undecided}, matrices, asked)
-        broke = any_broke(unfinished_runs(*matrices.values()))
-        judged |= {cell: _judge(cell, pairs[cell], asked, matrices) for cell in undecided}
-        undecided = [cell for cell in undecided if judged[cell]["verdict"] == "INCONCLUSIVE"]
-        failed = any(one["verdict"] == "FAIL" for one in judged.values())
-        if broke or failed or extraction["mismatches"] or not undecided:
-            break
+    model, game = (replace(lab, asked_runner=name) for name in ("kernel", "engine"))
+    subjects = [CellSubject.of(lab.plan, cell).varied(None, {}) for cell in asked.cells]
+    take_first_look(model, game, subjects, asked)
+    both = PairedSample(Sample(model, subjects), Sample(game, subjects), keeps_all=True)
+    judged: dict[CellSubject, CalibratedCell] = {}
 
-    biases = [_bias(name, one, list(pairs.values())) for name, one in asked.tolerances.items()]
+    def undecided(played: list[CellSubject]) -> list[CellSubject]:
+        check_metrics(both.variant, asked)
+        judged.update({one: _judge(one, both, asked) for one in played})
+        failed = any(one["verdict"] == "FAIL" for one in judged.values())
+        if failed or any_broke(unfinished_cells(lab)) or extraction["mismatches"]:
+            return []
+        return [one for one in played if judged[one]["verdict"] == "INCONCLUSIVE"]
+
+    sample_until_decided(both, dict.fromkeys(subjects, LOOKS), undecided, "Playing on both")
+    pairs, unfinished = list(both.pairs.values()), unfinished_cells(lab)
+    biases = [_bias(lab, name, one, pairs) for name, one in asked.tolerances.items()]
     verdicts = [one["verdict"] for one in judged.values()]
     if extraction["mismatches"] or any(bias["biased"] for bias in biases):
         verdicts.append("FAIL")
-    verdict = worst([*verdicts, "INCONCLUSIVE" if broke else "PASS"])
-    if verdict == "PASS":
-        warn_if_no_cell_is_close(lab, list(pairs.values()), asked)
-    header = matrices["kernel"].lab.play_header("calibrate")  # of the runner on trial
+    verdict = _worst([*verdicts, "INCONCLUSIVE" if any_broke(unfinished) else "PASS"])
+    is_close = any(one.wins and one.losses for one in both.variant.tallies.values())
+    if verdict == "PASS" and len(asked.tolerances) == 1 and not is_close:
+        message = (
+            "every cell is always won or always lost, so a wrong model would pass too. "
+            f"In {asked.name}, choose closer cells or add `metrics`."
+        )
+        lab.notify(notice("CELLS_TOO_CERTAIN", message, asked.name))
     return {
-        **header,
+        **model.play_header("calibrate"),  # of the runner on trial
         **hashes,
         "passed": verdict == "PASS",
         "verdict": verdict,
@@ -152,7 +157,7 @@ def try_model(lab: Lab, cells: str | Path | None = None) -> CalibrateResult:
         "cells": list(judged.values()),
         "pooled_bias": biases,
         "extraction": extraction,
-        "unfinished": unfinished_runs(*matrices.values()),
+        "unfinished": unfinished,
     }
 
 
@@ -165,56 +170,32 @@ def _formula_types(lab: Lab) -> dict[str, dict[str, type]]:
     }
 
 
-def _play_to(
-    runs: int, pairs: Mapping[Cell, PairedRuns], matrices: Mapping[Side, Matrix], asked: CellsFile
-) -> None:
-    lab = matrices["engine"].lab
-    requests = [
-        Request(cell, lab.setup(cell), range(len(one), runs)) for cell, one in pairs.items()
-    ]
-    total = sum(len(request.runs) for request in requests)
-    for side, matrix in matrices.items():
-        with lab.monitor.task(f"Playing to {runs:,} runs a cell: {side}", total) as advance:
-            for block in play_blocks(matrix.lab, lab.data, requests, matrix.phase, advance):
-                matrix.tallies[block.key].add(block.outcomes, block.first_run)
-                pairs[block.key].blocks[side].append(block.outcomes)
-        if runs == CALIBRATION_LOOKS.first and not any(t.broken for t in matrix.tallies.values()):
-            _check_metrics(asked, list(pairs.values()), side)
-
-
-def _check_metrics(asked: CellsFile, pairs: Sequence[PairedRuns], side: Side) -> None:
-    finished = any(np.isfinite(one.values(side, WIN_RATE)).any() for one in pairs)
-    known = sorted(set().union(*(one.names(side) for one in pairs)))
-    for name in asked.tolerances:
-        if finished and name not in known:
-            message = f"the {'model' if side == 'kernel' else 'bot'} reports no metric '{name}'"
-            raise BalanceLabError(message, file=asked.name, hint=suggest(name, known))
-
-
 def _judge(
-    cell: Cell, pair: PairedRuns, asked: CellsFile, matrices: Mapping[Side, Matrix]
+    subject: CellSubject, both: PairedSample[CellSubject], asked: CellsFile
 ) -> CalibratedCell:
-    metrics = [_compare(cell, pair, *one, matrices) for one in asked.tolerances.items()]
-    others = sorted((pair.names("kernel") & pair.names("engine")) - asked.tolerances.keys())
+    pair, sides = both.pairs[subject], (both.baseline, both.variant)
+    metrics = [_compare(subject, both, *one) for one in asked.tolerances.items()]
+    shared = set.intersection(*(set(side.tallies[subject].measures) for side in sides))
+    others = sorted(shared - asked.tolerances.keys())
     return {
-        **cell_key(cell),
-        "n": len(pair),
+        **cell_key(subject.cell),
+        "n": pair.n,
         "model_win_rate": metrics[0]["model"],
         "engine_win_rate": metrics[0]["engine"],
         "diff_ci_low": metrics[0]["diff_ci_low"],
         "diff_ci_high": metrics[0]["diff_ci_high"],
-        "verdict": worst(one["verdict"] for one in metrics),
+        "verdict": _worst(one["verdict"] for one in metrics),
         "metrics": metrics,
-        "others_differing": {name: n for name in others if (n := len(pair.differing(name)))},
+        "others_differing": {name: n for name in others if (n := len(differing(pair, name)))},
     }
 
 
 def _compare(
-    cell: Cell, pair: PairedRuns, name: str, tolerance: float, matrices: Mapping[Side, Matrix]
+    subject: CellSubject, both: PairedSample[CellSubject], name: str, tolerance: float
 ) -> MetricComparison:
-    model, engine = (pair.values(side, name) for side in SIDES)
-    interval = pair.interval(name, CALIBRATION_LOOKS.alpha)
-    differing = pair.differing(name)
+    pair, cell, lab = both.pairs[subject], subject.cell, both.lab
+    model, engine = pair.values(name)
+    interval, apart = difference_interval(pair, name, _LOOK_ALPHA), differing(pair, name)
     comparison = MetricComparison(
         metric=name,
         tolerance=tolerance,
@@ -223,26 +204,29 @@ def _compare(
         diff_ci_low=finite(interval.low),
         diff_ci_high=finite(interval.high),
         verdict=equivalence(interval, tolerance),
-        runs_differing=len(differing),
+        runs_differing=len(apart),
     )
-    if len(differing):
-        run, matrix = int(differing[0]), matrices["engine"]
+    if len(apart):
+        run = int(apart[0])
         comparison["example"] = Divergence(
             run=run,
-            seed=str(run_seeds(matrix.lab.seed, matrix.phase, cell.level, run, run + 1)[0]),
+            seed=str(run_seeds(lab.seed, "signoff", cell.level, run, run + 1)[0]),
             model=finite(float(model[run])),
             engine=finite(float(engine[run])),
-            replay_model=replay_command(matrices["kernel"], cell, run),
-            replay_engine=replay_command(matrix, cell, run),
+            replay_model=replay_command(both.baseline.lab, lab.data, cell, "signoff", run),
+            replay_engine=replay_command(lab, lab.data, cell, "signoff", run),
         )
     return comparison
 
 
-def _bias(name: str, tolerance: float, pairs: Sequence[PairedRuns]) -> PooledBias:
+def _worst(verdicts: Iterable[Equivalence]) -> Equivalence:
+    return max(verdicts, key=("PASS", "INCONCLUSIVE", "FAIL").index)
+
+
+def _bias(lab: Lab, name: str, tolerance: float, pairs: Sequence[PairedRuns]) -> PooledBias:
     minimum = tolerance * BIAS_SHARE
     # Which look was the last depended on the runs, so this test shares its alpha among them too.
-    alpha = ALPHA / CALIBRATION_LOOKS.count
-    bias = pooled_bias([one.differences(name) for one in pairs], minimum, alpha)
+    bias = pooled_bias([differences(one, name) for one in pairs], minimum, LOOKS.alpha(lab.alpha))
     return PooledBias(
         metric=name,
         diff=finite(bias.interval.estimate),

@@ -1,56 +1,46 @@
 """Finds the inputs that a career changes and the game ignores, such as a misspelt upgrade."""
 
+from itertools import chain
 from typing import Any
 
+from balance_lab.lab.lab import Lab
 from balance_lab.notices import notice
 from balance_lab.plan.career import PlayerProfile
 from balance_lab.plan.cells import Cell
-from balance_lab.runners.base import Batch, Status
-from balance_lab.runners.seeds import run_seeds
-from balance_lab.sampling.outcome_digest import endings_digest
-from balance_lab.sampling.variants import with_inputs
-from balance_lab.studies.career.career_player import CareerPlayer
+from balance_lab.sampling.cell_subject import CellSubject
+from balance_lab.sampling.sample import Sample
 from balance_lab.studies.career.rules import Rules
 
 # On the first level and the last. Most inputs show in the first few runs.
-RUNS = ((0, 2), (2, 30))
+RUNS = (2, 30)
 NAMES_SHOWN = 8
 
 
-def warn_of_ignored_inputs(career_player: CareerPlayer, player: PlayerProfile) -> None:
+def warn_of_ignored_inputs(lab: Lab, rules: Rules, player: PlayerProfile) -> None:
     """Careers would otherwise buy upgrades that do nothing, and look as if they had worked."""
-    lab, rules = career_player.lab, career_player.rules
     levels = dict.fromkeys([rules.levels[0], rules.levels[-1]])
-    fresh = [
-        with_inputs(lab.setup(Cell(level, player.style, player.input_model)), rules.base_inputs)
-        for level in levels
-    ]
-    unseen = _at_their_highest(rules)
-    for start, stop in RUNS:
-        if not unseen:
-            return
-        changes = [{}, *({name: value} for name, value in unseen.items())]
-        batch = Batch.of(
-            [
-                (with_inputs(one, change), run_seeds(lab.seed, "search", one.level, start, stop))
-                for change in changes
-                for one in fresh
-            ]
-        )
-        outcomes, size = lab.play(rules.data, batch), len(fresh) * (stop - start)
-        career_player.total_runs += len(batch)
-        if (outcomes.status[:size] != Status.FINISHED).all():
-            return  # the careers will say why
-        usual, *others = (
-            endings_digest(outcomes.rows(row, row + size)) for row in range(0, len(batch), size)
-        )
-        alike = zip(unseen.items(), others, strict=True)
-        unseen = dict(item for item, digest in alike if digest == usual)
+    cells = [CellSubject.of(lab.plan, Cell(at, player.style, player.input_model)) for at in levels]
+    changes: dict[str, dict[str, Any]] = {"": {}} | {
+        name: {name: value} for name, value in _at_their_highest(rules).items()
+    }
+    variants = {
+        name: [cell.varied(name, {**rules.base_inputs, **change}) for cell in cells]
+        for name, change in changes.items()
+    }
+    sample = Sample(lab, chain(*variants.values()), "search")
+    unseen = [name for name in variants if name]
+    for runs in RUNS:
+        if unseen:
+            sample.play_to({one: runs for name in ("", *unseen) for one in variants[name]})
+            if not any(sample.tallies[one].finished for one in variants[""]):
+                return  # the careers will say why
+            usual = sample.digests(variants[""])
+            unseen = [name for name in unseen if sample.digests(variants[name]) == usual]
     if unseen:
         names = [f"'{name}'" for name in unseen]
         more = f" and {len(names) - NAMES_SHOWN} more" * (len(names) > NAMES_SHOWN)
         message = (
-            f"{', '.join(names[:NAMES_SHOWN])}{more} changed none of {len(fresh) * RUNS[-1][1]} "
+            f"{', '.join(names[:NAMES_SHOWN])}{more} changed none of {len(cells) * RUNS[-1]} "
             "runs, even when fully upgraded. Does the model or bot read each as an input?"
         )
         lab.notify(notice("INPUT_IGNORED", message))

@@ -11,15 +11,16 @@ from balance_lab.errors import check_count
 from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.fallbacks import defaults_used
 from balance_lab.lab.lab import Lab, study
-from balance_lab.plan.career import chosen_players
 from balance_lab.plan.plan import Choice
-from balance_lab.plan.targets import Target
+from balance_lab.sampling.batching import Block
 from balance_lab.sampling.cell_result import TargetResult, target_result
-from balance_lab.sampling.judging import judge_target
-from balance_lab.sampling.tally import Tally
-from balance_lab.stats.verdicts import Rule, rule_for
+from balance_lab.sampling.judging import Judgement
+from balance_lab.sampling.sample import Sample
+from balance_lab.sampling.stopping import looks_for, sample_until_decided
+from balance_lab.sampling.unfinished import LostRuns, lost_runs
+from balance_lab.stats.verdicts import SEARCH_MIN_RUNS, Rule
 from balance_lab.studies.career.career_log import CareerLog
-from balance_lab.studies.career.career_player import CareerPlayer, LostRuns
+from balance_lab.studies.career.career_player import CareerPlayer
 from balance_lab.studies.career.figures import (
     CareerFigures,
     LevelProgress,
@@ -38,7 +39,8 @@ from balance_lab.studies.career.flags import (
 from balance_lab.studies.career.probing import warn_of_ignored_inputs
 from balance_lab.studies.career.resampling import divide, figure, interval_of
 from balance_lab.studies.career.rules import Rules
-from balance_lab.studies.career.targets import career_outcomes, career_targets, never_value
+from balance_lab.studies.career.subject import career_subjects
+from balance_lab.studies.career.targets import career_outcomes, never_value
 
 MAX_CAREERS = 20_000
 
@@ -77,33 +79,54 @@ def career(
     rules = Rules(lab.plan, lab.data)
     careers = rules.career.careers if runs is None else runs
     check_count("runs", careers, MAX_CAREERS)
-    targets = {one: career_targets(rules, one) for one in chosen_players(lab.plan, styles, inputs)}
-    career_player, readings = CareerPlayer(lab, rules), []
-    warn_of_ignored_inputs(career_player, max(targets, key=lambda one: one.spend_share))
-    with lab.monitor.task("Playing careers", careers * len(targets)) as advance:
-        for player in targets:
+    subjects = career_subjects(lab, styles, inputs)
+    warn_of_ignored_inputs(
+        lab, rules, max((s.player for s in subjects), key=lambda p: p.spend_share)
+    )
+    of_careers = lab.scoped()
+    career_player, sample = CareerPlayer(of_careers, rules), Sample(of_careers, subjects)
+    readings = []
+    with lab.monitor.task("Playing careers", careers * len(subjects)) as advance:
+        for one in subjects:
             log = CareerLog(
-                career_player, player, range(careers), scouts=player.spends, on_progress=advance
+                career_player,
+                one.player,
+                range(careers),
+                scouts=one.player.spends,
+                on_progress=advance,
             )
             readings.append(CareerFigures(log, lab.seed))
+            sample.add(Block(one, 0, career_outcomes(log, one.targets)))
     career_player.check_metrics()
-
-    limits, rule = rules.career.limits, rule_for(careers)
+    # The flags rest on those careers. A sign-off plays more for the targets that need them.
+    looks, rule = looks_for(lab, max(careers, SEARCH_MIN_RUNS) if lab.signs_off else careers)
+    alpha = looks.alpha(lab.alpha)
+    sample_until_decided(
+        sample,
+        {one: looks for one in subjects if one.is_judged},
+        lambda played: [one for one in played if sample.may_be_decided(one, alpha)],
+        "Playing careers",
+    )
+    limits, unfinished = rules.career.limits, lost_runs(of_careers)
     spenders = [one for one in readings if one.player.spends]
     curve, curve_flags = interest_curve(spenders, limits) if spenders else ([], [])
     flags = [flag for one in readings for flag in player_flags(one, limits)]
     flags += [*grade_flags(spenders, limits), *curve_flags]
-    judged = [row for one in readings for row in _judge(one, targets[one.player], rule)]
+    judged = [
+        _target(reading, judgement)
+        for one, reading in zip(subjects, readings, strict=True)
+        for judgement in sample.judge(one, rule, alpha)
+    ]
     met = all(row["verdict"] == "OK" for row in judged if row["hard"])
     totals = np.sum([_pay_and_minutes(one) for one in readings], axis=0)
     ratios = divide(divide(totals[0], totals[1]), divide(totals[2], totals[3]))
     ratio = figure(interval_of(ratios, [one.draws for one in readings]))
     return {
-        **lab.play_header("career", career_player.total_runs),
+        **lab.play_header("career"),
         "careers": careers,
         "minutes": rules.horizon,
         "verdict_rule": rule,
-        "passed": met and not flags and not career_player.unfinished,
+        "passed": met and not flags and not unfinished,
         "flags": sorted(flags, key=lambda flag: get_args(Code).index(flag["code"])),
         "not_checked": _not_checked(readings),
         "targets": judged,
@@ -115,7 +138,7 @@ def career(
         "replay_vs_frontier_ci_high": ratio["ci_high"],
         "players": [one.result() for one in readings],
         "defaults_used": defaults_used(lab),
-        "unfinished": career_player.unfinished,
+        "unfinished": unfinished,
     }
 
 
@@ -124,17 +147,13 @@ def _pay_and_minutes(one: CareerFigures) -> list[NDArray[np.float64]]:
     return [one.draws.total(column) for column in columns]
 
 
-def _judge(reading: CareerFigures, targets: Sequence[Target], rule: Rule) -> list[CareerTarget]:
-    tally, rows = Tally([target.metric for target in targets]), []
-    tally.add(career_outcomes(reading.log, targets), 0)
-    for target in targets:
-        row: CareerTarget = {**reading.key, **target_result(judge_target(tally, target, rule))}
-        never = never_value(reading.rules, reading.player, target.metric)
-        for name in ("value", "ci_low", "ci_high"):
-            if (row[name] or 0) >= never:
-                row[name] = None
-        rows.append(row)
-    return rows
+def _target(reading: CareerFigures, judgement: Judgement) -> CareerTarget:
+    row: CareerTarget = {**reading.key, **target_result(judgement)}
+    never = never_value(reading.rules, reading.player, judgement.target.metric)
+    for name in ("value", "ci_low", "ci_high"):
+        if (row[name] or 0) >= never:
+            row[name] = None
+    return row
 
 
 def _not_checked(readings: Sequence[CareerFigures]) -> dict[str, str]:

@@ -12,6 +12,7 @@ from balance_lab.plan.targets import Target, WrittenTarget, read_target
 from balance_lab.runners.base import Outcomes
 from balance_lab.studies.career.amounts import Floats
 from balance_lab.studies.career.career_log import MAX_RUNS, CareerLog
+from balance_lab.studies.career.career_player import replicate_outcomes
 from balance_lab.studies.career.resampling import divide
 from balance_lab.studies.career.rules import Rules
 
@@ -129,4 +130,4 @@ def career_outcomes(log: CareerLog, targets: Iterable[Target]) -> Outcomes:
         name: np.minimum(column, never_value(rules, log.player, name))
         for name, column in columns.items()
     }
-    return log.careers.career_player.outcomes(capped, log.careers.spoilt)
+    return replicate_outcomes(capped, log.careers.spoilt)

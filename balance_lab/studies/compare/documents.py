@@ -1,8 +1,9 @@
 """The document that `compare` prints. A null is an open end, or a figure not known."""
 
 from balance_lab.lab.documents import PlayHeader, ValueChange
-from balance_lab.sampling.documents import GroupKey, MeasureKey, Reading, Trouble
+from balance_lab.sampling.documents import GroupKey, MeasureKey, Reading
 from balance_lab.sampling.judging import Verdict
+from balance_lab.sampling.unfinished import Trouble
 from balance_lab.stats.verdicts import Rule
 
 

@@ -2,21 +2,24 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import cast
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.data import GameData
-from balance_lab.gamedata.extract import extract
 from balance_lab.gamedata.value import in_json
 from balance_lab.lab.documents import ValueChange
 from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.plan import Choice
 from balance_lab.plan.targets import WIN_RATE, Target
 from balance_lab.sampling.cell_result import finite
-from balance_lab.sampling.pairing import Paired, play_paired
-from balance_lab.sampling.sample import NO_BAND, Bench, Sample, group_key, measure_key
-from balance_lab.sampling.subject import Group
+from balance_lab.sampling.documents import NO_BAND, measure_key
+from balance_lab.sampling.pairing import PairedSample
+from balance_lab.sampling.sample import Sample
+from balance_lab.sampling.stopping import grow
+from balance_lab.sampling.subject import Subject, asked_sizes, rule_at
 from balance_lab.sampling.tally import GRADE, TIME
+from balance_lab.sampling.unfinished import troubles
 from balance_lab.stats.holm import holm
 from balance_lab.stats.interval import ALPHA
 from balance_lab.stats.verdicts import Rule
@@ -50,46 +53,45 @@ def compare(
             hint="Give --set ADDRESS=VALUE, or a git revision such as HEAD.",
         )
     chosen = Selection(levels, styles, inputs, loadouts)
-    bench = old_bench = Bench(chosen_subjects(lab, on, chosen, has_knobs=False))
+    subjects = olds = chosen_subjects(lab, on, chosen, has_knobs=False)
+    today = lab.scoped()
     with ExitStack() as cleanup:
-        if revision is None:
-            old_data = extract(lab.project, lab.plan.extraction)
-        else:
-            past = cleanup.enter_context(lab_at(lab, revision))
+        past = replace(today, asked_overrides={})
+        if revision is not None:
+            past = cleanup.enter_context(lab_at(lab.scoped(), revision))
             cleanup.enter_context(_blaming(revision))
-            old_data, old_bench = past.data, Bench(chosen_subjects(past, on, chosen))
-        sizes = {group: n for group, n in bench.sizes(runs).items() if group in old_bench.targets}
+            olds = chosen_subjects(past, on, chosen)
+        sizes = {one: n for one, n in asked_sizes(subjects, runs).items() if one in olds}
         if not sizes:
             raise BalanceLabError("the two games have no cell in common")
-        before, after = Sample(old_bench, sizes, "signoff"), Sample(bench, sizes, "signoff")
-        with lab.monitor.task("Playing both", 2 * sum(sizes.values())) as advance:
-            paired = play_paired((before, old_data), (after, lab.data), sizes, advance)
-        changes = _changes(old_data, lab.data)
+        before, after = Sample(past, [one for one in olds if one in sizes]), Sample(today, sizes)
+        both = PairedSample(before, after)
+        grow(both, sizes, "Playing both")
+        changes = _changes(past.data, lab.data)
     after.check_metrics()
-    rule = bench.rule(sizes)
-    cells = [_cell(group, before, after, paired[group], rule) for group in sizes]
+    rule = rule_at(sizes)
+    cells = [_cell(subject, both, rule) for subject in sizes]
     _correct([measure for cell in cells for measure in cell["measures"]])
-    benches = list(dict.fromkeys([bench, old_bench]))
-    unfinished = list(bench.unfinished)
-    for trouble in old_bench.unfinished if revision else ():
+    unfinished = troubles(today)
+    for trouble in troubles(past) if revision else ():
         trouble.pop("replay", None)  # it would play today's game
         unfinished.append({**trouble, "label": f"{trouble['label']} at {revision}"})
     return {
-        **lab.play_header("compare", sum(one.total_runs for one in benches)),
+        **lab.play_header("compare"),
         "before": revision or "today",
         "after": "the what-if" if lab.overrides else "today",
-        "before_hash": old_data.hash,
+        "before_hash": past.data.hash,
         "runs": max(sizes.values()),
         "verdict_rule": rule,
         "changes": changes,
         "cells": cells,
         "verdict_changes": [
-            _verdict_change(group, cell)
-            for group, cell in zip(sizes, cells, strict=True)
+            _verdict_change(subject, cell)
+            for subject, cell in zip(sizes, cells, strict=True)
             if cell["verdict_before"] != cell["verdict_after"]
         ],
-        "only_before": [group.label for group in old_bench.targets if group not in sizes],
-        "only_after": [group.label for group in bench.targets if group not in sizes],
+        "only_before": [subject.label for subject in olds if subject not in sizes],
+        "only_after": [subject.label for subject in subjects if subject not in sizes],
         "unfinished": unfinished,
     }
 
@@ -120,15 +122,16 @@ def _changes(old: GameData, new: GameData) -> list[ValueChange]:
     return list(changes.values())
 
 
-def _cell(group: Group, before: Sample, after: Sample, paired: Paired, rule: Rule) -> ComparedCell:
+def _cell(subject: Subject, both: PairedSample[Subject], rule: Rule) -> ComparedCell:
+    before, after, paired = both.baseline, both.variant, both.pairs[subject]
     measures = []
-    for measure in _measures(group, before, after):
+    for measure in _measures(subject, before, after):
         gap = paired.gap(measure)
         difference, low, high = map(finite, gap.interval)
         found = {
             **measure_key(measure),
-            "before": before.reading(group, measure, rule),
-            "after": after.reading(group, measure, rule),
+            "before": before.reading(subject, measure, rule),
+            "after": after.reading(subject, measure, rule),
             "pairs": gap.pairs,
             "difference": difference,
             "diff_ci_low": low,
@@ -139,19 +142,19 @@ def _cell(group: Group, before: Sample, after: Sample, paired: Paired, rule: Rul
         }
         measures.append(cast(Difference, found))
     return {
-        **group_key(group),
-        "verdict_before": before.verdict(group, rule),
-        "verdict_after": after.verdict(group, rule),
+        **subject.fields,
+        "verdict_before": before.verdict(subject, rule),
+        "verdict_after": after.verdict(subject, rule),
         "runs_changed": paired.changed,
         "measures": measures,
     }
 
 
-def _measures(group: Group, before: Sample, after: Sample) -> list[Target]:
+def _measures(subject: Subject, before: Sample[Subject], after: Sample[Subject]) -> list[Target]:
     """The targets, then everything else that either game reports."""
-    measures = list(after.bench.targets[group])
-    tallies = [before.tallies[group], after.tallies[group]]
-    others = [Target(WIN_RATE, "rate", NO_BAND)] if after.bench.subjects[group].has_wins else []
+    measures = list(subject.targets)
+    tallies = [before.tallies[subject], after.tallies[subject]]
+    others = [Target(WIN_RATE, "rate", NO_BAND)] if subject.has_wins else []
     for name in sorted({name for tally in tallies for name in tally.measures}):
         if found := [measure for tally in tallies if (measure := tally.measure(name))]:
             is_rate = name not in (GRADE, TIME) and all(measure.is_flag for measure in found)
@@ -172,9 +175,9 @@ def _correct(measures: Sequence[Difference]) -> None:
         measure["p_value"], measure["significant"] = p_value, p_value <= ALPHA
 
 
-def _verdict_change(group: Group, cell: ComparedCell) -> VerdictChange:
+def _verdict_change(subject: Subject, cell: ComparedCell) -> VerdictChange:
     return {
-        **group_key(group),
+        **subject.fields,
         "before": cell["verdict_before"],
         "after": cell["verdict_after"],
         "significant": any(one["significant"] for one in cell["measures"] if one.get("hard")),

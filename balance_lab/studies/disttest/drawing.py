@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 from typing import Any, TypeAlias
@@ -32,10 +31,17 @@ from balance_lab.plan.distributions import Distribution
 from balance_lab.runners.base import Batch, OnProgress, Outcomes, Status
 from balance_lab.runners.seeds import run_seeds, stream_seed
 from balance_lab.sampling.batching import Request, play_blocks
+from balance_lab.sampling.judging import require_reported
 
 Draw: TypeAlias = Scalar | None  # a resource is its path
 
-_USE_ENGINE = "Godot itself can run it: add --runner engine."
+
+class NeedsEngineError(BalanceLabError):
+    """A roll that the interpreter cannot make."""
+
+    def __init__(self, message: str, file: str | None = None, line: int | None = None) -> None:
+        hint = "Godot itself can run it: add --runner engine."
+        super().__init__(message, file=file, line=line, hint=hint)
 
 
 def draw(lab: Lab, one: Distribution, count: int, advance: OnProgress) -> list[Draw]:
@@ -62,10 +68,7 @@ def _from_runs(lab: Lab, one: Distribution, count: int, advance: OnProgress) -> 
         reported |= columns.keys()
         column = columns[name].tolist() if name in columns else [None] * len(outcomes)
         drawn += [None if value == "" or value != value else value for value in column]
-    if name not in reported:
-        kind = "tag" if one.source == "tag" else "metric"
-        message = f"no run reported the {kind} '{name}'"
-        raise BalanceLabError(message, hint=suggest(name, sorted(reported)))
+    require_reported("tag" if one.source == "tag" else "metric", name, reported)
     return drawn
 
 
@@ -116,7 +119,6 @@ def _seed(lab: Lab, one: Distribution) -> Any:
 
 def _roll_in_godot(lab: Lab, one: Distribution, count: int) -> list[Draw]:
     from balance_lab.runners.engine.process import HARNESS_FOLDER
-    from balance_lab.runners.engine.runner import EngineRunner
 
     project, address = lab.data.project, one.roll
     function = _function(project, address)
@@ -140,9 +142,10 @@ def _roll_in_godot(lab: Lab, one: Distribution, count: int) -> list[Draw]:
     batch = Batch.of([(replace(lab.setup(cell), inputs=order), _seed(lab, one))])
     # A test of chances holds whether or not the game's generator can be seeded.
     settings = replace(lab.plan.engine, repeat_check=False, store_runs=False)
-    bot = f"res://{HARNESS_FOLDER}/roller.gd"
-    with closing(EngineRunner(bot, 1, lab.workspace.godot, settings)) as engine:
-        tags = _all_finished(engine.play(lab.data, batch)).tags
+    plan = replace(lab.plan, bot=f"res://{HARNESS_FOLDER}/roller.gd", engine=settings)
+    with lab.preview().apart(plan) as roller:
+        roller.workspace.jobs, roller.workspace.scheduler = 1, None
+        tags = _all_finished(roller.play(lab.data, batch)).tags
     if "not_plain" in tags:
         raise _not_plain(tags["not_plain"][0])
     drawn: list[Draw] = json.loads(tags["results"][0])
@@ -182,12 +185,11 @@ def _roll_in_interpreter(
             drawn += [_plain(project, result, pick) for result in islice(results, size)]
             advance(size)
     except RecursionError:
-        raise BalanceLabError(TOO_DEEP, hint=_USE_ENGINE) from None
+        raise NeedsEngineError(TOO_DEEP) from None
     except ScriptError as error:
         raise RunError(error.message, file=error.file, line=error.line) from None
     except UnsupportedError as error:
-        error.hint = _USE_ENGINE
-        raise
+        raise NeedsEngineError(error.message, error.file, error.line) from None
     return drawn
 
 

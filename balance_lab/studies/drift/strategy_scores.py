@@ -1,20 +1,24 @@
 """What each player type thinks of each strategy, and which one it likes best."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from balance_lab.errors import RunError, suggest
-from balance_lab.gamedata.data import GameData
+from balance_lab.errors import RunError
+from balance_lab.gamedata.value import Scalar
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.cells import Cell
 from balance_lab.plan.drift import WHOLE, DriftPlan
-from balance_lab.plan.targets import WIN_RATE
-from balance_lab.runners.base import Column, OnProgress, Outcomes, Status
+from balance_lab.runners.base import OnProgress, Status
 from balance_lab.runners.seeds import Phase
-from balance_lab.sampling.variants import play_variants, with_inputs
+from balance_lab.sampling.batching import Block
+from balance_lab.sampling.cell_subject import CellSubject
+from balance_lab.sampling.judging import require_reported
+from balance_lab.sampling.sample import Sample
+from balance_lab.sampling.unfinished import refuse_broken
 
 UNSCORED = -1  # a strategy whose runs all timed out has no score and no label
 
@@ -45,23 +49,22 @@ class Favourite:
 class Scorer:
     def __init__(self, lab: Lab, plan: DriftPlan, cells: Sequence[Cell], runs: int) -> None:
         self._lab, self._plan, self._runs = lab, plan, runs
-        self._setups = [lab.setup(cell) for cell in cells]
+        self._cells = [CellSubject.of(lab.plan, cell) for cell in cells]
         self._weights = np.array(
             [[one.weights.get(name, 0) for one in plan.types.values()] for name in plan.scales]
         )
-        self._reported = {WIN_RATE}
-        self.total_runs = self.timed_out = 0
+        self._reported = set[str]()
 
     @property
     def runs_per_survey(self) -> int:
-        return len(self._plan.strategies) * len(self._setups) * self._runs
+        return len(self._plan.strategies) * len(self._cells) * self._runs
 
-    def survey(self, data: GameData, phase: Phase, on_progress: OnProgress) -> Scores:
+    def survey(self, edits: Mapping[str, Scalar], phase: Phase, on_progress: OnProgress) -> Scores:
         """Every strategy's scores."""
         everyone = range(len(self._plan.strategies))
-        return self._score(data, everyone, self._runs, phase, on_progress)
+        return self._score(edits, everyone, self._runs, phase, on_progress)
 
-    def favourites(self, data: GameData, survey: Scores) -> list[Favourite]:
+    def favourites(self, edits: Mapping[str, Scalar], survey: Scores) -> list[Favourite]:
         """Each type's best strategy, given a survey that was played on the search seeds."""
         places = -(-len(self._plan.strategies) // STRATEGIES_PER_FINALIST)
         runs = self._runs * FINAL_RUNS_FACTOR
@@ -70,36 +73,45 @@ class Scorer:
         with self._lab.monitor.task("Scoring the best") as advance:
             if places > 1:
                 finalists = np.unique(leaders)
-                final = self._score(data, finalists.tolist(), runs, "confirm", advance)
+                final = self._score(edits, finalists.tolist(), runs, "confirm", advance)
                 chosen = finalists[final.by_type.argmax(axis=0)]
             winners, row_of_type = np.unique(chosen, return_inverse=True)
-            fresh = self._score(data, winners.tolist(), runs, "signoff", advance)
+            fresh = self._score(edits, winners.tolist(), runs, "signoff", advance)
         return [
             Favourite(int(winners[row]), max(0, int(fresh.by_type[row, column])), fresh.means[row])
             for column, row in enumerate(row_of_type)
         ]
 
     def _score(
-        self, data: GameData, strategies: Sequence[int], runs: int, phase: Phase, tell: OnProgress
+        self,
+        edits: Mapping[str, Scalar],
+        strategies: Sequence[int],
+        runs: int,
+        phase: Phase,
+        tell: OnProgress,
     ) -> Scores:
-        setups = [
-            with_inputs(setup, self._plan.strategies[strategy])
-            for strategy in strategies
-            for setup in self._setups
-        ]
+        variants = {
+            cell.varied(row, self._plan.strategies[strategy]): runs
+            for row, strategy in enumerate(strategies)
+            for cell in self._cells
+        }
         sums = np.zeros((len(strategies), len(self._plan.scales)))
         counts = np.zeros_like(sums)
         finished_runs = np.zeros(len(strategies), np.int64)
-        for index, outcomes in play_variants(self._lab, data, setups, range(runs), phase, tell):
-            row = index // len(self._setups)
-            finished = outcomes.status == Status.FINISHED
-            values = self._metrics(outcomes)[:, finished]
+
+        def collect(block: Block[CellSubject]) -> None:
+            refuse_broken(self._lab)
+            row, outcomes = cast(int, block.key.variant), block.outcomes
+            numbers, absent = outcomes.numbers, np.full(len(outcomes), np.nan)
+            self._reported.update(numbers)
+            values = np.array([numbers.get(name, absent) for name in self._plan.scales], np.float64)
+            values = values[:, outcomes.status == Status.FINISHED]
             reported = ~np.isnan(values)
             sums[row] += values.sum(axis=1, where=reported)
             counts[row] += reported.sum(axis=1)
             finished_runs[row] += values.shape[1]
-        self.total_runs += len(setups) * runs
-        self.timed_out += len(setups) * runs - int(finished_runs.sum())
+
+        Sample(self._lab, variants, phase, edits, collect=collect).play_to(variants, tell)
         self._check(sums, finished_runs)
 
         means = np.divide(sums, counts, out=np.full_like(sums, np.nan), where=counts > 0)
@@ -109,25 +121,11 @@ class Scorer:
         by_type[finished_runs == 0] = UNSCORED
         return Scores(means, by_type)
 
-    def _metrics(self, outcomes: Outcomes) -> NDArray[np.float64]:
-        """By metric, then run."""
-        columns: dict[str, Column] = {**outcomes.metrics, WIN_RATE: outcomes.won}
-        for name, column in (("time", outcomes.time), ("grade", outcomes.grade)):
-            if column is not None:
-                columns[name] = column
-        self._reported.update(columns)
-        absent = np.full(len(outcomes), np.nan)
-        return np.array([columns.get(name, absent) for name in self._plan.scales], np.float64)
-
     def _check(self, sums: NDArray[np.float64], finished_runs: NDArray[np.int64]) -> None:
         if not finished_runs.any():
             raise RunError("every run timed out, so no strategy has a score")
         for name, column in zip(self._plan.scales, sums.T, strict=True):
-            if name not in self._reported:
-                raise self._lab.plan.document.error(
-                    ("drift", "scales", name),
-                    f"no run reported the metric '{name}'",
-                    suggest(name, sorted(self._reported)),
-                )
+            place = self._lab.plan.document.place("drift", "scales", name)
+            require_reported("metric", name, self._reported, place)
             if not np.isfinite(column).all():
                 raise RunError(f"a run reported an infinite '{name}'")

@@ -12,6 +12,7 @@ from balance_lab.gamedata.value import Scalar
 from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.fallbacks import defaults_used
 from balance_lab.lab.lab import Lab, study
+from balance_lab.notices import notice
 from balance_lab.plan.cells import Cell, choose
 from balance_lab.plan.drift import WHOLE, DriftPlan, DriftSettings, read_drift
 from balance_lab.plan.plan import Choice
@@ -113,7 +114,9 @@ def drift(
             f"{len(plan.strategies):,} strategies in {len(cells):,} cells are over {MAX_SETUPS:,}",
             hint="Choose fewer cells, with `levels` and `styles` under [drift].",
         )
-    games = [lab.what_if({address: value}) for value in values]
+    games = [{address: value} for value in values]
+    for game in games:
+        lab.what_if(game)  # a value that the game cannot take is refused before any run
 
     scorer = Scorer(lab, plan, cells, runs)
     total = scorer.runs_per_survey * (len(games) + 1)
@@ -127,8 +130,13 @@ def drift(
         favourites = scorer.favourites(game, survey)
         points.append(_point(plan, value, survey, favourites, label_drift, jumps))
 
+    timed_out = sum(fault.count for fault in lab.log.faults)
+    warnings = list(_warnings(plan, points, surveys, label_noise, timed_out))
+    lab.notify(
+        *(notice("INPUT_IGNORED", w["message"]) for w in warnings if w["code"] == "DEAD_CHOICE")
+    )
     return {
-        **lab.play_header("drift", scorer.total_runs),
+        **lab.play_header("drift"),
         "address": address,
         "cells": [
             DriftCell(
@@ -141,14 +149,14 @@ def drift(
         ],
         "strategies": len(plan.strategies),
         "runs": runs,
-        "timed_out": scorer.timed_out,
+        "timed_out": timed_out,
         "initial": {name: one.share for name, one in plan.types.items()},
         "dynamics": Dynamics(
             generations=plan.generations, kappa_permille=plan.kappa, floor_permille=plan.floor
         ),
         "points": points,
         "label_noise": label_noise,
-        "warnings": list(_warnings(plan, points, surveys, label_noise, scorer.timed_out)),
+        "warnings": warnings,
         "defaults_used": defaults_used(lab),
         "note": NOTE,
     }

@@ -1,13 +1,12 @@
 """The checks of whole careers, of the cadence of their rewards, and of a population."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from balance_lab.format import counted
 from balance_lab.lab.lab import Lab
 from balance_lab.sampling.cell_result import TargetResult
-from balance_lab.studies.career.career_player import LostRuns
+from balance_lab.sampling.unfinished import LostRuns
 from balance_lab.studies.career.flags import CADENCE, Flag
 from balance_lab.studies.career.study import CareerResult, career
 from balance_lab.studies.gate.cells import missed_target
@@ -81,15 +80,4 @@ def _lost(unfinished: Sequence[LostRuns]) -> Iterator[str]:
 
 
 def _miss(target: TargetResult) -> str:
-    """A small sample is OK when it merely overlaps its band. Sign-off needs it inside."""
-    if not target["hard"]:
-        return ""
-    if target["verdict"] != "OK":
-        return missed_target(target)
-    low, high = target["band"]
-    ci_low, ci_high = target["ci_low"], target["ci_high"]
-    if ci_low is None:  # with no value either, careers had not got there
-        ci_low = math.inf if target["value"] is None else -math.inf
-    above = low is None or ci_low >= low
-    below = high is None or (ci_high is not None and ci_high <= high)
-    return "" if above and below else missed_target({**target, "verdict": "INCONCLUSIVE"})
+    return missed_target(target) if target["hard"] and target["verdict"] != "OK" else ""

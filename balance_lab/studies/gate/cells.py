@@ -4,10 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from balance_lab.format import band_text, cell_name, counted, figure, target_name
 from balance_lab.lab.lab import Lab
-from balance_lab.plan.cells import Cell
 from balance_lab.sampling.cell_result import CellResult, TargetResult
-from balance_lab.sampling.matrix import Matrix
-from balance_lab.stats.looks import SIGNOFF_LOOKS
 from balance_lab.studies.gate.check import Check, failed, passed
 
 _PLATFORM_INPUTS = {"desktop": "mouse", "web": "mouse", "console": "gamepad"}
@@ -21,30 +18,6 @@ def shipped_inputs(lab: Lab) -> list[str]:
         ships = plan.platform.ships
         inputs += [_PLATFORM_INPUTS[name] for name in ships if name in _PLATFORM_INPUTS]
     return list(dict.fromkeys(inputs))
-
-
-def play_until_decided(lab: Lab, cells: Sequence[Cell]) -> Matrix:
-    """Only undecided cells get more runs, and only at the fixed looks."""
-    matrix = Matrix(lab, cells)
-    undecided = list(cells)
-    for runs in SIGNOFF_LOOKS.sizes:
-        total = sum(runs - matrix.tallies[cell].n for cell in undecided)
-        title = f"Playing {counted(len(undecided), 'cell')} to {runs:,} runs"
-        with lab.monitor.task(title, total) as advance:
-            matrix.play_to(runs, undecided, advance)
-        undecided = [cell for cell in undecided if _needs_more(matrix, cell)]
-        if not undecided:
-            break
-    return matrix
-
-
-def _needs_more(matrix: Matrix, cell: Cell) -> bool:
-    tally = matrix.tallies[cell]
-    # One unfinished run leaves a mean undecided, however many more are played.
-    has_mean = any(one.hard and one.statistic == "mean" for one in matrix.targets[cell])
-    if tally.broken or not tally.finished or (has_mean and tally.unfinished):
-        return False
-    return matrix.verdict(cell, "signoff", SIGNOFF_LOOKS.alpha) == "INCONCLUSIVE"
 
 
 def check_cells(name: str, cells: Sequence[CellResult]) -> Check:

@@ -8,6 +8,7 @@ from balance_lab.format import counted
 from balance_lab.lab.lab import Lab
 from balance_lab.runners.engine.godot import locate_godot
 from balance_lab.studies.disttest.documents import DistributionResult, DisttestResult
+from balance_lab.studies.disttest.drawing import NeedsEngineError
 from balance_lab.studies.disttest.study import disttest
 from balance_lab.studies.gate.check import Check, failed, passed, skipped
 
@@ -39,8 +40,8 @@ def _test(lab: Lab) -> DisttestResult:
     """Godot makes the rolls that the interpreter cannot."""
     try:
         return disttest(lab)
-    except BalanceLabError as error:
-        if "--runner engine" not in error.hint or not locate_godot(lab.workspace.godot):
+    except NeedsEngineError:
+        if not locate_godot(lab.workspace.godot):
             raise
     return disttest(replace(lab, asked_runner="engine"))
 

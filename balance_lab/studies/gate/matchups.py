@@ -14,7 +14,7 @@ NAME = "matchups"
 
 
 def check_matchups(lab: Lab) -> tuple[Check, MatchupsResult | None]:
-    """One look, at the plan's runs or as many as a sign-off needs."""
+    """Its first look is at the plan's runs, or as many as a sign-off needs."""
     if not lab.plan.matchups:
         return skipped(NAME, "the plan has no [matchups]"), None
     tournament = read_tournament(lab.plan, lab.data)

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from balance_lab.errors import RunError
 from balance_lab.format import cell_name
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.cells import Cell
-from balance_lab.runners.base import Batch, Column, Outcomes, Status
-from balance_lab.runners.seeds import run_seeds
+from balance_lab.runners.base import Column, Outcomes, Status
+from balance_lab.runners.engine.repeat_check import RepeatError
+from balance_lab.sampling.batching import Request, batch_of
 from balance_lab.sampling.cell_result import cell_key
 from balance_lab.studies.gate.check import Check, failed, passed
 
@@ -22,19 +22,13 @@ def check_repeats(lab: Lab, cells: Sequence[Cell]) -> Check:
     """Plays runs from all over the matrix, then the same runs in the opposite order."""
     count = RUNS[lab.runner_name]
     chosen = [(cells[run * len(cells) // count], run) for run in range(count)]
-    rows = [
-        (lab.setup(cell), run_seeds(lab.seed, "signoff", cell.level, run, run + 1))
-        for cell, run in chosen
-    ]
+    rows = [Request(cell, lab.setup(cell), range(run, run + 1)) for cell, run in chosen]
     with _forgetful(lab) as afresh, lab.monitor.task("Checking that runs repeat"):
         try:
-            first = _facts(afresh.play(lab.data, Batch.of(rows)))
-            second = _facts(afresh.play(lab.data, Batch.of(rows[::-1])))[::-1]
-        except RunError as error:
-            if "does not repeat" not in error.message:
-                raise
-            # Its last line is a way to play on regardless, which the gate does not take.
-            return failed(NAME, error.message, [], error.hint.rpartition("\n")[0])
+            first = _facts(afresh.play(lab.data, batch_of(lab, rows, "signoff")))
+            second = _facts(afresh.play(lab.data, batch_of(lab, rows[::-1], "signoff")))[::-1]
+        except RepeatError as error:
+            return failed(NAME, error.message, [], "\n".join(error.causes))
     findings = [
         f"{cell_name(cell_key(cell))}, run {run}: {difference}"
         for (cell, run), one, other in zip(chosen, first, second, strict=True)

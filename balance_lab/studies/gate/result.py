@@ -4,8 +4,7 @@ from typing import NotRequired, TypedDict
 
 from balance_lab.gamedata.value import Scalar
 from balance_lab.lab.documents import PlayHeader
-from balance_lab.sampling.cell_result import CellResult
-from balance_lab.sampling.matrix import LevelResult
+from balance_lab.sampling.cell_result import CellResult, LevelResult
 from balance_lab.sampling.unfinished import Unfinished
 from balance_lab.studies.calibrate.study import CalibrateResult
 from balance_lab.studies.career.study import CareerResult

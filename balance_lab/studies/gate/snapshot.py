@@ -55,7 +55,7 @@ def take_snapshot(lab: Lab, cells: Sequence[CellResult]) -> SnapshotResult:
     sources = scan(lab.plan.project, lab.plan.engine.exclude)
     return {
         **lab.play_header("snapshot", sum(cell["n"] for cell in cells)),
-        "alpha": SIGNOFF_LOOKS.alpha,
+        "alpha": SIGNOFF_LOOKS.alpha(lab.alpha),
         "cells": kept,
         "values": dict(_values(lab)),
         "files": {

@@ -1,5 +1,6 @@
 """The sign-off gate: every check that a game's CI should make, in one result."""
 
+from dataclasses import replace
 from typing import Any
 
 from balance_lab.errors import BalanceLabError, RunError
@@ -7,16 +8,13 @@ from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.lab import Lab, study
 from balance_lab.lab.stored import refuse_to_replace_newer, write_record
 from balance_lab.plan.cells import CAMPAIGN, Cell
-from balance_lab.sampling.cell_result import cell_key
-from balance_lab.sampling.cell_warnings import comparing_warnings
-from balance_lab.sampling.matrix import level_results
-from balance_lab.sampling.unfinished import unfinished_runs
+from balance_lab.sampling.cell_result import level_results
+from balance_lab.stats.alpha_budget import AlphaBudget
 from balance_lab.stats.looks import SIGNOFF_LOOKS
 from balance_lab.studies.gate.calibration import check_calibration
 from balance_lab.studies.gate.careers import check_careers, check_population
 from balance_lab.studies.gate.cells import (
     check_cells,
-    play_until_decided,
     shipped_inputs,
 )
 from balance_lab.studies.gate.check import Check, failed, not_run, passed, skipped
@@ -24,6 +22,7 @@ from balance_lab.studies.gate.distributions import check_distributions
 from balance_lab.studies.gate.errors import check_errors
 from balance_lab.studies.gate.formulas import check_defaults, check_formulas, without_formulas
 from balance_lab.studies.gate.matchups import check_matchups
+from balance_lab.studies.gate.notices import check_notices
 from balance_lab.studies.gate.repeatability import check_repeats
 from balance_lab.studies.gate.result import GateResult
 from balance_lab.studies.gate.snapshot import (
@@ -33,6 +32,7 @@ from balance_lab.studies.gate.snapshot import (
 )
 from balance_lab.studies.gate.targets import check_targets
 from balance_lab.studies.mode.study import refuse_win_targets, settle_no_wins
+from balance_lab.studies.simulate.study import judge_cells
 
 CHECKS = (
     "formulas",
@@ -49,6 +49,7 @@ CHECKS = (
     "matchups",
     "distributions",
     "snapshot",
+    "notices",
 )
 
 
@@ -63,6 +64,7 @@ def gate(lab: Lab, *, update: bool = False) -> GateResult:
             "a what-if cannot be accepted as the snapshot",
             hint="Write it with `balance_lab set`, then run `balance_lab gate --update`.",
         )
+    lab = replace(lab, signs_off=True)
     refuse_to_replace_newer(lab.plan.root, SNAPSHOT_FILE)
     formulas = check_formulas(lab)
     if not formulas["passed"]:
@@ -82,7 +84,8 @@ def gate(lab: Lab, *, update: bool = False) -> GateResult:
 
     result = _unplayed(lab.play_header("gate", 0))
     checks += _play(lab, cells, inputs, result)
-    checks.append(_settle_snapshot(lab, result, checks, update))
+    notices = check_notices(lab)
+    checks += [_settle_snapshot(lab, result, [*checks, notices], update), notices]
     result["checks"], result["passed"] = checks, all(check["passed"] for check in checks)
     return result
 
@@ -117,17 +120,13 @@ def _judge_cells(lab: Lab, cells: list[Cell], result: GateResult) -> list[Check]
     """Plays them into the result."""
     for key in lab.plan.modes:
         refuse_win_targets(lab.plan, key, cells)
-    matrix = play_until_decided(lab, cells)
-    judged = [matrix.result(cell, "signoff", SIGNOFF_LOOKS.alpha) for cell in cells]
+    played = judge_cells(lab, "gate", cells, SIGNOFF_LOOKS.first)
+    judged, result["warnings"] = played["cells"], played["warnings"]
     campaign = [cell for cell in judged if cell["mode"] == CAMPAIGN]
     modes = [cell for cell in judged if cell["mode"] != CAMPAIGN]
-    result["total_runs"] += matrix.total_runs
+    result["total_runs"] += played["total_runs"]
     result["cells"], result["levels"] = judged, level_results(campaign)
-    result["unfinished"] += unfinished_runs(matrix)
-    result["warnings"] = [
-        {**cell_key(cell), "code": code, "message": message}
-        for cell, code, message in comparing_warnings(lab.plan, matrix.tallies)
-    ]
+    result["unfinished"] += played["unfinished"]
     for key in lab.plan.modes:
         result["warnings"] = settle_no_wins(lab.plan, key, judged, result["warnings"])
     return [
@@ -155,18 +154,8 @@ def _settle_snapshot(lab: Lab, result: GateResult, others: list[Check], update: 
 
 
 def _header_without_formulas(lab: Lab) -> PlayHeader:
-    header = PlayHeader(
-        schema_version=1,
-        command="gate",
-        notices=lab.log.notices,
-        game_data_hash=without_formulas(lab).hash,
-        seed=lab.seed,
-        runner=lab.runner_name,
-        total_runs=0,
-    )
-    if lab.overrides:
-        header["overrides"] = dict(lab.overrides)
-    return header
+    header = lab.header("gate", without_formulas(lab).hash)
+    return {**header, "seed": lab.seed, "runner": lab.runner_name, "total_runs": 0}  # type: ignore[typeddict-item]
 
 
 def _stopped(header: PlayHeader, made: list[Check]) -> GateResult:
@@ -182,7 +171,7 @@ def _unplayed(header: PlayHeader) -> GateResult:
         "passed": False,
         "updated": False,
         "checks": [],
-        "alpha": SIGNOFF_LOOKS.alpha,
+        "alpha": SIGNOFF_LOOKS.alpha(AlphaBudget()),
         "looks": list(SIGNOFF_LOOKS.sizes),
         "levels": [],
         "cells": [],

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.gamedata.address import resource_path
@@ -11,8 +11,10 @@ from balance_lab.lab.fallbacks import defaults_used
 from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.cells import Cell, choose
 from balance_lab.plan.dungeons import DungeonKind
-from balance_lab.plan.targets import WIN_RATE
-from balance_lab.runners.seeds import Phase, run_seeds
+from balance_lab.plan.targets import WIN_RATE, Target
+from balance_lab.sampling.judging import is_miss
+from balance_lab.sampling.sample import Sample
+from balance_lab.sampling.stopping import sample_until_decided
 from balance_lab.stats.looks import SIGNOFF_LOOKS
 from balance_lab.stats.verdicts import Band
 from balance_lab.studies.gen_dungeon.builder import VERSION, Candidate, DungeonBuilder
@@ -35,7 +37,6 @@ SCREEN_ALPHA = 0.01
 MARGIN = 0.02  # a candidate nearer than this to a band's edge is not worth a confirmation
 CONFIRMATIONS = 5  # each is a chance to pass by luck, so they share alpha
 MAX_SEED_LENGTH = 200
-_CONFIRM_ALPHA = SIGNOFF_LOOKS.alpha / CONFIRMATIONS
 
 
 @study
@@ -59,15 +60,15 @@ def generate_dungeon(
     if write:  # a dungeon that is saved already can still be shown again
         check_can_add(lab, path, write=True)
     check_script(lab.project, chosen)
-    builder, trial = DungeonBuilder(lab.data, chosen, seed), _Trial(lab, chosen)
-    trial.check_inputs([row.name for row in builder.encounters if row.weight])
+    builder, referee = DungeonBuilder(lab.data, chosen, seed), _Referee(lab, chosen)
+    referee.check_inputs([row.name for row in builder.encounters if row.weight])
 
     rejections: Counter[Reason] = Counter()
     dungeon = file = None
     with lab.monitor.task("Generating", None) as advance:
         for attempt in range(chosen.attempts):
             made = builder.candidate(attempt)
-            cells = made if isinstance(made, str) else trial.judge(made)
+            cells = made if isinstance(made, str) else referee.judge(made)
             advance(1)
             if not isinstance(cells, str):
                 assert isinstance(made, Candidate)
@@ -75,13 +76,13 @@ def generate_dungeon(
                 file = new_file(path, dungeon_text(lab.project, path, chosen, seed, builder, made))
                 break
             rejections[cells] += 1
-            if trial.confirmations == CONFIRMATIONS:
+            if not referee.budgets:
                 break
     if file and write:
         add(lab, file)
-    attempts, cell = rejections.total() + bool(file), next(iter(trial.bands))
+    attempts, cell = rejections.total() + bool(file), next(iter(referee.bands))
     return {
-        **lab.play_header("gen-dungeon", trial.battles),
+        **lab.play_header("gen-dungeon"),
         "name": chosen.name,
         "generator_version": VERSION,
         "dungeon_seed": seed,
@@ -98,18 +99,17 @@ def generate_dungeon(
     }
 
 
-class _Trial:
-    """The judge of candidate dungeons, which plays their routes."""
+class _Referee:
+    """Judges candidates by playing them: a quick screen, then a confirmation on fresh seeds."""
 
     def __init__(self, lab: Lab, kind: DungeonKind) -> None:
         self._lab, self._kind = lab, kind
         self.bands = _bands(lab, kind)
-        self.battles = self.confirmations = 0
+        self.budgets = lab.alpha.split(*[1] * CONFIRMATIONS)  # those that are left
         self._screened: dict[tuple[str, ...], Reason | None] = {}
 
     def check_inputs(self, encounters: list[str]) -> None:
-        route = Route(self._lab, self._kind, *next(iter(self.bands.items())), ())
-        self.battles += route.check_inputs(list(dict.fromkeys(encounters))[:8])
+        self._routes((), "")[0].check_inputs(self._lab, list(dict.fromkeys(encounters))[:8])
 
     def judge(self, made: Candidate) -> list[RouteCell] | Reason:
         """Only the order of its fights matters, so each order is tried once."""
@@ -118,39 +118,50 @@ class _Trial:
             self._screened[order] = self._screen(made)
         if reason := self._screened[order]:
             return reason
-        self.confirmations += 1
         self._screened[order] = "unconfirmed"
-        routes = self._routes(made)
+        routes = self._routes(made.fights, f"dungeon {made.attempt}")
+        sample, alpha = (
+            Sample(self._lab, routes, "confirm"),
+            SIGNOFF_LOOKS.alpha(self.budgets.pop()),
+        )
+
+        def undecided(played: list[Route]) -> list[Route]:
+            return [one for one in played if sample.may_be_decided(one, alpha)]
+
         for route in routes:
-            for runs in SIGNOFF_LOOKS.sizes:
-                self._play(route, runs, "confirm", f"dungeon {made.attempt}")
-                if route.verdict(_CONFIRM_ALPHA) != "INCONCLUSIVE":
-                    break
-            if route.verdict(_CONFIRM_ALPHA) != "OK":
+            sample_until_decided(sample, {route: SIGNOFF_LOOKS}, undecided, "Confirming")
+            if sample.verdict(route, "signoff", alpha) != "OK":
                 return "unconfirmed"
-        return [route.result(_CONFIRM_ALPHA) for route in routes]
+        return [route.result(sample.tallies[route], alpha) for route in routes]
 
     def _screen(self, made: Candidate) -> Reason | None:
-        routes = self._routes(made)
+        sample = Sample(self._lab, self._routes(made.fights, "dungeon"), "search")
         for runs in SCREEN_RUNS:
-            for route in routes:
-                self._play(route, runs, "search", "dungeon")
-                low, high = route.band
+            for route, tally in sample.tallies.items():
+                sample.play_to({route: runs})
+                low, high = route.targets[0].band
                 margin = min(MARGIN, (high - low) / 4)
-                if runs == SCREEN_RUNS[-1] or route.verdict(SCREEN_ALPHA).startswith("TOO"):
-                    if low > 0 and route.win_rate < low + margin:
+                if runs == SCREEN_RUNS[-1] or is_miss(
+                    sample.verdict(route, "signoff", SCREEN_ALPHA)
+                ):
+                    if low > 0 and tally.wins / runs < low + margin:
                         return "too_hard"
-                    if high < 1 and route.win_rate > high - margin:
+                    if high < 1 and tally.wins / runs > high - margin:
                         return "too_easy"
         return None
 
-    def _routes(self, made: Candidate) -> list[Route]:
-        return [Route(self._lab, self._kind, *one, made.fights) for one in self.bands.items()]
-
-    def _play(self, route: Route, runs: int, phase: Phase, key: str) -> None:
-        before = route.battles
-        route.play(run_seeds(self._lab.seed, phase, key, route.n, runs))
-        self.battles += route.battles - before
+    def _routes(self, fights: Iterable[tuple[int, str]], seeds: str) -> list[Route]:
+        return [
+            Route(
+                kind="dungeon",
+                label=seeds,
+                targets=[Target(WIN_RATE, "rate", band)],
+                cell=cell,
+                dungeon=self._kind,
+                fights=tuple(fights),
+            )
+            for cell, band in self.bands.items()
+        ]
 
 
 def _kind(lab: Lab, name: str | None) -> DungeonKind:

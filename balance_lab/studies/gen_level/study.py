@@ -71,15 +71,14 @@ def generate_level(
     tried: list[Attempt] = []
     with trial:
         levels: list[str] = []
-        for number in range(attempts):
+        for number, alpha in enumerate(lab.alpha.split(*[1] * attempts)):
             ranges = _knobs(lab, trial, proposal, file, fitted, _texts(knobs), number)
             texts = [proposal.at(field, file) + text for field, text in ranges.items()]
-            runs = 0
-            if not levels:
-                levels, runs = levels_reached(trial, texts)
-            reseeded = replace(trial, seed=mix(lab.seed, number) % 2**63)
-            fix = tune(reseeded, texts, budget=budget, levels=levels)
-            runs += fix["total_runs"]
+            before, levels = lab.log.runs, levels or levels_reached(trial, texts)
+            # A retry is confirmed on new seeds, and is one more chance to pass by luck.
+            retry = replace(trial, seed=mix(lab.seed, number) % 2**63, alpha=alpha)
+            fix = tune(retry, texts, budget=budget, levels=levels)
+            runs = lab.log.runs - before
             tried.append(Attempt(knobs=list(ranges), runs=runs, confirmed=fix["confirmed"]))
             if fix["confirmed"]:
                 break
@@ -93,7 +92,7 @@ def generate_level(
     if made and write:
         add(lab, made)
     return {
-        **lab.play_header("gen-level", sum(one["runs"] for one in tried)),
+        **lab.play_header("gen-level"),
         "generator_version": VERSION,
         "catalog": proposal.catalog,
         "id": proposal.id,

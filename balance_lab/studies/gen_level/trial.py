@@ -3,17 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from balance_lab.errors import BalanceLabError, RunError
+from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Scalar
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.plan import Choice, Plan
 from balance_lab.plan.population import PopulationSettings
-from balance_lab.sampling.sample import Bench
+from balance_lab.sampling.sample import touched
+from balance_lab.sampling.unfinished import refuse_broken
 from balance_lab.studies.gen_level.proposal import Proposal
 from balance_lab.studies.knobs.resolving import resolve_knobs
 from balance_lab.studies.subjects import Selection, chosen_subjects
-from balance_lab.studies.tune.confirmation import TOUCH_EFFORTS, touched
+from balance_lab.studies.tune.confirmation import TOUCH_RUNS
 
 
 def narrowed(lab: Lab, styles: Choice, inputs: Choice) -> Plan:
@@ -62,28 +63,20 @@ def as_stand_in(lab: Lab, plan: Plan, proposal: Proposal, values: Mapping[str, S
     return lab.apart(plan, asked_overrides={**lab.overrides, **in_template})
 
 
-def levels_reached(trial: Lab, knobs: Sequence[str]) -> tuple[list[str], int]:
-    """The levels where the knobs change some run, and the runs that it took to find them.
+def levels_reached(trial: Lab, knobs: Sequence[str]) -> list[str]:
+    """The levels where the knobs change some run.
 
     A level that never meets the row would confirm it whatever it held.
     """
-    bench = Bench(chosen_subjects(trial, None, Selection()))
     resolved = resolve_knobs(trial, knobs, [])
     ends = [{knob.address: knob.at(end * knob.last) for knob in resolved} for end in (0, 1)]
-    games = [trial.data, *map(trial.what_if, ends)]
-    with trial.monitor.task("Finding where it is played") as advance:
-        groups = touched(bench, list(bench.targets), games, "search", TOUCH_EFFORTS, advance)
-    for trouble in bench.unfinished:
-        if trouble["status"] == "broken" and not groups:
-            raise RunError(
-                trouble["message"],
-                file=trouble.get("file"),
-                line=trouble.get("line"),
-                hint="The model or bot must be able to play a row that it has not met before.",
-            )
-    if not groups:
+    cells, title = chosen_subjects(trial, None, Selection()), "Finding where it is played"
+    if not (subjects := touched(trial, cells, [{}, *ends], "search", TOUCH_RUNS, title)):
+        refuse_broken(
+            trial, hint="The model or bot must be able to play a row that it has not met before."
+        )
         raise BalanceLabError(
             "no run changes with the new row's knobs, so play could not confirm it",
             hint="Name a field that matters with --knob. A bot must load a level by its id.",
         )
-    return list(dict.fromkeys(str(group.level) for group in groups)), bench.total_runs
+    return list(dict.fromkeys(str(subject.level) for subject in subjects))

@@ -4,25 +4,27 @@ Run i of every seating has the same seed, so the unit of evidence is the seed: s
 within one before any interval is made.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal, NotRequired, TypedDict
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Literal, NotRequired, TypedDict, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from balance_lab.plan.matchups import Fairness
 from balance_lab.runners.base import Outcomes, Status
-from balance_lab.sampling.outcome_digest import endings_digest
-from balance_lab.stats.interval import ALPHA, Interval
+from balance_lab.sampling.outcome_digest import outcome_digest
+from balance_lab.stats.interval import Interval
 from balance_lab.stats.means import Moments
 from balance_lab.stats.scores import score_interval
-from balance_lab.stats.verdicts import Band, BandVerdict, judge_either_way, rule_for
+from balance_lab.stats.verdicts import Band, BandVerdict, Rule, judge_either_way
 
 DRAW = "draw"  # the metric that is 1 for a draw
 
 # Two rows with a score for each seed: every unfinished run counted as 0, then as 1.
 Scores = NDArray[np.float64]
+Seating = tuple[str, str]  # the pick in each seat
 
 
 class Score(TypedDict):
@@ -67,73 +69,70 @@ class Standings(TypedDict):
     flags: list[MatchupFlag]
 
 
-@dataclass(frozen=True)
-class _Seating:
-    tally: Tally  # of the first seat
-    digest: bytes  # equal for two seatings whose runs all went the same way
-
-
 class RoundRobin:
-    """Takes the runs pair by pair, and keeps only what the standings need."""
+    """The standings of one cell. It takes each seating's runs in blocks, and keeps only sums."""
 
-    def __init__(self, picks: Sequence[str], runs: int, fairness: Fairness) -> None:
-        self._picks, self._runs, self._fairness = picks, runs, fairness
-        self._seatings: dict[tuple[str, str], _Seating] = {}
-        self._pairs: dict[tuple[str, str], list[Moments]] = {}
-        self._against_field = {pick: np.zeros((2, runs)) for pick in picks}
-        self._first_seat = np.zeros((2, runs))
+    def __init__(self, picks: Sequence[str], fairness: Fairness) -> None:
+        self._picks, self._fairness = picks, fairness
+        # By seating, and of its first seat.
+        self._tallies: defaultdict[Seating, Counter[str]] = defaultdict(Counter)
+        self._digests: defaultdict[Seating, bytes] = defaultdict(bytes)
+        self._pairs: defaultdict[Seating, list[Moments]] = defaultdict(lambda: [Moments()] * 2)
+        # By a block's first run: its scores until the other seating's come, and their sums.
+        self._waiting: dict[tuple[Seating, int], Scores] = {}
+        self._against_field: dict[str, dict[int, Scores]] = {pick: {} for pick in picks}
+        self._first_seat: dict[int, Scores] = {}
         self._statuses = np.zeros(len(Status), np.int64)
         self._reports_draws = False
 
-    def add_mirror(self, pick: str, outcomes: Outcomes) -> None:
-        self._add_seating(pick, pick, outcomes)
-
-    def add_pair(self, one: str, other: str, one_first: Outcomes, other_first: Outcomes) -> None:
-        seated_first = self._add_seating(one, other, one_first)
-        seated_second = _opposite(self._add_seating(other, one, other_first))
-        scores = (seated_first + seated_second) / 2
-        for pick, against, its in ((one, other, scores), (other, one, _opposite(scores))):
-            self._pairs[pick, against] = _moments(its)
-            self._against_field[pick] += its
-
-    def _add_seating(self, first: str, second: str, outcomes: Outcomes) -> Scores:
+    def add(self, seating: Seating, first_run: int, outcomes: Outcomes) -> None:
         finished = outcomes.status == Status.FINISHED
         reported = outcomes.metrics.get(DRAW, np.full(len(outcomes), np.nan))
         self._reports_draws |= bool((finished & ~np.isnan(reported)).any())
         drawn = finished & (reported > 0)
         won = finished & outcomes.won & ~drawn
-        tally = Tally(
-            wins=int(won.sum()),
-            draws=int(drawn.sum()),
-            losses=int((finished & ~won & ~drawn).sum()),
-            unfinished=int((~finished).sum()),
-        )
-        self._seatings[first, second] = _Seating(tally, endings_digest(outcomes))
-        self._statuses += np.bincount(outcomes.status, minlength=len(Status))
-        least = won + drawn / 2
-        scores = np.stack([least, least + ~finished])
-        self._first_seat += scores
-        return scores
-
-    def standings(self, seats: tuple[str, str]) -> Standings:
-        picks, fairness = self._picks, self._fairness
-        field = {
-            pick: _moments(scores / (len(picks) - 1))
-            for pick, scores in self._against_field.items()
+        ways = {
+            "wins": won,
+            "draws": drawn,
+            "losses": finished & ~won & ~drawn,
+            "unfinished": ~finished,
         }
-        pairings = [self._pairing(pick, other) for pick in picks for other in self._others(pick)]
-        rows: list[Standing] = [
-            {"pick": pick, **_judged(field[pick], fairness.pick_band)} for pick in picks
+        self._tallies[seating].update({name: int(rows.sum()) for name, rows in ways.items()})
+        self._digests[seating] = outcome_digest(outcomes, self._digests[seating])
+        self._statuses += np.bincount(outcomes.status, minlength=len(Status))
+        scores = np.stack([won + drawn / 2, won + drawn / 2 + ~finished])
+        self._first_seat[first_run] = self._first_seat.get(first_run, 0) + scores
+        other, one = seating
+        if ((one, other), first_run) in self._waiting:
+            scores = (self._waiting.pop(((one, other), first_run)) + _opposite(scores)) / 2
+            for pair, its in (((one, other), scores), ((other, one), _opposite(scores))):
+                self._pairs[pair] = list(map(Moments.__add__, self._pairs[pair], _moments(its)))
+                field = self._against_field[pair[0]]
+                field[first_run] = field.get(first_run, 0) + its
+        elif one != other:
+            self._waiting[seating, first_run] = scores
+
+    def standings(self, seats: tuple[str, str], rule: Rule, alpha: float) -> Standings:
+        picks, fairness = self._picks, self._fairness
+        judged = partial(_judged, rule=rule, alpha=alpha)
+        field = {pick: _mean_of(by, len(picks) - 1) for pick, by in self._against_field.items()}
+        pairings = [
+            self._pairing(pick, other, judged(self._pairs[pick, other], fairness.band))
+            for pick in picks
+            for other in self._others(pick)
         ]
-        seat = _judged(_moments(self._first_seat / len(picks) ** 2), fairness.seat_band)
+        rows: list[Standing] = [
+            {"pick": pick, **judged(field[pick], fairness.pick_band)} for pick in picks
+        ]
+        seat = judged(_mean_of(self._first_seat, len(picks) ** 2), fairness.seat_band)
         flags = [
-            *(flag for pick in picks for flag in self._pick_flags(pick, field[pick])),
+            *(flag for pick in picks for flag in self._pick_flags(pick, field[pick], alpha)),
             *self._seat_flags(seat),
-            *self._stalemates(),
+            *self._stalemates(alpha),
             *self._inert_seats(seats),
         ]
         verdicts = {row["verdict"] for row in (*pairings, *rows, seat)}
-        draws = sum(seating.tally["draws"] for seating in self._seatings.values())
+        draws = sum(tally["draws"] for tally in self._tallies.values())
         verdict: Literal["OK", "INCONCLUSIVE", "UNBALANCED"] = "OK"
         if verdicts & {"TOO_LOW", "TOO_HIGH"} or any(f["flag"] != "NO_EFFECT" for f in flags):
             verdict = "UNBALANCED"
@@ -154,21 +153,24 @@ class RoundRobin:
     def _others(self, pick: str) -> list[str]:
         return [other for other in self._picks if other != pick]
 
-    def _pairing(self, pick: str, against: str) -> Pairing:
-        theirs = self._seatings[against, pick].tally
+    def _pairing(self, pick: str, against: str, score: Score) -> Pairing:
+        ours, theirs = (
+            cast(Tally, dict(self._tallies[one])) for one in ((pick, against), (against, pick))
+        )
+        second: Tally = {**theirs, "wins": theirs["losses"], "losses": theirs["wins"]}
         return {
             "pick": pick,
             "against": against,
-            **_judged(self._pairs[pick, against], self._fairness.band),
-            "seated_first": self._seatings[pick, against].tally,
-            "seated_second": {**theirs, "wins": theirs["losses"], "losses": theirs["wins"]},
+            **score,
+            "seated_first": ours,
+            "seated_second": second,
         }
 
-    def _pick_flags(self, pick: str, field: list[Moments]) -> list[MatchupFlag]:
+    def _pick_flags(self, pick: str, field: list[Moments], alpha: float) -> list[MatchupFlag]:
         """Every condition must be shown. Only the field's test is repeated over the picks."""
         low, high = self._fairness.pick_band
-        overall = _widest(field, ALPHA / len(self._picks))
-        pairs = [_widest(self._pairs[pick, other], ALPHA) for other in self._others(pick)]
+        overall = _widest(field, alpha / len(self._picks))
+        pairs = [_widest(self._pairs[pick, other], alpha) for other in self._others(pick)]
         if overall.low > high and all(pair.low > low for pair in pairs):
             message = f"{pick} scores over {high:.0%} against the field, and nothing counters it"
             return [{"flag": "DOMINANT", "message": message, "picks": [pick]}]
@@ -186,16 +188,16 @@ class RoundRobin:
             message += f". If the game has draws, report the metric '{DRAW}'"
         return [{"flag": "SEAT_ADVANTAGE", "message": message}]
 
-    def _stalemates(self) -> list[MatchupFlag]:
+    def _stalemates(self, alpha: float) -> list[MatchupFlag]:
         flags: list[MatchupFlag] = []
         count = len(self._picks) * (len(self._picks) + 1) // 2
         for index, pick in enumerate(self._picks):
             for other in self._picks[index:]:
-                both = (self._seatings[pick, other], self._seatings[other, pick])
+                both = self._tallies[pick, other] + self._tallies[other, pick]
                 # A seed's two seatings count as one run: they may well be drawn together.
-                rate = sum(seating.tally["draws"] for seating in both) / (2 * self._runs)
-                spread = Moments(self._runs, rate, self._runs * rate * (1 - rate))
-                if score_interval(spread, ALPHA / count).low > self._fairness.max_draws:
+                rate, runs = both["draws"] / both.total(), both.total() // 2
+                spread = Moments(runs, rate, runs * rate * (1 - rate))
+                if score_interval(spread, alpha / count).low > self._fairness.max_draws:
                     message = f"{pick} against {other} is a draw {rate:.0%} of the time"
                     flags.append({"flag": "STALEMATE", "message": message, "picks": [pick, other]})
         return flags
@@ -204,7 +206,7 @@ class RoundRobin:
         """A bot that never reads a seat's input would otherwise look perfectly balanced."""
         flags: list[MatchupFlag] = []
         for seat, name in enumerate(seats):
-            distinct = {(key[1 - seat], one.digest) for key, one in self._seatings.items()}
+            distinct = {(key[1 - seat], one) for key, one in self._digests.items()}
             if len(distinct) == len(self._picks) and self._statuses[Status.FINISHED]:
                 message = f"the pick in '{name}' changed no run: does the game read that input?"
                 flags.append({"flag": "NO_EFFECT", "message": message})
@@ -219,17 +221,21 @@ def _moments(scores: Scores) -> list[Moments]:
     return [Moments.of(row) for row in scores]
 
 
+def _mean_of(sums: Mapping[int, Scores], count: int) -> list[Moments]:
+    return _moments(np.hstack(list(sums.values())) / count)
+
+
 def _widest(either_way: list[Moments], alpha: float) -> Interval:
     least, most = (score_interval(scores, alpha) for scores in either_way)
     return Interval(least.estimate, least.low, most.high)
 
 
-def _judged(either_way: list[Moments], band: Band) -> Score:
-    least, most = intervals = [score_interval(scores) for scores in either_way]
+def _judged(either_way: list[Moments], band: Band, rule: Rule, alpha: float) -> Score:
+    least, most = intervals = [score_interval(scores, alpha) for scores in either_way]
     n = either_way[0].n
     return Score(
         score=least.estimate if least.estimate == most.estimate else None,
         ci_low=least.low,
         ci_high=most.high,
-        verdict=judge_either_way(intervals, band, rule_for(n), n),
+        verdict=judge_either_way(intervals, band, rule, n),
     )

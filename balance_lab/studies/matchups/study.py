@@ -1,13 +1,14 @@
 """The matchup matrix: every pick against every other, from both seats."""
 
-import dataclasses
 import itertools
-from typing import TypedDict
+from typing import TypedDict, cast
 
 from balance_lab.errors import check_count
 from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.fallbacks import defaults_used
 from balance_lab.lab.lab import Lab, study
+from balance_lab.lab.monitor import Partial
+from balance_lab.notices import notice
 from balance_lab.plan.cells import Cell
 from balance_lab.plan.matchups import (
     MAX_RUNS,
@@ -17,10 +18,12 @@ from balance_lab.plan.matchups import (
     tournament_cells,
 )
 from balance_lab.plan.plan import Choice
-from balance_lab.runners.base import Batch, Failure, OnProgress
-from balance_lab.runners.seeds import run_seeds
-from balance_lab.stats.verdicts import Rule, rule_for
-from balance_lab.studies.matchups.round_robin import RoundRobin, Standings
+from balance_lab.sampling.cell_result import CellKey, cell_key
+from balance_lab.sampling.cell_subject import CellSubject
+from balance_lab.sampling.sample import Sample
+from balance_lab.sampling.stopping import looks_for, sample_until_decided
+from balance_lab.stats.verdicts import Rule
+from balance_lab.studies.matchups.round_robin import RoundRobin, Seating, Standings
 
 
 class MatchupFailure(TypedDict):
@@ -33,17 +36,14 @@ class MatchupFailure(TypedDict):
     run: int
 
 
-class MatchupCell(Standings):
-    session_id: str
-    style: str
-    input_model: str
-    loadout_id: str
-    mode: str
+class MatchupCell(CellKey, Standings):
+    """The round robin of one cell."""
+
     failures: list[MatchupFailure]
 
 
 class MatchupsResult(PlayHeader):
-    runs: int  # for each seating
+    runs: int  # for each seating, in the cell that took most
     verdict_rule: Rule
     seats: list[str]
     band: list[float]
@@ -73,59 +73,56 @@ def matchups(
     check_count("runs", runs, MAX_RUNS)
     asked = {"level": levels, "style": styles, "input": inputs, "loadout": loadouts}
     cells = tournament_cells(lab.plan, lab.data, asked)
-    total = len(cells) * len(tournament.picks) ** 2 * runs
-    with lab.monitor.task("Playing matchups", total) as advance:
-        rows = [_play_cell(lab, tournament, cell, runs, advance) for cell in cells]
+    with lab.plan.document.place(SECTION).blamed():
+        played = [_play_cell(lab.scoped(), tournament, cell, runs) for cell in cells]
     fairness = tournament.fairness
     return {
-        **lab.play_header("matchups", total),
-        "runs": runs,
-        "verdict_rule": rule_for(runs),
+        **lab.play_header("matchups"),
+        "runs": max(size for _, size in played),
+        "verdict_rule": looks_for(lab, runs)[1],
         "seats": list(tournament.seats),
         "band": list(fairness.band),
         "pick_band": list(fairness.pick_band),
         "seat_band": list(fairness.seat_band),
         "max_draws": fairness.max_draws,
-        "cells": rows,
+        "cells": [row for row, _ in played],
         "defaults_used": defaults_used(lab),
     }
 
 
-def _play_cell(
-    lab: Lab, tournament: Tournament, cell: Cell, runs: int, advance: OnProgress
-) -> MatchupCell:
-    base = lab.setup(cell)
-    seeds = run_seeds(lab.seed, "signoff", cell.level, 0, runs)
-    robin = RoundRobin(list(tournament.picks), runs, tournament.fairness)
-    failures: dict[str, MatchupFailure] = {}
-    for one, other in itertools.combinations_with_replacement(tournament.picks, 2):
-        seatings = list(dict.fromkeys([(one, other), (other, one)]))
-        groups = []
-        for seating in seatings:
-            seated = zip(tournament.seats, map(tournament.picks.get, seating), strict=True)
-            setup = dataclasses.replace(base, inputs={**base.inputs, **dict(seated)})
-            groups.append((setup, seeds))
-        with lab.plan.document.place(SECTION).blamed():
-            outcomes = lab.play(lab.data, Batch.of(groups), advance)
-        if one == other:
-            robin.add_mirror(one, outcomes)
-        else:
-            robin.add_pair(one, other, outcomes.rows(0, runs), outcomes.rows(runs, 2 * runs))
-        for row, why in sorted(outcomes.failures.items()):
-            if why.message not in failures and len(failures) < MAX_FAILURES:
-                failures[why.message] = _failure(why, seatings[row // runs], row % runs)
-    return {
-        "session_id": cell.level,
-        "style": cell.style,
-        "input_model": cell.input_model,
-        "loadout_id": cell.loadout_id,
-        "mode": cell.mode,
-        **robin.standings(tournament.seats),
-        "failures": list(failures.values()),
-    }
-
-
-def _failure(why: Failure, seating: tuple[str, str], run: int) -> MatchupFailure:
-    return MatchupFailure(
-        message=why.message, file=why.file, line=why.line, picks=list(seating), run=run
+def _play_cell(lab: Lab, tournament: Tournament, cell: Cell, runs: int) -> tuple[MatchupCell, int]:
+    """Every seating goes on to the next look, or none does."""
+    picks, seats, plain = tournament.picks, tournament.seats, CellSubject.of(lab.plan, cell)
+    seatings = [
+        plain.varied(seating, dict(zip(seats, map(picks.get, seating), strict=True)))
+        for pair in itertools.combinations_with_replacement(picks, 2)
+        for seating in dict.fromkeys([pair, pair[::-1]])
+    ]
+    robin, (looks, rule) = RoundRobin(list(picks), tournament.fairness), looks_for(lab, runs)
+    sample = Sample(
+        lab, seatings, collect=lambda block: robin.add(cast(Seating, block.key.variant), *block[1:])
     )
+    names, rows = {value: name for name, value in picks.items()}, []
+
+    def undecided(played: list[CellSubject]) -> list[CellSubject]:
+        failures = [
+            MatchupFailure(
+                message=fault.failure.message,
+                file=fault.failure.file,
+                line=fault.failure.line,
+                picks=[names[fault.inputs[seat]] for seat in seats],
+                run=fault.run or 0,
+            )
+            for fault in lab.log.faults[:MAX_FAILURES]
+            if fault.status == "broken"
+        ]
+        standings = robin.standings(seats, rule, looks.alpha(lab.alpha))
+        row: MatchupCell = {**cell_key(cell), **standings, "failures": failures}
+        rows.append(row)
+        lab.monitor.emit(Partial("cells", plain.label, row))
+        return played if row["verdict"] == "INCONCLUSIVE" and not (row["flags"] or failures) else []
+
+    sample_until_decided(sample, dict.fromkeys(seatings, looks), undecided, "Playing matchups")
+    for flag in (one for one in rows[-1]["flags"] if one["flag"] == "NO_EFFECT"):
+        lab.notify({**notice("INPUT_IGNORED", flag["message"]), **cell_key(cell)})
+    return rows[-1], sample.sizes[seatings[0]]

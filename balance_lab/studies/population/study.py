@@ -1,7 +1,7 @@
 """Careers on a calendar: retention, power and money, by day and by cohort."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypedDict
 
 import numpy as np
@@ -10,20 +10,23 @@ from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.fallbacks import defaults_used
 from balance_lab.lab.lab import Lab, study
 from balance_lab.notices import notice
-from balance_lab.plan.population import DayTarget, read_population
+from balance_lab.plan.population import REPLICATE_PLAYERS, DayTarget, read_population
 from balance_lab.sampling.cell_result import TargetResult, target_result
 from balance_lab.sampling.judging import Judgement
-from balance_lab.stats.interval import Interval
+from balance_lab.sampling.sample import Sample
+from balance_lab.sampling.stopping import looks_for, sample_until_decided
+from balance_lab.sampling.unfinished import LostRuns, lost_runs
+from balance_lab.stats.interval import ALPHA, Interval
 from balance_lab.stats.quantiles import quantile_interval
 from balance_lab.stats.ranks import Ranks
 from balance_lab.stats.rates import wilson
 from balance_lab.stats.ratios import Ratio, ratio_interval
 from balance_lab.stats.verdicts import Rule, judge
-from balance_lab.studies.career.career_player import CareerPlayer, LostRuns
 from balance_lab.studies.career.probing import warn_of_ignored_inputs
 from balance_lab.studies.career.resampling import Figure, figure
 from balance_lab.studies.career.rules import Rules
-from balance_lab.studies.population.calendar import RATIOS, Calendar, Day, blocks_of
+from balance_lab.studies.population.calendar import RATIOS, Day
+from balance_lab.studies.population.subject import CohortSubject, cohort_subjects
 
 _RULE: Rule = "signoff"
 _OF_PLAYERS = ("retention", "churn")  # shares in which each player counts once
@@ -99,16 +102,16 @@ class _Sums:
         distinct, counts = np.unique(values, return_counts=True)
         self.power.add(distinct, counts=counts)
 
-    def interval(self, metric: str) -> Interval:
+    def interval(self, metric: str, alpha: float = ALPHA) -> Interval:
         sample = self.ratios[metric]
-        found = ratio_interval(sample)
+        found = ratio_interval(sample, alpha)
         if metric not in (*_OF_PLAYERS, "win_rate") or not sample.bottom.total:
             return found
         if (metric, self.day) == ("retention", 1):
             return Interval(1.0, 1.0, 1.0)  # by definition
         # Replicates that happen to agree, as small counts often do, would claim certainty.
         if metric in _OF_PLAYERS or found.high - found.low < 1e-6:
-            return wilson(round(sample.top.total), round(sample.bottom.total))
+            return wilson(round(sample.top.total), round(sample.bottom.total), alpha)
         return Interval(found.estimate, max(found.low, 0), min(found.high, 1))
 
     def result(self, cohort: str) -> DayResult:
@@ -129,39 +132,42 @@ def population(
     lab: Lab, *, players: int | None = None, days: int | None = None
 ) -> PopulationResult:
     """Follow the plan's [population] day by day. A target on a later day than `days` is skipped."""
-    career_player = CareerPlayer(lab, Rules(lab.plan, lab.data))
+    rules = Rules(lab.plan, lab.data)
     settings = read_population(lab.plan, players, days)
     names, targets = settings.names, [one for one in settings.targets if one.day <= settings.days]
     if later := {one.day for one in settings.targets} - {one.day for one in targets}:
-        lab.notify(
-            notice(
-                "TARGET_NOT_JUDGED",
-                f"targets from day {min(later)} on lie past the last day: not judged",
-            )
-        )
-    profile = (cohort.profile for cohort in settings.cohorts)
-    warn_of_ignored_inputs(career_player, max(profile, key=lambda one: one.spend_share))
+        message = f"targets from day {min(later)} on lie past the last day: not judged"
+        lab.notify(notice("TARGET_NOT_JUDGED", message))
+    profiles = (cohort.profile for cohort in settings.cohorts)
+    warn_of_ignored_inputs(lab, rules, max(profiles, key=lambda one: one.spend_share))
     sums = {(day, name): _Sums(day) for day in range(1, settings.days + 1) for name in names}
-    with lab.monitor.task("Playing days", settings.players * settings.days) as advance:
-        for block in blocks_of(range(settings.replicates)):
-            calendar = Calendar(career_player, settings, block)
-            for day in calendar.days(settings.days):
-                for group, name in enumerate(names):
-                    sums[day.number, name].add(day, group)
-                advance(len(calendar.careers.saves))
-    career_player.check_metrics()
 
-    judged = [
-        _judge(one, sums[one.day, one.cohort], bool(career_player.unfinished)) for one in targets
-    ]
+    def add_day(day: Day) -> None:
+        for group, name in enumerate(names):
+            sums[day.number, name].add(day, group)
+
+    # Everyone stands for all the cohorts, as they are played together.
+    everyone = replace(cohort_subjects(lab, settings)[0], on_day=add_day)
+    sample = Sample(lab.scoped(), [everyone], collect=lambda block: None)
+    looks, _ = looks_for(lab, settings.replicates)
+    judged: list[PopulationTarget] = []
+
+    def undecided(played: list[CohortSubject]) -> list[CohortSubject]:
+        lost, alpha = bool(sample.lab.log.faults), looks.alpha(lab.alpha)
+        judged[:] = [_judge(one, sums[one.day, one.cohort], lost, alpha) for one in targets]
+        verdicts = {row["verdict"] for row in judged if row["hard"]}
+        return played if verdicts - {"OK"} == {"INCONCLUSIVE"} and not lost else []
+
+    sample_until_decided(sample, {everyone: looks}, undecided, "Playing populations")
+    unfinished, added = lost_runs(sample.lab), sample.sizes[everyone] - settings.replicates
     met = all(row["verdict"] == "OK" for row in judged if row["hard"])
     return {
-        **lab.play_header("population", career_player.total_runs),
-        "players": settings.players,
+        **lab.play_header("population"),
+        "players": settings.players + added * REPLICATE_PLAYERS,
         "days": settings.days,
-        "replicates": settings.replicates,
+        "replicates": sample.sizes[everyone],
         "verdict_rule": _RULE,
-        "passed": met and not career_player.unfinished,
+        "passed": met and not unfinished,
         "cohorts": [
             CohortResult(
                 cohort=one.name,
@@ -175,13 +181,13 @@ def population(
         "daily": [one.result(name) for (_, name), one in sums.items()],
         "targets": judged,
         "defaults_used": defaults_used(lab),
-        "unfinished": career_player.unfinished,
+        "unfinished": unfinished,
     }
 
 
-def _judge(one: DayTarget, sums: _Sums, has_unfinished: bool) -> PopulationTarget:
+def _judge(one: DayTarget, sums: _Sums, has_unfinished: bool, alpha: float) -> PopulationTarget:
     """One run that gave no result could have moved a total any distance."""
-    interval, n = sums.interval(one.metric), sums.ratios[one.metric].top.n
+    interval, n = sums.interval(one.metric, alpha), sums.ratios[one.metric].top.n
     verdict = "INCONCLUSIVE" if has_unfinished else judge(interval, one.target.band, _RULE, n)
     judgement = Judgement(one.target, verdict, n, interval)
     return {"cohort": one.cohort, "day": one.day, **target_result(judgement)}

@@ -1,67 +1,79 @@
-"""A population, as something that `compare`, `sweep` and `tune` can measure."""
+"""A cohort as a subject. A replicate is a small population of its own."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
+from balance_lab.gamedata.data import GameData
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.career import require_career
-from balance_lab.plan.population import EVERYONE, column_name, read_population
+from balance_lab.plan.population import EVERYONE, Population, column_name, read_population
 from balance_lab.runners.base import OnProgress
 from balance_lab.runners.seeds import Phase
 from balance_lab.sampling.batching import Block
-from balance_lab.sampling.subject import Group
+from balance_lab.sampling.subject import Subject
 from balance_lab.studies.career.amounts import Floats
-from balance_lab.studies.career.career_player import CareerPlayer
-from balance_lab.studies.career.subject import LongGameSubject
-from balance_lab.studies.population.calendar import RATIOS, Calendar, blocks_of
+from balance_lab.studies.career.career_player import CareerPlayer, replicate_outcomes
+from balance_lab.studies.career.rules import Rules
+from balance_lab.studies.career.subject import long_game_looks
+from balance_lab.studies.population.calendar import RATIOS, Calendar, Day, blocks_of
 
 USUAL_DAY = 7
 
 
-class PopulationSubject(LongGameSubject):
-    """It measures everyone, and each cohort with a target, on day 7, the last and any with one."""
+@dataclass(frozen=True, kw_only=True)
+class CohortSubject(Subject):
+    """One cohort, or everyone, measured on day 7, the last day and any day with a target."""
 
-    name = "population"
+    population: Population = field(compare=False)
+    on_day: Callable[[Day], None] = field(default=lambda day: None, compare=False)
 
-    def __init__(self, lab: Lab) -> None:
-        require_career(lab.plan)
-        self._population = population = read_population(lab.plan)
-        super().__init__(lab, population.replicates, first_look=500)
-        names = dict.fromkeys([EVERYONE, *(one.cohort for one in population.targets)])
-        self.targets = {
-            Group(self.name, f"population: {name}", {"cohort": name}): [
-                one.target for one in population.targets if one.cohort == name
-            ]
-            for name in names
-        }
-        days = {min(USUAL_DAY, population.days), population.days}
-        self._days = days | {one.day for one in population.targets}
-
-    def blocks(
-        self,
-        career_player: CareerPlayer,
-        phase: Phase,
-        wanted: Mapping[Group, range],
-        advance: OnProgress,
-    ) -> Iterator[Block[Group]]:
+    @classmethod
+    def play(
+        cls, lab: Lab, data: GameData, phase: Phase, wanted: Mapping[Self, range], tell: OnProgress
+    ) -> Iterator[Block[Self]]:
+        career_player = CareerPlayer(lab, Rules(lab.plan, data))
         for numbers in dict.fromkeys(wanted.values()):
-            groups = [group for group, asked in wanted.items() if asked == numbers]
+            cohorts = [one for one, asked in wanted.items() if asked == numbers]
+            population, last = cohorts[0].population, cohorts[0].population.days
+            measured = {min(USUAL_DAY, last), last, *(one.day for one in population.targets)}
             for block in blocks_of(numbers):
-                calendar = Calendar(career_player, self._population, block, phase)
-                days = [day for day in calendar.days(max(self._days)) if day.number in self._days]
-                for group in groups:
-                    index = self._population.names.index(group.key["cohort"])
+                calendar, days = Calendar(career_player, population, block, phase), []
+                size = len(block) * len(cohorts)
+                for day in calendar.days(last):
+                    cohorts[0].on_day(day)
+                    days += [day] * (day.number in measured)
+                    tell(size * day.number // last - size * (day.number - 1) // last)
+                for cohort in cohorts:
+                    index = population.names.index(cohort.key["cohort"])
                     columns = {
                         column_name(metric, day.number): _linearised(*day.ratio(metric, index))
                         for day in days
                         for metric in RATIOS
                     }
-                    advance(len(block))
-                    yield Block(
-                        group, block.start, career_player.outcomes(columns, calendar.spoilt)
-                    )
+                    yield Block(cohort, block.start, replicate_outcomes(columns, calendar.spoilt))
+        career_player.check_metrics()
+
+
+def cohort_subjects(lab: Lab, population: Population | None = None) -> list[CohortSubject]:
+    """Everyone, then each cohort that has a target."""
+    require_career(lab.plan)
+    population = population or read_population(lab.plan)
+    return [
+        CohortSubject(
+            kind="population",
+            label=f"population: {name}",
+            key={"cohort": name},
+            targets=[one.target for one in population.targets if one.cohort == name],
+            replicates=population.replicates,
+            looks=long_game_looks(population.replicates, 500),
+            population=population,
+        )
+        for name in dict.fromkeys([EVERYONE, *(one.cohort for one in population.targets)])
+    ]
 
 
 def _linearised(tops: Floats, bottoms: Floats) -> Floats:

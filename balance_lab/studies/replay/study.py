@@ -1,17 +1,23 @@
 """One run of one cell, told as a timeline."""
 
+from dataclasses import replace
 from typing import Literal, NotRequired, TypedDict, cast
 
-from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.errors import BalanceLabError, check_count, suggest
 from balance_lab.lab.documents import PlayHeader
+from balance_lab.lab.faults import replay_command
 from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.cells import CAMPAIGN, Cell, choose
-from balance_lab.runners.base import Batch, Outcomes, Status
-from balance_lab.runners.seeds import Phase, run_seeds
+from balance_lab.runners.base import Outcomes, Status
+from balance_lab.runners.seeds import Phase
+from balance_lab.sampling.batching import Request, batch_of
 from balance_lab.sampling.cell_result import CellKey, cell_key, finite
-from balance_lab.sampling.matrix import MAX_RUNS, Matrix
+from balance_lab.sampling.cell_subject import CellSubject
 from balance_lab.sampling.notable_runs import PICKS, Pick
-from balance_lab.sampling.unfinished import Unfinished, replay_command, unfinished_runs
+from balance_lab.sampling.sample import Sample
+from balance_lab.sampling.stopping import grow
+from balance_lab.sampling.subject import MAX_RUNS
+from balance_lab.sampling.unfinished import Unfinished, unfinished_cells
 
 PHASES: tuple[Phase, ...] = ("search", "confirm", "signoff")
 USUAL_STYLE = "average"
@@ -74,31 +80,33 @@ def replay(
         style = USUAL_STYLE
     cell = lab.plan.cells(lab.data, level, style, input, loadout, mode)[0]
     known_phase = cast(Phase, choose("phase", phase, PHASES)[0])
-    matrix = Matrix(lab, [cell], phase=known_phase, reaction_scale=reaction_scale)
-
-    asked = _read_run(run)
+    lab = replace(lab, reaction_scale=reaction_scale)
+    if watch and lab.runner_name != "engine":
+        raise BalanceLabError("a model has no window to watch", hint="Add --runner engine.")
+    asked, picked = _read_run(run), None
     if isinstance(asked, int):
         number = asked
     else:
-        number = _pick(matrix, cell, asked, lab.plan.matrix.runs if runs is None else runs)
-    seeds = run_seeds(lab.seed, known_phase, cell.level, number, number + 1)
+        number, picked = _pick(lab, cell, known_phase, asked, runs)
+    unfinished = unfinished_cells(lab)
+    batch = batch_of(lab, [Request(cell, lab.setup(cell), range(number, number + 1))], known_phase)
     with lab.monitor.task("Replaying"):
-        story = matrix.lab.tell(Batch.of([(matrix.setup(cell), seeds)]), watch=watch)
+        story = lab.tell(batch, watch=watch)
 
     result: ReplayResult = {
-        **lab.play_header("replay", matrix.total_runs + 1),
+        **lab.play_header("replay"),
         **cell_key(cell),  # type: ignore[typeddict-item]
         "run": number,
-        "run_seed": str(seeds[0]),
-        "replay": replay_command(matrix, cell, number),
+        "run_seed": str(batch.seeds[0]),
+        "replay": replay_command(lab, lab.data, cell, known_phase, number),
         "status": "broken",
         "metrics": {},
         "tags": {},
         "timeline": [Note(time=finite(float(time)), text=text) for time, text in story.notes],
-        "unfinished": unfinished_runs(matrix),
+        "unfinished": unfinished,
     }
-    if not isinstance(asked, int) and matrix.tallies[cell].finished:
-        result["picked"] = Picked(rank=asked, among=matrix.tallies[cell].finished)
+    if picked:
+        result["picked"] = picked
     _add_outcome(result, story.outcomes)
     return result
 
@@ -116,13 +124,19 @@ def _read_run(run: int | str) -> int | Pick:
     )
 
 
-def _pick(matrix: Matrix, cell: Cell, rank: Pick, runs: int) -> int:
+def _pick(
+    lab: Lab, cell: Cell, phase: Phase, rank: Pick, runs: int | None
+) -> tuple[int, Picked | None]:
     """Where no run finished, the first one shows why."""
-    matrix.targets[cell] = []  # nothing is judged, so a faulty target must not hide the run
-    with matrix.lab.monitor.task(f"Finding the {rank} run", runs) as advance:
-        matrix.play_to(runs, on_progress=advance)
-    notable = matrix.tallies[cell].standing.notable()
-    return notable[rank] if notable else 0
+    # Nothing is judged, so a faulty target must not hide the run.
+    subject = CellSubject.of(lab.plan, cell).varied(None, {})
+    runs = lab.plan.matrix.runs if runs is None else runs
+    check_count("runs", runs, MAX_RUNS)
+    sample = Sample(lab, [subject], phase)
+    grow(sample, {subject: runs}, f"Finding the {rank} run")
+    tally = sample.tallies[subject]
+    notable = tally.ranking.notable()
+    return (notable[rank], Picked(rank=rank, among=tally.finished)) if notable else (0, None)
 
 
 def _add_outcome(result: ReplayResult, outcomes: Outcomes) -> None:

@@ -9,9 +9,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Literal, TypedDict
 
-from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.plan.cells import Cell
 from balance_lab.sampling.cell_result import CellKey, cell_key
+from balance_lab.sampling.judging import require_reported
 from balance_lab.sampling.tally import Tally
 from balance_lab.stats.interval import ALPHA
 from balance_lab.stats.rates import wilson
@@ -49,12 +49,11 @@ def hardest_first(groups: Iterable[Group]) -> list[Group]:
 
 
 def group_outcomes(tag: str, tallies: Mapping[Cell, Tally]) -> Grouping:
-    if any(t.finished for t in tallies.values()) and not any(
-        t.group_runs for t in tallies.values()
-    ):
-        known = sorted({name for tally in tallies.values() for name in tally.tag_names} - {tag})
-        hint = suggest(tag, known) or "A bot or model reports tags with its outcome."
-        raise BalanceLabError(f"no run reported the tag '{tag}'", hint=hint)
+    if any(tally.finished for tally in tallies.values()):
+        known = {
+            name for t in tallies.values() for name in t.tag_names if name != tag or t.group_runs
+        }
+        require_reported("tag", tag, known)
     wins: defaultdict[str, Counter[str]] = defaultdict(Counter)
     strongest: dict[tuple[str, str], Cell] = {}
     unfinished: Counter[str] = Counter()

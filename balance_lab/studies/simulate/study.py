@@ -1,28 +1,45 @@
 """The balance matrix: every cell played, and judged against its targets."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NotRequired
 
+from balance_lab.errors import check_count
 from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.fallbacks import defaults_used
 from balance_lab.lab.lab import Lab, study
+from balance_lab.lab.monitor import Partial
 from balance_lab.plan.cells import Cell
 from balance_lab.plan.plan import Choice
-from balance_lab.sampling.cell_result import CellKey, CellResult, cell_key
-from balance_lab.sampling.cell_warnings import LevelCode, comparing_warnings
-from balance_lab.sampling.matrix import LevelResult, Matrix, level_results
-from balance_lab.sampling.unfinished import Unfinished, unfinished_runs
-from balance_lab.stats.verdicts import Rule, rule_for
+from balance_lab.sampling.cell_result import (
+    CellKey,
+    CellResult,
+    LevelResult,
+    cell_key,
+    cell_result,
+    level_results,
+)
+from balance_lab.sampling.cell_subject import CellSubject
+from balance_lab.sampling.cell_warnings import LevelCode, cell_warnings, comparing_warnings
+from balance_lab.sampling.sample import Sample
+from balance_lab.sampling.stopping import grow, looks_for, sample_until_decided
+from balance_lab.sampling.subject import MAX_RUNS
+from balance_lab.sampling.unfinished import Unfinished, unfinished_cells
+from balance_lab.stats.verdicts import Rule
 from balance_lab.studies.simulate.groups import Grouping, group_outcomes
 from balance_lab.studies.simulate.robustness import REACTION_SCALES, Robustness, robustness
 
 
 class ComparingWarning(CellKey):
+    """A warning about one cell that took other cells to see."""
+
     code: LevelCode
     message: str
 
 
 class SimulateResult(PlayHeader):
+    """The verdicts on the cells of a matrix."""
+
     runs: int
     verdict_rule: Rule
     defaults_used: list[str]  # numbers that the plan or the model supplied, and not the game
@@ -57,6 +74,7 @@ def simulate(
     return judge_cells(lab, "simulate", cells, runs, scales, group_by)
 
 
+@study
 def judge_cells(
     lab: Lab,
     command: str,
@@ -66,30 +84,42 @@ def judge_cells(
     group_by: str | None = None,
 ) -> SimulateResult:
     runs = lab.plan.matrix.runs if runs is None else runs
-    matrix = Matrix(lab, cells, group_by=group_by)
-    scaled = [Matrix(lab, cells, reaction_scale=scale) for scale in reaction_scales]
-    total_runs = runs * len(cells) * (1 + len(scaled))
-    with lab.monitor.task("Playing", total_runs) as advance:
-        for one in (matrix, *scaled):
-            one.play_to(runs, on_progress=advance)
+    check_count("runs", runs, MAX_RUNS)
+    looks, rule = looks_for(lab, runs)
+    alpha, subjects = looks.alpha(lab.alpha), [CellSubject.of(lab.plan, c, group_by) for c in cells]
+    sample = Sample(lab, subjects)
+    judged: dict[CellSubject, CellResult] = {}
 
-    rule = rule_for(runs)
-    judged = [matrix.result(cell, rule) for cell in cells]
+    def undecided(played: list[CellSubject]) -> list[CellSubject]:
+        sample.check_metrics()
+        for one in played:
+            tally = sample.tallies[one]
+            warnings = cell_warnings(lab.plan, one.cell, tally)
+            judgements = sample.judge(one, rule, alpha)
+            judged[one] = cell_result(one.cell, tally, judgements, warnings, alpha)
+            lab.monitor.emit(Partial("cells", one.label, judged[one]))
+        return [one for one in played if lab.signs_off and sample.may_be_decided(one, alpha)]
+
+    sample_until_decided(sample, dict.fromkeys(subjects, looks), undecided, "Playing cells")
+    scaled = [Sample(replace(lab, reaction_scale=scale), subjects) for scale in reaction_scales]
+    for other in scaled:
+        grow(other, sample.sizes, f"Playing with {other.lab.reaction_scale:g} times the reactions")
+    tallies = {one.cell: tally for one, tally in sample.tallies.items()}
     result: SimulateResult = {
-        **lab.play_header(command, total_runs),  # type: ignore[typeddict-item]
+        **lab.play_header(command),  # type: ignore[typeddict-item]
         "runs": runs,
         "verdict_rule": rule,
         "defaults_used": defaults_used(lab),
-        "levels": level_results(judged),
-        "cells": judged,
+        "levels": level_results(judged.values()),
+        "cells": list(judged.values()),
         "warnings": [
             {**cell_key(cell), "code": code, "message": message}
-            for cell, code, message in comparing_warnings(lab.plan, matrix.tallies)
+            for cell, code, message in comparing_warnings(lab.plan, tallies)
         ],
-        "unfinished": unfinished_runs(matrix, *scaled),
+        "unfinished": unfinished_cells(lab),
     }
     if scaled:
-        result["robustness"] = robustness(matrix, scaled, rule)
+        result["robustness"] = robustness(sample, scaled, rule)
     if group_by is not None:
-        result["grouping"] = group_outcomes(group_by, matrix.tallies)
+        result["grouping"] = group_outcomes(group_by, tallies)
     return result

@@ -3,8 +3,9 @@
 from typing import Literal, TypedDict
 
 from balance_lab.lab.documents import PlayHeader
-from balance_lab.sampling.documents import Reading, Series, Trouble
+from balance_lab.sampling.documents import Reading, Series
 from balance_lab.sampling.judging import Verdict
+from balance_lab.sampling.unfinished import Trouble
 from balance_lab.stats.verdicts import Rule
 from balance_lab.studies.knobs.knob import KnobInfo, Number
 

@@ -3,17 +3,19 @@
 from collections.abc import Iterator, Sequence
 from typing import cast
 
-from balance_lab.gamedata.data import GameData
 from balance_lab.lab.lab import Lab, study
+from balance_lab.lab.monitor import Partial
 from balance_lab.plan.cells import choose
 from balance_lab.plan.plan import Choice
 from balance_lab.plan.targets import WIN_RATE, Target
 from balance_lab.runners.base import OnProgress
 from balance_lab.sampling.cell_result import finite
-from balance_lab.sampling.judging import level_verdict
-from balance_lab.sampling.pairing import play_paired
-from balance_lab.sampling.sample import NO_BAND, Bench, Sample, is_miss, series_of
-from balance_lab.sampling.subject import Group
+from balance_lab.sampling.documents import NO_BAND, series_of
+from balance_lab.sampling.judging import is_miss, level_verdict
+from balance_lab.sampling.pairing import PairedSample
+from balance_lab.sampling.sample import Sample
+from balance_lab.sampling.subject import Subject, asked_sizes, rule_at
+from balance_lab.sampling.unfinished import troubles
 from balance_lab.studies.knobs.knob import Knob, Number, Point, assignments, moved, today_of
 from balance_lab.studies.knobs.scope import Names, knobs_and_cells
 from balance_lab.studies.subjects import Selection, chosen_subjects
@@ -49,7 +51,7 @@ def sweep(
         for axis, knob in enumerate(found)
     ]
     names = [metrics] if isinstance(metrics, str) else list(dict.fromkeys(metrics or ()))
-    player = _Player(lab, Bench(chosen_subjects(lab, on, chosen)), found, names, runs)
+    player = _Player(lab, chosen_subjects(lab, on, chosen), found, names, runs)
     everything = dict.fromkeys([today, *planned, *(point for axis in axes for point in axis)])
     with lab.monitor.task("Sweeping", len(everything) * sum(player.sizes.values())) as advance:
         player.play(today, advance).check_metrics(measure for _, measure in player.series)
@@ -58,12 +60,12 @@ def sweep(
             if point not in player.points:
                 player.play(point, advance)
     return {
-        **lab.play_header("sweep", player.bench.total_runs),
+        **lab.play_header("sweep"),
         "method": cast(designs.Method, name),
         "runs": max(player.sizes.values()),
         "verdict_rule": player.rule,
         "knobs": [knob.info() for knob in found],
-        "series": [series_of(group, measure) for group, measure in player.series],
+        "series": [series_of(subject.fields, measure) for subject, measure in player.series],
         "today": player.points[today],
         "points": [player.points[point] for point in planned],
         "axis_points": [player.points[p] for p in sorted(everything.keys() - {today, *planned})],
@@ -73,7 +75,7 @@ def sweep(
             )
             for axis, (knob, (low, high)) in enumerate(zip(found, probed, strict=True))
         ],
-        "unfinished": player.bench.unfinished,
+        "unfinished": troubles(lab),
     }
 
 
@@ -89,44 +91,50 @@ def _probed(knob: Knob) -> tuple[Number, Number]:
 
 
 class _Player:
+    """Plays the points of one sweep, and keeps their readings."""
+
     def __init__(
-        self, lab: Lab, bench: Bench, knobs: Sequence[Knob], metrics: list[str], runs: int | None
+        self,
+        lab: Lab,
+        subjects: list[Subject],
+        knobs: Sequence[Knob],
+        metrics: list[str],
+        runs: int | None,
     ) -> None:
-        self.lab, self.bench, self.knobs = lab, bench, knobs
-        self.sizes = bench.sizes(runs)
-        self.rule = bench.rule(self.sizes)
+        self.lab, self.knobs = lab, knobs
+        self.sizes = asked_sizes(subjects, runs)
+        self.rule = rule_at(self.sizes)
         self.series = [(g, measure) for g in self.sizes for measure in self._measures(g, metrics)]
         self.points: dict[Point, SweepPoint] = {}
         self._digests: dict[Point, int] = {}
         self._could_play = True
 
-    def _measures(self, group: Group, metrics: list[str]) -> Iterator[Target]:
-        targets = self.bench.targets[group]
+    def _measures(self, subject: Subject, metrics: list[str]) -> Iterator[Target]:
+        targets = subject.targets
         yield from targets
         covered = {target.metric for target in targets if target.quantile is None}
-        wins = [WIN_RATE] if self.bench.subjects[group].has_wins and not targets else []
+        wins = [WIN_RATE] if subject.has_wins and not targets else []
         for name in dict.fromkeys(wins + metrics):
             if name not in covered:
                 yield Target(name, "rate" if name == WIN_RATE else "mean", NO_BAND, hard=False)
 
-    def _fresh(self, point: Point) -> tuple[Sample, GameData]:
-        data = self.lab.what_if(assignments(self.knobs, point))
-        return Sample(self.bench, self.sizes, "search"), data
+    def _fresh(self, point: Point) -> Sample[Subject]:
+        return Sample(self.lab, self.sizes, "search", assignments(self.knobs, point))
 
-    def play(self, point: Point, on_progress: OnProgress) -> Sample:
-        sample, data = self._fresh(point)
-        sample.play_to(data, self.sizes, on_progress)
+    def play(self, point: Point, on_progress: OnProgress) -> Sample[Subject]:
+        sample = self._fresh(point)
+        sample.play_to(self.sizes, on_progress)
         self._keep(point, sample)
         return sample
 
     def shifts(self, low: Point, high: Point, on_progress: OnProgress) -> list[Shift]:
-        under, over = self._fresh(low), self._fresh(high)
-        paired = play_paired(under, over, self.sizes, on_progress)
-        self._keep(low, under[0])
-        self._keep(high, over[0])
+        both = PairedSample(self._fresh(low), self._fresh(high))
+        both.play_to(self.sizes, on_progress)
+        self._keep(low, both.baseline)
+        self._keep(high, both.variant)
         shifts = []
-        for group, measure in self.series:
-            gap = paired[group].gap(measure)
+        for subject, measure in self.series:
+            gap = both.pairs[subject].gap(measure)
             middle, least, most = map(finite, gap.interval)
             shifts.append(Shift(difference=middle, ci_low=least, ci_high=most, p_value=gap.p_value))
         return shifts
@@ -139,16 +147,17 @@ class _Player:
             for point, digest in self._digests.items()
         )
 
-    def _keep(self, point: Point, sample: Sample) -> None:
-        readings = [sample.reading(group, measure, self.rule) for group, measure in self.series]
+    def _keep(self, point: Point, sample: Sample[Subject]) -> None:
+        readings = [sample.reading(subject, measure, self.rule) for subject, measure in self.series]
         soft = [
             r for (_, measure), r in zip(self.series, readings, strict=True) if not measure.hard
         ]
         self.points[point] = SweepPoint(
             values=list(point),
-            verdict=level_verdict(sample.verdict(group, self.rule) for group in self.sizes),
+            verdict=level_verdict(sample.verdict(subject, self.rule) for subject in self.sizes),
             soft_misses=sum(is_miss(reading["verdict"]) for reading in soft),
             readings=readings,
         )
-        self._digests[point] = hash(tuple(sample.digests.values()))
+        self._digests[point] = hash(sample.digests())
+        self.lab.monitor.emit(Partial("points", repr(point), self.points[point]))
         self._could_play &= any(tally.finished for tally in sample.tallies.values())

@@ -11,6 +11,8 @@ class BudgetExhausted(Exception):
 
 @dataclass
 class Budget:
+    """The runs and the time that a search, or one stage of it, may use."""
+
     runs: float = inf
     deadline: float = inf  # by the monotonic clock
     spent: int = 0

@@ -17,6 +17,8 @@ SAVE_INTERVAL = 5.0  # seconds
 
 
 class Checkpoint:
+    """The scores so far, by search, sample size and candidate."""
+
     def __init__(self, path: Path | None = None, identity: str = "") -> None:
         """`identity` covers all that a score depends on but its key."""
         self.path, self.identity = path, identity

@@ -1,24 +1,28 @@
 """From a search's winners to a verdict. The winner of a short search may be replaced on the way."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from balance_lab.lab.lab import Lab
-from balance_lab.sampling.sample import Bench, Sample
-from balance_lab.sampling.subject import Group
+from balance_lab.sampling.sample import Sample
+from balance_lab.sampling.subject import Subject
 from balance_lab.studies.knobs.knob import Number, Point, assignments
-from balance_lab.studies.tune.confirmation import ATTEMPTS, ConfirmationAttempt, confirm
+from balance_lab.studies.tune.confirmation import ConfirmationAttempt, confirm
 from balance_lab.studies.tune.documents import Candidate, Confirmation
 from balance_lab.studies.tune.local_fit import Aim, Observation, aim
 from balance_lab.studies.tune.scoring import FULL_MARGIN, score
-from balance_lab.studies.tune.search import FINAL, Search
+from balance_lab.studies.tune.search import TOP_RUNG, Search
 
 HOPELESS_MARGIN = -1.0  # further out than this on the search's own seeds, nothing is confirmed
+ATTEMPT_WEIGHTS = (2, 1, 1)  # of alpha, after a short search: most fixes need only the first
 
 Winner = tuple[Search, Point]
 
 
 class Decision(NamedTuple):
+    """How the confirmation of a search's winners ended."""
+
     values: dict[str, Number]  # the last that were considered, by address
     confirmation: Confirmation | None
     abandoned: list[Candidate]
@@ -28,9 +32,7 @@ def values_of(winners: Iterable[Winner]) -> dict[str, Number]:
     return {at: v for one, point in winners for at, v in assignments(one.knobs, point).items()}
 
 
-def confirm_best(
-    lab: Lab, bench: Bench, groups: Sequence[Group], winners: Sequence[Winner]
-) -> Decision:
+def confirm_best(lab: Lab, subjects: Sequence[Subject], winners: Sequence[Winner]) -> Decision:
     """How many attempts there may be is settled before the first, so their risks add up."""
     short = [search for search, _ in winners if search.ran_out and not search.front]
     aims = {
@@ -43,33 +45,34 @@ def confirm_best(
         return Decision(values_of(winners), None, [])
     if not short:
         values = values_of(winners)
-        return Decision(values, confirm(lab, bench, groups, lab.what_if(values)), [])
+        return Decision(values, confirm(lab, subjects, values), [])
     points = {search: one.point for search, one in aims.items()}
     observations: dict[Search, list[Observation]] = {search: [] for search in short}
     abandoned: list[Candidate] = []
 
-    def aim_again(sample: Sample) -> bool:
+    def aim_again(sample: Sample[Subject]) -> bool:
         """Whether the runs so far put a winner near an edge, and point to a better one."""
         count = len(abandoned)
         for search in short:
-            point, played = points[search], [g for g in search.groups if sample.tallies[g].n]
+            point, played = points[search], [g for g in search.subjects if sample.tallies[g].n]
             margin = score(sample, (), played).margin
             seen = [
                 *observations[search],
-                Observation(point, FINAL, score(sample, (), search.groups)),
+                Observation(point, TOP_RUNG, score(sample, (), search.subjects)),
             ]
             if margin >= FULL_MARGIN:
                 continue
             better = aim(search, point, seen, margin)
             if better.margin > 0 and all(better.point != one.point for one in seen):
-                runs = max(sample.tallies[group].n for group in played)
+                runs = max(sample.tallies[subject].n for subject in played)
                 abandoned.append(search.described(point, runs, margin))
                 points[search], observations[search] = better.point, seen
         return len(abandoned) > count
 
-    for attempt in ATTEMPTS:
+    for number, alpha in enumerate(lab.alpha.split(*ATTEMPT_WEIGHTS)):
         values = values_of(points.items())
-        trial = ConfirmationAttempt(lab, bench, groups, lab.what_if(values), attempt)
-        if trial.play_chosen(None if attempt == ATTEMPTS[-1] else aim_again):
+        attempt = ConfirmationAttempt(replace(lab, alpha=alpha), subjects, values, number)
+        is_last = number == len(ATTEMPT_WEIGHTS) - 1
+        if attempt.play_chosen() if is_last else attempt.play_chosen(aim_again):
             break
-    return Decision(values, trial.finish(), abandoned)
+    return Decision(values, attempt.finish(), abandoned)

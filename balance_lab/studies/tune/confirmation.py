@@ -1,15 +1,14 @@
 """Confirming a fix on seeds that no search has used, on every cell that it touches."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
 
-from balance_lab.gamedata.data import GameData
+from balance_lab.gamedata.value import Scalar
 from balance_lab.lab.lab import Lab
-from balance_lab.runners.base import OnProgress
-from balance_lab.runners.seeds import Phase
-from balance_lab.sampling.judging import Verdict
-from balance_lab.sampling.sample import Bench, Sample, Sizes, group_key, is_miss, measure_key
-from balance_lab.sampling.subject import Group
+from balance_lab.sampling.documents import measure_key
+from balance_lab.sampling.judging import Verdict, is_miss
+from balance_lab.sampling.sample import Sample, touched
+from balance_lab.sampling.stopping import grow, sample_until_decided
+from balance_lab.sampling.subject import Subject, rule_at, scaled_sizes
 from balance_lab.stats.interval import ALPHA
 from balance_lab.studies.subjects import judged_subjects
 from balance_lab.studies.tune.documents import CheckedCell, CheckedTarget, Confirmation
@@ -17,164 +16,122 @@ from balance_lab.studies.tune.scoring import score
 
 # A cell is untouched when every one of these runs ends exactly as before. After 300, a fix changes
 # under 1% of its runs, with 95% confidence.
-TOUCH_EFFORTS = (20, 300)
-BEFORE_EFFORT = 300
-# From this look on, a group whose estimate is outside its band has about one chance in twenty left.
+TOUCH_RUNS = (20, 300)
+BASELINE_RUNS = 300
+# From this look on, a cell whose estimate is outside its band has about one chance in twenty left.
 FUTILE_LOOK = 3
-
-
-class Attempt(NamedTuple):
-    """Attempts have seeds of their own, and share the risk of a false pass between them."""
-
-    first_replicate: int = 0
-    share: float = 1.0
-
-
-ONLY_ATTEMPT = Attempt()
-ATTEMPTS = (Attempt(0, 0.5), Attempt(100_000, 0.25), Attempt(200_000, 0.25))
-
-
-def touched(
-    bench: Bench,
-    groups: Iterable[Group],
-    games: Sequence[GameData],
-    phase: Phase,
-    efforts: Sequence[int],
-    on_progress: OnProgress | None = None,
-) -> list[Group]:
-    """The groups where some run does not end the same in all these games."""
-    groups = same = list(groups)
-    samples = [Sample(bench, groups, phase) for _ in games]
-    for effort in efforts:
-        for sample, data in zip(samples, games, strict=True):
-            sample.play_to(data, bench.scaled(same, effort), on_progress)
-        same = [group for group in same if len({one.digests[group] for one in samples}) == 1]
-    return [group for group in groups if group not in same]
+ATTEMPT_SPACING = 100_000  # between the first replicates of two attempts: past any last look
 
 
 class ConfirmationAttempt:
-    """One attempt to confirm `fixed`, against the lab's own game.
+    """One attempt to confirm some edits against the lab's own game. It spends the lab's alpha.
 
-    The chosen groups must pass sign-off, and so must any other of their subjects that the fix
-    touches. A touched group of another subject must be no worse off than it was.
+    The chosen subjects must pass sign-off, and so must any other of their kind that the fix
+    touches. A touched subject of another kind must be no worse off than it was.
     """
 
     def __init__(
-        self,
-        lab: Lab,
-        bench: Bench,
-        chosen: Sequence[Group],
-        fixed: GameData,
-        attempt: Attempt = ONLY_ATTEMPT,
+        self, lab: Lab, chosen: Sequence[Subject], edits: Mapping[str, Scalar], number: int = 0
     ) -> None:
-        self.lab, self.bench, self.fixed, self.share = lab, bench, fixed, attempt.share
-        self.chosen = [group for group in chosen if bench.is_judged(group)]
-        known = bench.add(judged_subjects(lab))
-        self.others = [g for g in known if bench.is_judged(g) and g not in self.chosen]
-        groups = [*self.chosen, *self.others]
-        self.before = Sample(bench, groups, "confirm", attempt.first_replicate)
-        self.after = Sample(bench, groups, "confirm", attempt.first_replicate)
+        self.lab, self.edits = lab, edits
+        self.chosen = [one for one in chosen if one.is_judged]
+        self.others = [one for one in judged_subjects(lab) if one not in self.chosen]
+        subjects, first = [*self.chosen, *self.others], number * ATTEMPT_SPACING
+        self.before = Sample(lab, subjects, "confirm", first=first)
+        self.after = Sample(lab, subjects, "confirm", edits, first=first)
 
-    def play_chosen(self, give_up: Callable[[Sample], bool] | None = None) -> bool:
+    def play_chosen(self, give_up: Callable[[Sample[Subject]], bool] = lambda _: False) -> bool:
         """False if it gave up, which it is asked after each look that has not passed them all."""
-        for _ in self._looks(self.chosen):
-            passed = all(self._verdict(group) == "OK" for group in self.chosen)
-            if give_up and not passed and give_up(self.after):
-                return False
-        return True
+        gave_up = False
+
+        def stops() -> bool:
+            nonlocal gave_up
+            gave_up = any(self._verdict(one) != "OK" for one in self.chosen) and give_up(self.after)
+            return gave_up
+
+        self._decide(self.chosen, stops)
+        return not gave_up
 
     def finish(self) -> Confirmation:
         """Plays whatever else the fix touches, and the game as it was."""
-        lab, bench, before, after = self.lab, self.bench, self.before, self.after
+        lab, before, after = self.lab, self.before, self.after
         reached = []
-        if self.others and self.fixed.project.patched_files != lab.data.project.patched_files:
-            with lab.monitor.task("Finding what else the fix touches") as advance:
-                games = [lab.data, self.fixed]
-                reached = touched(bench, self.others, games, "confirm", TOUCH_EFFORTS, advance)
-        for _ in self._looks(reached):
-            pass
-        groups = [*self.chosen, *reached]
-        self._play(
-            "Playing the game as it is", before, lab.data, bench.scaled(groups, BEFORE_EFFORT)
-        )
+        if lab.what_if(self.edits).project.patched_files != lab.data.project.patched_files:
+            title = "Finding what else the fix touches"
+            reached = touched(lab, self.others, [{}, self.edits], "confirm", TOUCH_RUNS, title)
+        self._decide(reached, lambda: False)
+        subjects = [*self.chosen, *reached]
+        grow(before, scaled_sizes(subjects, BASELINE_RUNS), "Playing the baseline")
         # Whether the fix broke a cell, or raised a warning, is fair to ask only of samples of one
         # size: more runs show more.
-        warned = {group.level for group, _ in after.warnings() - before.warnings()}
-        missed = [g for g in groups if not self._is_required(g) and self._verdict(g) != "OK"]
-        again = {g: after.tallies[g].n for g in groups if g in missed or g.level in warned}
-        self._play("Playing more of the game as it is", before, lab.data, again)
+        warned = {subject.level for subject, _ in after.warnings() - before.warnings()}
+        missed = [s for s in subjects if not self._is_required(s) and self._verdict(s) != "OK"]
+        again = {s: after.sizes[s] for s in subjects if s in missed or s.level in warned}
+        grow(before, again, "Playing more of the baseline")
         raised = after.warnings() - before.warnings()
-        cells = [self._cell(group, raised) for group in groups]
+        cells = [self._cell(subject, raised) for subject in subjects]
         return Confirmation(
             passed=all(
                 c["verdict_after"] == "OK" if c["required"] else not c["broke"] for c in cells
             ),
-            runs=sum(tally.n for tally in after.tallies.values()),
+            runs=sum(after.sizes.values()),
             cells=cells,
-            untouched=[group.label for group in self.others if group not in reached],
+            untouched=[one.label for one in self.others if one not in reached],
         )
 
-    def _is_required(self, group: Group) -> bool:
-        return any(group.subject == one.subject for one in self.chosen)
+    def _is_required(self, subject: Subject) -> bool:
+        return any(subject.kind == one.kind for one in self.chosen)
 
-    def _alpha(self, group: Group) -> float:
-        return self.bench.subjects[group].looks.alpha * self.share
+    def _verdict(self, subject: Subject) -> Verdict | None:
+        return self.after.verdict(subject, "signoff", subject.looks.alpha(self.lab.alpha))
 
-    def _verdict(self, group: Group) -> Verdict | None:
-        return self.after.verdict(group, "signoff", self._alpha(group))
+    def _decide(self, subjects: Sequence[Subject], stops: Callable[[], bool]) -> None:
+        """No subject gets another look once the fix has failed."""
+        required = [one for one in (*self.chosen, *subjects) if self._is_required(one)]
 
-    def _looks(self, groups: Sequence[Group]) -> Iterator[None]:
-        """Only undecided groups get the next look, and none does once the fix has failed."""
-        sizes = {group: list(self.bench.subjects[group].looks.sizes) for group in groups}
-        while sizes:
-            look = {group: left.pop(0) for group, left in sizes.items()}
-            self._play(f"Confirming at {max(look.values()):,}", self.after, self.fixed, look)
-            yield
-            if any(self._has_failed(g) for g in (*self.chosen, *groups) if self._is_required(g)):
-                return
-            sizes = {g: n for g, n in sizes.items() if n and self._verdict(g) == "INCONCLUSIVE"}
+        def undecided(played: list[Subject]) -> list[Subject]:
+            if stops() or any(map(self._has_failed, required)):
+                return []
+            return [one for one in played if self._verdict(one) == "INCONCLUSIVE"]
 
-    def _has_failed(self, group: Group) -> bool:
-        verdict, looks = self._verdict(group), self.bench.subjects[group].looks.sizes
-        if verdict == "INCONCLUSIVE" and self.after.tallies[group].n in looks[FUTILE_LOOK - 1 :]:
-            return score(self.after, (), [group]).margin < 0
+        sample_until_decided(self.after, {s: s.looks for s in subjects}, undecided, "Confirming")
+
+    def _has_failed(self, subject: Subject) -> bool:
+        verdict, late_looks = self._verdict(subject), subject.looks.sizes[FUTILE_LOOK - 1 :]
+        if verdict == "INCONCLUSIVE" and self.after.sizes[subject] in late_looks:
+            return score(self.after, (), [subject]).margin < 0
         return is_miss(verdict)
 
-    def _play(self, title: str, sample: Sample, data: GameData, sizes: Sizes) -> None:
-        if total := sum(max(0, size - sample.tallies[group].n) for group, size in sizes.items()):
-            with self.lab.monitor.task(title, total) as advance:
-                sample.play_to(data, sizes, advance)
-
-    def _cell(self, group: Group, warnings: set[tuple[Group, str]]) -> CheckedCell:
+    def _cell(self, subject: Subject, warnings: set[tuple[Subject, str]]) -> CheckedCell:
         before, after = self.before, self.after
-        rule, alpha = self.bench.rule({group: before.tallies[group].n}), self._alpha(group)
-        same_size = before.tallies[group].n == after.tallies[group].n
+        rule, alpha = rule_at({subject: before.sizes[subject]}), subject.looks.alpha(self.lab.alpha)
+        same_size = before.sizes[subject] == after.sizes[subject]
         old_alpha = alpha if same_size else ALPHA
         targets: list[CheckedTarget] = [
             {
                 **measure_key(target),
-                "before": before.reading(group, target, rule, old_alpha),
-                "after": after.reading(group, target, "signoff", alpha),
+                "before": before.reading(subject, target, rule, old_alpha),
+                "after": after.reading(subject, target, "signoff", alpha),
             }
-            for target in self.bench.targets[group]
+            for target in subject.targets
         ]
         return {
-            **group_key(group),
-            "required": self._is_required(group),
+            **subject.fields,
+            "required": self._is_required(subject),
             "broke": any(_broke(target, same_size) for target in targets if target["hard"]),
             "confidence": 1 - alpha,
-            "verdict_before": before.verdict(group, rule, old_alpha),
-            "verdict_after": self._verdict(group),
+            "verdict_before": before.verdict(subject, rule, old_alpha),
+            "verdict_after": self._verdict(subject),
             "targets": targets,
-            "new_warnings": sorted(code for warned, code in warnings if warned == group),
+            "new_warnings": sorted(code for warned, code in warnings if warned == subject),
         }
 
 
-def confirm(lab: Lab, bench: Bench, chosen: Sequence[Group], fixed: GameData) -> Confirmation:
+def confirm(lab: Lab, chosen: Sequence[Subject], edits: Mapping[str, Scalar]) -> Confirmation:
     """In one attempt, which takes the whole risk."""
-    trial = ConfirmationAttempt(lab, bench, chosen, fixed)
-    trial.play_chosen()
-    return trial.finish()
+    attempt = ConfirmationAttempt(lab, chosen, edits)
+    attempt.play_chosen()
+    return attempt.finish()
 
 
 def _broke(target: CheckedTarget, same_size: bool) -> bool:

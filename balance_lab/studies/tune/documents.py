@@ -3,8 +3,9 @@
 from typing import Literal, NotRequired, TypedDict
 
 from balance_lab.lab.documents import MadeEdit, PlayHeader, ValueChange
-from balance_lab.sampling.documents import GroupKey, MeasureKey, Reading, Series, Trouble
+from balance_lab.sampling.documents import GroupKey, MeasureKey, Reading, Series
 from balance_lab.sampling.judging import Verdict
+from balance_lab.sampling.unfinished import Trouble
 from balance_lab.studies.knobs.knob import KnobInfo
 
 

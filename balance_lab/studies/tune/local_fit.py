@@ -1,8 +1,8 @@
 """Aiming at the middle of the bands, when a budget has left the search too few runs to find it.
 
-Candidates share their luck, so a few runs misplace them all alike, and the best of them may sit at
-an edge. They do show the slope. A line through the values near the leader, weighted by their runs,
-tells where the middle is. It only proposes: the response need not be straight, and the
+Candidates have common random numbers, so a few runs misplace them all alike, and the best of them
+may sit at an edge. They do show the slope. A line through the values near the leader, weighted by
+their runs, tells where the middle is. It only proposes: the response need not be straight, and the
 confirmation decides.
 """
 
@@ -14,40 +14,44 @@ import numpy as np
 
 from balance_lab.studies.knobs.knob import Point, moved
 from balance_lab.studies.tune.scoring import FULL_MARGIN, Score, room
-from balance_lab.studies.tune.search import FINAL, GLANCE, SCREEN, Search
+from balance_lab.studies.tune.search import FIRST_RUNG, SECOND_RUNG, TOP_RUNG, Search
 
 NEIGHBOURS = 2  # on each side of the leader
-LUCK = 100  # in points: twice the greatest spread of one run's win or loss
+NOISE = 100  # in points: twice the greatest spread of one run's win or loss
 WORTH_A_MOVE = 1.5  # points of margin
 MAX_PROPOSALS = 200  # along one knob
 
 
 class Observation(NamedTuple):
+    """A candidate's score, and the runs for each cell that it rests on."""
+
     point: Point
-    effort: int
+    cell_runs: int
     score: Score
 
 
 class Aim(NamedTuple):
+    """The candidate that a fitted line points to."""
+
     point: Point
     margin: float  # the least that is expected there
 
 
 def refine(search: Search) -> Point:
     """Spends what is left on one candidate at a time. Gives the last one played."""
-    # The leader may lead only because others had fewer runs, so the best glance at each set of
+    # The leader may lead only because others had fewer runs, so the best first rung of each set of
     # knobs is its rival.
-    glanced = search.best(search.measured(GLANCE), GLANCE, len(search.scores))
-    firsts = {tuple(_edited(search, point)): point for point in reversed(glanced)}.values()
-    rivals = [search.ranking()[0], *(point for point in glanced if point in firsts)]
+    entrants = search.best(search.measured(FIRST_RUNG), FIRST_RUNG, len(search.scores))
+    firsts = {tuple(_edited(search, point)): point for point in reversed(entrants)}.values()
+    rivals = [search.ranking()[0], *(point for point in entrants if point in firsts)]
     leader = max(rivals, key=lambda point: min(FULL_MARGIN, aim(search, point).margin))
     with search.spending(1):
-        for most in (SCREEN, FINAL):
+        for most in (SECOND_RUNG, TOP_RUNG):
             if most > max(search.scores[leader]):
                 point = aim(search, leader).point
-                effort = search.affordable(point, most)
-                if effort > max(search.scores[leader]):
-                    search.measure(point, effort)
+                cell_runs = search.affordable(point, most)
+                if cell_runs > max(search.scores[leader]):
+                    search.measure(point, cell_runs)
                     leader = point
     return leader
 
@@ -60,11 +64,11 @@ def aim(
     `more` is what confirmations have shown, and `margin` the leader's in the last of them.
     """
     seen = [Observation(p, max(by), by[max(by)]) for p, by in search.scores.items()] + list(more)
-    own = max((one for one in seen if one.point == leader), key=lambda one: one.effort)
+    own = max((one for one in seen if one.point == leader), key=lambda one: one.cell_runs)
     stay = Aim(leader, own.score.margin if margin is None else margin)
     if leader == search.today and stay.margin >= FULL_MARGIN:
         return stay
-    enough = FULL_MARGIN + LUCK / math.sqrt(own.effort)
+    enough = FULL_MARGIN + NOISE / math.sqrt(own.cell_runs)
     expected = {
         point: margins
         for axis in _edited(search, leader) or range(len(leader))
@@ -107,8 +111,8 @@ def _along(
     for index, (_, target) in enumerate(search.hard_targets):
         # Beside the value goes what its margin lost to unfinished runs.
         rows = [
-            (point[axis] - here, effort, value, room(target, value) - score.margins[index])
-            for point, effort, score in line
+            (point[axis] - here, cell_runs, value, room(target, value) - score.margins[index])
+            for point, cell_runs, score in line
             if (value := score.values[index]) is not None
         ]
         if len({row[0] for row in rows}) < 2:

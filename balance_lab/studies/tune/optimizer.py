@@ -7,7 +7,7 @@ import optuna
 
 from balance_lab.studies.knobs.knob import Point
 from balance_lab.studies.tune.scoring import FULL_MARGIN
-from balance_lab.studies.tune.search import GLANCE, SCREEN, Search
+from balance_lab.studies.tune.search import FIRST_RUNG, SECOND_RUNG, Search
 
 MAX_TRIALS = 2000
 MAX_REPEATS = 20  # suggestions in a row that were tried before: the space is used up
@@ -15,7 +15,7 @@ _WORST = 1e18
 
 
 def optimize(search: Search, trials: int, starts: Iterable[Point]) -> None:
-    """Optuna learns from `starts` first. A trial that a glance shows to be poor gets no more."""
+    """Optuna learns from `starts` first. A trial that is poor at the first rung gets no more."""
     knobs, has_goals = search.knobs, bool(search.context.objectives)
     space: dict[str, optuna.distributions.BaseDistribution] = {
         str(axis): optuna.distributions.IntDistribution(0, knob.last)
@@ -30,7 +30,7 @@ def optimize(search: Search, trials: int, starts: Iterable[Point]) -> None:
         starts = list(dict.fromkeys(starts))
         for start in starts:
             study.enqueue_trial({str(a): knob.index(start[a]) for a, knob in enumerate(knobs)})
-        glances: list[float] = []
+        first_scores: list[float] = []
         repeats = 0
         for number in range(len(starts) + min(trials, MAX_TRIALS)):
             trial = study.ask(space)
@@ -38,14 +38,19 @@ def optimize(search: Search, trials: int, starts: Iterable[Point]) -> None:
             repeats = repeats + 1 if point in search.scores and number >= len(starts) else 0
             if repeats > MAX_REPEATS:
                 return
-            glances.append(search.measure(point, GLANCE).shortfall)
-            is_promising = glances[-1] <= sorted(glances)[len(glances) // (2 if has_goals else 3)]
-            effort = SCREEN if is_promising or SCREEN in search.scores[point] else GLANCE
-            found = search.measure(point, effort)
-            values = [search.loss(point, effort)]
+            first_scores.append(search.measure(point, FIRST_RUNG).shortfall)
+            is_promising = (
+                first_scores[-1]
+                <= sorted(first_scores)[len(first_scores) // (2 if has_goals else 3)]
+            )
+            cell_runs = (
+                SECOND_RUNG if is_promising or SECOND_RUNG in search.scores[point] else FIRST_RUNG
+            )
+            found = search.measure(point, cell_runs)
+            values = [search.loss(point, cell_runs)]
             if has_goals:
                 trial.set_constraint("bands", FULL_MARGIN / 3 - found.margin)
-                values = [min(goal, _WORST) for goal in search.goals(point, effort)]
+                values = [min(goal, _WORST) for goal in search.goals(point, cell_runs)]
             study.tell(trial, values)
     finally:
         optuna.logging.set_verbosity(verbosity)

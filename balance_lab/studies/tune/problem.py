@@ -8,23 +8,24 @@ from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.data import GameData
 from balance_lab.lab.documents import MadeEdit
 from balance_lab.lab.lab import Lab
-from balance_lab.sampling.sample import Bench
-from balance_lab.sampling.subject import Group
+from balance_lab.notices import notice
+from balance_lab.sampling.sample import touched
+from balance_lab.sampling.subject import Subject
+from balance_lab.sampling.unfinished import troubles
 from balance_lab.studies.knobs.knob import Knob, Number
 from balance_lab.studies.knobs.scope import Names, knobs_and_cells
 from balance_lab.studies.subjects import Selection, chosen_subjects
 from balance_lab.studies.tune.confirm_best import Decision, Winner, confirm_best, values_of
-from balance_lab.studies.tune.confirmation import touched
 from balance_lab.studies.tune.documents import Fix
 from balance_lab.studies.tune.misses import misses_of
 from balance_lab.studies.tune.patch_export import check_room, export_patch
-from balance_lab.studies.tune.search import GLANCE, Search
+from balance_lab.studies.tune.search import FIRST_RUNG, Search
 
 SHORTLIST = 5  # for each search
 
 
 class TuningProblem:
-    """The knobs, and the groups with hard targets that they are to bring into band."""
+    """The knobs, and the subjects with hard targets that they are to bring into band."""
 
     def __init__(
         self,
@@ -44,26 +45,23 @@ class TuningProblem:
             check_room(self.out, command)
         self._on = [on] if isinstance(on, str) else list(on or ())
         self.knobs, self._chosen = knobs_and_cells(lab, knobs, chosen)
-        self.bench = Bench(chosen_subjects(lab, self._on, self._chosen))
-        self.groups = [group for group in self.bench.targets if self.bench.is_judged(group)]
-        if not self.groups:
+        self.subjects = [s for s in chosen_subjects(lab, self._on, self._chosen) if s.is_judged]
+        if not self.subjects:
             raise BalanceLabError(
                 "the chosen cells have no hard target, so there is nothing to tune them to",
                 hint="Add a [[target]] to the plan.",
             )
 
-    def with_side_effects(self) -> list[Group]:
-        """The groups, and their like on any other level that a shared knob is seen to reach."""
+    def with_side_effects(self) -> list[Subject]:
+        """The subjects, and their like on any other level that a shared knob is seen to reach."""
         shared = [knob for knob in self.knobs if knob.level is None]
         if not (shared and self._chosen.levels):
-            return self.groups
+            return self.subjects
         everywhere = chosen_subjects(self.lab, self._on, replace(self._chosen, levels=None))
-        bench, lab = self.bench, self.lab
-        others = [g for g in bench.add(everywhere) if bench.is_judged(g) and g not in self.groups]
+        others = [one for one in everywhere if one.is_judged and one not in self.subjects]
         ends = [{k.address: k.at(end * k.last) for k in shared} for end in (0, 1)]
-        with lab.monitor.task("Finding what the knobs reach") as advance:
-            games = [lab.what_if(values) for values in ends]
-            return [*self.groups, *touched(bench, others, games, "search", [GLANCE], advance)]
+        title = "Finding what the knobs reach"
+        return [*self.subjects, *touched(self.lab, others, ends, "search", [FIRST_RUNG], title)]
 
     def conclude(
         self,
@@ -73,7 +71,7 @@ class TuningProblem:
     ) -> Fix:
         """Confirms the winners together, then hands the fix over and writes it if asked."""
         lab = self.lab
-        decision = confirm_best(lab, self.bench, self.groups, winners)
+        decision = confirm_best(lab, self.subjects, winners)
         values, confirmation = decision.values, decision.confirmation
         fixed = lab.what_if(values)
         confirmed = bool(confirmation and confirmation["passed"])
@@ -89,7 +87,7 @@ class TuningProblem:
                 raise
         is_aimed = values != values_of(winners)  # so the search's own misses are not the fix's
         return {
-            **lab.play_header(self.command, self.bench.total_runs),
+            **lab.play_header(self.command),
             "confirmed": confirmed,
             "written": written,
             "edits": [
@@ -110,7 +108,7 @@ class TuningProblem:
             if confirmed or is_aimed
             else [m for pair in winners for m in misses_of(*pair)],
             "notes": self._notes(winners, decision, confirmed),
-            "unfinished": self.bench.unfinished,
+            "unfinished": troubles(lab),
         }
 
     def _notes(self, winners: Sequence[Winner], decision: Decision, confirmed: bool) -> list[str]:
@@ -125,10 +123,11 @@ class TuningProblem:
                     "Career flags, such as GRIND_WALL, were not checked. `balance_lab career` "
                     "checks them, and so does `balance_lab gate`."
                 )
+                self.lab.notify(notice("CAREER_FLAGS_NOT_CHECKED", notes[-1]))
             return notes
         cells = decision.confirmation["cells"] if decision.confirmation else []
         if broken := [c["subject"] for c in cells if c["broke"] and not c["required"]]:
-            names = dict.fromkeys([self.groups[0].subject, *self._on, *broken])
+            names = dict.fromkeys([self.subjects[0].kind, *self._on, *broken])
             notes.append(f"To search for a fix that suits both, give --on {' --on '.join(names)}.")
         if any(search.ran_out for search, _ in winners):
             notes.append("The budget ended the search early. A larger one may find a fix.")
@@ -136,7 +135,7 @@ class TuningProblem:
             if values.get(knob.address) in (knob.at(0), knob.at(knob.last)):
                 notes.append(f"{knob.name} is at an end of its range. A wider one may help.")
         fixable = [
-            search.groups[0].level or ""
+            search.subjects[0].level or ""
             for search, point in winners
             if point != search.today and search.last_score(point).margin > 0
         ]

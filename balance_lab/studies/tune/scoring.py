@@ -7,9 +7,10 @@ from typing import NamedTuple
 from balance_lab.errors import BalanceLabError
 from balance_lab.plan.targets import WIN_RATE, Target
 from balance_lab.sampling.cell_result import finite
+from balance_lab.sampling.documents import NO_BAND
 from balance_lab.sampling.judging import judge_target
-from balance_lab.sampling.sample import NO_BAND, Sample
-from balance_lab.sampling.subject import Group
+from balance_lab.sampling.sample import Sample
+from balance_lab.sampling.subject import Subject
 from balance_lab.sampling.tally import Tally
 from balance_lab.studies.tune.documents import Objective
 
@@ -25,7 +26,7 @@ class Score(NamedTuple):
     values: list[float | None]
     signed_off: bool  # every hard target's interval is inside its band
     warnings: int
-    metrics: dict[str, float | None]  # those of the objectives, averaged over the groups
+    metrics: dict[str, float | None]  # those of the objectives, averaged over the subjects
 
     @property
     def margin(self) -> float:
@@ -42,12 +43,14 @@ class Score(NamedTuple):
 
 
 def score(
-    sample: Sample, objectives: Sequence[Objective], groups: Sequence[Group] | None = None
+    sample: Sample[Subject],
+    objectives: Sequence[Objective],
+    subjects: Sequence[Subject] | None = None,
 ) -> Score:
     margins, values, signed_off = [], [], True
-    for group in groups or sample.tallies:
-        tally = sample.tallies[group]
-        for target in sample.bench.targets[group]:
+    for subject in subjects or sample.tallies:
+        tally = sample.tallies[subject]
+        for target in subject.targets:
             if target.hard:
                 found = judge_target(tally, target, "signoff")
                 value, low, high = found.interval
@@ -78,8 +81,8 @@ def read_objective(text: str) -> Objective:
     return Objective(name=name, direction="min" if direction.lower() == "min" else "max")
 
 
-def _mean(sample: Sample, metric: str) -> float | None:
-    readings = (sample.reading(group, mean_of(metric), "search") for group in sample.tallies)
+def _mean(sample: Sample[Subject], metric: str) -> float | None:
+    readings = (sample.reading(subject, mean_of(metric), "search") for subject in sample.tallies)
     values = [reading["value"] for reading in readings if reading["value"] is not None]
     return sum(values) / len(values) if values else None
 

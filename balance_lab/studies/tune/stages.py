@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from balance_lab.studies.knobs.knob import Point, moved
 from balance_lab.studies.tune.scoring import FULL_MARGIN
-from balance_lab.studies.tune.search import FINAL, GLANCE, SCREEN, Search
+from balance_lab.studies.tune.search import FIRST_RUNG, SECOND_RUNG, TOP_RUNG, Search
 
 COARSE_INTERVALS = {1: 10, 2: 5, 3: 4}  # along each axis, by the number of axes
 ENTRANTS = 8
@@ -19,29 +19,35 @@ def already_fits(search: Search) -> bool:
     """Whether today's values pass sign-off. It stops as soon as that looks unlikely."""
     fits = False
     with search.spending(0.3):
-        for effort, least in ((SCREEN, -4), (500, -1), (FINAL, 0), (2000, 0.5), (4000, 0.5)):
-            found = search.measure(search.today, effort)
-            fits = found.signed_off and effort >= FINAL
+        for cell_runs, least in (
+            (SECOND_RUNG, -4),
+            (500, -1),
+            (TOP_RUNG, 0),
+            (2000, 0.5),
+            (4000, 0.5),
+        ):
+            found = search.measure(search.today, cell_runs)
+            fits = found.signed_off and cell_runs >= TOP_RUNG
             if fits or found.margin < least:
                 break
     return fits
 
 
 def screen(search: Search, points: Iterable[Point]) -> list[Point]:
-    """A glance at each, and more runs for the best quarter, which it gives."""
+    """The first rung for each, and more runs for the best quarter, which it gives."""
     points = list(dict.fromkeys(points))
-    promising = _contenders(search, points, GLANCE, max(3, math.ceil(len(points) / 4)))
-    return search.best(promising, SCREEN, len(promising))
+    promising = _contenders(search, points, FIRST_RUNG, max(3, math.ceil(len(points) / 4)))
+    return search.best(promising, SECOND_RUNG, len(promising))
 
 
-def _contenders(search: Search, points: Iterable[Point], effort: int, count: int) -> list[Point]:
+def _contenders(search: Search, points: Iterable[Point], cell_runs: int, count: int) -> list[Point]:
     """The best `count`, less any past the second that trail by more than luck could explain."""
-    best = search.best(points, effort, count)
+    best = search.best(points, cell_runs, count)
     if not best:
         return best
-    leader = search.measure(best[0], effort)
-    reach = leader.shortfall + NOISE * math.sqrt(len(leader.margins) / effort)
-    return best[:2] + [p for p in best[2:] if search.measure(p, effort).shortfall <= reach]
+    leader = search.measure(best[0], cell_runs)
+    reach = leader.shortfall + NOISE * math.sqrt(len(leader.margins) / cell_runs)
+    return best[:2] + [p for p in best[2:] if search.measure(p, cell_runs).shortfall <= reach]
 
 
 def coarse_to_fine(search: Search, axes: Sequence[int]) -> None:
@@ -70,7 +76,7 @@ def coarse_to_fine(search: Search, axes: Sequence[int]) -> None:
             )
         ]
         fresh = screen(search, (point for point in near if point not in leaders))
-        leaders = search.best([*leaders, *fresh], SCREEN, len(leaders) + len(fresh))
+        leaders = search.best([*leaders, *fresh], SECOND_RUNG, len(leaders) + len(fresh))
 
 
 def _widest_first(last: int, stride: int) -> list[int]:
@@ -80,21 +86,24 @@ def _widest_first(last: int, stride: int) -> list[int]:
 
 
 def race(search: Search) -> None:
-    """Successive halving: twice the runs for the better half, until the final effort."""
-    field, effort = _contenders(search, search.measured(SCREEN), SCREEN, ENTRANTS), SCREEN
-    while effort < FINAL and len(search.measured(SCREEN)) > 1:
-        effort *= 2
-        field = search.best(field, effort, max(2, len(field) // 2))
+    """Successive halving: twice the runs for the better half, until the top rung."""
+    field, cell_runs = (
+        _contenders(search, search.measured(SECOND_RUNG), SECOND_RUNG, ENTRANTS),
+        SECOND_RUNG,
+    )
+    while cell_runs < TOP_RUNG and len(search.measured(SECOND_RUNG)) > 1:
+        cell_runs *= 2
+        field = search.best(field, cell_runs, max(2, len(field) // 2))
 
 
 def polish(search: Search) -> None:
-    """Steps from the leader at the final effort, as the luck of few runs misplaces them all alike.
+    """Steps from the leader at the top rung, as the luck of few runs misplaces them all alike.
 
     A step undoes one edit, rounds it, or moves it a little.
     """
     leader = search.ranking()[0]
     for _ in range(MAX_POLISH_STEPS):
-        standing = search.rank(leader, FINAL)
+        standing = search.rank(leader, TOP_RUNG)
         better = (p for p in _steps(search, leader) if _is_better(search, p, leader, standing))
         if (found := next(better, None)) is None:
             return
@@ -102,9 +111,9 @@ def polish(search: Search) -> None:
 
 
 def _is_better(search: Search, point: Point, leader: Point, standing: tuple[object, ...]) -> bool:
-    hopeless = search.measure(leader, SCREEN).shortfall + 3 * FULL_MARGIN
-    return search.measure(point, SCREEN).shortfall < hopeless and (
-        search.rank(point, FINAL) < standing
+    hopeless = search.measure(leader, SECOND_RUNG).shortfall + 3 * FULL_MARGIN
+    return search.measure(point, SECOND_RUNG).shortfall < hopeless and (
+        search.rank(point, TOP_RUNG) < standing
     )
 
 
@@ -120,19 +129,23 @@ def _steps(search: Search, point: Point) -> Iterator[Point]:
 
 
 def settle_front(search: Search) -> None:
-    """Gives the final effort to the candidates that no other beats on every objective."""
-    screened = {point: search.scores[point][SCREEN].margin for point in search.measured(SCREEN)}
+    """Gives the top rung to the candidates that no other beats on every objective."""
+    screened = {
+        point: search.scores[point][SECOND_RUNG].margin for point in search.measured(SECOND_RUNG)
+    }
     for least in (min(FULL_MARGIN, max(screened.values())), 0):
-        front = non_dominated(search, [p for p in screened if screened[p] >= least], SCREEN)
+        front = non_dominated(search, [p for p in screened if screened[p] >= least], SECOND_RUNG)
         for point in _thinned(front, MAX_FRONT // 2):
-            search.measure(point, FINAL)
+            search.measure(point, TOP_RUNG)
 
 
-def non_dominated(search: Search, points: Iterable[Point], effort: int) -> list[Point]:
+def non_dominated(search: Search, points: Iterable[Point], cell_runs: int) -> list[Point]:
     """In order of the first objective. Of equals, the best ranked stays."""
     front: dict[Point, list[float]] = {}
-    for point in sorted(points, key=lambda p: (search.goals(p, effort), search.rank(p, effort))):
-        goals = search.goals(point, effort)
+    for point in sorted(
+        points, key=lambda p: (search.goals(p, cell_runs), search.rank(p, cell_runs))
+    ):
+        goals = search.goals(point, cell_runs)
         beaten = (
             all(a <= b for a, b in zip(other, goals, strict=True)) for other in front.values()
         )

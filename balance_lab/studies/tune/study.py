@@ -10,7 +10,7 @@ from time import monotonic
 from balance_lab.errors import BalanceLabError
 from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.plan import Choice
-from balance_lab.sampling.subject import Group
+from balance_lab.sampling.subject import Subject, scaled_sizes
 from balance_lab.studies.knobs.knob import Knob, Point, assignments
 from balance_lab.studies.knobs.scope import Names
 from balance_lab.studies.subjects import Selection
@@ -22,12 +22,12 @@ from balance_lab.studies.tune.documents import Objective, TuneResult
 from balance_lab.studies.tune.local_fit import refine
 from balance_lab.studies.tune.problem import TuningProblem
 from balance_lab.studies.tune.scoring import read_objective
-from balance_lab.studies.tune.search import FINAL, GLANCE, SCREEN, Search, SearchContext
+from balance_lab.studies.tune.search import FIRST_RUNG, SECOND_RUNG, TOP_RUNG, Search, SearchContext
 
 STATE_NAME = ".tune_state"  # hidden, so that in a game's folder it is no part of the game
 MAX_OBJECTIVES = 4
 MAX_SCANNED_KNOBS = 8
-MIN_BUDGET_EFFORT = 1000
+MIN_BUDGET_CELL_RUNS = 1000
 TRIALS_A_KNOB = 15  # where no budget is given
 MAX_DEFAULT_TRIALS = 300
 
@@ -61,14 +61,14 @@ def tune(
     problem = TuningProblem(
         lab, "tune", knobs, on, Selection(levels, styles, inputs, loadouts), write, out
     )
-    least = sum(problem.bench.scaled(problem.groups, MIN_BUDGET_EFFORT).values())
+    least = sum(scaled_sizes(problem.subjects, MIN_BUDGET_CELL_RUNS).values())
     if budget is not None and not budget >= least:
         raise BalanceLabError(f"a search of these cells needs a budget of {least:,} runs at least")
     checkpoint = _checkpoint(problem, goals, resume)
     limit = Budget(budget or inf, monotonic() + 60 * (minutes or inf))
     try:
         with lab.monitor.task("Searching", budget) as advance:
-            context = SearchContext(lab, problem.bench, goals, checkpoint, advance)
+            context = SearchContext(lab, goals, checkpoint, advance)
             winners, searches = _search(problem, context, limit)
     finally:
         checkpoint.save()
@@ -115,7 +115,7 @@ def _search(
     problem: TuningProblem, context: SearchContext, budget: Budget
 ) -> tuple[list[Winner], list[Search]]:
     """Each level with its own knobs, which is quicker and touches less; else all as one."""
-    levels = list(dict.fromkeys(group.level for group in problem.groups))
+    levels = list(dict.fromkeys(subject.level for subject in problem.subjects))
     own = [knob for knob in problem.knobs if knob.level]
     has_shared = len(own) < len(problem.knobs)
     winners: list[Winner] = []
@@ -123,8 +123,10 @@ def _search(
         apart = budget.portion(0.6 if has_shared else 1)
         for done, level in enumerate(levels):
             knobs = [knob for knob in own if knob.level == level]
-            groups = [group for group in problem.groups if group.level == level]
-            winners.append(_solve(context, knobs, groups, apart.portion(1 / (len(levels) - done))))
+            subjects = [subject for subject in problem.subjects if subject.level == level]
+            winners.append(
+                _solve(context, knobs, subjects, apart.portion(1 / (len(levels) - done)))
+            )
         if not has_shared or all(search.last_score(point).margin > 0 for search, point in winners):
             return winners, [search for search, _ in winners]
     found = {at: v for one, point in winners for at, v in assignments(one.knobs, point).items()}
@@ -139,11 +141,11 @@ def _search(
 def _solve(
     context: SearchContext,
     knobs: Sequence[Knob],
-    groups: Sequence[Group],
+    subjects: Sequence[Subject],
     budget: Budget,
     start: Point | None = None,
 ) -> Winner:
-    search = Search(context, knobs, groups, budget)
+    search = Search(context, knobs, subjects, budget)
     if not knobs or (not context.objectives and stages.already_fits(search)):
         return search, search.today
     from balance_lab.studies.tune.optimizer import MAX_TRIALS, optimize
@@ -155,13 +157,13 @@ def _solve(
             stages.coarse_to_fine(search, [axis])
     if is_joint:
         trials = min(MAX_DEFAULT_TRIALS, TRIALS_A_KNOB * (len(knobs) + 2 * len(context.objectives)))
-        known = search.best(search.measured(GLANCE), GLANCE, 30)
+        known = search.best(search.measured(FIRST_RUNG), FIRST_RUNG, 30)
         with search.spending(0.4):
             starts = [start or search.today, *known]
             optimize(search, MAX_TRIALS if budget.is_limited else trials, starts)
     with search.spending(0.5):
         stages.race(search)
-    if len(context.objectives) < 2 and search.effort(search.ranking()[0]) < FINAL:
+    if len(context.objectives) < 2 and search.cell_runs(search.ranking()[0]) < TOP_RUNG:
         leader = refine(search)
         search.ran_out = True
         return search, leader
@@ -171,8 +173,8 @@ def _solve(
         if len(context.objectives) < 2:
             stages.polish(search)
     if len(context.objectives) > 1:
-        effort = FINAL if search.measured(FINAL) else SCREEN
-        inside = [p for p in search.measured(effort) if search.scores[p][effort].margin > 0]
-        search.front = stages.non_dominated(search, inside, effort)
+        cell_runs = TOP_RUNG if search.measured(TOP_RUNG) else SECOND_RUNG
+        inside = [p for p in search.measured(cell_runs) if search.scores[p][cell_runs].margin > 0]
+        search.front = stages.non_dominated(search, inside, cell_runs)
     ranking = search.ranking()
     return search, next((point for point in ranking if point in search.front), ranking[0])

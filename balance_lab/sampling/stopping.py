@@ -1,0 +1,50 @@
+"""The one loop that adds replicates until a study can decide."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Protocol
+
+from balance_lab.lab.lab import Lab
+from balance_lab.runners.base import OnProgress
+from balance_lab.sampling.sample import Of
+from balance_lab.stats.looks import MOST_LOOKS, FixedLooks, StoppingRule
+from balance_lab.stats.verdicts import Rule, rule_for
+
+
+class Growing(Protocol[Of]):
+    """A sample, or a pair of them."""
+
+    lab: Lab
+
+    def missing(self, sizes: Mapping[Of, int]) -> int: ...
+
+    def play_to(self, sizes: Mapping[Of, int], tell: OnProgress | None = None) -> None: ...
+
+
+def sample_until_decided(
+    sample: Growing[Of],
+    rules: Mapping[Of, StoppingRule],
+    undecided: Callable[[list[Of]], Iterable[Of]],
+    title: str,
+) -> None:
+    """After each look, `undecided` is given the subjects that had it, and says which go on.
+
+    It must judge with the rule's `alpha`: that is what pays for looking again.
+    """
+    sizes = {subject: rule.first for subject, rule in rules.items()}
+    while sizes:
+        grow(sample, sizes, f"{title} to {max(sizes.values()):,}")
+        later = {one: rules[one].next_size(sizes[one]) for one in undecided(list(sizes))}
+        sizes = {one: size for one, size in later.items() if size}
+
+
+def grow(sample: Growing[Of], sizes: Mapping[Of, int], title: str) -> None:
+    if total := sample.missing(sizes):
+        with sample.lab.monitor.task(title, total) as advance:
+            sample.play_to(sizes, advance)
+
+
+def looks_for(lab: Lab, size: int) -> tuple[FixedLooks, Rule]:
+    """A sign-off goes on from this size until it has decided. Any other request looks once."""
+    if lab.signs_off:
+        return FixedLooks(size, MOST_LOOKS), "signoff"
+    return FixedLooks(size, 1), rule_for(size)
