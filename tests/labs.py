@@ -1,3 +1,4 @@
+import functools
 from dataclasses import replace
 
 from balance_lab.lab.monitor import Monitor
@@ -20,3 +21,8 @@ def codes(result):
 
 def seeded(lab, count):
     return [replace(lab, seed=seed) for seed in range(count)]
+
+
+def remember_games(lab):
+    """For a test that goes through the same what-ifs at many seeds."""
+    lab.workspace._game = functools.cache(lab.workspace._extract)

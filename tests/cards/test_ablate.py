@@ -149,5 +149,8 @@ def test_a_list_of_which_no_item_matters_is_warned_of(game):
         assert package.ablate(lab, levels="even", runs=10)["notices"] == []
     root = game("dud", "good")
     (root / "model.py").write_text(MODEL.replace("in toss.charms", "in game.charms"))
-    with package.open_lab(root) as lab, pytest.warns(UserWarning, match="no item of 'charms'"):
+    with (
+        package.open_lab(root) as lab,
+        pytest.warns(UserWarning, match="no item of 'charms' changed"),
+    ):
         package.ablate(lab, levels="even", runs=10)

@@ -15,8 +15,10 @@ from balance_lab.formulas.compiler import CompiledFormula
 from balance_lab.gamedata.bound_formula import BoundFormula
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.value import Value
-from balance_lab.lab.monitor import Noticed
+from balance_lab.lab.monitor import Remark
 from balance_lab.runners.base import Outcomes, Status
+from balance_lab.sampling.pairing import PairedRuns
+from balance_lab.studies.calibrate.differences import difference_interval
 from balance_lab.studies.calibrate.extraction_check import check_extraction
 from balance_lab.studies.calibrate.record import record_status
 from tests.cli.running import balance_lab as command
@@ -166,22 +168,25 @@ def test_a_run_that_only_one_side_finished_counts_against_a_pass():
         return Outcomes(status, np.ones(200, bool), None, None, {}, {}, {}, {})
 
     pair = PairedRuns()
-    pair.blocks = {"kernel": [outcomes(0)], "engine": [outcomes(20)]}
-    interval = pair.interval("win_rate", 0.02)
+    pair.add(outcomes(0), outcomes(20))
+    interval = difference_interval(pair, "win_rate", 0.02)
     assert interval.low < -0.1 and interval.high > 0.1
 
 
 def test_a_metric_that_the_two_report_in_different_runs_is_judged_on_all_of_them():
-    def pair_of(model, engine):
-        pair, n = PairedRuns(), len(model)
-        for side, values in (("kernel", model), ("engine", engine)):
-            ran = Outcomes(np.zeros(n), np.ones(n, bool), None, None, {"boss": values}, {}, {}, {})
-            pair.blocks[side] = [ran]
-        return pair
+    def interval_of(model, engine, alpha):
+        pair, n = PairedRuns(None), len(model)
+        pair.add(
+            *(
+                Outcomes(np.zeros(n), np.ones(n, bool), None, None, {"boss": values}, {}, {}, {})
+                for values in (model, engine)
+            )
+        )
+        return difference_interval(pair, "boss", alpha)
 
     # Equal wherever both report it, but the model never reaches the boss in a slow run.
     times = np.linspace(0, 100, 201)
-    interval = pair_of(np.where(times <= 50, times, np.nan), times).interval("boss", 0.02)
+    interval = interval_of(np.where(times <= 50, times, np.nan), times, 0.02)
     assert interval.estimate == pytest.approx(25 - 50)
     assert interval.high < -10
 
@@ -189,7 +194,7 @@ def test_a_metric_that_the_two_report_in_different_runs_is_judged_on_all_of_them
     for _ in range(400):
         values = luck.normal(50, 10, 200)
         sides = (np.where(luck.random(200) < share, values, np.nan) for share in (0.4, 0.8))
-        interval = pair_of(*sides).interval("boss", 0.1)
+        interval = interval_of(*sides, 0.1)
         covered += interval.low <= 0 <= interval.high
     assert 0.855 < covered / 400 < 0.945  # three standard errors from 90%
 
@@ -202,10 +207,10 @@ def first_warning(root):
     """It must come before the first look's runs."""
 
     def stop(event):
-        raise WarnedError(event.notice["message"])
+        raise WarnedError(event.message)
 
     with balance_lab.open_lab(root, jobs=1) as lab:
-        lab = listening(lab, Noticed, stop)
+        lab = listening(lab, Remark, stop)
         lab = replace(lab, observer=lambda *played: pytest.fail("the first look was played"))
         with pytest.raises(WarnedError) as caught:
             balance_lab.calibrate(lab)

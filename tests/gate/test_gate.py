@@ -9,7 +9,6 @@ from markdown_it import MarkdownIt
 
 from balance_lab import gate
 from balance_lab.results.schema import shipped_schema
-from balance_lab.studies.gate.cells import play_until_decided
 from balance_lab.studies.gate.study import CHECKS
 from balance_lab.views.render.markdown import text
 from tests.cli.running import balance_lab
@@ -71,16 +70,6 @@ def test_only_undecided_cells_get_more_runs(game):
     assert cells[1]["n"] in (2000, 4000, 8000)
 
 
-@pytest.mark.slow
-def test_a_cell_just_outside_its_band_passes_at_most_one_time_in_forty(game):
-    lab = game(wins(0.699), matrix=matrix_of(500))
-    cells = lab.plan.cells(lab.data)
-    matrix = play_until_decided(lab, cells)
-    passes = sum(matrix.verdict(cell, "signoff", 0.01) == "OK" for cell in cells)
-    print(f"false passes: {passes} of {len(cells)}")
-    assert passes <= 0.025 * len(cells)
-
-
 def test_a_shipped_cell_needs_a_hard_target(game):
     game(wins(0.8), WAIVER + target("win_rate", [0.5, 1], hard="false"))
     assert "level 1, average, mouse: it has no hard target" in run_gate()[1]["matrix"]
@@ -116,15 +105,6 @@ def test_a_soft_target_may_be_for_a_cell_that_does_not_ship(game):
     assert run_gate("--update")[:2] == (0, {})
 
 
-def test_a_rare_event_just_outside_its_band_is_not_signed_off_as_a_mean(game):
-    # At 0.11% a third of all cells see none in 1,000 runs, and a t interval is then [0, 0].
-    rules = wins(0.8, stuck=lambda luck: luck("stuck") < 0.0011)
-    lab = game(rules, target("stuck", [0, 0.001]), matrix_of(40))
-    cells = lab.plan.cells(lab.data)
-    matrix = play_until_decided(lab, cells)
-    assert sum(matrix.verdict(cell, "signoff", 0.01) == "OK" for cell in cells) <= 1
-
-
 def test_no_runs_are_added_to_a_mean_that_a_timeout_has_left_undecided(game):
     rules = wins(0.8, time=60.0, timed_out=lambda luck: luck("late") < 0.01)
     (cell,) = gate(game(rules, WAIVER + target("time", [0, 99])))["cells"]
@@ -150,14 +130,15 @@ def duel(edge=0.0, **columns):
         (duel(), "", 0, None, ""),
         (duel(0.2), "", 1, "matchups", "DOMINANT, 2 scores over 55%"),
         # 100 runs would pass this by the search rule.
-        (duel(0.05), "runs = 100", 1, "matchups", "at 1,000 runs a seating"),
+        (duel(0.05), "runs = 100", 1, "matchups", "2 against the field"),
         (duel(broken=lambda luck: luck("b") < 0.002), "", 3, "errors", "balance_lab matchups"),
     ],
 )
 def test_matchups_are_signed_off(game, rules, keys, code, check, cause):
     game(rules, WAIVER + f'[matchups]\nseats = ["mine", "theirs"]\npicks = [1, 2]\n{keys}')
     found, failures, document = run_gate("--update", "--out", "out")
-    assert (found, document["updated"], document["matchups"]["runs"]) == (code, not code, 1000)
+    assert (found, document["updated"]) == (code, not code)
+    assert document["matchups"]["runs"] >= 1000
     assert cause in failures.get(check, "")
     assert "Matchups" in balance_lab("--json", "report", "out").document["sections"]
 

@@ -10,6 +10,7 @@ from balance_lab.plan.matchups import Fairness
 from balance_lab.runners.base import Outcomes, Status
 from balance_lab.stats.means import Moments
 from balance_lab.stats.scores import score_interval
+from balance_lab.stats.verdicts import rule_for
 from balance_lab.studies.matchups.round_robin import RoundRobin
 
 
@@ -26,13 +27,11 @@ def standings(odds, runs, seed=0, *, draws=None, unfinished=0.0, shared_luck=Fal
         metrics = {} if draws is None else {"draw": drawn.astype(float)}
         return Outcomes(status, won & ~drawn, None, None, metrics, {}, {}, {})
 
-    robin = RoundRobin(names, runs, Fairness())
-    for one, other in itertools.combinations_with_replacement(range(len(odds)), 2):
-        if one == other:
-            robin.add_mirror(names[one], play(one, one))
-        else:
-            robin.add_pair(names[one], names[other], play(one, other), play(other, one))
-    return robin.standings(("left", "right"))
+    robin = RoundRobin(names, Fairness())
+    for pair in itertools.combinations_with_replacement(range(len(odds)), 2):
+        for one, other in dict.fromkeys([pair, pair[::-1]]):
+            robin.add((names[one], names[other]), 0, play(one, other))
+    return robin.standings(("left", "right"), rule_for(runs), 0.05)
 
 
 def one_ahead(size, edge):

@@ -12,7 +12,7 @@ from balance_lab import simulate
 from balance_lab.cli.options import CommonOptions
 from balance_lab.cli.replay_commands import with_whole_commands
 from balance_lab.errors import BalanceLabError
-from balance_lab.lab.monitor import Noticed
+from balance_lab.lab.monitor import Remark
 from balance_lab.runners.base import Outcomes
 from balance_lab.sampling.tally import Tally
 from tests.cli.running import balance_lab
@@ -26,7 +26,7 @@ def test_on_the_engine_a_misspelt_name_is_told_of_after_a_few_runs(game, metric,
     lab = game(rules, target(metric, [0, 9]), matrix_of(levels=3), runner="engine")
     told = []
     lab = listening(
-        lab, Noticed, lambda one: told.append((sum(lab.runner.batch_sizes), one.notice["message"]))
+        lab, Remark, lambda one: told.append((sum(lab.runner.batch_sizes), one.message))
     )
     with pytest.raises(BalanceLabError, match="no run reported"):
         simulate(lab, runs=300, group_by=tag)

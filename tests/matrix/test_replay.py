@@ -1,10 +1,12 @@
 import shlex
+from dataclasses import replace
 
 import pytest
 
 from balance_lab import BalanceLabError, replay, simulate
-from balance_lab.sampling.matrix import Matrix
-from balance_lab.sampling.unfinished import unfinished_runs
+from balance_lab.sampling.cell_subject import CellSubject
+from balance_lab.sampling.sample import Sample
+from balance_lab.sampling.unfinished import unfinished_cells
 from tests.cli.running import balance_lab
 from tests.matrix.scripted import matrix_of, wins
 
@@ -42,9 +44,10 @@ def test_the_printed_command_replays_a_broken_run(game):
     overrides = {"data.json::hp": 12, "data.json::name": 'it\'s "é" $X', "data.json::elite": True}
     lab = game(rules, '[loadout."big gun"]', matrix_of(2), seed=7, overrides=overrides)
     cells = lab.plan.cells(lab.data, loadouts="big gun")
-    matrix = Matrix(lab, cells, phase="confirm", reaction_scale=1.2)
-    matrix.play_to(300)
-    (fault,) = unfinished_runs(matrix)
+    sizes = {CellSubject.of(lab.plan, cell): 300 for cell in cells}
+    with pytest.warns(UserWarning, match="cannot see"):
+        Sample(replace(lab, reaction_scale=1.2), sizes, "confirm").play_to(sizes)
+    (fault,) = unfinished_cells(lab)
     ran = run_printed(fault["replay"])
     assert (ran.code, ran.document["status"], ran.document["failure"]["line"]) == (3, "broken", 12)
     assert ran.document["overrides"] == lab.overrides

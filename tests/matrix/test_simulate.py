@@ -8,7 +8,9 @@ from balance_lab import BalanceLabError, simulate
 from balance_lab.plan.cells import Cell
 from balance_lab.runners.base import Batch
 from balance_lab.runners.seeds import run_seeds
-from balance_lab.sampling.matrix import Matrix
+from balance_lab.sampling.cell_result import cell_result
+from balance_lab.sampling.cell_subject import CellSubject
+from balance_lab.sampling.sample import Sample
 from tests.cli.running import balance_lab
 from tests.matrix.scripted import matrix_of, target, wins
 
@@ -85,13 +87,13 @@ def test_a_cell_alone_has_the_numbers_that_it_has_in_the_matrix(game):
 
 def test_runs_added_later_continue_the_numbering(game):
     lab = game(rich_rules, matrix=matrix_of(2))
-    cells = lab.plan.cells(lab.data)
-    matrix = Matrix(lab, cells)
-    matrix.play_to(300)
-    matrix.play_to(1000, cells[:1])
-    matrix.play_to(500, cells[:1])
+    cells = [CellSubject.of(lab.plan, cell) for cell in lab.plan.cells(lab.data)]
+    sample = Sample(lab, cells)
+    for sizes in (dict.fromkeys(cells, 300), {cells[0]: 1000}, {cells[0]: 500}):
+        sample.play_to(sizes)
     assert lab.runner.batch_sizes == [600, 700]
-    stepwise, at_once = matrix.result(CELL, "signoff"), simulate(lab, runs=1000)["cells"][0]
+    stepwise = cell_result(CELL, sample.tallies[cells[0]], [], [], 0.05)
+    at_once = simulate(lab, runs=1000)["cells"][0]
     for key in ("wins", "grade_hist", "notable_runs", "losses_by"):
         assert stepwise[key] == at_once[key]
 
@@ -100,9 +102,9 @@ def test_phases_play_different_runs(game):
     lab = game(rich_rules)
     times = set()
     for phase in ("search", "confirm", "signoff"):
-        matrix = Matrix(lab, [CELL], phase=phase)
-        matrix.play_to(10)
-        times.add(matrix.result(CELL, "search")["time_avg"])
+        sample = Sample(lab, [cell := CellSubject.of(lab.plan, CELL)], phase)
+        sample.play_to({cell: 10})
+        times.add(sample.tallies[cell].measure("time").moments.mean)
     assert len(times) == 3
 
 

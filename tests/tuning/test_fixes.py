@@ -8,15 +8,16 @@ from balance_lab import BalanceLabError, bruteforce, open_lab, open_project, tun
 from balance_lab.plan.targets import Target
 from balance_lab.runners.seeds import run_seeds
 from balance_lab.sampling.batching import Block
-from balance_lab.sampling.sample import Bench, Sample
-from balance_lab.sampling.subject import Group, Subject, outcomes_of
-from balance_lab.stats.looks import Looks
+from balance_lab.sampling.sample import Sample
+from balance_lab.sampling.subject import Subject
+from balance_lab.stats.looks import FixedLooks
 from balance_lab.studies import subjects
+from balance_lab.studies.career.career_player import replicate_outcomes
 from balance_lab.studies.subjects import Selection, chosen_subjects
 from balance_lab.studies.tune import budget
 from balance_lab.studies.tune.confirmation import confirm
 from tests.cli.running import balance_lab
-from tests.labs import seeded
+from tests.labs import remember_games, seeded
 from tests.tuning import toy as game
 from tests.tuning.toy import BAND, HELP, HP, WALL
 
@@ -83,21 +84,21 @@ def test_a_lucky_out_of_band_candidate_fails_confirmation(toy):
         return {"won": luck(f"win {data['salt']}") < 0.54}
 
     lab = toy(BAND, rules)
-    bench = Bench(chosen_subjects(lab, None, Selection(levels=1)))
-    (group,) = bench.targets
-    games = [lab.what_if({"rules.json::salt": salt}) for salt in range(200)]
+    (cell,) = chosen_subjects(lab, None, Selection(levels=1))
+    games = [{"rules.json::salt": salt} for salt in range(200)]
+    remember_games(lab)
 
-    def on_search_seeds(data):
-        sample = Sample(bench, [group], "search")
-        sample.play_to(data, {group: 300})
-        return sample.reading(group, bench.targets[group][0], "signoff")
+    def on_search_seeds(edits):
+        sample = Sample(lab, [cell], "search", edits)
+        sample.play_to({cell: 300})
+        return sample.reading(cell, cell.targets[0], "signoff")
 
     lucky = confirmed = 0
     for lab in seeded(lab, 10):  # noqa: B020
         readings = [on_search_seeds(data) for data in games]
         best = max(range(200), key=lambda at: readings[at]["value"])
         lucky += readings[best]["verdict"] == "OK"
-        confirmed += confirm(lab, bench, [group], games[best])["passed"]
+        confirmed += confirm(lab, [cell], games[best])["passed"]
     assert lucky >= 6
     assert confirmed == 0
 
@@ -172,8 +173,7 @@ def test_the_output_says_what_else_passed_and_what_was_not_checked(toy):
 def test_another_subject_may_not_be_left_on_an_edge_but_may_stay_out(toy):
     for least, passed in ((70, False), (150, True), (20, True)):
         lab = toy(BAND + MODE.format(least), hp=(1.5, 1.0))
-        bench = Bench(chosen_subjects(lab, None, Selection(levels=1)))
-        checked = confirm(lab, bench, list(bench.targets), lab.what_if({FIRST: 1.0}))
+        checked = confirm(lab, chosen_subjects(lab, None, Selection(levels=1)), {FIRST: 1.0})
         assert checked["passed"] == passed
 
 
@@ -284,22 +284,21 @@ def test_one_objective_is_pursued_inside_the_bands(toy):
 class Grind(Subject):
     """Minutes to a purchase, which easier levels shorten."""
 
-    name = "grind"
-    replicates = 100
-    looks = Looks(200, 4, 0.05)
-
-    def __init__(self, lab, chosen):
-        self.targets = {Group("grind", "saver"): [Target("minutes", "mean", (14, 20))]}
-
-    def play(self, data, phase, wanted, on_progress=None):
-        for group, rows in wanted.items():
+    @classmethod
+    def play(cls, lab, data, phase, wanted, tell):
+        for subject, rows in wanted.items():
             noise = run_seeds(0, phase, "grind", rows.start, rows.stop) % 3 - 1
-            minutes = 10 * data.project.value(FIRST) + noise
-            yield Block(group, rows.start, outcomes_of({"minutes": minutes}))
+            minutes = {"minutes": 10 * data.project.value(FIRST) + noise}
+            yield Block(subject, rows.start, replicate_outcomes(minutes, np.zeros(len(rows), bool)))
+
+
+def grind(lab, chosen):
+    targets = [Target("minutes", "mean", (14, 20))]
+    return [Grind(kind="grind", label="saver", targets=targets, looks=FixedLooks(200, 4))]
 
 
 def test_a_fix_that_breaks_another_subjects_target_says_so(toy, monkeypatch):
-    monkeypatch.setitem(subjects.KINDS, "grind", subjects.Kind(Grind, lambda lab: True))
+    monkeypatch.setitem(subjects.KINDS, "grind", subjects.Kind(grind, lambda plan: True))
     lab = toy(BAND + HP + HELP, hp=(1.5, 1.0))
     ran = balance_lab("tune", "--level", 1, "--write")
     assert ran.code == 1

@@ -1,6 +1,5 @@
 """A search with few runs, and the risk that its confirmation takes."""
 
-import functools
 import math
 
 import numpy as np
@@ -8,13 +7,14 @@ import pytest
 from scipy.stats import binom
 
 from balance_lab import tune
-from balance_lab.sampling.sample import Bench
+from balance_lab.stats.alpha_budget import AlphaBudget
 from balance_lab.stats.looks import SIGNOFF_LOOKS
 from balance_lab.stats.rates import wilson
 from balance_lab.studies.subjects import Selection, chosen_subjects
-from balance_lab.studies.tune.confirmation import ATTEMPTS, ONLY_ATTEMPT, confirm
+from balance_lab.studies.tune.confirm_best import ATTEMPT_WEIGHTS
+from balance_lab.studies.tune.confirmation import ATTEMPT_SPACING, confirm
 from tests.cli.running import balance_lab
-from tests.labs import seeded
+from tests.labs import remember_games, seeded
 from tests.tuning.toy import BAND, HP, WALL
 
 HEALTH = "levels/1.tres::count"
@@ -34,7 +34,7 @@ def boss(toy, chance, today=40):
         return {"won": roll < chance(game["count"])}
 
     lab = toy(BAND + "level = 1\n", rules, overrides={HEALTH: today})
-    lab.workspace._game = functools.cache(lab.workspace._extract)
+    remember_games(lab)
     return lab
 
 
@@ -70,29 +70,27 @@ def test_further_attempts_seldom_pass_a_game_that_cannot_be_mended(toy):
     assert sum(result["confirmed"] for result in results) <= 4  # 2.5%, and its chance spread
 
 
-def false_pass_risk(share, rate=0.55):
+def false_pass_risk(budget, rate=0.55):
     """The exact chance that some look puts a rate at the band's edge inside the band."""
     undecided, runs = np.ones(1), 0  # the chance of each count of wins
     for size in SIGNOFF_LOOKS.sizes:
         undecided = np.convolve(undecided, binom.pmf(range(size - runs + 1), size - runs, rate))
-        alpha, runs = SIGNOFF_LOOKS.alpha * share, size
+        alpha, runs = SIGNOFF_LOOKS.alpha(budget), size
         undecided[next(k for k in range(size) if wilson(k, size, alpha).low >= rate) :] = 0
     return 1 - undecided.sum()
 
 
-@pytest.mark.parametrize("attempts", [[ONLY_ATTEMPT], ATTEMPTS])
-def test_the_attempts_together_keep_the_risk_and_share_no_seed(attempts):
-    assert 0.015 < sum(false_pass_risk(attempt.share) for attempt in attempts) <= 0.025
-    firsts = [attempt.first_replicate for attempt in attempts]
-    assert all(gap >= SIGNOFF_LOOKS.sizes[-1] for gap in np.diff(firsts))
+@pytest.mark.parametrize("weights", [[1], ATTEMPT_WEIGHTS, [1] * 10])
+def test_the_attempts_together_keep_the_risk_and_share_no_seed(weights):
+    assert 0.015 < sum(map(false_pass_risk, AlphaBudget().split(*weights))) <= 0.025
+    assert SIGNOFF_LOOKS.sizes[-1] <= ATTEMPT_SPACING
 
 
 @pytest.mark.slow
 def test_a_candidate_on_the_edge_is_seldom_confirmed_and_often_dropped_early(toy):
     lab = boss(toy, lambda health: 0.55)
-    bench = Bench(chosen_subjects(lab, None, Selection(levels=1)))
-    groups = list(bench.targets)
-    checks = [confirm(lab, bench, groups, lab.data) for lab in seeded(lab, 1000)]
+    cells = chosen_subjects(lab, None, Selection(levels=1))
+    checks = [confirm(lab, cells, {}) for lab in seeded(lab, 1000)]
     assert sum(check["passed"] for check in checks) <= 25  # 2.5%
     assert sum(check["runs"] <= 4000 for check in checks) >= 450  # half lie under the edge
 

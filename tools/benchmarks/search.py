@@ -5,6 +5,7 @@ Both choose a winner by the same ranking, and both winners face the same confirm
 
 import functools
 import itertools
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,9 +18,9 @@ from balance_lab.studies.knobs.knob import assignments
 from balance_lab.studies.subjects import Selection
 from balance_lab.studies.tune.budget import Budget
 from balance_lab.studies.tune.confirmation import confirm
-from balance_lab.studies.tune.problem import Problem
+from balance_lab.studies.tune.problem import TuningProblem
 from balance_lab.studies.tune.scoring import score
-from balance_lab.studies.tune.search import Search, Session
+from balance_lab.studies.tune.search import Search, SearchContext
 from tools.benchmarks.figure import Figure
 
 ROOT = Path(__file__).parents[2]
@@ -31,36 +32,34 @@ SEEDS = range(1, 21)
 
 def _every_point(lab: Lab) -> tuple[int, bool]:
     """The runs of the whole grid, and whether its winner is confirmed."""
-    problem = Problem(lab, "bruteforce", KNOBS, None, Selection(), False, None)
-    knobs, groups = problem.knobs, problem.groups
+    problem = TuningProblem(lab, "bruteforce", KNOBS, None, Selection(), False, None)
+    knobs, groups = problem.knobs, problem.subjects
     grid = list(itertools.product(*(knob.spread(knob.last + 1) for knob in knobs)))
 
     def is_in_band(point: tuple[float, ...]) -> bool:
         for group in (groups[-1], groups[-3]):  # the two that most points miss
-            sample = Sample(problem.bench, [group], "search")
-            sample.play_to(lab.what_if(assignments(knobs, point)), {group: RUNS})
+            sample = Sample(lab, [group], "search", assignments(knobs, point))
+            sample.play_to({group: RUNS})
             if score(sample, ()).miss:
                 return False
         return True
 
     # A point that misses one cell cannot beat one that misses none, so leaving the rest of its
     # cells unplayed shortens this benchmark and finds the same winner.
-    search = Search(Session(lab, problem.bench), knobs, groups, Budget())
+    search = Search(SearchContext(lab), knobs, groups, Budget())
     winner = min(filter(is_in_band, grid), key=lambda point: search.rank(point, RUNS))
     assert search.measure(winner, RUNS).miss == 0
-    checked = confirm(lab, problem.bench, groups, lab.what_if(assignments(knobs, winner)))
+    checked = confirm(lab, groups, assignments(knobs, winner))
     return len(grid) * RUNS * len(groups), checked["passed"]
 
 
 def measure() -> list[Figure]:
     plan = load_plan(ROOT)
     searched = exhaustive = search_passes = exhaustive_passes = 0
-    with Lab(
-        Workspace(replace(plan, matrix=replace(plan.matrix, levels=("3",)))), asked_overrides=BROKEN
-    ) as lab:
-        read = functools.cache(lambda values: Lab.what_if(lab, dict(values)))
-        lab.what_if = lambda overrides: read(tuple(overrides.items()))  # the same for every seed
-        for lab.seed in SEEDS:
+    workspace = Workspace(replace(plan, matrix=replace(plan.matrix, levels=("3",))))
+    workspace._game = functools.cache(workspace._extract)  # the same for every seed
+    with closing(workspace):
+        for lab in (Lab(workspace, seed, BROKEN) for seed in SEEDS):
             result = bruteforce(lab, KNOBS)
             runs, passed = _every_point(lab)
             searched += result["search_runs"]

@@ -119,24 +119,10 @@ def try_model(lab: Lab, cells: str | Path | None = None) -> CalibrateResult:
     with lab.monitor.task("Checking values and formulas in Godot"):
         extraction = check_extraction(lab, engine, _formula_types(lab))
 
-    model, game = (replace(lab, asked_runner=name) for name in ("kernel", "engine"))
-    subjects = [CellSubject.of(lab.plan, cell).varied(None, {}) for cell in asked.cells]
-    take_first_look(model, game, subjects, asked)
-    both = PairedSample(Sample(model, subjects), Sample(game, subjects), keeps_all=True)
-    judged: dict[CellSubject, CalibratedCell] = {}
-
-    def undecided(played: list[CellSubject]) -> list[CellSubject]:
-        check_metrics(both.variant, asked)
-        judged.update({one: _judge(one, both, asked) for one in played})
-        failed = any(one["verdict"] == "FAIL" for one in judged.values())
-        if failed or any_broke(unfinished_cells(lab)) or extraction["mismatches"]:
-            return []
-        return [one for one in played if judged[one]["verdict"] == "INCONCLUSIVE"]
-
-    sample_until_decided(both, dict.fromkeys(subjects, LOOKS), undecided, "Playing on both")
+    judged, both = compare_runners(lab, asked, bool(extraction["mismatches"]))
     pairs, unfinished = list(both.pairs.values()), unfinished_cells(lab)
     biases = [_bias(lab, name, one, pairs) for name, one in asked.tolerances.items()]
-    verdicts = [one["verdict"] for one in judged.values()]
+    verdicts = [one["verdict"] for one in judged]
     if extraction["mismatches"] or any(bias["biased"] for bias in biases):
         verdicts.append("FAIL")
     verdict = _worst([*verdicts, "INCONCLUSIVE" if any_broke(unfinished) else "PASS"])
@@ -148,17 +134,39 @@ def try_model(lab: Lab, cells: str | Path | None = None) -> CalibrateResult:
         )
         lab.notify(notice("CELLS_TOO_CERTAIN", message, asked.name))
     return {
-        **model.play_header("calibrate"),  # of the runner on trial
+        **both.baseline.lab.play_header("calibrate"),  # of the runner on trial
         **hashes,
         "passed": verdict == "PASS",
         "verdict": verdict,
         "recorded": False,
         "godot_version": engine.godot_version(),
-        "cells": list(judged.values()),
+        "cells": judged,
         "pooled_bias": biases,
         "extraction": extraction,
         "unfinished": unfinished,
     }
+
+
+def compare_runners(
+    lab: Lab, asked: CellsFile, has_failed: bool
+) -> tuple[list[CalibratedCell], PairedSample[CellSubject]]:
+    """No cell gets another look once the model has failed, here or before."""
+    model, game = (replace(lab, asked_runner=name) for name in ("kernel", "engine"))
+    subjects = [CellSubject.of(lab.plan, cell).varied(None, {}) for cell in asked.cells]
+    take_first_look(model, game, subjects, asked)
+    both = PairedSample(Sample(model, subjects), Sample(game, subjects), keeps_all=True)
+    judged: dict[CellSubject, CalibratedCell] = {}
+
+    def undecided(played: list[CellSubject]) -> list[CellSubject]:
+        check_metrics(both.variant, asked)
+        judged.update({one: _judge(one, both, asked) for one in played})
+        failed = any(one["verdict"] == "FAIL" for one in judged.values())
+        if failed or any_broke(unfinished_cells(lab)) or has_failed:
+            return []
+        return [one for one in played if judged[one]["verdict"] == "INCONCLUSIVE"]
+
+    sample_until_decided(both, dict.fromkeys(subjects, LOOKS), undecided, "Playing on both")
+    return list(judged.values()), both
 
 
 def _formula_types(lab: Lab) -> dict[str, dict[str, type]]:
