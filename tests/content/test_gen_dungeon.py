@@ -7,7 +7,7 @@ import pytest
 from scipy import ndimage
 
 from balance_lab.formulas.runtime.rng import Generator
-from balance_lab.lab.lab import Lab
+from balance_lab.lab.workspace import Workspace
 from balance_lab.studies.gen_dungeon.layout import Layout, Rect, find_way, lay_out
 from tests.cli.running import balance_lab
 from tests.content.scripted import Scripted
@@ -31,7 +31,7 @@ def fight(data, setup, rng, columns):
 
 @pytest.fixture
 def generate(write_files, monkeypatch):
-    monkeypatch.setattr(Lab, "_kernel_runner", lambda lab: Scripted(fight))
+    monkeypatch.setattr(Workspace, "_kernel", lambda lab: Scripted(fight))
 
     def run(*arguments, plan=BAND, as_json=True):
         loot = [{"id": "key", "guaranteed": True}, {"id": "coin", "weight": 1}]

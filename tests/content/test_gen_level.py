@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from balance_lab import open_project
-from balance_lab.lab.lab import Lab
+from balance_lab.lab.workspace import Workspace
 from balance_lab.stats.trend import fit_trend
 from tests.cli.running import balance_lab
 from tests.content.scripted import Scripted
@@ -76,7 +76,7 @@ def fight(data, setup, luck, _):
 
 @pytest.fixture
 def root(write_files, monkeypatch):
-    monkeypatch.setattr(Lab, "_kernel_runner", lambda lab: Scripted(fight))
+    monkeypatch.setattr(Workspace, "_kernel", lambda lab: Scripted(fight))
     return write_files(game_files())
 
 
@@ -145,6 +145,12 @@ def test_nothing_is_emitted_unless_confirmed(root):
     assert not (root / "levels/stage_04.tres").exists()
 
 
+@pytest.mark.parametrize(("attempts", "confidence"), [(1, 0.99), (10, 0.999)])
+def test_the_attempts_share_the_risk_of_a_false_pass(root, attempts, confidence):
+    result = generate(root, "--knob", "danger=10:90", "--attempts", attempts).document
+    assert [cell["confidence"] for cell in result["confirmation"]["cells"]] == [confidence]
+
+
 def test_an_enemy_is_played_where_its_template_is(root):
     result = generate(
         root, "--catalog", "foes", "--by", "size", "--id", "dragon", "--write"
@@ -205,7 +211,7 @@ def test_godot_tunes_a_level_and_loads_it_and_a_dungeon(root, godot, repository,
     def three_in_four(data, setup, luck, _):
         return luck < 0.75 + len(setup.inputs["encounter"]) / 50, {"health": luck}
 
-    monkeypatch.setattr(Lab, "_kernel_runner", lambda lab: Scripted(three_in_four))
+    monkeypatch.setattr(Workspace, "_kernel", lambda lab: Scripted(three_in_four))
     script = (repository / "examples/party_battle/resources/dungeon_data.gd").read_text()
     (root / "dungeon.gd").write_text(script.replace("EncounterData", "Resource"))
     kind = 'level = 2\nencounters = "foes"\nweight = "size"\n'

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from balance_lab.studies.calibrate.paired_runs import PairedRuns
 
 import balance_lab
 from balance_lab.formulas.compiler import CompiledFormula

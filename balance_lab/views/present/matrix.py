@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from balance_lab.format import Fields, counted, listed, measure_name, target_name
 from balance_lab.plan.cells import CAMPAIGN
 from balance_lab.plan.targets import WIN_RATE
-from balance_lab.sampling.cell_result import CellResult
-from balance_lab.sampling.matrix import LevelResult
+from balance_lab.sampling.cell_result import CellResult, LevelResult
 from balance_lab.views.blocks import (
     Block,
     Cards,
