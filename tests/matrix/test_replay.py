@@ -84,6 +84,7 @@ def test_watch_needs_a_runner_with_a_window(game):
     with pytest.raises(BalanceLabError, match="--runner engine"):
         replay(lab, watch=True)
     watched = []
+    lab = replace(lab, asked_runner="engine")
     lab.runner.watch = lambda data, batch: watched.append(batch) or lab.runner.tell(data, batch)
     assert replay(lab, 5, watch=True)["run_seed"] == str(watched[0].seeds[0])
 
