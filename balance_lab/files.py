@@ -3,14 +3,31 @@
 import errno
 import os
 import shutil
+import threading
 import uuid
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from balance_lab.errors import BalanceLabError
 
+_writing: AbstractContextManager[object] = threading.RLock()
 
+
+def share_writing(lock: AbstractContextManager[object]) -> None:
+    """Hold this re-entrant lock while writing, so that another process can wait for it."""
+    global _writing
+    _writing = lock
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """Held while the user's files are half changed. A worker is stopped only outside it."""
+    with _writing:
+        yield
+
+
+@writing()
 def write_atomically(path: Path, content: bytes) -> None:
     """Replace the file whole or not at all, keeping its permissions and any link to it."""
     path = path.resolve()
@@ -31,6 +48,7 @@ def write_atomically(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
+@writing()
 def create_all(root: Path, files: Mapping[str, bytes], hint: str) -> None:
     """New files: all or none, and never over another. `hint` is for one that is in the way."""
     for name in files:

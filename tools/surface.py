@@ -8,12 +8,12 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import balance_lab
 import balance_lab.model
-from balance_lab.cli.commands import COMMANDS
-from balance_lab.cli.options import common_flags
+from balance_lab.jobs.request import COMMON_OPTIONS
+from balance_lab.jobs.table import COMMANDS
 from balance_lab.model.layout import layout_of
 from balance_lab.model.memory import View
 
@@ -56,14 +56,10 @@ def _parameters(owner: str, function: Callable[..., Any]) -> Iterator[Name]:
 
 
 def _command_line() -> Iterator[Name]:
-    yield from (("every command", flag) for flag in common_flags())
-    for command in (one for group in COMMANDS.values() for one in group):
-        yield "commands", command.name.replace(" ", "/")
-        _, *parameters = inspect.signature(command.function).parameters.values()
-        for parameter in parameters:
-            # In `Annotated`, typer keeps the first flag where a default would be.
-            if isinstance(flag := get_args(parameter.annotation)[1].default, str):
-                yield f"command {command.name}", flag
+    yield from (("every command", one.flag) for one in COMMON_OPTIONS)
+    for name, command in COMMANDS.items():
+        yield "commands", name.replace(" ", "/")
+        yield from ((f"command {name}", one.flag) for one in command.parameters if one.flag)
 
 
 def _schemas(package: str) -> Iterator[Name]:

@@ -1,1 +1,1 @@
-"""The command line: thin commands with lazy imports."""
+"""The command line, made from the table of commands in `jobs`."""

@@ -1,60 +1,49 @@
 """What `--help` prints. It is plain text, which every console shows and which needs no rich."""
 
-import inspect
-from collections.abc import Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
-from balance_lab.cli.frame import Command, Menu
+from balance_lab.jobs.command import Command, Parameter
+from balance_lab.jobs.request import COMMON_OPTIONS
+from balance_lab.jobs.table import COMMANDS
 
 SUMMARY = "Tells you whether your Godot 4 game is balanced, and fixes it when it is not."
 EXIT_CODES = "Exit codes: 0 done, 1 a check did not pass, 2 bad input, 3 a run broke."
 
 
-def write_menu(formatter: Any, context: Any, menu: Menu) -> None:
-    """The help of the program, or of a word such as `params` that begins several commands."""
-    first = context.command_path.split()[1:]
-    groups = {
-        heading: [
-            (one.name, _description(one).split("\n\n")[0])
-            for one in commands
-            if one.name.split()[: len(first)] == first
-        ]
-        for heading, commands in menu.items()
-    }
-    usage = f"{context.command_path} COMMAND [OPTIONS]"
-    _write(formatter, usage, SUMMARY, groups | _parameters(context, ()))
+def write_menu(formatter: Any, first: str, own: Sequence[Parameter]) -> None:
+    """The help of the program, or of the commands that begin with `first`, such as `params`."""
+    listed = [one for one in COMMANDS.values() if first in ("", one.name.split()[0])]
+    _write(formatter, f"{first} COMMAND".lstrip(), SUMMARY, [*own, *COMMON_OPTIONS], listed)
     formatter.write_paragraph()
     formatter.write_text(f"'balance_lab COMMAND --help' describes a command.\n\n{EXIT_CODES}")
 
 
-def write_command(formatter: Any, context: Any, command: Command) -> None:
-    arguments = [one.metavar for one in context.command.params if one.param_type_name == "argument"]
-    usage = " ".join([context.command_path, *arguments, "[OPTIONS]"])
-    _write(formatter, usage, _description(command), _parameters(context, command.ignores))
-
-
-def _description(command: Command) -> str:
-    return inspect.getdoc(command.function) or ""
-
-
-def _parameters(context: Any, hidden: Collection[str]) -> dict[str, list[tuple[str, str]]]:
-    sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
-    for one in context.command.params:
-        text = one.help or ""
-        if one.default is not None and one.default is not False:
-            text += f" Default: {one.default}."
-        if one.param_type_name == "argument":
-            sections["Arguments"].append((one.metavar.strip("[]."), text))
-        elif one.opts[0] not in hidden:
-            term = f"{one.opts[0]} {one.metavar or ''}".strip()
-            sections.setdefault(one.rich_help_panel or "Options", []).append((term, text))
-    return sections
+def write_command(formatter: Any, command: Command) -> None:
+    usage = " ".join([command.name, *(one.usage for one in command.parameters if not one.flag)])
+    common = [one for one in COMMON_OPTIONS if one.flag not in command.ignores]
+    _write(formatter, usage, command.help, [*command.parameters, *common])
 
 
 def _write(
-    formatter: Any, usage: str, text: str, sections: Mapping[str, Sequence[tuple[str, str]]]
+    formatter: Any,
+    usage: str,
+    text: str,
+    parameters: Sequence[Parameter],
+    commands: Sequence[Command] = (),
 ) -> None:
-    formatter.write(f"Usage: {usage}\n\n")
+    sections: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for command in commands:
+        sections[command.group].append((command.name, command.help.split("\n\n")[0]))
+    sections |= {"Arguments": [], "Options": []}
+    for one in parameters:
+        about = f"{one.help} Default: {one.default}." if one.default else one.help
+        if one.flag:
+            sections[one.heading].append((one.usage, about))
+        else:
+            sections["Arguments"].append((one.usage.strip("[]."), about))
+    formatter.write(f"Usage: balance_lab {usage} [OPTIONS]\n\n")
     formatter.write_text(text)
     width = max(len(term) for rows in sections.values() for term, _ in rows)
     for heading, rows in sections.items():

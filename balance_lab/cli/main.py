@@ -4,7 +4,8 @@ import gc
 import sys
 from typing import NoReturn
 
-from balance_lab.cli import interrupts, streams
+from balance_lab.cli import streams
+from balance_lab.jobs import interrupts
 
 
 def main() -> NoReturn:

@@ -7,13 +7,15 @@ from time import monotonic
 
 import rich.progress
 
-from balance_lab.lab.monitor import Advanced, Ended, Event, Monitor, Noticed, Remark, Started
+from balance_lab.lab.monitor import Advanced, Ended, Event, Started
 from balance_lab.views.console import make_console, plain, warn
 
 LOG_INTERVAL = 30.0  # seconds
 
 
-class TerminalProgress(Monitor):
+class Progress:
+    """The tasks under way, and warnings that print above their bars."""
+
     def __init__(self) -> None:
         self.console = make_console(stderr=True)
         self.bars = rich.progress.Progress(
@@ -31,7 +33,10 @@ class TerminalProgress(Monitor):
         self._advance: dict[int, Callable[[int], None]] = {}
         self._bar_of: dict[int, rich.progress.TaskID] = {}
 
-    def emit(self, event: Event) -> None:
+    def warn(self, message: str) -> None:
+        warn(message, self.console)
+
+    def show(self, event: Event) -> None:
         match event:
             case Started(task, label, total) if self.console.is_interactive:
                 bar = self._bar_of[task] = self.bars.add_task(label, total=total)
@@ -45,11 +50,11 @@ class TerminalProgress(Monitor):
                 self.bars.remove_task(self._bar_of.pop(task))
                 if not self.bars.tasks:
                     self.bars.stop()
-            case Noticed({"message": message}) | Remark(message):
-                warn(str(message), self.console)
 
 
 class _LoggedTask:
+    """A task that prints its estimate now and then."""
+
     def __init__(self, console: "rich.console.Console", label: str, total: int | None) -> None:
         self.console, self.label, self.total = console, label, total
         self.steps = self.done = self.done_at_start = 0

@@ -74,6 +74,9 @@ class Folder:
             self._sources[path] = Source(path, self._read(path))
         return self._sources[path]
 
+    def contents_read(self) -> dict[Path, bytes]:
+        return {self.on_disk(path): one.text.encode() for path, one in self._sources.items()}
+
     def parsed(self, source: Source, parse: Callable[[Source], _Parsed]) -> _Parsed:
         if self._sources.get(source.path) is not source:
             return parse(source)

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.files import write_atomically
+from balance_lab.files import write_atomically, writing
 from balance_lab.formulas.interpreter.script import Instance
 from balance_lab.gamedata import editing, value_checks
 from balance_lab.gamedata.address import resource_path, split, split_assignment
@@ -197,6 +197,7 @@ class Project:
         unended = "\n\\ No newline at end of file\n"
         return "".join(line if line.endswith("\n") else line + unended for line in lines)
 
+    @writing()
     def write(self) -> None:
         """Saves every patched file, or none."""
         folder = self.lookup.loader.folder

@@ -55,7 +55,13 @@ class Remark(NamedTuple):
     message: str
 
 
-Event: TypeAlias = Started | Advanced | Ended | Partial | Noticed | Remark
+class Changed(NamedTuple):
+    """Files have changed on disk since the workspace last looked."""
+
+    files: list[str]
+
+
+Event: TypeAlias = Started | Advanced | Ended | Partial | Noticed | Remark | Changed
 
 
 class Cancelled(BaseException):

@@ -12,7 +12,9 @@ from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.extract import extract
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Scalar
+from balance_lab.lab.file_stamps import FileStamps, differs
 from balance_lab.plan.document import PLAN_NAME
+from balance_lab.plan.load import load_plan
 from balance_lab.plan.plan import Plan
 
 if TYPE_CHECKING:
@@ -37,12 +39,69 @@ class Workspace:
             check_count("jobs", jobs, MAX_JOBS)
         self.plan = plan
         self.jobs = jobs or _cores()
-        self.godot = str(godot) if godot else plan.godot  # None leaves it to the environment
+        self._asked_godot = godot
         self.scheduler = scheduler  # the address of a dask cluster to play on
         self.remark: Callable[[str], None] = lambda message: None  # to the request that is playing
         self._game = lru_cache(KEPT_GAMES)(self._extract)
         self._runners: dict[str, Runner] = {}
         self._clustered: dict[str, Runner] = {}
+        self._stamps = FileStamps()
+        self._game_files: set[Path] | None = None  # at the last refresh
+
+    @property
+    def godot(self) -> str | None:
+        """None leaves it to the environment."""
+        return str(self._asked_godot) if self._asked_godot else self.plan.godot
+
+    def refresh(self) -> list[str]:
+        """Drop what is stale, and give the files that have changed since the last call.
+
+        The first call has nothing to go by, so it drops everything and names no file.
+        """
+        old, plan = self.plan, load_plan(self.plan.root)
+        known = self._game_files is not None
+        changed, game_is_stale = self._look(plan)
+        loaded = getattr(self._runners.get("kernel"), "files", {})
+        of_model = {Path(name) for name, content in loaded.items() if differs(Path(name), content)}
+        self.plan = plan
+
+        game_is_stale |= not known or old.project != plan.project
+        # By their spelling, as 1 and 1.0 are equal.
+        reading_is_stale = game_is_stale or repr(old.extraction) != repr(plan.extraction)
+        stale = {
+            "kernel": bool(of_model) or old.model != plan.model,
+            "engine": game_is_stale or _engine_settings(old) != _engine_settings(plan),
+        }
+        if game_is_stale:
+            vars(self).pop("project", None)
+        if reading_is_stale:
+            self._game.cache_clear()
+        if self._clustered and (reading_is_stale or any(stale.values())):
+            self.close()
+        for name, runner in list(self._runners.items()):
+            if stale[name]:
+                self._runners.pop(name).close()
+            elif hasattr(runner, "forget_runs"):
+                runner.forget_runs()
+        return sorted(map(str, changed | of_model)) if known else []
+
+    def _look(self, plan: Plan) -> tuple[set[Path], bool]:
+        """The files that have changed, and whether one of them is the game's."""
+        from balance_lab.runners.sources import is_bystander, walk
+
+        before = self._game_files or set()
+        try:
+            files = self._game_files = {plan.project / name for name in walk(plan.project, ())}
+        except OSError:  # a folder cannot be listed, so nothing is taken on trust
+            files, self._game_files = set(), None
+        # The walk leaves out hidden files, which an address can name all the same.
+        read = self.project.lookup.loader.folder.contents_read()
+        of_game = (files ^ before) | {file for file in read if differs(file, read[file])}
+        played = {file for file in files if not is_bystander(file)}
+        own = [plan.root / name for name in plan.files]
+        own += [plan.model] if isinstance(plan.model, Path) else []
+        changed = self._stamps.update({*played, *own})
+        return changed | of_game, bool(of_game or changed & played) or self._game_files is None
 
     def close(self) -> None:
         """End whatever the runners started."""
@@ -112,6 +171,10 @@ class Workspace:
                 hint=f"The smallest one is:\n{lines}",
             )
         return self.plan.document.error(("runner",), f"the plan names no {key}", f"Add:\n{lines}")
+
+
+def _engine_settings(plan: Plan) -> object:
+    return plan.bot, plan.godot, plan.engine
 
 
 def _cores() -> int:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from balance_lab import __version__
 from balance_lab.errors import BalanceLabError
-from balance_lab.files import write_atomically
+from balance_lab.files import write_atomically, writing
 from balance_lab.lab.stored import read_json, too_new
 from balance_lab.results import strict_json
 from balance_lab.results.documents import MetaResult, Saved
@@ -37,14 +37,18 @@ def prepare(folder: Path) -> None:
         (folder / ".gdignore").touch()
 
 
+@writing()
 def save(
     folder: Path,
     result: Mapping[str, Any],
     arguments: Sequence[str],
     started: float,
-    runs: "RunLog | None" = None,
+    runs: "RunLog | None",
+    extra_files: Mapping[str, bytes],
 ) -> None:
     """What an earlier result of this command left, and this one lacks, is removed."""
+    for name, content in extra_files.items():
+        write_atomically(folder / name, content)
     stem = document_name(result["command"])
     name = f"{stem}.json"
     write_atomically(folder / name, strict_json.dumps(result).encode())

@@ -85,7 +85,7 @@ def scan(root: Path, exclude: Sequence[str] = ()) -> Sources:
     patterns = [pattern.removeprefix("res://").rstrip("/") for pattern in exclude]
     files = {}
     try:
-        for name in _walk(root, patterns):
+        for name in walk(root, patterns):
             files[name] = describe(root, name)
             if len(files) > MAX_FILES:
                 raise BalanceLabError(
@@ -102,10 +102,14 @@ def scan(root: Path, exclude: Sequence[str] = ()) -> Sources:
     return Sources(root, files)
 
 
+def is_bystander(path: Path) -> bool:
+    return path.suffix.lower() in _BYSTANDERS or path.name in _UNPLAYED_FILES
+
+
 def describe(folder: Path, name: str) -> SourceFile:
     path = folder / name
     suffix = path.suffix.lower()
-    if suffix in _BYSTANDERS or path.name in _UNPLAYED_FILES:
+    if is_bystander(path):
         stat = path.stat()
         return SourceFile(f"{stat.st_size}-{stat.st_mtime_ns}", False, False, "")
     if suffix not in _TEXT:
@@ -153,7 +157,7 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(same_everywhere).hexdigest()
 
 
-def _walk(root: Path, exclude: Sequence[str]) -> Iterator[str]:
+def walk(root: Path, exclude: Sequence[str]) -> Iterator[str]:
     pending = [("", frozenset({root.resolve(), cache_dir("").resolve()}))]
     while pending:
         prefix, above = pending.pop()

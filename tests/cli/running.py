@@ -25,9 +25,9 @@ class Ran:
         return document
 
 
-def balance_lab(*arguments, commands=None):
+def balance_lab(*arguments):
     out, err = io.TextIOWrapper(io.BytesIO(), "utf-8", newline=""), io.StringIO()
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
-        code = run([str(argument) for argument in arguments], commands)
+        code = run([str(argument) for argument in arguments])
     out.seek(0)
     return Ran(code, out.read(), err.getvalue())

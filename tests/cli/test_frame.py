@@ -1,7 +1,6 @@
 import ast
 import json
 import os
-import pkgutil
 import re
 import signal
 import subprocess
@@ -12,16 +11,17 @@ import jsonschema
 import pytest
 
 import balance_lab as package
-from balance_lab.cli import commands, progress
-from balance_lab.cli.frame import Command
-from balance_lab.cli.options import common_flags
+from balance_lab.cli import progress
+from balance_lab.cli.terminal_monitor import TerminalMonitor
+from balance_lab.jobs.request import COMMON_OPTIONS
+from balance_lab.jobs.table import COMMANDS
 from balance_lab.results.schema import shipped_schema
 from balance_lab.shell import shell_word
 from balance_lab.views.blocks import Table, View
 from balance_lab.views.console import make_console
 from balance_lab.views.render.terminal import print_view
 from tests.cli.running import balance_lab
-from tests.cli.toy import COMMANDS
+from tests.cli.toy import toy
 
 
 @pytest.fixture(autouse=True)
@@ -43,10 +43,6 @@ def start(repository):
         )
 
     return popen
-
-
-def toy(line, *more):
-    return balance_lab(*line.split(), *more, commands=COMMANDS)
 
 
 @pytest.mark.parametrize(
@@ -139,17 +135,13 @@ def test_help_is_grouped_by_task_in_order():
     assert toy("--version").out == f"balance_lab {package.__version__}\n"
 
 
-def test_every_command_is_listed_and_has_a_plain_help():
-    listed = [one for group in commands.COMMANDS.values() for one in group]
-    names = [found.name for found in pkgutil.iter_modules(commands.__path__)]
-    written = [one for name in names for one in vars(getattr(commands, name)).values()]
-    assert set(listed) == {one for one in written if isinstance(one, Command)}
-    for one in listed:
+def test_every_command_has_a_plain_help():
+    for one in COMMANDS.values():
         ran = balance_lab(*one.name.split(), "--help")
         assert ran.out.startswith(f"Usage: balance_lab {one.name} ")
         assert not re.search(r"[<{]\w+[>}]|None", ran.out)
         shown = set(re.findall(r"^  (--[\w-]+)", ran.out.partition("Common options")[2], re.M))
-        assert shown | set(one.ignores) == set(common_flags())
+        assert shown | set(one.ignores) == {option.flag for option in COMMON_OPTIONS}
         assert not shown & set(one.ignores)
 
 
@@ -225,7 +217,7 @@ def test_a_reader_that_leaves_changes_no_exit_code(start):
 def test_a_log_gets_an_estimate_now_and_then(capsys, monkeypatch):
     clock = iter([0, 500, 510, 540])
     monkeypatch.setattr(progress, "monotonic", lambda: next(clock))
-    with progress.TerminalProgress().task("Playing", 1000) as advance:
+    with TerminalMonitor(holds_notices=True).task("Playing", 1000) as advance:
         for _ in range(4):
             advance(100)
     assert capsys.readouterr() == ("", "Playing: 400 of 1,000, about 0:02:00 left\n")
@@ -234,7 +226,7 @@ def test_a_log_gets_an_estimate_now_and_then(capsys, monkeypatch):
 def test_a_terminal_gets_a_bar(capsys, monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("FORCE_COLOR", "1")
-    with progress.TerminalProgress().task("[/Playing]", 10) as advance:
+    with TerminalMonitor(holds_notices=True).task("[/Playing]", 10) as advance:
         advance(4)
     out, err = capsys.readouterr()
     assert out == ""

@@ -5,34 +5,25 @@ import errno
 import signal
 import sys
 import time
+from unittest.mock import patch
 
-from balance_lab.cli import main, program
-from balance_lab.cli.frame import Context, command
-from balance_lab.cli.options import GAME_OPTIONS, Levels, Runs
+from balance_lab.cli import main
 from balance_lab.errors import RunError
-from balance_lab.views.blocks import Prose, View
-from balance_lab.views.present import PRESENTERS
+from balance_lab.jobs.command import Command, Parameter
+from balance_lab.jobs.table import COMMANDS, GAME_OPTIONS, LEVELS, PLAY, RUNS
+from balance_lab.notices import notice
+from tests.cli.running import balance_lab
+
+DOUBT = notice("EDIT_NOT_READ", "a doubt")
 
 
-def present(result):
-    return View(conclusion=[Prose(level) for level in result["levels"]])
-
-
-PRESENTERS["toy echo"] = "tests.cli.toy:present"
-
-
-@command("toy echo", exit_code=lambda result: int(result["runs"] == 13))
-def echo(context: Context, levels: Levels = None, runs: Runs = None):
-    """Give back the options."""
+def echo(lab, levels=(), runs=None):
     print("noise from a model")
-    lab = context.lab
-    options = {"seed": lab.seed, "jobs": lab.workspace.jobs, "set": context.options.assignments}
-    return {"command": "toy echo", "levels": levels or [], "runs": runs, **options}
+    options = {"seed": lab.seed, "jobs": lab.workspace.jobs, "set": lab.asked_overrides}
+    return {"command": "toy echo", "levels": levels, "runs": runs, **options}
 
 
-@command("fail", ignores=GAME_OPTIONS)
-def fail(context: Context, how: str):
-    """Raise an error."""
+def fail(how):
     raise {
         "run": RunError("it broke", file="bot.gd", line=3),
         "bug": KeyError("oops"),
@@ -41,17 +32,23 @@ def fail(context: Context, how: str):
     }[how]
 
 
-@command("wait")
-def wait(context: Context):
-    """Wait to be stopped."""
-    context.lab.workspace.close = lambda: print("closed", file=sys.stderr)
-    with context.lab.monitor.task("Waiting", 10):
+def doubt(lab, how):
+    lab.notify(DOUBT)
+    if how == "fail":
+        raise RunError("it broke")
+    if how == "go-on":
+        time.sleep(60)
+    return {"command": "doubt", "notices": [] if how == "forget" else [DOUBT]}
+
+
+def wait(lab):
+    lab.workspace.close = lambda: print("closed", file=sys.stderr)
+    with lab.monitor.task("Waiting", 10):
         print("ready", file=sys.stderr, flush=True)
         time.sleep(60)
 
 
-@command("swallow")
-def swallow(context: Context, how: str):
+def swallow(how):
     """Be interrupted where Python does not pass it on."""
     if how == "callback":  # as LLVM calls numba
         ctypes.CFUNCTYPE(None)(lambda: signal.raise_signal(signal.SIGINT))()
@@ -65,8 +62,32 @@ def swallow(context: Context, how: str):
     return {"command": "swallow"}
 
 
-COMMANDS = {"Set up and read": [wait, swallow], "Play": [echo], "Trust": [fail]}
+def _row(name, *parameters, **more):
+    return {
+        name: Command(name, PLAY, "A toy.", parameters, f"{__name__}:{name.split()[-1]}", **more)
+    }
+
+
+HOW = Parameter("how", "HOW", "What to do.")
+TOYS = (
+    _row("toy echo", LEVELS, RUNS, exit_code=lambda result: int(result["runs"] == 13))
+    | _row("fail", HOW, ignores=GAME_OPTIONS)
+    | _row("doubt", HOW)
+    | _row("wait")
+    | _row("swallow", HOW)
+)
+
+
+def _show(result, console):
+    for text in [*result.get("levels", ()), *(one["message"] for one in result.get("notices", ()))]:
+        console.print(text)
+
+
+def toy(line, *more):
+    with patch.dict(COMMANDS, TOYS), patch("balance_lab.views.show.show", _show):
+        return balance_lab(*line.split(), *more)
+
 
 if __name__ == "__main__":
-    program.COMMANDS = COMMANDS
-    main.main()
+    with patch.dict(COMMANDS, TOYS), patch("balance_lab.views.show.show", _show):
+        main.main()

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from balance_lab import simulate
-from balance_lab.cli.options import CommonOptions
 from balance_lab.cli.replay_commands import with_whole_commands
 from balance_lab.errors import BalanceLabError
+from balance_lab.jobs.request import Request
 from balance_lab.lab.monitor import Remark
 from balance_lab.runners.base import Outcomes
 from balance_lab.sampling.tally import Tally
@@ -66,7 +66,7 @@ def test_a_printed_replay_command_works_from_another_folder(game, monkeypatch, t
 
 @pytest.mark.parametrize(("platform", "quote"), [("linux", "'"), ("win32", '"')])
 def test_a_replay_command_is_quoted_for_the_platform(monkeypatch, platform, quote):
-    options = CommonOptions(project=Path("my gäme"), godot="godot")
+    options = Request("simulate", project=Path("my gäme"), godot="godot")
     with monkeypatch.context() as patch:
         patch.setattr(sys, "platform", platform)
         shown = with_whole_commands(["broke\nbalance_lab replay --level 'a b'"], options)

@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 
 import balance_lab
-from balance_lab.cli.commands import COMMANDS
-from balance_lab.cli.options import CommonOptions
 from balance_lab.cli.parsing import parse
+from balance_lab.jobs.table import COMMANDS
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*/*.md")])
@@ -30,8 +29,8 @@ def anchors_of(page):
 
 def test_every_command_is_shown_and_every_line_is_accepted():
     lines = [line for page in PAGES for line in commands_of(page)]
-    shown = {parse(line, COMMANDS, CommonOptions())[0].name for line in lines}
-    assert shown == {command.name for group in COMMANDS.values() for command in group}
+    shown = {parse(line).command for line in lines}
+    assert shown == set(COMMANDS)
 
 
 def test_the_python_page_names_every_public_function():

@@ -116,6 +116,10 @@ class EngineRunner:
         settings = self._settings
         return hash_of([files, self._bot, str(settings.fps), str(float(settings.max_time))])
 
+    def forget_runs(self) -> None:
+        """So that one request's runs earn no notice for the next."""
+        self._lints = None
+
     def godot_version(self) -> str:
         return self._found_godot().version
 

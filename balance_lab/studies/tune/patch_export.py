@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.files import write_atomically
+from balance_lab.files import write_atomically, writing
 from balance_lab.gamedata.project import Project
 
 # It keeps Godot from importing the copies, whose ids are those of the game's own files.
@@ -23,6 +23,7 @@ def check_room(out: Path, command: str) -> None:
         )
 
 
+@writing()
 def export_patch(out: Path, command: str, fixed: Project | None) -> None:
     """An earlier fix goes even when there is no new one, as it would pass for this result's."""
     check_room(out, command)

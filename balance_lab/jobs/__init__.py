@@ -1,0 +1,1 @@
+"""The table of commands, and running one: in this process, or in a worker that can be ended."""

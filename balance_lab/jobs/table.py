@@ -1,0 +1,479 @@
+"""Every command, in the order of `--help`. Nothing heavy is imported until one runs."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from balance_lab.errors import BalanceLabError, RunError
+from balance_lab.jobs.command import Command, Parameter, Result
+
+SET_UP, PLAY, TUNE, TRUST, SHARE = "Set up and read", "Play", "Tune", "Trust", "Share"
+
+# What a command ignores if it plays nothing, if it also takes no what-if, and if it opens no game.
+PLAY_OPTIONS = ("--seed", "--jobs", "--runner", "--godot", "--scheduler", "--save-runs")
+WHAT_IF_OPTIONS = ("--set", *PLAY_OPTIONS)
+GAME_OPTIONS = ("--project", *WHAT_IF_OPTIONS)
+
+_texts = partial(Parameter, type=list[str])
+_switch = partial(Parameter, type=bool, default=False)
+_write = partial(_switch, "write", "--write")
+_of_cells = partial(Parameter, type=list[str], heading="Choosing cells")
+_runs = partial(_of_cells, "runs", "--runs N", type=int)
+
+LEVELS = _of_cells("levels", "--level ID", "Only this level. Repeatable.")
+STYLES = _of_cells("styles", "--style NAME", "Only this play style. Repeatable.")
+INPUTS = _of_cells("inputs", "--input NAME", "Only this input model. Repeatable.")
+LOADOUTS = _of_cells(
+    "loadouts", "--loadout NAME", "This loadout, not each level's own. Repeatable."
+)
+CELLS = (LEVELS, STYLES, INPUTS, LOADOUTS)
+RUNS = _runs("Runs for each cell. Default: the plan's.", limits=(1, 10_000_000))
+KNOBS = _texts(
+    "knobs",
+    "--knob KNOB",
+    'A knob of the plan, or an address, perhaps with a range: "NAME=LOW:HIGH:STEP". Repeatable.',
+)
+ON = _texts(
+    "on",
+    "--on SUBJECT",
+    "What to measure: matrix, modes, career or population. Default: matrix. Repeatable.",
+)
+WRITE_FIX = _write("Apply the fix, if it is confirmed.")
+FILE_NAME = Parameter("name", "--name FILE", "The new file's name.")
+SAVED_FOLDER = Parameter("folder", "DIR", "A folder that --out saved to.", Path)
+ARCHIVE = Parameter("archive", "ARCHIVE", "The .zip file.", Path)
+
+
+def _exit_code(result: Result, check: str | None = None, *, broke: bool = False) -> int:
+    """1 unless the result's field `check` is true. A broken run outranks that."""
+    if broke or any(entry["status"] == "broken" for entry in result.get("unfinished", ())):
+        return RunError.exit_code
+    return 1 if check and not result[check] else 0
+
+
+def _gate_exit_code(result: Result) -> int:
+    broke = any(one["name"] == "errors" and one["status"] == "failed" for one in result["checks"])
+    return RunError.exit_code if broke else int(not result["passed"])
+
+
+def _archive_exit_code(result: Result) -> int:
+    return 0 if result["passed"] else BalanceLabError.exit_code
+
+
+def _gate_files(result: Result) -> Mapping[str, bytes]:
+    from balance_lab.views.show import gate_files
+
+    return gate_files(result)
+
+
+def _of_replayed_cell(name: str, metavar: str, text: str) -> Parameter:
+    """It repeats only so that a second value is refused, and not dropped."""
+
+    def only(given: list[str]) -> str:
+        if len(set(given)) > 1:
+            raise BalanceLabError(f"replay tells one run, so it takes one --{name}")
+        return given[0]
+
+    return _of_cells(name, f"--{name} {metavar}", text, convert=only)
+
+
+def _knob_values(text: str) -> dict[str, float]:
+    try:
+        pairs = (part.rpartition("=") for part in text.split(","))
+        return {name.strip(): float(value) for name, _, value in pairs}
+    except ValueError:
+        hint = "Write KNOB=VALUE, with commas between knobs: enemy_hp=1.2,barricade=130"
+        raise BalanceLabError(f"cannot read '{text}'", hint=hint) from None
+
+
+_ROWS = (
+    Command(
+        "init",
+        SET_UP,
+        "Write a first plan, audit and bot for your game. Never overwrites.",
+        [
+            Parameter(
+                "model",
+                "--model NAME",
+                "Also copy a built-in model, such as card_battle, and propose its bindings.",
+            ),
+            Parameter(
+                "example",
+                "--example NAME",
+                "Lay out an example, such as lane_defense, in the folder NAME or in --project.",
+            ),
+        ],
+        "balance_lab.scaffold.init:init",
+        ignores=WHAT_IF_OPTIONS,
+        writes=True,
+    ),
+    Command(
+        "inspect",
+        SET_UP,
+        "Show the game's numbers, with their addresses. Needs no plan and no Godot.",
+        [
+            _texts(
+                "targets",
+                "[TARGET]...",
+                "A file or an address to list whole. A folder, a pattern or a table to survey.",
+            )
+        ],
+        ignores=PLAY_OPTIONS,
+    ),
+    Command(
+        "set",
+        SET_UP,
+        "Change values in the game's files: all of them, or none.",
+        [_texts("values", "ADDRESS=VALUE...", "For example data/goblin.tres::hp=30")],
+        "balance_lab:set_values",
+        ignores=WHAT_IF_OPTIONS,
+        writes=True,
+    ),
+    Command(
+        "params export",
+        SET_UP,
+        "Write the game's numbers as an address,value sheet.",
+        [
+            Parameter("file", "FILE", "The CSV file to write.", Path),
+            _texts("targets", "[TARGET]...", "Only these, as in inspect."),
+        ],
+        "balance_lab.editing.params:export_params",
+        ignores=PLAY_OPTIONS,
+    ),
+    Command(
+        "params import",
+        SET_UP,
+        "Show what a sheet would change in the game, and with --write change it.",
+        [Parameter("file", "FILE", "The CSV file to read.", Path), _write("Save the changes.")],
+        "balance_lab.editing.params:import_params",
+        ignores=WHAT_IF_OPTIONS,
+        writes=True,
+    ),
+    Command(
+        "simulate",
+        PLAY,
+        "Play every level with every kind of player, and judge each against its band.",
+        [
+            *CELLS,
+            RUNS,
+            _switch(
+                "robustness",
+                "--robustness",
+                "Also play with reactions 20% faster and slower, and list the verdicts that flip.",
+            ),
+            Parameter(
+                "group_by",
+                "--group-by TAG",
+                "Give a win rate for each value of this tag, such as a world's seed.",
+            ),
+        ],
+        exit_code=_exit_code,
+    ),
+    Command(
+        "mode",
+        PLAY,
+        "Judge one mode of the game, such as endless, and what it pays a minute.",
+        [Parameter("key", "KEY", "One of the plan's modes."), *CELLS, RUNS],
+        exit_code=_exit_code,
+    ),
+    Command(
+        "replay",
+        PLAY,
+        "Tell one run of one cell as a timeline.",
+        [
+            Parameter(
+                "run", "--run WHICH", "worst, median, best or a run's number.", str, "median"
+            ),
+            _switch("watch", "--watch", "Show the run in a window. Needs --runner engine."),
+            _of_replayed_cell("level", "ID", "Its level."),
+            _of_replayed_cell("style", "NAME", "Its play style."),
+            _of_replayed_cell("input", "NAME", "Its input model."),
+            _of_replayed_cell("loadout", "NAME", "Its loadout, if not the level's own."),
+            _runs("Runs to find the worst, median or best among."),
+            _of_cells("mode", "--mode KEY", "Its mode.", type=str, default="campaign"),
+            Parameter(
+                "phase", "--phase NAME", "Whose seeds: signoff, search or confirm.", str, "signoff"
+            ),
+            Parameter(
+                "reaction_scale",
+                "--reaction-scale X",
+                "Multiply reaction times, as simulate --robustness does.",
+                float,
+                1.0,
+            ),
+        ],
+        exit_code=lambda result: _exit_code(result, broke=result["status"] == "broken"),
+    ),
+    Command(
+        "career",
+        PLAY,
+        "Play whole progressions from a fresh save, and flag what is wrong with the economy.",
+        [STYLES, INPUTS, _runs("Careers for each style and input. Default: 300.")],
+        exit_code=_exit_code,
+    ),
+    Command(
+        "population",
+        PLAY,
+        "Put careers on a calendar, and report retention, power and money by day and cohort.",
+        [
+            Parameter("players", "--players N", "Players to follow. Default: 10,000.", int),
+            Parameter("days", "--days N", "Days to follow them for. Default: 30.", int),
+        ],
+        exit_code=_exit_code,
+    ),
+    Command(
+        "matchups",
+        PLAY,
+        "Play every pick against every other, and flag any that is dominant or useless.",
+        [*CELLS, _runs("Runs for each seating. Default: the plan's.")],
+        exit_code=lambda result: _exit_code(
+            result, broke=any(cell["broken"] for cell in result["cells"])
+        ),
+    ),
+    Command(
+        "ablate",
+        PLAY,
+        "Find the cards, or other items of a loadout, that never move the win rate.",
+        [
+            _texts("lists", "--list NAME", "Only this list of the loadout. Repeatable."),
+            Parameter(
+                "tolerance",
+                "--tolerance RATE",
+                "The least change in win rate that counts.",
+                float,
+                0.03,
+            ),
+            *CELLS,
+            replace(RUNS, help="Runs for each cell at the first look. Default: 1,000."),
+        ],
+    ),
+    Command(
+        "drift",
+        PLAY,
+        "Show which types of player a change favours, and which it drives out.",
+        [
+            Parameter("address", "--address ADDRESS", "The game value to vary, not the plan's."),
+            _texts("values", "--value VALUE", "A value to try. Repeatable, the base first."),
+            *CELLS,
+            RUNS,
+        ],
+    ),
+    Command(
+        "disttest",
+        PLAY,
+        "Check loot tables, dice and pity against what the game declares.",
+        [
+            _texts("names", "[NAME]...", "Only these of the plan's distributions."),
+            Parameter(
+                "draws",
+                "--draws N",
+                "Draws of each. Default: enough to catch a weight that is 10% off.",
+                int,
+            ),
+        ],
+        exit_code=lambda result: int(not result["passed"]),
+    ),
+    Command(
+        "compare",
+        TUNE,
+        "Show what --set values, or the changes since a git revision, do to the game.",
+        [
+            Parameter("revision", "[REVISION]", "A git revision to compare today's game with."),
+            ON,
+            *CELLS,
+            RUNS,
+        ],
+        exit_code=_exit_code,
+    ),
+    Command(
+        "sweep",
+        TUNE,
+        "Play many values of some knobs, and judge each.",
+        [
+            KNOBS,
+            Parameter(
+                "method", "--method grid|random|lhs", "Default: grid, or lhs with over 3 knobs."
+            ),
+            Parameter(
+                "points",
+                "--points N",
+                "For each knob in a grid, and otherwise in all. Default: 21, 7 or 4; or 40.",
+                int,
+            ),
+            _texts("metrics", "--metric NAME", "Also record this mean. Repeatable."),
+            ON,
+            *CELLS,
+            RUNS,
+        ],
+        exit_code=_exit_code,
+    ),
+    Command(
+        "recommend",
+        TUNE,
+        "Give each knob's effect and recommended range, from a saved sweep.",
+        [
+            Parameter("sweep", "DIR", "Where sweep --out saved.", Path),
+            _switch("surrogate", "--surrogate", "Rank the knobs with a random forest."),
+            _texts(
+                "predict",
+                "--predict KNOB=VALUE,...",
+                "Ask the forest about these values. Repeatable.",
+                convert=lambda texts: list(map(_knob_values, texts)),
+            ),
+        ],
+        ignores=GAME_OPTIONS,
+    ),
+    Command(
+        "bruteforce",
+        TUNE,
+        "Search a grid of 1 to 3 knobs for a fix, and confirm it.",
+        [KNOBS, WRITE_FIX, ON, *CELLS],
+        exit_code=partial(_exit_code, check="confirmed"),
+        writes=True,
+    ),
+    Command(
+        "tune",
+        TUNE,
+        "Find the smallest change that brings the game into its bands, and confirm it.",
+        [
+            KNOBS,
+            WRITE_FIX,
+            Parameter(
+                "budget", "--budget RUNS", "Search for so many runs. Default: no limit.", int
+            ),
+            Parameter("minutes", "--minutes N", "Search for so long. Default: no limit.", float),
+            _switch("resume", "--resume", "Go on from the search saved in --out."),
+            _texts(
+                "objectives",
+                "--objective min|max:METRIC",
+                "What else to want. Repeat for a Pareto front.",
+            ),
+            Parameter("pick", "--pick N", "Confirm this one of the front.", int),
+            ON,
+            *CELLS,
+        ],
+        exit_code=partial(_exit_code, check="confirmed"),
+        writes=True,
+    ),
+    Command(
+        "gen-level",
+        TUNE,
+        "Propose a level, enemy or weapon from the existing ones, and tune it into its bands.",
+        [
+            Parameter("catalog", "--catalog NAME", "Add to this catalog, and not to the levels."),
+            Parameter("after", "--after ID", "Between this row and the next. Default: the last."),
+            Parameter("by", "--by FIELD", "Order the rows by this number."),
+            Parameter("id", "--id ID", "The new row's id. Default: the next number."),
+            FILE_NAME,
+            _texts("fields", "--field FIELD=VALUE", "Fix a field. Repeatable."),
+            _texts("knobs", "--knob FIELD[=LOW:HIGH]", "Tune only these. Repeatable."),
+            Parameter("attempts", "--attempts N", "Searches before giving up.", int, 3),
+            Parameter("budget", "--budget RUNS", "Runs for each search.", int),
+            STYLES,
+            INPUTS,
+            _write("Save it, if it is confirmed."),
+        ],
+        "balance_lab:generate_level",
+        exit_code=lambda result: int(not result["confirmed"]),
+        writes=True,
+    ),
+    Command(
+        "gen-dungeon",
+        TUNE,
+        "Lay out and fill a dungeon, and confirm it by playing the way to its exit.",
+        [
+            Parameter("seed", "[SEED]", "Text or a number. Default: that of --seed."),
+            Parameter("kind", "--kind NAME", "Which dungeon, where the plan has several."),
+            FILE_NAME,
+            _write("Save the dungeon, if it is confirmed."),
+        ],
+        "balance_lab:generate_dungeon",
+        exit_code=lambda result: int(not result["confirmed"]),
+        writes=True,
+    ),
+    Command(
+        "calibrate",
+        TRUST,
+        "Check that the model plays as the real game does in Godot.",
+        [
+            Parameter(
+                "cells",
+                "--cells FILE",
+                "Play these cells, and not those of golden/cells.json.",
+                Path,
+            )
+        ],
+        ignores=["--runner"],
+        exit_code=partial(_exit_code, check="passed"),
+    ),
+    Command(
+        "gate",
+        TRUST,
+        "Sign the game off: the one command for CI.\n\n"
+        "With --out it also saves junit.xml and summary.md.",
+        [
+            _switch(
+                "update",
+                "--update",
+                "Accept the present game as the snapshot, if the other checks pass.",
+            )
+        ],
+        exit_code=_gate_exit_code,
+        files=_gate_files,
+    ),
+    Command(
+        "diff",
+        TRUST,
+        "List the cells that moved between two saved results by more than luck.",
+        [
+            Parameter("old", "OLD", "A saved simulate or gate result, or its folder.", Path),
+            Parameter("new", "NEW", "A later one.", Path),
+        ],
+        ignores=GAME_OPTIONS,
+        exit_code=lambda result: int(not result["passed"]),
+    ),
+    Command(
+        "report",
+        SHARE,
+        "Make DIR/report.html, one page for a designer, from the results saved there.",
+        [SAVED_FOLDER],
+        ignores=GAME_OPTIONS,
+        files=lambda result: {Path(result["file"]).name: Path(result["file"]).read_bytes()},
+    ),
+    Command(
+        "query",
+        SHARE,
+        "Read saved results with SQL. Needs the `data` extra.",
+        [SAVED_FOLDER, Parameter("sql", "[SQL]", "One statement that reads.", str, "SHOW TABLES")],
+        ignores=GAME_OPTIONS,
+    ),
+    Command(
+        "project pack",
+        SHARE,
+        "Put the plan, bot, model and results in one archive, to hand on.",
+        [ARCHIVE, Parameter("more", "[PATH]...", "More files or folders.", list[Path])],
+        "balance_lab.results.archive.packing:pack_project",
+        ignores=WHAT_IF_OPTIONS,
+    ),
+    Command(
+        "project unpack",
+        SHARE,
+        "Check an archive, and unpack it if nothing is wrong. No file is replaced.",
+        [ARCHIVE, Parameter("folder", "DIR", "Where its files go.", Path)],
+        "balance_lab.results.archive.unpacking:unpack_archive",
+        ignores=GAME_OPTIONS,
+        exit_code=_archive_exit_code,
+        writes=True,
+    ),
+    Command(
+        "project check",
+        SHARE,
+        "List every fault of an archive.",
+        [ARCHIVE],
+        "balance_lab.results.archive.unpacking:check_archive",
+        ignores=GAME_OPTIONS,
+        exit_code=_archive_exit_code,
+    ),
+)
+COMMANDS = {command.name: command for command in _ROWS}
