@@ -1,7 +1,7 @@
 """Numbers, bands and cells in words, the same in every result and every view.
 
 Results hold sentences made with `figure`, `band_text`, `counted` and the names, so their text stays
-as it is. Tables are shorter of room, and take `amount` and `span_text`.
+as it is. Tables are shorter of room, and take `amount` and what is `short`.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -79,24 +79,23 @@ def signed(difference: float | None, statistic: str) -> str:
     return "0" if abs(difference) < 1e-9 else "+" * (difference > 0) + number(difference)
 
 
-def _between(ends: Ends, write: Callable[[float], str]) -> str:
+def _between(ends: Ends, write: Callable[[float], str], short: bool) -> str:
     low, high = (None if end is None else write(end) for end in ends)
-    if low and high:
-        return f"{low} to {high}"
-    return f"{low} or more" if low else f"{high} or less" if high else "any"
+    if not (low and high):
+        return f"{low} or more" if low else f"{high} or less" if high else "any"
+    is_closed_up = short and low.endswith("%") and not low.startswith("-")
+    return f"{low[:-1]}-{high}" if is_closed_up else f"{low} to {high}"
 
 
-def band_text(band: Ends, statistic: str) -> str:
-    return _between(band, lambda end: figure(end, statistic)).replace(".0%", "%")
+def band_text(band: Ends, statistic: str, *, short: bool = False) -> str:
+    """Percentages are as the plan wrote them: 70% to 99.95%, or 70-99.95% for short."""
+    if statistic == "rate":
+        return _between(band, lambda end: f"{end * 100:g}%", short)
+    return _between(band, lambda end: figure(end, statistic), short)
 
 
-def span_text(ends: Ends, statistic: str, *, is_band: bool = False) -> str:
-    """An interval, or a band, whose percentages are as the plan wrote them."""
-    if is_band and statistic == "rate":
-        text = _between(ends, lambda end: f"{end * 100:g}%")
-    else:
-        text = _between(ends, lambda end: amount(end, statistic))
-    return text if text.startswith("-") else text.replace("% to ", "-")
+def interval_text(ends: Ends, statistic: str) -> str:
+    return _between(ends, lambda end: amount(end, statistic), short=True)
 
 
 def signed_span(ends: Ends, statistic: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 Tone: TypeAlias = Literal["bad", "unsure", "good", "plain"]
 Style: TypeAlias = Tone | Literal["body", "note", "warning", "code"]
@@ -128,29 +128,6 @@ class Table(Block):
     overflow: Literal["fold", "split", "scroll", "cards", "verbatim"] = "fold"
     most: int | None = None
     priority: Sequence[int] = ()
-
-
-@dataclass
-class Bars(Block):
-    """A bar chart."""
-
-    title: str
-    rows: Sequence[tuple[str, float, str]]  # name, length from 0 to 1, figure
-
-
-@dataclass
-class Map(Block):
-    """A floor plan."""
-
-    dungeon: Any  # as `gen-dungeon` gives it
-
-
-@dataclass
-class Cards(Block):
-    """Charts, side by side where there is room. Only a page draws them."""
-
-    blocks: Sequence[Block]
-    small: bool = False
 
 
 @dataclass

@@ -5,7 +5,7 @@ Places are percents of a drawing's box, and text keeps its own size, so one draw
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
@@ -127,6 +127,29 @@ class VerdictTable(Block):
     levels: Sequence[Fold]
 
 
+@dataclass
+class Bars(Block):
+    """A bar chart."""
+
+    title: str
+    rows: Sequence[tuple[str, float, str]]  # name, length from 0 to 1, figure
+
+
+@dataclass
+class Map(Block):
+    """A floor plan."""
+
+    dungeon: Fields  # as `gen-dungeon` gives it
+
+
+@dataclass
+class Cards(Block):
+    """Charts, side by side where there is room. Only a page draws them."""
+
+    blocks: Sequence[Block]
+    small: bool = False
+
+
 class Point(NamedTuple):
     """A point of a chart, with its interval."""
 
@@ -149,15 +172,11 @@ class Line(NamedTuple):
     name: str
     points: Sequence[Point]
 
-
-class DrawnLine(NamedTuple):
-    """A line's shapes, in percents of the chart's box."""
-
-    name: str
-    paths: list[str]
-    ribbons: list[str]
-    whiskers: list[tuple[float, float, float]]
-    markers: list[tuple[float, float, str]]
+    @property
+    def pieces(self) -> list[list[Point]]:
+        """Its points, split at each gap."""
+        groups = groupby(self.points, lambda point: point.y is not None)
+        return [list(points) for is_known, points in groups if is_known]
 
 
 @dataclass
@@ -175,10 +194,10 @@ class Chart(Block):
     stretch: Ends | None = None  # of x: the recommended range
     today: float | None = None
     joined: bool = True
-    points: list[Point] = field(init=False)
 
-    def __post_init__(self) -> None:
-        self.points = [point for line in self.lines for point in line.points]
+    @property
+    def points(self) -> list[Point]:
+        return [point for line in self.lines for point in line.points]
 
     @cached_property
     def x(self) -> Scale:
@@ -228,30 +247,18 @@ class Chart(Block):
     def down(self, value: float) -> float:
         return round(100 - self.y.at(value), 2)
 
-    @property
-    def drawn(self) -> list[DrawnLine]:
-        return [self._drawn(line) for line in self.lines]
+    def path(self, points: Iterable[Point], height: str = "y") -> str:
+        """Through each point's `y`, `low` or `high`."""
+        return " ".join(
+            f"{self.x.at(one.x):g},{self.down(getattr(one, height)):g}" for one in points
+        )
 
-    def _drawn(self, line: Line) -> DrawnLine:
-        def path(places: Iterable[tuple[float, float | None]]) -> str:
-            return " ".join(f"{self.x.at(x):g},{self.down(y or 0):g}" for x, y in places)
+    def is_dense(self, line: Line) -> bool:
+        """Such a line has a ribbon in place of whiskers."""
+        return self.joined and len(line.points) > MAX_MARKERS
 
-        dense = self.joined and len(line.points) > MAX_MARKERS
-        drawn = DrawnLine(line.name, [], [], [], [])
-        for known, group in groupby(line.points, lambda point: point.y is not None):
-            points = list(group) if known else []
-            bounded = [one for one in points if one.low is not None and one.high is not None]
-            if self.joined and len(points) > 1:
-                drawn.paths.append(path((one.x, one.y) for one in points))
-            if dense and bounded:
-                lows = [(one.x, one.low) for one in reversed(bounded)]
-                drawn.ribbons.append(path([*((one.x, one.high) for one in bounded), *lows]))
-            for one in () if dense else bounded:
-                ends = (self.down(one.low or 0), self.down(one.high or 0))
-                drawn.whiskers.append((self.x.at(one.x), *ends))
-            # On a dense line, markers serve only to tell it from the others.
-            is_alone = dense and len(self.lines) == 1 and len(points) > 1
-            every = math.ceil(len(line.points) / 6) if dense else 1
-            for one in () if is_alone else points[::every]:
-                drawn.markers.append((self.x.at(one.x), self.down(one.y or 0), one.label))
-        return drawn
+    def marked(self, line: Line, piece: Sequence[Point]) -> Sequence[Point]:
+        """On a dense line, markers serve only to tell it from the others."""
+        if not self.is_dense(line) or len(piece) == 1:
+            return piece
+        return piece[:: math.ceil(len(line.points) / 6)] if len(self.lines) > 1 else ()

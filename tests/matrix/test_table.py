@@ -1,10 +1,15 @@
+import io
+
 import numpy as np
 import pytest
 from rich.cells import cell_len
+from rich.console import Console
 
-from balance_lab.format import clock, percent
-from balance_lab.views.blocks import LIMITS_LINE
-from balance_lab.views.render.band_plot import BandPlot
+from balance_lab.format import band_text, clock, percent
+from balance_lab.views.blocks import LIMITS_LINE, plain_text
+from balance_lab.views.charts import RATES, padded_scale
+from balance_lab.views.console import styled
+from balance_lab.views.render.band_plot import plot
 from tests.cli.running import balance_lab
 from tests.matrix.scripted import matrix_of, target, wins
 
@@ -21,18 +26,19 @@ from tests.matrix.scripted import matrix_of, target, wins
     ],
 )
 def test_the_plot(interval, band, drawn):
-    assert BandPlot(11, ascii_only=True).draw(interval, band, (0, 1)).plain == drawn
+    console = Console(file=io.TextIOWrapper(io.BytesIO(), encoding="ascii"))
+    assert styled(plot(interval, band, RATES, 11), console).plain == drawn
 
 
 def test_the_plot_never_disagrees_with_the_numbers():
     rng = np.random.default_rng(3)
     for _ in range(2000):
         interval, band = np.sort(rng.uniform(size=(2, 2)) ** rng.choice([0.02, 1, 50])).tolist()
-        for axis in ((0, 1), None):
-            drawn = BandPlot(21, ascii_only=True).draw(interval, band, axis).plain
+        for scale in (RATES, padded_scale([*interval, *band])):
+            drawn = plain_text(plot(interval, band, scale, 21))
             assert len(drawn) == 21
             assert ("x" in drawn) == (interval[0] < band[0] or interval[1] > band[1])
-            assert ("#" in drawn) == (interval[1] >= band[0] and interval[0] <= band[1])
+            assert ("█" in drawn) == (interval[1] >= band[0] and interval[0] <= band[1])
 
 
 @pytest.mark.parametrize("level", ["1", "[red]:smile:", "森の奥" * 15, "a_long_name_" * 9])
@@ -49,6 +55,12 @@ def test_it_fits_the_terminal_and_cuts_nothing(game, monkeypatch, level, plan, c
     assert "99.6-100.0%" in out or columns < 100
     for text in ("100.0%", "70-95%", "TOO_EASY", level[:12], LIMITS_LINE):
         assert text in out
+
+
+def test_a_band_is_as_the_plan_wrote_it():
+    assert band_text((0.0125, 0.9995), "rate") == "1.25% to 99.95%"
+    assert band_text((0.0125, 0.9995), "rate", short=True) == "1.25-99.95%"
+    assert band_text((100.5, None), "mean", short=True) == "100.5 or more"
 
 
 def test_rounding_never_says_always_or_never():

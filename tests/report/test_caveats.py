@@ -57,6 +57,24 @@ def test_a_note_that_repeats_a_notice_is_shown_once():
     assert "another note" in printed(fix)
 
 
+def test_a_warning_or_a_flag_that_repeats_a_notice_is_shown_once(tmp_path):
+    drift = saved("drift", warnings=[{"code": "DEAD_CHOICE", "message": NOTICE["message"]}])
+    matchups = saved("matchups")
+    flags = [{"flag": "NO_EFFECT", "message": NOTICE["message"]}]
+    matchups["cells"][0] |= {"verdict": "INCONCLUSIVE", "flags": flags}
+    for result in (drift, matchups):
+        assert printed(result | {"notices": [NOTICE]}).lower().count("it seeds itself") == 1
+        assert printed(result).lower().count("it seeds itself") == 1
+
+
+def test_a_check_points_to_the_notices_that_it_fails_on():
+    allowed = {"code": "REAL_CLOCK", "message": "it reads the clock"}
+    gate = saved("gate", notices=[NOTICE, allowed])
+    gate["checks"][0] |= {"status": "failed", "findings": ["FIXED_SEED, it seeds itself"]}
+    assert "  See the notices: FIXED_SEED.\n" in printed(gate)
+    assert printed(gate).count("it seeds itself") == 1
+
+
 def test_the_files_of_the_gate_have_its_notices():
     files = gate_files(saved("gate", notices=[NOTICE]))
     assert TOLD in files["summary.md"].decode()

@@ -7,9 +7,7 @@ from balance_lab.studies.career.figures import PlayerResult
 from balance_lab.studies.career.flags import Flag
 from balance_lab.studies.career.study import CareerResult
 from balance_lab.views.blocks import (
-    Bars,
     Block,
-    Cards,
     Either,
     Fold,
     Heading,
@@ -19,7 +17,7 @@ from balance_lab.views.blocks import (
     Table,
     View,
 )
-from balance_lab.views.charts import Chart, Line, Point, Strips
+from balance_lab.views.charts import Bars, Cards, Chart, Line, Point, Strips
 from balance_lab.views.present import common
 from balance_lab.views.present.common import grouped, tone_of
 

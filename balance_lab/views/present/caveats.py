@@ -79,16 +79,20 @@ def add_notices(view: View, notices: Sequence[Fields]) -> None:
         view.conclusion[0] = Prose([view.conclusion[0].text, f" {doubt}"], "unsure")
 
 
-def without_notices(lines: Iterable[str], result: Fields) -> list[str]:
-    """Those that do not repeat one of the result's notices."""
-    messages = [notice["message"] for notice in result.get("notices", [])]
-    return [line for line in lines if not any(message in line for message in messages)]
+def notices_in(line: str, result: Fields) -> list[str]:
+    """The codes of the result's notices that it repeats."""
+    return [notice["code"] for notice in result.get("notices", []) if notice["message"] in line]
+
+
+def warnings(lines: Iterable[str], result: Fields) -> list[Block]:
+    """Without those that the result's notices tell."""
+    return [Prose(line, "warning") for line in lines if not notices_in(line, result)]
 
 
 def edit_blocks(result: Fields) -> list[Block]:
     """Each of the result's edits, with what else it touches."""
     lines: list[Inline] = []
     for edit in result["edits"]:
-        notes = without_notices(edit["notes"], result)
+        notes = (note for note in edit["notes"] if not notices_in(note, result))
         lines.append([edit_line(edit), *(Styled(f"\n{note}", "warning") for note in notes)])
     return [Listing(lines, verbatim=True)]

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from balance_lab.format import Fields, clock, counted, number, percent
 from balance_lab.sampling.notable_runs import PICKS
-from balance_lab.views.blocks import Bars, Block, Cards, Fold, Table
+from balance_lab.views.blocks import Block, Fold, Table
+from balance_lab.views.charts import Bars, Cards
 from balance_lab.views.present.common import note
 
 MAX_GRADE_COLUMNS = 6

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from balance_lab.format import Fields, amount, game_name, measure_name, span_text
+from balance_lab.format import Fields, amount, band_text, game_name, interval_text, measure_name
 from balance_lab.gamedata.term_values import shortest_float32
 from balance_lab.gamedata.value import Scalar
 from balance_lab.views.blocks import Badge, Either, Inline, Prose, Styled, Tone
@@ -127,8 +127,8 @@ def strip(
     ends = (reading["ci_low"], reading["ci_high"]) if reading["n"] else None
     figures: dict[str, Inline] = {
         head: amount(reading["value"], statistic),
-        interval: span_text(ends, statistic) if ends else "-",
-        "band": span_text(band, statistic, is_band=True) if band else "",
+        interval: interval_text(ends, statistic) if ends else "-",
+        "band": band_text(band, statistic, short=True) if band else "",
     }
     verdict = badge(reading.get("verdict"), measure.get("hard", True))
     scale = RATES if statistic == "rate" else None

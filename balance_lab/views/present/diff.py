@@ -38,5 +38,5 @@ def moves(comparison: Comparison) -> list[Block]:
         ("New", comparison["new_cells"]),
     ):
         if cells:
-            blocks += [Prose(f"{title}:"), Listing(list(map(cell_name, cells)), MAX_LISTED)]
+            blocks += [Prose(f"{title} cells:"), Listing(list(map(cell_name, cells)), MAX_LISTED)]
     return blocks

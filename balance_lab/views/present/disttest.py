@@ -1,6 +1,6 @@
 """`disttest`: what the game draws, beside what it declares."""
 
-from balance_lab.format import counted, listed, percent, span_text
+from balance_lab.format import counted, interval_text, listed, percent
 from balance_lab.studies.disttest.documents import (
     DistributionResult,
     DisttestResult,
@@ -86,7 +86,12 @@ def _pulls(pulls: Pulls) -> Table:
     for row in pulls["quantiles"]:
         name, interval = f"P{100 * row['quantile']:g}", (row["ci_low"], row["ci_high"])
         rows.append(
-            [name, text(row["declared"]), text(row["observed"]), span_text(interval, "quantile")]
+            [
+                name,
+                text(row["declared"]),
+                text(row["observed"]),
+                interval_text(interval, "quantile"),
+            ]
         )
     rows.append(["most", text(pulls["certain_at"]), text(pulls["longest"]), ""])
     heads = ("pulls to a hit", "declared", "drawn", "95% interval")

@@ -5,8 +5,9 @@ from typing import Any
 
 from balance_lab.format import counted, sentence
 from balance_lab.studies.drift.study import DriftPoint, DriftResult
-from balance_lab.views.blocks import Cards, Either, Fold, Prose, Rows, Section, Styled, Table, View
-from balance_lab.views.charts import Chart, Line, Point
+from balance_lab.views.blocks import Either, Fold, Prose, Rows, Section, Styled, Table, View
+from balance_lab.views.charts import Cards, Chart, Line, Point
+from balance_lab.views.present.caveats import notices_in
 from balance_lab.views.present.common import note
 
 GENERATIONS_SHOWN = 4
@@ -24,6 +25,7 @@ def drift(result: DriftResult) -> View:
     each = f"{counted(result['runs'], 'run')} each in {counted(len(result['cells']), 'cell')}"
     ends = points if len(points) <= 2 else [points[0], points[-1]]
     warnings = [warning["message"] for warning in result["warnings"]]
+    untold = [warning for warning in warnings if not notices_in(warning, result)]
     view.add(
         Prose(f"Which types of player thrive as it changes. {strategies}, {each}."),
         Either([_charts(result)], [_summary(points)]),
@@ -31,11 +33,11 @@ def drift(result: DriftResult) -> View:
         Fold("Each type's best strategy", [Either([_favourites(points)], [_favourites(ends)])]),
         note(_LEGEND),
         Prose(f"Luck alone gives a label drift of {result['label_noise']}. {result['note']}"),
-        *(Prose(sentence(warning), "warning") for warning in warnings),
+        *(Prose(sentence(warning), "warning") for warning in untold),
     )
     if warnings:
         text = f"Drift across `{result['address']}` gives {counted(len(warnings), 'warning')}."
-        view.find("note", text, warnings)
+        view.find("note", text, untold)
     return view
 
 

@@ -6,7 +6,15 @@ from dataclasses import replace
 from itertools import combinations
 from typing import cast
 
-from balance_lab.format import Fields, amount, counted, listed, measure_name, number, span_text
+from balance_lab.format import (
+    Fields,
+    amount,
+    band_text,
+    counted,
+    listed,
+    measure_name,
+    number,
+)
 from balance_lab.studies.tune.documents import (
     Candidate,
     CheckedCell,
@@ -19,7 +27,6 @@ from balance_lab.studies.tune.documents import (
 from balance_lab.studies.tune.scoring import FULL_MARGIN
 from balance_lab.views.blocks import (
     Block,
-    Cards,
     Code,
     Either,
     Fold,
@@ -31,9 +38,9 @@ from balance_lab.views.blocks import (
     View,
     plain_text,
 )
-from balance_lab.views.charts import Chart, Line, Point, Strip, Strips
+from balance_lab.views.charts import Cards, Chart, Line, Point, Strip, Strips
 from balance_lab.views.present import common
-from balance_lab.views.present.caveats import edit_blocks, without_notices
+from balance_lab.views.present.caveats import edit_blocks, warnings
 from balance_lab.views.present.common import note, value_text
 
 MAX_MISSES = 10
@@ -77,7 +84,7 @@ def _propose(view: View, result: Fix) -> None:
     if result["confirmed"] and result["diff"]:
         view.proposal.append(Code(result["diff"], is_diff=True))
     view.proposal += edit_blocks(result)
-    view.proposal += [Prose(one, "warning") for one in without_notices(result["notes"], result)]
+    view.proposal += warnings(result["notes"], result)
 
 
 def _outcome(result: Fix) -> str:
@@ -115,7 +122,7 @@ def _find(view: View, result: Fix) -> None:
 def miss_line(miss: Miss) -> str:
     statistic, nearest, (low, high) = miss["statistic"], miss["nearest"], miss["band"]
     found = "has no finished run" if miss["value"] is None else amount(miss["value"], statistic)
-    band = span_text(miss["band"], statistic, is_band=True)
+    band = band_text(miss["band"], statistic, short=True)
     line = f"{common.series_name(miss)} {found}, for a band of {band}"
     if miss["conflicts_with"]:
         return f"{line}. It conflicts with {listed(miss['conflicts_with'], 4, '; ')}"

@@ -67,10 +67,10 @@ def gate(result: GateResult) -> View:
 
 
 def _add_check(view: View, check: Check, result: GateResult) -> None:
-    name, findings, advice = check["name"], check["findings"], check["advice"]
-    others = caveats.without_notices(findings, result)
-    if len(findings) - len(others) == len(result.get("notices", [])):
-        findings = others  # or it names only those that count against the game, and stays whole
+    name, advice = check["name"], check["advice"]
+    findings = [one for one in check["findings"] if not caveats.notices_in(one, result)]
+    if codes := {code for one in check["findings"] for code in caveats.notices_in(one, result)}:
+        findings.append(f"See the notices: {', '.join(sorted(codes))}.")
     if findings or advice:
         # A page has the snapshot's moves in a table.
         since = result.get("snapshot") if name == "snapshot" else None

@@ -3,8 +3,8 @@
 from balance_lab.format import Fields, counted, percent, player_name
 from balance_lab.studies.gen_dungeon.documents import Dungeon, GenDungeonResult
 from balance_lab.studies.gen_level.documents import FittedField, GenLevelResult
-from balance_lab.views.blocks import Cards, Code, Fold, Listing, Map, Prose, Section, Table, View
-from balance_lab.views.charts import Chart, Line, Point, Strip, Strips
+from balance_lab.views.blocks import Code, Fold, Listing, Prose, Section, Table, View
+from balance_lab.views.charts import Cards, Chart, Line, Map, Point, Strip, Strips
 from balance_lab.views.present import caveats, common, fix
 from balance_lab.views.present.common import value_text
 
@@ -55,7 +55,7 @@ def gen_level(result: GenLevelResult) -> View:
     view.add(Cards(curves[:MAX_CURVES], small=True), Fold(fields, [_fields(result)]))
     view.add(Listing(attempts))
     fix.add_confirmation(view, result)
-    view.add(*(Prose(one, "warning") for one in caveats.without_notices(result["notes"], result)))
+    view.add(*caveats.warnings(result["notes"], result))
     if result["file"]:
         _add_file(view, result)
     elif result["confirmed"]:

@@ -2,7 +2,14 @@
 
 from collections.abc import Sequence
 
-from balance_lab.format import capitalized, cell_name, counted, percent, sentence, span_text
+from balance_lab.format import (
+    band_text,
+    capitalized,
+    cell_name,
+    counted,
+    percent,
+    sentence,
+)
 from balance_lab.studies.matchups.round_robin import Pairing, Score
 from balance_lab.studies.matchups.study import MatchupCell, MatchupsResult
 from balance_lab.views.blocks import (
@@ -38,7 +45,8 @@ def matchups(result: MatchupsResult) -> View:
             Fold(capitalized(name), blocks, common.badge(verdict), not index or verdict != "OK")
         )
         if verdict != "OK":
-            lines = [sentence(flag["message"]) for flag in cell["flags"]]
+            flags = (flag["message"] for flag in cell["flags"])
+            lines = [sentence(one) for one in flags if not caveats.notices_in(one, result)]
             lines += [*_unfinished(cell), *(failure["message"] for failure in cell["failures"])]
             lines += [
                 f"{pair['pick']} scores {percent(pair['score'])} against {pair['against']}"
@@ -70,7 +78,7 @@ def _grid(cell: MatchupCell, band: Sequence[float]) -> list[Block]:
     key = "The row's score against the column, over both seats, for a band of "
     blocks = [
         Table(["", *picks], rows, picks, "scroll"),
-        common.note([key, span_text(band, "rate", is_band=True), ".\n", _MARK_KEY]),
+        common.note([key, band_text(band, "rate", short=True), ".\n", _MARK_KEY]),
     ]
     if len(picks) <= MAX_PICKS_IN_BRIEF:
         return blocks
@@ -112,7 +120,9 @@ def _notes(cell: MatchupCell, result: MatchupsResult) -> list[Block]:
     if cell["draw_rate"] is not None:
         draws = f"Draws: {cell['draw_rate']:.1%} of runs, each scored as half a win."
     blocks: list[Block] = [Prose(draws)]
-    blocks += [Prose(f"{flag['flag']}: {flag['message']}", "warning") for flag in cell["flags"]]
+    blocks += caveats.warnings(
+        (f"{one['flag']}: {one['message']}" for one in cell["flags"]), result
+    )
     if lost := _unfinished(cell):
         blocks.append(Prose(f"{lost[0]} The intervals count them either way.", "bad"))
     elif cell["verdict"] == "INCONCLUSIVE" and not cell["flags"]:

@@ -8,7 +8,6 @@ from balance_lab.plan.targets import WIN_RATE
 from balance_lab.sampling.cell_result import CellResult, LevelResult
 from balance_lab.views.blocks import (
     Block,
-    Cards,
     Either,
     Finding,
     Fold,
@@ -19,7 +18,7 @@ from balance_lab.views.blocks import (
     Table,
     View,
 )
-from balance_lab.views.charts import Chart, Line, Point, Strip, Strips, VerdictTable
+from balance_lab.views.charts import Cards, Chart, Line, Point, Strip, Strips, VerdictTable
 from balance_lab.views.present import cell_detail, common
 from balance_lab.views.present.common import grouped
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from balance_lab.format import Fields, counted, number, percent, player_name
 from balance_lab.plan.population import EVERYONE
 from balance_lab.studies.population.study import PopulationResult
-from balance_lab.views.blocks import Block, Cards, Either, Heading, Section, Table, View
-from balance_lab.views.charts import Chart, Line, Point
+from balance_lab.views.blocks import Block, Either, Heading, Section, Table, View
+from balance_lab.views.charts import Cards, Chart, Line, Point
 from balance_lab.views.present.career import add_targets, with_interval
 from balance_lab.views.present.common import grouped, note
 

@@ -9,8 +9,6 @@ from balance_lab.studies.recommend.advice import advise, curve_of
 from balance_lab.studies.recommend.documents import Advice, RecommendResult, Surrogate
 from balance_lab.studies.sweep.documents import SweepPoint, SweepResult
 from balance_lab.views.blocks import (
-    Bars,
-    Cards,
     Either,
     Fold,
     Heading,
@@ -21,7 +19,7 @@ from balance_lab.views.blocks import (
     Table,
     View,
 )
-from balance_lab.views.charts import Chart, Line, Point
+from balance_lab.views.charts import Bars, Cards, Chart, Line, Point
 from balance_lab.views.present import common
 from balance_lab.views.present.common import note, series_name
 

@@ -1,21 +1,19 @@
 """A view on a terminal: short, and readable at 80 columns."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from rich.console import Console
 
+from balance_lab.format import Fields
 from balance_lab.views.blocks import (
     LIMITS_LINE,
     Block,
-    Cards,
     Code,
     Either,
     Fold,
     Heading,
     Inline,
     Listing,
-    Map,
     Prose,
     Style,
     Styled,
@@ -24,10 +22,9 @@ from balance_lab.views.blocks import (
     capped,
     parts_of,
 )
-from balance_lab.views.charts import Strips, VerdictTable
-from balance_lab.views.console import plain
+from balance_lab.views.charts import Cards, Map, Strips, VerdictTable
+from balance_lab.views.console import plain, styled
 from balance_lab.views.render import terminal_tables
-from balance_lab.views.render.terminal_text import styled
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -90,10 +87,8 @@ def _print(block: Block, console: Console) -> None:
                 _print_line(line, console, indent="  ", verbatim=block.verbatim)
         case Code():
             for text in block.text.replace("\r\n", "\n").removesuffix("\n").split("\n"):
-                indent, style = (
-                    ("", _DIFF_STYLES.get(text[:1], "")) if block.is_diff else ("  ", "cyan")
-                )
-                console.print(plain(indent + text, style), soft_wrap=True)
+                style = _DIFF_STYLES.get(text[:1], "") if block.is_diff else "cyan"
+                console.print(plain(text if block.is_diff else f"  {text}", style), soft_wrap=True)
         case Table():
             terminal_tables.print_table(block, console)
         case Strips():
@@ -120,7 +115,7 @@ def _print_line(
         console.print(indent * (2 if index else 1), piece, sep="", soft_wrap=True)
 
 
-def _print_map(dungeon: Any, console: Console) -> None:
+def _print_map(dungeon: Fields, console: Console) -> None:
     if dungeon["width"] > console.width:
         _print_line("The map is wider than this terminal.", console, "note")
         return

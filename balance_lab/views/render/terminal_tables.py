@@ -1,7 +1,7 @@
 """Tables on a terminal. Long cells fold and are never cut, so an address stays whole."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import compress, zip_longest
 
 import rich.table
@@ -12,10 +12,10 @@ from rich.measure import measure_renderables
 from rich.text import Text
 
 from balance_lab.format import counted
-from balance_lab.views.blocks import Inline, Table
+from balance_lab.views.blocks import Inline, Style, Styled, Table
 from balance_lab.views.charts import RATES, Strip, Strips, VerdictTable
-from balance_lab.views.render.band_plot import BandPlot
-from balance_lab.views.render.terminal_text import styled
+from balance_lab.views.console import styled
+from balance_lab.views.render import band_plot
 
 GAP, TIGHT_GAP = 3, 2  # between two columns
 NARROWEST = 12  # of a column that has to fold
@@ -135,7 +135,7 @@ def print_strips(strips: Strips, console: Console) -> None:
 
 def print_verdicts(table: VerdictTable, console: Console) -> None:
     """All levels in one table, each interval drawn against its band."""
-    lines = _verdict_lines(table, console)
+    lines = list(_verdict_lines(table, console))
     strips = [strip for _, strip in lines if strip]
     heads = [Text(head) for head in ("", *strips[0].figures, "verdict")]
     widths = [width + GAP for width in _widths(heads, *(row for row, _ in lines))]
@@ -143,43 +143,45 @@ def print_verdicts(table: VerdictTable, console: Console) -> None:
     # On a narrow terminal the interval is only drawn.
     kept = (0, 1, 3) if room < MIN_PLOT and console.width < MAX_WIDTH else (0, 1, 2, 3)
     width = max(MIN_PLOT, min(MAX_PLOT, room if 2 in kept else room + widths[2]))
-    plot = BandPlot(width, console.options.ascii_only)
 
-    def with_plot(row: Row, drawn: Text) -> Row:
-        return [*(row[at] for at in kept), drawn, row[-1]]
+    def with_plot(row: Row, drawn: Inline) -> Row:
+        return [*(row[at] for at in kept), styled(drawn, console), row[-1]]
 
     rows = []
-    for row, strip in lines:
-        rows.append(with_plot(row, plot.draw_strip(strip) if strip else Text()))
-        if strip and strip.note:
-            rows.append(with_plot([Text()] * len(row), Text(strip.note, "red")))
-    axis = plot.percent_axis if all(one.scale == RATES for one in strips) else "own scales"
-    shown = _rich_table(with_plot(heads, Text(axis)), rows, [at > 0 for at in kept])
+    for row, one in lines:
+        drawn = band_plot.plot(one.interval, one.band, one.scale, width) if one else ""
+        rows.append(with_plot(row, drawn))
+        if one and one.note:
+            rows.append(with_plot([Text()] * len(row), Styled(one.note, "bad")))
+    axis = (
+        band_plot.percent_axis(width) if all(one.scale == RATES for one in strips) else "own scales"
+    )
+    shown = _rich_table(with_plot(heads, axis), rows, [at > 0 for at in kept])
     shown.columns[-2].width = width
     for column in (*shown.columns[1:-2], shown.columns[-1]):
         column.no_wrap = console.width >= MIN_WIDTH  # so that a long name folds, and no figure
     console.print(shown)
-    console.print(styled(f"\n{plot.legend}", console, "note"))
+    console.print(styled(f"\n{band_plot.LEGEND}", console, "note"))
 
 
-def _verdict_lines(table: VerdictTable, console: Console) -> list[tuple[Row, Strip | None]]:
+def _verdict_lines(table: VerdictTable, console: Console) -> Iterator[tuple[Row, Strip | None]]:
     """Each has a name, three figures and a verdict."""
-    lines: list[tuple[Row, Strip | None]] = []
 
-    def add(*cells: Inline, strip: Strip | None = None, is_level: bool = False) -> None:
-        padded = cells if strip else (cells[0], "", "", "", cells[-1])
-        lines.append(
-            ([styled(one, console, "plain" if is_level else "body") for one in padded], strip)
-        )
+    def title(name: str, verdict: Inline = "", style: Style = "body") -> tuple[Row, None]:
+        return [styled(one, console, style) for one in (name, "", "", "", verdict)], None
 
     for index, level in enumerate(table.levels):
         if index:
-            add("", "")
-        add(level.title, level.badge or "", is_level=True)
+            yield title("")
+        yield title(level.title, level.badge or "", "plain")
         for group in (block for block in level.blocks if isinstance(block, Strips)):
             indent = "    " if group.title else "  "
             if group.title:
-                add(f"  {group.title}", "")
+                yield title(f"  {group.title}")
             for one in group.rows:
-                add(indent + one.name, *one.figures.values(), ["  ", one.badge or ""], strip=one)
-    return lines
+                cells: list[Inline] = [
+                    indent + one.name,
+                    *one.figures.values(),
+                    ["  ", one.badge or ""],
+                ]
+                yield [styled(cell, console) for cell in cells], one

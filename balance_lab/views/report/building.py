@@ -1,7 +1,6 @@
 """`report`: reads the results in a folder, puts them in order, and writes the page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NotRequired, TypedDict
 
@@ -28,7 +27,7 @@ _COMMANDS = (
 
 
 class ReportSource(TypedDict):
-    """`no_section` is a sound result of a command that the page does not show."""
+    """A file in the folder. `no_section` is a sound result that the page does not show."""
 
     file: str
     status: Literal["shown", "no_section", "damaged", "newer", "failed"]
@@ -36,6 +35,8 @@ class ReportSource(TypedDict):
 
 
 class ReportResult(Header):
+    """The page that `report` wrote, and what became of each file."""
+
     file: str
     answer: str  # the page's first sentence
     sections: list[str]
@@ -43,37 +44,29 @@ class ReportResult(Header):
     mixed_games: bool  # whether the sources are of more than one version of the game or model
 
 
-@dataclass
-class _Sorted:
-    """The results that the page shows, and what became of every file."""
-
-    shown: list[SavedResult]
-    listed: list[ReportSource]
-
-
 def report(folder: str | Path) -> ReportResult:
     """Write FOLDER/report.html from the results that were saved there."""
     folder = Path(folder)
-    found = _sort(read_folder(folder))
-    unread = [one for one in found.listed if "reason" in one]
-    if not found.shown:
+    shown, listed = _sort(read_folder(folder))
+    unread = [one for one in listed if "reason" in one]
+    if not shown:
         causes = "".join(f"\n  {one['file']}: {one['reason']}" for one in unread)
         raise BalanceLabError(
             f"it holds no result that a report can show{causes}",
             file=str(folder),
             hint="Save one with `balance_lab simulate --out DIR`.",
         )
-    answer, versions = answer_of(found.shown), mixed_versions(found.shown)
-    sections, notices = _sections(found.shown), _notices(found.shown)
+    answer, versions = answer_of(shown), mixed_versions(shown)
+    sections, notices = _sections(shown), _notices(shown)
     page = render(
         answer=answer,
         sections=sections,
-        sources=found.shown,
+        sources=shown,
         versions=versions,
-        outdated=outdated(found.shown),
+        outdated=outdated(shown),
         notices=[(notice_line(notice), files) for notice, files in notices],
         unread=unread,
-        unshown=[one["file"] for one in found.listed if one["status"] == "no_section"],
+        unshown=[one["file"] for one in listed if one["status"] == "no_section"],
     )
     path = folder / REPORT_NAME
     try:
@@ -87,44 +80,38 @@ def report(folder: str | Path) -> ReportResult:
         "file": str(path),
         "answer": answer.headline,
         "sections": [section.value for section in sections],
-        "sources": found.listed,
+        "sources": listed,
         "mixed_games": bool(versions),
     }
 
 
-def _sort(files: Sequence[SavedFile]) -> _Sorted:
-    found = _Sorted([], [])
+def _sort(files: Sequence[SavedFile]) -> tuple[list[SavedResult], list[ReportSource]]:
+    """The results that the page shows, and what became of every file."""
+    shown, listed = [], []
     for one in files:
         if one.status != "read":
-            found.listed.append(ReportSource(file=one.file, status=one.status, reason=one.reason))
+            listed.append(ReportSource(file=one.file, status=one.status, reason=one.reason))
         elif one.command in _COMMANDS:
-            found.listed.append(_build(one, found.shown))
+            try:
+                view = present(one.document)
+                drawn = {section: draw(blocks) for section, blocks in _laid_out(view).items()}
+            except (LookupError, ValueError, TypeError, ArithmeticError) as error:
+                # A schema cannot say that a list has an entry for each knob, or that counts add up.
+                reason = f"its parts do not fit together ({type(error).__name__}: {error})"
+                listed.append(ReportSource(file=one.file, status="damaged", reason=reason))
+            else:
+                shown.append(SavedResult(one.file, one.command, one.document, view, drawn))
+                listed.append(ReportSource(file=one.file, status="shown"))
         elif one.command not in ("report", "meta"):  # so that a second report is like the first
-            found.listed.append(ReportSource(file=one.file, status="no_section"))
-    found.shown.sort(key=lambda source: _COMMANDS.index(source.command))
-    return found
-
-
-def _build(saved: SavedFile, shown: list[SavedResult]) -> ReportSource:
-    try:
-        view = present(saved.document)
-        drawn = {section: draw(blocks) for section, blocks in _laid_out(view).items()}
-    except (LookupError, ValueError, TypeError, ArithmeticError) as error:
-        # A schema cannot say that a list has one entry for each knob, or that counts add up.
-        reason = f"its parts do not fit together ({type(error).__name__}: {error})"
-        return ReportSource(file=saved.file, status="damaged", reason=reason)
-    shown.append(SavedResult(saved.file, saved.command, saved.document, view, drawn))
-    return ReportSource(file=saved.file, status="shown")
+            listed.append(ReportSource(file=one.file, status="no_section"))
+    return sorted(shown, key=lambda source: _COMMANDS.index(source.command)), listed
 
 
 def _laid_out(view: View) -> dict[Section, list[Block]]:
     """Its main section opens with what a terminal closes with."""
     title = [Prose(f"{view.title}.")] if view.title else []
     opening = [*title, *view.conclusion, *view.caveats, *view.proposal]
-    sections = {view.section: opening} | {
-        section: [*opening, *blocks] if section == view.section else blocks
-        for section, blocks in view.sections.items()
-    }
+    sections = view.sections | {view.section: [*opening, *view.sections.get(view.section, ())]}
     laid_out = {section: blocks for section, blocks in sections.items() if section}
     for nested in view.nested:
         laid_out |= _laid_out(nested)
@@ -153,7 +140,6 @@ def _sections(sources: Sequence[SavedResult]) -> dict[Section, list[tuple[SavedR
             games = {one.game for one in own if one.command != "mode"}
             parts = [(one, one.game in games and one.document["passed"]) for one in lent]
             parts += [(one, False) for one in own]
-            sections[section] = sorted(
-                parts, key=lambda part: (part[1], bool(part[0].view.what_if))
-            )
+            parts.sort(key=lambda part: (part[1], bool(part[0].view.what_if)))
+            sections[section] = parts
     return sections

@@ -49,9 +49,8 @@ class SavedResult:
         A fix that was written is of the game that it left, if it says which that is.
         """
         document = self.document
-        played = {
-            document.get("runner"): document.get("fingerprint_after", document.get("fingerprint"))
-        }
+        fingerprint = document.get("fingerprint_after", document.get("fingerprint"))
+        played = {document.get("runner"): fingerprint}
         # A calibration plays both. A what-if patches Godot's files, and leaves the model alone.
         files = None if self.overrides else document.get("source_hash", played.get("engine"))
         found = {
@@ -68,9 +67,7 @@ class SavedResult:
     @property
     def hashes(self) -> list[tuple[str, str]]:
         if self.command == "diff":
-            return [
-                (f"{side} game", self.document[side]["game_data_hash"]) for side in ("old", "new")
-            ]
+            return [(f"{at} game", self.document[at]["game_data_hash"]) for at in ("old", "new")]
         return [(name, self.document[key]) for key, name in _HASHES.items() if key in self.document]
 
     @property
