@@ -9,6 +9,7 @@ from balance_lab.gamedata.address import join
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.folder import suffix
 from balance_lab.gamedata.relevance import relevance_score
+from balance_lab.gamedata.script_listing import Candidate
 from balance_lab.gamedata.survey import is_number
 from balance_lab.gamedata.value import Branch, Origin, Scalar, Tree, Value, in_json, leaves
 from balance_lab.lab.documents import GameHeader
@@ -105,20 +106,10 @@ def inspect(lab: Lab, *targets: str) -> InspectResult:
         "values": [_value(value) for value in values],
         "catalogs": _catalogs(tables),
         "params": {},
-        "formulas": [
-            InspectedFormula(
-                address=one.address,
-                file=one.address.partition("::")[0],
-                line=one.line,
-                text=one.text,
-            )
-            for one in found.formulas
-        ],
+        "formulas": list(map(_candidate, found.formulas)),
         "shared": _shared(selection, values),
         "defaults_used": [],
-        "problems": [
-            _problem(error) for error in {str(one): one for one in found.problems}.values()
-        ],
+        "problems": list({str(error): _problem(error) for error in found.problems}.values()),
     }
 
 
@@ -130,11 +121,7 @@ def _of_plan(lab: Lab) -> InspectResult:
         "scope": "plan",
         "values": [_value(value) for value in values.values()],
         "catalogs": _catalogs(data.catalogs),
-        "params": {
-            name: address
-            for key, tree in data.params.items()
-            for name, address in _fields(tree, key)
-        },
+        "params": dict(one for key, tree in data.params.items() for one in _fields(tree, key)),
         "formulas": [
             InspectedFormula(
                 address=formula.address,
@@ -180,6 +167,11 @@ def _value(value: Value) -> InspectedValue:
     return entry
 
 
+def _candidate(found: Candidate) -> InspectedFormula:
+    file = found.address.partition("::")[0]
+    return InspectedFormula(address=found.address, file=file, line=found.line, text=found.text)
+
+
 def _catalogs(tables: Mapping[str, Mapping[str, Branch]]) -> dict[str, dict[str, CatalogRow]]:
     return {
         name: {
@@ -218,12 +210,9 @@ def _shared(selection: Selection, values: list[Value]) -> list[SharedResource]:
         if is_number(value) and kind in (".tres", ".tscn", ".gd"):
             holders |= dict.fromkeys(lookup.location(value.address).resources[-1:])
     users = selection.project.users if holders else {}
-    shared = [
-        SharedResource(resource=one, users=users[one])
-        for one in holders
-        if len(users.get(one, ())) > 1
-    ]
-    return sorted(shared, key=lambda one: -len(one["users"]))
+    shared = [one for one in holders if len(users.get(one, ())) > 1]
+    shared.sort(key=lambda one: -len(users[one]))
+    return [SharedResource(resource=one, users=users[one]) for one in shared]
 
 
 def _problem(error: BalanceLabError) -> Problem:

@@ -55,9 +55,8 @@ def export_params(lab: Lab, file: str | Path, *targets: str) -> ParamsExportResu
             if place := destination(project.lookup, location):
                 rows.setdefault(place, (value.address, _shown(value.value)))
     text = io.StringIO()
-    writer = csv.writer(
-        text, delimiter="\t" if Path(file).suffix.lower() == ".tsv" else ",", lineterminator="\n"
-    )
+    delimiter = "\t" if Path(file).suffix.lower() == ".tsv" else ","
+    writer = csv.writer(text, delimiter=delimiter, lineterminator="\n")
     writer.writerows([("address", "value"), *rows.values()])
     content_text = text.getvalue()
     _refuse_to_replace_other_data(Path(file))

@@ -13,6 +13,10 @@ MAX_DEPTH_BELOW = 4
 _SKIPPED = {"addons", "node_modules", "__pycache__", "site-packages"}
 
 
+class NoProjectError(BalanceLabError):
+    """The error for a folder with no Godot project in it or below it."""
+
+
 def find_root(path: str | Path | None = None) -> Path:
     """The folder with the plan, or with project.godot where there is no plan."""
     given = path or os.environ.get(ROOT_VARIABLE)
@@ -39,7 +43,7 @@ def godot_project_in(folder: Path) -> Path:
     if len(found) == 1:
         return found[0]
     if not found:
-        raise BalanceLabError(
+        raise NoProjectError(
             f"there is no {GODOT_NAME} in or below '{folder}'",
             hint="Run this in your game's folder, or pass --project DIR.",
         )

@@ -6,15 +6,13 @@ from balance_lab.scaffold.quoting import comment, one_line
 
 MAX_LEVELS_LISTED = 8
 
-_HEAD = """\
+_BOT = """\
 extends Node
 ## THIS BOT IS NOT WRITTEN YET. Until it is, every run stops with an error and nothing is judged.
 ##
 ## A bot plays one run of the real game for balance_lab.
 ## Try it with `balance_lab replay --run 0`.
-"""
-
-_PLAY = """
+$facts
 
 func play(run) -> Dictionary:
 	# 1. Start the level that run.level names. Call your rules directly, or start their scene:
@@ -48,4 +46,4 @@ def bot_text(found: Findings) -> str:
         facts.append("# run.level is a String, such as:")
         for level, place in places[:MAX_LEVELS_LISTED]:
             facts.append(f'#     "{one_line(level)}" for {one_line(place)}')
-    return _HEAD + "\n" * bool(facts) + "".join(f"{line}\n" for line in facts) + _PLAY
+    return _BOT.replace("$facts", "\n".join(["", *facts, ""]) if facts else "")

@@ -3,18 +3,18 @@
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Literal, TypedDict
+from typing import TypedDict
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.files import create_all
 from balance_lab.gamedata.project import Project
 from balance_lab.lab.documents import Header
-from balance_lab.plan.discovery import find_root
+from balance_lab.plan.discovery import NoProjectError, find_root
 from balance_lab.plan.document import PLAN_NAME
 from balance_lab.plan.load import load_plan
 from balance_lab.runners.kernel.loading import built_in_models, load_model
 from balance_lab.scaffold.audit_text import audit_text
-from balance_lab.scaffold.bindings import Binding, propose
+from balance_lab.scaffold.bindings import Binding, Match, propose
 from balance_lab.scaffold.bot_text import bot_text
 from balance_lab.scaffold.examples import example_files
 from balance_lab.scaffold.findings import find
@@ -29,7 +29,7 @@ class ProposedBinding(TypedDict):
     """A source proposed for a model's field. Only `same_name` is applied; `default` needs none."""
 
     name: str  # the model's, as `enemies.max_hp`
-    match: Literal["same_name", "guess", "default", "missing"]
+    match: Match
     source: str  # empty where nothing was found
 
 
@@ -73,6 +73,7 @@ def init(
     plan = load_plan(root)
     found = find(Project(plan.project), plan.bot or BOT)
     bindings = propose(load_model(model).model.game, found) if model else []
+    listed = list(_listed(bindings))
     files = {MODEL: models[model].read_text("utf-8")} if model else {}
     kept = [PLAN_NAME] if has_plan else [one for one in (AUDIT, BOT) if os.path.lexists(root / one)]
     if has_plan:
@@ -80,7 +81,7 @@ def init(
     else:
         texts = {AUDIT: audit_text(found), BOT: bot_text(found)}
         files |= {name: text for name, text in texts.items() if name not in kept}
-        is_settled = all(one["match"] in ("same_name", "default") for one in _listed(bindings))
+        is_settled = all(one["match"] in ("same_name", "default") for one in listed)
         files[PLAN_NAME] = plan_text(found, bindings if model else None, is_settled)
     create_all(root, {name: text.encode() for name, text in files.items()}, "Move it away first.")
     return {
@@ -91,16 +92,15 @@ def init(
         "unreadable": list(dict.fromkeys(one.file or "" for one in found.survey.problems)),
         "model": model,
         "kept": kept,
-        "bindings": list(_listed(bindings)),
+        "bindings": listed,
     }
 
 
 def _game_folder(path: str | Path | None) -> Path:
     try:
         return find_root(path)
-    except BalanceLabError as error:
-        if error.message.startswith("there is no "):
-            error.hint += " With no game at hand, try `balance_lab init --example dice_duel`."
+    except NoProjectError as error:
+        error.hint += " With no game at hand, try `balance_lab init --example dice_duel`."
         raise
 
 

@@ -17,11 +17,17 @@ from balance_lab.scaffold.quoting import (
 BOT = "balance/bot.gd"
 MODEL = "balance/model.py"
 
-_GATE = """\
-[gate]
-strict = true  # a notice fails the gate, unless allow_notices names its code
-"""
-_JUDGING = """\
+_PLAN = """\
+{title}
+# It says where the game's numbers are. Delete what has no bearing on balance.
+# `balance_lab inspect` shows what it reads, and `balance_lab inspect .` the rest.
+schema_version = 1
+
+[runner]
+bot = "res://{bot}"
+{model}
+[matrix]
+{levels}
 # styles = ["afk", "casual", "average", "pro"]
 # runs = 300
 
@@ -35,49 +41,44 @@ _JUDGING = """\
 # metric = "win_rate"
 # style = "average"
 # band = [0.6, 0.85]
+
+[gate]
+strict = true  # a notice fails the gate, unless allow_notices names its code
+
+{reading}
 """
+_MODEL_ON = f'model = "{MODEL}"\n'
+_MODEL_OFF = f"# Settle each GUESS and MISSING below, then uncomment the model.\n# {_MODEL_ON}"
+_PROPOSALS = f"""\
+# Proposed bindings for {MODEL}. Nothing reads this file.
+# Copy what is right into balance_lab.toml, settle each GUESS and MISSING, and delete it.
+
+[runner]
+{_MODEL_ON}"""
+_MARKS = {
+    "guess": "# GUESS",
+    "missing": "# MISSING: the model needs it",
+    "default": "# not found: the model has a default",
+}
 
 
 def plan_text(found: Findings, bindings: Sequence[Binding] | None, plays_model: bool) -> str:
     """`bindings` is None where there is no model."""
-    lines = [
-        *comment(f"The balance plan of {found.title}. BALANCE_PLAN.md explains it."),
-        "# It says where the game's numbers are. Delete what has no bearing on balance.",
-        "# `balance_lab inspect` shows what it reads, and `balance_lab inspect .` the rest.",
-        "schema_version = 1",
-        "",
-        "[runner]",
-        f'bot = "res://{BOT}"',
-    ]
-    if bindings is not None and not plays_model:
-        lines.append("# Settle each GUESS and MISSING below, then uncomment the model.")
-    if bindings is not None:
-        lines.append(f'{"" if plays_model else "# "}model = "{MODEL}"')
-    lines += ["", "[matrix]", *_levels(found), _JUDGING, _GATE]
-    lines += _reading(found, bindings or ())
-    if found.project.glob("**/*.cs"):
-        lines.append("# C# is not read, so numbers that only those scripts hold are not here.")
-    if found.other_tables:
-        names = some(name.removeprefix("res://") for name in found.other_tables)
-        lines += comment(f"Not read by this plan, but shown by `balance_lab inspect .`: {names}.")
-    return "\n".join(lines).rstrip() + "\n"
+    title = comment(f"The balance plan of {found.title}. BALANCE_PLAN.md explains it.")
+    text = _PLAN.format(
+        title="\n".join(title),
+        bot=BOT,
+        model="" if bindings is None else _MODEL_ON if plays_model else _MODEL_OFF,
+        levels="\n".join(_levels(found)),
+        reading="\n".join(_reading(found, bindings or ())),
+    )
+    return text.rstrip() + "\n"
 
 
 def proposals_text(found: Findings, bindings: Sequence[Binding]) -> str:
     """For a game that has its plan already."""
-    lines = [
-        f"# Proposed bindings for {MODEL}. Nothing reads this file.",
-        "# Copy what is right into balance_lab.toml, settle each GUESS and MISSING, and delete it.",
-        "",
-        "[runner]",
-        f'model = "{MODEL}"',
-        "",
-        *_bound_catalogs(found, bindings),
-        "[params]",
-        *_bound_params(bindings, ()),
-        "",
-        *_bound_formulas(bindings),
-    ]
+    lines = [_PROPOSALS, *_bound_catalogs(found, bindings)]
+    lines += ["[params]", *_bound_params(bindings, ()), "", *_bound_formulas(bindings)]
     return "\n".join(lines).rstrip() + "\n"
 
 
@@ -149,6 +150,13 @@ def _reading(found: Findings, bindings: Sequence[Binding]) -> Iterator[str]:
             yield f"[formula.{toml_key(name)}]"
             yield from (f"at = {toml_string(_short(formula.address))}", "")
 
+    if found.project.glob("**/*.cs"):
+        yield "# C# is not read, so numbers that only those scripts hold are not here."
+    if unread := some(map(_short, found.other_tables)):
+        yield from comment(
+            f"Not read by this plan, but shown by `balance_lab inspect .`: {unread}."
+        )
+
 
 def _catalog(name: str, catalog: Catalog) -> Iterator[str]:
     size = len(catalog.rows)
@@ -167,7 +175,7 @@ def _bound_catalogs(found: Findings, bindings: Sequence[Binding]) -> Iterator[st
     catalogs = {one.name: one for one in found.catalogs}
     for one in (one for one in bindings if one.section == "catalog"):
         if not one.source:
-            yield from (f"# [catalog.{one.name}]  {_mark(one)}", '# from = ""', "")
+            yield from (f"# [catalog.{one.name}]  {_MARKS[one.match]}", '# from = ""', "")
             continue
         lines = list(_catalog(one.name, catalogs[one.source]))
         if one.match == "guess":
@@ -177,7 +185,7 @@ def _bound_catalogs(found: Findings, bindings: Sequence[Binding]) -> Iterator[st
         for field in one.fields:
             if field.match != "same_name":
                 key, path = toml_key(field.name), toml_string(field.source)
-                yield f"# fields.{key} = {path}  {_mark(field)}"
+                yield f"# fields.{key} = {path}  {_MARKS[field.match]}"
         yield ""
 
 
@@ -185,7 +193,7 @@ def _bound_params(bindings: Sequence[Binding], included: Iterable[str]) -> Itera
     for one in bindings:
         if one.section == "params" and one.name not in included:
             line = f"{one.name} = {toml_string(_short(one.source))}"
-            yield line if one.match == "same_name" else f"# {line}  {_mark(one)}"
+            yield line if one.match == "same_name" else f"# {line}  {_MARKS[one.match]}"
 
 
 def _bound_formulas(bindings: Sequence[Binding]) -> Iterator[str]:
@@ -193,16 +201,8 @@ def _bound_formulas(bindings: Sequence[Binding]) -> Iterator[str]:
         lines = [f"[formula.{one.name}]", f"at = {toml_string(_short(one.source))}"]
         if one.match != "same_name":
             lines += [f"args.{key} = {toml_string(text)}" for key, text in one.arguments.items()]
-            lines = [f"# {lines[0]}  {_mark(one)}", *(f"# {line}" for line in lines[1:])]
+            lines = [f"# {lines[0]}  {_MARKS[one.match]}", *(f"# {line}" for line in lines[1:])]
         yield from (*lines, "")
-
-
-def _mark(binding: Binding) -> str:
-    return {
-        "guess": "# GUESS",
-        "missing": "# MISSING: the model needs it",
-        "default": "# not found: the model has a default",
-    }[binding.match]
 
 
 def _short(address: str) -> str:

@@ -1,9 +1,9 @@
 """What a view is made of. Blocks hold text and numbers: only `render` writes markup."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 Tone: TypeAlias = Literal["bad", "unsure", "good", "plain"]
 Style: TypeAlias = Tone | Literal["body", "note", "warning", "code"]
@@ -14,7 +14,7 @@ LIMITS_LINE = "Results compare designs under assumed players. They do not predic
 
 
 class Section(Enum):
-    """In the order of the report."""
+    """A section of the report. They are in its order."""
 
     GATE = "Sign-off gate"
     MATRIX = "Results against bands"
@@ -128,6 +128,15 @@ class Table(Block):
     overflow: Literal["fold", "split", "scroll", "cards", "verbatim"] = "fold"
     most: int | None = None
     priority: Sequence[int] = ()
+
+    @staticmethod
+    def of(
+        records: Sequence[Mapping[str, Inline]], words: Sequence[str] = (), **options: Any
+    ) -> "Table":
+        """From each row's cells by their heads. All are figures, but the first and `words`."""
+        heads = list(dict.fromkeys(head for record in records for head in record))
+        rows = [[record.get(head, "-") for head in heads] for record in records]
+        return Table(heads, rows, [head for head in heads[1:] if head not in words], **options)
 
 
 @dataclass

@@ -6,41 +6,25 @@ from balance_lab.format import Fields
 from balance_lab.views.blocks import View
 from balance_lab.views.present import caveats, common
 
-# Imported on use, since a study's documents bring the study, and `inspect` has to start quickly.
-PRESENTERS = {
-    command: f"{__name__}.{place}"
-    for command, place in {
-        "ablate": "ablate:ablate",
-        "bruteforce": "fix:fix",
-        "calibrate": "calibrate:calibrate",
-        "career": "career:career",
-        "compare": "compare:compare",
-        "diff": "diff:diff",
-        "disttest": "disttest:disttest",
-        "drift": "drift:drift",
-        "gate": "gate:gate",
-        "gen-dungeon": "generated:gen_dungeon",
-        "gen-level": "generated:gen_level",
-        "init": "init:init",
-        "inspect": "inspect:inspect",
-        "matchups": "matchups:matchups",
-        "mode": "simulate:mode",
-        "params export": "files:params_export",
-        "params import": "files:edits",
-        "population": "population:population",
-        "project check": "files:archive",
-        "project pack": "files:archive",
-        "project unpack": "files:archive",
-        "query": "files:query",
-        "recommend": "sweep:recommend",
-        "replay": "replay:replay",
-        "report": "files:report",
-        "set": "files:edits",
-        "simulate": "simulate:simulate",
-        "sweep": "sweep:sweep",
-        "tune": "fix:fix",
-    }.items()
+# Each of these has a module, and a function in it, of its own name.
+_ALONE = (
+    *("ablate", "calibrate", "career", "compare", "diff", "disttest", "drift", "gate", "init"),
+    *("inspect", "matchups", "population", "replay", "simulate", "sweep"),
+)
+_PLACES = {name: f"{name}:{name}" for name in _ALONE} | {
+    **dict.fromkeys(("bruteforce", "tune"), "fix:fix"),
+    **dict.fromkeys(("params import", "set"), "files:edits"),
+    **dict.fromkeys(("project check", "project pack", "project unpack"), "files:archive"),
+    "gen-dungeon": "generated:gen_dungeon",
+    "gen-level": "generated:gen_level",
+    "mode": "simulate:mode",
+    "params export": "files:params_export",
+    "query": "files:query",
+    "recommend": "sweep:recommend",
+    "report": "files:report",
 }
+# Imported on use, since a study's documents bring the study, and `inspect` has to start quickly.
+PRESENTERS = {command: f"{__name__}.{place}" for command, place in _PLACES.items()}
 
 
 def present(result: Fields) -> View:

@@ -30,9 +30,8 @@ _CONCLUSIONS = {
 
 
 def calibrate(result: CalibrateResult) -> View:
-    view = View(
-        Section.CALIBRATION, f"The model beside the game in Godot {result['godot_version']}"
-    )
+    title = f"The model beside the game in Godot {result['godot_version']}"
+    view = View(Section.CALIBRATION, title)
     key = "A difference is the interval of the model's figure minus the game's, for wins in points."
     view.add(common.note(key), common.drawing_key("It must lie inside the box: the tolerance."))
     biases = {one["metric"]: one for one in result["pooled_bias"] if one["biased"]}
@@ -132,9 +131,8 @@ def _add_extraction(view: View, check: ExtractionCheck) -> list[str]:
     for one in check["mismatches"]:
         arguments = ", ".join(f"{name}={value}" for name, value in one["arguments"].items())
         subject = f"{one['address']}({arguments})" if arguments else one["address"]
-        wrong.append(
-            f"{subject} was read as {one['extracted']!r}, and Godot gives {one['engine']!r}"
-        )
+        read, given = one["extracted"], one["engine"]
+        wrong.append(f"{subject} was read as {read!r}, and Godot gives {given!r}")
     values = counted(check["values_checked"], "value")
     formulas = counted(check["formulas_checked"], "formula")
     text = f"{values} and {formulas} checked against Godot's own: {len(wrong) or 'none'} wrong."

@@ -1,6 +1,6 @@
 """`career`: progress, purchases and the flow of money, then the flags."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from balance_lab.format import Fields, counted, measure_name, number, percent, player_name
 from balance_lab.studies.career.figures import PlayerResult
@@ -58,7 +58,8 @@ def career(result: CareerResult) -> View:
     view.conclusion += map(Prose, unchecked)
     if result["passed"]:
         view.find("good", "Careers raise no flag.", unchecked)
-    view.add(Heading("Progress"), _progress(result["players"]), common.note(_LEGEND))
+    progress = Table.of(list(map(_progress, result["players"])))
+    view.add(Heading("Progress"), progress, common.note(_LEGEND))
     view.add(*_curves(result), *_attempts_and_purchases(result))
     view.add(*_economy(result), to=Section.ECONOMY)
     return view
@@ -98,23 +99,17 @@ def _flag_line(flag: Flag) -> str:
     return f"{who}{flag['message']}{'' if flag['certain'] else ' (within the noise)'}"
 
 
-def _progress(players: Sequence[PlayerResult]) -> Table:
-    heads = ("finish", "median minute (95%)", "own all", "at minute", "dead sittings", "P90 wait")
-    rows = []
-    for one in players:
-        shops = one["spends"] and "owns_all_share" in one
-        rows.append(
-            [
-                player_name(one),
-                percent(one["finished_share"]["value"]),
-                with_interval(one["minutes_to_finish"]),
-                percent(one["owns_all_share"]["value"]) if shops else "-",
-                number(one["minutes_to_own_all"]["value"]) if shops else "-",
-                percent(one["dead_sitting_share"]["value"]),
-                f"{number(one['reward_wait_p90']['value'])} min",
-            ]
-        )
-    return Table(("player", *heads), rows, heads)
+def _progress(player: PlayerResult) -> dict[str, str]:
+    shops = player["spends"] and "owns_all_share" in player
+    return {
+        "player": player_name(player),
+        "finish": percent(player["finished_share"]["value"]),
+        "median minute (95%)": with_interval(player["minutes_to_finish"]),
+        "own all": percent(player["owns_all_share"]["value"]) if shops else "-",
+        "at minute": number(player["minutes_to_own_all"]["value"]) if shops else "-",
+        "dead sittings": percent(player["dead_sitting_share"]["value"]),
+        "P90 wait": f"{number(player['reward_wait_p90']['value'])} min",
+    }
 
 
 def _curves(result: CareerResult) -> list[Block]:
@@ -138,6 +133,8 @@ def _curves(result: CareerResult) -> list[Block]:
 
 
 def _quantiles(row: Fields, of: str) -> str:
+    if not row.get("reached_share", 1):
+        return "not reached"
     median, p90, never = row[f"{of}_median"], row[f"{of}_p90"], row["never_share"]
     text = f"{number(median)} / {'never' if p90 is None else number(p90)}"
     text += f" [{number(row['sitting_median'])}]" if of == "minute" else ""
@@ -145,37 +142,27 @@ def _quantiles(row: Fields, of: str) -> str:
     return ("never" if median is None else text) + share
 
 
-def _by_style(cells: Sequence[tuple[str, Fields, str]]) -> list[Block]:
+def _by_style(rows: Sequence[Fields], of: str, name: Callable[[Fields], str]) -> list[Block]:
     """A row for each level or item and a column for each style, one table for each input."""
     tables: list[Block] = []
-    for input_model, own in grouped(cells, lambda cell: cell[1]["input_model"]).items():
-        styles = list(dict.fromkeys(player["style"] for _, player, _ in own))
-        rows = []
-        for name, row in grouped(own, lambda cell: cell[0]).items():
-            texts = {player["style"]: text for _, player, text in row}
-            rows.append([name, *(texts.get(style, "-") for style in styles)])
-        tables.append(Table([f"on {input_model}", *styles], rows, styles))
+    for head, own in grouped(rows, lambda row: f"on {row['input_model']}").items():
+        records = [
+            {head: title} | {row["style"]: _quantiles(row, of) for row in styles}
+            for title, styles in grouped(own, name).items()
+        ]
+        tables.append(Table.of(records))
     return tables
 
 
-def _attempts_and_purchases(result: CareerResult) -> list[Block]:
-    attempts = [
-        (
-            f"Level {row['session_id']}",
-            row,
-            _quantiles(row, "attempts") if row["reached_share"] else "not reached",
+def _attempts_and_purchases(result: CareerResult) -> Iterator[Fold]:
+    tables = _by_style(result["levels"], "attempts", lambda row: f"Level {row['session_id']}")
+    yield Fold("Attempts to clear: median / P90", tables)
+    if bought := sorted(result["purchases"], key=lambda row: row["price"]):
+        tables = _by_style(
+            bought, "minute", lambda row: f"{row['item_id']} ({number(row['price'])})"
         )
-        for row in result["levels"]
-    ]
-    bought = [
-        (f"{row['item_id']} ({number(row['price'])})", row, _quantiles(row, "minute"))
-        for row in sorted(result["purchases"], key=lambda row: row["price"])
-    ]
-    folds: list[Block] = [Fold("Attempts to clear: median / P90", _by_style(attempts))]
-    if bought:
         title = "Minute of each purchase (price): median / P90 [median sitting]"
-        folds.append(Fold(title, _by_style(bought), open=True))
-    return folds
+        yield Fold(title, tables, open=True)
 
 
 def _economy(result: CareerResult) -> list[Block]:

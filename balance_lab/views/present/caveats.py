@@ -16,6 +16,11 @@ def located(entry: Fields) -> str:
     return f"{place}: {entry['message']}" if place else str(entry["message"])
 
 
+def unfinished_text(cell: Fields) -> str:
+    counts = {"broke": cell["broken"], "timed out": cell["timed_out"]}
+    return ", ".join(f"{counted(n, 'run')} {what}" for what, n in counts.items() if n)
+
+
 def fault_blocks(entries: Sequence[Fields]) -> list[Block]:
     """The runs that ended in each way, whichever study lists them. Only some count them."""
     blocks: list[Block] = []

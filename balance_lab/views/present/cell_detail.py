@@ -17,8 +17,6 @@ Cells = Sequence[Fields]
 Groups = Mapping[str, Cells]  # by the name of each one's row
 Namer = Callable[[Fields], str]
 
-_FLOWS = {"gained": "gained", "spent": "spent", "empty_in_losses": "out at a loss"}
-
 
 def summary(levels: Groups, name: Namer) -> list[Block]:
     """Several levels get a row each, over all their cells. One level gets a row for each cell."""
@@ -123,11 +121,12 @@ def _resources(cells: Cells) -> dict[str, str]:
     row = {}
     for resource in sorted({name for cell in cells for name in cell.get("resources", {})}):
         flows = [(cell, cell.get("resources", {}).get(resource, {})) for cell in cells]
-        for part, head in _FLOWS.items():
+        for part, head, write, weight in (
+            ("gained", "gained", number, _finished),
+            ("spent", "spent", number, _finished),
+            ("empty_in_losses", "out at a loss", percent, _lost),
+        ):
             if any(part in flow for _, flow in flows):
-                write, weight = (
-                    (percent, _lost) if part == "empty_in_losses" else (number, _finished)
-                )
                 mean = _mean((flow.get(part) or 0, weight(cell)) for cell, flow in flows)
                 row[f"{resource}\n{head}"] = write(mean)
     return row

@@ -7,8 +7,8 @@ from typing import TypeVar
 from balance_lab.format import Fields, amount, band_text, game_name, interval_text, measure_name
 from balance_lab.gamedata.term_values import shortest_float32
 from balance_lab.gamedata.value import Scalar
-from balance_lab.views.blocks import Badge, Either, Inline, Prose, Styled, Tone
-from balance_lab.views.charts import RATES, Strip
+from balance_lab.views.blocks import Badge, Block, Either, Inline, Prose, Styled, Tone
+from balance_lab.views.charts import RATES, Strip, Strips
 
 Row = TypeVar("Row")
 
@@ -133,6 +133,12 @@ def strip(
     verdict = badge(reading.get("verdict"), measure.get("hard", True))
     scale = RATES if statistic == "rate" else None
     return Strip(name, reading["value"], ends, band, figures, verdict, scale)
+
+
+def by_measure(rows: Iterable[tuple[str, Strip]], titled: bool = True) -> list[Block]:
+    """From strips, each with the name of its measure."""
+    groups = grouped(rows, lambda row: row[0])
+    return [Strips([one for _, one in own], name * titled) for name, own in groups.items()]
 
 
 def target_line(who: str, target: Fields) -> str:

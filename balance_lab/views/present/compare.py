@@ -95,14 +95,8 @@ def _add_measures(view: View, rows: Sequence[Row]) -> None:
     if others:
         others.sort(key=lambda row: -abs(row[1]["effect_size"] or 1e9))
         most = f": the largest of {len(others):,}" if len(others) > MAX_OTHERS_IN_BRIEF else ""
-        heads = list(_figures(others[0][1]))
-        named = [
-            [f"{label}: {measure_name(one)}", *_figures(one).values()]
-            for label, one in others[:MAX_OTHERS]
-        ]
-        tables = (
-            [Table(["measure", *heads], named[:n], heads)] for n in (None, MAX_OTHERS_IN_BRIEF)
-        )
+        named = [{"measure": f"{at}: {measure_name(one)}"} | _figures(one) for at, one in others]
+        tables = ([Table.of(named[:rows])] for rows in (MAX_OTHERS, MAX_OTHERS_IN_BRIEF))
         view.add(Fold(f"Other measures that moved{most}", [Either(*tables)]))
     if rows:
         key = "* is more than noise, allowing for the number of tests. Rates change in points. "

@@ -20,8 +20,7 @@ class Gap:
     name: str
     fallback: InspectedValue
     is_given: bool  # whether the game gives the field in some other row
-    rows: dict[str, None] = field(default_factory=dict)
-    addresses: list[str] = field(default_factory=list)
+    rows: dict[str, str] = field(default_factory=dict)  # by the address of each fallback
 
 
 def find_gaps(result: InspectResult, values: Mapping[str, InspectedValue]) -> list[Gap]:
@@ -46,8 +45,7 @@ def find_gaps(result: InspectResult, values: Mapping[str, InspectedValue]) -> li
                 (owner[0], name, value["file"], value["line"]),
                 Gap(f"{owner[0]}.{name}", value, (owner[0], name) in given),
             )
-            gap.rows[owner[1]] = None
-            gap.addresses.append(address)
+            gap.rows[address] = owner[1]
     return list(gaps.values())
 
 
@@ -58,7 +56,7 @@ def add_gaps(view: View, gaps: list[Gap]) -> None:
     ):
         rows = []
         for gap in (gap for gap in gaps if gap.is_given == is_given):
-            value, keys = gap.fallback, list(gap.rows)
+            value, keys = gap.fallback, list(dict.fromkeys(gap.rows.values()))
             names = ", ".join(keys[:_NAMED_ROWS] + ["..."] * (len(keys) > _NAMED_ROWS))
             place = Styled(f"{value['file']}:{value['line']}", "note")
             where = f"in {counted(len(keys), 'row')} ({names})  (default!)"

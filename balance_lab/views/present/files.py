@@ -41,14 +41,11 @@ def archive(result: Fields) -> View:
         view.conclude("plain", f"Packed {files} into {name}.", f"SHA-256 {result['sha256']}")
     elif "written" in result:
         kept = len(result["files"]) - result["written"]
-        ending = f" {kept:,} there already." if kept else ""
-        view.conclude(
-            "plain", f"Unpacked {counted(result['written'], 'file')} from {name}.{ending}"
-        )
+        text = f"Unpacked {counted(result['written'], 'file')} from {name}."
+        view.conclude("plain", f"{text} {kept:,} there already." if kept else text)
     else:
-        view.conclude(
-            "good", f"{name} is sound: {files}, each with the hash that its manifest gives."
-        )
+        text = f"{name} is sound: {files}, each with the hash that its manifest gives."
+        view.conclude("good", text)
     return view
 
 

@@ -38,7 +38,7 @@ from balance_lab.views.blocks import (
     View,
     plain_text,
 )
-from balance_lab.views.charts import Cards, Chart, Line, Point, Strip, Strips
+from balance_lab.views.charts import Cards, Chart, Line, Point, Strip
 from balance_lab.views.present import common
 from balance_lab.views.present.caveats import edit_blocks, warnings
 from balance_lab.views.present.common import note, value_text
@@ -49,6 +49,7 @@ _MARGIN = note(
     "The margin is the points by which the worst hard target is in band. These figures are from "
     "the search's own seeds, which flatter a winner."
 )
+_RANKING = note(f"Past a margin of {FULL_MARGIN}, a small, round change ranks first.")
 
 
 def fix(result: Fix) -> View:
@@ -59,9 +60,7 @@ def fix(result: Fix) -> View:
     if result["shortlist"]:
         blocks = [_candidates(result["shortlist"], [] if front else objectives), _MARGIN]
         if len(result["shortlist"]) > 1 and not objectives:
-            blocks.append(
-                note(f"Past a margin of {FULL_MARGIN}, a small, round change ranks first.")
-            )
+            blocks.append(_RANKING)
         shortlist = Fold("Shortlist", blocks)
         view.add(Either(full=[shortlist]) if front else shortlist)
     for one in result["abandoned"]:
@@ -114,9 +113,8 @@ def _find(view: View, result: Fix) -> None:
             name = names.get(edit["address"], edit["address"])
             text = f"Change {name} from {value_text(edit['old'])} to {value_text(edit['new'])}"
         ending = ", and already written." if result["written"] else "."
-        view.find(
-            "change", f"{text}: confirmed on fresh runs{ending}", map(common.edit_line, edits)
-        )
+        text += f": confirmed on fresh runs{ending}"
+        view.find("change", text, map(common.edit_line, edits))
 
 
 def miss_line(miss: Miss) -> str:
@@ -167,7 +165,7 @@ def _checked(cells: Sequence[CheckedCell]) -> list[Block]:
     distinct = set(confidences.values())
     head = f"{min(distinct)} interval" if len(distinct) == 1 else "interval"
     targets = [(cell["label"], target) for cell in cells for target in cell["targets"]]
-    blocks: list[Block] = [Strips([_strip(*one, head) for one in targets])]
+    blocks = common.by_measure((measure_name(one), _strip(at, one, head)) for at, one in targets)
     if any(one["before"]["n"] < one["after"]["n"] for _, one in targets):
         blocks.append(note("Before is a rougher figure, from fewer runs."))
     if len(distinct) > 1:
@@ -178,7 +176,7 @@ def _checked(cells: Sequence[CheckedCell]) -> list[Block]:
 
 def _strip(label: str, target: Fields, interval: str) -> Strip:
     before, after, head = target["before"], target["after"], "before, after"
-    made = common.strip(f"{label}: {measure_name(target)}", target, after, head, interval)
+    made = common.strip(label, target, after, head, interval)
     made.before = before["value"]
     was = amount(before["value"], target["statistic"])
     made.figures |= {head: [was, common.ARROW, made.figures[head]], "runs": f"{after['n']:,}"}

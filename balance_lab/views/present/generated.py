@@ -26,10 +26,8 @@ _ADVICE = {
 def _add_file(view: View, result: Fields) -> None:
     path = result["file"]["path"]
     view.add(Fold(path, [Code(result["file"]["diff"], is_diff=True)]))
-    unsaved = f"Nothing was written. Add --write to save {path}."
-    view.conclude(
-        "good", f"Confirmed. Wrote {path}." if result["written"] else f"Confirmed. {unsaved}"
-    )
+    fate = "Wrote" if result["written"] else "Nothing was written. Add --write to save"
+    view.conclude("good", f"Confirmed. {fate} {path}.")
 
 
 def gen_level(result: GenLevelResult) -> View:
@@ -49,9 +47,8 @@ def gen_level(result: GenLevelResult) -> View:
         f"confirmed after {counted(one['runs'], 'run')}"
         for number, one in enumerate(result["attempts"], 1)
     ]
-    fields = (
-        f"{counted(len(result['fields']), 'field')}. All else is copied from {result['template']}"
-    )
+    fields = counted(len(result["fields"]), "field")
+    fields += f". All else is copied from {result['template']}"
     view.add(Cards(curves[:MAX_CURVES], small=True), Fold(fields, [_fields(result)]))
     view.add(Listing(attempts))
     fix.add_confirmation(view, result)
@@ -108,11 +105,9 @@ def gen_dungeon(result: GenDungeonResult) -> View:
         advice = _ADVICE.get(rejections[0]["reason"], "Try another seed.")
         view.conclude("bad", "No dungeon was confirmed, so there is nothing to save.", advice)
         return view
-    size = f"{counted(len(dungeon['rooms']), 'room')}, "
-    size += (
-        f"{counted(dungeon['enemies'], 'enemy', 'enemies')}, {counted(dungeon['items'], 'item')}"
-    )
-    size += f", {counted(dungeon['path_length'], 'step')} to the exit."
+    rooms, items = counted(len(dungeon["rooms"]), "room"), counted(dungeon["items"], "item")
+    enemies = counted(dungeon["enemies"], "enemy", "enemies")
+    size = f"{rooms}, {enemies}, {items}, {counted(dungeon['path_length'], 'step')} to the exit."
     view.find("note", f"The dungeon {name} is confirmed in band.", [size])
     view.add(Map(dungeon), Prose(size), Strips(list(map(_escapes, dungeon["cells"]))))
     view.add(common.note("Only the fights on the route were played, and without the items."))

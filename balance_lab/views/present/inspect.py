@@ -51,7 +51,7 @@ def _add_named(view: View, result: InspectResult, values: Values) -> None:
 
 def _add_plan(view: View, result: InspectResult, values: Values) -> None:
     gaps = find_gaps(result, values)
-    seen = {address for gap in gaps for address in gap.addresses}
+    seen = {address for gap in gaps for address in gap.rows}
 
     def section(title: Inline, fields: Mapping[str, str]) -> None:
         # What one row reaches in another is listed there.

@@ -47,7 +47,8 @@ def matchups(result: MatchupsResult) -> View:
         if verdict != "OK":
             flags = (flag["message"] for flag in cell["flags"])
             lines = [sentence(one) for one in flags if not caveats.notices_in(one, result)]
-            lines += [*_unfinished(cell), *(failure["message"] for failure in cell["failures"])]
+            lines += filter(None, [caveats.unfinished_text(cell)])
+            lines += (failure["message"] for failure in cell["failures"])
             lines += [
                 f"{pair['pick']} scores {percent(pair['score'])} against {pair['against']}"
                 for pair in cell["matchups"]
@@ -110,11 +111,6 @@ def _scores(cell: MatchupCell, result: MatchupsResult) -> list[Block]:
     return blocks
 
 
-def _unfinished(cell: MatchupCell) -> list[str]:
-    text = f"{cell['broken']:,} runs broke and {cell['timed_out']:,} timed out."
-    return [text] if cell["broken"] or cell["timed_out"] else []
-
-
 def _notes(cell: MatchupCell, result: MatchupsResult) -> list[Block]:
     draws = "No run reports the metric 'draw', so each is a win for one of the seats."
     if cell["draw_rate"] is not None:
@@ -123,10 +119,9 @@ def _notes(cell: MatchupCell, result: MatchupsResult) -> list[Block]:
     blocks += caveats.warnings(
         (f"{one['flag']}: {one['message']}" for one in cell["flags"]), result
     )
-    if lost := _unfinished(cell):
-        blocks.append(Prose(f"{lost[0]} The intervals count them either way.", "bad"))
+    if lost := caveats.unfinished_text(cell):
+        blocks.append(Prose(f"{lost}. The intervals count them either way.", "bad"))
     elif cell["verdict"] == "INCONCLUSIVE" and not cell["flags"]:
-        blocks.append(
-            Prose(f"More runs may decide it: try --runs {max(1000, 4 * result['runs'])}.")
-        )
+        runs = max(1000, 4 * result["runs"])
+        blocks.append(Prose(f"More runs may decide it: try --runs {runs}."))
     return [*blocks, *caveats.fault_blocks(cell["failures"])]

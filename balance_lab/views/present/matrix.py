@@ -18,8 +18,9 @@ from balance_lab.views.blocks import (
     Table,
     View,
 )
-from balance_lab.views.charts import Cards, Chart, Line, Point, Strip, Strips, VerdictTable
+from balance_lab.views.charts import Cards, Chart, Line, Point, Strip, VerdictTable
 from balance_lab.views.present import cell_detail, common
+from balance_lab.views.present.caveats import unfinished_text
 from balance_lab.views.present.common import grouped
 
 MAX_OPEN_ROWS = 48  # past that, or beside one that is not, the levels that are OK start folded
@@ -74,11 +75,6 @@ def _title(cell: Fields) -> str:
     return _level(cell) + _in_mode(cell)
 
 
-def unfinished_text(cell: Fields) -> str:
-    counts = {"broke": cell["broken"], "timed out": cell["timed_out"]}
-    return ", ".join(f"{counted(n, 'run')} {what}" for what, n in counts.items() if n)
-
-
 def add_cells(view: View, result: Fields, cells: Cells, alpha: float) -> None:
     """The result's `levels` hold the verdicts of the first cell's mode."""
     level_name = _level if result["command"] == "mode" else _title  # whose title names the mode
@@ -92,10 +88,7 @@ def add_cells(view: View, result: Fields, cells: Cells, alpha: float) -> None:
     folds = []
     for title, group in levels.items():
         rows = [row for cell in group for row in _strips(cell, name(cell), *heads)]
-        blocks: list[Block] = [
-            Strips([strip for _, strip in own], "" if only_wins else measure)
-            for measure, own in grouped(rows, lambda row: row[0]).items()
-        ]
+        blocks = common.by_measure(rows, titled=not only_wins)
         lines = [f"Warning for {name(one)}: {one['message']}" for one in warnings.get(title, [])]
         is_judged = group[0]["mode"] == cells[0]["mode"]
         verdict = common.badge(verdicts.get(group[0]["session_id"])) if is_judged else None

@@ -1,6 +1,6 @@
 """`population`: the cohorts, and who keeps playing day by day."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from balance_lab.format import Fields, counted, number, percent, player_name
 from balance_lab.plan.population import EVERYONE
@@ -22,7 +22,6 @@ _CHARTS = (
     ("sink_ratio", "Sink ratio: spent over earned", True),
     ("inflation", "Inflation a day", True),
 )
-_HEADS = ("retention", "churn", "wins", "power\nP50/90/99", "income", "spent", "sink", "inflation")
 _LEGEND = """\
 ± is the 95% interval in points. --json has every day, cohort and interval.
 Income and spending are of an active player, and sink is spent over earned.
@@ -31,33 +30,30 @@ Power is that of the median player, and of those at the top 10% and 1%."""
 
 def population(result: PopulationResult) -> View:
     last = result["days"]
-    view = View(
-        Section.COHORTS, f"{counted(result['players'], 'player')} for {counted(last, 'day')}"
-    )
-    days = grouped(result["daily"], lambda row: row["cohort"])
-    heads = ("cohort", "plays as", "share", "runs a day", f"active on day {last} (95%)")
-    rows = [
-        [
-            one["cohort"],
-            player_name(one),
-            percent(one["share"]),
-            f"{one['plays']:g}",
-            with_interval(days[one["cohort"]][-1]["retention"], lambda share: percent(share, 1)),
-        ]
-        for one in result["cohorts"]
-    ]
-    view.add(Table(heads, rows, heads[2:]))
+    size = f"{counted(result['players'], 'player')} for {counted(last, 'day')}"
+    view, days = View(Section.COHORTS, size), grouped(result["daily"], lambda row: row["cohort"])
+    cohorts = [_cohort(one, days[one["cohort"]][-1]) for one in result["cohorts"]]
+    view.add(Table.of(cohorts, words=["plays as"]))
     kept = percent(days[EVERYONE][-1]["retention"]["value"])
     text = f"{kept} of the modelled players are active on day {last}."
     add_targets(view, result, lambda target: f"{target['cohort']}, day {target['day']}", text)
     view.find("note", text)
-    some_days = (
-        (str(row["day"]), row) for row in days[EVERYONE] if row["day"] in (*DAYS_SHOWN, last)
-    )
-    last_days = ((cohort, own[-1]) for cohort, own in days.items() if cohort != EVERYONE)
-    tables = [_table("Day", some_days), _table(f"Day {last}", last_days), note(_LEGEND)]
-    view.add(Either(_charts(days), tables))
+    shown = (*DAYS_SHOWN, last)
+    by_day = [{"Day": str(one["day"])} | _day(one) for one in days[EVERYONE] if one["day"] in shown]
+    by_cohort = [{f"Day {last}": name} | _day(days[name][-1]) for name in days if name != EVERYONE]
+    view.add(Either(_charts(days), [Table.of(by_day), Table.of(by_cohort), note(_LEGEND)]))
     return view
+
+
+def _cohort(cohort: Fields, last_day: Fields) -> dict[str, str]:
+    active = with_interval(last_day["retention"], lambda share: percent(share, 1))
+    return {
+        "cohort": cohort["cohort"],
+        "plays as": player_name(cohort),
+        "share": percent(cohort["share"]),
+        "runs a day": f"{cohort['plays']:g}",
+        f"active on day {last_day['day']} (95%)": active,
+    }
 
 
 def _charts(days: Mapping[str, Sequence[Fields]]) -> list[Block]:
@@ -72,22 +68,17 @@ def _charts(days: Mapping[str, Sequence[Fields]]) -> list[Block]:
     return [Heading("Day by day"), note("Shading and whiskers are 95% intervals."), Cards(charts)]
 
 
-def _table(title: str, days: Iterable[tuple[str, Fields]]) -> Table:
-    rows = [
-        [
-            name,
-            _with_margin(day["retention"]),
-            percent(day["churn"]["value"], 1),
-            percent(day["win_rate"]["value"]),
-            "/".join(number(day[f"power_p{quantile}"]["value"]) for quantile in (50, 90, 99)),
-            number(day["income"]["value"]),
-            number(day["spending"]["value"]),
-            percent(day["sink_ratio"]["value"]),
-            _with_margin(day["inflation"]),
-        ]
-        for name, day in days
-    ]
-    return Table((title, *_HEADS), rows, _HEADS)
+def _day(day: Fields) -> dict[str, str]:
+    return {
+        "retention": _with_margin(day["retention"]),
+        "churn": percent(day["churn"]["value"], 1),
+        "wins": percent(day["win_rate"]["value"]),
+        "power\nP50/90/99": "/".join(number(day[f"power_p{at}"]["value"]) for at in (50, 90, 99)),
+        "income": number(day["income"]["value"]),
+        "spent": number(day["spending"]["value"]),
+        "sink": percent(day["sink_ratio"]["value"]),
+        "inflation": _with_margin(day["inflation"]),
+    }
 
 
 def _with_margin(figure: Fields) -> str:

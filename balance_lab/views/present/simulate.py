@@ -10,7 +10,7 @@ from balance_lab.studies.simulate.robustness import Robustness
 from balance_lab.studies.simulate.study import SimulateResult
 from balance_lab.views.blocks import Heading, Inline, Listing, Prose, Section, View
 from balance_lab.views.charts import Strip, Strips
-from balance_lab.views.present import common, matrix
+from balance_lab.views.present import caveats, common, matrix
 from balance_lab.views.present.common import grouped, in_words
 
 USUAL_GROUPS, MAX_GROUPS = 10, 40  # the more only where they were never won
@@ -64,7 +64,7 @@ def _advice(result: SimulateResult) -> list[str]:
         reach = counted(n, "OK cell reaches", "OK cells reach")
         advice.append(f"{reach} out of band, and may fail sign-off: try --runs 4000.")
     undecided = [cell for cell in result["cells"] if cell.get("verdict") == "INCONCLUSIVE"]
-    if any(map(matrix.unfinished_text, undecided)):
+    if any(map(caveats.unfinished_text, undecided)):
         advice.append("INCONCLUSIVE: a verdict must hold however the unfinished runs are counted.")
     elif undecided and result["runs"] < SEARCH_MIN_RUNS:
         advice.append(f"INCONCLUSIVE: OK takes {SEARCH_MIN_RUNS} runs or more.")

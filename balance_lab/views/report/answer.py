@@ -31,11 +31,7 @@ class Answer:
     tone: Weight
     headline: str
     lead: Told | None  # the finding that the headline states
-    problems: list[Told]
-    changes: list[Told]
-    sound: list[Told]
-    notes: list[Told]
-    what_ifs: dict[str, list[Told]]  # by their values, where they are not all that there is
+    lists: dict[str, list[Told]]  # the other findings, by their headings
 
 
 def mixed_versions(sources: Sequence[SavedResult]) -> dict[str, dict[str, list[str]]]:
@@ -89,8 +85,12 @@ def answer_of(sources: Sequence[SavedResult]) -> Answer:
     headline = lead.finding.text if lead else _NO_VERDICT
     if supposed:
         headline = f"In this what-if: {headline}"
-    what_ifs = {
-        values: [one for one in told if one.finding.tone != "hint"]
-        for values, told in by_values.items()
+    lists = {
+        "Also out of band or undecided": problems,
+        "What to change": changes,
+        "What holds": sound,
+        "Worth a look": notes,
     }
-    return Answer(tone, headline, lead, problems, changes, sound, notes, what_ifs)
+    for values, told in by_values.items():
+        lists[f"What if `{values}`"] = [one for one in told if one.finding.tone != "hint"]
+    return Answer(tone, headline, lead, lists)
