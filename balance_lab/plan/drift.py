@@ -4,7 +4,8 @@ import itertools
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from balance_lab.errors import BalanceLabError, suggest
@@ -55,23 +56,15 @@ class DriftSettings:
     scales: Mapping[str, Scale] = field(default_factory=dict)
     types: Mapping[str, PlayerType] = field(default_factory=dict)
 
-
-@dataclass(frozen=True)
-class DriftPlan:
-    """A [drift] section that has been checked, with its strategies spelt out."""
-
-    types: Mapping[str, PlayerType]
-    scales: Mapping[str, Scale]  # of every metric that a type weighs
-    strategies: list[dict[str, Any]]  # each replaces some of the loadout's inputs
-    choices: Mapping[str, int]  # how many each of those inputs has. The last varies fastest
-    runs: int
-    generations: int
-    kappa: int
-    floor: int
-    jump: int
+    @cached_property
+    def combinations(self) -> list[dict[str, Any]]:
+        """Every strategy, as the loadout's inputs that it replaces. The last varies fastest."""
+        choices = itertools.product(*map(_choices, self.strategies.values()))
+        return [dict(zip(self.strategies, one, strict=True)) for one in choices]
 
 
-def read_drift(plan: "Plan") -> DriftPlan:
+def read_drift(plan: "Plan") -> DriftSettings:
+    """Checked, with the scales of just the metrics that a type weighs."""
     document, settings = plan.document, plan.drift
     if settings is None:
         raise BalanceLabError(
@@ -89,17 +82,9 @@ def read_drift(plan: "Plan") -> DriftPlan:
         raise document.error(
             ("drift", "floor_permille"), f"{len(types)} types cannot each keep {floor} permille"
         )
-    return DriftPlan(
-        types=types,
-        scales=_scales(document, settings, types),
-        strategies=_strategies(document, settings.strategies),
-        choices={name: _choice_count(axis) for name, axis in settings.strategies.items()},
-        runs=settings.runs,
-        generations=settings.generations,
-        kappa=settings.kappa_permille,
-        floor=floor,
-        jump=settings.jump_permille,
-    )
+    scales = _scales(document, settings, types)
+    _check_strategies(document, settings.strategies)
+    return replace(settings, types=types, scales=scales)
 
 
 def _types(document: Document, settings: DriftSettings) -> dict[str, PlayerType]:
@@ -150,7 +135,7 @@ def _scales(
     return scales
 
 
-def _strategies(document: Document, axes: Mapping[str, Any]) -> list[dict[str, Any]]:
+def _check_strategies(document: Document, axes: Mapping[str, Any]) -> None:
     at = ("drift", "strategies")
     if not axes:
         raise document.error(
@@ -164,7 +149,7 @@ def _strategies(document: Document, axes: Mapping[str, Any]) -> list[dict[str, A
             json.dumps(axis, allow_nan=False)
         except (TypeError, ValueError):
             raise document.error((*at, name), "a choice cannot be a date, inf or nan") from None
-        count *= _choice_count(axis)
+        count *= choice_count(axis)
         if count == 0:
             raise document.error((*at, name), "size is more than the items of any_of")
         if count > MAX_STRATEGIES:
@@ -173,11 +158,9 @@ def _strategies(document: Document, axes: Mapping[str, Any]) -> list[dict[str, A
                 f"this makes over {MAX_STRATEGIES:,} strategies",
                 "List fewer choices, or give any_of a size.",
             )
-    combinations = itertools.product(*map(_choices, axes.values()))
-    return [dict(zip(axes, choices, strict=True)) for choices in combinations]
 
 
-def _choice_count(axis: list[Any] | Mapping[str, Any]) -> int:
+def choice_count(axis: list[Any] | Mapping[str, Any]) -> int:
     if isinstance(axis, list):
         return len(axis)
     items = len(axis["any_of"])

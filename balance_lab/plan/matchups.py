@@ -1,7 +1,7 @@
 """The plan's [matchups]: who can be picked, how a pick reaches a run, and what counts as fair."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from balance_lab.errors import suggest
@@ -30,7 +30,7 @@ class Fairness:
 class MatchupSettings(Fairness):
     """The [matchups] section."""
 
-    seats: tuple[str, str]
+    seats: tuple[str, str]  # two inputs of the model or bot. `won` speaks for the first
     picks: str | Sequence[str | int]  # a catalog's name, or the picks themselves
     runs: int = 1000
     level: tuple[str, ...] = ()
@@ -40,17 +40,7 @@ class MatchupSettings(Fairness):
     mode: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Tournament:
-    """A [matchups] section that has been checked against the game."""
-
-    seats: tuple[str, str]  # two inputs of the model or bot. `won` speaks for the first
-    picks: Mapping[str, str | int]  # each one's name, and the input that stands for it
-    runs: int
-    fairness: Fairness
-
-
-def read_tournament(plan: "Plan", data: "GameData") -> Tournament:
+def read_matchups(plan: "Plan") -> MatchupSettings:
     if (settings := plan.matchups) is None:
         raise plan.document.error(
             (SECTION,),
@@ -67,8 +57,7 @@ def read_tournament(plan: "Plan", data: "GameData") -> Tournament:
                 f"{key} is [low, high], between 0 and 1 and on both sides of 0.5",
                 "Write 40 to 60% as [0.4, 0.6].",
             )
-    picks = _picks(plan, data, settings.picks)
-    return Tournament(settings.seats, picks, settings.runs, Fairness(**limits))
+    return replace(settings, **limits)
 
 
 def tournament_cells(plan: "Plan", data: "GameData", asked: Mapping[str, "Choice"]) -> list[Cell]:
@@ -81,21 +70,18 @@ def tournament_cells(plan: "Plan", data: "GameData", asked: Mapping[str, "Choice
         "loadout": (plan.loadouts, plan.matrix.loadouts[0]),
         "mode": (plan.modes, CAMPAIGN),
     }
-    chosen: dict[str, Any] = {}
+    chosen: list[Any] = []
     for axis, (known, usual) in axes.items():
         with plan.document.place(SECTION, axis).blamed():
             planned = choose(axis, getattr(plan.matchups, axis, ()) or usual, known)
-        chosen[axis] = planned if asked.get(axis) in (None, [], ()) else asked[axis]
-    (mode,) = chosen["mode"]
-    return plan.cells(
-        data, chosen["level"], chosen["style"], chosen["input"], chosen["loadout"], mode
-    )
+        chosen.append(planned if asked.get(axis) in (None, [], ()) else asked[axis])
+    levels, styles, inputs, loadouts, (mode,) = chosen
+    return plan.cells(data, levels, styles, inputs, loadouts, mode)
 
 
-def _picks(
-    plan: "Plan", data: "GameData", picks: str | Sequence[str | int]
-) -> dict[str, str | int]:
-    at = (SECTION, "picks")
+def read_picks(plan: "Plan", data: "GameData") -> dict[str, str | int]:
+    """Each pick's name, and the input that stands for it."""
+    at, picks = (SECTION, "picks"), read_matchups(plan).picks
     if isinstance(picks, str):
         if picks not in data.catalogs:
             hint = suggest(picks, data.catalogs) or "To name the picks, write a list."

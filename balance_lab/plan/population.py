@@ -20,19 +20,19 @@ MAX_COHORTS = 12
 
 
 @dataclass(frozen=True)
-class CohortSettings:
-    """One [population.cohort.NAME]."""
+class Cohort:
+    """One [population.cohort.NAME]: a share of the players who play alike."""
 
     share: float
-    plays: float
+    plays: float  # runs a day
     style: str
-    input: str | None = None
+    input: str = ""  # by default, the matrix's first
 
 
 _COHORTS = {
-    "casual": CohortSettings(0.6, 1.5, "casual"),
-    "core": CohortSettings(0.3, 2.5, "average"),
-    "whale": CohortSettings(0.1, 5.0, "pro"),
+    "casual": Cohort(0.6, 1.5, "casual"),
+    "core": Cohort(0.3, 2.5, "average"),
+    "whale": Cohort(0.1, 5.0, "pro"),
 }
 
 
@@ -46,17 +46,20 @@ class PopulationSettings:
     stuck_churn: float = 0.05
     stuck_days: int = 2
     progress: tuple[str, ...] = EVENTS
-    cohort: Mapping[str, CohortSettings] = field(default_factory=dict)
+    cohort: Mapping[str, Cohort] = field(default_factory=dict)
     target: tuple[WrittenTarget, ...] = ()
 
+    @property
+    def replicates(self) -> int:
+        return math.ceil(self.players / REPLICATE_PLAYERS)
 
-class Cohort(NamedTuple):
-    """A share of the players who play alike."""
+    @property
+    def names(self) -> list[str]:
+        """What figures are given for, in order."""
+        return [EVERYONE, *(self.cohort or _COHORTS)]
 
-    name: str
-    share: float
-    plays: float  # runs a day
-    profile: PlayerProfile
+    def profiles(self, plan: "Plan") -> list[PlayerProfile]:
+        return [habits_of(plan, cohort.style, cohort.input) for cohort in self.cohort.values()]
 
 
 class DayTarget(NamedTuple):
@@ -68,35 +71,14 @@ class DayTarget(NamedTuple):
     target: Target  # on the column that `column_name` gives
 
 
-@dataclass(frozen=True)
-class Population:
-    """The players of one study, checked against the rest of the plan."""
-
-    players: int
-    days: int
-    churn: float
-    stuck_churn: float
-    stuck_days: int
-    cohorts: tuple[Cohort, ...]
-    targets: tuple[DayTarget, ...]
-
-    @property
-    def replicates(self) -> int:
-        return self.players // REPLICATE_PLAYERS
-
-    @property
-    def names(self) -> list[str]:
-        """What figures are given for, in order."""
-        return [EVERYONE, *(cohort.name for cohort in self.cohorts)]
-
-
 def column_name(metric: str, day: int) -> str:
     return f"{metric}_day_{day}"
 
 
 def read_population(
     plan: "Plan", players: int | None = None, days: int | None = None
-) -> Population:
+) -> PopulationSettings:
+    """Checked, with every cohort spelt out."""
     settings = plan.population
     players = settings.players if players is None else players
     days = settings.days if days is None else days
@@ -105,19 +87,10 @@ def read_population(
         if not isinstance(value, int) or not least <= value <= most:
             message = f"{name} must be a whole number from {least} to {most:,}, not {value}"
             raise BalanceLabError(message)
-    cohorts = _read_cohorts(plan)
-    return Population(
-        players=math.ceil(players / REPLICATE_PLAYERS) * REPLICATE_PLAYERS,
-        days=days,
-        churn=settings.churn,
-        stuck_churn=settings.stuck_churn,
-        stuck_days=settings.stuck_days,
-        cohorts=cohorts,
-        targets=_read_targets(plan, [EVERYONE, *(cohort.name for cohort in cohorts)]),
-    )
+    return replace(settings, players=players, days=days, cohort=_read_cohorts(plan))
 
 
-def _read_cohorts(plan: "Plan") -> tuple[Cohort, ...]:
+def _read_cohorts(plan: "Plan") -> dict[str, Cohort]:
     tables, at = plan.population.cohort or _COHORTS, ("population", "cohort")
     if len(tables) > MAX_COHORTS:
         raise plan.document.error(at, f"a population may have {MAX_COHORTS} cohorts at most")
@@ -128,20 +101,16 @@ def _read_cohorts(plan: "Plan") -> tuple[Cohort, ...]:
         raise plan.document.error(
             (*at, next(iter(tables))), f"the shares add up to {total:g}, not 1"
         )
-    cohorts = []
+    cohorts = {}
     for name, table in tables.items():
-        style, input_model = (
-            table.style,
-            plan.matrix.inputs[0] if table.input is None else table.input,
-        )
-        check_name(plan, (*at, name, "style"), "style", style, plan.styles)
+        input_model = table.input or plan.matrix.inputs[0]
+        check_name(plan, (*at, name, "style"), "style", table.style, plan.styles)
         check_name(plan, (*at, name, "input"), "input", input_model, plan.input_models)
-        profile = habits_of(plan, style, input_model)
-        cohorts.append(Cohort(name, table.share / total, float(table.plays), profile))
-    return tuple(cohorts)
+        cohorts[name] = Cohort(table.share / total, float(table.plays), table.style, input_model)
+    return cohorts
 
 
-def _read_targets(plan: "Plan", names: list[str]) -> tuple[DayTarget, ...]:
+def day_targets(plan: "Plan") -> list[DayTarget]:
     found = []
     for index, table in enumerate(plan.population.target):
         at, metric, day = ("population", "target", index), table.metric, table.day
@@ -153,6 +122,6 @@ def _read_targets(plan: "Plan", names: list[str]) -> tuple[DayTarget, ...]:
             message = f"{metric} is a share, so its band lies between 0 and 1"
             raise plan.document.error((*at, "band"), message, "Write 40% as 0.4.")
         for cohort in table.cohort or [EVERYONE]:
-            check_name(plan, (*at, "cohort"), "cohort", cohort, names)
+            check_name(plan, (*at, "cohort"), "cohort", cohort, plan.population.names)
             found.append(DayTarget(cohort, metric, day, target))
-    return tuple(found)
+    return found

@@ -8,7 +8,7 @@ from balance_lab.errors import RunError
 from balance_lab.plan.career import habits_of
 from balance_lab.studies.career.career_log import CareerLog
 from balance_lab.studies.career.career_player import CareerPlayer
-from balance_lab.studies.career.resampling import Resampler, interval_of
+from balance_lab.studies.career.resampling import Resampler
 from balance_lab.studies.career.rules import Rules
 from tests.careers.toy import BINDINGS, CAREER, CHANCES, SHOP, every_level
 from tests.cli.running import balance_lab
@@ -193,7 +193,7 @@ def test_intervals_cover_when_the_runs_of_a_career_are_alike():
     rng, draws, covered = np.random.default_rng(5), Resampler(150, 1), 0
     for _ in range(400):
         wins = rng.binomial(50, rng.uniform(0, 1, 150))
-        found = interval_of(draws.ratio(wins, np.full(150, 50)), [draws])
+        found = draws.interval(draws.ratio(wins, np.full(150, 50)))
         covered += found.low <= 0.5 <= found.high
     assert 0.92 <= covered / 400 <= 0.98
 

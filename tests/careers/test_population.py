@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from balance_lab import BalanceLabError, compare, population
-from balance_lab.studies.population import calendar
+from balance_lab.studies.career import subject
 from tests.careers.toy import CAREER, every_level
 from tests.cli.running import balance_lab
 
@@ -89,7 +89,7 @@ def test_power_quantiles_follow_the_binomial(toy):
 
 def test_the_size_of_a_block_changes_nothing(toy, monkeypatch):
     whole = population(toy(), players=500, days=4)
-    monkeypatch.setattr(calendar, "BLOCK_REPLICATES", 10)
+    monkeypatch.setattr(subject, "BLOCK_REPLICATES", 10)
     parts = population(toy(), players=500, days=4)
     for metric in ("retention", "inflation", "power_p90"):
         for one, other in zip(daily(whole, metric), daily(parts, metric), strict=True):

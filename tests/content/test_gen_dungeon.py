@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from balance_lab.formulas.runtime.rng import Generator
 from balance_lab.lab.workspace import Workspace
-from balance_lab.studies.gen_dungeon.layout import Layout, Rect, find_way, lay_out
+from balance_lab.studies.gen_dungeon.layout import Layout, Rect, find_main_path, lay_out
 from tests.cli.running import balance_lab
 from tests.content.scripted import Scripted
 
@@ -58,13 +58,13 @@ def test_rooms_stay_apart_and_the_floor_is_one_piece(seed):
     for x, y, width, height in layout.corridors:
         rooms[x : x + width, y : y + height] = True
     assert ndimage.label(rooms)[1] == 1
-    path = find_way(layout, 0).path
+    path = find_main_path(layout, 0).path
     assert all(rooms[tile] for tile in path)
     assert all(math.dist(*pair) == 1 for pair in itertools.pairwise(path))
 
 
 def test_a_room_with_no_corridor_is_found():
-    assert find_way(Layout([Rect(1, 1, 3, 3), Rect(6, 1, 3, 3)], []), 0) is None
+    assert find_main_path(Layout([Rect(1, 1, 3, 3), Rect(6, 1, 3, 3)], []), 0) is None
 
 
 def test_health_is_carried_and_the_win_rate_is_the_exact_one(generate):

@@ -34,15 +34,13 @@ def gdscript_lab(folder: Path, godot: str | None = None) -> Lab:
 
 def gdscript_players(lab: Lab, players: int, days: int, first: int = 0) -> Batch:
     settings, groups = read_population(lab.plan), []
-    for cohort in settings.cohorts:
-        profile = cohort.profile
+    profiles = settings.profiles(lab.plan)
+    for (label, cohort), profile in zip(settings.cohort.items(), profiles, strict=True):
         inputs = {name: getattr(settings, name) for name in ("churn", "stuck_churn", "stuck_days")}
         retry = profile.retry / (profile.retry + profile.replay)
         inputs |= {"days": days, "plays": cohort.plays, "retry": retry}
         setup = lab.setup(Cell("1", profile.style, profile.input_model))
-        seeds = run_seeds(
-            lab.seed, "signoff", cohort.name, first, first + round(players * cohort.share)
-        )
+        seeds = run_seeds(lab.seed, "signoff", label, first, first + round(players * cohort.share))
         groups.append((dataclasses.replace(setup, inputs=inputs), seeds))
     return Batch.of(groups)
 

@@ -5,6 +5,7 @@ import math
 import operator
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,6 +20,8 @@ from balance_lab.runners.seeds import mix_many
 
 Floats: TypeAlias = NDArray[np.float64]
 Indexes: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
+Seeds: TypeAlias = NDArray[np.int64]
 
 ROW = "#row"  # the column that says which level, item or mode is in hand
 METRIC = "metric."
@@ -42,29 +45,20 @@ class Scope:
     rows: Mapping[str, Tree] = field(default_factory=dict)  # by id
     variables: Collection[str] = ()
     has_metrics: bool = False
-
-
-@dataclass(frozen=True)
-class AmountSource:
-    """An amount as the plan wrote it."""
-
-    text: str
-    place: Place = field(compare=False)
+    constants: Mapping[str, int] = field(default_factory=dict)
 
 
 class Amount:
-    """Gives a number for each row of its columns, working out each distinct case once."""
+    """An expression of the plan. It gives a number for each row, working out each case once."""
 
-    def __init__(self, source: AmountSource, data: GameData, scope: Scope) -> None:
-        self.place, self._text = source.place, source.text
-        self._data, self._scope = data, scope
+    def __init__(self, text: str, place: Place, data: GameData, scope: Scope) -> None:
+        self._text, self.place, self._data, self._scope = text, place, data, scope
         self.needs: list[str] = []  # the columns that it reads
         self._remembered: dict[tuple[float, ...], float] = {}
-        self._by_row: Floats | None = None
-        if len(source.text) > MAX_LENGTH:
+        if len(text) > MAX_LENGTH:
             raise self.place.error(f"an amount may have {MAX_LENGTH} characters at most")
         try:
-            node = ast.parse(source.text.strip(), mode="eval").body
+            node = ast.parse(text.strip(), mode="eval").body
         except (SyntaxError, ValueError):
             raise self._unreadable() from None
         self._part = self._compile(node)
@@ -72,10 +66,8 @@ class Amount:
 
     def __call__(self, size: int, column: Callable[[str], Column]) -> Floats:
         if not self.needs:
-            return np.full(size, self._at(()))
+            return np.full(size, self.at())
         if self.needs == [ROW]:
-            if self._by_row is None:
-                self._by_row = np.array([self._at((row,)) for row in range(len(self._scope.rows))])
             return self._by_row[column(ROW)]
         columns = [np.asarray(column(name), np.float64) for name in self.needs]
         if any(one.ndim > 1 for one in columns):
@@ -89,8 +81,13 @@ class Amount:
         cases = zip(*(one[first].tolist() for one in columns), strict=True)
         return np.array([self._at(case) for case in cases], np.float64)[inverse]
 
-    def of(self, values: Mapping[str, float]) -> float:
-        return self._at(tuple(values[name] for name in self.needs))
+    @cached_property
+    def _by_row(self) -> Floats:
+        return np.array([self.at(row) for row in range(len(self._scope.rows))])
+
+    def at(self, value: int = 0) -> float:
+        """Of an amount that reads one column at most, where that column has this value."""
+        return self._at((value,) * len(self.needs))
 
     def _at(self, case: tuple[float, ...]) -> float:
         if case not in self._remembered:
@@ -118,8 +115,12 @@ class Amount:
                 return lambda values: _OPERATORS[type(op)](first(values), second(values))
             case ast.Call(func=ast.Name(name), keywords=[]):
                 return self._call(name, [self._compile(one) for one in node.args])
+            case ast.Name(name) if name in self._scope.constants:
+                return lambda _: self._scope.constants[name]
             case ast.Name(name) if name != self._scope.row_name:
-                return self._variable(name)
+                if name not in self._scope.variables:
+                    raise self._unknown(name)
+                return self._column(name)
             case ast.Attribute(ast.Name(name), "id") if name == self._scope.row_name:
                 ids, row = [_id_of(*one) for one in self._scope.rows.items()], self._column(ROW)
                 return lambda values: ids[row(values)]
@@ -134,11 +135,6 @@ class Amount:
         if name not in self.needs:
             self.needs.append(name)
         return operator.itemgetter(name)
-
-    def _variable(self, name: str) -> _Part:
-        if name not in self._scope.variables:
-            raise self._unknown(name)
-        return self._column(name)
 
     def _call(self, name: str, arguments: Sequence[_Part]) -> _Part:
         formula = self._data.formulas.get(name)
@@ -201,7 +197,11 @@ class Amount:
     def _unknown(self, name: str) -> BalanceLabError:
         scope = self._scope
         owners = ["param", scope.row_name, "metric" if scope.has_metrics else ""]
-        known = [*(f"{owner}.NAME" for owner in owners if owner), *scope.variables]
+        known = [
+            *(f"{owner}.NAME" for owner in owners if owner),
+            *scope.variables,
+            *scope.constants,
+        ]
         return self._error(f"names '{name}'", f"Here it can name {', '.join(known)}.")
 
     def _unreadable(self) -> BalanceLabError:

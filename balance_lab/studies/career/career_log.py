@@ -6,10 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from balance_lab.plan.career import (
-    FIRST_CLEAR,
-    PlayerProfile,
-)
+from balance_lab.plan.career import FIRST_CLEAR, PlayerProfile
 from balance_lab.runners.base import Column, OnProgress
 from balance_lab.runners.seeds import Phase, mix_many, name_key, run_seeds
 from balance_lab.studies.career.amounts import Floats, Indexes
@@ -60,12 +57,8 @@ class CareerLog:
         self.player, self.size, self.rules = player, len(numbers), career_player.rules
         rules, name = self.rules, f"career/{player.style}/{player.input_model}"
         seeds = run_seeds(career_player.lab.seed, phase, name, numbers.start, numbers.stop)
-        self.careers = careers = Careers(
-            career_player, [player], np.zeros(self.size, np.intp), seeds
-        )
-        self.horizon = rules.horizon
+        self.careers = Careers(career_player, [player], np.zeros(self.size, np.intp), seeds)
         self._rewards = rules.events(rules.career.rewards, ("career", "rewards"))
-        self._cash = rules.career.in_run_cash
         self.has_grades = False
         self.runs, self.trials = RunColumns(), RunColumns()
         self.minutes = np.zeros(self.size)
@@ -76,11 +69,11 @@ class CareerLog:
         self.bought_minute = np.full((self.size, len(rules.offers)), np.inf)
         self.bought_sitting = self.bought_minute.copy()
         self.cleared_minute = np.full((self.size, len(rules.levels)), np.inf)
-        self._note_purchases(*careers.opening_purchases)
-        self.opening_balance = careers.saves.balance.copy()
+        self._note_purchases(*self.careers.opening_purchases)
+        self.opening_balance = self.careers.saves.balance.copy()
 
         spaced = np.linspace(1, len(rules.levels), SCOUTED_FRONTIERS).round()
-        self._scouted = spaced.astype(np.intp) if scouts else np.empty(0, np.intp)
+        self._scouted = spaced.astype(np.intp) if scouts and player.spends else np.empty(0, np.intp)
         self._play(on_progress)
 
     def _play(self, on_progress: OnProgress | None) -> None:
@@ -93,7 +86,7 @@ class CareerLog:
             done = careers.saves.cleared[rows] == len(rules.levels)
             if self.player.spends:
                 done &= careers.shop.purchases[rows] == len(rules.offers)
-            done |= self.minutes[rows] >= self.horizon
+            done |= self.minutes[rows] >= rules.horizon
             # Left alone, a career whose every run breaks would never reach its horizon.
             done |= careers.saves.runs[rows] > 2 * self._finished_runs[rows] + 20
             rows = rows[~done]
@@ -110,7 +103,7 @@ class CareerLog:
         )
 
     def _write(self, turn: Turn) -> None:
-        runs, rows = turn.runs, turn.runs.rows
+        runs, rows, cash = turn.runs, turn.runs.rows, self.rules.career.in_run_cash
         self._finished_runs[rows] += 1
         self.minutes[rows] += runs.minutes
         if not ((runs.minutes >= 0).all() and self.minutes.any()):
@@ -119,7 +112,7 @@ class CareerLog:
                 "a career counts minutes, and these runs report no time",
                 "Report `time` from the model or bot, or give [career] overhead_seconds.",
             )
-        self.has_grades |= runs.grade is not None
+        self.has_grades |= runs.is_graded
         ends = self.minutes[rows] - self._sitting_began[rows] >= self.player.sitting_minutes
         self.runs.add(
             career=rows,
@@ -128,7 +121,7 @@ class CareerLog:
             mode=runs.mode,
             at_frontier=turn.at_frontier,
             won=runs.won,
-            grade=np.zeros(len(rows), np.int64) if runs.grade is None else runs.grade,
+            grade=runs.grade,
             minutes=runs.minutes,
             clock=self.minutes[rows],
             sitting=self.sitting[rows],
@@ -139,8 +132,8 @@ class CareerLog:
             shopping=turn.shopping,
             balance=self.careers.saves.balance[rows],
             rewarded=turn.had_any(self._rewards),
-            cash_gained=runs.metric(f"{self._cash}_gained"),
-            cash_spent=runs.metric(f"{self._cash}_spent"),
+            cash_gained=runs.metric(f"{cash}_gained"),
+            cash_spent=runs.metric(f"{cash}_spent"),
         )
         self._note_purchases(rows[turn.buyers], turn.offers)
         clears = turn.events[FIRST_CLEAR]
@@ -168,14 +161,8 @@ class CareerLog:
             for key in (saves.cleared[who], level, mode):
                 seeds = mix_many(seeds, key)
             runs, pay = self.careers.try_out(who, level, mode, seeds)
-            self.trials.add(
-                career=runs.rows,
-                stage=saves.cleared[runs.rows],
-                level=runs.level,
-                mode=runs.mode,
-                minutes=runs.minutes,
-                pay=pay,
-            )
+            where = {"stage": saves.cleared[runs.rows], "level": runs.level, "mode": runs.mode}
+            self.trials.add(career=runs.rows, minutes=runs.minutes, pay=pay, **where)
 
     def total(self, values: Column | str, where: Column | None = None) -> Floats:
         """Each career's sum over its runs."""

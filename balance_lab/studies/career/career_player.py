@@ -4,14 +4,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from balance_lab.errors import RunError, suggest
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.cells import Cell
 from balance_lab.runners.base import Batch, Column, Outcomes, Setup, Status
 from balance_lab.sampling.judging import require_reported
-from balance_lab.studies.career.amounts import METRIC, Floats, Indexes
+from balance_lab.studies.career.amounts import METRIC, Floats, Indexes, Mask, Seeds
 from balance_lab.studies.career.rules import Rules
 from balance_lab.studies.career.saves import Saves
 
@@ -23,8 +22,9 @@ class Played:
     rows: Indexes  # of the saves
     level: Indexes
     mode: Indexes
-    won: NDArray[np.bool_]
-    grade: NDArray[np.int64] | None
+    won: Mask
+    is_graded: bool
+    grade: Column  # 0 where the runs have none
     minutes: Floats
     metrics: Mapping[str, Floats]
     carry: Mapping[str, Column]
@@ -39,7 +39,7 @@ class Played:
 
 
 class CareerPlayer:
-    """Where all the careers of one study, on one version of the game, are played."""
+    """The player of all the careers of one study, on one version of the game."""
 
     def __init__(self, lab: Lab, rules: Rules) -> None:
         self.lab, self.rules = lab.scoped(), rules
@@ -54,25 +54,17 @@ class CareerPlayer:
                 require_reported("metric", need[len(METRIC) :], self._reported, amount.place)
 
     def play(
-        self,
-        saves: Saves,
-        equipped: Mapping[str, Indexes],
-        rows: Indexes,
-        level: Indexes,
-        mode: Indexes,
-        seeds: NDArray[np.int64],
+        self, saves: Saves, rows: Indexes, level: Indexes, mode: Indexes, seeds: Seeds
     ) -> Played:
         """Either all of these saves have something to carry in, or none has."""
-        axes = [saves.kind[rows], level, mode, *(held[rows] + 1 for held in equipped.values())]
+        equipped = (held[rows] + 1 for held in saves.equipped.values())
+        axes = [saves.kind[rows], level, mode, *equipped]
         setup_of_row, example = _distinct(axes)
-        setups = [
-            self._setup(saves, list(equipped), [int(axis[row]) for axis in axes]) for row in example
-        ]
+        setups = [self._setup(saves, [int(axis[row]) for axis in axes]) for row in example]
         columns = {name: column[rows] for name, column in saves.inputs.items()}
         if saves.has_carried[rows[0]]:
             columns |= {name: column[rows] for name, column in saves.carried.items()}
-        batch = Batch(setups, setup_of_row, seeds, columns)
-        outcomes = self.lab.play(self.rules.data, batch)
+        outcomes = self.lab.play(self.rules.data, Batch(setups, setup_of_row, seeds, columns))
         kept: slice | Indexes = slice(None)
         if outcomes.status.any():
             self._refuse_mostly_lost()
@@ -84,32 +76,29 @@ class CareerPlayer:
             level[kept],
             mode[kept],
             outcomes.won[kept],
-            None if outcomes.grade is None else outcomes.grade[kept],
-            (seconds + self.rules.overhead_seconds) / 60,
+            outcomes.grade is not None,
+            np.zeros(len(rows), np.int64) if outcomes.grade is None else outcomes.grade[kept],
+            (seconds + self.rules.career.overhead_seconds) / 60,
             {name: column[kept] for name, column in outcomes.metrics.items()},
             dict(self._carry(outcomes, kept)) if len(rows) else {},
         )
 
-    def _setup(self, saves: Saves, slots: list[str], axes: list[int]) -> Setup:
+    def _setup(self, saves: Saves, axes: list[int]) -> Setup:
         kind, level, mode, *held = axes
-        rules, player = self.rules, saves.players[kind]
-        key = (player.style, player.input_model, *axes[1:])
+        rules, (style, input_model, *_) = self.rules, saves.players[kind]
+        key = (style, input_model, *axes[1:])
         if key not in self._setups:
-            cell = Cell(
-                rules.levels[level], player.style, player.input_model, mode=rules.modes[mode]
-            )
-            items = {s: rules.offers[n - 1].row_id for s, n in zip(slots, held, strict=True) if n}
+            cell = Cell(rules.levels[level], style, input_model, mode=rules.modes[mode])
+            slots = zip(saves.equipped, held, strict=True)
+            items = {slot: rules.offers[n - 1].row_id for slot, n in slots if n}
             self._setups[key] = self.lab.setup(cell, {**items, **rules.plan.mode_inputs(cell.mode)})
         return self._setups[key]
 
     def _carry(self, outcomes: Outcomes, kept: slice | Indexes) -> Iterator[tuple[str, Column]]:
-        for name in self.rules.carry:
+        for name in self.rules.career.carry:
             if name not in outcomes.carry or np.isnan(outcomes.carry[name][kept]).any():
-                raise self.rules.plan.document.error(
-                    ("career", "carry"),
-                    f"a run did not carry '{name}' out",
-                    suggest(name, outcomes.carry),
-                )
+                message, hint = f"a run did not carry '{name}' out", suggest(name, outcomes.carry)
+                raise self.rules.plan.document.error(("career", "carry"), message, hint)
             yield name, outcomes.carry[name][kept]
 
     def _refuse_mostly_lost(self) -> None:
@@ -119,7 +108,7 @@ class CareerPlayer:
             raise RunError(f"{why}. The first: {first.message}", file=first.file, line=first.line)
 
 
-def replicate_outcomes(columns: Mapping[str, Floats], spoilt: NDArray[np.bool_]) -> Outcomes:
+def replicate_outcomes(columns: Mapping[str, Floats], spoilt: Mask) -> Outcomes:
     """A row for each career or population. One with a run that gave no result is broken."""
     status = (spoilt * Status.BROKEN).astype(np.int8)
     metrics = {name: np.asarray(column, np.float64) for name, column in columns.items()}

@@ -1,9 +1,8 @@
 """What each player plays next: the frontier level, an old level again, or a mode."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from balance_lab.studies.career.amounts import Indexes
+from balance_lab.studies.career.amounts import Indexes, Seeds
 from balance_lab.studies.career.rules import Rules
 from balance_lab.studies.career.saves import Saves, uniform
 
@@ -14,9 +13,7 @@ def open_levels(rules: Rules, saves: Saves, rows: Indexes, mode: int) -> Indexes
     return cleared * saves.meets(rows, rules.mode_requires[mode])
 
 
-def choose_runs(
-    rules: Rules, saves: Saves, rows: Indexes, seeds: NDArray[np.int64]
-) -> tuple[Indexes, Indexes]:
+def choose_runs(rules: Rules, saves: Saves, rows: Indexes, seeds: Seeds) -> tuple[Indexes, Indexes]:
     """The positions of the level and of the mode, where mode 0 is the campaign."""
     cleared = saves.cleared[rows]
     level, mode = np.minimum(cleared, len(rules.levels) - 1), np.zeros(len(rows), np.intp)

@@ -1,10 +1,10 @@
 """What one player's careers showed, as it stands in a result."""
 
 import math
+from collections.abc import Iterator
 from typing import NotRequired, TypedDict
 
 import numpy as np
-from numpy.typing import NDArray
 
 from balance_lab.runners.seeds import mix, name_key
 from balance_lab.sampling.cell_result import finite
@@ -13,27 +13,22 @@ from balance_lab.stats.quantiles import quantile_interval
 from balance_lab.stats.ranks import Ranks
 from balance_lab.stats.rates import wilson
 from balance_lab.stats.ratios import Ratio, ratio_interval
-from balance_lab.studies.career.amounts import Floats
+from balance_lab.studies.career.amounts import Floats, Mask
 from balance_lab.studies.career.career_log import CareerLog
-from balance_lab.studies.career.resampling import (
-    MIN_CAREERS,
-    Figure,
-    Resampler,
-    divide,
-    figure,
-    interval_of,
-)
+from balance_lab.studies.career.resampling import MIN_CAREERS, Figure, Resampler, divide, figure
 
 BALANCE_POINTS = 40
 
 
 class PlayerKey(TypedDict):
+    """What names a kind of player."""
+
     style: str
     input_model: str
 
 
 class Purchase(PlayerKey):
-    """A career that never bought it counts as later than all others, so a figure may be null."""
+    """When one offer is bought. Never counts as later than all others, so a figure may be null."""
 
     item_id: str
     price: float
@@ -47,7 +42,7 @@ class Purchase(PlayerKey):
 
 
 class LevelProgress(PlayerKey):
-    """The level as the frontier. Attempts are of the careers that reached it."""
+    """One level as the frontier. Attempts are of the careers that reached it."""
 
     session_id: str
     reached_share: float
@@ -61,7 +56,7 @@ class LevelProgress(PlayerKey):
 
 
 class BalancePoint(TypedDict):
-    """Over all careers. One that has ended keeps its last balance."""
+    """The balance of all careers at one minute. One that has ended keeps its last."""
 
     minute: float
     p10: float
@@ -71,7 +66,7 @@ class BalancePoint(TypedDict):
 
 
 class Income(TypedDict):
-    """Means of a career."""
+    """Where a career's money came from, as means."""
 
     start: float
     frontier: float
@@ -81,6 +76,8 @@ class Income(TypedDict):
 
 
 class Spending(TypedDict):
+    """Where a career's money went, as means."""
+
     shop: float
     upkeep: float
     left: float
@@ -98,6 +95,8 @@ class Farm(TypedDict):
 
 
 class PlayerResult(PlayerKey):
+    """The careers of one style on one input."""
+
     spends: bool
     sitting_minutes: float
     runs_mean: float
@@ -127,16 +126,17 @@ def censored_median(values: Floats) -> Interval:
     return quantile_interval(Ranks.of(reached), 0.5, above=len(values) - len(reached))
 
 
-def share_of(flags: NDArray[np.bool_]) -> Interval:
+def share_of(flags: Mask) -> Interval:
     return wilson(int(flags.sum()), len(flags))
 
 
 class CareerFigures:
-    """A diary with its resamples."""
+    """One player's career log, with its resamples and the figures made from them."""
 
     def __init__(self, log: CareerLog, seed: int) -> None:
         self.log, self.player, self.rules = log, log.player, log.rules
         self.draws = Resampler(log.size, mix(seed, name_key(log.player.label)))
+        self.interval = self.draws.interval
         self.key = PlayerKey(style=self.player.style, input_model=self.player.input_model)
         runs, frontier = log.runs, log.runs["at_frontier"]
         self.frontier_income = log.total(runs["pay"] + runs["bonus"], frontier)
@@ -150,38 +150,28 @@ class CareerFigures:
         self.unspent = self.interval(self.draws.ratio(gained - log.total("cash_spent"), gained))
         self.farms = self._farms()
 
-    def interval(self, figures: Floats) -> Interval:
-        return interval_of(figures, [self.draws])
-
-    def purchases(self) -> list[Purchase]:
-        found = []
-        for index, offer in enumerate(self.rules.offers):
-            minutes, sittings = (
-                self.log.bought_minute[:, index],
-                self.log.bought_sitting[:, index],
-            )
-            median = figure(censored_median(minutes))
-            purchase: Purchase = {
+    def purchases(self) -> Iterator[Purchase]:
+        by_offer = (self.rules.offers, self.log.bought_minute.T, self.log.bought_sitting.T)
+        for offer, minutes, sittings in zip(*by_offer, strict=True):
+            median = censored_median(minutes)
+            yield {
                 **self.key,
                 "item_id": offer.name,
                 "price": offer.price,
                 "never_share": float(np.isinf(minutes).mean()),
                 "minute_median": finite(quantile_of(minutes, 0.5)),
-                "minute_median_ci_low": median["ci_low"],
-                "minute_median_ci_high": median["ci_high"],
+                "minute_median_ci_low": finite(median.low),
+                "minute_median_ci_high": finite(median.high),
                 "minute_p90": finite(quantile_of(minutes, 0.9)),
                 "sitting_median": finite(quantile_of(sittings, 0.5)),
                 "sitting_p90": finite(quantile_of(sittings, 0.9)),
             }
-            found.append(purchase)
-        return found
 
-    def levels(self) -> list[LevelProgress]:
-        found = []
+    def levels(self) -> Iterator[LevelProgress]:
         for index, level in enumerate(self.rules.levels):
             minutes, attempts = self.log.cleared_minute[:, index], self.log.attempts[:, index]
             needed = np.where(np.isinf(minutes), np.inf, attempts)[attempts > 0]
-            progress: LevelProgress = {
+            yield {
                 **self.key,
                 "session_id": level,
                 "reached_share": float((attempts > 0).mean()),
@@ -193,8 +183,6 @@ class CareerFigures:
                 "minute_median": finite(quantile_of(minutes, 0.5)),
                 "minute_p90": finite(quantile_of(minutes, 0.9)),
             }
-            found.append(progress)
-        return found
 
     def result(self) -> PlayerResult:
         log, rules, runs = self.log, self.rules, self.log.runs
@@ -202,7 +190,7 @@ class CareerFigures:
         replay = self.draws.ratio(self.replay_income, self.replay_minutes)
         finish = log.cleared_minute[:, -1]
 
-        def mean(name: str, where: NDArray[np.bool_] | None = None) -> float:
+        def mean(name: str, where: Mask | None = None) -> float:
             return float(log.total(name, where).mean())
 
         opening = rules.start_balance - float(log.opening_balance.mean())
@@ -231,8 +219,8 @@ class CareerFigures:
             "replay_vs_frontier_ratio": figure(self.interval(divide(replay, frontier))),
             "dead_sitting_share": figure(self.dead_sittings),
             "reward_wait_p90": figure(self.reward_wait),
-            "balance": self._balance(),
-            "farms": self.farms,
+            "balance": list(self._balance()),
+            "farms": [farm for _, farm in self.farms],
         }
         if rules.offers:
             owns_all = log.bought_minute.max(axis=1)
@@ -242,21 +230,18 @@ class CareerFigures:
             result["unspent_cash_share"] = figure(self.unspent)
         return result
 
-    def _balance(self) -> list[BalancePoint]:
-        log, points = self.log, []
+    def _balance(self) -> Iterator[BalancePoint]:
+        log = self.log
         firsts = np.searchsorted(log.runs["career"], np.arange(log.size))
         for minute in np.linspace(0, quantile_of(log.minutes, 0.95), BALANCE_POINTS + 1).tolist():
             done = log.total(log.runs["clock"] <= minute).astype(np.intp)
             held = np.where(done, log.runs["balance"][firsts + done - 1], log.opening_balance)
-            low, median, high = (quantile_of(held, q) for q in (0.1, 0.5, 0.9))
-            playing = float((log.minutes > minute).mean())
-            points.append(
-                BalancePoint(minute=minute, p10=low, median=median, p90=high, playing_share=playing)
-            )
-        return points
+            p10, median, p90 = (quantile_of(held, q) for q in (0.1, 0.5, 0.9))
+            share = float((log.minutes > minute).mean())
+            yield BalancePoint(minute=minute, p10=p10, median=median, p90=p90, playing_share=share)
 
-    def _farms(self) -> list[Farm]:
-        """For each scouted frontier, the level or mode that surely pays most."""
+    def _farms(self) -> list[tuple[Interval, Farm]]:
+        """For each scouted frontier, the level or mode that surely pays most, and its ratio."""
         log, rules, trials, runs = self.log, self.rules, self.log.trials, self.log.runs
         net = log.by_level((runs["pay"] + runs["bonus"] - runs["upkeep"]) * runs["at_frontier"])
         minutes = log.by_level(runs["minutes"] * runs["at_frontier"])
@@ -272,26 +257,25 @@ class CareerFigures:
         # Past the end the last level stands for the frontier. If it pays as it did, it counts as
         # it is played now: a player who has grown stronger has not found a farm.
         again = rates.get((last + 1, last, 0)) if rules.replay_pay is rules.pay else None
-        best: dict[int, tuple[float, Farm]] = {}
+        best: dict[int, tuple[Interval, Farm]] = {}
         for (cleared, level, mode), farm in rates.items():
             stage = min(cleared, last)
             frontier = _rate(net[:, stage], minutes[:, stage])
             if cleared > last and again and again.estimate > frontier.estimate:
                 frontier = again
             ratio = _quotient(farm, frontier)
-            if farm.estimate > 0 and ratio.low > best.get(stage, (-math.inf,))[0]:
-                best[stage] = (
-                    ratio.low,
-                    Farm(
-                        frontier=rules.levels[stage],
-                        session_id=rules.levels[level],
-                        mode=rules.modes[mode],
-                        per_minute=farm.estimate,
-                        frontier_per_minute=frontier.estimate,
-                        ratio=figure(ratio),
-                    ),
+            to_beat = best[stage][0].low if stage in best else -math.inf
+            if farm.estimate > 0 and ratio.low > to_beat:
+                found = Farm(
+                    frontier=rules.levels[stage],
+                    session_id=rules.levels[level],
+                    mode=rules.modes[mode],
+                    per_minute=farm.estimate,
+                    frontier_per_minute=frontier.estimate,
+                    ratio=figure(ratio),
                 )
-        return [best[stage][1] for stage in sorted(best)]
+                best[stage] = ratio, found
+        return [best[stage] for stage in sorted(best)]
 
 
 def _rate(pay: Floats, minutes: Floats) -> Interval:

@@ -2,21 +2,15 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Literal, NotRequired, TypeAlias, TypedDict
+from itertools import pairwise
+from typing import Literal, NotRequired, TypeAlias, TypedDict, cast, get_args
 
 import numpy as np
 
 from balance_lab.plan.career import Limits
 from balance_lab.stats.interval import Interval
-from balance_lab.studies.career.amounts import Floats
 from balance_lab.studies.career.figures import CareerFigures, quantile_of, share_of
-from balance_lab.studies.career.resampling import (
-    MIN_CAREERS,
-    Figure,
-    divide,
-    figure,
-    interval_of,
-)
+from balance_lab.studies.career.resampling import MIN_CAREERS, Figure, divide, figure
 
 Code: TypeAlias = Literal[
     "UNREACHABLE_SHOP",
@@ -57,22 +51,20 @@ class InterestPoint(TypedDict):
 
 
 def _flag(code: Code, found: Interval, limit: float, message: str, **about: object) -> Flag:
-    shown = figure(found)
-    flag: Flag = {
-        "code": code,
-        "kind": "cadence" if code in CADENCE else "economy",
-        "message": message,
-        "value": shown["value"],
-        "ci_low": shown["ci_low"],
-        "ci_high": shown["ci_high"],
-        "limit": limit,
-        "certain": bool(found.low > limit if found.estimate >= limit else found.high < limit),
-    }
-    flag.update(about)  # type: ignore[typeddict-item]
-    return flag
+    kind = "cadence" if code in CADENCE else "economy"
+    certain = bool(found.low > limit if found.estimate >= limit else found.high < limit)
+    flag = {"code": code, "kind": kind, "message": message, **figure(found)}
+    return cast(Flag, {**flag, "limit": limit, "certain": certain, **about})
 
 
-def player_flags(reading: CareerFigures, limits: Limits) -> list[Flag]:
+def find_flags(readings: Sequence[CareerFigures], limits: Limits) -> list[Flag]:
+    found = [flag for one in readings for flag in _player_flags(one, limits)]
+    if spenders := [one for one in readings if one.player.spends]:
+        found += [*_flat_grades(spenders, limits), *_curve(spenders, limits)]
+    return sorted(found, key=lambda flag: get_args(Code).index(flag["code"]))
+
+
+def _player_flags(reading: CareerFigures, limits: Limits) -> list[Flag]:
     found = list(_overflow(reading))
     if reading.player.spends:
         found += _farm(reading, limits)
@@ -83,13 +75,12 @@ def player_flags(reading: CareerFigures, limits: Limits) -> list[Flag]:
 
 
 def _unreachable(reading: CareerFigures) -> Iterator[Flag]:
-    log = reading.log
-    for offer, minutes in zip(reading.rules.offers, log.bought_minute.T, strict=True):
+    for offer, minutes in zip(reading.rules.offers, reading.log.bought_minute.T, strict=True):
         never = share_of(np.isinf(minutes))
         if never.estimate > 0.5:
             message = (
                 f"{never.estimate:.0%} of careers have not bought {offer.name} ({offer.price:,g}) "
-                f"after {log.horizon:,g} minutes"
+                f"after {reading.rules.horizon:,g} minutes"
             )
             yield _flag("UNREACHABLE_SHOP", never, 0.5, message, item_id=offer.name)
 
@@ -136,21 +127,15 @@ def _walls(reading: CareerFigures, limits: Limits) -> Iterator[Flag]:
 
 def _farm(reading: CareerFigures, limits: Limits) -> Iterator[Flag]:
     """Raised only when certain: among many levels and modes, luck would put one past the limit."""
-    for farm in reading.farms:
-        value, low, high = (math.inf if end is None else end for end in _ends(farm["ratio"]))
-        if low > limits.dominant_farm:
+    for ratio, farm in reading.farms:
+        if ratio.low > limits.dominant_farm:
             message = (
                 f"level {farm['session_id']} in {farm['mode']} pays {farm['per_minute']:,.1f} a "
                 f"minute, and the frontier, level {farm['frontier']}, "
                 f"{farm['frontier_per_minute']:,.1f}"
             )
             about = {"session_id": farm["session_id"], "mode": farm["mode"]}
-            found = Interval(value, low, high)
-            yield _flag("DOMINANT_FARM", found, limits.dominant_farm, message, **about)
-
-
-def _ends(one: Figure) -> tuple[float | None, ...]:
-    return one["value"], one["ci_low"], one["ci_high"]
+            yield _flag("DOMINANT_FARM", ratio, limits.dominant_farm, message, **about)
 
 
 def _overflow(reading: CareerFigures) -> Iterator[Flag]:
@@ -183,7 +168,7 @@ def _cadence(reading: CareerFigures, limits: Limits) -> Iterator[Flag]:
         yield _flag("UNSPENT_CASH", unspent, limits.unspent_cash, message)
 
 
-def grade_flags(readings: Sequence[CareerFigures], limits: Limits) -> Iterator[Flag]:
+def _flat_grades(readings: Sequence[CareerFigures], limits: Limits) -> Iterator[Flag]:
     graded = [one for one in readings if one.log.has_grades]
     if not graded:
         return
@@ -200,39 +185,32 @@ def grade_flags(readings: Sequence[CareerFigures], limits: Limits) -> Iterator[F
             here = won & (one.log.runs["level"] == index)
             alike = here & (one.log.runs["grade"] == commonest)
             totals.append([one.draws.total(one.log.total(runs)) for runs in (alike, here)])
-        found = interval_of(divide(*np.sum(totals, axis=0)), [one.draws for one in graded])
+        found = graded[0].interval(divide(*np.sum(totals, axis=0)))
         message = f"{found.estimate:.1%} of the wins of level {level} get grade {commonest}"
         yield _flag("GRADE_FLAT", found, limits.grade_flat, message, session_id=level)
 
 
-def interest_curve(
-    readings: Sequence[CareerFigures], limits: Limits
-) -> tuple[list[InterestPoint], list[Flag]]:
+def interest_curve(spenders: Sequence[CareerFigures]) -> Iterator[InterestPoint]:
     """A level that some player never reached has no point: a mean of the rest would flatter it."""
-    levels, draws = readings[0].rules.levels, [one.draws for one in readings]
-    rates: Floats = np.mean([one.win_rates for one in readings], axis=0)
-    points = [
-        InterestPoint(session_id=level, win_rate=figure(interval_of(rate, draws)))
-        for level, rate in zip(levels, rates.T, strict=True)
-    ]
-    flags = []
-    for index, level in list(enumerate(levels))[1:]:
+    if spenders:
+        rates = np.mean([one.win_rates for one in spenders], axis=0)
+        for level, rate in zip(spenders[0].rules.levels, rates.T, strict=True):
+            yield InterestPoint(session_id=level, win_rate=figure(spenders[0].interval(rate)))
+
+
+def _curve(spenders: Sequence[CareerFigures], limits: Limits) -> Iterator[Flag]:
+    levels, interval = spenders[0].rules.levels, spenders[0].interval
+    rates = np.mean([one.win_rates for one in spenders], axis=0)
+    for index, (before, level) in enumerate(pairwise(levels), 1):
         rise = rates[:, index] - rates[:, index - 1]
         steps = (("drops", -rise, limits.interest_drop), ("rises", rise, limits.interest_rise))
         for verb, change, limit in steps:
             if change[0] > limit:
-                message = (
-                    f"the win rate {verb} {change[0] * 100:.1f} points from level "
-                    f"{levels[index - 1]} to level {level}"
-                )
-                found = interval_of(change, draws)
-                flags.append(_flag("INTEREST_CURVE", found, limit, message, session_id=level))
+                points = f"{change[0] * 100:.1f} points"
+                message = f"the win rate {verb} {points} from level {before} to level {level}"
+                yield _flag("INTEREST_CURVE", interval(change), limit, message, session_id=level)
         spread = np.ptp(rates[:, max(index - 2, 0) : index + 1], axis=1)
-        if index >= 2 and spread[0] < limits.interest_flat:
-            message = (
-                f"the win rates of levels {levels[index - 2]} to {level} lie within "
-                f"{spread[0] * 100:.1f} points"
-            )
-            found, limit = interval_of(spread, draws), limits.interest_flat
-            flags.append(_flag("INTEREST_CURVE", found, limit, message, session_id=level))
-    return points, flags
+        if index >= 2 and spread[0] < (limit := limits.interest_flat):
+            points = f"{spread[0] * 100:.1f} points"
+            message = f"the win rates of levels {levels[index - 2]} to {level} lie within {points}"
+            yield _flag("INTEREST_CURVE", interval(spread), limit, message, session_id=level)

@@ -1,21 +1,14 @@
 """Many careers, each advanced by one run at a time: choose, play, get paid, shop."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from balance_lab.plan.career import (
-    FIRST_CLEAR,
-    LEVEL_UP,
-    NEW_GRADE,
-    PURCHASE,
-    PlayerProfile,
-)
+from balance_lab.plan.career import FIRST_CLEAR, LEVEL_UP, NEW_GRADE, PURCHASE, PlayerProfile
 from balance_lab.runners.base import Column
 from balance_lab.runners.seeds import mix_many
-from balance_lab.studies.career.amounts import METRIC, ROW, Amount, Floats, Indexes
+from balance_lab.studies.career.amounts import METRIC, ROW, Amount, Floats, Indexes, Mask, Seeds
 from balance_lab.studies.career.career_player import CareerPlayer, Played
 from balance_lab.studies.career.choosing import choose_runs
 from balance_lab.studies.career.saves import Saves
@@ -28,16 +21,16 @@ class Turn:
 
     runs: Played
     stage: Indexes  # the levels cleared before it
-    at_frontier: NDArray[np.bool_]
+    at_frontier: Mask
     pay: Floats
     bonus: Floats  # for a first clear
     upkeep: Floats
     shopping: Floats
     buyers: Indexes  # for each purchase, its place among these runs
     offers: Indexes
-    events: Mapping[str, NDArray[np.bool_]]
+    events: Mapping[str, Mask]
 
-    def had_any(self, events: Sequence[str]) -> NDArray[np.bool_]:
+    def had_any(self, events: Sequence[str]) -> Mask:
         had = np.zeros(len(self.stage), np.bool_)
         for name in events:
             is_metric = name.startswith(METRIC)
@@ -46,17 +39,13 @@ class Turn:
 
 
 class Careers:
-    """A career depends on its seed, its habits and the game, never on the others beside it."""
+    """Careers in progress. Each depends on its seed, its profile and the game, on no other."""
 
     def __init__(
-        self,
-        career_player: CareerPlayer,
-        players: Sequence[PlayerProfile],
-        kind: Indexes,
-        seeds: NDArray[np.int64],
+        self, player: CareerPlayer, profiles: Sequence[PlayerProfile], kind: Indexes, seeds: Seeds
     ) -> None:
-        self.career_player, self.rules = career_player, career_player.rules
-        self.saves = Saves(self.rules, players, kind, seeds)
+        self._player, self.rules = player, player.rules
+        self.saves = Saves(self.rules, profiles, kind, seeds)
         self.shop = Shop(self.rules, self.saves)
         self.spoilt = np.zeros(len(seeds), np.bool_)  # one of its runs gave no result
         self.opening_purchases = self.shop.visit(np.arange(len(seeds)))
@@ -70,20 +59,19 @@ class Careers:
                 seeds = mix_many(saves.seeds[part], saves.runs[part])
                 saves.runs[part] += 1
                 level, mode = choose_runs(self.rules, saves, part, seeds)
-                runs = self.career_player.play(saves, self.shop.equipped, part, level, mode, seeds)
+                runs = self._player.play(saves, part, level, mode, seeds)
                 if len(runs.rows) < len(part):
                     self.spoilt[np.setdiff1d(part, runs.rows)] = True
                 if len(runs.rows):
                     yield self._settle(runs)
 
     def try_out(
-        self, rows: Indexes, level: Indexes, mode: Indexes, seeds: NDArray[np.int64]
+        self, rows: Indexes, level: Indexes, mode: Indexes, seeds: Seeds
     ) -> tuple[Played, Floats]:
         """What these runs would pay after upkeep, with no trace of them in any save."""
-        runs = self.career_player.play(self.saves, self.shop.equipped, rows, level, mode, seeds)
-        amount = self._amounts(runs, self._new_grades(runs))
-        pay = self._pay(runs, amount, np.zeros(len(runs.rows), np.bool_))
-        return runs, pay - amount(self.rules.upkeep, None)
+        runs = self._player.play(self.saves, rows, level, mode, seeds)
+        pay = self._pay(runs, np.zeros(len(runs.rows), np.bool_))
+        return runs, pay - self._amount(self.rules.upkeep, runs)
 
     def power(self, rows: Indexes) -> Floats:
         """The plan's measure of it, or else the number of purchases and level-ups."""
@@ -103,11 +91,10 @@ class Careers:
         new_grades = self._new_grades(runs)
 
         # Every amount sees the save as it was when the run began.
-        amount = self._amounts(runs, new_grades)
-        pay, bonus = self._pay(runs, amount, at_frontier), amount(rules.first_clear, clears)
-        gains = {name: amount(track.gain, None) for name, track in rules.tracks.items()}
+        pay, bonus = self._pay(runs, at_frontier), self._amount(rules.first_clear, runs, clears)
+        gains = {name: self._amount(track.gain, runs) for name, track in rules.tracks.items()}
         balance = saves.balance[rows] + pay + bonus
-        upkeep = np.minimum(amount(rules.upkeep, None), np.maximum(balance, 0))
+        upkeep = np.minimum(self._amount(rules.upkeep, runs), np.maximum(balance, 0))
 
         saves.balance[rows] = balance - upkeep
         saves.frontier_wins[rows] = np.where(clears, 0, wins)
@@ -126,51 +113,40 @@ class Careers:
         events = {FIRST_CLEAR: clears, NEW_GRADE: better, PURCHASE: buys, LEVEL_UP: rises}
         return Turn(runs, stage, at_frontier, pay, bonus, upkeep, shopping, buyers, offers, events)
 
-    def _new_grades(self, runs: Played) -> NDArray[np.int64]:
-        if runs.grade is None:
+    def _new_grades(self, runs: Played) -> Column:
+        if not runs.is_graded:
             return np.zeros(len(runs.rows), np.int64)
         gained = np.maximum(runs.grade - self.saves.best_grade[runs.rows, runs.level], 0)
         return np.where(runs.won & (runs.mode == 0), gained, 0)
 
-    def _amounts(
-        self, runs: Played, new_grades: Column
-    ) -> Callable[[Amount | None, NDArray[np.bool_] | None], Floats]:
-        """Works an amount out for the chosen runs, or for all. It is 0 for the others."""
-        size = len(runs.rows)
-        grade = np.zeros(size) if runs.grade is None else runs.grade
-        own = {ROW: runs.level, "won": runs.won, "grade": grade, "new_grades": new_grades}
+    def _amount(self, amount: Amount | None, runs: Played, chosen: Mask | None = None) -> Floats:
+        """Of the chosen runs, or of all. It is 0 for the others."""
+        if amount and chosen is None:
+            return amount(len(runs.rows), lambda name: self._column(name, runs))
+        values = np.zeros(len(runs.rows))
+        if amount and chosen is not None and chosen.any():
+            values[chosen] = amount(chosen.sum(), lambda name: self._column(name, runs)[chosen])
+        return values
 
-        def column(name: str) -> Column:
-            if name.startswith(METRIC):
-                return runs.metric(name[len(METRIC) :])
-            return own[name] if name in own else self.saves.variable(name, runs.rows)
+    def _column(self, name: str, runs: Played) -> Column:
+        if name.startswith(METRIC):
+            return runs.metric(name.removeprefix(METRIC))
+        if name == "new_grades":
+            return self._new_grades(runs)
+        own = {ROW: runs.level, "won": runs.won, "grade": runs.grade}
+        return own[name] if name in own else self.saves.variable(name, runs.rows)
 
-        def work_out(amount: Amount | None, chosen: NDArray[np.bool_] | None) -> Floats:
-            if amount and chosen is None:
-                return amount(size, column)
-            values = np.zeros(size)
-            if amount and chosen is not None and chosen.any():
-                values[chosen] = amount(int(chosen.sum()), lambda name: column(name)[chosen])
-            return values
-
-        return work_out
-
-    def _pay(
-        self,
-        runs: Played,
-        amount: Callable[[Amount | None, NDArray[np.bool_] | None], Floats],
-        at_frontier: NDArray[np.bool_],
-    ) -> Floats:
+    def _pay(self, runs: Played, at_frontier: Mask) -> Floats:
         rules = self.rules
         if all(one is rules.pay for one in (rules.replay_pay, *rules.mode_pay[1:])):
-            return amount(rules.pay, None)
-        pay = amount(rules.pay, at_frontier)
-        pay += amount(rules.replay_pay, ~at_frontier & (runs.mode == 0))
+            return self._amount(rules.pay, runs)
+        pay = self._amount(rules.pay, runs, at_frontier)
+        pay += self._amount(rules.replay_pay, runs, ~at_frontier & (runs.mode == 0))
         for mode in range(1, len(rules.modes)):
-            pay += amount(rules.mode_pay[mode], runs.mode == mode)
+            pay += self._amount(rules.mode_pay[mode], runs, runs.mode == mode)
         return pay
 
-    def _level_up(self, rows: Indexes, gains: Mapping[str, Floats]) -> NDArray[np.bool_]:
+    def _level_up(self, rows: Indexes, gains: Mapping[str, Floats]) -> Mask:
         saves, rises = self.saves, np.zeros(len(rows), np.bool_)
         for name, track in self.rules.tracks.items():
             totals = saves.totals[name][rows] + gains[name]

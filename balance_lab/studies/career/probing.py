@@ -1,5 +1,6 @@
 """Finds the inputs that a career changes and the game ignores, such as a misspelt upgrade."""
 
+from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
@@ -16,13 +17,13 @@ RUNS = (2, 30)
 NAMES_SHOWN = 8
 
 
-def warn_of_ignored_inputs(lab: Lab, rules: Rules, player: PlayerProfile) -> None:
+def warn_of_ignored_inputs(lab: Lab, rules: Rules, players: Iterable[PlayerProfile]) -> None:
     """Careers would otherwise buy upgrades that do nothing, and look as if they had worked."""
+    player = max(players, key=lambda one: one.spend_share)
     levels = dict.fromkeys([rules.levels[0], rules.levels[-1]])
     cells = [CellSubject.of(lab.plan, Cell(at, player.style, player.input_model)) for at in levels]
-    changes: dict[str, dict[str, Any]] = {"": {}} | {
-        name: {name: value} for name, value in _at_their_highest(rules).items()
-    }
+    changes: dict[str, dict[str, Any]] = {"": {}}
+    changes |= {name: {name: value} for name, value in _at_their_highest(rules).items()}
     variants = {
         name: [cell.varied(name, {**rules.base_inputs, **change}) for cell in cells]
         for name, change in changes.items()

@@ -1,7 +1,6 @@
 """Intervals over careers. The runs of one career are not independent, so it is drawn whole."""
 
 import math
-from collections.abc import Sequence
 from typing import TypedDict
 
 import numpy as np
@@ -30,14 +29,13 @@ def figure(interval: Interval) -> Figure:
 
 
 class Resampler:
-    """Each method gives the sample's own figure first, and then that of each resample."""
+    """A bootstrap of careers. A method gives the sample's figure, then each resample's."""
 
     def __init__(self, size: int, seed: int) -> None:
         self.size = size
         draws = mix_many(seed, np.arange(RESAMPLES * size)).view(np.uint64) % np.uint64(size)
-        counts = [
-            np.bincount(row, minlength=size) for row in draws.astype(np.intp).reshape(-1, size)
-        ]
+        rows = draws.astype(np.intp).reshape(-1, size)
+        counts = [np.bincount(row, minlength=size) for row in rows]
         self._counts = np.array([np.ones(size), *counts], np.float64)
 
     def total(self, by_career: Floats) -> Floats:
@@ -54,27 +52,25 @@ class Resampler:
             return np.full(RESAMPLES + 1, math.nan)
         order = np.argsort(values, kind="stable")
         careers, values, found = careers[order], values[order], []
-        for counts in np.array_split(
-            self._counts, min(RESAMPLES, 1 + RESAMPLES * len(values) // _MAX_CELLS)
-        ):
+        parts = min(RESAMPLES, 1 + RESAMPLES * len(values) // _MAX_CELLS)
+        for counts in np.array_split(self._counts, parts):
             so_far = np.cumsum(counts[:, careers], axis=1)
             rank = (so_far < np.round(q * so_far[:, -1:], 9)).sum(axis=1)
             found.append(np.where(so_far[:, -1] > 0, values[rank], math.nan))
         return np.concatenate(found)
+
+    def interval(self, figures: Floats) -> Interval:
+        """The percentile interval. A resample that has no figure counts against both ends."""
+        own, others = float(figures[0]), figures[1:]
+        if math.isnan(own) or self.size < MIN_CAREERS:
+            return Interval(own, -math.inf, math.inf)
+        tail = int(RESAMPLES * ALPHA / 2) - 1
+        low = np.sort(np.where(np.isnan(others), -math.inf, others))[tail]
+        high = np.sort(np.where(np.isnan(others), math.inf, others))[-1 - tail]
+        return Interval(own, float(low), float(high))
 
 
 def divide(top: Floats, bottom: Floats) -> Floats:
     quotient = np.full(np.shape(top), math.nan)
     np.divide(top, bottom, out=quotient, where=bottom > 0)
     return quotient
-
-
-def interval_of(figures: Floats, resamplers: Sequence[Resampler]) -> Interval:
-    """The percentile interval. A resample that has no figure counts against both ends."""
-    own, others = float(figures[0]), figures[1:]
-    if math.isnan(own) or any(one.size < MIN_CAREERS for one in resamplers):
-        return Interval(own, -math.inf, math.inf)
-    tail = int(RESAMPLES * ALPHA / 2) - 1
-    low = np.sort(np.where(np.isnan(others), -math.inf, others))[tail]
-    high = np.sort(np.where(np.isnan(others), math.inf, others))[-1 - tail]
-    return Interval(own, float(low), float(high))

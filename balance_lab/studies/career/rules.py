@@ -1,25 +1,26 @@
 """The plan's [career], bound to one game: its levels, modes, rewards, unlocks and shop."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.errors import suggest
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.value import Branch, Tree
 from balance_lab.plan.career import EVENTS, check_name, require_career
 from balance_lab.plan.cells import CAMPAIGN, DEFAULT
 from balance_lab.plan.lines import KeyPath
 from balance_lab.plan.plan import Plan
-from balance_lab.studies.career.amounts import METRIC, ROW, Amount, AmountSource, Floats, Scope
+from balance_lab.studies.career.amounts import METRIC, Amount, Floats, Scope
 
 CLEARED, GRADES, BALANCE, OWNED = "cleared", "grades", "balance", "owned"
 OF_A_RUN = ("won", "grade", "new_grades")
 MAX_LEVELS = 1000
 MAX_OFFERS = 1000
 MAX_RANKS = 10_000  # of a levelling track
+_NO_NAMES = Scope()
 
 
 class Offer(NamedTuple):
@@ -47,45 +48,39 @@ class Rules:
 
     def __init__(self, plan: Plan, data: GameData) -> None:
         self.career = career = require_career(plan)
-        self.plan, self.data = plan, data
+        self.plan, self.data, self._error = plan, data, plan.document.error
         self.amounts: list[Amount] = []
         self.horizon = float(career.minutes)
         self.levels = plan.levels(data)
         if not 0 < len(self.levels) <= MAX_LEVELS:
             message = f"a career takes 1 to {MAX_LEVELS:,} levels, not {len(self.levels):,}"
-            raise plan.document.error(("matrix", "levels"), message)
+            raise self._error(("matrix", "levels"), message)
         catalog = plan.matrix.levels if isinstance(plan.matrix.levels, str) else "levels"
         rows = {level: data.catalogs.get(catalog, {}).get(level) for level in self.levels}
-        self.carry = list(career.carry)
-        self.overhead_seconds = float(career.overhead_seconds)
         self._milestones = [CLEARED, GRADES, *career.levelling]
         self._shelves = {name: self._shelf(name) for name in career.shop}
         self.base_inputs = self._read_inputs()
-        standing = [*dict.fromkeys([*self._milestones, BALANCE, *self.base_inputs, *self.carry])]
+        standing = [*dict.fromkeys([*self._milestones, BALANCE, *self.base_inputs, *career.carry])]
         self._of_a_run = Scope("level", rows, [*OF_A_RUN, *standing], has_metrics=True)
 
-        self.start_balance = self._fixed(
-            career.start_balance, ("career", "start_balance"), Scope(), {}
-        )
-        self.pay = self._of_run(career.pay, "career", "pay") or self.default_pay()
+        self.start_balance = self._fixed(career.start_balance, ("career", "start_balance"))
+        self.pay = self._of_run(career.pay, "career", "pay") or self._default_pay()
         self.replay_pay = self._of_run(career.replay_pay, "career", "replay_pay") or self.pay
         self.first_clear = self._of_run(career.first_clear, "career", "first_clear")
         self.upkeep = self._of_run(career.upkeep, "career", "upkeep")
         self.power = self._amount(career.power, ("career", "power"), Scope(variables=standing))
-        of_a_level, numbers = Scope("level", rows), range(len(rows))
-        at = ("career", "wins_to_clear")
-        self.wins_to_clear = np.array(
-            [self._fixed(career.wins_to_clear, at, of_a_level, {ROW: n}) for n in numbers]
-        )
+        each_level = [Scope("level", {level: row}) for level, row in rows.items()]
+        wins, at = career.wins_to_clear, ("career", "wins_to_clear")
+        self.wins_to_clear = np.array([self._fixed(wins, at, scope) for scope in each_level])
         self.level_requires = columns_of(
-            [self._requires(career.requires, ("career",), of_a_level, {ROW: n}) for n in numbers]
+            [self._requires(career.requires, ("career",), scope) for scope in each_level]
         )
         self.tracks = {name: self._track(name) for name in career.levelling}
         self._read_modes()
         self.items = self._read_shop()
         self.offers = [offer for ladder in self.items for offer in ladder]
 
-    def default_pay(self) -> Amount:
+    def _default_pay(self) -> Amount:
         """What a run reports as `currency`. Only a game with a shop has to report it."""
         amount = self._bound(METRIC + "currency", ("career",), self._of_a_run)
         if self.career.shop:
@@ -102,7 +97,7 @@ class Rules:
         return list(names)
 
     def _bound(self, text: str, path: KeyPath, scope: Scope) -> Amount:
-        return Amount(AmountSource(text, self.plan.document.place(*path)), self.data, scope)
+        return Amount(text, self.plan.document.place(*path), self.data, scope)
 
     def _amount(self, text: str | None, path: KeyPath, scope: Scope) -> Amount | None:
         if text is None:
@@ -113,19 +108,15 @@ class Rules:
     def _of_run(self, text: str | None, *path: str | int) -> Amount | None:
         return self._amount(text, path, self._of_a_run)
 
-    def _fixed(
-        self, text: str | float, path: KeyPath, scope: Scope, values: Mapping[str, float]
-    ) -> float:
-        """An amount that no run changes."""
-        return self._bound(text, path, scope).of(values) if isinstance(text, str) else text
+    def _fixed(self, text: str | float, path: KeyPath, scope: Scope = _NO_NAMES) -> float:
+        """An amount that no run changes. Its scope has one row at most."""
+        return self._bound(text, path, scope).at() if isinstance(text, str) else text
 
-    def _requires(
-        self, texts: Mapping[str, str], owner: KeyPath, scope: Scope, values: Mapping[str, float]
-    ) -> dict[str, float]:
+    def _requires(self, texts: Mapping[str, str], owner: KeyPath, scope: Scope) -> dict[str, float]:
         path = (*owner, "requires")
         for name in texts:
             check_name(self.plan, (*path, name), "milestone", name, self._milestones)
-        return {key: self._fixed(text, (*path, key), scope, values) for key, text in texts.items()}
+        return {key: self._fixed(text, (*path, key), scope) for key, text in texts.items()}
 
     def _read_inputs(self) -> dict[str, float]:
         """The numeric inputs that a career changes, as a fresh save has them."""
@@ -147,7 +138,7 @@ class Rules:
                 raise self._error(paths[name], f"'{name}' rises by levelling, so no item can add")
             paths[name], inputs[name] = ("career", "levelling", name), track.first
         for name, path in paths.items():
-            if name in (CLEARED, GRADES, BALANCE, *OF_A_RUN, *self.carry):
+            if name in (CLEARED, GRADES, BALANCE, *OF_A_RUN, *self.career.carry):
                 raise self._error(path, f"'{name}' already has a meaning in this career")
             for mode in self.plan.modes if self.career.modes is None else self.career.modes:
                 if name in self.plan.mode_inputs(mode):
@@ -156,14 +147,14 @@ class Rules:
 
     def _track(self, name: str) -> Track:
         path, table = ("career", "levelling", name), self.career.levelling[name]
-        first, last = table.first, int(self._fixed(table.last, (*path, "last"), Scope(), {}))
+        first, last = table.first, int(self._fixed(table.last, (*path, "last")))
         if not first <= last <= MAX_RANKS:
             message = f"the last {name} must be from {first} to {MAX_RANKS:,}, not {last}"
             raise self._error((*path, "last"), message)
         gain = self._of_run(table.from_, *path, "from")
-        needs = self._amount(table.needs, (*path, "needs"), Scope(variables=[name]))
-        assert gain and needs
-        steps = np.array([needs.of({name: rank}) for rank in range(first, last)])
+        assert gain
+        needs = self._bound(table.needs, (*path, "needs"), Scope(variables=[name]))
+        steps = np.array([needs.at(rank) for rank in range(first, last)])
         totals = steps if table.cumulative else np.cumsum(steps)
         if (np.diff(totals, prepend=0) < 0).any():
             raise self._error((*path, "needs"), f"a later {name} takes less than an earlier one")
@@ -175,17 +166,12 @@ class Rules:
         for mode in listed or ():
             check_name(plan, ("career", "modes"), "mode", mode, others)
         self.modes = [CAMPAIGN, *(others if listed is None else listed)]
-        rows = self.data.catalogs.get("modes", {})
+        rows, modes = self.data.catalogs.get("modes", {}), plan.modes
         self.mode_pay = [
-            self._of_run(plan.modes[key].pay, "mode", key, "pay") or self.pay for key in self.modes
+            self._of_run(modes[key].pay, "mode", key, "pay") or self.pay for key in self.modes
         ]
         self.mode_requires = [
-            self._requires(
-                plan.modes[key].requires,
-                ("mode", key),
-                Scope("mode", {key: rows.get(key)}),
-                {ROW: 0},
-            )
+            self._requires(modes[key].requires, ("mode", key), Scope("mode", {key: rows.get(key)}))
             for key in self.modes
         ]
         # The positions of each mode's levels, in order.
@@ -212,13 +198,12 @@ class Rules:
         for catalog, rows in self._shelves.items():
             path, shelf = ("career", "shop", catalog), self.career.shop[catalog]
             for row_id, row in rows.items():
-                of_the_row = Scope("item", {row_id: row})
-                ranks = int(self._fixed(shelf.ranks, (*path, "ranks"), of_the_row, {ROW: 0}))
+                scope = Scope("item", {row_id: row})
+                ranks = int(self._fixed(shelf.ranks, (*path, "ranks"), scope))
                 if sum(map(len, items)) + ranks > MAX_OFFERS:
                     raise self._error(path, f"a shop may have {MAX_OFFERS:,} ranks in all")
                 name = f"{catalog}.{row_id}" if row_id in names else row_id
                 names.add(row_id)
-                scope = Scope("item", {row_id: row}, [OWNED])
                 ladder = [
                     self._offer(catalog, scope, row_id, f"{name}:{n + 1}" if ranks > 1 else name, n)
                     for n in range(ranks)
@@ -228,21 +213,15 @@ class Rules:
 
     def _offer(self, catalog: str, scope: Scope, row_id: str, name: str, owned: int) -> Offer:
         path, shelf = ("career", "shop", catalog), self.career.shop[catalog]
-        values = {ROW: 0, OWNED: owned}
-        price = self._fixed(shelf.price, (*path, "price"), scope, values)
+        scope = replace(scope, constants={OWNED: owned})
+        price = self._fixed(shelf.price, (*path, "price"), scope)
         if price < 0:
             raise self._error((*path, "price"), f"{name} has the price {price:g}")
-        adds = {
-            key: self._fixed(text, (*path, "adds", key), scope, values)
-            for key, text in shelf.adds.items()
-        }
+        adds = {to: self._fixed(one, (*path, "adds", to), scope) for to, one in shelf.adds.items()}
         if shelf.counts:
             adds[row_id] = 1.0
-        requires = self._requires(shelf.requires, path, scope, values)
+        requires = self._requires(shelf.requires, path, scope)
         return Offer(name, row_id, price, requires, adds, shelf.equips)
-
-    def _error(self, path: KeyPath, message: str, hint: str = "") -> BalanceLabError:
-        return self.plan.document.error(path, message, hint)
 
 
 def columns_of(tables: Sequence[Mapping[str, float]]) -> dict[str, Floats]:

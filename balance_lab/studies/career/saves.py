@@ -3,30 +3,25 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from balance_lab.plan.career import PlayerProfile
 from balance_lab.plan.cells import DEFAULT
 from balance_lab.runners.base import Column
 from balance_lab.runners.seeds import mix_many, name_key
-from balance_lab.studies.career.amounts import Floats, Indexes
+from balance_lab.studies.career.amounts import Floats, Indexes, Mask, Seeds
 from balance_lab.studies.career.rules import BALANCE, CLEARED, GRADES, Rules
 
 
-def uniform(seeds: NDArray[np.int64], purpose: str) -> Floats:
+def uniform(seeds: Seeds, purpose: str) -> Floats:
     """Uniform from 0 up to but not including 1."""
     return (mix_many(seeds, name_key(purpose)).view(np.uint64) >> np.uint64(11)) * 2.0**-53
 
 
 class Saves:
-    """Player i has the habits `players[kind[i]]`, and all their luck comes from `seeds[i]`."""
+    """Saved games. Player i has the profile `players[kind[i]]`, and all luck from `seeds[i]`."""
 
     def __init__(
-        self,
-        rules: Rules,
-        players: Sequence[PlayerProfile],
-        kind: Indexes,
-        seeds: NDArray[np.int64],
+        self, rules: Rules, players: Sequence[PlayerProfile], kind: Indexes, seeds: Seeds
     ) -> None:
         size = len(seeds)
         self.players, self.kind, self.seeds = players, kind, seeds
@@ -46,6 +41,8 @@ class Saves:
         self.totals = {name: np.zeros(size) for name in rules.tracks}
         self.carried: dict[str, Column] = {}
         self.has_carried = np.zeros(size, np.bool_)  # until then, a run starts from its defaults
+        # For each input that takes an item's id: the dearest such offer owned, or -1.
+        self.equipped = {one.equips: np.full(size, -1) for one in rules.offers if one.equips}
         self._given = rules.plan.loadouts[DEFAULT].inputs
 
     def __len__(self) -> int:
@@ -64,7 +61,7 @@ class Saves:
             return np.where(self.has_carried[rows], held, given)
         return held
 
-    def meets(self, rows: Indexes, least: Mapping[str, Floats | float]) -> NDArray[np.bool_]:
+    def meets(self, rows: Indexes, least: Mapping[str, Floats | float]) -> Mask:
         met = np.ones(len(rows), np.bool_)
         for name, value in least.items():
             met &= self.variable(name, rows) >= value

@@ -11,6 +11,8 @@ _SLACK = 1e-9  # 0.7 x 90 is a hair under 63
 
 
 class Shop:
+    """The offers, with what each player owns and is saving for."""
+
     def __init__(self, rules: Rules, saves: Saves) -> None:
         self._saves, offers = saves, rules.offers
         self._ranks = np.array([len(ladder) for ladder in rules.items], np.int16)
@@ -24,10 +26,7 @@ class Shop:
         self.purchases = np.zeros(len(saves), np.int64)
         self._wish = np.zeros(len(saves), np.intp)
         self._buys_at = np.full(len(saves), np.inf)  # the balance at which the wish is bought
-        slots = dict.fromkeys(offer.equips for offer in offers if offer.equips)
-        self._fits = {slot: np.array([offer.equips == slot for offer in offers]) for slot in slots}
-        # For each input that takes an item's id: the dearest such offer owned, or -1.
-        self.equipped = {slot: np.full(len(saves), -1) for slot in slots}
+        self._slots = np.array([offer.equips for offer in offers])
         self.reconsider(np.arange(len(saves)))
 
     def reconsider(self, rows: Indexes) -> None:
@@ -75,8 +74,7 @@ class Shop:
         self.purchases[who] += 1
         for name, added in self._adds.items():
             saves.inputs[name][who] += added[offers].astype(saves.inputs[name].dtype)
-        for slot, held in self.equipped.items():
-            better = self._fits[slot][offers] & (
-                (held[who] < 0) | (price >= self.prices[held[who]])
-            )
+        for slot, held in saves.equipped.items():
+            is_dearer = (held[who] < 0) | (price >= self.prices[held[who]])
+            better = (self._slots == slot)[offers] & is_dearer
             held[who[better]] = offers[better]

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from balance_lab.errors import check_count
 from balance_lab.lab.documents import PlayHeader
@@ -19,6 +18,7 @@ from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import looks_for, sample_until_decided
 from balance_lab.sampling.unfinished import LostRuns, lost_runs
 from balance_lab.stats.verdicts import SEARCH_MIN_RUNS, Rule
+from balance_lab.studies.career.amounts import Floats
 from balance_lab.studies.career.career_log import CareerLog
 from balance_lab.studies.career.career_player import CareerPlayer
 from balance_lab.studies.career.figures import (
@@ -28,16 +28,9 @@ from balance_lab.studies.career.figures import (
     PlayerResult,
     Purchase,
 )
-from balance_lab.studies.career.flags import (
-    Code,
-    Flag,
-    InterestPoint,
-    grade_flags,
-    interest_curve,
-    player_flags,
-)
+from balance_lab.studies.career.flags import Code, Flag, InterestPoint, find_flags, interest_curve
 from balance_lab.studies.career.probing import warn_of_ignored_inputs
-from balance_lab.studies.career.resampling import divide, figure, interval_of
+from balance_lab.studies.career.resampling import divide, figure
 from balance_lab.studies.career.rules import Rules
 from balance_lab.studies.career.subject import career_subjects
 from balance_lab.studies.career.targets import career_outcomes, never_value
@@ -46,7 +39,7 @@ MAX_CAREERS = 20_000
 
 
 class CareerTarget(PlayerKey, TargetResult):
-    """A null figure is also one at which careers had not yet got there."""
+    """A judged target on one player. A null is also a figure that careers had not got to."""
 
 
 class CareerResult(PlayHeader):
@@ -80,20 +73,14 @@ def career(
     careers = rules.career.careers if runs is None else runs
     check_count("runs", careers, MAX_CAREERS)
     subjects = career_subjects(lab, styles, inputs)
-    warn_of_ignored_inputs(
-        lab, rules, max((s.player for s in subjects), key=lambda p: p.spend_share)
-    )
+    warn_of_ignored_inputs(lab, rules, [one.player for one in subjects])
     of_careers = lab.scoped()
     career_player, sample = CareerPlayer(of_careers, rules), Sample(of_careers, subjects)
     readings = []
     with lab.monitor.task("Playing careers", careers * len(subjects)) as advance:
         for one in subjects:
             log = CareerLog(
-                career_player,
-                one.player,
-                range(careers),
-                scouts=one.player.spends,
-                on_progress=advance,
+                career_player, one.player, range(careers), scouts=True, on_progress=advance
             )
             readings.append(CareerFigures(log, lab.seed))
             sample.add(Block(one, 0, career_outcomes(log, one.targets)))
@@ -107,11 +94,8 @@ def career(
         lambda played: [one for one in played if sample.may_be_decided(one, alpha)],
         "Playing careers",
     )
-    limits, unfinished = rules.career.limits, lost_runs(of_careers)
+    flags, unfinished = find_flags(readings, rules.career.limits), lost_runs(of_careers)
     spenders = [one for one in readings if one.player.spends]
-    curve, curve_flags = interest_curve(spenders, limits) if spenders else ([], [])
-    flags = [flag for one in readings for flag in player_flags(one, limits)]
-    flags += [*grade_flags(spenders, limits), *curve_flags]
     judged = [
         _target(reading, judgement)
         for one, reading in zip(subjects, readings, strict=True)
@@ -120,19 +104,19 @@ def career(
     met = all(row["verdict"] == "OK" for row in judged if row["hard"])
     totals = np.sum([_pay_and_minutes(one) for one in readings], axis=0)
     ratios = divide(divide(totals[0], totals[1]), divide(totals[2], totals[3]))
-    ratio = figure(interval_of(ratios, [one.draws for one in readings]))
+    ratio = figure(readings[0].interval(ratios))
     return {
         **lab.play_header("career"),
         "careers": careers,
         "minutes": rules.horizon,
         "verdict_rule": rule,
         "passed": met and not flags and not unfinished,
-        "flags": sorted(flags, key=lambda flag: get_args(Code).index(flag["code"])),
+        "flags": flags,
         "not_checked": _not_checked(readings),
         "targets": judged,
         "purchases": [row for one in spenders for row in one.purchases()],
         "levels": [row for one in readings for row in one.levels()],
-        "interest_curve": curve,
+        "interest_curve": list(interest_curve(spenders)),
         "replay_vs_frontier_ratio": ratio["value"],
         "replay_vs_frontier_ci_low": ratio["ci_low"],
         "replay_vs_frontier_ci_high": ratio["ci_high"],
@@ -142,7 +126,7 @@ def career(
     }
 
 
-def _pay_and_minutes(one: CareerFigures) -> list[NDArray[np.float64]]:
+def _pay_and_minutes(one: CareerFigures) -> list[Floats]:
     columns = (one.replay_income, one.replay_minutes, one.frontier_income, one.frontier_minutes)
     return [one.draws.total(column) for column in columns]
 

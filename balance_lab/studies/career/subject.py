@@ -18,7 +18,7 @@ from balance_lab.studies.career.career_player import CareerPlayer
 from balance_lab.studies.career.rules import Rules
 from balance_lab.studies.career.targets import career_outcomes, career_targets
 
-BLOCK_CAREERS = 1000
+BLOCK_REPLICATES = 1000  # played together, which bounds memory
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,8 +33,7 @@ class CareerSubject(Subject):
     ) -> Iterator[Block[Self]]:
         career_player = CareerPlayer(lab, Rules(lab.plan, data))
         for subject, numbers in wanted.items():
-            for start in range(0, len(numbers), BLOCK_CAREERS):
-                part = numbers[start : start + BLOCK_CAREERS]
+            for part in blocks_of(numbers):
                 log = CareerLog(career_player, subject.player, part, phase, on_progress=tell)
                 yield Block(subject, part.start, career_outcomes(log, subject.targets))
         career_player.check_metrics()
@@ -54,6 +53,11 @@ def career_subjects(lab: Lab, styles: Choice = None, inputs: Choice = None) -> l
         )
         for player in chosen_players(lab.plan, styles, inputs)
     ]
+
+
+def blocks_of(replicates: range) -> Iterator[range]:
+    for start in range(0, len(replicates), BLOCK_REPLICATES):
+        yield replicates[start : start + BLOCK_REPLICATES]
 
 
 def long_game_looks(replicates: int, first: int) -> FixedLooks:

@@ -25,6 +25,8 @@ _FLOAT32 = 2.0**-22  # a RandomNumberGenerator's floats can pass a bound by abou
 
 @dataclass
 class Counts:
+    """Draws by bucket, beside each bucket's declared share."""
+
     names: list[str]
     shares: list[float]
     observed: list[int]
@@ -128,10 +130,8 @@ def fit(counts: Counts, of: Literal["outcomes", "pulls"]) -> FitTest:
         impossible=[Impossible(outcome=name, count=count) for name, count in common],
     )
     if len(buckets) > 1:
-        found = chi_square(
-            [one["observed"] for one in buckets], [one["expected"] for one in buckets]
-        )
-        test["chi_square"], test["degrees_of_freedom"], test["p_value"] = found
+        seen, due = [one["observed"] for one in buckets], [one["expected"] for one in buckets]
+        test["chi_square"], test["degrees_of_freedom"], test["p_value"] = chi_square(seen, due)
     elif len(counts.shares) > 1 or not n:
         test["verdict"] = "TOO_FEW_DRAWS"
     if common:

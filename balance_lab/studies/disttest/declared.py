@@ -41,7 +41,7 @@ class Sorted:
 
 
 class Declared:
-    """Reads everything at once, so that a bad address shows before any draw."""
+    """A distribution as the game declares it, read whole so that a bad address shows early."""
 
     def __init__(self, data: GameData, one: Distribution) -> None:
         self._data, self._one = data, one
@@ -116,13 +116,7 @@ class Declared:
         names = [entry.key for entry in self._entries]
         if one.source != "pulls":
             with one.place("names" if one.names is not None else one.law).blamed():
-                names = names_for(
-                    self._data,
-                    self._entries,
-                    one.names,
-                    seen,
-                    rows_are_outcomes=self.kind == "uniform",
-                )
+                names = names_for(self._data, self._entries, one, seen)
         weights: dict[str, float] = dict.fromkeys(names, 0.0)
         hits, known, titles = set(), set(), {}
         for entry, name in zip(self._entries, names, strict=True):

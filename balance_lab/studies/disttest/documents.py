@@ -8,6 +8,8 @@ FitVerdict: TypeAlias = Literal["MATCHES", "DIFFERS", "TOO_FEW_DRAWS"]
 
 
 class Bucket(TypedDict):
+    """Some outcomes, with how often they should come and how often they did."""
+
     outcomes: list[str]  # several where small ones were merged
     share: float  # as declared
     expected: float
@@ -16,11 +18,15 @@ class Bucket(TypedDict):
 
 
 class Impossible(TypedDict):
+    """An outcome that was drawn, and that the declaration rules out."""
+
     outcome: str
     count: int
 
 
 class FitTest(TypedDict):
+    """A chi-square test of counts against their declared shares."""
+
     of: Literal["outcomes", "pulls"]
     verdict: FitVerdict
     n: int
@@ -33,6 +39,8 @@ class FitTest(TypedDict):
 
 
 class PullQuantile(TypedDict):
+    """A quantile of the pulls that a hit takes."""
+
     quantile: float
     declared: int
     # None where there were too few hits to say.
@@ -42,6 +50,8 @@ class PullQuantile(TypedDict):
 
 
 class Pulls(TypedDict):
+    """The pulls that a hit takes, as declared and as observed."""
+
     hits: int
     declared_mean: float
     observed_mean: float | None
@@ -51,6 +61,8 @@ class Pulls(TypedDict):
 
 
 class DistributionResult(TypedDict):
+    """The tests of one [distribution.NAME]."""
+
     name: str
     source: str
     declared: Literal["weighted", "uniform", "normal", "chance"]
@@ -63,6 +75,8 @@ class DistributionResult(TypedDict):
 
 
 class DisttestResult(PlayHeader):
+    """What `disttest` returns."""
+
     passed: bool
     alpha: float
     distributions: list[DistributionResult]

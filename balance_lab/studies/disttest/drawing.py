@@ -28,7 +28,7 @@ from balance_lab.gamedata.value import Scalar
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.cells import Cell
 from balance_lab.plan.distributions import Distribution
-from balance_lab.runners.base import Batch, OnProgress, Outcomes, Status
+from balance_lab.runners.base import Batch, Column, OnProgress, Outcomes, Status
 from balance_lab.runners.seeds import run_seeds, stream_seed
 from balance_lab.sampling.batching import Request, play_blocks
 from balance_lab.sampling.judging import require_reported
@@ -48,11 +48,12 @@ def draw(lab: Lab, one: Distribution, count: int, advance: OnProgress) -> list[D
     with one.place(one.source).blamed():
         if one.source != "roll":
             return _from_runs(lab, one, count, advance)
-        if lab.runner_name == "engine":
-            drawn = _roll_in_godot(lab, one, count)
-            advance(count)
-            return drawn
-        return _roll_in_interpreter(lab, one, count, advance)
+        seeds = run_seeds(lab.seed, "signoff", one.name, 0, 1)
+        if lab.runner_name != "engine":
+            return _roll_in_interpreter(lab, one, count, int(seeds[0]), advance)
+        drawn = _roll_in_godot(lab, one, count, seeds)
+        advance(count)
+        return drawn
 
 
 def _from_runs(lab: Lab, one: Distribution, count: int, advance: OnProgress) -> list[Draw]:
@@ -113,11 +114,7 @@ def _is_address(argument: Any) -> bool:
     return isinstance(argument, str) and "::" in argument
 
 
-def _seed(lab: Lab, one: Distribution) -> Any:
-    return run_seeds(lab.seed, "signoff", one.name, 0, 1)
-
-
-def _roll_in_godot(lab: Lab, one: Distribution, count: int) -> list[Draw]:
+def _roll_in_godot(lab: Lab, one: Distribution, count: int, seeds: Column) -> list[Draw]:
     from balance_lab.runners.engine.process import HARNESS_FOLDER
 
     project, address = lab.data.project, one.roll
@@ -139,7 +136,7 @@ def _roll_in_godot(lab: Lab, one: Distribution, count: int) -> list[Draw]:
         "draws": count,
     }
     cell = Cell(one.name, lab.plan.matrix.styles[0], lab.plan.matrix.inputs[0])
-    batch = Batch.of([(replace(lab.setup(cell), inputs=order), _seed(lab, one))])
+    batch = Batch.of([(replace(lab.setup(cell), inputs=order), seeds)])
     # A test of chances holds whether or not the game's generator can be seeded.
     settings = replace(lab.plan.engine, repeat_check=False, store_runs=False)
     plan = replace(lab.plan, bot=f"res://{HARNESS_FOLDER}/roller.gd", engine=settings)
@@ -168,7 +165,7 @@ def _for_godot(project: Project, argument: Any, name: str) -> dict[str, Any]:
 
 
 def _roll_in_interpreter(
-    lab: Lab, one: Distribution, count: int, advance: OnProgress
+    lab: Lab, one: Distribution, count: int, seed: int, advance: OnProgress
 ) -> list[Draw]:
     # A project of its own, as rolling changes the objects that it has loaded.
     project = Project(lab.plan.project).edited(lab.overrides)
@@ -176,8 +173,7 @@ def _roll_in_interpreter(
     script, _, owner = project.lookup.code(one.roll)
     arguments = [_for_interpreter(project, argument) for argument in _arguments(one, function)]
     pick = parse_steps(one.pick)
-    seed = stream_seed(int(_seed(lab, one)[0]), "roll")
-    results = rolling.roll(script, function, owner, arguments, seed)
+    results = rolling.roll(script, function, owner, arguments, stream_seed(seed, "roll"))
     drawn: list[Draw] = []
     try:
         while len(drawn) < count:

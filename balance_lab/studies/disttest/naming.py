@@ -7,6 +7,7 @@ from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.value import Branch, Tree, Value
 from balance_lab.gamedata.weighted_table import Entry, rows_of
+from balance_lab.plan.distributions import Distribution
 from balance_lab.studies.disttest.drawing import Draw
 
 NOTHING = "null"
@@ -31,14 +32,10 @@ def stem(name: str) -> str:
 
 
 def names_for(
-    data: GameData,
-    entries: Sequence[Entry],
-    names: str | int | None,
-    seen: Mapping[str, int],
-    *,
-    rows_are_outcomes: bool = False,
+    data: GameData, entries: Sequence[Entry], one: Distribution, seen: Mapping[str, int]
 ) -> list[str]:
     """By `names`, a field or a parallel list, or else by whatever explains the most draws."""
+    names = one.names
     if isinstance(names, str) and "::" in names:
         listed = [label_of(row) for row in rows_of(data, names).values()]
         if len(listed) != len(entries):
@@ -51,20 +48,17 @@ def names_for(
             raise BalanceLabError(message, hint=suggest(str(names), map(str, fields)))
         ways = [[label_of(tree) for tree in fields[names]]]
     else:
-        ways = list(_ways(entries, fields, rows_are_outcomes))
+        ways = list(_ways(entries, fields, rows_are_outcomes=one.law == "uniform"))
     ways += [[stem(name) for name in way] for way in ways]
     explained = [sum(seen.get(name, 0) for name in set(way)) for way in ways]
+    hint = "Give `names`: the field of a row that is drawn, or the address of a list."
     if not max(explained):
-        raise BalanceLabError(
-            f"no draw is a row of the table: they are such as {', '.join(list(seen)[:3])}",
-            hint="Give `names`: the field of a row that is drawn, or the address of a list.",
-        )
+        message = f"no draw is a row of the table: they are such as {', '.join(list(seen)[:3])}"
+        raise BalanceLabError(message, hint=hint)
     best = [way for way, count in zip(ways, explained, strict=True) if count == max(explained)]
     if any(_weights(entries, way, seen) != _weights(entries, best[0], seen) for way in best):
-        raise BalanceLabError(
-            "the draws could name the table's rows in more than one way",
-            hint="Give `names`: the field of a row that is drawn, or the address of a list.",
-        )
+        message = "the draws could name the table's rows in more than one way"
+        raise BalanceLabError(message, hint=hint)
     return best[0]
 
 

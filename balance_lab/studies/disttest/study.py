@@ -10,6 +10,7 @@ from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.cells import choose
 from balance_lab.plan.distributions import Distribution
 from balance_lab.plan.plan import Choice
+from balance_lab.sampling.cell_result import finite
 from balance_lab.stats.chi_square import draws_to_catch
 from balance_lab.stats.holm import holm
 from balance_lab.stats.pulls import PullLaw
@@ -73,12 +74,10 @@ def disttest(lab: Lab, *, names: Choice = None, draws: int | None = None) -> Dis
 def _usual_draws(lab: Lab, one: Distribution, needed: int) -> int:
     if one.source != "roll" and lab.runner_name == "engine":
         return BOT_RUNS
+    if one.source == "pulls":
+        return PULLS_RUNS
     least, most = USUAL_DRAWS
-    return (
-        PULLS_RUNS
-        if one.source == "pulls"
-        else min(max(math.ceil(needed / 1000) * 1000, least), most)
-    )
+    return min(max(math.ceil(needed / 1000) * 1000, least), most)
 
 
 def _test(one: Distribution, declared: Declared, draws: Sequence[Draw]) -> DistributionResult:
@@ -118,25 +117,20 @@ def _waits(is_hit: Sequence[bool]) -> tuple[list[int], int]:
 
 
 def _pulls(waits: Sequence[int], unended: int, law: PullLaw) -> Pulls:
-    ranks = Ranks()
-    if waits:
-        ranks.add(np.array(waits, np.float64), np.arange(len(waits)))
-    quantiles = []
-    for q in QUANTILES:
-        seen, low, high = (x if math.isfinite(x) else None for x in quantile_interval(ranks, q))
-        quantiles.append(
-            PullQuantile(
-                quantile=q, declared=law.quantile(q), observed=seen, ci_low=low, ci_high=high
-            )
-        )
+    ranks = Ranks.of(waits)
     return Pulls(
         hits=len(waits),
         declared_mean=law.mean,
         observed_mean=sum(waits) / len(waits) if waits else None,
         certain_at=law.most,
         longest=max([unended, *waits]),
-        quantiles=quantiles,
+        quantiles=[_quantile(ranks, law, q) for q in QUANTILES],
     )
+
+
+def _quantile(waits: Ranks, law: PullLaw, q: float) -> PullQuantile:
+    declared, (seen, low, high) = law.quantile(q), map(finite, quantile_interval(waits, q))
+    return PullQuantile(quantile=q, declared=declared, observed=seen, ci_low=low, ci_high=high)
 
 
 def _judge(results: Sequence[DistributionResult]) -> None:

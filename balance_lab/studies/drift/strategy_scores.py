@@ -11,7 +11,7 @@ from balance_lab.errors import RunError
 from balance_lab.gamedata.value import Scalar
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.cells import Cell
-from balance_lab.plan.drift import WHOLE, DriftPlan
+from balance_lab.plan.drift import WHOLE, DriftSettings
 from balance_lab.runners.base import OnProgress, Status
 from balance_lab.runners.seeds import Phase
 from balance_lab.sampling.batching import Block
@@ -30,6 +30,8 @@ FINAL_RUNS_FACTOR = 16
 
 @dataclass(frozen=True)
 class Scores:
+    """What some strategies reached, and what each type thinks of that."""
+
     means: NDArray[np.float64]  # by strategy, then metric; NaN where no run reported it
     by_type: NDArray[np.int64]  # by strategy, then type; permille
 
@@ -41,33 +43,30 @@ class Scores:
 
 @dataclass(frozen=True)
 class Favourite:
+    """One type's best strategy, as runs that had no part in choosing it scored it."""
+
     strategy: int
     score: int
     means: NDArray[np.float64]
 
 
 class Scorer:
-    def __init__(self, lab: Lab, plan: DriftPlan, cells: Sequence[Cell], runs: int) -> None:
-        self._lab, self._plan, self._runs = lab, plan, runs
-        self._cells = [CellSubject.of(lab.plan, cell) for cell in cells]
-        self._weights = np.array(
-            [[one.weights.get(name, 0) for one in plan.types.values()] for name in plan.scales]
-        )
-        self._reported = set[str]()
+    """The player of strategies, which scores each for every type."""
 
-    @property
-    def runs_per_survey(self) -> int:
-        return len(self._plan.strategies) * len(self._cells) * self._runs
+    def __init__(self, lab: Lab, settings: DriftSettings, cells: Sequence[Cell]) -> None:
+        self._lab, self._settings = lab, settings
+        self._cells = [CellSubject.of(lab.plan, cell) for cell in cells]
+        self._reported = set[str]()
 
     def survey(self, edits: Mapping[str, Scalar], phase: Phase, on_progress: OnProgress) -> Scores:
         """Every strategy's scores."""
-        everyone = range(len(self._plan.strategies))
-        return self._score(edits, everyone, self._runs, phase, on_progress)
+        everyone = range(len(self._settings.combinations))
+        return self._score(edits, everyone, self._settings.runs, phase, on_progress)
 
     def favourites(self, edits: Mapping[str, Scalar], survey: Scores) -> list[Favourite]:
         """Each type's best strategy, given a survey that was played on the search seeds."""
-        places = -(-len(self._plan.strategies) // STRATEGIES_PER_FINALIST)
-        runs = self._runs * FINAL_RUNS_FACTOR
+        places = -(-len(self._settings.combinations) // STRATEGIES_PER_FINALIST)
+        runs = self._settings.runs * FINAL_RUNS_FACTOR
         leaders = np.argsort(-survey.by_type, axis=0, kind="stable")[:places]
         chosen = leaders[0]
         with self._lab.monitor.task("Scoring the best") as advance:
@@ -90,12 +89,13 @@ class Scorer:
         phase: Phase,
         tell: OnProgress,
     ) -> Scores:
+        scales, types = self._settings.scales, self._settings.types
         variants = {
-            cell.varied(row, self._plan.strategies[strategy]): runs
+            cell.varied(row, self._settings.combinations[strategy]): runs
             for row, strategy in enumerate(strategies)
             for cell in self._cells
         }
-        sums = np.zeros((len(strategies), len(self._plan.scales)))
+        sums = np.zeros((len(strategies), len(scales)))
         counts = np.zeros_like(sums)
         finished_runs = np.zeros(len(strategies), np.int64)
 
@@ -104,7 +104,7 @@ class Scorer:
             row, outcomes = cast(int, block.key.variant), block.outcomes
             numbers, absent = outcomes.numbers, np.full(len(outcomes), np.nan)
             self._reported.update(numbers)
-            values = np.array([numbers.get(name, absent) for name in self._plan.scales], np.float64)
+            values = np.array([numbers.get(name, absent) for name in scales], np.float64)
             values = values[:, outcomes.status == Status.FINISHED]
             reported = ~np.isnan(values)
             sums[row] += values.sum(axis=1, where=reported)
@@ -115,16 +115,17 @@ class Scorer:
         self._check(sums, finished_runs)
 
         means = np.divide(sums, counts, out=np.full_like(sums, np.nan), where=counts > 0)
-        worst, best = np.array([(one.worst, one.best) for one in self._plan.scales.values()]).T
+        worst, best = np.array([(one.worst, one.best) for one in scales.values()]).T
         shares = np.nan_to_num(np.clip((means - worst) / (best - worst), 0, 1))
-        by_type = np.rint(shares * WHOLE).astype(np.int64) @ self._weights // WHOLE
+        weights = [[one.weights.get(name, 0) for one in types.values()] for name in scales]
+        by_type = np.rint(shares * WHOLE).astype(np.int64) @ np.array(weights) // WHOLE
         by_type[finished_runs == 0] = UNSCORED
         return Scores(means, by_type)
 
     def _check(self, sums: NDArray[np.float64], finished_runs: NDArray[np.int64]) -> None:
         if not finished_runs.any():
             raise RunError("every run timed out, so no strategy has a score")
-        for name, column in zip(self._plan.scales, sums.T, strict=True):
+        for name, column in zip(self._settings.scales, sums.T, strict=True):
             place = self._lab.plan.document.place("drift", "scales", name)
             require_reported("metric", name, self._reported, place)
             if not np.isfinite(column).all():

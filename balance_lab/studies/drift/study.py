@@ -3,7 +3,8 @@
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, TypedDict
+from dataclasses import replace
+from typing import Any, Literal, TypeAlias, TypedDict
 
 import numpy as np
 
@@ -13,9 +14,10 @@ from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.fallbacks import defaults_used
 from balance_lab.lab.lab import Lab, study
 from balance_lab.notices import notice
-from balance_lab.plan.cells import Cell, choose
-from balance_lab.plan.drift import WHOLE, DriftPlan, DriftSettings, read_drift
+from balance_lab.plan.cells import choose
+from balance_lab.plan.drift import WHOLE, DriftSettings, choice_count, read_drift
 from balance_lab.plan.plan import Choice
+from balance_lab.sampling.cell_result import finite
 from balance_lab.stats.replicator import distribution_drift, evolve
 from balance_lab.studies.drift.strategy_scores import Favourite, Scorer, Scores
 
@@ -24,6 +26,10 @@ MAX_RUNS = 100_000
 MAX_SETUPS = 1_000_000  # strategies times cells
 
 NOTE = "The starting shares are constructed, not measured."
+
+WarningCode: TypeAlias = Literal[
+    "LABEL_JUMP", "HELD_BY_FLOOR", "NOISY_LABELS", "DEAD_KNOB", "DEAD_CHOICE", "TIMED_OUT"
+]
 
 
 class DriftCell(TypedDict):
@@ -68,9 +74,7 @@ class DriftPoint(TypedDict):
 class DriftWarning(TypedDict):
     """A reason to doubt a drift result."""
 
-    code: Literal[
-        "LABEL_JUMP", "HELD_BY_FLOOR", "NOISY_LABELS", "DEAD_KNOB", "DEAD_CHOICE", "TIMED_OUT"
-    ]
+    code: WarningCode
     message: str
 
 
@@ -104,37 +108,46 @@ def drift(
     runs: int | None = None,
 ) -> DriftResult:
     """Play every strategy at each value of `address`. An argument replaces its key in [drift]."""
-    plan = read_drift(lab.plan)
-    runs = plan.runs if runs is None else runs
-    check_count("runs", runs, MAX_RUNS)
-    address, values = _knob(lab, address, values)
-    cells = _cells(lab, levels, styles, inputs, loadouts)
-    if len(cells) * len(plan.strategies) > MAX_SETUPS:
+    settings = read_drift(lab.plan)
+    settings = settings if runs is None else replace(settings, runs=runs)
+    check_count("runs", settings.runs, MAX_RUNS)
+    address, values = _knob(lab, settings, address, values)
+    with lab.plan.document.place("drift", "levels").blamed():
+        planned_levels = choose("level", settings.levels, lab.plan.levels(lab.data))
+    cells = lab.plan.cells(
+        lab.data,
+        planned_levels if levels in (None, [], ()) else levels,
+        styles or settings.styles,
+        inputs or settings.inputs,
+        loadouts or settings.loadouts,
+    )
+    strategies = len(settings.combinations)
+    if len(cells) * strategies > MAX_SETUPS:
         raise BalanceLabError(
-            f"{len(plan.strategies):,} strategies in {len(cells):,} cells are over {MAX_SETUPS:,}",
+            f"{strategies:,} strategies in {len(cells):,} cells are over {MAX_SETUPS:,}",
             hint="Choose fewer cells, with `levels` and `styles` under [drift].",
         )
     games = [{address: value} for value in values]
     for game in games:
         lab.what_if(game)  # a value that the game cannot take is refused before any run
 
-    scorer = Scorer(lab, plan, cells, runs)
-    total = scorer.runs_per_survey * (len(games) + 1)
+    scorer = Scorer(lab, settings, cells)
+    total = strategies * len(cells) * settings.runs * (len(games) + 1)
     with lab.monitor.task("Playing strategies", total) as advance:
         surveys = [scorer.survey(game, "search", advance) for game in games]
         label_noise = _label_drift(surveys[0], scorer.survey(games[0], "confirm", advance))
-    points: list[DriftPoint] = []
-    for value, game, survey in zip(values, games, surveys, strict=True):
-        label_drift = _label_drift(surveys[0], survey)
-        jumps = bool(points) and label_drift - points[-1]["label_drift"] >= plan.jump
-        favourites = scorer.favourites(game, survey)
-        points.append(_point(plan, value, survey, favourites, label_drift, jumps))
+    points = [
+        _point(settings, value, surveys[0], survey, scorer.favourites(game, survey))
+        for value, game, survey in zip(values, games, surveys, strict=True)
+    ]
+    for before, after in itertools.pairwise(points):
+        after["label_jump"] = after["label_drift"] - before["label_drift"] >= settings.jump_permille
 
     timed_out = sum(fault.count for fault in lab.log.faults)
-    warnings = list(_warnings(plan, points, surveys, label_noise, timed_out))
-    lab.notify(
-        *(notice("INPUT_IGNORED", w["message"]) for w in warnings if w["code"] == "DEAD_CHOICE")
-    )
+    warnings = [*_warnings(settings, points, label_noise), *_dead_inputs(settings, surveys)]
+    if timed_out:
+        warnings.append(("TIMED_OUT", f"{timed_out:,} runs timed out, and no score counts them"))
+    lab.notify(*(notice("INPUT_IGNORED", text) for code, text in warnings if code == "DEAD_CHOICE"))
     return {
         **lab.play_header("drift"),
         "address": address,
@@ -147,26 +160,28 @@ def drift(
             )
             for cell in cells
         ],
-        "strategies": len(plan.strategies),
-        "runs": runs,
+        "strategies": strategies,
+        "runs": settings.runs,
         "timed_out": timed_out,
-        "initial": {name: one.share for name, one in plan.types.items()},
+        "initial": {name: one.share for name, one in settings.types.items()},
         "dynamics": Dynamics(
-            generations=plan.generations, kappa_permille=plan.kappa, floor_permille=plan.floor
+            generations=settings.generations,
+            kappa_permille=settings.kappa_permille,
+            floor_permille=settings.floor_permille,
         ),
         "points": points,
         "label_noise": label_noise,
-        "warnings": warnings,
+        "warnings": [DriftWarning(code=code, message=text) for code, text in warnings],
         "defaults_used": defaults_used(lab),
         "note": NOTE,
     }
 
 
 def _knob(
-    lab: Lab, address: str | None, values: Sequence[Scalar] | None
+    lab: Lab, planned: DriftSettings, address: str | None, values: Sequence[Scalar] | None
 ) -> tuple[str, list[Scalar]]:
     """The address as it is printed, and values of the type that it holds."""
-    document, planned = lab.plan.document, lab.plan.drift or DriftSettings()
+    document = lab.plan.document
     if address and not values:
         raise BalanceLabError(f"no values are given for {address}", hint="Repeat --value for each.")
     if not (address or planned.address) or not (values or planned.values):
@@ -193,108 +208,70 @@ def _typed(lab: Lab, address: str, values: Sequence[Scalar]) -> list[Scalar]:
     return list(dict.fromkeys(typed))
 
 
-def _cells(
-    lab: Lab, levels: Choice, styles: Choice, inputs: Choice, loadouts: Choice
-) -> list[Cell]:
-    planned, known = lab.plan.drift or DriftSettings(), lab.plan.levels(lab.data)
-    with lab.plan.document.place("drift", "levels").blamed():
-        planned_levels = choose("level", planned.levels, known)
-    return lab.plan.cells(
-        lab.data,
-        planned_levels if levels in (None, [], ()) else levels,
-        styles or planned.styles,
-        inputs or planned.inputs,
-        loadouts or planned.loadouts,
-    )
-
-
 def _label_drift(first: Scores, second: Scores) -> int:
     changed = first.labels != second.labels
     return WHOLE * int(np.count_nonzero(changed)) // len(changed)
 
 
 def _point(
-    plan: DriftPlan,
-    value: Scalar,
-    survey: Scores,
-    favourites: Sequence[Favourite],
-    label_drift: int,
-    jumps: bool,
+    settings: DriftSettings, value: Scalar, baseline: Scores, survey: Scores, best: list[Favourite]
 ) -> DriftPoint:
-    names = list(plan.types)
-    initial = [one.share for one in plan.types.values()]
-    fitness = [favourite.score for favourite in favourites]
-    history = evolve(initial, fitness, plan.kappa, plan.floor, plan.generations)
+    names, initial = list(settings.types), [one.share for one in settings.types.values()]
+    fitness = [favourite.score for favourite in best]
+    history = evolve(
+        initial, fitness, settings.kappa_permille, settings.floor_permille, settings.generations
+    )
     shares = [dict(zip(names, generation.shares, strict=True)) for generation in history]
     return {
         "value": value,
         "fitness": dict(zip(names, fitness, strict=True)),
-        "best": {name: _best(plan, name, one) for name, one in zip(names, favourites, strict=True)},
+        "best": {name: _best(settings, name, one) for name, one in zip(names, best, strict=True)},
         "shares": shares,
         "final": dict(shares[-1]),
-        "held_by_floor": [n for n, held in zip(names, history[-1].floored, strict=True) if held],
+        "held_by_floor": list(itertools.compress(names, history[-1].floored)),
         "drift": distribution_drift(initial, history[-1].shares),
         "labels": {name: int(np.sum(survey.labels == index)) for index, name in enumerate(names)},
-        "label_drift": label_drift,
-        "label_jump": jumps,
+        "label_drift": _label_drift(baseline, survey),
+        "label_jump": False,  # until it is set beside the point before it
     }
 
 
-def _best(plan: DriftPlan, type_name: str, favourite: Favourite) -> BestStrategy:
-    means = dict(zip(plan.scales, favourite.means.tolist(), strict=True))
-    return {
-        "inputs": plan.strategies[favourite.strategy],
-        "metrics": {
-            name: None if math.isnan(means[name]) else means[name]
-            for name in plan.types[type_name].weights
-        },
-    }
+def _best(settings: DriftSettings, type_name: str, favourite: Favourite) -> BestStrategy:
+    means = dict(zip(settings.scales, favourite.means.tolist(), strict=True))
+    metrics = {name: finite(means[name]) for name in settings.types[type_name].weights}
+    return BestStrategy(inputs=settings.combinations[favourite.strategy], metrics=metrics)
 
 
 def _warnings(
-    plan: DriftPlan,
-    points: Sequence[DriftPoint],
-    surveys: Sequence[Scores],
-    label_noise: int,
-    timed_out: int,
-) -> Iterator[DriftWarning]:
+    settings: DriftSettings, points: Sequence[DriftPoint], label_noise: int
+) -> Iterator[tuple[WarningCode, str]]:
     for before, after in itertools.pairwise(points):
         if after["label_jump"]:
-            yield DriftWarning(
-                code="LABEL_JUMP",
-                message=f"label drift jumps from {before['label_drift']} to {after['label_drift']} "
-                f"permille between the values {before['value']} and {after['value']}",
-            )
-    for name in plan.types:
-        if held := [str(point["value"]) for point in points if name in point["held_by_floor"]]:
-            yield DriftWarning(
-                code="HELD_BY_FLOOR",
-                message=f"only the floor holds up the share of {name}, at {', '.join(held)}",
-            )
-    if label_noise >= plan.jump:
-        yield DriftWarning(
-            code="NOISY_LABELS",
-            message=f"other seeds alone relabel {label_noise} permille of the strategies, which is "
-            "as much as a jump: play more runs",
-        )
-    first, *others = surveys
-    if others and all(np.array_equal(first.means, one.means, equal_nan=True) for one in others):
-        yield DriftWarning(
-            code="DEAD_KNOB", message="the value changed none of the metrics that the types weigh"
-        )
-    sizes = list(plan.choices.values())
-    for axis, name in enumerate(plan.choices):
-        shape = (math.prod(sizes[:axis]), sizes[axis], -1)
-        parts = (one.means.reshape(shape) for one in surveys)
-        if sizes[axis] > 1 and all(
-            np.array_equal(part[:, 1:], part[:, :-1], equal_nan=True) for part in parts
-        ):
-            yield DriftWarning(
-                code="DEAD_CHOICE",
-                message=f"the choice of '{name}' changed none of the metrics that the types weigh: "
-                "does the game read that input?",
-            )
-    if timed_out:
-        yield DriftWarning(
-            code="TIMED_OUT", message=f"{timed_out:,} runs timed out, and no score counts them"
-        )
+            jump = f"label drift jumps from {before['label_drift']} to {after['label_drift']}"
+            between = f"between the values {before['value']} and {after['value']}"
+            yield "LABEL_JUMP", f"{jump} permille {between}"
+    for name in settings.types:
+        if held := ", ".join(str(one["value"]) for one in points if name in one["held_by_floor"]):
+            yield "HELD_BY_FLOOR", f"only the floor holds up the share of {name}, at {held}"
+    if label_noise >= settings.jump_permille:
+        noise = f"other seeds alone relabel {label_noise} permille of the strategies"
+        yield "NOISY_LABELS", f"{noise}, which is as much as a jump: play more runs"
+
+
+def _dead_inputs(
+    settings: DriftSettings, surveys: Sequence[Scores]
+) -> Iterator[tuple[WarningCode, str]]:
+    """The game value, and each input of a strategy, if the means are alike all along its axis."""
+    sizes = [len(surveys), *map(choice_count, settings.strategies.values())]
+    means = np.array([survey.means for survey in surveys])
+
+    def is_dead(axis: int) -> bool:
+        along = means.reshape(math.prod(sizes[:axis]), sizes[axis], -1)
+        return sizes[axis] > 1 and np.array_equal(along[:, 1:], along[:, :-1], equal_nan=True)
+
+    idle = "changed none of the metrics that the types weigh"
+    if is_dead(0):
+        yield "DEAD_KNOB", f"the value {idle}"
+    for axis, name in enumerate(settings.strategies, 1):
+        if is_dead(axis):
+            yield "DEAD_CHOICE", f"the choice of '{name}' {idle}: does the game read that input?"

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from balance_lab.format import band_text, cell_name, counted, figure
 from balance_lab.lab.lab import Lab
-from balance_lab.plan.matchups import read_tournament
+from balance_lab.plan.matchups import read_picks
 from balance_lab.stats.verdicts import SIGNOFF_MIN_RUNS
 from balance_lab.studies.gate.check import Check, failed, passed, skipped
 from balance_lab.studies.matchups.round_robin import Score
@@ -17,9 +17,9 @@ def check_matchups(lab: Lab) -> tuple[Check, MatchupsResult | None]:
     """Its first look is at the plan's runs, or as many as a sign-off needs."""
     if not lab.plan.matchups:
         return skipped(NAME, "the plan has no [matchups]"), None
-    tournament = read_tournament(lab.plan, lab.data)
-    result = matchups(lab, runs=max(tournament.runs, SIGNOFF_MIN_RUNS))
-    played = f"{counted(len(tournament.picks), 'pick')} at {result['runs']:,} runs a seating"
+    picks = read_picks(lab.plan, lab.data)
+    result = matchups(lab, runs=max(lab.plan.matchups.runs, SIGNOFF_MIN_RUNS))
+    played = f"{counted(len(picks), 'pick')} at {result['runs']:,} runs a seating"
     misses = [cell for cell in result["cells"] if cell["verdict"] != "OK"]
     if not misses:
         return passed(NAME, f"{played}, all inside their bands"), result

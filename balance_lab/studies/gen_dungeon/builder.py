@@ -16,7 +16,7 @@ from balance_lab.gamedata.weighted_table import Entry, is_guaranteed, read_weigh
 from balance_lab.plan.dungeons import DungeonKind
 from balance_lab.runners.seeds import mix, name_key, stream_seed
 from balance_lab.studies.gen_dungeon.documents import Reason
-from balance_lab.studies.gen_dungeon.layout import Layout, MainPath, find_way, lay_out
+from balance_lab.studies.gen_dungeon.layout import Layout, MainPath, find_main_path, lay_out
 
 VERSION = 1
 
@@ -34,6 +34,8 @@ class TableRow:
 
 @dataclass(frozen=True)
 class Candidate:
+    """A dungeon that keeps to its budgets, and has not been played yet."""
+
     attempt: int
     layout: Layout
     main_path: MainPath
@@ -51,23 +53,25 @@ class Candidate:
 
 
 class DungeonBuilder:
+    """The maker of the candidates of one kind and seed."""
+
     def __init__(self, data: GameData, kind: DungeonKind, seed: str) -> None:
-        self._kind, self._seed = kind, name_key(seed)
-        self.encounters = _read_things(data, kind, "encounters", kind.encounters)
-        self.loot = _read_things(data, kind, "loot", kind.loot) if kind.loot else []
+        self.kind, self.seed = kind, seed
+        self.encounters = _read_table(data, kind, "encounters", kind.encounters)
+        self.loot = _read_table(data, kind, "loot", kind.loot) if kind.loot else []
 
     def candidate(self, attempt: int) -> Candidate | Reason:
-        kind = self._kind
+        kind = self.kind
         # A stream for each purpose, so that a change to one table leaves the rest as it was.
         shape, foes, loot = (
-            Generator(stream_seed(mix(self._seed, attempt), purpose))
+            Generator(stream_seed(mix(name_key(self.seed), attempt), purpose))
             for purpose in ("layout", "encounters", "loot")
         )
         layout = lay_out(shape, kind.size, kind.room_size, randi_range(shape, *kind.rooms))
         rooms = len(layout.rooms)
         if rooms < kind.rooms[0]:
             return "too_few_rooms"
-        main_path = find_way(layout, randi_range(shape, 0, rooms - 1))
+        main_path = find_main_path(layout, randi_range(shape, 0, rooms - 1))
         if main_path is None:
             return "exit_unreachable"
         steps = len(main_path.path) - 1
@@ -83,9 +87,8 @@ class DungeonBuilder:
         count = randi_range(loot, *kind.items) if self.loot else 0
         found += [_draw(loot, self.loot) for _ in range(count - len(found))]
         items = [(others[randi_range(loot, 0, len(others) - 1)], row) for row in found]
-        made = Candidate(
-            attempt, layout, main_path, encounters, sorted(items, key=lambda one: one[0])
-        )
+        items.sort(key=lambda one: one[0])
+        made = Candidate(attempt, layout, main_path, encounters, items)
         if not kind.enemies[0] <= made.enemies <= kind.enemies[1]:
             return "too_few_enemies" if made.enemies < kind.enemies[0] else "too_many_enemies"
         return made if made.fights else "no_fight_on_route"
@@ -100,14 +103,14 @@ def _draw(rng: Generator, rows: Sequence[TableRow]) -> TableRow:
     return rows[bisect_right(totals, _share(rng) * totals[-1])]
 
 
-def _read_things(data: GameData, kind: DungeonKind, key: str, source: str) -> list[TableRow]:
+def _read_table(data: GameData, kind: DungeonKind, key: str, source: str) -> list[TableRow]:
     listed = {
         row.identity or row.address: (name, row)
         for rows in data.catalogs.values()
         for name, row in rows.items()
     }
     with kind.place(key).blamed():
-        rows = [_thing(entry, listed) for entry in read_weighted(data, source, kind.weight)]
+        rows = [_table_row(entry, listed) for entry in read_weighted(data, source, kind.weight)]
     always = sum(row.guaranteed for row in rows)
     if always > (kind.items[1] if key == "loot" else 0):
         message = f"{source} has {always} guaranteed rows, more than a dungeon has places for"
@@ -115,7 +118,7 @@ def _read_things(data: GameData, kind: DungeonKind, key: str, source: str) -> li
     return rows
 
 
-def _thing(entry: Entry, listed: dict[str, tuple[str, Branch]]) -> TableRow:
+def _table_row(entry: Entry, listed: dict[str, tuple[str, Branch]]) -> TableRow:
     row, name, file, enemies = entry.row, entry.key, "", 1
     if isinstance(row, Branch):
         # A row such as {item, weight} stands for the one resource that it refers to.

@@ -21,6 +21,8 @@ Reason: TypeAlias = Literal[
 
 
 class Area(TypedDict):
+    """A rectangle of tiles."""
+
     x: int
     y: int
     width: int
@@ -28,12 +30,16 @@ class Area(TypedDict):
 
 
 class Room(Area):
+    """A room, with what it holds."""
+
     encounter: str | None
     enemies: int
     items: list[str]
 
 
 class RoomPlayed(TypedDict):
+    """How the fight in one room went."""
+
     room: int
     entered: int  # by this many runs
     won: int
@@ -41,6 +47,8 @@ class RoomPlayed(TypedDict):
 
 
 class RouteCell(TypedDict):
+    """The whole route, as one style on one input played it."""
+
     style: str
     input_model: str
     n: int
@@ -54,6 +62,8 @@ class RouteCell(TypedDict):
 
 
 class Dungeon(TypedDict):
+    """A confirmed dungeon."""
+
     attempt: int  # counted from 0
     width: int
     height: int
@@ -70,11 +80,15 @@ class Dungeon(TypedDict):
 
 
 class Rejection(TypedDict):
+    """The candidates that failed for one reason."""
+
     reason: Reason
     count: int
 
 
 class GenDungeonResult(PlayHeader):
+    """What `gen-dungeon` returns."""
+
     name: str
     generator_version: int
     dungeon_seed: str

@@ -1,6 +1,6 @@
 """A dungeon as the text of a `.tres` file."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.formats.resource_values import quote
@@ -8,7 +8,6 @@ from balance_lab.gamedata.address import resource_path
 from balance_lab.gamedata.project import Project
 from balance_lab.plan.dungeons import DungeonKind
 from balance_lab.studies.gen_dungeon.builder import VERSION, Candidate, DungeonBuilder, TableRow
-from balance_lab.studies.gen_dungeon.layout import Rect
 
 # With the type that each is declared with, for the error that lists what a class lacks.
 PROPERTIES = {
@@ -23,6 +22,7 @@ PROPERTIES = {
     "items": "Array",
     "item_rooms": "Array[int]",
 }
+_RECT = "Rect2i({}, {}, {}, {})"
 
 
 def check_script(project: Project, kind: DungeonKind) -> None:
@@ -40,43 +40,42 @@ def check_script(project: Project, kind: DungeonKind) -> None:
             raise BalanceLabError(message, hint="\n".join(["Add:", *lines]))
 
 
-def dungeon_text(
-    project: Project,
-    path: str,
-    kind: DungeonKind,
-    seed: str,
-    builder: DungeonBuilder,
-    made: Candidate,
-) -> str:
+def dungeon_text(project: Project, path: str, builder: DungeonBuilder, made: Candidate) -> str:
+    kind = builder.kind
     externals: dict[str, str] = {}
 
     def refer(file: str) -> str:
         return f'ExtResource("{externals.setdefault(file, str(len(externals) + 1))}")'
 
-    def rows(chosen: Iterable[TableRow | None], table: Sequence[TableRow]) -> str:
+    def rows(chosen: Iterable[TableRow | None], table: Sequence[TableRow]) -> list[str]:
         if all(row.file for row in table):
-            return _array(refer(row.file) if row else "null" for row in chosen)
-        return _array(quote(row.name if row else "") for row in chosen)
+            return [refer(row.file) if row else "null" for row in chosen]
+        return [quote(row.name if row else "") for row in chosen]
 
     script = kind.script and resource_path(kind.script)
     body = [f"script = {refer(script)}"] if script else []
-    values = {
-        "generator_version": str(VERSION),
-        "generator_seed": quote(seed),
-        "attempt": str(made.attempt),
-        "size": "Vector2i({}, {})".format(*kind.size),
-        "rooms": _rects(made.layout.rooms),
-        "corridors": _rects(made.layout.corridors),
-        "route": _array(map(str, made.main_path.route)),
+    arrays = {
+        "rooms": [_RECT.format(*rect) for rect in made.layout.rooms],
+        "corridors": [_RECT.format(*rect) for rect in made.layout.corridors],
+        "route": [str(room) for room in made.main_path.route],
         "encounters": rows(made.encounters, builder.encounters),
         "items": rows((row for _, row in made.items), builder.loot),
-        "item_rooms": _array(str(room) for room, _ in made.items),
+        "item_rooms": [str(room) for room, _ in made.items],
+    }
+    values = {
+        "generator_version": VERSION,
+        "generator_seed": quote(builder.seed),
+        "attempt": made.attempt,
+        "size": "Vector2i({}, {})".format(*kind.size),
+        **{name: f"[{', '.join(items)}]" for name, items in arrays.items()},
     }
     prefix = "" if script else "metadata/"
     body += [f"{prefix}{name} = {values[name]}" for name in PROPERTIES]
     text = "\n".join([*_heading(project, script, externals), "[resource]", *body, ""])
     if script:
-        _check_read_back(Project(project.root, {path: text}), path, script, kind, seed, made)
+        for name in _not_read_back(Project(project.root, {path: text}), path, builder.seed, arrays):
+            message = f"'{name}' of {script} cannot hold the dungeon's value"
+            raise kind.place("script").error(message, f"Declare it as {PROPERTIES[name]}.")
     return text
 
 
@@ -92,36 +91,13 @@ def _heading(project: Project, script: str | None, externals: dict[str, str]) ->
     return [*lines, ""] if externals else lines
 
 
-def _check_read_back(
-    project: Project, path: str, script: str, kind: DungeonKind, seed: str, made: Candidate
-) -> None:
+def _not_read_back(
+    project: Project, path: str, seed: str, arrays: Mapping[str, Sized]
+) -> Iterator[str]:
     """A property of the wrong type is left empty in silence, too."""
-    sizes = {
-        "rooms": len(made.layout.rooms),
-        "corridors": len(made.layout.corridors),
-        "route": len(made.main_path.route),
-        "encounters": len(made.encounters),
-        "items": len(made.items),
-        "item_rooms": len(made.items),
-    }
     found = {name: project.location(f"{path}::{name}").value for name in PROPERTIES}
-    wrong = [
-        name
-        for name, size in sizes.items()
-        if not hasattr(found[name], "__len__") or len(found[name]) != size
-    ]
+    for name, items in arrays.items():
+        if not isinstance(found[name], Sized) or len(found[name]) != len(items):
+            yield name
     if found["generator_seed"] != seed:
-        wrong.append("generator_seed")
-    if wrong:
-        raise kind.place("script").error(
-            f"'{wrong[0]}' of {script} cannot hold the dungeon's value",
-            f"Declare it as {PROPERTIES[wrong[0]]}.",
-        )
-
-
-def _array(items: Iterable[str]) -> str:
-    return f"[{', '.join(items)}]"
-
-
-def _rects(rects: Iterable[Rect]) -> str:
-    return _array("Rect2i({}, {}, {}, {})".format(*rect) for rect in rects)
+        yield "generator_seed"

@@ -14,6 +14,8 @@ WALL = 1  # tiles that a room leaves free on each side of its share of the map
 
 
 class Rect(NamedTuple):
+    """A rectangle of tiles."""
+
     x: int
     y: int
     width: int
@@ -26,15 +28,22 @@ class Rect(NamedTuple):
     def tiles(self) -> Iterator[Tile]:
         return product(range(self.x, self.x + self.width), range(self.y, self.y + self.height))
 
+    def holds(self, other: "Rect") -> bool:
+        return 0 <= other.x - self.x < self.width and 0 <= other.y - self.y < self.height
+
 
 @dataclass(frozen=True)
 class Layout:
+    """The floor of a dungeon."""
+
     rooms: list[Rect]
     corridors: list[Rect]
 
 
 @dataclass(frozen=True)
 class MainPath:
+    """The way from the start room to the exit."""
+
     path: list[Tile]
     route: list[int]  # the rooms that the path enters, with the start first and the exit last
 
@@ -56,7 +65,7 @@ def lay_out(rng: Generator, size: Sequence[int], room_size: Sequence[int], rooms
     return Layout(placed, [part for cut in cuts for part in _join(rng, placed, *cut)])
 
 
-def find_way(layout: Layout, start: int) -> MainPath | None:
+def find_main_path(layout: Layout, start: int) -> MainPath | None:
     """The shortest walk to the furthest room. None if any room cannot be reached."""
     floor = {tile for area in (*layout.rooms, *layout.corridors) for tile in area.tiles()}
     first = layout.rooms[start].centre
@@ -99,17 +108,9 @@ def _room_in(rng: Generator, leaf: Rect, room_size: Sequence[int]) -> Rect:
 
 def _join(rng: Generator, rooms: Sequence[Rect], first: Rect, second: Rect) -> list[Rect]:
     """A corridor with one bend at most, between the nearest rooms of a cut's two sides."""
-    sides = [
-        [
-            room.centre
-            for room in rooms
-            if 0 <= room.x - side.x < side.width and 0 <= room.y - side.y < side.height
-        ]
-        for side in (first, second)
-    ]
-    a, b = min(
-        product(*sides), key=lambda pair: sum(abs(p - q) for p, q in zip(*pair, strict=True))
-    )
+    sides = [[room.centre for room in rooms if side.holds(room)] for side in (first, second)]
+    pairs = {(a, b): abs(a[0] - b[0]) + abs(a[1] - b[1]) for a, b in product(*sides)}
+    a, b = min(pairs, key=pairs.__getitem__)
     bend = (a[0], b[1]) if randi_range(rng, 0, 1) else (b[0], a[1])
     return [
         Rect(min(x, bend[0]), min(y, bend[1]), abs(x - bend[0]) + 1, abs(y - bend[1]) + 1)

@@ -1,5 +1,6 @@
 """A dungeon's fights as a subject: one after another, each starting with what the last left."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -12,7 +13,7 @@ from balance_lab.lab.lab import Lab
 from balance_lab.notices import notice
 from balance_lab.plan.cells import Cell
 from balance_lab.plan.dungeons import DungeonKind
-from balance_lab.runners.base import Batch, Column, OnProgress, Outcomes
+from balance_lab.runners.base import Batch, Column, OnProgress, Outcomes, Status
 from balance_lab.runners.seeds import Phase, mix_many, run_seeds
 from balance_lab.sampling.batching import Block
 from balance_lab.sampling.outcome_digest import outcome_digest
@@ -49,23 +50,18 @@ class Route(Subject):
 
     def _walk(self, lab: Lab, seeds: NDArray[np.int64]) -> Outcomes:
         status, alive = np.zeros(len(seeds), np.int8), np.arange(len(seeds))
-        metrics: dict[str, Column] = {}
+        metrics: dict[str, Column] = defaultdict(lambda: np.full(len(seeds), np.nan))
         carry: Mapping[str, Column] = {}
         for number, (_, encounter) in enumerate(self.fights):
             if len(alive):
                 fight = self._fight(lab, encounter, mix_many(seeds[alive], number), carry)
-                status[alive], won = fight.status, fight.won & (fight.status == 0)
-                carry = {name: one[won] for name, one in fight.carry.items()}
-                kept = {f"{number} {name}": one for name, one in carry.items() if one.ndim == 1}
-                for name, rows, values in (
-                    (str(number), alive, won),
-                    *((name, alive[won], one) for name, one in kept.items()),
-                ):
-                    metrics[name] = np.full(len(seeds), np.nan)
-                    metrics[name][rows] = values
-                alive = alive[won]
+                won = fight.won & (fight.status == Status.FINISHED)
+                status[alive], metrics[str(number)][alive] = fight.status, won
+                alive, carry = alive[won], {name: one[won] for name, one in fight.carry.items()}
+                for name in (name for name in carry if carry[name].ndim == 1):
+                    metrics[f"{number} {name}"][alive] = carry[name]
         won = np.isin(np.arange(len(seeds)), alive)
-        return Outcomes(status, won, None, None, metrics, {}, {}, {})
+        return Outcomes(status, won, None, None, dict(metrics), {}, {}, {})
 
     def result(self, tally: Tally, alpha: float) -> RouteCell:
         """Of a route that is confirmed."""

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.gamedata.address import resource_path
@@ -18,17 +19,8 @@ from balance_lab.sampling.stopping import sample_until_decided
 from balance_lab.stats.looks import SIGNOFF_LOOKS
 from balance_lab.stats.verdicts import Band
 from balance_lab.studies.gen_dungeon.builder import VERSION, Candidate, DungeonBuilder
-from balance_lab.studies.gen_dungeon.documents import (
-    Area,
-    Dungeon,
-    GenDungeonResult,
-    Reason,
-    Rejection,
-    Room,
-    RouteCell,
-)
+from balance_lab.studies.gen_dungeon.documents import Dungeon, GenDungeonResult, Reason, RouteCell
 from balance_lab.studies.gen_dungeon.dungeon_file import check_script, dungeon_text
-from balance_lab.studies.gen_dungeon.layout import Rect
 from balance_lab.studies.gen_dungeon.route import Route
 from balance_lab.studies.new_file import add, check_can_add, new_file
 
@@ -36,6 +28,7 @@ SCREEN_RUNS = (60, 300)
 SCREEN_ALPHA = 0.01
 MARGIN = 0.02  # a candidate nearer than this to a band's edge is not worth a confirmation
 CONFIRMATIONS = 5  # each is a chance to pass by luck, so they share alpha
+PROBED_ENCOUNTERS = 8
 MAX_SEED_LENGTH = 200
 
 
@@ -61,7 +54,8 @@ def generate_dungeon(
         check_can_add(lab, path, write=True)
     check_script(lab.project, chosen)
     builder, referee = DungeonBuilder(lab.data, chosen, seed), _Referee(lab, chosen)
-    referee.check_inputs([row.name for row in builder.encounters if row.weight])
+    drawn = dict.fromkeys(row.name for row in builder.encounters if row.weight)
+    referee.routes((), "")[0].check_inputs(lab, list(drawn)[:PROBED_ENCOUNTERS])
 
     rejections: Counter[Reason] = Counter()
     dungeon = file = None
@@ -73,7 +67,7 @@ def generate_dungeon(
             if not isinstance(cells, str):
                 assert isinstance(made, Candidate)
                 dungeon = _dungeon(chosen, made, cells)
-                file = new_file(path, dungeon_text(lab.project, path, chosen, seed, builder, made))
+                file = new_file(path, dungeon_text(lab.project, path, builder, made))
                 break
             rejections[cells] += 1
             if not referee.budgets:
@@ -91,7 +85,7 @@ def generate_dungeon(
         "confirmed": file is not None,
         "attempts": attempts,
         "rejection_rate": rejections.total() / attempts,
-        "rejections": [Rejection(reason=why, count=n) for why, n in rejections.most_common()],
+        "rejections": [{"reason": why, "count": n} for why, n in rejections.most_common()],
         "dungeon": dungeon,
         "defaults_used": defaults_used(lab),
         "file": file,
@@ -100,16 +94,13 @@ def generate_dungeon(
 
 
 class _Referee:
-    """Judges candidates by playing them: a quick screen, then a confirmation on fresh seeds."""
+    """The judge of candidates: it plays a quick screen, then a confirmation on fresh seeds."""
 
     def __init__(self, lab: Lab, kind: DungeonKind) -> None:
         self._lab, self._kind = lab, kind
         self.bands = _bands(lab, kind)
         self.budgets = lab.alpha.split(*[1] * CONFIRMATIONS)  # those that are left
         self._screened: dict[tuple[str, ...], Reason | None] = {}
-
-    def check_inputs(self, encounters: list[str]) -> None:
-        self._routes((), "")[0].check_inputs(self._lab, list(dict.fromkeys(encounters))[:8])
 
     def judge(self, made: Candidate) -> list[RouteCell] | Reason:
         """Only the order of its fights matters, so each order is tried once."""
@@ -119,11 +110,9 @@ class _Referee:
         if reason := self._screened[order]:
             return reason
         self._screened[order] = "unconfirmed"
-        routes = self._routes(made.fights, f"dungeon {made.attempt}")
-        sample, alpha = (
-            Sample(self._lab, routes, "confirm"),
-            SIGNOFF_LOOKS.alpha(self.budgets.pop()),
-        )
+        routes = self.routes(made.fights, f"dungeon {made.attempt}")
+        sample = Sample(self._lab, routes, "confirm")
+        alpha = SIGNOFF_LOOKS.alpha(self.budgets.pop())
 
         def undecided(played: list[Route]) -> list[Route]:
             return [one for one in played if sample.may_be_decided(one, alpha)]
@@ -135,22 +124,21 @@ class _Referee:
         return [route.result(sample.tallies[route], alpha) for route in routes]
 
     def _screen(self, made: Candidate) -> Reason | None:
-        sample = Sample(self._lab, self._routes(made.fights, "dungeon"), "search")
+        sample = Sample(self._lab, self.routes(made.fights, "dungeon"), "search")
         for runs in SCREEN_RUNS:
             for route, tally in sample.tallies.items():
                 sample.play_to({route: runs})
                 low, high = route.targets[0].band
                 margin = min(MARGIN, (high - low) / 4)
-                if runs == SCREEN_RUNS[-1] or is_miss(
-                    sample.verdict(route, "signoff", SCREEN_ALPHA)
-                ):
+                verdict = sample.verdict(route, "signoff", SCREEN_ALPHA)
+                if runs == SCREEN_RUNS[-1] or is_miss(verdict):
                     if low > 0 and tally.wins / runs < low + margin:
                         return "too_hard"
                     if high < 1 and tally.wins / runs > high - margin:
                         return "too_easy"
         return None
 
-    def _routes(self, fights: Iterable[tuple[int, str]], seeds: str) -> list[Route]:
+    def routes(self, fights: Iterable[tuple[int, str]], seeds: str) -> list[Route]:
         return [
             Route(
                 kind="dungeon",
@@ -200,21 +188,22 @@ def _bands(lab: Lab, kind: DungeonKind) -> Mapping[Cell, Band]:
 
 
 def _dungeon(kind: DungeonKind, made: Candidate, cells: list[RouteCell]) -> Dungeon:
-    rooms: list[Room] = [
+    rooms: list[Any] = [
         {
-            **_area(rect),
+            **rect._asdict(),
             "encounter": row.name if row else None,
             "enemies": row.enemies if row else 0,
             "items": [item.name for room, item in made.items if room == number],
         }
         for number, (rect, row) in enumerate(zip(made.layout.rooms, made.encounters, strict=True))
     ]
+    corridors: list[Any] = [rect._asdict() for rect in made.layout.corridors]
     return Dungeon(
         attempt=made.attempt,
         width=kind.size[0],
         height=kind.size[1],
         rooms=rooms,
-        corridors=[_area(rect) for rect in made.layout.corridors],
+        corridors=corridors,
         start_room=made.main_path.route[0],
         exit_room=made.main_path.route[-1],
         route=made.main_path.route,
@@ -224,7 +213,3 @@ def _dungeon(kind: DungeonKind, made: Candidate, cells: list[RouteCell]) -> Dung
         items=len(made.items),
         cells=cells,
     )
-
-
-def _area(rect: Rect) -> Area:
-    return Area(x=rect.x, y=rect.y, width=rect.width, height=rect.height)

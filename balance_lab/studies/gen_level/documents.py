@@ -9,6 +9,8 @@ from balance_lab.studies.tune.documents import Confirmation, Miss
 
 
 class FittedField(TypedDict):
+    """One field of the new row, and the curve that it was put on."""
+
     path: str  # inside the row
     series: list[float | None]  # its value in each of `rows`
     # "kept": there is no trend, so it is as in the template. "midway": none, between two rows.
@@ -18,12 +20,16 @@ class FittedField(TypedDict):
 
 
 class Attempt(TypedDict):
+    """One search for values that meet the bands."""
+
     knobs: list[str]
     runs: int
     confirmed: bool
 
 
 class GenLevelResult(PlayHeader):
+    """What `gen-level` returns."""
+
     generator_version: int
     catalog: str
     id: str

@@ -21,6 +21,8 @@ _DIGITS = 3  # that a float keeps, where the game gives it no step
 
 
 class Proposal:
+    """A row that a catalog might gain, with the template that it is copied from."""
+
     def __init__(
         self, lab: Lab, catalog: str, after: str | int | None, by: str | None, new_id: str | None
     ) -> None:
@@ -50,7 +52,7 @@ class Proposal:
 
     def new_path(self, name: str | None) -> str:
         """Beside the template, and named in its pattern."""
-        stem, suffix = _stem(self.file), posixpath.splitext(self.file)[1]
+        stem, suffix = posixpath.splitext(posixpath.basename(self.file))
         if not self._id_field:
             if name and name.removesuffix(suffix) != self.id:
                 raise BalanceLabError("these rows go by their file's name: give --id, not --name")
@@ -73,11 +75,10 @@ class Proposal:
         """The template's own field that an address names."""
         return next((path for path in self._own if self.at(path) == address), None)
 
-    def own_field(self, path: str) -> Value:
+    def check_settable(self, path: str) -> None:
         if path not in self._own or path == self._id_field:
             message = f"'{path}' is not a field of {self.template} that can be set"
             raise BalanceLabError(message, hint=suggest(path, self._own.keys() - {self._id_field}))
-        return self._own[path]
 
     def fields(self, given: Iterable[str]) -> dict[str, FittedField]:
         """`given` holds texts such as `title=Last stand`."""
@@ -91,7 +92,7 @@ class Proposal:
             path, equals, rest = (part.strip() for part in text.partition("="))
             if not equals:
                 raise BalanceLabError(f"expected FIELD=VALUE, found '{text}'")
-            self.own_field(path)
+            self.check_settable(path)
             _, new = self._project.parse_assignment(f"{self.at(path)}={rest}")
             fields[path] = {**self.unchanged(path), "curve": "given", "proposed": new, "value": new}
         return fields
@@ -113,16 +114,14 @@ class Proposal:
 
     def text(self, file: str, values: Mapping[str, Scalar]) -> str:
         """The new file. Two files with one uid would take each other's references."""
-        copy = Project(
-            self._project.root, {file: _OWN_UID.sub(r"\1", self._project.text(self.file))}
-        )
+        without_uid = _OWN_UID.sub(r"\1", self._project.text(self.file))
+        copy = Project(self._project.root, {file: without_uid})
         edits = {self.at(path, file): value for path, value in values.items()}
         if self._id_field:
-            is_text = isinstance(self._own[self._id_field].value, str)
             address = self.at(self._id_field, file)
-            edits[address] = (
-                self.id if is_text else copy.parse_assignment(f"{address}={self.id}")[1]
-            )
+            edits[address] = self.id
+            if not isinstance(self._own[self._id_field].value, str):
+                _, edits[address] = copy.parse_assignment(f"{address}={self.id}")
         edited = copy.edited(edits)
         if others := edited.patched_files.keys() - {file.removeprefix("res://")}:
             raise BalanceLabError(f"the new row's values would change {min(others)} as well")
@@ -171,16 +170,13 @@ def _own_values(project: Project, row: Branch) -> dict[str, Value]:
         if isinstance(tree, Value) and tree.value is not None:
             yield address.removeprefix(row.address).removeprefix("."), tree
         elif isinstance(tree, Branch) and tree.children:
-            is_colour = (
-                "r" in tree.children and type_name(project.location(address).value) == "Color"
-            )
-            for key, child in () if is_colour else tree.children.items():
+            kind = "r" in tree.children and type_name(project.location(address).value)
+            for key, child in () if kind == "Color" else tree.children.items():
                 if not str(key).startswith(("_", "metadata/_")):
                     yield from walk(child, join(address, key))
 
-    return dict(
-        walk(project.lookup.tree(project.location(row.address), references=False), row.address)
-    )
+    own = project.lookup.tree(project.location(row.address), references=False)
+    return dict(walk(own, row.address))
 
 
 def _is_quantity(value: Value) -> bool:
@@ -211,7 +207,3 @@ def _following(name: str, names: Iterable[str]) -> str:
         return ""
     highest = max(int(found[0]) for one in names if (found := _LAST_NUMBER.search(one)))
     return _LAST_NUMBER.sub(lambda old: str(highest + 1).zfill(len(old[0])), name)
-
-
-def _stem(file: str) -> str:
-    return posixpath.splitext(posixpath.basename(file))[0]

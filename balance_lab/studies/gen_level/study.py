@@ -91,6 +91,8 @@ def generate_level(
     made = new_file(path, proposal.text(path, values)) if path and fix["confirmed"] else None
     if made and write:
         add(lab, made)
+    notes = [f"{one['count']:,} runs did not finish: {one['message']}" for one in fix["unfinished"]]
+    notes += _notes(lab, proposal, fitted, file) if fix["confirmed"] else fix["notes"]
     return {
         **lab.play_header("gen-level"),
         "generator_version": VERSION,
@@ -105,13 +107,7 @@ def generate_level(
         "confirmed": fix["confirmed"],
         "confirmation": fix["confirmation"],
         "misses": fix["misses"],
-        "notes": [
-            *(
-                f"{one['count']:,} runs did not finish: {one['message']}"
-                for one in fix["unfinished"]
-            ),
-            *(_notes(lab, proposal, fitted, file) if fix["confirmed"] else fix["notes"]),
-        ],
+        "notes": notes,
         "defaults_used": defaults_used(lab),
         "file": made,
         "written": made is not None and write,
@@ -152,7 +148,7 @@ def _knobs(
         parts = (text.partition("=") for text in asked)
         ranges = {field.strip(): equals + numbers for field, equals, numbers in parts}
         for field in ranges:
-            proposal.own_field(field)
+            proposal.check_settable(field)
         return ranges
     given = {field for field, one in fitted.items() if one["curve"] == "given"}
     ranges = {field: text for field, text in _plan_knobs(lab, proposal) if field not in given}

@@ -5,8 +5,9 @@ within one before any interval is made.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from itertools import combinations_with_replacement
 from typing import Literal, NotRequired, TypedDict, cast
 
 import numpy as np
@@ -28,6 +29,8 @@ Seating = tuple[str, str]  # the pick in each seat
 
 
 class Score(TypedDict):
+    """A mean score with its interval, judged against its band."""
+
     score: float | None  # a draw is half a win. Null when a run did not finish
     ci_low: float
     ci_high: float
@@ -35,6 +38,8 @@ class Score(TypedDict):
 
 
 class Tally(TypedDict):
+    """How the runs of one seating ended for one pick."""
+
     wins: int
     draws: int
     losses: int
@@ -42,6 +47,8 @@ class Tally(TypedDict):
 
 
 class Pairing(Score):
+    """One pick against another, from both seats."""
+
     pick: str
     against: str
     seated_first: Tally
@@ -49,16 +56,22 @@ class Pairing(Score):
 
 
 class Standing(Score):
+    """One pick against all the others."""
+
     pick: str
 
 
 class MatchupFlag(TypedDict):
+    """A sign that the picks or the seats are not fair."""
+
     flag: Literal["DOMINANT", "USELESS", "SEAT_ADVANTAGE", "STALEMATE", "NO_EFFECT"]
     message: str
     picks: NotRequired[list[str]]
 
 
 class Standings(TypedDict):
+    """All that a round robin showed."""
+
     verdict: Literal["OK", "INCONCLUSIVE", "UNBALANCED"]
     matchups: list[Pairing]
     picks: list[Standing]
@@ -91,12 +104,8 @@ class RoundRobin:
         self._reports_draws |= bool((finished & ~np.isnan(reported)).any())
         drawn = finished & (reported > 0)
         won = finished & outcomes.won & ~drawn
-        ways = {
-            "wins": won,
-            "draws": drawn,
-            "losses": finished & ~won & ~drawn,
-            "unfinished": ~finished,
-        }
+        lost = finished & ~won & ~drawn
+        ways = {"wins": won, "draws": drawn, "losses": lost, "unfinished": ~finished}
         self._tallies[seating].update({name: int(rows.sum()) for name, rows in ways.items()})
         self._digests[seating] = outcome_digest(outcomes, self._digests[seating])
         self._statuses += np.bincount(outcomes.status, minlength=len(Status))
@@ -121,9 +130,7 @@ class RoundRobin:
             for pick in picks
             for other in self._others(pick)
         ]
-        rows: list[Standing] = [
-            {"pick": pick, **judged(field[pick], fairness.pick_band)} for pick in picks
-        ]
+        rows = [Standing(pick=pick, **judged(field[pick], fairness.pick_band)) for pick in picks]
         seat = judged(_mean_of(self._first_seat, len(picks) ** 2), fairness.seat_band)
         flags = [
             *(flag for pick in picks for flag in self._pick_flags(pick, field[pick], alpha)),
@@ -154,63 +161,48 @@ class RoundRobin:
         return [other for other in self._picks if other != pick]
 
     def _pairing(self, pick: str, against: str, score: Score) -> Pairing:
-        ours, theirs = (
-            cast(Tally, dict(self._tallies[one])) for one in ((pick, against), (against, pick))
-        )
-        second: Tally = {**theirs, "wins": theirs["losses"], "losses": theirs["wins"]}
-        return {
-            "pick": pick,
-            "against": against,
-            **score,
-            "seated_first": ours,
-            "seated_second": second,
-        }
+        ours, theirs = self._tallies[pick, against], self._tallies[against, pick]
+        turned = {**theirs, "wins": theirs["losses"], "losses": theirs["wins"]}
+        seated = {"seated_first": dict(ours), "seated_second": turned}
+        return cast(Pairing, {"pick": pick, "against": against, **score, **seated})
 
-    def _pick_flags(self, pick: str, field: list[Moments], alpha: float) -> list[MatchupFlag]:
+    def _pick_flags(self, pick: str, field: list[Moments], alpha: float) -> Iterator[MatchupFlag]:
         """Every condition must be shown. Only the field's test is repeated over the picks."""
         low, high = self._fairness.pick_band
         overall = _widest(field, alpha / len(self._picks))
         pairs = [_widest(self._pairs[pick, other], alpha) for other in self._others(pick)]
         if overall.low > high and all(pair.low > low for pair in pairs):
             message = f"{pick} scores over {high:.0%} against the field, and nothing counters it"
-            return [{"flag": "DOMINANT", "message": message, "picks": [pick]}]
+            yield MatchupFlag(flag="DOMINANT", message=message, picks=[pick])
         if overall.high < low and all(pair.high < high for pair in pairs):
             message = f"{pick} scores under {low:.0%} against the field, and counters nothing"
-            return [{"flag": "USELESS", "message": message, "picks": [pick]}]
-        return []
+            yield MatchupFlag(flag="USELESS", message=message, picks=[pick])
 
-    def _seat_flags(self, seat: Score) -> list[MatchupFlag]:
-        if seat["verdict"] not in ("TOO_LOW", "TOO_HIGH"):
-            return []
-        favoured = "first" if seat["verdict"] == "TOO_HIGH" else "second"
-        message = f"the {favoured} seat has the advantage, which pulls every matchup towards 50%"
-        if favoured == "second" and not self._reports_draws:
-            message += f". If the game has draws, report the metric '{DRAW}'"
-        return [{"flag": "SEAT_ADVANTAGE", "message": message}]
+    def _seat_flags(self, seat: Score) -> Iterator[MatchupFlag]:
+        if favoured := {"TOO_HIGH": "first", "TOO_LOW": "second"}.get(seat["verdict"]):
+            text = f"the {favoured} seat has the advantage, which pulls every matchup towards 50%"
+            if favoured == "second" and not self._reports_draws:
+                text += f". If the game has draws, report the metric '{DRAW}'"
+            yield MatchupFlag(flag="SEAT_ADVANTAGE", message=text)
 
-    def _stalemates(self, alpha: float) -> list[MatchupFlag]:
-        flags: list[MatchupFlag] = []
-        count = len(self._picks) * (len(self._picks) + 1) // 2
-        for index, pick in enumerate(self._picks):
-            for other in self._picks[index:]:
-                both = self._tallies[pick, other] + self._tallies[other, pick]
-                # A seed's two seatings count as one run: they may well be drawn together.
-                rate, runs = both["draws"] / both.total(), both.total() // 2
-                spread = Moments(runs, rate, runs * rate * (1 - rate))
-                if score_interval(spread, alpha / count).low > self._fairness.max_draws:
-                    message = f"{pick} against {other} is a draw {rate:.0%} of the time"
-                    flags.append({"flag": "STALEMATE", "message": message, "picks": [pick, other]})
-        return flags
+    def _stalemates(self, alpha: float) -> Iterator[MatchupFlag]:
+        pairs = list(combinations_with_replacement(self._picks, 2))
+        for pick, other in pairs:
+            both = self._tallies[pick, other] + self._tallies[other, pick]
+            # A seed's two seatings count as one run: they may well be drawn together.
+            rate, runs = both["draws"] / both.total(), both.total() // 2
+            spread = Moments(runs, rate, runs * rate * (1 - rate))
+            if score_interval(spread, alpha / len(pairs)).low > self._fairness.max_draws:
+                message = f"{pick} against {other} is a draw {rate:.0%} of the time"
+                yield MatchupFlag(flag="STALEMATE", message=message, picks=[pick, other])
 
-    def _inert_seats(self, seats: tuple[str, str]) -> list[MatchupFlag]:
+    def _inert_seats(self, seats: tuple[str, str]) -> Iterator[MatchupFlag]:
         """A bot that never reads a seat's input would otherwise look perfectly balanced."""
-        flags: list[MatchupFlag] = []
         for seat, name in enumerate(seats):
             distinct = {(key[1 - seat], one) for key, one in self._digests.items()}
             if len(distinct) == len(self._picks) and self._statuses[Status.FINISHED]:
                 message = f"the pick in '{name}' changed no run: does the game read that input?"
-                flags.append({"flag": "NO_EFFECT", "message": message})
-        return flags
+                yield MatchupFlag(flag="NO_EFFECT", message=message)
 
 
 def _opposite(scores: Scores) -> Scores:
@@ -232,10 +224,9 @@ def _widest(either_way: list[Moments], alpha: float) -> Interval:
 
 def _judged(either_way: list[Moments], band: Band, rule: Rule, alpha: float) -> Score:
     least, most = intervals = [score_interval(scores, alpha) for scores in either_way]
-    n = either_way[0].n
     return Score(
         score=least.estimate if least.estimate == most.estimate else None,
         ci_low=least.low,
         ci_high=most.high,
-        verdict=judge_either_way(intervals, band, rule, n),
+        verdict=judge_either_way(intervals, band, rule, either_way[0].n),
     )

@@ -10,13 +10,7 @@ from balance_lab.lab.lab import Lab, study
 from balance_lab.lab.monitor import Partial
 from balance_lab.notices import notice
 from balance_lab.plan.cells import Cell
-from balance_lab.plan.matchups import (
-    MAX_RUNS,
-    SECTION,
-    Tournament,
-    read_tournament,
-    tournament_cells,
-)
+from balance_lab.plan.matchups import MAX_RUNS, SECTION, read_matchups, read_picks, tournament_cells
 from balance_lab.plan.plan import Choice
 from balance_lab.sampling.cell_result import CellKey, cell_key
 from balance_lab.sampling.cell_subject import CellSubject
@@ -24,6 +18,8 @@ from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import looks_for, sample_until_decided
 from balance_lab.stats.verdicts import Rule
 from balance_lab.studies.matchups.round_robin import RoundRobin, Seating, Standings
+
+MAX_FAILURES = 5
 
 
 class MatchupFailure(TypedDict):
@@ -43,6 +39,8 @@ class MatchupCell(CellKey, Standings):
 
 
 class MatchupsResult(PlayHeader):
+    """What `matchups` returns."""
+
     runs: int  # for each seating, in the cell that took most
     verdict_rule: Rule
     seats: list[str]
@@ -52,9 +50,6 @@ class MatchupsResult(PlayHeader):
     max_draws: float
     cells: list[MatchupCell]
     defaults_used: list[str]
-
-
-MAX_FAILURES = 5
 
 
 @study
@@ -68,37 +63,37 @@ def matchups(
     runs: int | None = None,
 ) -> MatchupsResult:
     """Play the round robin of the plan's [matchups], with `runs` runs for each seating."""
-    tournament = read_tournament(lab.plan, lab.data)
-    runs = tournament.runs if runs is None else runs
+    settings = read_matchups(lab.plan)
+    runs = settings.runs if runs is None else runs
     check_count("runs", runs, MAX_RUNS)
     asked = {"level": levels, "style": styles, "input": inputs, "loadout": loadouts}
     cells = tournament_cells(lab.plan, lab.data, asked)
     with lab.plan.document.place(SECTION).blamed():
-        played = [_play_cell(lab.scoped(), tournament, cell, runs) for cell in cells]
-    fairness = tournament.fairness
+        played = [_play_cell(lab.scoped(), cell, runs) for cell in cells]
     return {
         **lab.play_header("matchups"),
         "runs": max(size for _, size in played),
         "verdict_rule": looks_for(lab, runs)[1],
-        "seats": list(tournament.seats),
-        "band": list(fairness.band),
-        "pick_band": list(fairness.pick_band),
-        "seat_band": list(fairness.seat_band),
-        "max_draws": fairness.max_draws,
+        "seats": list(settings.seats),
+        "band": list(settings.band),
+        "pick_band": list(settings.pick_band),
+        "seat_band": list(settings.seat_band),
+        "max_draws": settings.max_draws,
         "cells": [row for row, _ in played],
         "defaults_used": defaults_used(lab),
     }
 
 
-def _play_cell(lab: Lab, tournament: Tournament, cell: Cell, runs: int) -> tuple[MatchupCell, int]:
+def _play_cell(lab: Lab, cell: Cell, runs: int) -> tuple[MatchupCell, int]:
     """Every seating goes on to the next look, or none does."""
-    picks, seats, plain = tournament.picks, tournament.seats, CellSubject.of(lab.plan, cell)
+    settings, picks = read_matchups(lab.plan), read_picks(lab.plan, lab.data)
+    plain = CellSubject.of(lab.plan, cell)
     seatings = [
-        plain.varied(seating, dict(zip(seats, map(picks.get, seating), strict=True)))
+        plain.varied(seating, dict(zip(settings.seats, map(picks.get, seating), strict=True)))
         for pair in itertools.combinations_with_replacement(picks, 2)
         for seating in dict.fromkeys([pair, pair[::-1]])
     ]
-    robin, (looks, rule) = RoundRobin(list(picks), tournament.fairness), looks_for(lab, runs)
+    robin, (looks, rule) = RoundRobin(list(picks), settings), looks_for(lab, runs)
     sample = Sample(
         lab, seatings, collect=lambda block: robin.add(cast(Seating, block.key.variant), *block[1:])
     )
@@ -110,13 +105,13 @@ def _play_cell(lab: Lab, tournament: Tournament, cell: Cell, runs: int) -> tuple
                 message=fault.failure.message,
                 file=fault.failure.file,
                 line=fault.failure.line,
-                picks=[names[fault.inputs[seat]] for seat in seats],
+                picks=[names[fault.inputs[seat]] for seat in settings.seats],
                 run=fault.run or 0,
             )
             for fault in lab.log.faults[:MAX_FAILURES]
             if fault.status == "broken"
         ]
-        standings = robin.standings(seats, rule, looks.alpha(lab.alpha))
+        standings = robin.standings(settings.seats, rule, looks.alpha(lab.alpha))
         row: MatchupCell = {**cell_key(cell), **standings, "failures": failures}
         rows.append(row)
         lab.monitor.emit(Partial("cells", plain.label, row))

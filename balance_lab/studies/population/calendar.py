@@ -4,16 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from balance_lab.plan.population import REPLICATE_PLAYERS, Population
+from balance_lab.plan.population import REPLICATE_PLAYERS, PopulationSettings
 from balance_lab.runners.seeds import Phase, mix_many, name_key, run_seeds
-from balance_lab.studies.career.amounts import Floats, Indexes
+from balance_lab.studies.career.amounts import Floats, Indexes, Mask
 from balance_lab.studies.career.career_player import CareerPlayer
 from balance_lab.studies.career.lockstep import Careers
 from balance_lab.studies.career.saves import uniform
-
-BLOCK_REPLICATES = 1000  # played together, which bounds memory
 
 # Each metric is one total over another.
 RATIOS = {
@@ -42,25 +39,14 @@ class Day:
         return self.totals[top][:, group], self.totals[bottom][:, group]
 
 
-def blocks_of(replicates: range) -> Iterator[range]:
-    for start in range(0, len(replicates), BLOCK_REPLICATES):
-        yield replicates[start : start + BLOCK_REPLICATES]
-
-
 class Calendar:
     """Some replicates, each a small population of its own. Everyone starts on day 1."""
 
     def __init__(
-        self,
-        career_player: CareerPlayer,
-        population: Population,
-        replicates: range,
-        phase: Phase = "signoff",
+        self, player: CareerPlayer, population: PopulationSettings, replicates: range, phase: Phase
     ) -> None:
-        self._population, cohorts = population, population.cohorts
-        own = run_seeds(
-            career_player.lab.seed, phase, "population", replicates.start, replicates.stop
-        )
+        self._population, cohorts, rules = population, [*population.cohort.values()], player.rules
+        own = run_seeds(player.lab.seed, phase, "population", replicates.start, replicates.stop)
         seats = np.arange(REPLICATE_PLAYERS)
         # Evenly spaced from a random start: even a share that is no whole seat comes out right.
         places = (seats + uniform(own, "cohorts")[:, None]).ravel() / REPLICATE_PLAYERS
@@ -70,31 +56,26 @@ class Calendar:
         self._days = mix_many(seeds, name_key("days"))
         self._shape = (len(replicates), len(cohorts))
         self._cell = np.repeat(np.arange(len(own)), len(seats)) * len(cohorts) + self._cohort
-        self._progress = career_player.rules.events(
-            career_player.rules.plan.population.progress, ("population", "progress")
-        )
-        self.careers = Careers(
-            career_player, [cohort.profile for cohort in cohorts], self._cohort, seeds
-        )
+        self._progress = rules.events(population.progress, ("population", "progress"))
+        self.careers = Careers(player, population.profiles(rules.plan), self._cohort, seeds)
 
     @property
-    def spoilt(self) -> NDArray[np.bool_]:
+    def spoilt(self) -> Mask:
         """Whether each replicate has had a run that gave no result."""
         return np.asarray(self.careers.spoilt.reshape(-1, REPLICATE_PLAYERS).any(axis=1))
 
-    def days(self, last: int) -> Iterator[Day]:
+    def days(self) -> Iterator[Day]:
         population, careers = self._population, self.careers
         size, start = len(self._cohort), careers.rules.start_balance
-        rate = np.array([cohort.plays for cohort in population.cohorts])[self._cohort]
+        rate = np.array([cohort.plays for cohort in population.cohort.values()])[self._cohort]
         present, stuck = np.arange(size), np.zeros(size, np.int64)
         supply = self._total(present, np.full(size, start))
         first_active = self._total(present)
-        for number in range(1, last + 1):
+        for number in range(1, population.days + 1):
             seeds = mix_many(self._days[present], number)
             # 1.5 a day is one run or two. Everyone plays on the day they arrive.
-            plays = np.maximum(
-                (rate[present] + uniform(seeds, "plays")).astype(np.intp), number == 1
-            )
+            plays = (rate[present] + uniform(seeds, "plays")).astype(np.intp)
+            plays = np.maximum(plays, number == 1)
             active = present[plays > 0]
             totals, progressed = self._play(present, plays)
             if number == 1:
@@ -102,9 +83,8 @@ class Calendar:
                 totals["spent"] += self._total(buyers, careers.shop.prices[offers])
             stuck[active] = np.where(progressed[active], 0, stuck[active] + 1)
             is_stuck = stuck[present] >= population.stuck_days
-            leaves = uniform(seeds, "leaves") < np.where(
-                is_stuck, population.stuck_churn, population.churn
-            )
+            churn = np.where(is_stuck, population.stuck_churn, population.churn)
+            leaves = uniform(seeds, "leaves") < churn
             power, before = careers.power(active), supply
             # A player who leaves at the day's end takes their money out of the next day's supply.
             supply = self._total(present, careers.saves.balance[present])
@@ -121,9 +101,7 @@ class Calendar:
             yield Day(number, totals, power, self._cohort[active])
             present = present[~leaves]
 
-    def _play(
-        self, present: Indexes, plays: Indexes
-    ) -> tuple[dict[str, Floats], NDArray[np.bool_]]:
+    def _play(self, present: Indexes, plays: Indexes) -> tuple[dict[str, Floats], Mask]:
         totals = {name: self._total(present[:0]) for name in ("runs", "wins", "earned", "spent")}
         progressed = np.zeros(len(self._cohort), np.bool_)
         for done in range(plays.max(initial=0)):

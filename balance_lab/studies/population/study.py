@@ -10,7 +10,7 @@ from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.fallbacks import defaults_used
 from balance_lab.lab.lab import Lab, study
 from balance_lab.notices import notice
-from balance_lab.plan.population import REPLICATE_PLAYERS, DayTarget, read_population
+from balance_lab.plan.population import REPLICATE_PLAYERS, DayTarget, day_targets, read_population
 from balance_lab.sampling.cell_result import TargetResult, target_result
 from balance_lab.sampling.judging import Judgement
 from balance_lab.sampling.sample import Sample
@@ -87,7 +87,7 @@ class PopulationResult(PlayHeader):
 
 @dataclass
 class _Sums:
-    """Of one cohort on one day."""
+    """The totals of one cohort on one day."""
 
     day: int
     ratios: defaultdict[str, Ratio] = field(default_factory=lambda: defaultdict(Ratio))
@@ -134,12 +134,12 @@ def population(
     """Follow the plan's [population] day by day. A target on a later day than `days` is skipped."""
     rules = Rules(lab.plan, lab.data)
     settings = read_population(lab.plan, players, days)
-    names, targets = settings.names, [one for one in settings.targets if one.day <= settings.days]
-    if later := {one.day for one in settings.targets} - {one.day for one in targets}:
+    names, declared = settings.names, day_targets(lab.plan)
+    targets = [one for one in declared if one.day <= settings.days]
+    if later := [one.day for one in declared if one.day > settings.days]:
         message = f"targets from day {min(later)} on lie past the last day: not judged"
         lab.notify(notice("TARGET_NOT_JUDGED", message))
-    profiles = (cohort.profile for cohort in settings.cohorts)
-    warn_of_ignored_inputs(lab, rules, max(profiles, key=lambda one: one.spend_share))
+    warn_of_ignored_inputs(lab, rules, settings.profiles(lab.plan))
     sums = {(day, name): _Sums(day) for day in range(1, settings.days + 1) for name in names}
 
     def add_day(day: Day) -> None:
@@ -159,24 +159,24 @@ def population(
         return played if verdicts - {"OK"} == {"INCONCLUSIVE"} and not lost else []
 
     sample_until_decided(sample, {everyone: looks}, undecided, "Playing populations")
-    unfinished, added = lost_runs(sample.lab), sample.sizes[everyone] - settings.replicates
+    unfinished = lost_runs(sample.lab)
     met = all(row["verdict"] == "OK" for row in judged if row["hard"])
     return {
         **lab.play_header("population"),
-        "players": settings.players + added * REPLICATE_PLAYERS,
+        "players": sample.sizes[everyone] * REPLICATE_PLAYERS,
         "days": settings.days,
         "replicates": sample.sizes[everyone],
         "verdict_rule": _RULE,
         "passed": met and not unfinished,
         "cohorts": [
             CohortResult(
-                cohort=one.name,
+                cohort=name,
                 share=one.share,
                 plays=one.plays,
-                style=one.profile.style,
-                input_model=one.profile.input_model,
+                style=one.style,
+                input_model=one.input,
             )
-            for one in settings.cohorts
+            for name, one in settings.cohort.items()
         ],
         "daily": [one.result(name) for (_, name), one in sums.items()],
         "targets": judged,

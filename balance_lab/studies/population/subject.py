@@ -10,7 +10,13 @@ import numpy as np
 from balance_lab.gamedata.data import GameData
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.career import require_career
-from balance_lab.plan.population import EVERYONE, Population, column_name, read_population
+from balance_lab.plan.population import (
+    EVERYONE,
+    PopulationSettings,
+    column_name,
+    day_targets,
+    read_population,
+)
 from balance_lab.runners.base import OnProgress
 from balance_lab.runners.seeds import Phase
 from balance_lab.sampling.batching import Block
@@ -18,8 +24,8 @@ from balance_lab.sampling.subject import Subject
 from balance_lab.studies.career.amounts import Floats
 from balance_lab.studies.career.career_player import CareerPlayer, replicate_outcomes
 from balance_lab.studies.career.rules import Rules
-from balance_lab.studies.career.subject import long_game_looks
-from balance_lab.studies.population.calendar import RATIOS, Calendar, Day, blocks_of
+from balance_lab.studies.career.subject import blocks_of, long_game_looks
+from balance_lab.studies.population.calendar import RATIOS, Calendar, Day
 
 USUAL_DAY = 7
 
@@ -28,7 +34,7 @@ USUAL_DAY = 7
 class CohortSubject(Subject):
     """One cohort, or everyone, measured on day 7, the last day and any day with a target."""
 
-    population: Population = field(compare=False)
+    population: PopulationSettings = field(compare=False)
     on_day: Callable[[Day], None] = field(default=lambda day: None, compare=False)
 
     @classmethod
@@ -39,11 +45,11 @@ class CohortSubject(Subject):
         for numbers in dict.fromkeys(wanted.values()):
             cohorts = [one for one, asked in wanted.items() if asked == numbers]
             population, last = cohorts[0].population, cohorts[0].population.days
-            measured = {min(USUAL_DAY, last), last, *(one.day for one in population.targets)}
+            measured = {min(USUAL_DAY, last), last, *(one.day for one in day_targets(lab.plan))}
             for block in blocks_of(numbers):
                 calendar, days = Calendar(career_player, population, block, phase), []
                 size = len(block) * len(cohorts)
-                for day in calendar.days(last):
+                for day in calendar.days():
                     cohorts[0].on_day(day)
                     days += [day] * (day.number in measured)
                     tell(size * day.number // last - size * (day.number - 1) // last)
@@ -58,21 +64,21 @@ class CohortSubject(Subject):
         career_player.check_metrics()
 
 
-def cohort_subjects(lab: Lab, population: Population | None = None) -> list[CohortSubject]:
+def cohort_subjects(lab: Lab, population: PopulationSettings | None = None) -> list[CohortSubject]:
     """Everyone, then each cohort that has a target."""
     require_career(lab.plan)
-    population = population or read_population(lab.plan)
+    population, targets = population or read_population(lab.plan), day_targets(lab.plan)
     return [
         CohortSubject(
             kind="population",
             label=f"population: {name}",
             key={"cohort": name},
-            targets=[one.target for one in population.targets if one.cohort == name],
+            targets=[one.target for one in targets if one.cohort == name],
             replicates=population.replicates,
             looks=long_game_looks(population.replicates, 500),
             population=population,
         )
-        for name in dict.fromkeys([EVERYONE, *(one.cohort for one in population.targets)])
+        for name in dict.fromkeys([EVERYONE, *(one.cohort for one in targets)])
     ]
 
 
