@@ -64,7 +64,7 @@ class Levelling:
 
 
 @dataclass(frozen=True)
-class Habits:
+class StyleSettings:
     """One [career.style.NAME]. What it leaves out comes from the style that it is like."""
 
     buys: str | None = None
@@ -94,7 +94,7 @@ class CareerSettings:
     in_run_cash: str = "cash"
     shop: Mapping[str, Shelf] = field(default_factory=dict)
     levelling: Mapping[str, Levelling] = field(default_factory=dict)
-    style: Mapping[str, Habits] = field(default_factory=dict)
+    style: Mapping[str, StyleSettings] = field(default_factory=dict)
     limits: Limits = Limits()
     target: tuple[WrittenTarget, ...] = ()
 
@@ -139,9 +139,9 @@ def check_name(plan: "Plan", path: KeyPath, kind: str, name: str, known: Collect
         raise plan.document.error(path, f"unknown {kind} '{name}'", suggest(name, known))
 
 
-def habits_of(plan: "Plan", style: str, input_model: str) -> PlayerProfile:
+def profile_of(plan: "Plan", style: str, input_model: str) -> PlayerProfile:
     career, like = plan.career or CareerSettings(), plan.styles[style].like
-    own, usual = (career.style.get(name, Habits()) for name in (style, like))
+    own, usual = (career.style.get(name, StyleSettings()) for name in (style, like))
     after_loss = usual.after_loss if own.after_loss is None else own.after_loss
     weights = _AFTER_LOSS[like]
     if after_loss is not None:
@@ -163,7 +163,7 @@ def habits_of(plan: "Plan", style: str, input_model: str) -> PlayerProfile:
 
 def chosen_players(plan: "Plan", styles: "Choice", inputs: "Choice") -> list[PlayerProfile]:
     return [
-        habits_of(plan, style, input_model)
+        profile_of(plan, style, input_model)
         for style in choose("style", styles or plan.matrix.styles, plan.styles)
         for input_model in choose("input", inputs or plan.matrix.inputs, plan.input_models)
     ]

@@ -41,7 +41,7 @@ class Scale:
 class DriftSettings:
     """The [drift] section."""
 
-    address: str | None = None
+    address: str = ""
     values: tuple[bool | int | float | str, ...] = ()
     levels: tuple[str, ...] = ()
     styles: tuple[str, ...] = ()

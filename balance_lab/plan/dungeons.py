@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from balance_lab.gamedata.extraction import Place
+from balance_lab.gamedata.weighted_table import WEIGHT
 from balance_lab.plan.document import Document
 
 _RANGES = ("room_size", "rooms", "enemies", "items", "path_length")
@@ -20,7 +21,7 @@ class DungeonKind:
     loadout: str | None = None
     encounter_input: str = "encounter"
     loot: str | None = None
-    weight: str | int = "weight"
+    weight: str | int = WEIGHT
     script: str | None = None
     folder: str = "dungeons"
     size: Sequence[int] = (48, 32)
@@ -41,10 +42,9 @@ def read_dungeons(document: Document) -> dict[str, DungeonKind]:
     kinds = {}
     for name, table in document.section("dungeon").items():
         kind = kinds[name] = DungeonKind(name, document, **table)
-        for key, (low, high) in [
-            *(((key,), getattr(kind, key)) for key in _RANGES),
-            *((("win_rate", style), band) for style, band in kind.win_rate.items()),
-        ]:
+        ranges: dict[tuple[str, ...], Sequence[float]] = {(k,): getattr(kind, k) for k in _RANGES}
+        ranges |= {("win_rate", style): band for style, band in kind.win_rate.items()}
+        for key, (low, high) in ranges.items():
             if low > high:
                 raise kind.place(*key).error(f"{'.'.join(key)} is [least, most], least first")
         if "items" in table and not kind.loot:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.plan.career import EVENTS, PlayerProfile, check_name, habits_of
+from balance_lab.plan.career import EVENTS, PlayerProfile, check_name, profile_of
 from balance_lab.plan.targets import Target, WrittenTarget, read_target
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class PopulationSettings:
         return [EVERYONE, *(self.cohort or _COHORTS)]
 
     def profiles(self, plan: "Plan") -> list[PlayerProfile]:
-        return [habits_of(plan, cohort.style, cohort.input) for cohort in self.cohort.values()]
+        return [profile_of(plan, cohort.style, cohort.input) for cohort in self.cohort.values()]
 
 
 class DayTarget(NamedTuple):

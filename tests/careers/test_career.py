@@ -5,7 +5,7 @@ import pytest
 
 from balance_lab import BalanceLabError, career
 from balance_lab.errors import RunError
-from balance_lab.plan.career import habits_of
+from balance_lab.plan.career import profile_of
 from balance_lab.studies.career.career_log import CareerLog
 from balance_lab.studies.career.career_player import CareerPlayer
 from balance_lab.studies.career.resampling import Resampler
@@ -20,9 +20,7 @@ SPENDS_ALL = (
 
 
 def log(lab, numbers=range(200), style="average"):
-    return CareerLog(
-        CareerPlayer(lab, Rules(lab.plan, lab.data)), habits_of(lab.plan, style, "touch"), numbers
-    )
+    return CareerLog(CareerPlayer(lab, lab.data), profile_of(lab.plan, style, "touch"), numbers)
 
 
 def target(**keys):

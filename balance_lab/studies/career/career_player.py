@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from balance_lab.errors import RunError, suggest
+from balance_lab.gamedata.data import GameData
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.cells import Cell
 from balance_lab.runners.base import Batch, Column, Outcomes, Setup, Status
@@ -17,7 +18,7 @@ from balance_lab.studies.career.saves import Saves
 
 @dataclass(frozen=True)
 class Played:
-    """The runs of a batch that finished."""
+    """The runs of a batch that finished, as columns."""
 
     rows: Indexes  # of the saves
     level: Indexes
@@ -41,8 +42,8 @@ class Played:
 class CareerPlayer:
     """The player of all the careers of one study, on one version of the game."""
 
-    def __init__(self, lab: Lab, rules: Rules) -> None:
-        self.lab, self.rules = lab.scoped(), rules
+    def __init__(self, lab: Lab, data: GameData) -> None:
+        self.lab, self.rules = lab.scoped(), Rules(lab.plan, data)
         # Over all games: in a very hard what-if, no run may report a metric that only wins have.
         self._reported = lab.log.metrics
         self._setups: dict[object, Setup] = {}

@@ -1,7 +1,7 @@
 """What one player's careers showed, as it stands in a result."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NotRequired, TypedDict
 
 import numpy as np
@@ -135,19 +135,22 @@ class CareerFigures:
 
     def __init__(self, log: CareerLog, seed: int) -> None:
         self.log, self.player, self.rules = log, log.player, log.rules
-        self.draws = Resampler(log.size, mix(seed, name_key(log.player.label)))
-        self.interval = self.draws.interval
+        self.bootstrap = Resampler(log.size, mix(seed, name_key(log.player.label)))
+        self.interval = self.bootstrap.interval
         self.key = PlayerKey(style=self.player.style, input_model=self.player.input_model)
         runs, frontier = log.runs, log.runs["at_frontier"]
-        self.frontier_income = log.total(runs["pay"] + runs["bonus"], frontier)
-        self.frontier_minutes = log.total("minutes", frontier)
-        self.replay_income = log.total("pay", ~frontier)
-        self.replay_minutes = log.total("minutes", ~frontier)
-        self.win_rates = self.draws.ratio(log.by_level(runs["won"] & frontier), log.attempts)
-        self.dead_sittings = self.interval(self.draws.ratio(*log.sittings))
-        self.reward_wait = self.interval(self.draws.quantile(*log.waits, 0.9))
+        income = runs["pay"] + runs["bonus"]
+        # Of each resample: the income and the minutes at the frontier, then those elsewhere.
+        self.earnings = [
+            self.bootstrap.total(log.total(column, where))
+            for where in (frontier, ~frontier)
+            for column in (income, runs["minutes"])
+        ]
+        self.win_rates = self.bootstrap.ratio(log.by_level(runs["won"] & frontier), log.attempts)
+        self.dead_sittings = self.interval(self.bootstrap.ratio(*log.sittings))
+        self.reward_wait = self.interval(self.bootstrap.quantile(*log.waits, 0.9))
         gained = log.total("cash_gained")
-        self.unspent = self.interval(self.draws.ratio(gained - log.total("cash_spent"), gained))
+        self.unspent = self.interval(self.bootstrap.ratio(gained - log.total("cash_spent"), gained))
         self.farms = self._farms()
 
     def purchases(self) -> Iterator[Purchase]:
@@ -186,8 +189,7 @@ class CareerFigures:
 
     def result(self) -> PlayerResult:
         log, rules, runs = self.log, self.rules, self.log.runs
-        frontier = self.draws.ratio(self.frontier_income, self.frontier_minutes)
-        replay = self.draws.ratio(self.replay_income, self.replay_minutes)
+        frontier, replay = divide(*self.earnings[:2]), divide(*self.earnings[2:])
         finish = log.cleared_minute[:, -1]
 
         def mean(name: str, where: Mask | None = None) -> float:
@@ -216,7 +218,7 @@ class CareerFigures:
             ),
             "frontier_per_minute": figure(self.interval(frontier)),
             "replay_per_minute": figure(self.interval(replay)),
-            "replay_vs_frontier_ratio": figure(self.interval(divide(replay, frontier))),
+            "replay_vs_frontier_ratio": figure(replay_vs_frontier([self])),
             "dead_sitting_share": figure(self.dead_sittings),
             "reward_wait_p90": figure(self.reward_wait),
             "balance": list(self._balance()),
@@ -276,6 +278,12 @@ class CareerFigures:
                 )
                 best[stage] = ratio, found
         return [best[stage] for stage in sorted(best)]
+
+
+def replay_vs_frontier(players: Sequence[CareerFigures]) -> Interval:
+    """What old levels and modes paid these players a minute, over what the frontier did."""
+    totals = np.sum([one.earnings for one in players], axis=0)
+    return players[0].interval(divide(divide(*totals[2:]), divide(*totals[:2])))
 
 
 def _rate(pay: Floats, minutes: Floats) -> Interval:

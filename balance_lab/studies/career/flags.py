@@ -57,40 +57,65 @@ def _flag(code: Code, found: Interval, limit: float, message: str, **about: obje
     return cast(Flag, {**flag, "limit": limit, "certain": certain, **about})
 
 
-def find_flags(readings: Sequence[CareerFigures], limits: Limits) -> list[Flag]:
-    found = [flag for one in readings for flag in _player_flags(one, limits)]
-    if spenders := [one for one in readings if one.player.spends]:
+def find_flags(players: Sequence[CareerFigures], limits: Limits) -> list[Flag]:
+    found = [flag for one in players for flag in _player_flags(one, limits)]
+    if spenders := [one for one in players if one.player.spends]:
         found += [*_flat_grades(spenders, limits), *_curve(spenders, limits)]
     return sorted(found, key=lambda flag: get_args(Code).index(flag["code"]))
 
 
-def _player_flags(reading: CareerFigures, limits: Limits) -> list[Flag]:
-    found = list(_overflow(reading))
-    if reading.player.spends:
-        found += _farm(reading, limits)
-        if reading.rules.offers:
-            found += [*_unreachable(reading), *_zero_grind(reading), *_walls(reading, limits)]
-        found += _cadence(reading, limits)
-    return [{**flag, **reading.key} for flag in found]
+def not_checked(players: Sequence[CareerFigures]) -> dict[str, str]:
+    """By a flag's code, why these careers could not have raised it."""
+    spenders = [one for one in players if one.player.spends]
+    why: dict[str, str] = {}
+    shop = ("UNREACHABLE_SHOP", "ZERO_GRIND", "GRIND_WALL")
+    if not players[0].rules.offers:
+        why |= dict.fromkeys(shop, "the plan binds no shop")
+    if not any(one.farms for one in players):
+        why["DOMINANT_FARM"] = "too few careers met an old level or a mode that pays"
+    if all(math.isnan(one.unspent.estimate) for one in spenders):
+        why["UNSPENT_CASH"] = "no run reports cash gained inside it"
+    if not any(one.log.has_grades for one in spenders):
+        why["GRADE_FLAT"] = "no run reports a grade"
+    if len(players[0].rules.levels) < 2:
+        why["INTEREST_CURVE"] = "the game has one level"
+    for index, level in enumerate(players[0].rules.levels):
+        if not all(one.log.attempts[:, index].any() for one in spenders):
+            why["INTEREST_CURVE"] = f"some style or input never got to level {level} or beyond"
+            break
+    if not spenders:
+        skipped = [code for code in get_args(Code) if code != "SESSION_OVERFLOW"]
+        why |= dict.fromkeys(skipped, "none of these styles spends")
+    return why
 
 
-def _unreachable(reading: CareerFigures) -> Iterator[Flag]:
-    for offer, minutes in zip(reading.rules.offers, reading.log.bought_minute.T, strict=True):
+def _player_flags(figures: CareerFigures, limits: Limits) -> list[Flag]:
+    found = list(_overflow(figures))
+    if figures.player.spends:
+        found += _farm(figures, limits)
+        if figures.rules.offers:
+            found += [*_unreachable(figures), *_zero_grind(figures), *_walls(figures, limits)]
+        found += _cadence(figures, limits)
+    return [{**flag, **figures.key} for flag in found]
+
+
+def _unreachable(figures: CareerFigures) -> Iterator[Flag]:
+    for offer, minutes in zip(figures.rules.offers, figures.log.bought_minute.T, strict=True):
         never = share_of(np.isinf(minutes))
         if never.estimate > 0.5:
             message = (
                 f"{never.estimate:.0%} of careers have not bought {offer.name} ({offer.price:,g}) "
-                f"after {reading.rules.horizon:,g} minutes"
+                f"after {figures.rules.horizon:,g} minutes"
             )
             yield _flag("UNREACHABLE_SHOP", never, 0.5, message, item_id=offer.name)
 
 
-def _zero_grind(reading: CareerFigures) -> Iterator[Flag]:
+def _zero_grind(figures: CareerFigures) -> Iterator[Flag]:
     """Everything is owned by the last first clear, and wins at the frontier alone paid for it.
 
     What lost attempts paid is grind too: in a roguelite it is nearly all the income.
     """
-    log, rules, runs = reading.log, reading.rules, reading.log.runs
+    log, rules, runs = figures.log, figures.rules, figures.log.runs
     owns_all = log.bought_minute.max(axis=1)
     in_time = np.isfinite(owns_all) & (owns_all <= log.cleared_minute[:, -1])
     net = runs["pay"] + runs["bonus"] - runs["upkeep"]
@@ -102,32 +127,32 @@ def _zero_grind(reading: CareerFigures) -> Iterator[Flag]:
         yield _flag("ZERO_GRIND", share, 0.5, message)
 
 
-def _walls(reading: CareerFigures, limits: Limits) -> Iterator[Flag]:
+def _walls(figures: CareerFigures, limits: Limits) -> Iterator[Flag]:
     """A purchase's gap is the time since the career last bought anything, at an earlier visit."""
-    bought = reading.log.bought_minute
+    bought = figures.log.bought_minute
     gaps = np.full(bought.shape, math.nan)
     for row, minutes in enumerate(bought):
         visits = np.unique(minutes[np.isfinite(minutes)])
         later = np.isfinite(minutes) & (minutes > visits[:1].sum())
         gaps[row, later] = np.diff(visits)[np.searchsorted(visits, minutes[later]) - 1]
     careers, offers = np.nonzero(~np.isnan(gaps))
-    usual = reading.draws.quantile(careers, gaps[careers, offers], 0.5)
-    for offer, of_offer in zip(reading.rules.offers, gaps.T, strict=True):
+    usual = figures.bootstrap.quantile(careers, gaps[careers, offers], 0.5)
+    for offer, of_offer in zip(figures.rules.offers, gaps.T, strict=True):
         buyers = np.flatnonzero(~np.isnan(of_offer))
         gap = quantile_of(of_offer[buyers], 0.5)
         if 2 * len(buyers) >= len(of_offer) and gap > limits.grind_wall * usual[0]:
-            ratio = divide(reading.draws.quantile(buyers, of_offer[buyers], 0.5), usual)
+            ratio = divide(figures.bootstrap.quantile(buyers, of_offer[buyers], 0.5), usual)
             message = (
                 f"{offer.name} comes {gap:.1f} minutes after the purchase before it, "
                 f"{ratio[0]:.1f} times the median gap"
             )
-            found = reading.interval(ratio)
+            found = figures.interval(ratio)
             yield _flag("GRIND_WALL", found, limits.grind_wall, message, item_id=offer.name)
 
 
-def _farm(reading: CareerFigures, limits: Limits) -> Iterator[Flag]:
+def _farm(figures: CareerFigures, limits: Limits) -> Iterator[Flag]:
     """Raised only when certain: among many levels and modes, luck would put one past the limit."""
-    for ratio, farm in reading.farms:
+    for ratio, farm in figures.farms:
         if ratio.low > limits.dominant_farm:
             message = (
                 f"level {farm['session_id']} in {farm['mode']} pays {farm['per_minute']:,.1f} a "
@@ -138,25 +163,25 @@ def _farm(reading: CareerFigures, limits: Limits) -> Iterator[Flag]:
             yield _flag("DOMINANT_FARM", ratio, limits.dominant_farm, message, **about)
 
 
-def _overflow(reading: CareerFigures) -> Iterator[Flag]:
-    runs, rules, sitting = reading.log.runs, reading.rules, reading.player.sitting_minutes
+def _overflow(figures: CareerFigures) -> Iterator[Flag]:
+    runs, rules, sitting = figures.log.runs, figures.rules, figures.player.sitting_minutes
     played = runs["mode"] * len(rules.levels) + runs["level"]
     counts, too_long = np.bincount(played), np.bincount(played, runs["minutes"] > sitting)
-    enough = counts >= min(MIN_CAREERS, reading.log.size)
+    enough = counts >= min(MIN_CAREERS, figures.log.size)
     for key in np.flatnonzero(enough & (2 * too_long > counts)).tolist():
         mode, level = rules.modes[key // len(rules.levels)], rules.levels[key % len(rules.levels)]
         chosen = played == key
-        medians = reading.draws.quantile(runs["career"][chosen], runs["minutes"][chosen], 0.5)
+        medians = figures.bootstrap.quantile(runs["career"][chosen], runs["minutes"][chosen], 0.5)
         message = (
             f"the median run of level {level} in {mode} takes {medians[0]:.1f} minutes, "
             f"and a sitting {sitting:g}"
         )
-        found = reading.interval(medians)
+        found = figures.interval(medians)
         yield _flag("SESSION_OVERFLOW", found, sitting, message, session_id=level, mode=mode)
 
 
-def _cadence(reading: CareerFigures, limits: Limits) -> Iterator[Flag]:
-    dead, wait, unspent = reading.dead_sittings, reading.reward_wait, reading.unspent
+def _cadence(figures: CareerFigures, limits: Limits) -> Iterator[Flag]:
+    dead, wait, unspent = figures.dead_sittings, figures.reward_wait, figures.unspent
     if dead.estimate > limits.dead_session:
         message = f"{dead.estimate:.0%} of sittings end with no reward"
         yield _flag("DEAD_SESSION", dead, limits.dead_session, message)
@@ -168,8 +193,8 @@ def _cadence(reading: CareerFigures, limits: Limits) -> Iterator[Flag]:
         yield _flag("UNSPENT_CASH", unspent, limits.unspent_cash, message)
 
 
-def _flat_grades(readings: Sequence[CareerFigures], limits: Limits) -> Iterator[Flag]:
-    graded = [one for one in readings if one.log.has_grades]
+def _flat_grades(players: Sequence[CareerFigures], limits: Limits) -> Iterator[Flag]:
+    graded = [one for one in players if one.log.has_grades]
     if not graded:
         return
     wins = [one.log.runs["won"] & (one.log.runs["mode"] == 0) for one in graded]
@@ -184,7 +209,7 @@ def _flat_grades(readings: Sequence[CareerFigures], limits: Limits) -> Iterator[
         for one, won in pairs:
             here = won & (one.log.runs["level"] == index)
             alike = here & (one.log.runs["grade"] == commonest)
-            totals.append([one.draws.total(one.log.total(runs)) for runs in (alike, here)])
+            totals.append([one.bootstrap.total(one.log.total(runs)) for runs in (alike, here)])
         found = graded[0].interval(divide(*np.sum(totals, axis=0)))
         message = f"{found.estimate:.1%} of the wins of level {level} get grade {commonest}"
         yield _flag("GRADE_FLAT", found, limits.grade_flat, message, session_id=level)

@@ -1,11 +1,5 @@
 """Whole progressions from a fresh save: when things are bought, what pays, and what is wrong."""
 
-import math
-from collections.abc import Sequence
-from typing import get_args
-
-import numpy as np
-
 from balance_lab.errors import check_count
 from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.fallbacks import defaults_used
@@ -18,7 +12,6 @@ from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import looks_for, sample_until_decided
 from balance_lab.sampling.unfinished import LostRuns, lost_runs
 from balance_lab.stats.verdicts import SEARCH_MIN_RUNS, Rule
-from balance_lab.studies.career.amounts import Floats
 from balance_lab.studies.career.career_log import CareerLog
 from balance_lab.studies.career.career_player import CareerPlayer
 from balance_lab.studies.career.figures import (
@@ -27,11 +20,17 @@ from balance_lab.studies.career.figures import (
     PlayerKey,
     PlayerResult,
     Purchase,
+    replay_vs_frontier,
 )
-from balance_lab.studies.career.flags import Code, Flag, InterestPoint, find_flags, interest_curve
+from balance_lab.studies.career.flags import (
+    Flag,
+    InterestPoint,
+    find_flags,
+    interest_curve,
+    not_checked,
+)
 from balance_lab.studies.career.probing import warn_of_ignored_inputs
-from balance_lab.studies.career.resampling import divide, figure
-from balance_lab.studies.career.rules import Rules
+from balance_lab.studies.career.resampling import figure
 from balance_lab.studies.career.subject import career_subjects
 from balance_lab.studies.career.targets import career_outcomes, never_value
 
@@ -69,20 +68,18 @@ def career(
     lab: Lab, *, styles: Choice = None, inputs: Choice = None, runs: int | None = None
 ) -> CareerResult:
     """Play `runs` whole progressions for each style and input, by the plan's [career]."""
-    rules = Rules(lab.plan, lab.data)
+    of_careers = lab.scoped()
+    career_player = CareerPlayer(of_careers, lab.data)
+    rules = career_player.rules
     careers = rules.career.careers if runs is None else runs
     check_count("runs", careers, MAX_CAREERS)
     subjects = career_subjects(lab, styles, inputs)
     warn_of_ignored_inputs(lab, rules, [one.player for one in subjects])
-    of_careers = lab.scoped()
-    career_player, sample = CareerPlayer(of_careers, rules), Sample(of_careers, subjects)
-    readings = []
+    sample, numbers, players = Sample(of_careers, subjects), range(careers), []
     with lab.monitor.task("Playing careers", careers * len(subjects)) as advance:
         for one in subjects:
-            log = CareerLog(
-                career_player, one.player, range(careers), scouts=True, on_progress=advance
-            )
-            readings.append(CareerFigures(log, lab.seed))
+            log = CareerLog(career_player, one.player, numbers, scouts=True, on_progress=advance)
+            players.append(CareerFigures(log, lab.seed))
             sample.add(Block(one, 0, career_outcomes(log, one.targets)))
     career_player.check_metrics()
     # The flags rest on those careers. A sign-off plays more for the targets that need them.
@@ -94,17 +91,15 @@ def career(
         lambda played: [one for one in played if sample.may_be_decided(one, alpha)],
         "Playing careers",
     )
-    flags, unfinished = find_flags(readings, rules.career.limits), lost_runs(of_careers)
-    spenders = [one for one in readings if one.player.spends]
+    flags, unfinished = find_flags(players, rules.career.limits), lost_runs(of_careers)
+    spenders = [one for one in players if one.player.spends]
     judged = [
-        _target(reading, judgement)
-        for one, reading in zip(subjects, readings, strict=True)
+        _target(figures, judgement)
+        for one, figures in zip(subjects, players, strict=True)
         for judgement in sample.judge(one, rule, alpha)
     ]
     met = all(row["verdict"] == "OK" for row in judged if row["hard"])
-    totals = np.sum([_pay_and_minutes(one) for one in readings], axis=0)
-    ratios = divide(divide(totals[0], totals[1]), divide(totals[2], totals[3]))
-    ratio = figure(readings[0].interval(ratios))
+    ratio = figure(replay_vs_frontier(players))
     return {
         **lab.play_header("career"),
         "careers": careers,
@@ -112,53 +107,24 @@ def career(
         "verdict_rule": rule,
         "passed": met and not flags and not unfinished,
         "flags": flags,
-        "not_checked": _not_checked(readings),
+        "not_checked": not_checked(players),
         "targets": judged,
         "purchases": [row for one in spenders for row in one.purchases()],
-        "levels": [row for one in readings for row in one.levels()],
+        "levels": [row for one in players for row in one.levels()],
         "interest_curve": list(interest_curve(spenders)),
         "replay_vs_frontier_ratio": ratio["value"],
         "replay_vs_frontier_ci_low": ratio["ci_low"],
         "replay_vs_frontier_ci_high": ratio["ci_high"],
-        "players": [one.result() for one in readings],
+        "players": [one.result() for one in players],
         "defaults_used": defaults_used(lab),
         "unfinished": unfinished,
     }
 
 
-def _pay_and_minutes(one: CareerFigures) -> list[Floats]:
-    columns = (one.replay_income, one.replay_minutes, one.frontier_income, one.frontier_minutes)
-    return [one.draws.total(column) for column in columns]
-
-
-def _target(reading: CareerFigures, judgement: Judgement) -> CareerTarget:
-    row: CareerTarget = {**reading.key, **target_result(judgement)}
-    never = never_value(reading.rules, reading.player, judgement.target.metric)
+def _target(figures: CareerFigures, judgement: Judgement) -> CareerTarget:
+    row: CareerTarget = {**figures.key, **target_result(judgement)}
+    never = never_value(figures.rules, figures.player, judgement.target.metric)
     for name in ("value", "ci_low", "ci_high"):
         if (row[name] or 0) >= never:
             row[name] = None
     return row
-
-
-def _not_checked(readings: Sequence[CareerFigures]) -> dict[str, str]:
-    spenders = [one for one in readings if one.player.spends]
-    why: dict[str, str] = {}
-    shop = ("UNREACHABLE_SHOP", "ZERO_GRIND", "GRIND_WALL")
-    if not readings[0].rules.offers:
-        why |= dict.fromkeys(shop, "the plan binds no shop")
-    if not any(one.farms for one in readings):
-        why["DOMINANT_FARM"] = "too few careers met an old level or a mode that pays"
-    if all(math.isnan(one.unspent.estimate) for one in spenders):
-        why["UNSPENT_CASH"] = "no run reports cash gained inside it"
-    if not any(one.log.has_grades for one in spenders):
-        why["GRADE_FLAT"] = "no run reports a grade"
-    if len(readings[0].rules.levels) < 2:
-        why["INTEREST_CURVE"] = "the game has one level"
-    for index, level in enumerate(readings[0].rules.levels):
-        if not all(one.log.attempts[:, index].any() for one in spenders):
-            why["INTEREST_CURVE"] = f"some style or input never got to level {level} or beyond"
-            break
-    if not spenders:
-        skipped = [code for code in get_args(Code) if code != "SESSION_OVERFLOW"]
-        why |= dict.fromkeys(skipped, "none of these styles spends")
-    return why

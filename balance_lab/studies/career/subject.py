@@ -31,7 +31,7 @@ class CareerSubject(Subject):
     def play(
         cls, lab: Lab, data: GameData, phase: Phase, wanted: Mapping[Self, range], tell: OnProgress
     ) -> Iterator[Block[Self]]:
-        career_player = CareerPlayer(lab, Rules(lab.plan, data))
+        career_player = CareerPlayer(lab, data)
         for subject, numbers in wanted.items():
             for part in blocks_of(numbers):
                 log = CareerLog(career_player, subject.player, part, phase, on_progress=tell)

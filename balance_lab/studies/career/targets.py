@@ -51,14 +51,13 @@ def career_targets(rules: Rules, player: PlayerProfile) -> list[Target]:
     for index, table in enumerate(rules.career.target):
         at = ("career", "target", index)
         target = _read(rules, at, table)
-        styles, inputs = table.style, table.input
-        for style in styles:
+        for style in table.style:
             check_name(plan, (*at, "style"), "style", style, plan.styles)
-        for input_model in inputs:
+        for input_model in table.input:
             check_name(plan, (*at, "input"), "input", input_model, plan.input_models)
         about_shop = table.item or table.metric in _OF_THE_SHOP
-        covered = player.style in styles if styles else player.spends or not about_shop
-        if covered and (not inputs or player.input_model in inputs):
+        covered = player.style in table.style if table.style else player.spends or not about_shop
+        if covered and (not table.input or player.input_model in table.input):
             never = never_value(rules, player, target.metric)
             if any(never <= end < math.inf for end in target.band):
                 message = f"careers are followed only until {table.metric} is {never:g}"

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any, Literal, TypeAlias, TypedDict
 
@@ -190,22 +191,15 @@ def _knob(
             "drift needs a game value to vary",
             "Give [drift] an 'address' and its 'values', or pass --address and --value.",
         )
-    if not address:
-        with document.place("drift", "address").blamed():
-            address = lab.project.read(planned.address or "").address
-    address = lab.project.read(address).address
-    if values:
-        return address, _typed(lab, address, values)
-    with document.place("drift", "values").blamed():
-        return address, _typed(lab, address, planned.values)
-
-
-def _typed(lab: Lab, address: str, values: Sequence[Scalar]) -> list[Scalar]:
-    if len(values) > MAX_VALUES:
-        raise BalanceLabError(f"drift takes {MAX_VALUES} values at most, not {len(values)}")
-    texts = [str(value).lower() if isinstance(value, bool) else value for value in values]
-    typed = [lab.project.parse_assignment(f"{address}={text}")[1] for text in texts]
-    return list(dict.fromkeys(typed))
+    with nullcontext() if address else document.place("drift", "address").blamed():
+        address = lab.project.read(address or planned.address).address
+    with nullcontext() if values else document.place("drift", "values").blamed():
+        values = values or planned.values
+        if len(values) > MAX_VALUES:
+            raise BalanceLabError(f"drift takes {MAX_VALUES} values at most, not {len(values)}")
+        texts = [str(value).lower() if isinstance(value, bool) else value for value in values]
+        typed = [lab.project.parse_assignment(f"{address}={text}")[1] for text in texts]
+    return address, list(dict.fromkeys(typed))
 
 
 def _label_drift(first: Scores, second: Scores) -> int:

@@ -23,7 +23,6 @@ from balance_lab.sampling.batching import Block
 from balance_lab.sampling.subject import Subject
 from balance_lab.studies.career.amounts import Floats
 from balance_lab.studies.career.career_player import CareerPlayer, replicate_outcomes
-from balance_lab.studies.career.rules import Rules
 from balance_lab.studies.career.subject import blocks_of, long_game_looks
 from balance_lab.studies.population.calendar import RATIOS, Calendar, Day
 
@@ -41,7 +40,7 @@ class CohortSubject(Subject):
     def play(
         cls, lab: Lab, data: GameData, phase: Phase, wanted: Mapping[Self, range], tell: OnProgress
     ) -> Iterator[Block[Self]]:
-        career_player = CareerPlayer(lab, Rules(lab.plan, data))
+        career_player = CareerPlayer(lab, data)
         for numbers in dict.fromkeys(wanted.values()):
             cohorts = [one for one, asked in wanted.items() if asked == numbers]
             population, last = cohorts[0].population, cohorts[0].population.days
