@@ -1,7 +1,8 @@
 """The worker process: it keeps a session warm, and runs the requests that come down its pipe.
 
 None on the pipe cancels the latest request. When the pipe closes, for whatever reason, the worker
-is interrupted, and soon after ends itself. Neither happens in the middle of a write.
+is interrupted, and soon after ends itself, as its client may be gone.
+Neither happens in the middle of a write.
 """
 
 import _thread
@@ -82,6 +83,7 @@ def serve(pipe: Any, write_lock: Any) -> None:
                 ):
                     time.sleep(0.01)
                 monitor.emit(outcome)
+    os._exit(StoppedError.exit_code)  # Python takes tenths of a second to unload numba and scipy
 
 
 def _run(session: Session, request: Request, monitor: Monitor) -> Outcome:
