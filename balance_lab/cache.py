@@ -101,13 +101,14 @@ class Store:
 
 def _evict(kind: Path, keep: int) -> None:
     """Remove each folder that is long unused, or beyond the `keep` latest, unless it is held."""
-    used = sorted((one.stat().st_mtime, one.path) for one in os.scandir(kind) if one.is_dir())
+    # Only one with a lock is ours: BALANCE_LAB_CACHE may name a folder with a user's own scripts/.
+    used = sorted((lock.parent.stat().st_mtime, lock.parent) for lock in kind.glob("*/.lock"))
     for newer, (when, folder) in enumerate(reversed(used)):
         if newer >= keep or when < time.time() - UNUSED_DAYS * 86400:
             with suppress(OSError):
-                _lock(Path(folder), alone=True).close()
+                _lock(folder, alone=True).close()
                 # Renamed first, so that nobody finds half a folder after a kill.
-                shutil.rmtree(Path(folder).rename(f"{folder}~"))
+                shutil.rmtree(folder.rename(f"{folder}~"))
 
 
 def _lock(folder: Path, *, alone: bool, wait: float = 0) -> sqlite3.Connection:

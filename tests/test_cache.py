@@ -176,3 +176,11 @@ def test_a_folder_stays_for_just_as_long_as_someone_holds_it(kind, store, start)
     store.close()
     CacheFolder("kind", "new").close()
     assert names(kind) == ["new"]
+
+
+def test_a_folder_that_the_cache_did_not_make_is_never_evicted(kind):
+    (kind / "enemies").mkdir(parents=True)
+    (kind / "enemies" / "slime.gd").write_text("extends Node")
+    age(kind / "enemies", 99)
+    CacheFolder("kind", "new", keep=1).close()
+    assert [one.name for one in (kind / "enemies").iterdir()] == ["slime.gd"]
