@@ -4,13 +4,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-import jsonschema
-
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.folder import natural
 from balance_lab.lab.stored import read_json, too_new
 from balance_lab.results.saving import META_NAME
-from balance_lab.results.schema import document_name, has_schema, shipped_schema
+from balance_lab.results.schema import document_name, has_schema, schema_fault
 
 MAX_FILES = 500
 
@@ -83,6 +81,6 @@ def _checked(name: str, command: str, document: dict[str, Any]) -> SavedFile:
     if too_new(document) or not has_schema(command):
         reason = too_new(document) or "its command is unknown here, so it needs a newer balance_lab"
         return SavedFile(name, "newer", command, reason)
-    for error in jsonschema.Draft202012Validator(shipped_schema(command)).iter_errors(document):
-        return SavedFile(name, "damaged", command, f"at {error.json_path}, {error.message[-200:]}")
+    if fault := schema_fault(command, document):
+        return SavedFile(name, "damaged", command, fault)
     return SavedFile(name, "read", command, document=document)

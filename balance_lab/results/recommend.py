@@ -3,11 +3,9 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-import jsonschema
-
 from balance_lab.errors import BalanceLabError
 from balance_lab.lab.stored import read_json, refuse_newer
-from balance_lab.results.schema import shipped_schema
+from balance_lab.results.schema import schema_fault
 from balance_lab.studies.recommend import study
 from balance_lab.studies.recommend.documents import RecommendResult
 from balance_lab.studies.sweep.documents import SweepResult
@@ -29,9 +27,6 @@ def _read(path: Path) -> SweepResult:
     hint = "Save one with: balance_lab sweep --out DIR"
     document: SweepResult = read_json(file, str(file), hint)
     refuse_newer(document, str(file))
-    try:
-        jsonschema.Draft202012Validator(shipped_schema("sweep")).validate(document)
-    except jsonschema.ValidationError as error:
-        cause = f"not a saved sweep: at {error.json_path}, {error.message[-200:]}"
-        raise BalanceLabError(cause, file=str(file), hint=hint) from None
+    if fault := schema_fault("sweep", document):
+        raise BalanceLabError(f"not a saved sweep: {fault}", file=str(file), hint=hint)
     return document

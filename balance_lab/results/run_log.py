@@ -19,16 +19,9 @@ from balance_lab.runners.seeds import Phase
 
 PHASES: tuple[Phase, ...] = get_args(Phase)
 
-_TEXTS: tuple[str, ...] = (
-    "runner",
-    "game_data_hash",
-    "overrides",
-    "session_id",
-    "style",
-    "input_model",
-)
-_TEXTS += ("loadout_id", "mode", "player", "inputs", "phase")
-_FIXED = dict.fromkeys(_TEXTS, "VARCHAR") | {
+_OF_GAME = ("runner", "game_data_hash", "overrides")
+_OF_SETUP = ("session_id", "style", "input_model", "loadout_id", "mode", "player", "inputs")
+_FIXED = dict.fromkeys((*_OF_GAME, *_OF_SETUP, "phase"), "VARCHAR") | {
     "run": "BIGINT",
     "seed": "BIGINT",
     "status": "VARCHAR",
@@ -86,7 +79,7 @@ class RunLog:
     def _add_inputs(self, rows: "_Rows", runner: str, data: GameData, batch: Batch) -> None:
         game = (runner, data.hash, _json(data.overrides))
         texts = [(*game, *_texts(setup)) for setup in batch.setups]
-        for name, by_setup in zip(_TEXTS, zip(*texts, strict=True), strict=False):
+        for name, by_setup in zip(_OF_GAME + _OF_SETUP, zip(*texts, strict=True), strict=True):
             rows.text(name, by_setup, batch.setup_of_row)
         code = PHASES.index(batch.phase) if batch.phase else -1
         rows.text("phase", PHASES, np.full(len(batch), code))

@@ -19,3 +19,12 @@ def has_schema(command: str) -> bool:
 def shipped_schema(command: str) -> dict[str, Any]:
     schema: dict[str, Any] = json.loads((SCHEMAS / f"{document_name(command)}.json").read_bytes())
     return schema
+
+
+def schema_fault(command: str, document: Any) -> str:
+    """The first way in which a document breaks the command's schema. Else empty."""
+    import jsonschema
+
+    for error in jsonschema.Draft202012Validator(shipped_schema(command)).iter_errors(document):
+        return f"at {error.json_path}, {error.message[-200:]}"
+    return ""

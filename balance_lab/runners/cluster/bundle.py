@@ -28,7 +28,7 @@ _IMPORTED = re.compile(rb'"res://\.godot/imported/([^"/]+-[0-9a-f]{32})\.')
 
 
 class Bundle:
-    """`game/` is the Godot project, and `model/` the files of a Python model."""
+    """What is sent to workers: the Godot project as `game/`, and a Python model as `model/`."""
 
     def __init__(
         self, project: Path, exclude: Sequence[str], model_files: Mapping[str, bytes] | None

@@ -24,7 +24,7 @@ TaskOf: TypeAlias = Callable[[slice], Task]
 
 
 class Cluster:
-    """Connects on first use."""
+    """A connection to a dask scheduler, which is made on first use."""
 
     def __init__(
         self,

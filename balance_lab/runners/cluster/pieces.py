@@ -1,4 +1,4 @@
-"""Cuts a batch into chunks, and joins their outcomes as one runner would have given them."""
+"""Joins the outcomes of a batch's chunks, as one runner would have given them."""
 
 from collections.abc import Iterable, Sequence
 from itertools import compress

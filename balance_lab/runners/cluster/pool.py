@@ -12,6 +12,8 @@ from balance_lab.runners.engine.worker import Job
 
 
 class ClusterPool:
+    """The Pool whose Godot processes are on a cluster's workers."""
+
     def __init__(self, cluster: Cluster) -> None:
         self.lost = Losses()
         self.played = 0

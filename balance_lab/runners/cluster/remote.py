@@ -31,7 +31,7 @@ Task: TypeAlias = Callable[[Any, GameData], Any]  # is given the worker's runner
 
 @dataclass(frozen=True)
 class Recipe:
-    """How to make the runner again from a bundle."""
+    """The settings that make the runner again from a bundle."""
 
     extraction: Extraction
     model: str | None = None  # the name of its file in the bundle
@@ -41,6 +41,8 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Order:
+    """The game that a task is for, and the hashes that prove a worker has the same one."""
+
     session: str
     release: str
     bundle: str
@@ -52,6 +54,8 @@ class Order:
 
 @dataclass(frozen=True)
 class Reply:
+    """A task's result, with how long it took."""
+
     result: Any
     seconds: float
     godot_version: str

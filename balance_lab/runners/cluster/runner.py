@@ -20,7 +20,7 @@ from balance_lab.runners.kernel.runner import KernelRunner
 
 
 class ClusterRunner:
-    """Only `play` goes to the cluster. A replay, being one run, stays with the local runner."""
+    """The runner that plays on a cluster. A replay, being one run, stays with the local runner."""
 
     def __init__(
         self, local: Runner, recipe: Recipe, scheduler: str, warn: Callable[[str], None]

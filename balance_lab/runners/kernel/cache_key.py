@@ -25,6 +25,8 @@ _UNSEEDED = ("random", "numpy.random", "_random")
 
 
 class _Walk:
+    """A traversal of all that some code can reach, which hashes it on the way."""
+
     def __init__(self) -> None:
         self.digest = hashlib.sha256()
         self.sure = True

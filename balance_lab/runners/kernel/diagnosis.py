@@ -65,9 +65,8 @@ def compile_error(error: Exception, loaded: LoadedModel) -> BalanceLabError:
     cause = re.sub(r"\b(int|float)64\b", r"\1", cause).replace("unicode_type", "str")
     file = own_files[os.path.realpath(place["file"])] if place else str(loaded.path)
     line = int(place["line"]) if place else None
-    if undefined := re.match(
-        r"name '(\w+)' is not defined", cause
-    ):  # numba gives the caller's line
+    # For such a name, numba gives the caller's line.
+    if undefined := re.match(r"name '(\w+)' is not defined", cause):
         file, line = _first_use(undefined[1], loaded) or (file, line)
     source = loaded.files[file].splitlines()[line - 1].decode(errors="replace") if line else ""
     hint = f"    {source.strip()}" if source else ""
@@ -76,10 +75,8 @@ def compile_error(error: Exception, loaded: LoadedModel) -> BalanceLabError:
 
 def _first_use(name: str, loaded: LoadedModel) -> tuple[str, int] | None:
     for file, source in loaded.files.items():
-        nodes = ast.walk(ast.parse(source))
-        if lines := [
-            node.lineno for node in nodes if isinstance(node, ast.Name) and node.id == name
-        ]:
+        names = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name))
+        if lines := [node.lineno for node in names if node.id == name]:
             return file, min(lines)
     return None
 
@@ -104,9 +101,8 @@ def traced_failure(error: BaseException, loaded: LoadedModel) -> Failure:
         lines.append(f'  File "{Path(frame.filename).name}", line {frame.lineno}, in {frame.name}')
         lines.append(f"    {source.decode(errors='replace').strip()}")
     lines.append(describe(error))
-    return Failure(
-        describe(error), Path(frames[-1].filename).name, frames[-1].lineno, "\n".join(lines)
-    )
+    last = frames[-1]
+    return Failure(describe(error), Path(last.filename).name, last.lineno, "\n".join(lines))
 
 
 def same_fault(compiled: BaseException, plain: BaseException) -> bool:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from balance_lab.formulas.runtime import rng
 from balance_lab.jit import kernel
 from balance_lab.model import Data, Model, Run, Stream
@@ -98,7 +100,13 @@ def make_driver(
     return drive
 
 
-def arguments(
-    game: Data, max_steps: int, rows: Rows, state: Words, cursor: Words, stop: int
-) -> tuple[Any, ...]:
-    return (game._address, max_steps, state, cursor, stop, *vars(rows).values(), state.ctypes.data)
+class Workspace:
+    """The memory that one thread plays in: a run's state, and the row that it has reached."""
+
+    def __init__(self, model: Model, game: Data, rows: Rows, start: int, stop: int) -> None:
+        # The padding keeps two threads' words off one cache line.
+        words = np.zeros(rows.templates.shape[1] + 33, np.int64)
+        self.state, self.cursor = words[17:-16], words[16:17]
+        self.cursor[0] = start
+        own = (game._address, model.max_steps, self.state, self.cursor, stop)
+        self.arguments = (*own, *vars(rows).values(), self.state.ctypes.data)  # of `drive`

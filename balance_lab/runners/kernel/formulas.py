@@ -11,9 +11,11 @@ from balance_lab.model import Data, Stream, Table
 from balance_lab.model.declare import ModelError
 from balance_lab.model.layout import FormulaField, declaration_error, declared_at, layout_of
 
+_FRACTION_HINT = "use int(...), or declare a float"
+
 
 class FormulaBinder:
-    """Gives one class for each set of formula shapes, so a changed number compiles nothing."""
+    """A maker of game classes: one for each set of formula shapes, whatever their numbers."""
 
     def __init__(self, game_class: type[Data]) -> None:
         self._base = game_class
@@ -77,12 +79,6 @@ def _falls_back(name: str, field: FormulaField, data: GameData) -> bool:
     return field.fallback is not None and name not in data.formulas
 
 
-def _fraction(name: str, argument: str) -> str:
-    return (
-        f"{name}() was given a fraction for its int '{argument}': use int(...), or declare a float"
-    )
-
-
 def _method(name: str, field: FormulaField, compiled: Any) -> Callable[..., Any]:
     """Its text holds only names from the model's own Python, never the game's or the plan's."""
     arguments = field.arguments.items()
@@ -92,11 +88,10 @@ def _method(name: str, field: FormulaField, compiled: Any) -> Callable[..., Any]
         passed += [f"_{kind.__name__}({key})" for key, kind in arguments if kind is not Stream]
     else:
         passed = list(field.arguments)
-    checks = "".join(
-        f"    if {key} != _int({key}): raise _Error({_fraction(name, key)!r})\n"
-        for key, kind in arguments
-        if kind is int
-    )
+    checks = ""
+    for key in (key for key, kind in arguments if kind is int):
+        fault = f"{name}() was given a fraction for its int '{key}': {_FRACTION_HINT}"
+        checks += f"    if {key} != _int({key}): raise _Error({fault!r})\n"
     source = (
         f"def {name}({', '.join(['_game', *field.arguments])}):\n{checks}"
         f"    return _{field.returns.__name__}(_function({', '.join(passed)}))"

@@ -116,6 +116,8 @@ def _guards_for(value: Any, typemap: Any) -> list[tuple[Any, list[Any]]]:
 
 @rewrites.register_rewrite("after-inference")
 class _GuardArithmetic(rewrites.Rewrite):
+    """A numba pass that puts a guard before each risky operation in a model's code."""
+
     def __init__(self, state: Any) -> None:
         self.context = state.typingctx
         self.guarded: set[int] = set()  # a block is offered again after each rewrite

@@ -34,6 +34,8 @@ from balance_lab.runners.kernel.native_types import (
 
 
 class ListType(RecordType, types.IterableType):
+    """numba's type for a Table or a Pool."""
+
     cls: type[Items[Any]]
 
     @property
@@ -42,6 +44,8 @@ class ListType(RecordType, types.IterableType):
 
 
 class CursorType(types.SimpleIteratorType):
+    """numba's type for an iterator over a Table or a Pool."""
+
     def __init__(self, over: ListType) -> None:
         self.over = over
         super().__init__(f"iter({over})", type_of(over.cls._item))
@@ -53,6 +57,8 @@ class CursorType(types.SimpleIteratorType):
 
 @register_model(CursorType)
 class _CursorModel(models.StructModel):
+    """An iterator's layout in memory."""
+
     def __init__(self, manager: Any, cursor: CursorType) -> None:
         members = [("items", cursor.over), ("index", types.EphemeralPointer(types.int64))]
         super().__init__(manager, cursor, members)
@@ -69,9 +75,8 @@ def _count(context: Any, builder: Any, cls: type[Items[Any]], pointer: Any) -> A
 
 
 def _item_word(builder: Any, cls: type[Items[Any]], pointer: Any, index: Any) -> Any:
-    return word_at(
-        builder, pointer, builder.add(INT(cls._header), builder.mul(index, INT(cls._stride)))
-    )
+    offset = builder.add(INT(cls._header), builder.mul(index, INT(cls._stride)))
+    return word_at(builder, pointer, offset)
 
 
 def _checked_word(context: Any, builder: Any, cls: type[Items[Any]], args: Any) -> Any:
@@ -92,6 +97,8 @@ def _check_index(items: ListType, index: Any) -> None:
 
 @infer_global(operator.getitem)
 class _GetItem(AbstractTemplate):
+    """The typing rule for `items[index]`."""
+
     def generic(self, args: Any, keywords: Any) -> Any:
         if not isinstance(args[0], ListType):
             return None
@@ -101,6 +108,8 @@ class _GetItem(AbstractTemplate):
 
 @infer_global(operator.setitem)
 class _SetItem(AbstractTemplate):
+    """The typing rule for `items[index] = value`."""
+
     def generic(self, args: Any, keywords: Any) -> Any:
         items, index, given = args
         if not isinstance(items, ListType):
@@ -114,6 +123,8 @@ class _SetItem(AbstractTemplate):
 
 @infer_global(len)
 class _Length(AbstractTemplate):
+    """The typing rule for `len(items)`."""
+
     def generic(self, args: Any, keywords: Any) -> Any:
         return types.int64(args[0]) if isinstance(args[0], ListType) else None
 

@@ -43,6 +43,8 @@ native_overload = functools.partial(overload, jit_options=jit.OPTIONS, strict=Fa
 
 
 class RecordType(types.Type):
+    """numba's type for one of the kit's classes."""
+
     def __init__(self, cls: type[View]) -> None:
         self.cls = cls
         super().__init__(getattr(cls, "_label", cls.__name__))
@@ -84,12 +86,10 @@ def type_of(kind: Kind) -> Any:
 def view_maker(cls: type[View]) -> Any:
     """The compiled twin of `cls._at(address)`."""
 
-    def typer(typing_context: Any, address: Any) -> Any:
-        return _types[cls](types.int64), lambda _, builder, __, args: builder.inttoptr(
-            args[0], POINTER
-        )
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.inttoptr(args[0], POINTER)
 
-    return intrinsic(typer)
+    return intrinsic(lambda typing_context, address: (_types[cls](types.int64), generate))
 
 
 def fail_if(context: Any, builder: Any, condition: Any, message: str) -> None:
@@ -166,6 +166,8 @@ def assignment_fault(context: Any, owner: type[View], kind: Kind, label: str, gi
 
 @infer_getattr
 class _Attributes(AttributeTemplate):
+    """The typing rule for `record.name`."""
+
     key = RecordType
 
     def generic_resolve(self, record: RecordType, name: str) -> Any:
@@ -206,7 +208,7 @@ def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str)
 
 @rewrites.register_rewrite("after-inference")
 class _CheckStatements(rewrites.Rewrite):
-    """Refuses what numba would accept and get wrong in silence."""
+    """A numba pass that refuses what numba would accept and get wrong in silence."""
 
     def __init__(self, state: Any) -> None:
         self.context = state.typingctx
@@ -278,9 +280,8 @@ def _move(typing_context: Any, target: Any, source: Any, count: Any) -> Any:
 @intrinsic
 def _zero(typing_context: Any, target: Any, count: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        cgutils.memset(
-            builder, builder.inttoptr(args[0], POINTER), builder.mul(args[1], INT(WORD)), 0
-        )
+        size = builder.mul(args[1], INT(WORD))
+        cgutils.memset(builder, builder.inttoptr(args[0], POINTER), size, 0)
 
     return types.none(types.int64, types.int64), generate
 

@@ -38,6 +38,8 @@ class Rows:
 
 
 class RowCodec:
+    """The mapping between a model's Run class and the columns of batches and outcomes."""
+
     def __init__(self, run_class: type[Run]) -> None:
         self._class = run_class
         self._fields = fields = layout_of(run_class).fields

@@ -4,7 +4,6 @@ import contextvars
 import dataclasses
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -13,20 +12,23 @@ from balance_lab.gamedata.value import Value
 from balance_lab.model.run import Model, listener
 from balance_lab.notices import Notice
 from balance_lab.runners.base import Batch, Failure, OnProgress, Outcomes, Status, Story
-from balance_lab.runners.kernel import diagnosis, driver
+from balance_lab.runners.kernel import diagnosis
 from balance_lab.runners.kernel.compiling import compiled_driver
+from balance_lab.runners.kernel.driver import Workspace, make_driver
 from balance_lab.runners.kernel.formulas import FormulaBinder
 from balance_lab.runners.kernel.loading import load_model
 from balance_lab.runners.kernel.packing import PackedGame
-from balance_lab.runners.kernel.rows import RowCodec, Rows, Words
+from balance_lab.runners.kernel.rows import RowCodec, Rows
 from balance_lab.runners.kernel.source import EndlessLoopError, loop_limit
-from balance_lab.runners.kernel.threads import PlayChunk, play_in_chunks
+from balance_lab.runners.kernel.threads import play_in_chunks
 
 TRACED_FAULTS = 5  # each costs a replay in plain Python
 REPLAYED_LOOP_TURNS = 10_000
 
 
 class KernelRunner:
+    """The runner that plays a Python model, compiled by numba, on threads."""
+
     name = "kernel"
 
     def __init__(self, model: str | Path, jobs: int, *, leaps: bool = True) -> None:
@@ -82,53 +84,41 @@ class KernelRunner:
             self._latest = latest = (data, PackedGame(game_class, data, tables))
         return latest[1]
 
-    def _arguments(
-        self, packed: PackedGame, rows: Rows, state: Words, cursor: Words, stop: int
-    ) -> tuple[Any, ...]:
-        return driver.arguments(packed.game, self._model.max_steps, rows, state, cursor, stop)
-
     def _play_compiled(
         self, packed: PackedGame, rows: Rows, on_progress: OnProgress | None
     ) -> dict[int, Exception]:
         game_class = type(packed.game)
         if game_class not in self._drivers:
-            example = self._arguments(packed, rows, *_workspace(rows), 0)
+            example = Workspace(self._model, packed.game, rows, 0, 0).arguments
             self._drivers[game_class] = compiled_driver(self._loaded, game_class, example)
         drive = self._drivers[game_class]
         errors: dict[int, Exception] = {}
 
-        def new_player() -> PlayChunk:
-            state, cursor = _workspace(rows)
+        def play(start: int, stop: int) -> None:
+            space = Workspace(self._model, packed.game, rows, start, stop)
+            while space.cursor[0] < stop:
+                try:
+                    drive(space.arguments)
+                except Exception as error:
+                    row = int(space.cursor[0])
+                    errors[row], rows.status[row] = error.with_traceback(None), Status.BROKEN
+                    space.cursor[0] += 1
 
-            def play(start: int, stop: int) -> None:
-                cursor[0] = start
-                while cursor[0] < stop:
-                    try:
-                        drive(self._arguments(packed, rows, state, cursor, stop))
-                    except Exception as error:
-                        errors[int(cursor[0])] = error.with_traceback(None)
-                        rows.status[cursor[0]] = Status.BROKEN
-                        cursor[0] += 1
-
-            return play
-
-        play_in_chunks(len(rows.seeds), self._jobs, new_player, on_progress)
+        play_in_chunks(len(rows.seeds), self._jobs, play, on_progress)
         return errors
 
     def _play_plain(
         self, model: Model, packed: PackedGame, rows: Rows, row: int, *, hurry: bool
     ) -> tuple[list[tuple[float, str]], Exception | None]:
-        state, cursor = _workspace(rows)
-        cursor[0] = row
-        run = self._model.run._at(state.ctypes.data)
+        space = Workspace(model, packed.game, rows, row, row + 1)
+        run = model.run._at(space.state.ctypes.data)
         notes: list[tuple[float, str]] = []
 
         def play() -> None:
             listener.set(lambda text: notes.append((getattr(run, "time", 0.0), str(text))))
             if hurry:
                 loop_limit.set(REPLAYED_LOOP_TURNS)
-            drive = driver.make_driver(model, type(packed.game), lambda cls: cls._at)
-            drive(*self._arguments(packed, rows, state, cursor, row + 1))
+            make_driver(model, type(packed.game), lambda cls: cls._at)(*space.arguments)
 
         try:
             contextvars.copy_context().run(play)
@@ -153,12 +143,6 @@ class KernelRunner:
                 if again and diagnosis.same_fault(error, again):
                     failures[row] = diagnosis.traced_failure(again, self._loaded)
         return failures
-
-
-def _workspace(rows: Rows) -> tuple[Words, Words]:
-    """A state and a cursor. The padding keeps two threads' words off one cache line."""
-    words = np.zeros(rows.templates.shape[1] + 33, np.int64)
-    return words[17:-16], words[16:17]
 
 
 def _same_ending(first: Outcomes, second: Outcomes) -> bool:

@@ -22,7 +22,7 @@ from balance_lab.errors import BalanceLabError
 from balance_lab.jit import native_body, replace_native_body, with_native
 from balance_lab.model.declare import ModelError
 from balance_lab.model.run import note
-from balance_lab.runners.kernel import unbound
+from balance_lab.runners.kernel.unbound import GLOBALS, guard_unbound, statement_at
 
 MAX_LOOP_TURNS = 1_000_000
 MODULE_NAME = "_balance_lab_model"
@@ -33,6 +33,8 @@ _importing = threading.RLock()
 
 
 class EndlessLoopError(ModelError):
+    """The error for a `while` loop that does not end. Its argument is the line."""
+
     def __str__(self) -> str:
         return f"a while loop was still going after {MAX_LOOP_TURNS:,} turns"
 
@@ -51,14 +53,16 @@ def _count_turn(turns: int, line: int) -> int:
 
 
 class _Instrument(ast.NodeTransformer):
+    """A rewrite that guards `while` loops, and tells classes the lines of their fields."""
+
     def __init__(self, file: str) -> None:
         self.file = file
 
     def visit_While(self, loop: ast.While) -> list[ast.stmt]:
         self.generic_visit(loop)
         turns = f"_turns_{loop.lineno}"
-        loop.body.insert(0, _at(loop, f"{turns} = _count_turn({turns}, {loop.lineno})"))
-        return [_at(loop, f"{turns} = 0"), loop]
+        loop.body.insert(0, statement_at(loop, f"{turns} = _count_turn({turns}, {loop.lineno})"))
+        return [statement_at(loop, f"{turns} = 0"), loop]
 
     def visit_ClassDef(self, cls: ast.ClassDef) -> ast.ClassDef:
         self.generic_visit(cls)
@@ -70,12 +74,12 @@ class _Instrument(ast.NodeTransformer):
                     raise BalanceLabError(message, file=self.file, line=statement.lineno)
                 case ast.AnnAssign(target=ast.Name(id=name)) | ast.Assign([ast.Name(id=name)]):
                     lines[name] = statement.lineno
-        cls.body.append(_at(cls, f"__file__, __lines__ = {self.file!r}, {lines!r}"))
+        cls.body.append(statement_at(cls, f"__file__, __lines__ = {self.file!r}, {lines!r}"))
         return cls
 
 
 class _Silence(ast.NodeTransformer):
-    """Drops calls of the kit's `note`, by any name. A model's own `note` stays."""
+    """A rewrite that drops calls of the kit's `note`, by any name. A model's own `note` stays."""
 
     def __init__(self, module: types.ModuleType) -> None:
         self.module = module
@@ -94,14 +98,6 @@ class _Silence(ast.NodeTransformer):
 
 def is_model_code(function: Callable[..., object]) -> bool:
     return "_count_turn" in function.__globals__ and function.__globals__ is not globals()
-
-
-def _at(place: ast.stmt, text: str) -> ast.stmt:
-    statement = ast.parse(text).body[0]
-    for node in ast.walk(statement):
-        node.lineno = node.end_lineno = place.lineno  # type: ignore[attr-defined]
-        node.col_offset = node.end_col_offset = place.col_offset  # type: ignore[attr-defined]
-    return statement
 
 
 def _code_objects(code: types.CodeType) -> Iterator[types.CodeType]:
@@ -161,7 +157,7 @@ class Sources(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self._modules.append(module.__name__)
         self.files[file] = Path(file).read_bytes()
         tree = _Instrument(file).visit(ast.parse(self.files[file], file))
-        vars(module).update(unbound.GLOBALS, _count_turn=_count_turn)
+        vars(module).update(GLOBALS, _count_turn=_count_turn)
         exec(compile(tree, file, "exec", dont_inherit=True), vars(module))
-        silent = unbound.guard_unbound(_Silence(module).visit(tree))
+        silent = guard_unbound(_Silence(module).visit(tree))
         _silence_kernels(module, compile(silent, file, "exec", dont_inherit=True))

@@ -9,13 +9,11 @@ from balance_lab.runners.base import OnProgress
 
 CHUNK_SECONDS = 0.02
 
-PlayChunk = Callable[[int, int], None]
-
 
 def play_in_chunks(
-    rows: int, jobs: int, new_player: Callable[[], PlayChunk], on_progress: OnProgress | None
+    rows: int, jobs: int, play: Callable[[int, int], None], on_progress: OnProgress | None
 ) -> None:
-    """Each thread calls `new_player` once, and then its result with each start and stop."""
+    """`play` is given each chunk's start and stop."""
     lock = threading.Lock()
     reports: queue.SimpleQueue[int | BaseException] = queue.SimpleQueue()
     next_row = 0
@@ -30,7 +28,7 @@ def play_in_chunks(
 
     def work() -> None:
         try:
-            play, size = new_player(), 1
+            size = 1
             while chunk := claim(size):
                 began = time.perf_counter()
                 play(chunk.start, chunk.stop)

@@ -91,7 +91,7 @@ def _follow(block: list[ast.stmt], unset: set[str], doubtful: set[ast.Name]) -> 
 
 
 class _Flags(ast.NodeTransformer):
-    """Keeps a flag for each doubtful variable, and tests it at each doubtful read."""
+    """A rewrite that keeps a flag for each doubtful variable, and tests it at each such read."""
 
     def __init__(self, doubtful: set[ast.Name]) -> None:
         self.doubtful = doubtful
@@ -103,9 +103,9 @@ class _Flags(ast.NodeTransformer):
         self.generic_visit(node)
         match node:
             case ast.Name(ctx=ast.Load()) if node in self.doubtful:
-                return ast.copy_location(ast.IfExp(_check(node), node, node), node)
+                return ast.copy_location(ast.IfExp(_check(node).value, node, node), node)
             case ast.AugAssign(target=ast.Name() as target) if target in self.doubtful:
-                return [ast.copy_location(ast.Expr(_check(target)), node), node]
+                return [_check(target), node]
             case ast.Assign() | ast.AnnAssign(value=ast.expr()):
                 return [node, *_flags(_stored([node]) & self.names, True, node)]
             case ast.For():
@@ -113,18 +113,17 @@ class _Flags(ast.NodeTransformer):
         return node
 
 
-def _check(name: ast.Name) -> ast.expr:
-    call: ast.expr = _placed(ast.parse(f"_has_value(_is_set_{name.id})", mode="eval").body, name)
-    return call
+def _check(name: ast.Name) -> Any:
+    return statement_at(name, f"_has_value(_is_set_{name.id})")
 
 
 def _flags(names: set[str], value: bool, place: ast.AST) -> list[ast.stmt]:
-    return [
-        _placed(ast.parse(f"_is_set_{name} = {value}").body[0], place) for name in sorted(names)
-    ]
+    return [statement_at(place, f"_is_set_{name} = {value}") for name in sorted(names)]
 
 
-def _placed(made: Any, place: ast.AST) -> Any:
-    for node in ast.walk(made):
+def statement_at(place: ast.AST, text: str) -> ast.stmt:
+    """Added code, which a traceback shows at the line of `place`."""
+    statement = ast.parse(text).body[0]
+    for node in ast.walk(statement):
         ast.copy_location(node, place)
-    return made
+    return statement
