@@ -37,12 +37,18 @@ def missing_extra(feature: str, extra: str) -> BalanceLabError:
     )
 
 
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The known name that the word may be a misspelling of."""
+    by_lower = {name.lower(): name for name in known}
+    near = difflib.get_close_matches(word.lower(), by_lower, n=1)
+    return by_lower[near[0]] if near else None
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """A hint for an unknown name: the nearest known one, else the choices."""
-    by_lower = {name.lower(): name for name in known}
-    if near := difflib.get_close_matches(word.lower(), by_lower, n=1):
-        return f"Did you mean '{by_lower[near[0]]}'?"
-    names = list(by_lower.values())
+    names = list({name.lower(): name for name in known}.values())
+    if (near := nearest(word, names)) is not None:
+        return f"Did you mean '{near}'?"
     more = f" and {len(names) - 12} more" if len(names) > 12 else ""
     return f"Known: {', '.join(names[:12])}{more}." if names else ""
 

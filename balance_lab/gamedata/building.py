@@ -27,7 +27,7 @@ from balance_lab.formulas.runtime.values import (
 )
 from balance_lab.formulas.runtime.variants import fully_known
 from balance_lab.gamedata.engine_classes import ancestry, built_ins
-from balance_lab.gamedata.records import Asset, Assignment, Layer, Record
+from balance_lab.gamedata.records import Asset, Assignment, Layer, Record, UnreadFile
 from balance_lab.gamedata.scenes import node_path
 from balance_lab.gamedata.term_values import evaluate
 
@@ -119,7 +119,7 @@ def _attach(record: Record, script: Any) -> None:
         return
     if script is not None and not isinstance(script, ScriptClass):
         reason = script.reason if isinstance(script, Unknown) else "its script is not a script"
-        record.instance = Unknown(reason)
+        record.instance = script if isinstance(script, UnreadFile) else Unknown(reason)
         return
     bases = ancestry(record.native)
     if script and bases and ancestry(script.native) and script.native not in bases:

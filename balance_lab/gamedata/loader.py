@@ -1,6 +1,5 @@
 """Loads resources, scenes and scripts in the engine's order, and remembers where from."""
 
-import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, TypeVar
@@ -17,7 +16,7 @@ from balance_lab.gamedata.building import build
 from balance_lab.gamedata.engine_classes import ancestry
 from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, Folder, suffix
 from balance_lab.gamedata.mutators import Mutators
-from balance_lab.gamedata.records import Asset, Layer, Record
+from balance_lab.gamedata.records import Asset, Layer, Record, UnreadFile
 from balance_lab.gamedata.scenes import IMPORTED, SceneNode, scene_nodes
 from balance_lab.gamedata.term_values import evaluate
 
@@ -32,6 +31,12 @@ _Made = TypeVar("_Made")
 
 class ChainError(BalanceLabError):
     """A cycle or too long a chain. It depends on where loading began, so is not remembered."""
+
+
+class DependencyError(BalanceLabError):
+    """A file needs another that does not load."""
+
+    cause = ""  # what is wrong at the end of the chain
 
 
 class ProjectLoader:
@@ -163,11 +168,14 @@ class ProjectLoader:
             except ChainError:
                 raise
             except BalanceLabError as error:
-                cause = re.sub(r"^it needs (\S+), which does not load: ", "", error.message)
-                place = f" (line {error.line})" if error.line and cause == error.message else ""
-                raise document.source.error(
-                    f"it needs {path}, which does not load: {cause}{place}", reference.start
-                ) from None
+                cause = error.message + (f" (line {error.line})" if error.line else "")
+                cause = error.cause if isinstance(error, DependencyError) else cause
+                message, source = f"it needs {path}, which does not load: {cause}", document.source
+                broken = DependencyError(
+                    message, file=source.path, line=source.line(reference.start)
+                )
+                broken.cause = cause
+                raise broken from None
         return path
 
     def follow(self, document: Document, reference: Term) -> Any:
@@ -193,7 +201,7 @@ class ProjectLoader:
         if not self.folder.exists(path):
             raise BalanceLabError("no such file", file=path)
         if kind in NOT_READ:
-            return Unknown(f"{path}: {NOT_READ[kind]}")
+            return UnreadFile(f"{path}: {NOT_READ[kind]}")
         return Asset(f"what is in {path} is not followed", path)
 
     def script(self, path: str) -> ScriptClass:
@@ -248,20 +256,22 @@ class ProjectLoader:
             "scene", path, lambda: scene_nodes(document, partial(self._instanced, document))
         )
 
-    def _instanced(self, document: Document, reference: Term) -> dict[str, SceneNode] | str:
+    def _instanced(self, document: Document, reference: Term) -> dict[str, SceneNode] | Unknown:
         if reference.kind != "ExtResource":
-            return "a scene that is saved inside another is not read"
+            return Unknown("a scene that is saved inside another is not read")
         path = self.target(document, reference)
         if suffix(path) == ".tscn":
             return self.scene(path)
-        return NOT_READ.get(suffix(path)) or {".": SceneNode(IMPORTED, ())}
+        if reason := NOT_READ.get(suffix(path)):
+            return UnreadFile(reason)
+        return {".": SceneNode(IMPORTED, ())}
 
     def node(self, scene: str, path: str) -> Record:
         def make() -> Record:
             node = self.scene(scene)[path]
             record = Record("", node.native, list(node.layers), node_path=path)
             if node.unread:
-                record.instance = Unknown(node.unread)
+                record.instance = node.unread
             else:
                 build(record, self.follow)
             return record

@@ -16,6 +16,10 @@ class Asset(Unknown):
     path: str = ""
 
 
+class UnreadFile(Unknown):
+    """What comes from a kind of file that is not read, such as a C# script."""
+
+
 class Layer(NamedTuple):
     """A section that makes or overrides an object, with its file."""
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from balance_lab.formats.resource_text import Document, Section
 from balance_lab.formats.terms import Term
+from balance_lab.formulas.runtime.values import Unknown
 from balance_lab.gamedata.records import Layer
 
 MAX_NODES = 200_000
@@ -18,7 +19,7 @@ class SceneNode:
 
     native: str
     layers: tuple[Layer, ...]
-    unread: str = ""  # why its properties cannot be known
+    unread: Unknown | None = None  # why its properties cannot be known
 
 
 def node_path(section: Section) -> str:
@@ -28,7 +29,7 @@ def node_path(section: Section) -> str:
 
 
 def scene_nodes(
-    document: Document, instanced: Callable[[Term], dict[str, SceneNode] | str]
+    document: Document, instanced: Callable[[Term], dict[str, SceneNode] | Unknown]
 ) -> dict[str, SceneNode]:
     """Nodes by path, the root as ".". `instanced` gives another scene's, or why it cannot."""
     nodes: dict[str, SceneNode] = {}
@@ -50,10 +51,10 @@ def scene_nodes(
             known = nodes[path]
             nodes[path] = SceneNode(known.native, (*known.layers, layer), known.unread)
         elif path in nodes:
-            nodes[path] = SceneNode("Node", (layer,), "two nodes have this path")
+            nodes[path] = SceneNode("Node", (layer,), Unknown("two nodes have this path"))
         elif "instance" in section.fields:
             inner = instanced(section.fields["instance"])
-            if isinstance(inner, str):
+            if isinstance(inner, Unknown):
                 inner = {".": SceneNode("Node", (), inner)}
             if len(nodes) + len(inner) > MAX_NODES:
                 raise source.error(f"the scene has more than {MAX_NODES:,} nodes", section.start)
@@ -62,9 +63,8 @@ def scene_nodes(
             nodes[path] = SceneNode(root.native, (*root.layers, layer), root.unread)
             nodes |= {prefix + name: node for name, node in inner.items() if name != "."}
         elif "instance_placeholder" in section.fields:
-            nodes[path] = SceneNode(
-                "Node", (layer,), "it is a placeholder, which the game loads later"
-            )
+            later = Unknown("it is a placeholder, which the game loads later")
+            nodes[path] = SceneNode("Node", (layer,), later)
         else:
             nodes[path] = SceneNode(section.text("type"), (layer,))
     return nodes

@@ -13,7 +13,7 @@ from balance_lab.gamedata.folder import TABLE_SUFFIXES, suffix
 from balance_lab.gamedata.loader import NOT_READ
 from balance_lab.gamedata.locations import Location
 from balance_lab.gamedata.project import Project
-from balance_lab.gamedata.records import Record
+from balance_lab.gamedata.records import Record, UnreadFile
 from balance_lab.gamedata.relevance import is_noise
 from balance_lab.gamedata.scenes import node_path
 from balance_lab.gamedata.script_listing import Candidate, candidate_formulas
@@ -130,9 +130,8 @@ class _Surveyor:
         record = self.lookup.walker.record(location)
         assert record is not None
         if isinstance(record.instance, Unknown):
-            problem = location.error(record.instance.reason)
-            if not any(reason in problem.message for reason in NOT_READ.values()):
-                self.report(problem, location.file)
+            if not isinstance(record.instance, UnreadFile):  # which is reported by itself
+                self.report(location.error(record.instance.reason), location.file)
             return
         self._report_ignored(record)
         script = record.instance.script

@@ -30,11 +30,10 @@ def find_root(path: str | Path | None = None) -> Path:
         if (folder / PLAN_NAME).is_file():
             return folder
         if (folder / GODOT_NAME).is_file():
-            return _plan_above(folder) or folder
+            return next((above for above in folder.parents if _plans(above, folder)), folder)
     game = godot_project_in(start)
-    return next(
-        (one for one in (game, *game.parents) if start in one.parents and _plans(one, game)), game
-    )
+    below_start = (one for one in (game, *game.parents) if start in one.parents)
+    return next((one for one in below_start if _plans(one, game)), game)
 
 
 def godot_project_in(folder: Path) -> Path:
@@ -69,10 +68,6 @@ def _godot_projects(folder: Path, depth: int) -> list[Path]:
         ]
     except PermissionError:
         return []
-
-
-def _plan_above(game: Path) -> Path | None:
-    return next((folder for folder in game.parents if _plans(folder, game)), None)
 
 
 def _plans(folder: Path, game: Path) -> bool:

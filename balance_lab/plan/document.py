@@ -103,32 +103,29 @@ def read_file(root: Path, name: str) -> Document:
             raise BalanceLabError(f"a plan file may have {MAX_BYTES:,} bytes at most", file=name)
         text = composed(path.read_text(encoding="utf-8-sig"))
         sections = tomllib.loads(text)
+        _check_depth(sections, 0)
     except OSError as error:
         raise BalanceLabError(f"cannot be read: {error.strerror}", file=name) from None
     except UnicodeDecodeError:
         raise BalanceLabError("is not UTF-8 text", file=name, hint="Save it as UTF-8.") from None
     except RecursionError:
-        raise _too_deep(name) from None
+        message = f"tables and lists may nest {MAX_DEPTH} deep at most"
+        raise BalanceLabError(message, file=name) from None
     except ValueError as error:
         raise _syntax_error(str(error), name, text) from None
-    _check_depth(sections, name, 0)
     document = Document(sections, {key: Place(name, at) for key, at in key_lines(text).items()})
-    found = [document.error(*fault) for fault in faults(sections)]
+    found = [document.error(one.path, one.message, one.hint) for one in faults(sections)]
     if found:
         raise min(found, key=lambda error: error.line or 0)
     return document
 
 
-def _too_deep(name: str) -> BalanceLabError:
-    return BalanceLabError(f"tables and lists may nest {MAX_DEPTH} deep at most", file=name)
-
-
-def _check_depth(value: Any, name: str, depth: int) -> None:
+def _check_depth(value: Any, depth: int) -> None:
     if depth > MAX_DEPTH:
-        raise _too_deep(name)
+        raise RecursionError
     if isinstance(value, dict | list):
         for child in value.values() if isinstance(value, dict) else value:
-            _check_depth(child, name, depth + 1)
+            _check_depth(child, depth + 1)
 
 
 def _syntax_error(message: str, name: str, text: str) -> BalanceLabError:

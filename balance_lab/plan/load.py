@@ -109,11 +109,9 @@ def _matrix(document: Document, styles: tuple[str, ...], platform: Platform) -> 
             f"there is no [catalog.{levels}] to take the levels from",
             f'{suggest(levels, catalogs)} To name levels, write a list: ["{levels}"].'.strip(),
         )
-    inputs = ["touch"] if platform.mobile else []
-    if platform.ships != ("mobile",):
-        inputs.insert(
-            0, "mouse" if {"desktop", "web"} & set(platform.ships or ["desktop"]) else "gamepad"
-        )
+    has_mouse = not platform.ships or {"desktop", "web"} & set(platform.ships)
+    inputs = [] if platform.ships == ("mobile",) else ["mouse" if has_mouse else "gamepad"]
+    inputs += ["touch"] if platform.mobile else []
     return Matrix(
         levels=levels if isinstance(levels, str) else tuple(dict.fromkeys(map(str, levels))),
         styles=tuple(table.get("styles", styles)),

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 from balance_lab.cache import Store
-from balance_lab.errors import suggest
+from balance_lab.errors import nearest, suggest
 from balance_lab.notices import Code
 from balance_lab.plan.lines import KeyPath
 
@@ -51,6 +51,7 @@ class Fault(NamedTuple):
     path: KeyPath
     message: str
     hint: str = ""
+    is_unknown_key: bool = False
 
 
 def key_name(path: KeyPath) -> str:
@@ -88,7 +89,7 @@ def _check(sections: Mapping[str, Any]) -> list[Fault]:
         for error in _validator_class()(_schemas()[name]).iter_errors(section):
             found += _describe((name, *error.absolute_path), error)
     # A misspelt key also makes its table lack one, and the misspelling is the cause.
-    return [fault for fault in found if fault.message.startswith("unknown key")] or found
+    return [fault for fault in found if fault.is_unknown_key] or found
 
 
 @cache
@@ -130,12 +131,12 @@ def _unknown_key(path: KeyPath, known: Mapping[str, Any]) -> Fault:
     key, where = str(path[-1]), f" in {key_name(path[:-1])}" if path[:-1] else ""
     homes = [name for name, schema in _schemas().items() if key in schema.get("properties", ())]
     hint = suggest(key, known)
-    if not hint.startswith("Did you mean"):
+    if nearest(key, known) is None:
         if homes:
             hint = f"'{key}' belongs under [{homes[0]}]."
         elif key in ("schema_version", "project", "include"):
             hint = f"'{key}' belongs at the top of the file, above every [section]."
-    return Fault(path, f"unknown key '{key}'{where}", hint)
+    return Fault(path, f"unknown key '{key}'{where}", hint, is_unknown_key=True)
 
 
 def _describe(path: KeyPath, error: "ValidationError") -> list[Fault]:

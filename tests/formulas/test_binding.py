@@ -200,3 +200,18 @@ def test_the_fingerprint_sees_through_a_getter(make):
     project = make(script, unit_tres=resource("a.gd", ""))
     edited = project.edited({"a.gd::dps.get/return": 4})
     assert len({one.formula("unit.tres::f").fingerprint for one in (project, edited)}) == 2
+
+
+def test_a_variable_of_another_object_is_refused_with_a_way_out(make):
+    rules = "static var rate := 2\nstatic func bonus(n):\n\treturn n * rate\n"
+    rules += "static func boost():\n\trate += 1\n"
+    with pytest.raises(BalanceLabError, match="'rate' can change") as refused:
+        make(rules=rules).formula("a.gd::spawn/pay").compile({"wave": float})
+    assert "Make it an argument" in refused.value.hint
+
+
+def test_an_unknown_value_names_the_line_where_it_arose_once(make):
+    script = 'const A = {}["(a (res://x)"]\nconst B = A + 1\nconst C = B * 2\n'
+    with pytest.raises(BalanceLabError) as refused:
+        make(script).value("a.gd::C")
+    assert refused.value.message.endswith("has no key '(a (res://x)' (res://a.gd:1)")

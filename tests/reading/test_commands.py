@@ -216,3 +216,17 @@ def test_the_python_interface(root):
     assert formula.arguments == ("attack", "armor")
     for thing, names in ((project, ["formula", "value"]), (formula, ["arguments", "seeded"])):
         assert [name for name in dir(thing) if name[0] != "_"] == names
+
+
+def test_a_survey_blames_the_file_at_the_end_of_a_chain_and_an_unread_one_once(root):
+    head = '[gd_resource type="Resource" format=3]\n'
+    head += '[ext_resource type="Resource" path="res://{}" id="1"]\n'
+    for name, needed in [("a.tres", "b.tres"), ("b.tres", "broken.tres"), ("c.tres", "Boss.cs")]:
+        key = "script" if needed == "Boss.cs" else "metadata/next"
+        (root / name).write_text(head.format(needed) + f'[resource]\n{key} = ExtResource("1")\n')
+    problems = {one["file"]: one["message"] for one in document(root, "inspect")["problems"]}
+    cause = problems["res://broken.tres"]
+    assert (
+        problems["res://a.tres"] == f"it needs res://b.tres, which does not load: {cause} (line 7)"
+    )
+    assert "res://Boss.cs" in problems and "res://c.tres" not in problems

@@ -23,7 +23,13 @@ from balance_lab.formulas.interpreter.frame import (
     varies_in_play,
 )
 from balance_lab.formulas.interpreter.objects import evaluate_constant
-from balance_lab.formulas.interpreter.script import Function, Instance, Member, ScriptClass
+from balance_lab.formulas.interpreter.script import (
+    Function,
+    Instance,
+    Member,
+    ScriptClass,
+    class_of,
+)
 from balance_lab.formulas.runtime import library
 from balance_lab.formulas.runtime.conversion import BUILT_IN_TYPES, coerce
 from balance_lab.formulas.runtime.methods import CHANGING
@@ -275,8 +281,7 @@ class Formula:
                         yield instance, one.functions[node.value]
             else:
                 held = script.evaluate(target, names)
-                holder = held.script if isinstance(held, Instance) else held
-                if isinstance(holder, ScriptClass):
+                if holder := class_of(held):
                     yield held, holder.function(node.value)
         for child in node.children:
             yield from self._references(script, instance, child)

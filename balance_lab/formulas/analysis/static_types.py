@@ -39,7 +39,7 @@ class Scope:
         written, value = declaration.children[0].value, declaration.children[1]
         if declaration.kind == "for" and not written:
             over = INT if value.value == "range" else self.type_of(value)
-            return over if over in (INT, FLOAT) else _item_of(over, 0)
+            return over if over in (INT, FLOAT) else over.item
         if written == ":=" or (declaration.kind == "const" and not written):
             return self.type_of(value)
         return self.script.resolve_type(written)
@@ -57,14 +57,17 @@ class Scope:
                 if name in _TESTS:
                     return BOOL
                 signatures = library.OPERATORS[name if parts[1:] else f"unary {name}"]
-                return _result(signatures, [self._type_of(part) for part in parts])
+                types = [self._type_of(part).name for part in parts]
+                signature = library.pick(signatures, types, convert=False)
+                return Type(signature.result) if signature else VARIANT
             case "ternary":
                 either = self._type_of(parts[0])
                 return either if either == self._type_of(parts[2]) else VARIANT
             case "attribute":
                 return self._attribute(parts[0], name)
             case "index":
-                return _item_of(self._type_of(parts[0]), -1)
+                container = self._type_of(parts[0])
+                return container.items[-1] if container.items else container.item
             case "call" if name in BUILT_IN_TYPES:
                 return Type(name)
             case "call":
@@ -125,12 +128,3 @@ def _member_type(script: ScriptClass, name: str) -> Type:
     if name in script.members:
         return script.members[name].type
     return type_of(script.constant(name))
-
-
-def _item_of(container: Type, which: int) -> Type:
-    return container.items[which] if container.items else PACKED_ITEMS.get(container.name, VARIANT)
-
-
-def _result(signatures: list[library.Signature], types: list[Type]) -> Type:
-    signature = library.pick(signatures, [one.name for one in types], convert=False)
-    return Type(signature.result) if signature else VARIANT

@@ -88,9 +88,8 @@ class Arithmetic(Emitter):
         if len(picked) == 1:
             pairs = zip(operands, matching[0].parameters, strict=True)
             codes = [*leading, *(self.convert(operand, wanted).code for operand, wanted in pairs)]
-            return self.keep(
-                f"{NAME_OF[matching[0].function]}({', '.join(codes)})", matching[0].result
-            )
+            call = f"{NAME_OF[matching[0].function]}({', '.join(codes)})"
+            return self.keep(call, matching[0].result)
         at = [operand.kind for operand in operands].index(NUMBER)
         code = operands[at].code
 
@@ -163,11 +162,8 @@ class Arithmetic(Emitter):
             if name == "length":
                 return size
             blank = vector if len(vector.items) == 2 else Operand(zero(vector.kind), vector.kind)
-            return self.choose(
-                f"{size.code} != 0",
-                lambda: self.binary("/", vector, size),
-                lambda: blank,
-            )
+            has_size = f"{size.code} != 0"
+            return self.choose(has_size, lambda: self.binary("/", vector, size), lambda: blank)
         raise refuse(f"{name}()", [vector, *others])
 
     def function(self, name: str, operands: list[Operand]) -> Operand:
@@ -181,9 +177,8 @@ class Arithmetic(Emitter):
         return self.apply(f"{name}()", library.FUNCTIONS.get(name, []), operands)
 
     def _select(self, operator: str, held: Operand, other: Operand) -> Operand:
-        return self.choose(
-            self.truth(self.binary(operator, held, other)), lambda: other, lambda: held
-        )
+        takes_over = self.truth(self.binary(operator, held, other))
+        return self.choose(takes_over, lambda: other, lambda: held)
 
     def same(self, left: Operand, right: Operand) -> Operand:
         """Equal in type as well as in value, as `match` and `in` ask."""

@@ -10,9 +10,8 @@ from balance_lab.formulas.analysis.inputs import Formula
 from balance_lab.formulas.compiler.functions import Functions
 from balance_lab.formulas.compiler.kinds import NUMBER, Operand, Row, constant, describe, row
 from balance_lab.formulas.compiler.support import NAMES
-from balance_lab.formulas.interpreter.evaluator import locate
+from balance_lab.formulas.interpreter.evaluator import FORMULA_STEPS, locate
 from balance_lab.formulas.interpreter.frame import Frame, Random
-from balance_lab.formulas.interpreter.statements import FORMULA_STEPS
 from balance_lab.formulas.runtime.values import Array, UnsupportedError
 from balance_lab.jit import kernel
 
@@ -64,12 +63,10 @@ def _write(compiler: Functions, formula: Formula, argument_types: Mapping[str, t
     if formula.site:
         result = compiler.coerce(compiler.expression(formula.node), formula.site.stored_as)
     else:
-        result = compiler.call_with(formula.function, formula.owner, parameters)
+        result = compiler.call(formula.function, formula.owner, parameters)
     result = _as_result(compiler, result)
     compiler.emit(f"return {result.code}")
-    lines = compiler.lines
-    with compiler.aside(compiler.definitions):
-        compiler.write_function("formula", ["ints", "floats", "rng", *names], lines)
+    compiler.write_function("formula", ["ints", "floats", "rng", *names], compiler.lines)
     return result
 
 

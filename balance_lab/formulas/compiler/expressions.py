@@ -1,6 +1,7 @@
 """Compiles expressions."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from balance_lab.errors import BalanceLabError
@@ -11,18 +12,18 @@ from balance_lab.formulas.compiler.kinds import NUMBER, VECTORS, Kind, Operand, 
 from balance_lab.formulas.compiler.tables import Tables
 from balance_lab.formulas.interpreter.evaluator import locate
 from balance_lab.formulas.interpreter.frame import GENERATOR, EngineName, Frame, Random
-from balance_lab.formulas.interpreter.script import Function, Instance, ScriptClass
+from balance_lab.formulas.interpreter.script import Function, Instance, method_of
 from balance_lab.formulas.interpreter.statements import Interpreter
 from balance_lab.formulas.runtime import library
 from balance_lab.formulas.runtime import variants as ops
 from balance_lab.formulas.runtime.constructors import construct
 from balance_lab.formulas.runtime.conversion import BUILT_IN_TYPES, coerce
 from balance_lab.formulas.runtime.values import (
-    PACKED_ITEMS,
     VARIANT,
     Array,
     Dictionary,
     Type,
+    Unknown,
     UnsupportedError,
 )
 
@@ -31,6 +32,8 @@ _VARIABLE_HINT = (
     "the value, as in data/level.tres::function."
 )
 _LEAVES = ("literal", "string_name", "node_path", "name", "get_node", "lambda", "await")
+
+Arguments = Sequence[Operand | None]  # one that is None or missing takes its default
 
 
 @dataclass
@@ -62,12 +65,10 @@ class Expressions(Tables, ABC):
         self.formula = formula
         self.given: dict[int, Operand] = {}  # arguments, by the ids of the nodes they stand for
         self.body = Body(Frame(formula.function.owner, formula.owner, formula.function.node))
-        self.interpreter = Interpreter(strict=True)
-        self.interpreter.in_play = True
-        self.interpreter.own_class = formula.script
+        self.interpreter = Interpreter(strict=True, in_play=True, own_class=formula.script)
 
     @abstractmethod
-    def call(self, function: Function, on: Instance | None, arguments: list[Operand]) -> Operand:
+    def call(self, function: Function, on: Instance | None, arguments: Arguments) -> Operand:
         """Compile a script's function, and a call of it."""
 
     def expression(self, node: Node) -> Operand:
@@ -80,11 +81,11 @@ class Expressions(Tables, ABC):
             return self._expression(node)
         except BalanceLabError as error:
             locate(error, node, self.body.frame)
-            if error.message.startswith("the variable"):
+            if Unknown.of(error).varies:
                 error.hint = _VARIABLE_HINT
             raise
 
-    def _all(self, nodes: tuple[Node, ...] | list[Node]) -> list[Operand]:
+    def _all(self, nodes: Sequence[Node]) -> list[Operand]:
         return [self.expression(node) for node in nodes]
 
     def test(self, node: Node) -> str:
@@ -118,7 +119,7 @@ class Expressions(Tables, ABC):
                 return self._is(self.settle(self.expression(parts[0])), name)
             case "call":
                 return self._call(node)
-        return self._method(name, parts[0], list(parts[1:]))
+        return self._method(name, parts[0], parts[1:])
 
     def _read(self, local: Local) -> Operand:
         if local.fixed:
@@ -169,8 +170,7 @@ class Expressions(Tables, ABC):
             if declared.name == "PackedFloat32Array":
                 return self.keep(*row(declared.name, [self.single(one) for one in operand.items]))
             if declared.name in ("Array", "PackedFloat64Array", "PackedInt64Array"):
-                wanted = PACKED_ITEMS.get(declared.name) or next(iter(declared.items), VARIANT)
-                items = [self.settle(self.coerce(item, wanted)) for item in operand.items]
+                items = [self.settle(self.coerce(item, declared.item)) for item in operand.items]
                 return self.keep(*row(declared.name, items))
         if isinstance(operand.kind, Row) and operand.kind.name == declared.name:
             return operand
@@ -181,7 +181,7 @@ class Expressions(Tables, ABC):
         if name in ("preload", "load") and node.children[0].kind == "literal":
             return constant(self.interpreter.evaluate(node, frame))
         if name == "super" and frame.function:
-            return self._method(frame.function.value, Node("name", "super"), list(node.children))
+            return self._method(frame.function.value, Node("name", "super"), node.children)
         arguments = self._all(node.children)
         if name == "len" and len(arguments) == 1:
             return self.size(arguments[0])
@@ -205,12 +205,12 @@ class Expressions(Tables, ABC):
             return self.call(function, frame.instance, arguments)
         raise UnsupportedError(f"{name}() is a call into the engine that is not compiled")
 
-    def _method(self, name: str, target: Node, nodes: list[Node]) -> Operand:
+    def _method(self, name: str, target: Node, nodes: Sequence[Node]) -> Operand:
         frame = self.body.frame
         if target[:2] == ("name", "self"):
             return self._call_own(name, self._all(nodes))
         if target[:2] == ("name", "super"):
-            if inherited := frame.script.base and frame.script.base.function(name):
+            if inherited := method_of(frame.script.base, name):
                 return self.call(inherited, frame.instance, self._all(nodes))
             raise UnsupportedError(f"super.{name}() needs the running game")
         receiver, *arguments = self._all([target, *nodes])
@@ -224,8 +224,6 @@ class Expressions(Tables, ABC):
                 return self.weighted(arguments[0])
             signatures = library.GENERATOR_METHODS.get(name, [])
             return self.apply(f"{name}()", signatures, arguments, ["rng"])
-        instance = held if isinstance(held, Instance) else None
-        script = instance.script if instance else held
-        if isinstance(script, ScriptClass) and (function := script.function(name)):
-            return self.call(function, instance, arguments)
+        if function := method_of(held, name):
+            return self.call(function, held if isinstance(held, Instance) else None, arguments)
         return self.method(receiver, name, arguments)

@@ -1,9 +1,10 @@
 """Compiles functions: one copy for each set of argument kinds."""
 
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from balance_lab.formulas.analysis.inputs import Formula
-from balance_lab.formulas.compiler.expressions import Body
+from balance_lab.formulas.compiler.expressions import Arguments, Body
 from balance_lab.formulas.compiler.kinds import NUMBER, Kind, Operand, row, zero
 from balance_lab.formulas.compiler.statements import Statements
 from balance_lab.formulas.interpreter.frame import Frame
@@ -38,18 +39,11 @@ class Functions(Statements):
         self._open: list[Key] = []
         self._attempts = 0
 
-    def call(self, function: Function, on: Instance | None, arguments: list[Operand]) -> Operand:
-        missing = len(function.parameters) - len(arguments)
-        if missing < 0:
+    def call(self, function: Function, on: Instance | None, arguments: Arguments) -> Operand:
+        if len(arguments) > len(function.parameters):
             raise ScriptError(f"{function.node.value}() is given too many arguments")
-        return self.call_with(function, on, [*arguments, *[None] * missing])
-
-    def call_with(
-        self, function: Function, on: Instance | None, arguments: list[Operand | None]
-    ) -> Operand:
-        """An argument that is None takes its default."""
         passed: list[Operand | None] = []
-        for parameter, argument in zip(function.parameters, arguments, strict=True):
+        for parameter, argument in zip_longest(function.parameters, arguments):
             if argument is None and not parameter.children[1].present:
                 raise ScriptError(f"{function.node.value}() needs '{parameter.value}'")
             declared = function.owner.resolve_type(parameter.children[0].value)
@@ -91,11 +85,10 @@ class Functions(Statements):
         self.body = outer
         if compiled.result is None:
             raise UnsupportedError(f"{function.node.value}() returns no value")
-        with self.aside(self.definitions):
-            if compiled.is_recursive:
-                self._write_recursive(compiled, names, lines)
-            else:
-                self.write_function(compiled.name, [*self.context, *names], lines)
+        if compiled.is_recursive:
+            self._write_recursive(compiled, names, lines)
+        else:
+            self.write_function(compiled.name, [*self.context, *names], lines)
 
     def _write_body(self, function: Function, kinds: tuple[Kind | None, ...]) -> None:
         for index, (parameter, kind) in enumerate(zip(function.parameters, kinds, strict=True)):
@@ -109,9 +102,8 @@ class Functions(Statements):
         self.emit("raise ScriptError('a formula returns no value')")
 
     def write_function(self, name: str, parameters: list[str], lines: list[str]) -> None:
-        self.emit("@kernel")
-        with self.block(f"def {name}({', '.join(parameters)}):"):
-            self.lines += lines
+        header = f"def {name}({', '.join(parameters)}):"
+        self.definitions += ["@kernel", header, *(f"    {line}" for line in lines)]
 
     def _recurse(self, key: Key, values: list[Operand]) -> Operand:
         """Numba cannot inline a function into itself, so a call that has no answer yet is queued.

@@ -1,7 +1,8 @@
 """Compiles statements."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.formats.gdscript import Node
@@ -49,7 +50,8 @@ class Statements(Expressions):
                 self.emit(node.kind)
             case "if":
                 pairs = zip(parts[:-1:2], parts[1::2], strict=True)
-                self._first_of([(self._tester(test), block) for test, block in pairs], parts[-1])
+                branches = [(partial(self.test, test), block) for test, block in pairs]
+                self._first_of(branches, parts[-1])
             case "while":
                 with self.block("while True:"):
                     self._pass_unless(f"not {self.test(parts[0])}")
@@ -59,7 +61,7 @@ class Statements(Expressions):
             case "match":
                 subject = self.expression(parts[0])
                 subject = subject if subject.options else self.keep(*subject)
-                arms = [(self._matcher(arm, subject), arm.children[2]) for arm in parts[1:]]
+                arms = [(partial(self._takes, arm, subject), arm.children[2]) for arm in parts[1:]]
                 self._first_of(arms, Node("block"))
             case "call" | "method" if node.value in IDLE | EMITTING:
                 if any(has_effect(part, self.body.frame.actual_class) for part in parts):
@@ -112,10 +114,9 @@ class Statements(Expressions):
             value = self.binary(node.value[:-1], self.expression(target), value)
         self._set(local, self.coerce(value, local.type))
 
-    def _tester(self, condition: Node) -> Callable[[], str]:
-        return lambda: self.test(condition)
-
-    def _first_of(self, branches: list[tuple[Callable[[], str], Node]], otherwise: Node) -> None:
+    def _first_of(
+        self, branches: Sequence[tuple[Callable[[], str], Node]], otherwise: Node
+    ) -> None:
         """A flag keeps a long chain flat, where nested `else` blocks would run out of depth."""
         pending = self.keep("True", "bool").code
         for condition, block in branches:
@@ -128,25 +129,23 @@ class Statements(Expressions):
             with self.block(f"if {pending}:"):
                 self.run(otherwise)
 
-    def _matcher(self, arm: Node, subject: Operand) -> Callable[[], str]:
-        def fits(pattern: Node) -> str:
-            if pattern.kind in ("array", "dictionary"):
-                raise UnsupportedError(f"a pattern is an {pattern.kind}")
-            if pattern.kind == "bind":
-                self.declare(pattern, subject)
-            if pattern.kind in ("bind", "wildcard"):
-                return "True"
-            return self.truth(self.same(subject, self.expression(pattern)))
+    def _takes(self, arm: Node, subject: Operand) -> str:
+        patterns, guard, _ = arm.children
+        tests = (self._fits(pattern, subject) for pattern in patterns.children)
+        result = self.keep(" or ".join(tests), "bool").code
+        if guard.present:
+            with self.block(f"if {result}:"):
+                self.emit(f"{result} = {self.test(guard)}")
+        return result
 
-        def condition() -> str:
-            patterns, guard, _ = arm.children
-            result = self.keep(" or ".join(map(fits, patterns.children)), "bool").code
-            if guard.present:
-                with self.block(f"if {result}:"):
-                    self.emit(f"{result} = {self.test(guard)}")
-            return result
-
-        return condition
+    def _fits(self, pattern: Node, subject: Operand) -> str:
+        if pattern.kind in ("array", "dictionary"):
+            raise UnsupportedError(f"a pattern is an {pattern.kind}")
+        if pattern.kind == "bind":
+            self.declare(pattern, subject)
+        if pattern.kind in ("bind", "wildcard"):
+            return "True"
+        return self.truth(self.same(subject, self.expression(pattern)))
 
     def _pass_unless(self, finished: str) -> None:
         with self.block(f"if {finished}:"):

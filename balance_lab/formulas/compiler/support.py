@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from balance_lab.formulas.interpreter.statements import FORMULA_STEPS
+from balance_lab.formulas.interpreter.evaluator import FORMULA_STEPS
 from balance_lab.formulas.runtime import curve, library, maths, operators, rng
 from balance_lab.formulas.runtime.machine import f32
 from balance_lab.formulas.runtime.values import ScriptError
@@ -28,18 +28,12 @@ def find(numbers: Sequence[float], start: int, count: int, wanted: float) -> int
     return -1
 
 
-NAMES: dict[str, Callable[..., Any]] = {
-    function.__name__: function
-    for function in (
-        *(spend, find, f32, operators.to_int, operators.position, operators.add_ints),
-        *(maths.dot, maths.length, curve.sample, curve.sample_baked, rng.randi, rng.rand_weighted),
-        ScriptError,
-    )
-}
-NAME_OF = {function: name for name, function in NAMES.items()}
 _TABLES = (library.OPERATORS, library.FUNCTIONS, library.GLOBAL_RANDOM, library.GENERATOR_METHODS)
-for _table in _TABLES:
-    for _signature in (one for signatures in _table.values() for one in signatures):
-        if _signature.function not in NAME_OF:
-            _name = f"{_signature.function.__name__.strip('<>')}_{len(NAMES)}"
-            NAMES[_name], NAME_OF[_signature.function] = _signature.function, _name
+_OVERLOADS = [one.function for table in _TABLES for group in table.values() for one in group]
+_WRITTEN_OUT: tuple[Callable[..., Any], ...] = (
+    *(spend, find, f32, operators.to_int, operators.position, operators.add_ints, ScriptError),
+    *(maths.dot, maths.length, curve.sample, curve.sample_baked, rng.randi, rng.rand_weighted),
+)
+NAME_OF = {one: f"{one.__name__.strip('<>')}_{index}" for index, one in enumerate(_OVERLOADS)}
+NAME_OF |= {one: one.__name__ for one in _WRITTEN_OUT}
+NAMES = {name: function for function, name in NAME_OF.items()}

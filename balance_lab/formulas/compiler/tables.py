@@ -21,8 +21,9 @@ def _all_are(operand: Operand, wanted: type) -> bool:
 class Tables(Arithmetic):
     """The compiler's layer for reading arrays, dictionaries and Curves."""
 
-    def _starts(self, groups: Sequence[Sequence[Any]], index: str, first: int = 0) -> str:
-        """Where the chosen group begins, when all are laid end to end."""
+    def _starts(self, groups: Sequence[Sequence[Any]], index: str, stored_as: str = "") -> str:
+        """Where the chosen group begins, when all are laid end to end, perhaps in a table."""
+        first = self.store(list(itertools.chain(*groups)), stored_as) if stored_as else 0
         starts = list(itertools.accumulate(map(len, groups), initial=first))
         return self.column(starts[:-1], "int", index).code
 
@@ -74,8 +75,7 @@ class Tables(Arithmetic):
         kinds = {type(one).__name__ for group in groups for one in group}
         if key.kind not in ("int", "float") or not kinds <= {key.kind}:
             raise refuse("a search among entries of another type", [container, key])
-        first = self.store([one for group in groups for one in group], str(key.kind))
-        start, size = self._starts(groups, container.code, first), self.size(container).code
+        start, size = self._starts(groups, container.code, str(key.kind)), self.size(container).code
         return self.keep(f"find({key.kind}s, {start}, {size}, {key.code})", "int").code
 
     def contains(self, container: Operand, key: Operand) -> Operand:
@@ -103,9 +103,7 @@ class Tables(Arithmetic):
         if self.can_lift([receiver, *arguments]):
             return self.lift(lambda one, *rest: call_method(one, name, rest), receiver, *arguments)
         if _all_are(receiver, Curve) and name in ("sample", "sample_baked") and len(arguments) == 1:
-            groups = [curve.numbers for curve in receiver.options]
-            first = self.store([number for group in groups for number in group], "float")
-            start = self._starts(groups, receiver.code, first)
+            start = self._starts([one.numbers for one in receiver.options], receiver.code, "float")
             offset = self.convert(arguments[0], "float").code
             return self.keep(f"{name}(floats, {start}, {offset})", "float")
         if (receiver := self.settle(receiver)).is_vector:

@@ -26,7 +26,7 @@ from balance_lab.formulas.runtime.values import (
 )
 from balance_lab.formulas.runtime.variants import fully_known
 
-_PYTHON_FRAMES = 4000  # about ten go to each GDScript call
+_PYTHON_FRAMES = 4800  # about twelve go to each GDScript call
 
 
 def call(formula: Formula, arguments: Mapping[str, Any], stream: HasState | None) -> Any:
@@ -46,20 +46,17 @@ def call(formula: Formula, arguments: Mapping[str, Any], stream: HasState | None
 def constant_value(formula: Formula) -> Any:
     """The value of an expression that takes no arguments, which may be an Unknown."""
     assert formula.site
-    run = Interpreter()
-    run.given, run.own_class = formula.fixed, formula.script
+    run = Interpreter(given=formula.fixed, own_class=formula.script)
     frame, declared = Frame(formula.function.owner), formula.site.stored_as
     return or_unknown(lambda: coerce(run.evaluate(formula.node, frame), declared))
 
 
 def _run(formula: Formula, arguments: Mapping[str, Any], stream: HasState | None) -> Any:
     function, instance = formula.function, formula.owner
-    is_fresh = instance is None and formula.site is None and not function.is_static
-    if is_fresh:
-        instance = instantiate(formula.script)
-    run = Interpreter(instance if is_fresh else None, strict=True, random_calls=RandomCalls(stream))
+    run = Interpreter(strict=True, random_calls=RandomCalls(stream), own_class=formula.script)
+    if instance is None and formula.site is None and not function.is_static:
+        run.subject = instance = instantiate(formula.script)
     run.given, run.given_for = dict(formula.fixed), instance
-    run.own_class = formula.script
     passed: list[Any] = [LEFT_OUT] * len(function.parameters)
     for index in formula.generators:
         passed[index] = Random()

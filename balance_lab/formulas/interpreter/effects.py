@@ -6,7 +6,7 @@ from balance_lab.formats.gdscript import Node
 from balance_lab.formats.gdscript.nodes import root_of
 from balance_lab.formulas.analysis.changes import declarations
 from balance_lab.formulas.interpreter.frame import Frame
-from balance_lab.formulas.interpreter.script import Function, Instance, ScriptClass
+from balance_lab.formulas.interpreter.script import Function, Instance, ScriptClass, method_of
 from balance_lab.formulas.runtime.conversion import BUILT_IN_TYPES
 from balance_lab.formulas.runtime.library import RANDOM_NAMES
 from balance_lab.formulas.runtime.methods import CHANGING, READING
@@ -154,8 +154,7 @@ class Taint:
 
     def _call_on(self, receiver: Node, name: str, frame: Frame) -> Function | None:
         held = _held(receiver, frame)
-        script = held.script if isinstance(held, Instance) else held
-        callee = script.function(name) if isinstance(script, ScriptClass) else None
+        callee = method_of(held, name)
         is_kept = frame.member(root_of(receiver).value) and not isinstance(held, Instance)
         if name in ("call", "callv") and is_kept and frame.instance:
             self.everything_in(frame.instance)  # a Callable in a variable may be any of its code

@@ -1,7 +1,8 @@
 """Evaluates expressions. `evaluate` gives a known value or raises; `attempt` may give Unknown."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from balance_lab.errors import BalanceLabError
@@ -26,7 +27,14 @@ from balance_lab.formulas.interpreter.frame import (
     varies_in_play,
 )
 from balance_lab.formulas.interpreter.random_calls import RandomCalls
-from balance_lab.formulas.interpreter.script import Function, Instance, Member, ScriptClass
+from balance_lab.formulas.interpreter.script import (
+    Function,
+    Instance,
+    Member,
+    ScriptClass,
+    class_of,
+    method_of,
+)
 from balance_lab.formulas.runtime import variants as ops
 from balance_lab.formulas.runtime.constructors import construct, type_constant
 from balance_lab.formulas.runtime.conversion import BUILT_IN_TYPES, coerce
@@ -46,6 +54,11 @@ from balance_lab.formulas.runtime.values import (
     type_name,
 )
 
+# A step is one pass of a loop, one call, or this many items that a built-in visits.
+ITEMS_A_STEP = 50
+LOADING_STEPS = 20_000
+FORMULA_STEPS = 1_000_000
+
 # A loaded object has not entered the tree, and the game is not the editor.
 _FALSE_WHEN_LOADED = ("is_inside_tree", "is_node_ready", "is_editor_hint")
 # Methods whose time does not grow with the table.
@@ -59,9 +72,7 @@ def locate(error: BalanceLabError, node: Node, frame: Frame) -> None:
 
 
 def unknown_from(error: BalanceLabError) -> Unknown:
-    is_placed = error.message.endswith(")") and " (res://" in error.message
-    place = "" if is_placed or not error.file else f" ({error.file}:{error.line or 1})"
-    return Unknown(error.message + place)
+    return Unknown.of(error).at(error.file, error.line)
 
 
 def is_instance(value: Any, wanted: Type) -> bool | None:
@@ -74,18 +85,22 @@ def is_instance(value: Any, wanted: Type) -> bool | None:
     return wanted.class_name in ("Object", value.native) or None
 
 
+@dataclass(eq=False)
 class Evaluator(ABC):
-    """The half of the interpreter that evaluates expressions."""
+    """The half of the interpreter that evaluates expressions, within a budget of steps."""
 
-    def __init__(self, subject: Instance | None, strict: bool, random_calls: RandomCalls) -> None:
-        self.subject = subject  # the object that is being loaded
-        self.strict = strict  # whether what cannot be run raises, or leaves unknowns
-        self.random_calls = random_calls
-        self.in_play = False  # whether objects may have changed since they were loaded
-        # A formula's arguments: values that stand in for nodes, by their id, on one object.
-        self.given: dict[int, Any] = {}
-        self.given_for: Instance | None = None
-        self.own_class: ScriptClass | None = None  # whose overrides count when there is no object
+    subject: Instance | None = None  # the object that is being loaded
+    strict: bool = False  # whether what cannot be run raises, or leaves unknowns
+    random_calls: RandomCalls = field(default_factory=RandomCalls)
+    in_play: bool = False  # whether objects may have changed since they were loaded
+    # A formula's arguments: values that stand in for nodes, by their id, on one object.
+    given: dict[int, Any] = field(default_factory=dict)
+    given_for: Instance | None = None
+    own_class: ScriptClass | None = None  # whose overrides count when there is no object
+
+    def __post_init__(self) -> None:
+        self._budget = FORMULA_STEPS if self.strict else LOADING_STEPS
+        self._steps = 0
 
     @abstractmethod
     def call(self, function: Function, instance: Instance | None, arguments: Sequence[Any]) -> Any:
@@ -103,9 +118,16 @@ class Evaluator(ABC):
     def duplicate(self, original: Instance, deep: bool) -> Instance:
         """`Resource.duplicate()`"""
 
-    @abstractmethod
     def count_steps(self, value: Any) -> Any:
         """Count the work of visiting or building each item of a table. Gives the value back."""
+        if isinstance(value, Array | Dictionary):
+            self._step(len(value) // ITEMS_A_STEP)
+        return value
+
+    def _step(self, count: int = 1) -> None:
+        self._steps += count
+        if self._steps > self._budget:
+            raise ScriptError(f"it does not finish within {self._budget:,} steps")
 
     def taint(self, reason: Unknown) -> Taint:
         return Taint(reason, self.subject)
@@ -123,17 +145,50 @@ class Evaluator(ABC):
         if id(node) in self.given and frame.instance is self.given_for:
             return self.given[id(node)]
         try:
-            return ops.known(_KINDS.get(node.kind, Evaluator._other)(self, node, frame))
+            return ops.known(self._expression(node, frame))
         except BalanceLabError as error:
             locate(error, node, frame)
             raise
 
-    def _other(self, node: Node, frame: Frame) -> Any:
+    def _expression(self, node: Node, frame: Frame) -> Any:
+        parts = node.children
+        match node.kind:
+            case "literal":
+                return node.value
+            case "name":
+                return self._name(node.value, frame)
+            case "binary":
+                return self._binary(node, frame)
+            case "call":
+                return self._call(node, frame)
+            case "method":
+                return self._method(node, frame)
+            case "attribute" | "index":
+                receiver, *keys = self._all(parts, frame)
+                return self.fetch(receiver, keys[0] if keys else node.value, frame)
+            case "unary":
+                return ops.unary(node.value, self.evaluate(parts[0], frame))
+            case "ternary":
+                yes, condition, no = parts
+                return self.evaluate(yes if self.test(condition, frame) else no, frame)
+            case "cast" | "is":
+                return self._type_test(node, frame)
+            case "array":
+                return Array(self._attempts(parts, frame))
+            case "dictionary":
+                return Dictionary(
+                    (ops.fully_known(self.evaluate(key, frame)), self.attempt(value, frame))
+                    for key, value in zip(parts[::2], parts[1::2], strict=True)
+                )
+            case "string_name":
+                return StringName(node.value)
+            case "node_path":
+                return NodePath(node.value)
         what = {"get_node": f"the node {node.value}", "lambda": "a lambda"}
         raise UnsupportedError(f"{what.get(node.kind, repr(node.kind))} needs the running game")
 
-    def _name(self, node: Node, frame: Frame) -> Any:
-        name, instance = node.value, frame.instance
+    def _name(self, name: str, frame: Frame) -> Any:
+        instance = frame.instance
         if name in frame.local:
             return frame.local[name].value
         if name == "self":
@@ -153,8 +208,7 @@ class Evaluator(ABC):
         if self.strict and "onready" in member.annotations:
             return Unknown(f"'{member.name}' is set only when its node is ready")
         if isinstance(holder, ScriptClass) or member.static:
-            script = holder if isinstance(holder, ScriptClass) else holder.script
-            return settled_value(script or member.owner, member)
+            return settled_value(class_of(holder) or member.owner, member)
         assert holder.script
         if self.subject and id(holder) in self.subject.changed_others:
             return self.subject.changed_others[id(holder)]
@@ -171,11 +225,10 @@ class Evaluator(ABC):
             return ops.get_item(receiver, key)
         if isinstance(receiver, EngineName):
             return type_constant(receiver.name, key)
-        if isinstance(receiver, Instance | ScriptClass):
-            script = receiver.script if isinstance(receiver, Instance) else receiver
-            if script and key in script.members:
+        if isinstance(receiver, Instance | ScriptClass) and (script := class_of(receiver)):
+            if key in script.members:
                 return self.read(receiver, script.members[key], frame)
-            if script and script.holder_of(key):
+            if script.holder_of(key):
                 return script.constant(key)
         if isinstance(receiver, Instance | Curve):
             stored = receiver.natives if isinstance(receiver, Instance) else receiver.properties
@@ -183,34 +236,14 @@ class Evaluator(ABC):
                 return stored[key]
         return Unknown(f"the property '{key}' is known only to the running game")
 
-    def _attribute(self, node: Node, frame: Frame) -> Any:
-        return self.fetch(self.evaluate(node.children[0], frame), node.value, frame)
-
-    def _index(self, node: Node, frame: Frame) -> Any:
-        receiver, key = self._all(node.children, frame)
-        return self.fetch(receiver, key, frame)
-
     def _all(self, nodes: Sequence[Node], frame: Frame) -> list[Any]:
         return [self.evaluate(node, frame) for node in nodes]
 
     def _attempts(self, nodes: Sequence[Node], frame: Frame) -> list[Any]:
         return [self.attempt(node, frame) for node in nodes]
 
-    def _array(self, node: Node, frame: Frame) -> Any:
-        return Array(self._attempts(node.children, frame))
-
-    def _dictionary(self, node: Node, frame: Frame) -> Any:
-        pairs = zip(node.children[::2], node.children[1::2], strict=True)
-        return Dictionary(
-            (ops.fully_known(self.evaluate(key, frame)), self.attempt(value, frame))
-            for key, value in pairs
-        )
-
     def test(self, node: Node, frame: Frame) -> bool:
         return ops.truth(self.evaluate(node, frame))
-
-    def _unary(self, node: Node, frame: Frame) -> Any:
-        return ops.unary(node.value, self.evaluate(node.children[0], frame))
 
     def _binary(self, node: Node, frame: Frame) -> Any:
         left, right = node.children
@@ -222,10 +255,6 @@ class Evaluator(ABC):
         if isinstance(second, Array):
             self.count_steps(second)
         return self.count_steps(ops.binary(node.value, first, second))
-
-    def _ternary(self, node: Node, frame: Frame) -> Any:
-        yes, condition, no = node.children
-        return self.evaluate(yes if self.test(condition, frame) else no, frame)
 
     def _type_test(self, node: Node, frame: Frame) -> Any:
         value = self.evaluate(node.children[0], frame)
@@ -245,7 +274,7 @@ class Evaluator(ABC):
         elif node.value in EMITTING:
             if self.strict and frame.instance and frame.instance.listeners:
                 raise UnsupportedError("what a signal sets off is not followed")
-            reason = Unknown(f"a signal may change it ({frame.script.path}:{node.line})")
+            reason = Unknown("a signal may change it").at(frame.script.path, node.line)
             self.taint(reason).emission(node, frame)
         elif node.value in IDLE:
             for argument in node.children:
@@ -271,8 +300,7 @@ class Evaluator(ABC):
             receiver = self.evaluate(target, frame)
         except BalanceLabError:
             return False
-        script = receiver.script if isinstance(receiver, Instance) else receiver
-        return isinstance(script, ScriptClass) and script.function(name) is not None
+        return method_of(receiver, name) is not None
 
     def _call(self, node: Node, frame: Frame) -> Any:
         name, nodes = node.value, node.children
@@ -284,9 +312,8 @@ class Evaluator(ABC):
             return self.random_calls.call_global(name, self._all(nodes, frame))
         if name in ("preload", "load") and nodes:
             path = coerce(self.evaluate(nodes[0], frame), Type("String"))
-            return frame.script.load(
-                path if name == "preload" or "://" in path else f"res://{path}"
-            )
+            is_from_root = name == "load" and "://" not in path
+            return frame.script.load(f"res://{path}" if is_from_root else path)
         if name == "super" and frame.function:
             return self._call_base(frame.function.value, nodes, frame)
         if function := self.own_function(name, frame):
@@ -299,7 +326,7 @@ class Evaluator(ABC):
         return frame.actual_class.function(name)
 
     def _call_base(self, name: str, nodes: Sequence[Node], frame: Frame) -> Any:
-        if function := frame.script.base and frame.script.base.function(name):
+        if function := method_of(frame.script.base, name):
             return self.call(function, frame.instance, self._attempts(nodes, frame))
         return None if name == "_init" else Unknown(f"super.{name}() needs the running game")
 
@@ -315,8 +342,7 @@ class Evaluator(ABC):
         if isinstance(receiver, EngineName) and name == "new":
             return Random() if receiver.name == GENERATOR else self.create(None, receiver.name, [])
         instance = receiver if isinstance(receiver, Instance) else None
-        script = instance.script if instance else receiver
-        if isinstance(script, ScriptClass) and (function := script.function(name)):
+        if function := method_of(receiver, name):
             return self.call(function, instance, self._attempts(nodes, frame))
         if isinstance(receiver, Random) or name in ("pick_random", "shuffle"):
             return self.random_calls.call_method(receiver, name, self._all(nodes, frame))
@@ -324,10 +350,8 @@ class Evaluator(ABC):
             return self._call_engine(instance, node, nodes, frame)
         if name not in _QUICK and not (name in ("has", "erase") and type(receiver) is not Array):
             self.count_steps(receiver)
-        is_added = name in ("append", "push_back")
-        return call_method(
-            receiver, name, (self._attempts if is_added else self._all)(nodes, frame)
-        )
+        evaluate_all = self._attempts if name in ("append", "push_back") else self._all
+        return call_method(receiver, name, evaluate_all(nodes, frame))
 
     def _call_engine(
         self, instance: Instance | None, call: Node, nodes: Sequence[Node], frame: Frame
@@ -347,22 +371,3 @@ class Evaluator(ABC):
             return self.duplicate(instance, any(self._all(nodes, frame)))
         callee = f"{show(call.children[0])}.{name}" if call.kind == "method" else name
         raise UnsupportedError(f"{callee[-60:]}() is a call into the engine that is not evaluated")
-
-
-_KINDS: dict[str, Callable[[Evaluator, Node, Frame], Any]] = {
-    "literal": lambda _, node, frame: node.value,
-    "string_name": lambda _, node, frame: StringName(node.value),
-    "node_path": lambda _, node, frame: NodePath(node.value),
-    "name": Evaluator._name,
-    "attribute": Evaluator._attribute,
-    "index": Evaluator._index,
-    "array": Evaluator._array,
-    "dictionary": Evaluator._dictionary,
-    "unary": Evaluator._unary,
-    "binary": Evaluator._binary,
-    "ternary": Evaluator._ternary,
-    "cast": Evaluator._type_test,
-    "is": Evaluator._type_test,
-    "call": Evaluator._call,
-    "method": Evaluator._method,
-}

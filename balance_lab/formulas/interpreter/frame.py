@@ -98,7 +98,7 @@ def initial_value(member: Member) -> Any:
     try:
         return coerce(member.owner.evaluate(member.initializer), member.type)
     except ScriptError as error:
-        return Unknown(error.message)
+        return Unknown.of(error)
 
 
 def settled_value(script: ScriptClass, member: Member) -> Any:
@@ -106,9 +106,8 @@ def settled_value(script: ScriptClass, member: Member) -> Any:
 
     That is a static variable, a filled table or a preloaded resource that no script changes.
     """
-    if member.has_accessor or member.exported:
-        return changing(member)
-    if any(member.name in one.changed_names for one in script.lineage):
+    is_open = member.has_accessor or member.exported
+    if is_open or any(member.name in one.changed_names for one in script.lineage):
         return changing(member)
     if member.settled is None:
         member.settled = Unknown(f"'{member.name}' is defined by itself")
@@ -124,18 +123,18 @@ def _constant_in_all_but_name(member: Member) -> Any:
     ):
         return changing(member)
     if place := member.owner.loader.mutator_of(member):
-        return Unknown(f"the variable '{member.name}' is changed at {place}")
+        return Unknown(f"the variable '{member.name}' is changed at {place}", varies=True)
     try:
         for item in contents(value):
             if isinstance(item, Instance):
                 item.shared = True  # every reader gets this one object
     except UnsupportedError as error:
-        return Unknown(error.message)
+        return Unknown.of(error)
     return copy(value, deep=True, read_only=True)
 
 
 def changing(member: Member) -> Unknown:
-    return Unknown(f"the variable '{member.name}' can change while the game runs")
+    return Unknown(f"the variable '{member.name}' can change while the game runs", varies=True)
 
 
 def varies_in_play(holder: Instance | ScriptClass, member: Member) -> bool:

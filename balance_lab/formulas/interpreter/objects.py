@@ -48,10 +48,8 @@ def evaluate_constant(
     script: ScriptClass, node: Node, names: dict[str, Any], in_play: bool = False
 ) -> Any:
     """`in_play`: a static variable may have changed since the game began."""
-    run = Interpreter()
-    run.in_play = in_play
     frame = Frame(script, local={name: Variable(value) for name, value in names.items()})
-    return or_unknown(lambda: run.evaluate(node, frame))
+    return or_unknown(lambda: Interpreter(in_play=in_play).evaluate(node, frame))
 
 
 def instantiate(script: ScriptClass | None, native: str = "Resource") -> Instance:
@@ -75,7 +73,7 @@ def taint_function(instance: Instance, name: str, reason: str) -> None:
     """For a function that the engine calls at a time, or with arguments, that are not followed."""
     for script in instance.script.lineage if instance.script else ():
         if function := script.functions.get(name):
-            taint = Taint(Unknown(f"{reason} ({script.path}:{function.node.line})"), instance)
+            taint = Taint(Unknown(reason).at(script.path, function.node.line), instance)
             taint.code(function.body, Frame(script, instance, function.node))
 
 
@@ -100,7 +98,7 @@ def set_property(instance: Instance, name: str, value: Any) -> bool:
     try:
         value = _as_loaded(value, member.type)
     except UnsupportedError as error:
-        value = Unknown(error.message)
+        value = Unknown.of(error)
     except ScriptError:
         return False
     instance.written.pop(name, None)

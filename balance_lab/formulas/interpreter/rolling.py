@@ -32,8 +32,7 @@ def roll(
     random_calls = RandomCalls(Generator(seed))
 
     def call(called: Function, passed: Sequence[Any]) -> Any:
-        run = Interpreter(owner, strict=True, random_calls=random_calls)
-        run.own_class = script
+        run = Interpreter(owner, strict=True, random_calls=random_calls, own_class=script)
         return run.call(called, owner, passed)
 
     if owner is not None:

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.formats.gdscript import Node, parse_script
@@ -16,7 +16,6 @@ from balance_lab.formulas.interpreter.hints import (
     limits_of,
     split_hints,
 )
-from balance_lab.formulas.interpreter.loader import Loader
 from balance_lab.formulas.interpreter.place import Place
 from balance_lab.formulas.runtime.conversion import BUILT_IN_TYPES, coerce, type_of
 from balance_lab.formulas.runtime.values import (
@@ -33,6 +32,25 @@ from balance_lab.formulas.runtime.variants import copy
 
 MAX_ANCESTORS = 64
 _NOT_EXPORTS = ("export_category", "export_group", "export_subgroup", "export_tool_button")
+
+
+class Loader(Protocol):
+    """A script's view of its project. A BalanceLabError here makes whatever asked unknown."""
+
+    def load(self, path: str) -> Any:
+        """The ScriptClass, Instance, Curve or Unknown at a `res://` path or a `uid://`.
+
+        One path gives the same object every time.
+        """
+
+    def global_class(self, name: str) -> "ScriptClass | None":
+        """The script that declares this `class_name`."""
+
+    def mutator_of(self, member: "Member") -> str:
+        """A file and line where another script changes the variable, or ""."""
+
+    def autoload(self, name: str) -> "ScriptClass | None":
+        """The script of this autoload, or of its scene's root."""
 
 
 class Enum(Dictionary):
@@ -293,7 +311,7 @@ class ScriptClass(Object):
             declared = self.resolve_type(member.node.children[0].value)
             return copy(coerce(self.evaluate(member.initializer), declared), True, read_only=True)
         except BalanceLabError as error:
-            return Unknown(error.message)
+            return Unknown.of(error)
 
     def _fill_enum(self, enum: Node, entries: Enum | dict[str, Any]) -> None:
         number: Any = -1
@@ -384,3 +402,14 @@ class Instance(Object):
     @property
     def members(self) -> dict[str, Member]:
         return self.script.members if self.script else {}
+
+
+def class_of(value: Any) -> ScriptClass | None:
+    """The script class that the value is, or is an instance of."""
+    script = value.script if isinstance(value, Instance) else value
+    return script if isinstance(script, ScriptClass) else None
+
+
+def method_of(value: Any, name: str) -> Function | None:
+    """The function of a script that `value.name()` calls."""
+    return script.function(name) if (script := class_of(value)) else None

@@ -1,4 +1,4 @@
-"""Runs statements and functions, within a budget of steps."""
+"""Runs statements and functions."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -8,7 +8,6 @@ from balance_lab.formats.gdscript import Node
 from balance_lab.formulas.interpreter.evaluator import Evaluator, locate, unknown_from
 from balance_lab.formulas.interpreter.frame import Frame, Random, Variable
 from balance_lab.formulas.interpreter.place import Place
-from balance_lab.formulas.interpreter.random_calls import RandomCalls
 from balance_lab.formulas.interpreter.script import Function, Instance, Member, ScriptClass
 from balance_lab.formulas.runtime import variants as ops
 from balance_lab.formulas.runtime.conversion import coerce, default_of, type_of
@@ -26,11 +25,6 @@ from balance_lab.formulas.runtime.values import (
     type_name,
 )
 
-# A step is one pass of a loop, one call, or this many items that a built-in visits.
-ITEMS_A_STEP = 50
-LOADING_STEPS = 20_000
-FORMULA_STEPS = 1_000_000
-
 LEFT_OUT = object()  # in place of an argument that takes its default
 
 _JUMPS = ("return", "break", "continue", "await")
@@ -39,27 +33,7 @@ Exit = tuple[str, Any] | None
 
 
 class Interpreter(Evaluator):
-    """A tree-walking interpreter of GDScript, with a budget of steps."""
-
-    def __init__(
-        self,
-        subject: Instance | None = None,
-        strict: bool = False,
-        random_calls: RandomCalls | None = None,
-    ) -> None:
-        super().__init__(subject, strict, random_calls or RandomCalls())
-        self._budget = FORMULA_STEPS if strict else LOADING_STEPS
-        self._steps = 0
-
-    def count_steps(self, value: Any) -> Any:
-        if isinstance(value, Array | Dictionary):
-            self._step(len(value) // ITEMS_A_STEP)
-        return value
-
-    def _step(self, count: int = 1) -> None:
-        self._steps += count
-        if self._steps > self._budget:
-            raise ScriptError(f"it does not finish within {self._budget:,} steps")
+    """A tree-walking interpreter of GDScript."""
 
     def call(self, function: Function, instance: Instance | None, arguments: Sequence[Any]) -> Any:
         self._step()
@@ -152,7 +126,7 @@ class Interpreter(Evaluator):
         is_own = any(signal.value in one.signals for one in frame.actual_class.lineage)
         if is_own and frame.instance and frame.function:
             frame.instance.listeners.append((frame.script, frame.function))
-        return "return", Unknown(f"it waits for a signal ({frame.script.path}:{signal.line})")
+        return "return", Unknown("it waits for a signal").at(frame.script.path, signal.line)
 
     def _loop(self, node: Node, items: Iterable[Any], frame: Frame) -> Exit:
         ended = None
@@ -234,11 +208,12 @@ class Interpreter(Evaluator):
         key = target.value or self.evaluate(target.children[1], frame)
         new = combined(self.fetch(receiver, key, frame)) if operator else value
         changed = self._store_at(receiver, key, new, frame, place)
+        whole = Place(frame.script, target, exact=False)
         # Like a vector, a packed array is stored back, so its variable's setter runs.
         if isinstance(changed, Struct) or type_name(changed) in PACKED_ITEMS:
-            self._assign(target.children[0], "", changed, frame, Place(frame.script, target, False))
+            self._assign(target.children[0], "", changed, frame, whole)
         elif isinstance(changed, Array | Dictionary) and frame.instance:
-            self._note_change(target, frame.instance, Place(frame.script, target, False))
+            self._note_change(target, frame.instance, whole)
 
     @staticmethod
     def _note_change(target: Node, instance: Instance, place: Place) -> None:

@@ -123,9 +123,7 @@ def coerce(value: Any, declared: Type) -> Any:
 
 def coerce_item(item: Any, array: Type) -> Any:
     """The item as an array of that type holds it."""
-    if array.name not in PACKED_ITEMS:
-        return coerce(item, array.items[0]) if array.items else item
-    item = coerce(item, PACKED_ITEMS[array.name])
+    item = coerce(item, array.item)
     if isinstance(item, Unknown):
         return item
     if array.name == "PackedFloat32Array":

@@ -33,11 +33,12 @@ class Curve(Object):
 
 def curve_from(properties: Mapping[str, Any]) -> Curve | Unknown:
     """The Curve that a resource with these properties loads as."""
+    malformed = Unknown("the Curve's data is malformed")
     data = properties.get("_data", Array())
     older = [properties.get("min_value", 0.0), properties.get("max_value", 1.0), 0.0, 1.0]
     limits = properties.get("_limits", Array(older))
     if not isinstance(data, Array) or not isinstance(limits, Array) or len(limits) != 4:
-        return Unknown("the Curve's data is malformed")
+        return malformed
     count = len(data) // 5
     if len(data) % 5 or properties.get("point_count", count) != count:
         return Unknown("the Curve's point_count does not agree with its data")
@@ -46,10 +47,10 @@ def curve_from(properties: Mapping[str, Any]) -> Curve | Unknown:
         place, left, right = data.items[start : start + 3]
         is_point = isinstance(place, Struct) and place.type_name == "Vector2"
         if not is_point or not isinstance(left, int | float) or not isinstance(right, int | float):
-            return Unknown("the Curve's data is malformed")
+            return malformed
         numbers += [*place.parts, left, right]
     if not all(isinstance(number, int | float) for number in (*numbers, *limits)):
-        return Unknown("the Curve's data is malformed")
+        return malformed
     return Curve([f32(number) for number in numbers], [f32(end) for end in limits.items[:2]])
 
 

@@ -4,7 +4,7 @@ The interpreter picks a signature by the values in hand, and the compiler by the
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from balance_lab.formulas.runtime import maths, operators, rng
@@ -30,6 +30,14 @@ def _of(types: str, function: Callable[..., Any]) -> Signature:
     parameters, result = types.split(">")
     marked = function if is_marked(function) else kernel(function)
     return Signature(tuple(_TYPES[letter] for letter in parameters), _TYPES[result], marked)
+
+
+def _from_maths() -> Iterator[tuple[str, Signature]]:
+    for name, function in vars(maths).items():
+        if is_marked(function) and function.__module__ == maths.__name__:
+            *parameters, result = (kind.__name__ for kind in function.__annotations__.values())
+            if set(parameters) <= set(_TYPES.values()):
+                yield name, Signature(tuple(parameters), result, function)
 
 
 def _ordering(function: Callable[[Any, Any], bool]) -> list[Signature]:
@@ -59,14 +67,10 @@ OPERATORS = {
     "unary ~": [_of("i>i", lambda a: ~a)],
 }
 
-_TYPED = {
-    "absi": _of("i>i", maths.absi),
+_TYPED = dict(_from_maths()) | {
     "absf": _of("f>f", lambda x: abs(x)),
-    "signi": _of("i>i", maths.signi),
+    "signi": _of("i>i", maths.signi),  # which takes floats too, but only from `maths`
     "signf": _of("f>f", lambda x: float(maths.signi(x))),
-    "floorf": _of("f>f", floorf),
-    "ceilf": _of("f>f", ceilf),
-    "roundf": _of("f>f", roundf),
     "floori": _of("f>i", lambda x: to_int(floorf(x))),
     "ceili": _of("f>i", lambda x: to_int(ceilf(x))),
     "roundi": _of("f>i", lambda x: to_int(roundf(x))),
@@ -75,18 +79,7 @@ _TYPED = {
     "maxi": _of("ii>i", lambda a, b: a if a > b else b),
     "maxf": _of("ff>f", lambda a, b: a if a > b else b),
     "clampi": _of("iii>i", maths.clampf),
-    "clampf": _of("fff>f", maths.clampf),
-    "snappedi": _of("fi>i", maths.snappedi),
-    "snappedf": _of("ff>f", maths.snappedf),
-    "wrapi": _of("iii>i", maths.wrapi),
-    "wrapf": _of("fff>f", maths.wrapf),
-    "posmod": _of("ii>i", maths.posmod),
-    "fposmod": _of("ff>f", maths.fposmod),
-    "fmod": _of("ff>f", maths.fmod),
     "pow": _of("ff>f", operators.power),
-    "sqrt": _of("f>f", maths.sqrt),
-    "log": _of("f>f", maths.log),
-    "exp": _of("f>f", maths.exp),
     "sin": _of("f>f", lambda x: math.nan if math.isinf(x) else math.sin(x)),
     "cos": _of("f>f", lambda x: math.nan if math.isinf(x) else math.cos(x)),
     "tan": _of("f>f", lambda x: math.nan if math.isinf(x) else math.tan(x)),
@@ -104,21 +97,7 @@ _TYPED = {
     "rad_to_deg": _of("f>f", lambda x: x * (180.0 / math.pi)),
     "linear_to_db": _of("f>f", lambda x: maths.log(x) * 8.685889638065037),
     "db_to_linear": _of("f>f", lambda x: maths.exp(x * 0.11512925464970228)),
-    "lerpf": _of("fff>f", maths.lerp),
     "lerp_angle": _of("fff>f", lambda a, b, t: a + maths.angle_difference(a, b) * t),
-    "angle_difference": _of("ff>f", maths.angle_difference),
-    "inverse_lerp": _of("fff>f", maths.inverse_lerp),
-    "remap": _of("fffff>f", maths.remap),
-    "smoothstep": _of("fff>f", maths.smoothstep),
-    "ease": _of("ff>f", maths.ease),
-    "move_toward": _of("fff>f", maths.move_toward),
-    "pingpong": _of("ff>f", maths.pingpong),
-    "bezier_interpolate": _of("fffff>f", maths.bezier_interpolate),
-    "cubic_interpolate": _of("fffff>f", maths.cubic_interpolate),
-    "rotate_toward": _of("fff>f", maths.rotate_toward),
-    "step_decimals": _of("f>i", maths.step_decimals),
-    "nearest_po2": _of("i>i", maths.nearest_po2),
-    "is_equal_approx": _of("ff>b", maths.is_equal_approx),
     "is_zero_approx": _of("f>b", lambda x: abs(x) < maths.EPSILON),
     "is_nan": _of("f>b", lambda x: math.isnan(x)),
     "is_inf": _of("f>b", lambda x: math.isinf(x)),

@@ -1,5 +1,6 @@
 """Godot's built-in maths. The interpreter and compiled formulas both call these.
 
+Each function of plain numbers is the built-in of that name, with the types of its annotations.
 Python raises where C gives an infinity or NaN, so those cases are spelled out.
 """
 
@@ -84,7 +85,7 @@ def clampf(x: float, low: float, high: float) -> float:
 
 
 @kernel
-def lerp(start: float, end: float, weight: float) -> float:
+def lerpf(start: float, end: float, weight: float) -> float:
     return start + (end - start) * weight
 
 
@@ -95,7 +96,7 @@ def inverse_lerp(start: float, end: float, x: float) -> float:
 
 @kernel
 def remap(x: float, from_start: float, from_end: float, start: float, end: float) -> float:
-    return lerp(start, end, inverse_lerp(from_start, from_end, x))
+    return lerpf(start, end, inverse_lerp(from_start, from_end, x))
 
 
 @kernel

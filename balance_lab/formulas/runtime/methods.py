@@ -12,7 +12,6 @@ from balance_lab.formulas.runtime.values import (
     FLOAT,
     INT,
     PACKED_ITEMS,
-    VARIANT,
     Array,
     Dictionary,
     ScriptError,
@@ -40,8 +39,8 @@ def _resize(array: Array, size: Any) -> int:
     ops.check_size(size := coerce(size, INT))
     if size < 0:
         raise ScriptError("an array cannot have a negative size")
-    item_type = PACKED_ITEMS.get(array.type.name) or next(iter(array.type.items), VARIANT)
-    _assign(array, array.items[:size] + [default_of(item_type) for _ in range(size - len(array))])
+    added = [default_of(array.type.item) for _ in range(size - len(array))]
+    _assign(array, array.items[:size] + added)
     return 0
 
 

@@ -1,7 +1,7 @@
 """GDScript's values. Null, bool, int, float and String are Python's own; the rest are here."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from balance_lab.errors import BalanceLabError
@@ -16,12 +16,28 @@ class ScriptError(BalanceLabError):
 class UnsupportedError(BalanceLabError):
     """The error for code whose result only the running game can tell."""
 
+    unknown: "Unknown | None" = None  # the value that it needed, where that is the cause
+
 
 @dataclass(frozen=True)
 class Unknown:
     """A stand-in for a value that cannot be known for sure."""
 
     reason: str
+    is_placed: bool = field(default=False, kw_only=True)  # whether the reason ends with its line
+    varies: bool = field(default=False, kw_only=True)  # whether a changing variable is the cause
+
+    @staticmethod
+    def of(error: BalanceLabError) -> "Unknown":
+        if isinstance(error, UnsupportedError) and (cause := error.unknown):
+            return Unknown(cause.reason, is_placed=cause.is_placed, varies=cause.varies)
+        return Unknown(error.message)
+
+    def at(self, file: str | None, line: int | None) -> "Unknown":
+        """With the place where it arose. The first place is the one that is kept."""
+        if self.is_placed or not file:
+            return self
+        return replace(self, reason=f"{self.reason} ({file}:{line or 1})", is_placed=True)
 
 
 class StringName(str):
@@ -41,6 +57,11 @@ class Type:
     labels: Mapping[str, int] = field(default_factory=dict, compare=False)
     class_name: str = field(default="", compare=False)
     script: Any = field(default=None, compare=False)  # the class, if it is one of the project's
+
+    @property
+    def item(self) -> "Type":
+        """Of an array's items, or of a dictionary's keys."""
+        return self.items[0] if self.items else PACKED_ITEMS.get(self.name, VARIANT)
 
 
 VARIANT, BOOL, INT, FLOAT = Type(), Type("bool"), Type("int"), Type("float")

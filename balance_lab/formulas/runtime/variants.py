@@ -36,7 +36,9 @@ _FORMAT = re.compile(r"%(0?\d{0,2})(\.\d)?(.)", re.DOTALL)
 
 def known(value: Any) -> Any:
     if isinstance(found := trusted(value), Unknown):
-        raise UnsupportedError(found.reason)
+        error = UnsupportedError(found.reason)
+        error.unknown = found
+        raise error
     return value
 
 
@@ -186,8 +188,7 @@ def find(array: Array, item: Any) -> int:
 
 
 def _dictionary_key(dictionary: Dictionary, key: Any) -> Any:
-    fully_known(key)
-    return coerce(key, dictionary.type.items[0]) if dictionary.type.items else key
+    return coerce(fully_known(key), dictionary.type.item)
 
 
 def _index(key: Any, size: int) -> int:
