@@ -219,14 +219,13 @@ def test_the_python_interface(root):
 
 
 def test_a_survey_blames_the_file_at_the_end_of_a_chain_and_an_unread_one_once(root):
-    head = '[gd_resource type="Resource" format=3]\n'
-    head += '[ext_resource type="Resource" path="res://{}" id="1"]\n'
-    for name, needed in [("a.tres", "b.tres"), ("b.tres", "broken.tres"), ("c.tres", "Boss.cs")]:
-        key = "script" if needed == "Boss.cs" else "metadata/next"
-        (root / name).write_text(head.format(needed) + f'[resource]\n{key} = ExtResource("1")\n')
+    needs = '[ext_resource type="Resource" path="res://{}" id="1"]\n'
+    link = f'[gd_resource type="Resource" format=3]\n{needs}[resource]\n'
+    (root / "a.tres").write_text(link.format("b.tres") + 'metadata/next = ExtResource("1")\n')
+    (root / "b.tres").write_text(link.format("broken.tres") + 'metadata/next = ExtResource("1")\n')
+    boss = '[node name="Boss" type="Node"]\nscript = ExtResource("1")\n'
+    (root / "c.tscn").write_text("[gd_scene format=3]\n" + needs.format("Boss.cs") + boss)
     problems = {one["file"]: one["message"] for one in document(root, "inspect")["problems"]}
-    cause = problems["res://broken.tres"]
-    assert (
-        problems["res://a.tres"] == f"it needs res://b.tres, which does not load: {cause} (line 7)"
-    )
-    assert "res://Boss.cs" in problems and "res://c.tres" not in problems
+    cause = f"{problems['res://broken.tres']} (line 7)"
+    assert problems["res://a.tres"] == f"it needs res://b.tres, which does not load: {cause}"
+    assert "res://Boss.cs" in problems and "res://c.tscn" not in problems
