@@ -49,6 +49,14 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 @writing()
+def save(path: Path, content: bytes) -> None:
+    """Write it atomically, or tell the user why not."""
+    try:
+        write_atomically(path, content)
+    except OSError as error:
+        raise BalanceLabError(f"cannot be saved: {error.strerror}", file=str(path)) from None
+
+
 def create_all(root: Path, files: Mapping[str, bytes], hint: str) -> None:
     """New files: all or none, and never over another. `hint` is for one that is in the way."""
     for name in files:

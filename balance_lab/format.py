@@ -124,8 +124,8 @@ def target_name(target: Fields) -> str:
 
 
 def measure_name(measure: Fields) -> str:
-    name = "wins" if measure["metric"] == WIN_RATE else measure["metric"]
-    name = f"P{measure['quantile'] * 100:g} {name}" if "quantile" in measure else name
+    name = target_name(measure) if "band" in measure or "quantile" in measure else measure["metric"]
+    name = "wins" if measure["metric"] == WIN_RATE else name
     return name if measure.get("hard", True) else f"{name} (soft)"
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from balance_lab.editing.selection import header_over, plan_reads_values, select
 from balance_lab.editing.set_values import SetResult, finish
 from balance_lab.errors import BalanceLabError
-from balance_lab.files import write_atomically
+from balance_lab.files import save
 from balance_lab.formats.parameter_sheet import SheetRow, parse_sheet
 from balance_lab.formats.terms import Source
 from balance_lab.gamedata import value_checks
@@ -60,12 +60,8 @@ def export_params(lab: Lab, file: str | Path, *targets: str) -> ParamsExportResu
     writer.writerows([("address", "value"), *rows.values()])
     content_text = text.getvalue()
     _refuse_to_replace_other_data(Path(file))
-    try:
-        # Without the mark Excel garbles what is not ASCII, and with it some scripts do the header.
-        encoding = "utf-8" if content_text.isascii() else "utf-8-sig"
-        write_atomically(Path(file), content_text.encode(encoding))
-    except OSError as error:
-        raise BalanceLabError(f"cannot be saved: {error.strerror}", file=str(file)) from None
+    # Without the mark Excel garbles what is not ASCII, and with it some scripts do the header.
+    save(Path(file), content_text.encode("utf-8" if content_text.isascii() else "utf-8-sig"))
     return {**header, "file": Path(file).name, "rows": len(rows)}
 
 

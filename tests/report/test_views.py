@@ -36,6 +36,12 @@ def test_a_terminal_without_unicode_is_sent_none(name):
     assert stream.buffer.getvalue().strip()
 
 
+def test_a_target_has_one_name_in_tables_and_charts():
+    drawn = [draw(blocks) for blocks in present(saved("simulate")).sections.values()]
+    assert ">mean currency<" in drawn[0]
+    assert "mean currency on mouse" in drawn[1]
+
+
 @pytest.mark.parametrize(("name", "text"), [("inspect", "rules.gd:3"), ("replay", "Won at 1:00.0")])
 def test_a_result_that_a_report_leaves_out_can_be_drawn_on_a_page(name, text):
     assert text in draw(present(saved(name)).sections[None])

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.files import write_atomically
+from balance_lab.files import save
 from balance_lab.lab.documents import Header
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.document import PLAN_NAME
@@ -53,10 +53,7 @@ def pack_project(lab: Lab, archive: str | Path, *more: str | Path) -> ProjectPac
     ]
     listing = strict_json.dumps(ManifestResult(schema_version=1, command="manifest", files=files))
     packed = _zipped({MANIFEST_NAME: listing.encode(), **contents})
-    try:
-        write_atomically(archive, packed)
-    except OSError as error:
-        raise BalanceLabError(f"cannot be saved: {error.strerror}", file=str(archive)) from None
+    save(archive, packed)
     return ProjectPackResult(
         schema_version=1,
         notices=[],

@@ -47,9 +47,8 @@ def add_unfinished(view: View, result: Fields) -> None:
     if not (entries := result.get("unfinished")):
         return
     is_gate = result["command"] == "gate"  # whose `errors` check lists those that broke
-    view.caveats += fault_blocks(
-        [one for one in entries if not is_gate or one["status"] != "broken"]
-    )
+    untold = [one for one in entries if not is_gate or one["status"] != "broken"]
+    view.caveats += fault_blocks(untold)
     runs = counted(sum(entry["count"] for entry in entries), "run")
     broke = any(entry["status"] == "broken" for entry in entries)
     messages = dict.fromkeys(entry["message"] for entry in entries)

@@ -118,16 +118,10 @@ def _figures(one: Difference) -> dict[str, Inline]:
 def _strips(rows: Sequence[Row]) -> Strips:
     ends = [end for _, one in rows for end in (one["diff_ci_low"], one["diff_ci_high"])]
     scale = round_scale([0, *ends, *(one["difference"] for _, one in rows)])
-    strips = [
-        Strip(
-            label,
-            one["difference"],
-            None if one["difference"] is None else (one["diff_ci_low"], one["diff_ci_high"]),
-            (0, 0),
-            _figures(one),
-            common.badge(one["after"]["verdict"], one.get("hard", True)),
-            scale,
-        )
-        for label, one in rows
-    ]
+    strips = []
+    for label, one in rows:
+        change = one["difference"]
+        interval = None if change is None else (one["diff_ci_low"], one["diff_ci_high"])
+        verdict = common.badge(one["after"]["verdict"], one.get("hard", True))
+        strips.append(Strip(label, change, interval, (0, 0), _figures(one), verdict, scale))
     return Strips(strips, tick_text=signed_ticks(rows[0][1]["statistic"]))

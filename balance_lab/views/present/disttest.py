@@ -64,15 +64,10 @@ def _buckets(test: FitTest) -> list[Block]:
     rows = []
     for one in buckets:
         off = f"{one['residual']:+.1f}"
-        rows.append(
-            (
-                listed(one["outcomes"], 4),
-                f"{100 * one['share']:.4g}%",
-                f"{100 * one['observed'] / max(test['n'], 1):.4g}%",
-                f"{one['observed']:,}",
-                Badge(off, "bad", mark="✕") if abs(one["residual"]) >= STANDS_OUT else off,
-            )
-        )
+        marked = Badge(off, "bad", mark="✕") if abs(one["residual"]) >= STANDS_OUT else off
+        drawn = one["observed"] / max(test["n"], 1)
+        shares = (f"{100 * share:.4g}%" for share in (one["share"], drawn))
+        rows.append((listed(one["outcomes"], 4), *shares, f"{one['observed']:,}", marked))
     figures = ("declared", "drawn", "count", "off by (sd)")
     name = "outcome" if test["of"] == "outcomes" else "pulls"
     return [Table((name, *figures), rows, figures, "scroll"), *notes]
@@ -84,15 +79,9 @@ def _pulls(pulls: Pulls) -> Table:
 
     rows = [["mean", text(pulls["declared_mean"]), text(pulls["observed_mean"]), ""]]
     for row in pulls["quantiles"]:
-        name, interval = f"P{100 * row['quantile']:g}", (row["ci_low"], row["ci_high"])
-        rows.append(
-            [
-                name,
-                text(row["declared"]),
-                text(row["observed"]),
-                interval_text(interval, "quantile"),
-            ]
-        )
+        interval = interval_text((row["ci_low"], row["ci_high"]), "quantile")
+        name = f"P{100 * row['quantile']:g}"
+        rows.append([name, text(row["declared"]), text(row["observed"]), interval])
     rows.append(["most", text(pulls["certain_at"]), text(pulls["longest"]), ""])
     heads = ("pulls to a hit", "declared", "drawn", "95% interval")
     return Table(heads, rows, heads[1:], "scroll")

@@ -6,7 +6,6 @@ from balance_lab.format import Fields, cell_name, counted, figure, player_name
 from balance_lab.plan.cells import CAMPAIGN
 from balance_lab.studies.diff.comparison import Move
 from balance_lab.studies.diff.words import change
-from balance_lab.studies.gate.calibration import WAIVED
 from balance_lab.studies.gate.check import Check
 from balance_lab.studies.gate.result import ChangedValue, GateResult, SinceSnapshot
 from balance_lab.views.blocks import (
@@ -48,8 +47,9 @@ def gate(result: GateResult) -> View:
     failed = [check for check in checks if check["status"] == "failed"]
     campaign = [cell for cell in result["cells"] if cell["mode"] == CAMPAIGN]
     if result["passed"]:
-        summaries = (check["summary"] for check in checks)
-        waivers = [f"Calibration is {one}" for one in summaries if one.startswith(WAIVED)]
+        # A calibration that passes has a finding only where it was waived: what it lacks.
+        waived = (one for one in checks if one["name"] == "calibration" and one["findings"])
+        waivers = (f"Calibration is {one['summary']}" for one in waived)
         view.find("good", "The game passes the sign-off gate.", waivers)
     view.findings += matrix.level_findings(result["levels"], campaign)
     if result["passed"]:
@@ -116,10 +116,8 @@ def _since(since: SinceSnapshot) -> list[Block]:
     if more := len(moves) - len(rows):
         full.append(Prose(f"Cells moved in {counted(more, 'more level')}."))
     others = _value_lines([one for one in values if one["address"] not in tabled])
-    for title, lines in (
-        ("Other values" if tabled else "Values", others),
-        ("Code and files", files),
-    ):
+    heading = "Other values" if tabled else "Values"
+    for title, lines in ((heading, others), ("Code and files", files)):
         full += [Prose(f"{title} that changed:"), _listing(lines)] if lines else []
     full += [Fold("Each cell that moved", diff.moves(since))] if since["regressions"] else []
     changes = [*_value_lines(values), *files]
@@ -132,9 +130,8 @@ def _value_lines(values: Sequence[ChangedValue]) -> list[Inline]:
 
 
 def _stacked(lines: Sequence[Inline]) -> Inline:
-    return [
-        ["\n" * bool(at), line] for at, line in enumerate(capped(lines, MAX_IN_TABLE))
-    ] or "none"
+    shown = capped(lines, MAX_IN_TABLE)
+    return [["\n" * bool(at), line] for at, line in enumerate(shown)] or "none"
 
 
 def _notable(since: SinceSnapshot) -> Iterator[Move]:
@@ -149,10 +146,7 @@ def _notable(since: SinceSnapshot) -> Iterator[Move]:
 
 def _move_line(move: Move) -> Inline:
     old, new = (figure(value, move["statistic"]) for value in (move["old"], move["new"]))
-    line: Inline = [
-        f"{player_name(move)}: {move['measure']} {old}",
-        common.ARROW,
-        f"{new} ({change(move)})",
-    ]
+    was = f"{player_name(move)}: {move['measure']} {old}"
+    line: Inline = [was, common.ARROW, f"{new} ({change(move)})"]
     verdict = move["new_verdict"]
     return line if move["old_verdict"] == verdict else [line, ", now ", common.in_words(verdict)]

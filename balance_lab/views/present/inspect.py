@@ -59,11 +59,8 @@ def _add_plan(view: View, result: InspectResult, values: Values) -> None:
         seen.update(fields.values())
         view.add(Heading(title), _table(fresh))
 
-    rows = {
-        f"{name}.{key}": row
-        for name, table in result["catalogs"].items()
-        for key, row in table.items()
-    }
+    tables = result["catalogs"]
+    rows = {f"{name}.{key}": row for name in tables for key, row in tables[name].items()}
     owners = {row["address"] for row in rows.values()}
     for name, row in rows.items():
         own = {

@@ -8,6 +8,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from balance_lab import __version__
+from balance_lab.format import game_name
 from balance_lab.views.blocks import LIMITS_LINE, Badge, Block, Inline, parts_of
 from balance_lab.views.console import printable
 
@@ -32,9 +33,7 @@ def _inline(line: Inline, prose: bool = False) -> Markup:
     for part in parts_of(line):
         text = _text(part.text)
         if isinstance(part, Badge):
-            mark = (
-                Markup('<span aria-hidden="true">{}</span> ').format(part.mark) if part.mark else ""
-            )
+            mark = part.mark and Markup('<span aria-hidden="true">{}</span> ').format(part.mark)
             text = Markup('<span class="badge {}">{}{}</span>').format(part.style, mark, text)
         elif part.style == "code":
             text = Markup("<code>{}</code>").format(text)
@@ -69,4 +68,4 @@ def draw(blocks: Sequence[Block]) -> Markup:
 
 def render(**page: object) -> str:
     template = _environment().get_template("page.html")
-    return template.render(page, version=__version__, limits=LIMITS_LINE)
+    return template.render(page, version=__version__, limits=LIMITS_LINE, game_name=game_name)

@@ -38,12 +38,13 @@ def print_view(view: View, console: Console) -> None:
     limits = [Prose(LIMITS_LINE, "note")] if view.assumes_players else []
     parts = ([*head, *body], view.proposal, view.caveats, [*view.conclusion, *limits])
     for index, blocks in enumerate(filter(None, (list(_shown(part)) for part in parts))):
-        previous, after_table = None, False
+        previous = None
         for block in blocks:
-            if _starts_apart(block, previous, after_table) if previous else index:
-                console.print()
+            # A table keeps its notes.
+            if not (previous and _is_wide(previous) and _is_note(block)):
+                console.line(_starts_apart(block, previous) if previous else bool(index))
+                previous = block
             _print(block, console)
-            previous, after_table = block, _is_wide(block) or (after_table and _is_note(block))
 
 
 def _shown(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -69,11 +70,10 @@ def _is_note(block: Block) -> bool:
     return isinstance(block, Prose) and block.style == "note"
 
 
-def _starts_apart(block: Block, previous: Block, after_table: bool) -> bool:
-    """A blank line goes before a heading and around a table. A table keeps its notes."""
-    if isinstance(previous, Heading) and not isinstance(block, Heading):
-        return False
-    return isinstance(block, Heading) or _is_wide(block) or (after_table and not _is_note(block))
+def _starts_apart(block: Block, previous: Block) -> bool:
+    """A blank line goes before a heading, and around a table that has none."""
+    is_by_table = _is_wide(block) or _is_wide(previous)
+    return isinstance(block, Heading) or (is_by_table and not isinstance(previous, Heading))
 
 
 def _print(block: Block, console: Console) -> None:

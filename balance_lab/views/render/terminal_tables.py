@@ -27,7 +27,7 @@ Row = Sequence[Text]
 
 
 class _FittingTable(rich.table.Table):
-    """Short of room, it closes up its columns, then folds headings and names before any figure."""
+    """A table that closes up its columns, then folds headings and names before any figure."""
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         roomy = options.update_width(sys.maxsize)

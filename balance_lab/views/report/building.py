@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, NotRequired, TypedDict
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.files import write_atomically
+from balance_lab.files import save
 from balance_lab.lab.documents import Header
 from balance_lab.notices import Notice
 from balance_lab.results.folder import SavedFile, read_folder
@@ -69,10 +69,7 @@ def report(folder: str | Path) -> ReportResult:
         unshown=[one["file"] for one in listed if one["status"] == "no_section"],
     )
     path = folder / REPORT_NAME
-    try:
-        write_atomically(path, page.encode(errors="backslashreplace"))
-    except OSError as error:
-        raise BalanceLabError(f"cannot be written: {error.strerror}", file=str(path)) from None
+    save(path, page.encode(errors="backslashreplace"))
     return {
         "schema_version": 1,
         "command": "report",

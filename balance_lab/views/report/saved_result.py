@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from balance_lab.format import Fields, game_name
+from balance_lab.format import Fields
 from balance_lab.views.blocks import Section, View
 from balance_lab.views.present.common import assignments
 
@@ -61,10 +61,6 @@ class SavedResult:
         return {what: digest for what, digest in found.items() if digest}
 
     @property
-    def game_name(self) -> str:
-        return game_name(self.document)
-
-    @property
     def hashes(self) -> list[tuple[str, str]]:
         if self.command == "diff":
             return [(f"{at} game", self.document[at]["game_data_hash"]) for at in ("old", "new")]
@@ -72,6 +68,5 @@ class SavedResult:
 
     @property
     def facts(self) -> str:
-        document = self.document
-        runs = [f"{document['total_runs']:,} runs"] if "total_runs" in document else []
+        runs = [f"{self.document['total_runs']:,} runs"] if "total_runs" in self.document else []
         return ", ".join(filter(None, [*runs, self.view.provenance]))
