@@ -4,6 +4,7 @@ from balance_lab import open_lab
 from balance_lab.lab.workspace import Workspace
 from tests.matrix.scripted import ScriptedRunner
 
+REAL = Workspace.local_runner  # for a study that brings a bot of its own
 MATRIX = '[matrix]\nlevels = [1]\nstyles = ["average"]\ninputs = ["mouse"]\n'
 
 
@@ -20,7 +21,9 @@ def game(write_files, monkeypatch):
             }
         )
         runner = ScriptedRunner(rules)
-        monkeypatch.setattr(Workspace, "local_runner", lambda lab, name: runner)
+        monkeypatch.setattr(
+            Workspace, "local_runner", lambda own, name: REAL(own, name) if own.plan.bot else runner
+        )
         monkeypatch.chdir(root)
         return open_lab(root, **options)
 
