@@ -1,7 +1,9 @@
 """The fields that result documents share. A study's result extends one of these."""
 
+from collections.abc import Hashable, Iterator, Mapping
 from typing import Literal, NotRequired, TypedDict
 
+from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.value import Scalar
 from balance_lab.notices import Notice
 
@@ -42,3 +44,20 @@ class MadeEdit(TypedDict):
     file: str
     line: int
     notes: list[str]
+
+
+def value_changes(
+    before: Mapping[str, Scalar | None], after: Mapping[str, Scalar | None], data: GameData
+) -> Iterator[tuple[ValueChange, list[str]]]:
+    """Each value that differs, once, with all of its addresses in `data`, the game after.
+
+    A shared resource's value has an address by each route to it. The shortest stands for all.
+    """
+    routes: dict[tuple[Hashable, Scalar | None, Scalar | None], list[str]] = {}
+    for address in {**before, **after}:
+        old, new = before.get(address), after.get(address)
+        if old != new:
+            place = address if old is None or new is None else data.place(address)
+            routes.setdefault((place, old, new), []).append(address)
+    for (_, old, new), addresses in routes.items():
+        yield ValueChange(address=min(addresses, key=len), old=old, new=new), addresses

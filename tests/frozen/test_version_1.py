@@ -90,7 +90,7 @@ def test_the_calibration_record_and_the_snapshot_still_hold(folder):
     with api.open_lab(folder) as lab:
         assert record_status(lab).state == "holds"
         check, since = check_snapshot(lab, take_snapshot(lab, cells))
-    assert (check["passed"], since["cells_compared"]) == (True, 2)
+    assert (check.passed, since["cells_compared"]) == (True, 2)
     assert not (since["changed_values"] or since["changed_files"] or since["model_changed"])
 
 

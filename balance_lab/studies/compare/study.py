@@ -1,6 +1,6 @@
 """`compare`: two versions of a game on the same seeds."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import cast
@@ -8,7 +8,7 @@ from typing import cast
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.value import in_json
-from balance_lab.lab.documents import ValueChange
+from balance_lab.lab.documents import ValueChange, value_changes
 from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.plan import Choice
 from balance_lab.plan.targets import WIN_RATE, Target
@@ -107,19 +107,11 @@ def _blaming(revision: str) -> Iterator[None]:
 
 def _changes(old: GameData, new: GameData) -> list[ValueChange]:
     """Among the values that the plan reads, and those of the what-if."""
-    olds, news = ({one.address: one.value for one in data.values()} for data in (old, new))
+    olds, news = ({one.address: in_json(one.value) for one in data.values()} for data in (old, new))
     for edit in new.project.edits:
-        olds.setdefault(edit.address, edit.old)
-        news.setdefault(edit.address, edit.new)
-    changes: dict[Hashable, ValueChange] = {}
-    for at in olds | news:
-        was, now = in_json(olds.get(at)), in_json(news.get(at))
-        if was != now:
-            place = at if was is None or now is None else new.place(at)
-            fresh = ValueChange(address=at, old=was, new=now)
-            change = changes.setdefault((place, was, now), fresh)
-            change["address"] = min(change["address"], at, key=len)
-    return list(changes.values())
+        olds.setdefault(edit.address, in_json(edit.old))
+        news.setdefault(edit.address, in_json(edit.new))
+    return [change for change, _ in value_changes(olds, news, new)]
 
 
 def _cell(subject: Subject, both: PairedSample[Subject], rule: Rule) -> ComparedCell:

@@ -8,43 +8,43 @@ from balance_lab.runners.engine.godot import locate_godot
 from balance_lab.studies.calibrate.cells_file import CELLS_FILE
 from balance_lab.studies.calibrate.record import RECORD_FILE, record_status
 from balance_lab.studies.calibrate.study import CalibrateResult, try_model
-from balance_lab.studies.gate.check import Check, failed, passed, skipped
+from balance_lab.studies.gate.check import Ruling
+from balance_lab.studies.gate.result import GateResult
 
-NAME = "calibration"
-WAIVED = "waived by the plan"
 _WAIVE = "To go without, give the reason as `calibration_waiver` under [gate]."
 _MEND = "Run `balance_lab calibrate` to see where they part, and mend the model."
 
 
-def check_calibration(lab: Lab) -> tuple[Check, CalibrateResult | None]:
+def check_calibration(lab: Lab, result: GateResult) -> Ruling:
     """A waiver stands in for missing evidence, and never for evidence against the model."""
     if lab.runner_name == "engine":
-        return skipped(NAME, "the bot plays the game itself, so there is no model to check"), None
+        return Ruling("skipped", "the bot plays the game itself, so there is no model to check")
     if lab.plan.bot is None:
         lack, advice = "the plan has no bot to check the model against", "Write a bot."
     elif not (lab.plan.root / CELLS_FILE).exists():
         lack, advice = f"there is no {CELLS_FILE}", "`balance_lab calibrate` shows how to write it."
     elif locate_godot(lab.workspace.godot):
-        result = try_model(lab)
-        return _tried(result), result
+        result["calibration"] = try_model(lab)
+        return _tried(result["calibration"])
     else:
         status = record_status(lab)
         if status.holds:
-            return passed(NAME, status.detail), None
+            return Ruling("passed", status.detail)
         if status.state == "failed":
-            return failed(NAME, status.detail, [], _MEND), None
+            return Ruling("failed", status.detail, [], _MEND)
         lack = f"Godot was not found, and the record is {status.state}: {status.detail}"
         advice = f"Run `balance_lab calibrate` where there is Godot, and commit {RECORD_FILE}."
     if waiver := lab.plan.gate.calibration_waiver.strip():
-        return passed(NAME, f"{WAIVED}: {waiver}", [lack]), None
-    return failed(NAME, lack, [], f"{advice} {_WAIVE}"), None
+        return Ruling("passed", f"waived by the plan: {waiver}", [lack])
+    return Ruling("failed", lack, [], f"{advice} {_WAIVE}")
 
 
-def _tried(result: CalibrateResult) -> Check:
+def _tried(result: CalibrateResult) -> Ruling:
     if result["passed"]:
-        return passed(NAME, f"the model matches Godot on {len(result['cells'])} cells, played now")
+        count = len(result["cells"])
+        return Ruling("passed", f"the model matches Godot on {count} cells, played now")
     shown = "differs from" if result["verdict"] == "FAIL" else "is not shown to match"
-    return failed(NAME, f"the model {shown} the game in Godot", list(_findings(result)), _MEND)
+    return Ruling("failed", f"the model {shown} the game in Godot", list(_findings(result)), _MEND)
 
 
 def _findings(result: CalibrateResult) -> Iterator[str]:

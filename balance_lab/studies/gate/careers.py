@@ -5,64 +5,60 @@ from typing import Any
 
 from balance_lab.format import counted
 from balance_lab.lab.lab import Lab
-from balance_lab.sampling.cell_result import TargetResult
 from balance_lab.sampling.unfinished import LostRuns
 from balance_lab.studies.career.flags import CADENCE, Flag
-from balance_lab.studies.career.study import CareerResult, career
-from balance_lab.studies.gate.cells import missed_target
-from balance_lab.studies.gate.check import Check, failed, passed, skipped
-from balance_lab.studies.population.study import PopulationResult, population
+from balance_lab.studies.career.study import career
+from balance_lab.studies.gate.cells import is_missed, missed_target
+from balance_lab.studies.gate.check import Ruling
+from balance_lab.studies.gate.result import GateResult
+from balance_lab.studies.population.study import population
 
 _LIMITS = "A limit that does not suit the game can be set under [career.limits]."
 
 
-def check_careers(lab: Lab, inputs: Sequence[str]) -> tuple[list[Check], CareerResult | None]:
+def check_careers(lab: Lab, inputs: Sequence[str], result: GateResult) -> dict[str, Ruling]:
     if not lab.plan.career:
-        return [skipped(name, "the plan has no [career]") for name in ("careers", "cadence")], None
-    result = career(lab, inputs=inputs)
+        return dict.fromkeys(("careers", "cadence"), Ruling("skipped", "the plan has no [career]"))
+    result["career"] = played = career(lab, inputs=inputs)
     # One flag of each code comes first, so that a short list names every cause.
-    firsts = {flag["code"]: flag for flag in reversed(result["flags"])}
-    flags = sorted(result["flags"], key=lambda flag: flag is not firsts[flag["code"]])
+    firsts = {flag["code"]: flag for flag in reversed(played["flags"])}
+    flags = sorted(played["flags"], key=lambda flag: flag is not firsts[flag["code"]])
+    misses = [target for target in played["targets"] if is_missed(target)]
     economy = [_flag_line(flag) for flag in flags if flag["kind"] == "economy"]
-    economy += [
-        f"{_player(target)}{miss}" for target in result["targets"] if (miss := _miss(target))
-    ]
-    economy += _lost(result["unfinished"])
+    economy += [f"{_player(target)}{missed_target(target)}" for target in misses]
+    economy += _lost(played["unfinished"])
     cadence = [_flag_line(flag) for flag in flags if flag["kind"] == "cadence"]
-    checks = [_check("careers", economy, result), _check("cadence", cadence, result)]
-    return checks, result
+    size = counted(played["careers"] * len(played["players"]), "career")
+
+    def ruling(findings: list[str], is_cadence: bool) -> Ruling:
+        if findings:
+            advice = f"`balance_lab career` shows the whole economy. {_LIMITS}"
+            if not is_cadence and any(target["verdict"] == "INCONCLUSIVE" for target in misses):
+                advice += " More `careers` under [career] may decide an INCONCLUSIVE target."
+            return _failed(findings, size, advice)
+        unchecked = [code for code in played["not_checked"] if (code in CADENCE) == is_cadence]
+        ending = f" (not checked: {', '.join(unchecked)})" if unchecked else ""
+        return Ruling("passed", f"no flag in {size}{ending}")
+
+    return {"careers": ruling(economy, False), "cadence": ruling(cadence, True)}
 
 
-def check_population(lab: Lab) -> tuple[Check, PopulationResult | None]:
-    name = "population"
+def check_population(lab: Lab, result: GateResult) -> Ruling:
     if not lab.plan.population.target:
-        return skipped(name, "the plan has no [[population.target]]"), None
-    result = population(lab)
-    findings = [
-        f"cohort {target['cohort']}, day {target['day']}: {miss}"
-        for target in result["targets"]
-        if (miss := _miss(target))
-    ]
-    findings += _lost(result["unfinished"])
-    played = f"{counted(result['players'], 'player')} over {counted(result['days'], 'day')}"
+        return Ruling("skipped", "the plan has no [[population.target]]")
+    result["population"] = played = population(lab)
+    misses = [target for target in played["targets"] if is_missed(target)]
+    findings = [f"cohort {one['cohort']}, day {one['day']}: {missed_target(one)}" for one in misses]
+    findings += _lost(played["unfinished"])
+    size = f"{counted(played['players'], 'player')} over {counted(played['days'], 'day')}"
     if not findings:
-        return passed(name, f"{played}, inside every hard target"), result
+        return Ruling("passed", f"{size}, inside every hard target")
     advice = "`balance_lab population` shows each day. More players decide an INCONCLUSIVE target."
-    return failed(
-        name, f"{counted(len(findings), 'finding')} in {played}", findings, advice
-    ), result
+    return _failed(findings, size, advice)
 
 
-def _check(name: str, findings: list[str], result: CareerResult) -> Check:
-    played = counted(result["careers"] * len(result["players"]), "career")
-    if findings:
-        advice = f"`balance_lab career` shows the whole economy. {_LIMITS}"
-        if any("INCONCLUSIVE" in finding for finding in findings):
-            advice += " More `careers` under [career] may decide an INCONCLUSIVE target."
-        return failed(name, f"{counted(len(findings), 'finding')} in {played}", findings, advice)
-    unchecked = [code for code in result["not_checked"] if (code in CADENCE) == (name == "cadence")]
-    ending = f" (not checked: {', '.join(unchecked)})" if unchecked else ""
-    return passed(name, f"no flag in {played}{ending}")
+def _failed(findings: list[str], size: str, advice: str) -> Ruling:
+    return Ruling("failed", f"{counted(len(findings), 'finding')} in {size}", findings, advice)
 
 
 def _player(row: Mapping[str, Any]) -> str:
@@ -74,10 +70,5 @@ def _flag_line(flag: Flag) -> str:
 
 
 def _lost(unfinished: Sequence[LostRuns]) -> Iterator[str]:
-    return (
-        f"{counted(one['count'], 'run')} did not finish: {one['message']}" for one in unfinished
-    )
-
-
-def _miss(target: TargetResult) -> str:
-    return missed_target(target) if target["hard"] and target["verdict"] != "OK" else ""
+    for one in unfinished:
+        yield f"{counted(one['count'], 'run')} did not finish: {one['message']}"

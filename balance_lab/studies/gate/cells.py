@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from balance_lab.format import band_text, cell_name, counted, figure, target_name
+from balance_lab.format import Ends, band_text, cell_name, counted, figure, target_name
 from balance_lab.lab.lab import Lab
 from balance_lab.sampling.cell_result import CellResult, TargetResult
-from balance_lab.studies.gate.check import Check, failed, passed
+from balance_lab.studies.gate.check import Ruling
 
 _PLATFORM_INPUTS = {"desktop": "mouse", "web": "mouse", "console": "gamepad"}
 
@@ -20,17 +20,14 @@ def shipped_inputs(lab: Lab) -> list[str]:
     return list(dict.fromkeys(inputs))
 
 
-def check_cells(name: str, cells: Sequence[CellResult]) -> Check:
+def check_cells(cells: Sequence[CellResult]) -> Ruling:
     misses = [cell for cell in cells if cell.get("verdict") != "OK"]
     if not misses:
-        return passed(name, f"{counted(len(cells), 'cell')}, all inside their bands")
+        return Ruling("passed", f"{counted(len(cells), 'cell')}, all inside their bands")
     misses.sort(key=lambda cell: cell.get("verdict") in (None, "INCONCLUSIVE"))
-    return failed(
-        name,
-        f"not OK in {len(misses):,} of {counted(len(cells), 'cell')}",
-        [finding for cell in misses for finding in _findings(cell)],
-        " ".join(dict.fromkeys(map(_advice, misses))),
-    )
+    findings = [finding for cell in misses for finding in _findings(cell)]
+    summary = f"not OK in {len(misses):,} of {counted(len(cells), 'cell')}"
+    return Ruling("failed", summary, findings, " ".join(dict.fromkeys(map(_advice, misses))))
 
 
 def _findings(cell: CellResult) -> Iterator[str]:
@@ -38,19 +35,25 @@ def _findings(cell: CellResult) -> Iterator[str]:
         yield f"{cell_name(cell)}: it has no hard target"
     lost = cell["broken"] + cell["timed_out"]
     runs = f" after {cell['n']:,} runs" + (f", of which {lost:,} did not finish" if lost else "")
-    for target in cell["targets"]:
-        if target["hard"] and target["verdict"] != "OK":
-            ending = runs if target["verdict"] == "INCONCLUSIVE" else ""
-            if ending and target["n"] < cell["n"] - lost:
-                ending += f", and {target['n']:,} reported it"
-            yield f"{cell_name(cell)}: {missed_target(target)}{ending}"
+    for target in filter(is_missed, cell["targets"]):
+        ending = runs if target["verdict"] == "INCONCLUSIVE" else ""
+        if ending and target["n"] < cell["n"] - lost:
+            ending += f", and {target['n']:,} reported it"
+        yield f"{cell_name(cell)}: {missed_target(target)}{ending}"
+
+
+def is_missed(target: TargetResult) -> bool:
+    return target["hard"] and target["verdict"] != "OK"
 
 
 def missed_target(target: TargetResult) -> str:
-    statistic = target["statistic"]
-    value = "unknown" if target["value"] is None else figure(target["value"], statistic)
-    band = band_text(target["band"], statistic)
-    return f"{target['verdict']}, {target_name(target)} is {value} and should be {band}"
+    name, statistic = target_name(target), target["statistic"]
+    return miss_line(target["verdict"], name, target["value"], target["band"], statistic)
+
+
+def miss_line(verdict: str, name: str, value: float | None, band: Ends, statistic: str) -> str:
+    shown = "unknown" if value is None else figure(value, statistic)
+    return f"{verdict}, {name} is {shown} and should be {band_text(band, statistic)}"
 
 
 def _advice(cell: CellResult) -> str:

@@ -1,7 +1,7 @@
-"""One named check of the gate."""
+"""One check of the gate: what it found, and how a result holds that."""
 
 from collections.abc import Sequence
-from typing import Literal, TypeAlias, TypedDict
+from typing import Literal, NamedTuple, TypeAlias, TypedDict
 
 Status: TypeAlias = Literal["passed", "failed", "skipped", "not_run"]
 
@@ -9,7 +9,10 @@ NAMED_IN_DETAIL = 3
 
 
 class Check(TypedDict):
-    """`skipped` does not apply to this plan, and passes. `not_run` was stopped by another check."""
+    """One named check.
+
+    `skipped` does not apply to this plan, and passes. `not_run` was stopped by another check.
+    """
 
     name: str
     passed: bool
@@ -20,36 +23,30 @@ class Check(TypedDict):
     advice: str  # what to do about a failure
 
 
-def passed(name: str, summary: str, findings: Sequence[str] = ()) -> Check:
-    return _check(name, "passed", summary, findings)
+class Ruling(NamedTuple):
+    """What a check found. The gate gives it the check's name."""
 
+    status: Status
+    summary: str
+    findings: Sequence[str] = ()
+    advice: str = ""
 
-def failed(name: str, summary: str, findings: Sequence[str], advice: str) -> Check:
-    return _check(name, "failed", summary, findings, advice)
+    @property
+    def passed(self) -> bool:
+        return self.status in ("passed", "skipped")
 
-
-def skipped(name: str, reason: str) -> Check:
-    return _check(name, "skipped", reason)
-
-
-def not_run(name: str, blocker: Check) -> Check:
-    return _check(name, "not_run", f"it waits for the {blocker['name']} check")
-
-
-def _check(
-    name: str, status: Status, summary: str, findings: Sequence[str] = (), advice: str = ""
-) -> Check:
-    detail = summary
-    if status == "failed" and findings:
-        more = len(findings) - NAMED_IN_DETAIL
-        named = [*findings[:NAMED_IN_DETAIL], *([f"and {more:,} more"] if more > 0 else [])]
-        detail = f"{summary}: {'; '.join(named)}"
-    return Check(
-        name=name,
-        passed=status in ("passed", "skipped"),
-        status=status,
-        detail=detail,
-        summary=summary,
-        findings=list(findings),
-        advice=advice,
-    )
+    def named(self, name: str) -> Check:
+        detail = self.summary
+        if self.status == "failed" and self.findings:
+            detail += f": {'; '.join(self.findings[:NAMED_IN_DETAIL])}"
+            if (more := len(self.findings) - NAMED_IN_DETAIL) > 0:
+                detail += f"; and {more:,} more"
+        return Check(
+            name=name,
+            passed=self.passed,
+            status=self.status,
+            detail=detail,
+            summary=self.summary,
+            findings=list(self.findings),
+            advice=self.advice,
+        )

@@ -10,30 +10,29 @@ from balance_lab.runners.engine.godot import locate_godot
 from balance_lab.studies.disttest.documents import DistributionResult, DisttestResult
 from balance_lab.studies.disttest.drawing import NeedsEngineError
 from balance_lab.studies.disttest.study import disttest
-from balance_lab.studies.gate.check import Check, failed, passed, skipped
+from balance_lab.studies.gate.check import Ruling
+from balance_lab.studies.gate.result import GateResult
 
-NAME = "distributions"
 
-
-def check_distributions(lab: Lab) -> tuple[Check, DisttestResult | RunError | None]:
-    """A draw that breaks ends the test, and its error stands in for the result."""
+def check_distributions(lab: Lab, result: GateResult) -> tuple[Ruling, RunError | None]:
+    """A draw that breaks ends the test. Its error is given too, for the check of errors."""
     try:
         if not lab.plan.distributions:
-            return skipped(NAME, "the plan has no [distribution]"), None
-        result = _test(lab)
+            return Ruling("skipped", "the plan has no [distribution]"), None
+        result["disttest"] = drawn = _test(lab)
     except BalanceLabError as error:
         advice = "Mend it until `balance_lab disttest` runs."
-        check = failed(NAME, "they could not be drawn", [str(error)], advice)
-        return check, error if isinstance(error, RunError) else None
-    tested = counted(len(result["distributions"]), "distribution")
-    if result["passed"]:
-        return passed(NAME, f"{tested}, as the game declares"), result
-    misses = [one for one in result["distributions"] if one["verdict"] != "MATCHES"]
+        ruling = Ruling("failed", "they could not be drawn", [str(error)], advice)
+        return ruling, error if isinstance(error, RunError) else None
+    tested = counted(len(drawn["distributions"]), "distribution")
+    if drawn["passed"]:
+        return Ruling("passed", f"{tested}, as the game declares"), None
+    misses = [one for one in drawn["distributions"] if one["verdict"] != "MATCHES"]
     advice = "`balance_lab disttest` shows each outcome."
     if any(one["verdict"] == "TOO_FEW_DRAWS" for one in misses):
         advice += " More `draws` in its section of the plan decide one with too few."
     findings = [f"{one['name']}: {', '.join(_causes(one))}" for one in misses]
-    return failed(NAME, f"not matched in {len(misses)} of {tested}", findings, advice), result
+    return Ruling("failed", f"not matched in {len(misses)} of {tested}", findings, advice), None
 
 
 def _test(lab: Lab) -> DisttestResult:

@@ -5,13 +5,11 @@ from typing import Any
 
 from balance_lab.errors import BalanceLabError, RunError
 from balance_lab.format import counted
-from balance_lab.studies.gate.check import Check, failed, passed
+from balance_lab.studies.gate.check import Ruling
 from balance_lab.studies.gate.result import GateResult
 
-NAME = "errors"
 
-
-def check_errors(result: GateResult, broken_draw: RunError | None) -> Check:
+def check_errors(result: GateResult, broken_draw: RunError | None) -> Ruling:
     broken, late, findings = 0, 0, []
     lost: list[tuple[str, Mapping[str, Any]]] = [("", one) for one in result["unfinished"]]
     for study in filter(None, (result.get("career"), result.get("population"))):
@@ -29,9 +27,9 @@ def check_errors(result: GateResult, broken_draw: RunError | None) -> Check:
         broken += 1
         findings.append(f"{broken_draw}\nbalance_lab disttest")
     if not broken:
-        return passed(NAME, "no run broke" + (f", and {late:,} timed out" if late else ""))
+        return Ruling("passed", "no run broke" + (f", and {late:,} timed out" if late else ""))
     advice = "That command meets the fault again. Mend it."
-    return failed(NAME, f"{counted(broken, 'run')} broke", findings, advice)
+    return Ruling("failed", f"{counted(broken, 'run')} broke", findings, advice)
 
 
 def _finding(fault: Mapping[str, Any], command: str) -> str:

@@ -1,21 +1,18 @@
 """The checks that what is played is the game's own numbers and formulas."""
 
 import re
-from dataclasses import replace
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.format import counted
-from balance_lab.gamedata.data import GameData
-from balance_lab.gamedata.extract import extract
 from balance_lab.lab.fallbacks import fallback_values
 from balance_lab.lab.lab import Lab
-from balance_lab.studies.gate.check import Check, failed, passed, skipped
+from balance_lab.studies.gate.check import Ruling
 
 
-def check_formulas(lab: Lab) -> Check:
+def check_formulas(lab: Lab) -> Ruling:
     sources = lab.plan.extraction.formulas
     if not sources:
-        return skipped("formulas", "the plan binds no formula")
+        return Ruling("skipped", "the plan binds no formula")
     project = lab.project.edited(lab.overrides) if lab.overrides else lab.project
     faults = []
     for source in sources.values():
@@ -25,23 +22,15 @@ def check_formulas(lab: Lab) -> Check:
         except BalanceLabError as error:
             faults.append(str(error))
     if not faults:
-        return passed("formulas", f"{counted(len(sources), 'formula')}, as the plan describes")
-    return failed(
-        "formulas",
-        f"the plan no longer describes {counted(len(faults), 'formula')}",
-        faults,
-        "Check that the model still fits the game, then bring the plan's [formula] up to date.",
-    )
+        return Ruling("passed", f"{counted(len(sources), 'formula')}, as the plan describes")
+    summary = f"the plan no longer describes {counted(len(faults), 'formula')}"
+    advice = "Check that the model still fits the game, then bring the plan's [formula] up to date."
+    return Ruling("failed", summary, faults, advice)
 
 
-def without_formulas(lab: Lab) -> GameData:
-    """What can still be read of a game whose formulas cannot."""
-    return extract(lab.project, replace(lab.plan.extraction, formulas={}), lab.overrides)
-
-
-def check_defaults(lab: Lab) -> Check:
+def check_defaults(lab: Lab) -> Ruling:
     if lab.runner_name == "engine":
-        return skipped("defaults", "the bot plays the game itself, so no fallback reaches it")
+        return Ruling("skipped", "the bot plays the game itself, so no fallback reaches it")
     patterns = lab.plan.gate.allow_defaults
     used = fallback_values(lab)
     refused = [
@@ -50,16 +39,16 @@ def check_defaults(lab: Lab) -> Check:
         if not any(_matches(pattern, address) for pattern in patterns)
     ]
     if refused:
-        return failed(
-            "defaults",
+        return Ruling(
+            "failed",
             f"{counted(len(refused), 'fallback value')} that the game did not supply",
             refused,
             "Give the game the value, or map its name in the plan. If the fallback is right, list "
             "its address in `allow_defaults` under [gate].",
         )
     if used:
-        return passed("defaults", f"{counted(len(used), 'fallback value')}, allowed by the plan")
-    return passed("defaults", "every number comes from the game")
+        return Ruling("passed", f"{counted(len(used), 'fallback value')}, allowed by the plan")
+    return Ruling("passed", "every number comes from the game")
 
 
 def _matches(pattern: str, address: str) -> bool:

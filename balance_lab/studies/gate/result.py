@@ -1,9 +1,8 @@
 """What the gate reports."""
 
-from typing import NotRequired, TypedDict
+from typing import NotRequired
 
-from balance_lab.gamedata.value import Scalar
-from balance_lab.lab.documents import PlayHeader
+from balance_lab.lab.documents import PlayHeader, ValueChange
 from balance_lab.sampling.cell_result import CellResult, LevelResult
 from balance_lab.sampling.unfinished import Unfinished
 from balance_lab.studies.calibrate.study import CalibrateResult
@@ -16,12 +15,9 @@ from balance_lab.studies.population.study import PopulationResult
 from balance_lab.studies.simulate.study import ComparingWarning
 
 
-class ChangedValue(TypedDict):
-    """A null stands for a value that is not there."""
+class ChangedValue(ValueChange):
+    """A value that differs from the snapshot's. A null stands for one that is not there."""
 
-    address: str
-    old: Scalar | None
-    new: Scalar | None
     levels: list[str]  # those whose own data reaches it
 
 

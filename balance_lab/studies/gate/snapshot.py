@@ -1,14 +1,14 @@
 """golden/snapshot.json: the cells as they were signed off, and the game that gave them."""
 
 import re
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Any, NotRequired
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.format import cell_name
 from balance_lab.gamedata.value import Scalar, in_json, leaves
-from balance_lab.lab.documents import PlayHeader
+from balance_lab.lab.documents import PlayHeader, value_changes
 from balance_lab.lab.lab import Lab
 from balance_lab.runners.sources import scan
 from balance_lab.sampling.cell_result import CellKey, CellResult, TargetResult
@@ -17,10 +17,9 @@ from balance_lab.stats.looks import SIGNOFF_LOOKS
 from balance_lab.studies.diff.comparison import compare_cells
 from balance_lab.studies.diff.saved import read_saved
 from balance_lab.studies.diff.words import comparison_line, move_line
-from balance_lab.studies.gate.check import Check, failed, passed
+from balance_lab.studies.gate.check import Ruling
 from balance_lab.studies.gate.result import ChangedValue, SinceSnapshot
 
-NAME = "snapshot"
 SNAPSHOT_FILE = "golden/snapshot.json"
 
 _LISTED = {".gd", ".cs", ".tres", ".tscn", ".res", ".scn", ".godot", ".json", ".csv", ".cfg"}
@@ -68,16 +67,16 @@ def take_snapshot(lab: Lab, cells: Sequence[CellResult]) -> SnapshotResult:
     }
 
 
-def check_snapshot(lab: Lab, now: SnapshotResult) -> tuple[Check, SinceSnapshot | None]:
+def check_snapshot(lab: Lab, now: SnapshotResult) -> tuple[Ruling, SinceSnapshot | None]:
     path = lab.plan.root / SNAPSHOT_FILE
     advice = f"Once the other checks pass, {_UPDATE}."
     if not path.exists():
-        return failed(NAME, f"there is no {SNAPSHOT_FILE} to compare with", [], advice), None
+        return Ruling("failed", f"there is no {SNAPSHOT_FILE} to compare with", [], advice), None
     try:
         then = read_saved(path, SNAPSHOT_FILE)
         comparison = compare_cells(then, now)
     except BalanceLabError as error:
-        return failed(NAME, f"{SNAPSHOT_FILE}: {error.message}", [], advice), None
+        return Ruling("failed", f"{SNAPSHOT_FILE}: {error.message}", [], advice), None
     files = then.get("files", now["files"])
     since: SinceSnapshot = {
         **comparison,
@@ -92,9 +91,9 @@ def check_snapshot(lab: Lab, now: SnapshotResult) -> tuple[Check, SinceSnapshot 
     ]
     summary = comparison_line(since)
     if not since["passed"]:
-        return failed(NAME, summary, findings, f"If that is intended, {_UPDATE}."), since
+        return Ruling("failed", summary, findings, f"If that is intended, {_UPDATE}."), since
     notes = [f"new cells have nothing to regress from: {_UPDATE}"] if since["new_cells"] else []
-    return passed(NAME, summary, notes), since
+    return Ruling("passed", summary, notes), since
 
 
 def _values(lab: Lab) -> Iterator[tuple[str, Scalar]]:
@@ -106,7 +105,7 @@ def _values(lab: Lab) -> Iterator[tuple[str, Scalar]]:
 
 
 def _changed_values(
-    lab: Lab, before: Mapping[str, Scalar], now: SnapshotResult
+    lab: Lab, before: Mapping[str, Scalar | None], now: SnapshotResult
 ) -> list[ChangedValue]:
     unread = {key: value for key, value in lab.overrides.items() if key not in now["values"]}
     before = {**{key: in_json(lab.project.value(key)) for key in unread}, **before}
@@ -116,15 +115,9 @@ def _changed_values(
         for level, row in lab.data.catalogs[catalog].items():
             for value in leaves(row):
                 levels_of.setdefault(value.address, []).append(level)
-    # A shared resource's value has an address by each route to it. The shortest stands for all.
-    changes: dict[Hashable, ChangedValue] = {}
-    for address in {**after, **before}:
-        old, new = before.get(address), after.get(address)
-        if old == new:
-            continue
-        fresh = ChangedValue(address=address, old=old, new=new, levels=[])
-        place = address if old is None or new is None else lab.data.place(address)
-        change = changes.setdefault((place, old, new), fresh)
-        change["address"] = min(change["address"], address, key=len)
-        change["levels"] = list(dict.fromkeys([*change["levels"], *levels_of.get(address, ())]))
-    return list(changes.values())
+    before = dict.fromkeys(after) | before  # so that changes come in today's order
+    changes: list[ChangedValue] = []
+    for change, addresses in value_changes(before, after, lab.data):
+        levels = (level for address in addresses for level in levels_of.get(address, ()))
+        changes.append({**change, "levels": list(dict.fromkeys(levels))})
+    return changes

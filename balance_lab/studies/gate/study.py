@@ -1,38 +1,30 @@
 """The sign-off gate: every check that a game's CI should make, in one result."""
 
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
-from balance_lab.errors import BalanceLabError, RunError
+from balance_lab.errors import BalanceLabError
+from balance_lab.gamedata.extract import extract
 from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.lab import Lab, study
 from balance_lab.lab.stored import refuse_to_replace_newer, write_record
 from balance_lab.plan.cells import CAMPAIGN, Cell
 from balance_lab.sampling.cell_result import level_results
-from balance_lab.stats.alpha_budget import AlphaBudget
 from balance_lab.stats.looks import SIGNOFF_LOOKS
 from balance_lab.studies.gate.calibration import check_calibration
 from balance_lab.studies.gate.careers import check_careers, check_population
-from balance_lab.studies.gate.cells import (
-    check_cells,
-    shipped_inputs,
-)
-from balance_lab.studies.gate.check import Check, failed, not_run, passed, skipped
+from balance_lab.studies.gate.cells import check_cells, shipped_inputs
+from balance_lab.studies.gate.check import Ruling
 from balance_lab.studies.gate.distributions import check_distributions
 from balance_lab.studies.gate.errors import check_errors
-from balance_lab.studies.gate.formulas import check_defaults, check_formulas, without_formulas
+from balance_lab.studies.gate.formulas import check_defaults, check_formulas
 from balance_lab.studies.gate.matchups import check_matchups
 from balance_lab.studies.gate.notices import check_notices
 from balance_lab.studies.gate.repeatability import check_repeats
 from balance_lab.studies.gate.result import GateResult
-from balance_lab.studies.gate.snapshot import (
-    SNAPSHOT_FILE,
-    check_snapshot,
-    take_snapshot,
-)
+from balance_lab.studies.gate.snapshot import SNAPSHOT_FILE, check_snapshot, take_snapshot
 from balance_lab.studies.gate.targets import check_targets
-from balance_lab.studies.mode.study import refuse_win_targets, settle_no_wins
-from balance_lab.studies.simulate.study import judge_cells
+from balance_lab.studies.mode.study import judge_modes
 
 CHECKS = (
     "formulas",
@@ -66,115 +58,85 @@ def gate(lab: Lab, *, update: bool = False) -> GateResult:
         )
     lab = replace(lab, signs_off=True)
     refuse_to_replace_newer(lab.plan.root, SNAPSHOT_FILE)
-    formulas = check_formulas(lab)
-    if not formulas["passed"]:
-        return _stopped(_header_without_formulas(lab), [formulas])
-    inputs = shipped_inputs(lab)
-    cells = [
-        cell
-        for mode in lab.plan.modes
-        for cell in lab.plan.cells(lab.data, inputs=inputs, mode=mode)
-    ]
-    if not cells:
-        raise lab.plan.document.error(("matrix",), "the matrix has no cells")
-    checks = [formulas, check_defaults(lab), check_targets(lab, cells, inputs)]
-    checks.append(check_repeats(lab, cells))
-    if not checks[-1]["passed"]:
-        return _stopped(lab.play_header("gate", 0), checks)
-
-    result = _unplayed(lab.play_header("gate", 0))
-    checks += _play(lab, cells, inputs, result)
-    notices = check_notices(lab)
-    checks += [_settle_snapshot(lab, result, [*checks, notices], update), notices]
-    result["checks"], result["passed"] = checks, all(check["passed"] for check in checks)
-    return result
-
-
-def _play(lab: Lab, cells: list[Cell], inputs: list[str], result: GateResult) -> list[Check]:
-    """Plays every study that the plan has, into the result."""
-    calibration_check, calibration = check_calibration(lab)
-    cell_checks = _judge_cells(lab, cells, result)
-    career_checks, career = check_careers(lab, inputs)
-    population_check, population = check_population(lab)
-    matchups_check, matchups = check_matchups(lab)
-    draws_check, draws = check_distributions(lab)
-    broken_draw = draws if isinstance(draws, RunError) else None
-    studies: dict[str, Any] = {
-        "calibration": calibration,
-        "career": career,
-        "population": population,
-        "matchups": matchups,
-        "disttest": None if broken_draw else draws,
-    }
-    for name, part in studies.items():
-        if part:
-            result[name] = part  # type: ignore[literal-required]
-            result["total_runs"] += part["total_runs"]
-    if calibration:
-        result["unfinished"] += calibration["unfinished"]
-    later = [*cell_checks, *career_checks, population_check, matchups_check, draws_check]
-    return [calibration_check, check_errors(result, broken_draw), *later]
-
-
-def _judge_cells(lab: Lab, cells: list[Cell], result: GateResult) -> list[Check]:
-    """Plays them into the result."""
-    for key in lab.plan.modes:
-        refuse_win_targets(lab.plan, key, cells)
-    played = judge_cells(lab, "gate", cells, SIGNOFF_LOOKS.first)
-    judged, result["warnings"] = played["cells"], played["warnings"]
-    campaign = [cell for cell in judged if cell["mode"] == CAMPAIGN]
-    modes = [cell for cell in judged if cell["mode"] != CAMPAIGN]
-    result["total_runs"] += played["total_runs"]
-    result["cells"], result["levels"] = judged, level_results(campaign)
-    result["unfinished"] += played["unfinished"]
-    for key in lab.plan.modes:
-        result["warnings"] = settle_no_wins(lab.plan, key, judged, result["warnings"])
-    return [
-        check_cells("matrix", campaign),
-        check_cells("modes", modes) if modes else skipped("modes", "the plan has no other mode"),
-    ]
-
-
-def _settle_snapshot(lab: Lab, result: GateResult, others: list[Check], update: bool) -> Check:
-    now = take_snapshot(lab, result["cells"])
-    check, since = check_snapshot(lab, now)
-    if since:
-        result["snapshot"] = since
-    if not update:
-        return check
-    if not all(other["passed"] for other in others):
-        advice = "Mend the other checks, then run `balance_lab gate --update` again."
-        return failed(
-            check["name"], "not updated, as another check failed", check["findings"], advice
-        )
-    write_record(lab.plan.root, SNAPSHOT_FILE, now)
-    result["updated"] = True
-    moved = check["findings"] if not check["passed"] else []
-    return passed(check["name"], f"accepted as {SNAPSHOT_FILE}: commit it", moved)
-
-
-def _header_without_formulas(lab: Lab) -> PlayHeader:
-    header = lab.header("gate", without_formulas(lab).hash)
-    return {**header, "seed": lab.seed, "runner": lab.runner_name, "total_runs": 0}  # type: ignore[typeddict-item]
-
-
-def _stopped(header: PlayHeader, made: list[Check]) -> GateResult:
-    """The last check that was made leaves the later ones with nothing to stand on."""
-    result = _unplayed(header)
-    result["checks"] = [*made, *(not_run(name, made[-1]) for name in CHECKS[len(made) :])]
-    return result
-
-
-def _unplayed(header: PlayHeader) -> GateResult:
-    return {
+    made = {"formulas": check_formulas(lab)}
+    header = lab.play_header("gate") if made["formulas"].passed else _header_without_formulas(lab)
+    result: GateResult = {
         **header,  # type: ignore[typeddict-item]
         "passed": False,
         "updated": False,
         "checks": [],
-        "alpha": SIGNOFF_LOOKS.alpha(AlphaBudget()),
+        "alpha": SIGNOFF_LOOKS.alpha(lab.alpha),
         "looks": list(SIGNOFF_LOOKS.sizes),
         "levels": [],
         "cells": [],
         "warnings": [],
         "unfinished": [],
     }
+    if made["formulas"].passed:
+        made |= _check_game(lab, result)
+    if result["cells"]:
+        made["snapshot"] = _settle_snapshot(lab, result, made.values(), update)
+    # A check that ends the gate leaves the later ones with nothing to stand on.
+    waiting = Ruling("not_run", f"it waits for the {list(made)[-1]} check")
+    result["checks"] = [made.get(name, waiting).named(name) for name in CHECKS]
+    result["passed"] = all(check["passed"] for check in result["checks"])
+    return result
+
+
+def _check_game(lab: Lab, result: GateResult) -> dict[str, Ruling]:
+    """Plays every study that the plan has into the result, unless runs do not repeat."""
+    plan, inputs = lab.plan, shipped_inputs(lab)
+    cells = [cell for mode in plan.modes for cell in plan.cells(lab.data, inputs=inputs, mode=mode)]
+    if not cells:
+        raise plan.document.error(("matrix",), "the matrix has no cells")
+    made = {"defaults": check_defaults(lab), "targets": check_targets(lab, cells, inputs)}
+    made["repeatability"] = check_repeats(lab, cells)
+    if not made["repeatability"].passed:
+        return made
+    made["calibration"] = check_calibration(lab, result)
+    made |= _judge_cells(lab, cells, result)
+    made |= check_careers(lab, inputs, result)
+    made["population"] = check_population(lab, result)
+    made["matchups"] = check_matchups(lab, result)
+    result["total_runs"] = lab.log.runs
+    made["distributions"], broken_draw = check_distributions(lab, result)
+    if "disttest" in result:
+        result["total_runs"] += result["disttest"]["total_runs"]
+    if "calibration" in result:
+        result["unfinished"] += result["calibration"]["unfinished"]
+    return made | {"errors": check_errors(result, broken_draw), "notices": check_notices(lab)}
+
+
+def _judge_cells(lab: Lab, cells: list[Cell], result: GateResult) -> dict[str, Ruling]:
+    played = judge_modes(lab, "gate", cells, SIGNOFF_LOOKS.first)
+    campaign = [cell for cell in played["cells"] if cell["mode"] == CAMPAIGN]
+    modes = [cell for cell in played["cells"] if cell["mode"] != CAMPAIGN]
+    result["cells"], result["levels"] = played["cells"], level_results(campaign)
+    result["warnings"], result["unfinished"] = played["warnings"], played["unfinished"]
+    no_modes = Ruling("skipped", "the plan has no other mode")
+    return {"matrix": check_cells(campaign), "modes": check_cells(modes) if modes else no_modes}
+
+
+def _settle_snapshot(
+    lab: Lab, result: GateResult, others: Iterable[Ruling], update: bool
+) -> Ruling:
+    now = take_snapshot(lab, result["cells"])
+    ruling, since = check_snapshot(lab, now)
+    if since:
+        result["snapshot"] = since
+    if not update:
+        return ruling
+    if not all(other.passed for other in others):
+        advice = "Mend the other checks, then run `balance_lab gate --update` again."
+        return Ruling("failed", "not updated, as another check failed", ruling.findings, advice)
+    write_record(lab.plan.root, SNAPSHOT_FILE, now)
+    result["updated"] = True
+    moved = () if ruling.passed else ruling.findings
+    return Ruling("passed", f"accepted as {SNAPSHOT_FILE}: commit it", moved)
+
+
+def _header_without_formulas(lab: Lab) -> PlayHeader:
+    """With the hash of what can still be read of a game whose formulas cannot."""
+    data = extract(lab.project, replace(lab.plan.extraction, formulas={}), lab.overrides)
+    header = lab.header("gate", data.hash)
+    return {**header, "seed": lab.seed, "runner": lab.runner_name, "total_runs": 0}  # type: ignore[typeddict-item]

@@ -8,24 +8,24 @@ from balance_lab.plan.career import chosen_players
 from balance_lab.plan.cells import Cell
 from balance_lab.studies.career.rules import Rules
 from balance_lab.studies.career.targets import career_targets
-from balance_lab.studies.gate.check import Check, failed, passed, skipped
-
-NAME = "targets"
+from balance_lab.studies.gate.check import Ruling
 
 
-def check_targets(lab: Lab, cells: Sequence[Cell], inputs: Sequence[str]) -> Check:
+def check_targets(lab: Lab, cells: Sequence[Cell], inputs: Sequence[str]) -> Ruling:
     """A population's are not listed: loading refuses one for a day or cohort that it lacks."""
     declared = [*_of_cells(lab, cells), *_of_careers(lab, inputs)]
     if not declared:
-        return skipped(NAME, "the plan declares no hard target on cells or careers")
+        return Ruling("skipped", "the plan declares no hard target on cells or careers")
     if findings := list(filter(None, declared)):
         advice = (
             "List what it names under [matrix], if that ships. Else remove the target, or give it "
             "`hard = false`."
         )
         summary = f"{counted(len(findings), 'hard target')} would never be judged"
-        return failed(NAME, summary, findings, advice)
-    return passed(NAME, f"{counted(len(declared), 'hard target')} declared, and none left unjudged")
+        return Ruling("failed", summary, findings, advice)
+    return Ruling(
+        "passed", f"{counted(len(declared), 'hard target')} declared, and none left unjudged"
+    )
 
 
 def _of_cells(lab: Lab, cells: Sequence[Cell]) -> Iterator[str]:

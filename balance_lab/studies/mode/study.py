@@ -1,13 +1,12 @@
 """One mode of the game, judged as the campaign is, with what it pays a minute."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.cells import Cell, choose
-from balance_lab.plan.plan import Choice, Plan
+from balance_lab.plan.plan import Choice
 from balance_lab.plan.targets import WIN_RATE
-from balance_lab.sampling.cell_result import CellResult
-from balance_lab.studies.simulate.study import ComparingWarning, SimulateResult, judge_cells
+from balance_lab.studies.simulate.study import SimulateResult, judge_cells
 
 # Where every run ends in a loss, these tell nothing.
 _ABOUT_LOSSES = {"SKILL_FLAT", "TOUCH_GAP", "ALWAYS_TOP_GRADE", "LOSS_CLUSTER", "EMPTY_RESOURCE"}
@@ -35,31 +34,28 @@ def mode(
     plan = lab.plan
     (key,) = choose("mode", key, plan.modes)
     cells = plan.cells(lab.data, levels, styles, inputs, loadouts, key)
-    refuse_win_targets(plan, key, cells)
-    result = judge_cells(lab, "mode", cells, runs)
-    result["warnings"] = settle_no_wins(plan, key, result["cells"], result["warnings"])
-    return {**result, "mode": key, "has_wins": plan.modes[key].wins}
+    return {**judge_modes(lab, "mode", cells, runs), "mode": key, "has_wins": plan.modes[key].wins}
 
 
-def refuse_win_targets(plan: Plan, key: str, cells: Iterable[Cell]) -> None:
-    for target in (one for cell in cells if cell.mode == key for one in plan.targets_for(cell)):
-        if target.metric == WIN_RATE and target.place and not plan.modes[key].wins:
-            raise target.place.error(
-                f"{key} has no win, so its win rate cannot be a target",
-                'Judge it by "time" and "currency_per_minute".',
-            )
-
-
-def settle_no_wins(
-    plan: Plan, key: str, cells: Iterable[CellResult], warnings: list[ComparingWarning]
-) -> list[ComparingWarning]:
-    """If this mode has no win, takes warnings about losses out of its cells and of `warnings`."""
-    if plan.modes[key].wins:
-        return warnings
-    for cell in (one for one in cells if one["mode"] == key):
-        if cell["wins"]:
-            message = f"the plan says that {key} has no win, but some of its runs were won"
+def judge_modes(lab: Lab, command: str, cells: Sequence[Cell], runs: int | None) -> SimulateResult:
+    """As `judge_cells`, but a mode that has no win gets no target or warning about winning."""
+    plan = lab.plan
+    winless = {key for key, one in plan.modes.items() if not one.wins}
+    for cell in (cell for cell in cells if cell.mode in winless):
+        for target in plan.targets_for(cell):
+            if target.metric == WIN_RATE and target.place:
+                message = f"{cell.mode} has no win, so its win rate cannot be a target"
+                raise target.place.error(message, 'Judge it by "time" and "currency_per_minute".')
+    result = judge_cells(lab, command, cells, runs)
+    for row in (row for row in result["cells"] if row["mode"] in winless):
+        if row["wins"]:
+            message = f"the plan says that {row['mode']} has no win, but some of its runs were won"
             hint = "Check that the model or bot plays this mode, and not the campaign."
-            raise plan.document.error(("mode", key, "wins"), message, hint)
-        cell["warnings"] = [one for one in cell["warnings"] if one["code"] not in _ABOUT_LOSSES]
-    return [one for one in warnings if one["mode"] != key or one["code"] not in _ABOUT_LOSSES]
+            raise plan.document.error(("mode", row["mode"], "wins"), message, hint)
+        row["warnings"] = [one for one in row["warnings"] if one["code"] not in _ABOUT_LOSSES]
+    result["warnings"] = [
+        one
+        for one in result["warnings"]
+        if one["mode"] not in winless or one["code"] not in _ABOUT_LOSSES
+    ]
+    return result
