@@ -9,20 +9,22 @@ from balance_lab.notices import Notice
 
 
 class Header(TypedDict):
+    """The first fields of every result."""
+
     schema_version: Literal[1]
     command: str
     notices: NotRequired[list[Notice]]  # always there, but for results of the first release
 
 
 class GameHeader(Header):
-    """Of a command that reads a game."""
+    """The first fields of a command that reads a game."""
 
     game_data_hash: str
     overrides: NotRequired[dict[str, Scalar]]  # the what-if, by address
 
 
 class PlayHeader(GameHeader):
-    """Of a command that plays it."""
+    """The first fields of a command that plays it."""
 
     seed: int
     runner: str
@@ -32,12 +34,16 @@ class PlayHeader(GameHeader):
 
 
 class ValueChange(TypedDict):
+    """A value before and after. A null is one that is unknown, or not there."""
+
     address: str
     old: Scalar | None
     new: Scalar | None
 
 
 class MadeEdit(TypedDict):
+    """A changed value, with its place in the game's files."""
+
     address: str
     old: Scalar | None  # null where it was unknown
     new: Scalar

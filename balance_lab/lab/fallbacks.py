@@ -9,6 +9,8 @@ from balance_lab.lab.lab import Lab
 
 @runtime_checkable
 class _HasFallbacks(Protocol):
+    """A runner whose model may supply values of its own."""
+
     def fallbacks(self, data: GameData) -> list[Value]: ...
 
 

@@ -20,7 +20,7 @@ from balance_lab.notices import Notice
 from balance_lab.plan.cells import Cell
 from balance_lab.plan.load import load_plan
 from balance_lab.plan.plan import Plan
-from balance_lab.stats.alpha_budget import AlphaBudget
+from balance_lab.stats.looks import AlphaBudget
 
 if TYPE_CHECKING:  # they bring in numpy, which reading a game does without
     from balance_lab.runners.base import Batch, OnProgress, Outcomes, Runner, Setup, Story

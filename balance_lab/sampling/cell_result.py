@@ -9,7 +9,7 @@ from balance_lab.format import target_name
 from balance_lab.plan.cells import Cell
 from balance_lab.plan.targets import WIN_RATE, Statistic
 from balance_lab.sampling.cell_warnings import CellWarning
-from balance_lab.sampling.judging import Judgement, Verdict, cell_verdict, level_verdict
+from balance_lab.sampling.judging import Judgement, Verdict, cell_verdict, is_miss, level_verdict
 from balance_lab.sampling.notable_runs import NotableRuns
 from balance_lab.sampling.tally import GRADE, TIME, Tally
 from balance_lab.stats.means import t_interval
@@ -28,7 +28,7 @@ class CellKey(TypedDict):
 
 
 class TargetResult(TypedDict):
-    """A null stands for an open end of the band, or a figure that the runs cannot give."""
+    """One target, judged. A null is an open end of the band, or a figure that is not known."""
 
     metric: str
     statistic: Statistic
@@ -43,7 +43,7 @@ class TargetResult(TypedDict):
 
 
 class MetricResult(TypedDict):
-    """Over the `n` finished runs that reported it."""
+    """One metric, over the `n` finished runs that reported it."""
 
     n: int
     mean: float | None
@@ -54,7 +54,7 @@ class MetricResult(TypedDict):
 
 
 class ResourceFlow(TypedDict, total=False):
-    """Means per run, and the share of lost runs that ended with none left."""
+    """One resource: means per run, and the share of lost runs that ended with none left."""
 
     gained: float
     spent: float
@@ -62,7 +62,7 @@ class ResourceFlow(TypedDict, total=False):
 
 
 class CellResult(CellKey):
-    """`n` counts every run. The other figures leave out the broken and timed-out ones."""
+    """One cell. `n` counts every run; the other figures leave out the unfinished."""
 
     n: int
     broken: int
@@ -161,7 +161,7 @@ def target_result(judgement: Judgement) -> TargetResult:
 
 
 def _soft_warning(target: TargetResult) -> CellWarning | None:
-    if target["hard"] or target["verdict"] in ("OK", "INCONCLUSIVE"):
+    if target["hard"] or not is_miss(target["verdict"]):
         return None
     side = "under" if target["verdict"] in ("TOO_LOW", "TOO_HARD") else "over"
     return CellWarning(code="SOFT_TARGET", message=f"{target_name(target)} is {side} its soft band")

@@ -41,6 +41,8 @@ LevelCode: TypeAlias = Literal["SKILL_FLAT", "ALWAYS_TOP_GRADE", "TOUCH_GAP"]
 
 
 class CellWarning(TypedDict):
+    """Something that is wrong with a cell, whatever its verdict."""
+
     code: CellCode
     message: str
 
@@ -48,11 +50,15 @@ class CellWarning(TypedDict):
 def cell_warnings(plan: Plan, cell: Cell, tally: Tally) -> list[CellWarning]:
     """The warnings that one cell's runs can show."""
     player = plan.player(cell.style, cell.input_model)
-    found = [*_loss_clusters(tally), *_empty_resources(tally), *_tap_limit(tally, player)]
+    found: dict[CellCode, Iterator[str]] = {
+        "LOSS_CLUSTER": _loss_clusters(tally),
+        "EMPTY_RESOURCE": _empty_resources(tally),
+        "TAP_LIMIT": _tap_limit(tally, player),
+    }
     if plan.input_models[cell.input_model].mobile:
-        found += _interruption_losses(tally, player)
-        found += _outlasts_sitting(tally, plan.platform.sitting_minutes)
-    return found
+        found["INTERRUPTION_LOSSES"] = _interruption_losses(tally, player)
+        found["OUTLASTS_SITTING"] = _outlasts_sitting(tally, plan.platform.sitting_minutes)
+    return [CellWarning(code=code, message=text) for code in found for text in found[code]]
 
 
 def comparing_warnings(
@@ -105,19 +111,17 @@ def _always_top_grade(pro: Tally, grades_seen: set[int]) -> str | None:
     return None
 
 
-def _loss_clusters(tally: Tally) -> Iterator[CellWarning]:
+def _loss_clusters(tally: Tally) -> Iterator[str]:
     for tag, counts in sorted(tally.losses_by.items()):
         value, count = counts.most_common(1)[0]
         share = wilson(count, tally.losses, ALPHA)
         # Many games have only one way to lose, so one cause taking them all is no news.
         if tag != "loss_cause" and value != OTHER and share.low > MAX_LOSS_CLUSTER:
             where = f"{tag.removeprefix('loss_')} {value}"
-            yield CellWarning(
-                code="LOSS_CLUSTER", message=f"{share.estimate:.0%} of losses are on {where}"
-            )
+            yield f"{share.estimate:.0%} of losses are on {where}"
 
 
-def _empty_resources(tally: Tally) -> Iterator[CellWarning]:
+def _empty_resources(tally: Tally) -> Iterator[str]:
     for name, empty in sorted(tally.measures.items()):
         if not (name.endswith("_empty") and empty.is_flag):
             continue
@@ -129,23 +133,17 @@ def _empty_resources(tally: Tally) -> Iterator[CellWarning]:
         )
         if share.low > MAX_EMPTY_LOSSES and apart:
             resource = name.removesuffix("_empty")
-            yield CellWarning(
-                code="EMPTY_RESOURCE",
-                message=f"{share.estimate:.0%} of losses end with no {resource} left",
-            )
+            yield f"{share.estimate:.0%} of losses end with no {resource} left"
 
 
-def _tap_limit(tally: Tally, player: Mapping[str, float]) -> Iterator[CellWarning]:
+def _tap_limit(tally: Tally, player: Mapping[str, float]) -> Iterator[str]:
     needed, cap = tally.measure(TAPS_NEEDED), player["tap_cap"]
     if needed and needed.ranks and _surely_above(needed.ranks, TAPS_QUANTILE, cap):
         taps = quantile(needed.ranks, TAPS_QUANTILE)
-        yield CellWarning(
-            code="TAP_LIMIT",
-            message=f"runs ask for {taps:.3g} taps a second (P90); the input allows {cap:g}",
-        )
+        yield f"runs ask for {taps:.3g} taps a second (P90); the input allows {cap:g}"
 
 
-def _interruption_losses(tally: Tally, player: Mapping[str, float]) -> Iterator[CellWarning]:
+def _interruption_losses(tally: Tally, player: Mapping[str, float]) -> Iterator[str]:
     ended = tally.measure("ended_interrupted")
     if ended is None:
         return
@@ -153,21 +151,15 @@ def _interruption_losses(tally: Tally, player: Mapping[str, float]) -> Iterator[
     by_chance = min(1.0, player["interruption_rate"] / 60 * window)
     share = wilson(ended.ones_in_losses, tally.losses, ALPHA)
     if share.low > by_chance + MAX_EXTRA_INTERRUPTED_LOSSES:
-        yield CellWarning(
-            code="INTERRUPTION_LOSSES",
-            message=f"{share.estimate:.0%} of losses fall in an interruption "
-            f"({by_chance:.0%} would by chance)",
-        )
+        found = f"{share.estimate:.0%} of losses fall in an interruption"
+        yield f"{found} ({by_chance:.0%} would by chance)"
 
 
-def _outlasts_sitting(tally: Tally, sitting_minutes: float) -> Iterator[CellWarning]:
+def _outlasts_sitting(tally: Tally, sitting_minutes: float) -> Iterator[str]:
     time = tally.measure(TIME)
     if time and time.ranks and _surely_above(time.ranks, 0.5, sitting_minutes * 60):
         minutes = quantile(time.ranks, 0.5) / 60
-        yield CellWarning(
-            code="OUTLASTS_SITTING",
-            message=f"the median run takes {minutes:.1f} minutes; a sitting is {sitting_minutes:g}",
-        )
+        yield f"the median run takes {minutes:.1f} minutes; a sitting is {sitting_minutes:g}"
 
 
 def _surely_above(ranks: Ranks, q: float, limit: float) -> bool:

@@ -1,9 +1,10 @@
 """How any subject stands in a result. A null is an open end, or a figure not known."""
 
 import math
+from collections.abc import Iterable, Sequence
 from typing import NotRequired, TypedDict, cast
 
-from balance_lab.plan.targets import Statistic, Target
+from balance_lab.plan.targets import WIN_RATE, Statistic, Target
 from balance_lab.sampling.cell_result import finite
 from balance_lab.sampling.judging import Verdict
 
@@ -11,7 +12,7 @@ NO_BAND = (-math.inf, math.inf)  # of a measure that is read but has no target
 
 
 class GroupKey(TypedDict):
-    """A cell of the matrix has all these fields. Other subjects have those that apply."""
+    """What names a subject. A cell has all these fields, and others have those that apply."""
 
     subject: str
     label: str
@@ -23,7 +24,7 @@ class GroupKey(TypedDict):
 
 
 class MeasureKey(TypedDict):
-    """`band` and `hard` are there when the measure has a target."""
+    """What names a measure. `band` and `hard` are there when it has a target."""
 
     metric: str
     statistic: Statistic
@@ -37,7 +38,7 @@ class Series(GroupKey, MeasureKey):
 
 
 class Reading(TypedDict):
-    """`n` finished runs reported the measure. The verdict is null without a target."""
+    """A measure, over the `n` finished runs that reported it. With no target, no verdict."""
 
     n: int
     value: float | None
@@ -58,3 +59,14 @@ def measure_key(measure: Target) -> MeasureKey:
 
 def series_of(subject: GroupKey, measure: Target) -> Series:
     return cast(Series, {**subject, **measure_key(measure)})
+
+
+def mean_of(metric: str) -> Target:
+    """A metric as a measure that has no target."""
+    return Target(metric, "rate" if metric == WIN_RATE else "mean", NO_BAND, hard=False)
+
+
+def with_untargeted(targets: Sequence[Target], others: Iterable[Target]) -> list[Target]:
+    """The targets, then each other measure whose mean or rate is not one of them already."""
+    covered = {target.metric for target in targets if target.quantile is None}
+    return [*targets, *(other for other in others if other.metric not in covered)]

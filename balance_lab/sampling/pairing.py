@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Generic, NamedTuple
 
 import numpy as np
@@ -110,10 +110,15 @@ class PairedRuns:
 class PairedSample(Generic[Of]):
     """Two samples of the same subjects, which grow together."""
 
-    def __init__(self, baseline: Sample[Of], variant: Sample[Of], keeps_all: bool = False) -> None:
+    def __init__(
+        self, baseline: Sample[Of], variant: Sample[Of], measures: Iterable[Target] | None = ()
+    ) -> None:
+        """`measures` are those besides the targets whose gaps are wanted. None keeps every run."""
         self.baseline, self.variant, self.lab = baseline, variant, variant.lab
+        more = None if measures is None else _resampled(measures)
         self.pairs = {
-            one: PairedRuns(None if keeps_all else resampled(one.targets)) for one in variant.sizes
+            one: PairedRuns(None if more is None else more | _resampled(one.targets))
+            for one in variant.sizes
         }
 
     def missing(self, sizes: Mapping[Of, int]) -> int:
@@ -126,7 +131,7 @@ class PairedSample(Generic[Of]):
             self.pairs[second.key].add(first.outcomes, second.outcomes)
 
 
-def resampled(measures: Collection[Target]) -> set[str]:
+def _resampled(measures: Iterable[Target]) -> set[str]:
     """Quantiles and ratios, whose differences are bootstrapped."""
     return {one.metric for one in measures if one.quantile or one.metric == CURRENCY_PER_MINUTE}
 

@@ -1,27 +1,16 @@
 """The one loop that adds replicates until a study can decide."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Protocol
 
 from balance_lab.lab.lab import Lab
-from balance_lab.runners.base import OnProgress
-from balance_lab.sampling.sample import Of
+from balance_lab.sampling.pairing import PairedSample
+from balance_lab.sampling.sample import Of, Sample
 from balance_lab.stats.looks import MOST_LOOKS, FixedLooks, StoppingRule
 from balance_lab.stats.verdicts import Rule, rule_for
 
 
-class Growing(Protocol[Of]):
-    """A sample, or a pair of them."""
-
-    lab: Lab
-
-    def missing(self, sizes: Mapping[Of, int]) -> int: ...
-
-    def play_to(self, sizes: Mapping[Of, int], tell: OnProgress | None = None) -> None: ...
-
-
 def sample_until_decided(
-    sample: Growing[Of],
+    sample: Sample[Of] | PairedSample[Of],
     rules: Mapping[Of, StoppingRule],
     undecided: Callable[[list[Of]], Iterable[Of]],
     title: str,
@@ -37,7 +26,7 @@ def sample_until_decided(
         sizes = {one: size for one, size in later.items() if size}
 
 
-def grow(sample: Growing[Of], sizes: Mapping[Of, int], title: str) -> None:
+def grow(sample: Sample[Of] | PairedSample[Of], sizes: Mapping[Of, int], title: str) -> None:
     if total := sample.missing(sizes):
         with sample.lab.monitor.task(title, total) as advance:
             sample.play_to(sizes, advance)

@@ -84,6 +84,10 @@ class Tally:
         return self.finished - self.wins
 
     @property
+    def win_rate(self) -> float | None:
+        return self.wins / self.finished if self.finished else None
+
+    @property
     def pay(self) -> Ratio | None:
         """Currency over minutes, where the game reports both."""
         return self._pay if self.measure(CURRENCY) and self._pay.bottom.total > 0 else None

@@ -1,12 +1,23 @@
-"""When to look at a growing sample, and how much alpha each look may spend."""
+"""Alpha spending: each look at a growing sample, and each retry, is a chance to pass by luck."""
 
 from dataclasses import dataclass
 from typing import Protocol
 
-from balance_lab.stats.alpha_budget import AlphaBudget
+from balance_lab.stats.interval import ALPHA
 from balance_lab.stats.verdicts import SIGNOFF_MIN_RUNS
 
 MOST_LOOKS = 5
+
+
+@dataclass(frozen=True)
+class AlphaBudget:
+    """The chance that a command's intervals may miss. Half of it is the chance of a false pass."""
+
+    total: float = ALPHA
+
+    def split(self, *weights: float) -> list["AlphaBudget"]:
+        """One for each attempt that may be made, settled before the first (Bonferroni)."""
+        return [AlphaBudget(self.total * weight / sum(weights)) for weight in weights]
 
 
 class StoppingRule(Protocol):

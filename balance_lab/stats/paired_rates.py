@@ -8,7 +8,7 @@ import math
 
 from balance_lab.stats.interval import ALPHA, Interval, z_value
 
-_BISECTIONS = 60  # enough to half_width a float's last digit from a stretch of length 2
+_BISECTIONS = 60  # enough to reach a float's last digit from a stretch of length 2
 
 
 def tango(first_only: int, second_only: int, n: int, alpha: float = ALPHA) -> Interval:

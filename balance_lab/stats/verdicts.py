@@ -8,10 +8,12 @@ from balance_lab.stats.rates import wilson
 
 Rule: TypeAlias = Literal["search", "signoff"]
 BandVerdict: TypeAlias = Literal["OK", "INCONCLUSIVE", "TOO_LOW", "TOO_HIGH"]
+Equivalence: TypeAlias = Literal["PASS", "FAIL", "INCONCLUSIVE"]
 Band: TypeAlias = tuple[float, float]  # both ends are inside; an open end is infinite
 
 SEARCH_MIN_RUNS = 100
 SIGNOFF_MIN_RUNS = 1000
+EQUIVALENCE_ALPHA = 0.10  # a 90% interval makes each one-sided test one at 5%
 
 
 def rule_for(runs: int) -> Rule:
@@ -39,3 +41,12 @@ def judge_either_way(intervals: Iterable[Interval], band: Band, rule: Rule, n: i
 def rate_either_way(successes: int, n: int, unknown: int, alpha: float = ALPHA) -> list[Interval]:
     """A rate's intervals with `unknown` further runs counted as failures, then as successes."""
     return [wilson(successes + extra, n + unknown, alpha) for extra in (0, unknown)]
+
+
+def equivalence(difference: Interval, tolerance: float) -> Equivalence:
+    """Two one-sided tests: PASS inside ± tolerance, and FAIL when wholly outside."""
+    if -tolerance <= difference.low and difference.high <= tolerance:
+        return "PASS"
+    if difference.low > tolerance or difference.high < -tolerance:
+        return "FAIL"
+    return "INCONCLUSIVE"

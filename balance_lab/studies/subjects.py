@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.lab.lab import Lab
@@ -12,6 +12,12 @@ from balance_lab.sampling.cell_subject import CellSubject
 from balance_lab.sampling.subject import Subject
 from balance_lab.studies.career.subject import career_subjects
 from balance_lab.studies.population.subject import cohort_subjects
+
+Names: TypeAlias = Iterable[str] | str | None
+
+
+def listed_names(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
 
 
 @dataclass(frozen=True)
@@ -67,7 +73,7 @@ KINDS: dict[str, Kind] = {
 
 
 def chosen_subjects(
-    lab: Lab, on: Iterable[str] | str | None, chosen: Selection, *, has_knobs: bool = True
+    lab: Lab, on: Names, chosen: Selection, *, has_knobs: bool = True
 ) -> list[Subject]:
     """With knobs, a choice of levels still chooses among them where a subject ignores it."""
     names = list(choose("subject", on or "matrix", KINDS))

@@ -115,6 +115,8 @@ def test_a_missing_cell_fails_and_a_new_one_does_not():
         ({"command": "error"}, "holds an error"),
         ({"schema_version": 2}, "schema_version is 2"),
         ({"cells": []}, "no played cells"),
+        ({"notices": 3}, "notices"),
+        ({"notices": ["FIXED_SEED"]}, r"notices\[0\]"),
         ({"cells": counted([1, 2])["cells"][1:]}, "no cell in common"),
         ({"cells": counted([1])["cells"] * 2}, "twice"),
         ({"cells": counted([1001])["cells"]}, "do not add up"),

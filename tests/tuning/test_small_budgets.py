@@ -7,8 +7,7 @@ import pytest
 from scipy.stats import binom
 
 from balance_lab import tune
-from balance_lab.stats.alpha_budget import AlphaBudget
-from balance_lab.stats.looks import SIGNOFF_LOOKS
+from balance_lab.stats.looks import SIGNOFF_LOOKS, AlphaBudget
 from balance_lab.stats.rates import wilson
 from balance_lab.studies.subjects import Selection, chosen_subjects
 from balance_lab.studies.tune.confirm_best import ATTEMPT_WEIGHTS

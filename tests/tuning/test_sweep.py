@@ -144,3 +144,14 @@ def test_a_damaged_sweep_is_refused(toy, tmp_path):
 def test_bad_options_are_refused(toy, options, cause):
     with pytest.raises(BalanceLabError, match=cause):
         sweep(toy(), **options)
+
+
+def test_a_shift_in_pay_is_of_all_pay_over_all_minutes_with_or_without_a_target(toy):
+    def rules(game, setup, luck):
+        is_long = luck("long") < 0.5
+        return {"won": is_long, "time": 6 + 108 * is_long, "currency": game["wall"] + 0 * is_long}
+
+    result = sweep(toy(BAND + WALL, rules), "wall@1", points=2, metrics="currency_per_minute")
+    (probe,) = result["probes"]
+    # Runs last a minute on average. The mean of each run's own ratio would be over five times this.
+    assert probe["shifts"][-1]["difference"] == pytest.approx(probe["high"] - probe["low"], rel=0.2)

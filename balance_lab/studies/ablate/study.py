@@ -22,19 +22,20 @@ from balance_lab.sampling.pairing import LOST, UNFINISHED, WON, PairedRuns
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import sample_until_decided
 from balance_lab.sampling.unfinished import refuse_broken
-from balance_lab.stats.alpha_budget import AlphaBudget
-from balance_lab.stats.equivalence import EQUIVALENCE_ALPHA, equivalence
-from balance_lab.stats.looks import FixedLooks
+from balance_lab.stats.looks import AlphaBudget, FixedLooks
+from balance_lab.stats.verdicts import EQUIVALENCE_ALPHA, equivalence
 
 FIRST_RUNS = 1000
 MAX_RUNS = 100_000  # of the first look
 TOLERANCE = 0.03
 
-
+Item: TypeAlias = tuple[str, str]  # a list, and one item of it
 ItemVerdict: TypeAlias = Literal["NO_EFFECT", "HELPS", "HURTS", "MIXED", "INCONCLUSIVE"]
 
 
 class AblatedCell(TypedDict):
+    """One cell with an item and without it."""
+
     session_id: str
     style: str
     input_model: str
@@ -50,6 +51,8 @@ class AblatedCell(TypedDict):
 
 
 class AblatedItem(TypedDict):
+    """The verdict on one item, over all of its cells."""
+
     list: str
     item: str
     verdict: ItemVerdict
@@ -58,13 +61,12 @@ class AblatedItem(TypedDict):
 
 
 class AblateResult(PlayHeader):
+    """What each item does to the win rate."""
+
     tolerance: float
     looks: list[int]
     items: list[AblatedItem]
     defaults_used: list[str]
-
-
-Item: TypeAlias = tuple[str, str]  # a list, and one item of it
 
 
 @study
@@ -115,15 +117,15 @@ def ablate(
                 yield from (cell, *left)
 
     def undecided(_: list[CellSubject]) -> Iterator[CellSubject]:
+        whole.clear()
         judged.update({key: _judge(*key, of, alpha, tolerance) for key, of in by_item.items()})
-        return with_their_cells(
-            {
-                one
-                for key, item in judged.items()
-                for one, row in zip(by_item[key], item["cells"], strict=True)
-                if item["verdict"] == row["verdict"] == "INCONCLUSIVE"
-            }
-        )
+        pending = {
+            one
+            for key, item in judged.items()
+            for one, row in zip(by_item[key], item["cells"], strict=True)
+            if item["verdict"] == row["verdict"] == "INCONCLUSIVE"
+        }
+        return with_their_cells(pending)
 
     rules = dict.fromkeys(with_their_cells(pairs), looks)
     sample_until_decided(Sample(lab, rules, collect=collect), rules, undecided, "Playing items")

@@ -6,8 +6,7 @@ from pathlib import Path
 from balance_lab.errors import BalanceLabError
 from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.plan import Choice
-from balance_lab.studies.knobs.scope import Names
-from balance_lab.studies.subjects import Selection
+from balance_lab.studies.subjects import Names, Selection
 from balance_lab.studies.tune import stages
 from balance_lab.studies.tune.budget import Budget
 from balance_lab.studies.tune.documents import BruteforceResult

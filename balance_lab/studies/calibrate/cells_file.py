@@ -2,17 +2,16 @@
 
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.lab.lab import Lab
 from balance_lab.lab.stored import read_json, refuse_newer
 from balance_lab.plan.cells import CAMPAIGN, DEFAULT, Cell
+from balance_lab.plan.targets import WIN_RATE
 
 CELLS_FILE = "golden/cells.json"
-WIN_RATE = "win_rate"
 DEFAULT_TOLERANCE = 0.05
 FEWEST, MOST = 3, 5
 
@@ -20,8 +19,9 @@ FEWEST, MOST = 3, 5
 _AXES = {"session_id": "level", "input_model": "input", "loadout_id": "loadout"}
 
 
-@dataclass(frozen=True)
-class CellsFile:
+class CellsFile(NamedTuple):
+    """The cells to calibrate on, and their tolerances."""
+
     name: str
     cells: tuple[Cell, ...]
     tolerances: Mapping[str, float]  # the win rate's first

@@ -47,10 +47,8 @@ def difference_interval(pair: PairedRuns, name: str, alpha: float) -> Interval:
     ended = pair.endings.tolist()
     ahead, behind, neither = ended[WON][LOST], ended[LOST][WON], ended[UNFINISHED][UNFINISHED]
     # Two unfinished runs agree. One alone is a fault of the model in no known direction.
-    unsure, n = (
-        pair.n - neither - int(pair.endings[:UNFINISHED, :UNFINISHED].sum()),
-        pair.n - neither,
-    )
+    n = pair.n - neither
+    unsure = n - int(pair.endings[:UNFINISHED, :UNFINISHED].sum())
     return Interval(
         tango(ahead, behind, n, alpha).estimate,
         tango(ahead, behind + unsure, n, alpha).low,

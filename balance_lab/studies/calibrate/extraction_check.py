@@ -3,8 +3,7 @@
 import math
 import random
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.formulas.runtime.rng import Generator
@@ -18,6 +17,8 @@ SAMPLES = 64
 
 
 class Mismatch(TypedDict):
+    """A value or a formula that Godot reads differently."""
+
     address: str
     arguments: dict[str, Scalar]  # of a formula
     extracted: Scalar
@@ -25,19 +26,24 @@ class Mismatch(TypedDict):
 
 
 class Unchecked(TypedDict):
+    """A value or a formula that Godot could not be asked for."""
+
     address: str
     reason: str
 
 
 class ExtractionCheck(TypedDict):
+    """The plan's values and formulas against Godot's own."""
+
     values_checked: int
     formulas_checked: int
     mismatches: list[Mismatch]
     unchecked: list[Unchecked]
 
 
-@dataclass(frozen=True)
-class _Trial:
+class _Trial(NamedTuple):
+    """One question for Godot, with the answers that are expected."""
+
     address: str
     question: Mapping[str, Any] | str  # or why there can be none
     expected: list[tuple[dict[str, Scalar], Scalar]]  # for each of the engine's answers
@@ -54,24 +60,20 @@ def check_extraction(
     answers = iter(engine.ask(lab.data, questions))
     check = ExtractionCheck(values_checked=0, formulas_checked=0, mismatches=[], unchecked=[])
     for trial in trials:
-        question = trial.question
+        address, question = trial.address, trial.question
         answer = {"error": question} if isinstance(question, str) else next(answers)
         given = zip(trial.expected, answer.get("values", ()), strict=False)
         pairs = [(*expected, found) for expected, found in given if found is not None]
         if isinstance(question, str) or not pairs:
             reason = answer.get("error") or "Godot gave no plain, repeatable value for it"
-            check["unchecked"].append(Unchecked(address=trial.address, reason=reason))
+            check["unchecked"].append(Unchecked(address=address, reason=reason))
             continue
         check["values_checked" if question["kind"] == "value" else "formulas_checked"] += 1
         for arguments, ours, theirs in pairs:
             if not _same(ours, theirs, trial.precision):
+                ours, theirs = in_json(ours), in_json(theirs)
                 check["mismatches"].append(
-                    Mismatch(
-                        address=trial.address,
-                        arguments=arguments,
-                        extracted=in_json(ours),
-                        engine=in_json(theirs),
-                    )
+                    Mismatch(address=address, arguments=arguments, extracted=ours, engine=theirs)
                 )
                 break
     return check
@@ -88,17 +90,15 @@ def _value_trials(data: GameData) -> Iterator[_Trial]:
     for value in data.values():
         if value.value is not None and value.origin != "fallback" and value.address not in inside:
             precision = 1e-6 if "@" in value.address else 1e-12  # a Curve is sampled in float32
-            yield _Trial(
-                value.address, value_question(value.address), [({}, value.value)], precision
-            )
+            question = value_question(value.address)
+            yield _Trial(value.address, question, [({}, value.value)], precision)
 
 
 def _formula_trial(lab: Lab, name: str, types: Mapping[str, type]) -> _Trial:
     formula, at = lab.data.formulas[name], lab.plan.extraction.formulas[name].at
     compiled = formula.compile(types)
     rng = random.Random(formula.address)
-    expected = []
-    seeds = []
+    expected, calls = [], []
     for seed in range(SAMPLES):
         arguments = {key: _sample(rng, kind, seed) for key, kind in types.items()}
         try:
@@ -108,8 +108,7 @@ def _formula_trial(lab: Lab, name: str, types: Mapping[str, type]) -> _Trial:
         except (ArithmeticError, LookupError, ValueError, BalanceLabError):
             continue  # outside what the formula is for. In a model it would break the run.
         expected.append((arguments, ours))
-        seeds.append(seed)
-    calls = [(seed, arguments) for seed, (arguments, _) in zip(seeds, expected, strict=True)]
+        calls.append((seed, arguments))
     question = formula_question(lab.data.project, at, formula, types, calls)
     return _Trial(formula.address, question, expected, 1e-6)
 

@@ -25,7 +25,7 @@ UNPAIRED_SHARE = 0.1  # past it, a model that is right on average cannot pass at
 def take_first_look(
     model: Lab, engine: Lab, cells: Sequence[CellSubject], asked: CellsFile
 ) -> None:
-    both = PairedSample(Sample(model.preview(), cells), Sample(engine.preview(), cells), True)
+    both = PairedSample(Sample(model.preview(), cells), Sample(engine.preview(), cells), None)
     grow(both, dict.fromkeys(cells, FIRST_RUNS), "Playing the first runs")
     both.baseline.play_to(dict.fromkeys(cells, LOOKS.first))
     check_metrics(both.baseline, asked)
@@ -55,7 +55,6 @@ def check_metrics(sample: Sample[CellSubject], asked: CellsFile) -> None:
     tallies = sample.tallies.values()
     if any(one.finished for one in tallies) and not any(one.broken for one in tallies):
         who = "of the model" if sample.lab.runner_name == "kernel" else "of the bot"
+        known, place = reported_metrics(tallies), Place(asked.name, None)
         for name in asked.tolerances:
-            require_reported(
-                "metric", name, reported_metrics(tallies), Place(asked.name, None), who
-            )
+            require_reported("metric", name, known, place, who)

@@ -23,6 +23,8 @@ _SUBJECTS = {
 
 
 class Hashes(TypedDict):
+    """What a calibration holds for, besides the game's data."""
+
     source_hash: str
     model_hash: str
     cells_hash: str
@@ -30,6 +32,8 @@ class Hashes(TypedDict):
 
 @dataclass(frozen=True)
 class RecordStatus:
+    """Whether the recorded calibration holds, and why."""
+
     state: Literal["holds", "missing", "unreadable", "stale", "failed"]
     detail: str
 

@@ -24,9 +24,9 @@ from balance_lab.sampling.pairing import PairedRuns, PairedSample
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import sample_until_decided
 from balance_lab.sampling.unfinished import Unfinished, any_broke, unfinished_cells
-from balance_lab.stats.alpha_budget import AlphaBudget
-from balance_lab.stats.equivalence import EQUIVALENCE_ALPHA, Equivalence, equivalence
+from balance_lab.stats.looks import AlphaBudget
 from balance_lab.stats.pooled_bias import pooled_bias
+from balance_lab.stats.verdicts import EQUIVALENCE_ALPHA, Equivalence, equivalence
 from balance_lab.studies.calibrate.cells_file import CellsFile, read_cells
 from balance_lab.studies.calibrate.differences import difference_interval, differences, differing
 from balance_lab.studies.calibrate.extraction_check import ExtractionCheck, check_extraction
@@ -49,7 +49,7 @@ class Divergence(TypedDict):
 
 
 class MetricComparison(TypedDict):
-    """Differences are the model's minus the engine's."""
+    """One metric of one cell. Differences are the model's minus the engine's."""
 
     metric: str
     tolerance: float
@@ -63,6 +63,8 @@ class MetricComparison(TypedDict):
 
 
 class CalibratedCell(CellKey):
+    """One cell on both runners."""
+
     n: int
     model_win_rate: float | None
     engine_win_rate: float | None
@@ -74,6 +76,8 @@ class CalibratedCell(CellKey):
 
 
 class PooledBias(TypedDict):
+    """How far the model leans in one metric, over all the cells."""
+
     metric: str
     diff: float | None
     diff_ci_low: float | None
@@ -83,6 +87,8 @@ class PooledBias(TypedDict):
 
 
 class CalibrateResult(PlayHeader, Hashes):
+    """Whether the model plays as the game does."""
+
     passed: bool
     verdict: Equivalence
     recorded: bool
@@ -154,7 +160,7 @@ def compare_runners(
     model, game = (replace(lab, asked_runner=name) for name in ("kernel", "engine"))
     subjects = [CellSubject.of(lab.plan, cell).varied(None, {}) for cell in asked.cells]
     take_first_look(model, game, subjects, asked)
-    both = PairedSample(Sample(model, subjects), Sample(game, subjects), keeps_all=True)
+    both = PairedSample(Sample(model, subjects), Sample(game, subjects), measures=None)
     judged: dict[CellSubject, CalibratedCell] = {}
 
     def undecided(played: list[CellSubject]) -> list[CellSubject]:

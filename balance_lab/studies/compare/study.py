@@ -8,30 +8,83 @@ from typing import cast
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.value import in_json
-from balance_lab.lab.documents import ValueChange, value_changes
+from balance_lab.lab.documents import PlayHeader, ValueChange, value_changes
 from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.plan import Choice
 from balance_lab.plan.targets import WIN_RATE, Target
 from balance_lab.sampling.cell_result import finite
-from balance_lab.sampling.documents import NO_BAND, measure_key
+from balance_lab.sampling.documents import (
+    NO_BAND,
+    GroupKey,
+    MeasureKey,
+    Reading,
+    mean_of,
+    measure_key,
+    with_untargeted,
+)
+from balance_lab.sampling.judging import Verdict
 from balance_lab.sampling.pairing import PairedSample
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import grow
 from balance_lab.sampling.subject import Subject, asked_sizes, rule_at
 from balance_lab.sampling.tally import GRADE, TIME
-from balance_lab.sampling.unfinished import troubles
+from balance_lab.sampling.unfinished import Trouble, troubles
 from balance_lab.stats.holm import holm
 from balance_lab.stats.interval import ALPHA
 from balance_lab.stats.verdicts import Rule
-from balance_lab.studies.compare.documents import (
-    ComparedCell,
-    CompareResult,
-    Difference,
-    VerdictChange,
-)
 from balance_lab.studies.compare.revision import lab_at
-from balance_lab.studies.knobs.scope import Names
-from balance_lab.studies.subjects import Selection, chosen_subjects
+from balance_lab.studies.subjects import Names, Selection, chosen_subjects
+
+
+class Difference(MeasureKey):
+    """One measure, after minus before, over the `pairs` seeds on which both reported it.
+
+    `p_value` has Holm's correction: over the measures with targets, or over all for the others.
+    `effect_size` is Cohen's h for a rate, and otherwise the difference over the spread of runs.
+    """
+
+    before: Reading
+    after: Reading
+    pairs: int
+    difference: float | None
+    diff_ci_low: float | None
+    diff_ci_high: float | None
+    effect_size: float | None
+    p_value: float
+    significant: bool
+
+
+class ComparedCell(GroupKey):
+    """One subject in both games."""
+
+    verdict_before: Verdict | None
+    verdict_after: Verdict | None
+    runs_changed: int  # those whose outcome differs in any way
+    measures: list[Difference]
+
+
+class VerdictChange(GroupKey):
+    """A subject whose verdict changed."""
+
+    before: Verdict | None
+    after: Verdict | None
+    significant: bool  # a hard target's measure moved by more than noise
+
+
+class CompareResult(PlayHeader):
+    """Two games compared. `game_data_hash` is that of the game after."""
+
+    before: str  # "today", or a git revision
+    after: str
+    before_hash: str
+    runs: int
+    verdict_rule: Rule
+    changes: list[ValueChange]
+    cells: list[ComparedCell]
+    verdict_changes: list[VerdictChange]
+    only_before: list[str]  # the labels of cells that one game lacks
+    only_after: list[str]
+    unfinished: list[Trouble]
 
 
 @study
@@ -86,7 +139,12 @@ def compare(
         "changes": changes,
         "cells": cells,
         "verdict_changes": [
-            _verdict_change(subject, cell)
+            {
+                **subject.fields,
+                "before": cell["verdict_before"],
+                "after": cell["verdict_after"],
+                "significant": any(m["significant"] for m in cell["measures"] if m.get("hard")),
+            }
             for subject, cell in zip(sizes, cells, strict=True)
             if cell["verdict_before"] != cell["verdict_after"]
         ],
@@ -144,15 +202,13 @@ def _cell(subject: Subject, both: PairedSample[Subject], rule: Rule) -> Compared
 
 def _measures(subject: Subject, before: Sample[Subject], after: Sample[Subject]) -> list[Target]:
     """The targets, then everything else that either game reports."""
-    measures = list(subject.targets)
     tallies = [before.tallies[subject], after.tallies[subject]]
-    others = [Target(WIN_RATE, "rate", NO_BAND)] if subject.has_wins else []
+    others = [mean_of(WIN_RATE)] if subject.has_wins else []
     for name in sorted({name for tally in tallies for name in tally.measures}):
         if found := [measure for tally in tallies if (measure := tally.measure(name))]:
             is_rate = name not in (GRADE, TIME) and all(measure.is_flag for measure in found)
             others.append(Target(name, "rate" if is_rate else "mean", NO_BAND))
-    covered = {target.metric for target in measures if target.quantile is None}
-    return measures + [other for other in others if other.metric not in covered]
+    return with_untargeted(subject.targets, others)
 
 
 def _correct(measures: Sequence[Difference]) -> None:
@@ -165,12 +221,3 @@ def _correct(measures: Sequence[Difference]) -> None:
     ]
     for measure, p_value in adjusted:
         measure["p_value"], measure["significant"] = p_value, p_value <= ALPHA
-
-
-def _verdict_change(subject: Subject, cell: ComparedCell) -> VerdictChange:
-    return {
-        **subject.fields,
-        "before": cell["verdict_before"],
-        "after": cell["verdict_after"],
-        "significant": any(one["significant"] for one in cell["measures"] if one.get("hard")),
-    }

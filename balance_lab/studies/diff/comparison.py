@@ -40,7 +40,7 @@ class Move(CellKey):
 
 
 class Comparison(TypedDict):
-    """It passes with no regression and no missing cell. A move either way is a regression."""
+    """Old cells against new. A regression, which is a move either way, or a missing cell fails."""
 
     passed: bool
     cells_compared: int
@@ -52,6 +52,8 @@ class Comparison(TypedDict):
 
 
 class _Test(NamedTuple):
+    """The test of one measure of one cell, before Holm's correction."""
+
     measure: str
     statistic: Literal["rate", "mean", "quantile"]
     old: float
@@ -59,10 +61,23 @@ class _Test(NamedTuple):
     difference: Interval
     p_value: float
 
-    @property
-    def matters(self) -> bool:
+    def move(self, old: Saved, new: Saved, p_adjusted: float) -> Move:
         least = MIN_EFFECT * (1 if self.statistic == "rate" else abs(self.old))
-        return abs(self.new - self.old) >= least * (1 - 1e-9)  # 0.83 - 0.8 is a hair under 0.03
+        matters = abs(self.new - self.old) >= least * (1 - 1e-9)  # 0.83 - 0.8 is a hair under 0.03
+        return {
+            **_key(new),
+            "measure": self.measure,
+            "statistic": self.statistic,
+            "old": self.old,
+            "new": self.new,
+            "diff": self.difference.estimate,
+            "diff_ci_low": finite(self.difference.low),
+            "diff_ci_high": finite(self.difference.high),
+            "p_adjusted": p_adjusted,
+            "regressed": p_adjusted <= ALPHA and matters,
+            "old_verdict": old.get("verdict"),
+            "new_verdict": new.get("verdict"),
+        }
 
 
 def compare_cells(old: Saved, new: Saved) -> Comparison:
@@ -85,7 +100,7 @@ def compare_cells(old: Saved, new: Saved) -> Comparison:
     tests = [(key, test) for key in shared for test in _tests(before[key], after[key], alphas)]
     adjusted = holm([test.p_value for _, test in tests])
     moves = [
-        _move(before[key], after[key], test, p_value)
+        test.move(before[key], after[key], p_value)
         for (key, test), p_value in zip(tests, adjusted, strict=True)
     ]
     regressions = [move for move in moves if move["regressed"]]
@@ -103,23 +118,6 @@ def compare_cells(old: Saved, new: Saved) -> Comparison:
 
 def _key(cell: Saved) -> CellKey:
     return cast(CellKey, {field: cell[field] for field in KEY_FIELDS})
-
-
-def _move(old: Saved, new: Saved, test: _Test, p_adjusted: float) -> Move:
-    return {
-        **_key(new),
-        "measure": test.measure,
-        "statistic": test.statistic,
-        "old": test.old,
-        "new": test.new,
-        "diff": test.difference.estimate,
-        "diff_ci_low": finite(test.difference.low),
-        "diff_ci_high": finite(test.difference.high),
-        "p_adjusted": p_adjusted,
-        "regressed": p_adjusted <= ALPHA and test.matters,
-        "old_verdict": old.get("verdict"),
-        "new_verdict": new.get("verdict"),
-    }
 
 
 def _tests(old: Saved, new: Saved, alphas: tuple[float, float]) -> Iterator[_Test]:

@@ -48,6 +48,7 @@ _DOCUMENT = _object(
         "cells": {"type": "array", "items": _CELL},
     },
     fingerprint=_TEXT,
+    notices={"type": "array", "items": _object({"code": _TEXT, "message": _TEXT})},
     alpha={"type": "number", "minimum": 1e-12, "exclusiveMaximum": 1},
     values={"type": "object", "additionalProperties": {"type": ["number", "string", "boolean"]}},
     files={"type": "object", "additionalProperties": _TEXT},

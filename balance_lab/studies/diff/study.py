@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, TypeAlias, TypedDict, cast
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.lab.documents import Header
@@ -23,6 +23,8 @@ class Compared(TypedDict):
 
 
 class DiffResult(Header, Comparison):
+    """Two saved results, compared cell by cell."""
+
     old: Compared
     new: Compared
 
@@ -55,10 +57,4 @@ def _document(source: SavedOrResult, name: str) -> Mapping[str, Any]:
 
 
 def _described(document: Mapping[str, Any]) -> Compared:
-    return Compared(
-        command=document["command"],
-        game_data_hash=document["game_data_hash"],
-        fingerprint=document.get("fingerprint"),
-        seed=document["seed"],
-        runner=document["runner"],
-    )
+    return cast(Compared, {field: document.get(field) for field in Compared.__annotations__})

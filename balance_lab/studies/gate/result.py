@@ -22,12 +22,16 @@ class ChangedValue(ValueChange):
 
 
 class SinceSnapshot(Comparison):
+    """What has changed since the snapshot."""
+
     changed_values: list[ChangedValue]
     changed_files: list[str]  # scripts, scenes and data: also those that the plan does not read
     model_changed: bool
 
 
 class GateResult(PlayHeader):
+    """Every check, with the studies that they rest on."""
+
     passed: bool
     updated: bool  # whether golden/snapshot.json was written
     checks: list[Check]

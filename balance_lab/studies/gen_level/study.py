@@ -16,8 +16,8 @@ from balance_lab.studies.gen_level.documents import Attempt, FittedField, GenLev
 from balance_lab.studies.gen_level.proposal import Proposal
 from balance_lab.studies.gen_level.trial import as_new_level, as_stand_in, levels_reached, narrowed
 from balance_lab.studies.knobs.resolving import LEVEL, resolve_knobs
-from balance_lab.studies.knobs.scope import Names
 from balance_lab.studies.new_file import add, check_can_add, new_file
+from balance_lab.studies.subjects import Names
 from balance_lab.studies.tune.study import tune
 
 VERSION = 1

@@ -11,6 +11,8 @@ Point: TypeAlias = tuple[Number, ...]  # one value for each knob
 
 
 class KnobInfo(TypedDict):
+    """A knob as it stands in a result."""
+
     name: str  # a per-level knob is NAME@LEVEL
     address: str
     level: str | None
@@ -22,7 +24,7 @@ class KnobInfo(TypedDict):
 
 @dataclass(frozen=True)
 class Knob:
-    """It takes `first + index * step` for each index up to `last`, or stays at today's value."""
+    """A number that takes `first + index * step` for an index up to `last`, or today's value."""
 
     name: str
     address: str

@@ -18,6 +18,7 @@ from balance_lab.lab.lab import Lab
 from balance_lab.notices import notice
 from balance_lab.plan.cells import choose
 from balance_lab.studies.knobs.knob import Knob, Number
+from balance_lab.studies.subjects import Names, Selection, listed_names
 
 LEVEL = "{level}"
 MAX_KNOBS = 500
@@ -43,10 +44,20 @@ class KnobSpec:
     place: Place | None = None
 
 
-def resolve_knobs(lab: Lab, asked: Iterable[str] | str | None, levels: Sequence[str]) -> list[Knob]:
+def knobs_and_cells(lab: Lab, asked: Names, chosen: Selection) -> tuple[list[Knob], Selection]:
+    """Where every knob belongs to a level, only those levels are played unless some are chosen."""
+    levels = list(dict.fromkeys(cell.level for cell in lab.plan.cells(lab.data, chosen.levels)))
+    knobs = resolve_knobs(lab, asked, levels)
+    owners = {knob.level for knob in knobs}
+    if not chosen.levels and None not in owners:
+        chosen = replace(chosen, levels=[level for level in levels if level in owners])
+    return knobs, chosen
+
+
+def resolve_knobs(lab: Lab, asked: Names, levels: Sequence[str]) -> list[Knob]:
     """The knobs asked for, or else the plan's. Those of other levels are left out."""
     declared = {name: _declared(lab, name) for name in lab.plan.knobs}
-    texts = [asked] if isinstance(asked, str) else list(asked or ())
+    texts = listed_names(asked)
     specs = [_typed(lab, text, declared) for text in texts] or list(declared.values())
     found: dict[Hashable, tuple[KnobSpec, Knob]] = {}
     for spec in dict.fromkeys(specs):
@@ -226,10 +237,8 @@ def _warn_of_unseen(lab: Lab, knobs: Iterable[Knob]) -> None:
     for knob in knobs:
         other = knob.at(0) if knob.at(0) != knob.today else knob.at(knob.last)
         if knob.address not in read and lab.what_if({knob.address: other}).hash == lab.data.hash:
-            lab.notify(
-                notice(
-                    "EDIT_NOT_READ",
-                    f"the plan does not read {knob.address}, so the model cannot see the knob "
-                    f"{knob.name}. Bind it in the plan, or use the engine runner.",
-                )
+            message = (
+                f"the plan does not read {knob.address}, so the model cannot see the knob "
+                f"{knob.name}. Bind it in the plan, or use the engine runner."
             )
+            lab.notify(notice("EDIT_NOT_READ", message))

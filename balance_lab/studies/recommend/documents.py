@@ -33,6 +33,8 @@ class Stretch(TypedDict):
 
 
 class Advice(KnobInfo):
+    """The range of one knob in which every hard target passes."""
+
     dead: bool
     range: list[float] | None
     suggested: Number | None  # a round value well inside the range; today's if that is inside
@@ -44,7 +46,7 @@ class Advice(KnobInfo):
 
 
 class SeriesFit(TypedDict):
-    """Errors are root mean squares over points that the forest was not shown."""
+    """The forest's fit to one series. Errors are root mean squares over held-out points."""
 
     series: int
     held_out_error: float
@@ -53,11 +55,15 @@ class SeriesFit(TypedDict):
 
 
 class Prediction(TypedDict):
+    """The forest's readings at a point that was not played."""
+
     values: list[Number]
     predicted: list[float]  # in the order of `fits`
 
 
 class Surrogate(TypedDict):
+    """A random forest over the sweep's points."""
+
     points: int
     importances: list[float]
     fits: list[SeriesFit]
@@ -65,6 +71,8 @@ class Surrogate(TypedDict):
 
 
 class RecommendResult(GameHeader):
+    """What a sweep says about each knob."""
+
     verdict_rule: Rule
     series: list[Series]
     knobs: list[Advice]

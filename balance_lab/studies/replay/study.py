@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Literal, NotRequired, TypedDict, cast
 
-from balance_lab.errors import BalanceLabError, check_count, suggest
+from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.faults import replay_command
 from balance_lab.lab.lab import Lab, study
@@ -16,7 +16,7 @@ from balance_lab.sampling.cell_subject import CellSubject
 from balance_lab.sampling.notable_runs import PICKS, Pick
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import grow
-from balance_lab.sampling.subject import MAX_RUNS
+from balance_lab.sampling.subject import MAX_RUNS, Subject, asked_sizes
 from balance_lab.sampling.unfinished import Unfinished, unfinished_cells
 
 PHASES: tuple[Phase, ...] = ("search", "confirm", "signoff")
@@ -24,6 +24,8 @@ USUAL_STYLE = "average"
 
 
 class Note(TypedDict):
+    """One line of a run's timeline."""
+
     time: float | None
     text: str
 
@@ -36,6 +38,8 @@ class Picked(TypedDict):
 
 
 class RunFailure(TypedDict):
+    """Why the run broke."""
+
     message: str
     file: str | None
     line: int | None
@@ -43,6 +47,8 @@ class RunFailure(TypedDict):
 
 
 class ReplayResult(PlayHeader, CellKey):
+    """One run, told as a timeline."""
+
     run: int
     run_seed: str  # a signed 64-bit number, which many JSON readers would round
     replay: str
@@ -115,9 +121,8 @@ def _read_run(run: int | str) -> int | Pick:
     text = str(run).strip().lower()
     if text.isdecimal() and len(text) < 20 and int(text) < MAX_RUNS:
         return int(text)
-    for pick in PICKS:
-        if text == pick:
-            return pick
+    if text in PICKS:
+        return text
     raise BalanceLabError(
         f"a run is worst, median, best or a number from 0 to {MAX_RUNS - 1:,}, not '{run}'",
         hint=suggest(text, PICKS) if text.isalpha() else "",
@@ -130,10 +135,8 @@ def _pick(
     """Where no run finished, the first one shows why."""
     # Nothing is judged, so a faulty target must not hide the run.
     subject = CellSubject.of(lab.plan, cell).varied(None, {})
-    runs = lab.plan.matrix.runs if runs is None else runs
-    check_count("runs", runs, MAX_RUNS)
-    sample = Sample(lab, [subject], phase)
-    grow(sample, {subject: runs}, f"Finding the {rank} run")
+    sample: Sample[Subject] = Sample(lab, [subject], phase)
+    grow(sample, asked_sizes([subject], runs), f"Finding the {rank} run")
     tally = sample.tallies[subject]
     notable = tally.ranking.notable()
     return (notable[rank], Picked(rank=rank, among=tally.finished)) if notable else (0, None)

@@ -37,6 +37,8 @@ class Group(CellKey):
 
 
 class Grouping(TypedDict):
+    """The runs grouped by the values of one tag."""
+
     tag: str
     winnable_rate: float
     runs_to_rule_out: int  # of one value in one cell, all lost, for it to be UNWINNABLE

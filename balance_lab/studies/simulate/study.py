@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NotRequired
+from itertools import product
+from typing import NotRequired, TypedDict
 
 from balance_lab.errors import check_count
 from balance_lab.lab.documents import PlayHeader
@@ -21,13 +22,15 @@ from balance_lab.sampling.cell_result import (
 )
 from balance_lab.sampling.cell_subject import CellSubject
 from balance_lab.sampling.cell_warnings import LevelCode, cell_warnings, comparing_warnings
+from balance_lab.sampling.judging import Verdict
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import grow, looks_for, sample_until_decided
 from balance_lab.sampling.subject import MAX_RUNS
 from balance_lab.sampling.unfinished import Unfinished, unfinished_cells
 from balance_lab.stats.verdicts import Rule
 from balance_lab.studies.simulate.groups import Grouping, group_outcomes
-from balance_lab.studies.simulate.robustness import REACTION_SCALES, Robustness, robustness
+
+REACTION_SCALES = (0.8, 1.2)
 
 
 class ComparingWarning(CellKey):
@@ -35,6 +38,24 @@ class ComparingWarning(CellKey):
 
     code: LevelCode
     message: str
+
+
+class Flip(CellKey):
+    """A cell whose verdict changes with the reaction times."""
+
+    reaction_scale: float
+    verdict: Verdict  # with the plan's reaction times
+    scaled_verdict: Verdict
+    win_rate: float | None
+    scaled_win_rate: float | None
+
+
+class Robustness(TypedDict):
+    """Whether verdicts hang on the assumed reaction times."""
+
+    reaction_scales: list[float]
+    reactions_matter: bool  # False when no run changed, so that nothing was tested
+    flips: list[Flip]
 
 
 class SimulateResult(PlayHeader):
@@ -119,7 +140,30 @@ def judge_cells(
         "unfinished": unfinished_cells(lab),
     }
     if scaled:
-        result["robustness"] = robustness(sample, scaled, rule)
+        result["robustness"] = _robustness(sample, scaled, rule)
     if group_by is not None:
         result["grouping"] = group_outcomes(group_by, tallies)
     return result
+
+
+def _robustness(
+    plain: Sample[CellSubject], scaled: Sequence[Sample[CellSubject]], rule: Rule
+) -> Robustness:
+    flips: list[Flip] = []
+    for subject, other in product(plain.tallies, scaled):
+        before, after = plain.verdict(subject, rule), other.verdict(subject, rule)
+        if before and after and after != before:
+            flip: Flip = {
+                **cell_key(subject.cell),
+                "reaction_scale": other.lab.reaction_scale,
+                "verdict": before,
+                "scaled_verdict": after,
+                "win_rate": plain.tallies[subject].win_rate,
+                "scaled_win_rate": other.tallies[subject].win_rate,
+            }
+            flips.append(flip)
+    return Robustness(
+        reaction_scales=[other.lab.reaction_scale for other in scaled],
+        reactions_matter=any(other.digests() != plain.digests() for other in scaled),
+        flips=flips,
+    )

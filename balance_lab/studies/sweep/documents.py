@@ -11,6 +11,8 @@ from balance_lab.studies.knobs.knob import KnobInfo, Number
 
 
 class SweepPoint(TypedDict):
+    """The readings at one value of each knob."""
+
     values: list[Number]  # in the order of the knobs
     verdict: Verdict | None  # against the hard targets
     soft_misses: int
@@ -37,6 +39,8 @@ class Probe(TypedDict):
 
 
 class SweepResult(PlayHeader):
+    """The same subjects at many values of some knobs."""
+
     method: Literal["grid", "random", "lhs"]
     runs: int
     verdict_rule: Rule

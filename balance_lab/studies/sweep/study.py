@@ -1,6 +1,6 @@
 """`sweep`: the same cells at many values of some knobs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import cast
 
 from balance_lab.lab.lab import Lab, study
@@ -10,15 +10,15 @@ from balance_lab.plan.plan import Choice
 from balance_lab.plan.targets import WIN_RATE, Target
 from balance_lab.runners.base import OnProgress
 from balance_lab.sampling.cell_result import finite
-from balance_lab.sampling.documents import NO_BAND, series_of
+from balance_lab.sampling.documents import mean_of, series_of, with_untargeted
 from balance_lab.sampling.judging import is_miss, level_verdict
 from balance_lab.sampling.pairing import PairedSample
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.subject import Subject, asked_sizes, rule_at
 from balance_lab.sampling.unfinished import troubles
 from balance_lab.studies.knobs.knob import Knob, Number, Point, assignments, moved, today_of
-from balance_lab.studies.knobs.scope import Names, knobs_and_cells
-from balance_lab.studies.subjects import Selection, chosen_subjects
+from balance_lab.studies.knobs.resolving import knobs_and_cells
+from balance_lab.studies.subjects import Names, Selection, chosen_subjects, listed_names
 from balance_lab.studies.sweep import designs
 from balance_lab.studies.sweep.documents import Probe, Shift, SweepPoint, SweepResult
 
@@ -50,8 +50,7 @@ def sweep(
         [moved(today, axis, value) for value in dict.fromkeys([*probed[axis], *_axis(found, knob)])]
         for axis, knob in enumerate(found)
     ]
-    names = [metrics] if isinstance(metrics, str) else list(dict.fromkeys(metrics or ()))
-    player = _Player(lab, chosen_subjects(lab, on, chosen), found, names, runs)
+    player = _Player(lab, chosen_subjects(lab, on, chosen), found, listed_names(metrics), runs)
     everything = dict.fromkeys([today, *planned, *(point for axis in axes for point in axis)])
     with lab.monitor.task("Sweeping", len(everything) * sum(player.sizes.values())) as advance:
         player.play(today, advance).check_metrics(measure for _, measure in player.series)
@@ -91,7 +90,7 @@ def _probed(knob: Knob) -> tuple[Number, Number]:
 
 
 class _Player:
-    """Plays the points of one sweep, and keeps their readings."""
+    """The points of one sweep that have been played, with their readings."""
 
     def __init__(
         self,
@@ -104,19 +103,14 @@ class _Player:
         self.lab, self.knobs = lab, knobs
         self.sizes = asked_sizes(subjects, runs)
         self.rule = rule_at(self.sizes)
-        self.series = [(g, measure) for g in self.sizes for measure in self._measures(g, metrics)]
+        self.series: list[tuple[Subject, Target]] = []
+        for subject in self.sizes:
+            wins = [WIN_RATE] if subject.has_wins and not subject.targets else []
+            others = map(mean_of, dict.fromkeys(wins + metrics))
+            self.series += [(subject, one) for one in with_untargeted(subject.targets, others)]
         self.points: dict[Point, SweepPoint] = {}
         self._digests: dict[Point, int] = {}
         self._could_play = True
-
-    def _measures(self, subject: Subject, metrics: list[str]) -> Iterator[Target]:
-        targets = subject.targets
-        yield from targets
-        covered = {target.metric for target in targets if target.quantile is None}
-        wins = [WIN_RATE] if subject.has_wins and not targets else []
-        for name in dict.fromkeys(wins + metrics):
-            if name not in covered:
-                yield Target(name, "rate" if name == WIN_RATE else "mean", NO_BAND, hard=False)
 
     def _fresh(self, point: Point) -> Sample[Subject]:
         return Sample(self.lab, self.sizes, "search", assignments(self.knobs, point))
@@ -128,7 +122,7 @@ class _Player:
         return sample
 
     def shifts(self, low: Point, high: Point, on_progress: OnProgress) -> list[Shift]:
-        both = PairedSample(self._fresh(low), self._fresh(high))
+        both = PairedSample(self._fresh(low), self._fresh(high), (one for _, one in self.series))
         both.play_to(self.sizes, on_progress)
         self._keep(low, both.baseline)
         self._keep(high, both.variant)
@@ -149,9 +143,7 @@ class _Player:
 
     def _keep(self, point: Point, sample: Sample[Subject]) -> None:
         readings = [sample.reading(subject, measure, self.rule) for subject, measure in self.series]
-        soft = [
-            r for (_, measure), r in zip(self.series, readings, strict=True) if not measure.hard
-        ]
+        soft = (r for (_, one), r in zip(self.series, readings, strict=True) if not one.hard)
         self.points[point] = SweepPoint(
             values=list(point),
             verdict=level_verdict(sample.verdict(subject, self.rule) for subject in self.sizes),

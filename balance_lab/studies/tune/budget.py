@@ -6,7 +6,7 @@ from time import monotonic
 
 
 class BudgetExhausted(Exception):
-    """The next step would pass the limit."""
+    """The end of a stage whose next step would pass the limit."""
 
 
 @dataclass
@@ -37,9 +37,8 @@ class Budget:
     def portion(self, share: float) -> "Budget":
         """Of what is left. What it spends is spent here too."""
         now = monotonic()
-        return Budget(
-            (self.runs - self.spent) * share, now + (self.deadline - now) * share, 0, self
-        )
+        deadline = now + (self.deadline - now) * share
+        return Budget((self.runs - self.spent) * share, deadline, whole=self)
 
     def check(self, runs: int) -> None:
         if self.spent + runs > self.runs or monotonic() > self.deadline:

@@ -49,12 +49,8 @@ class Checkpoint:
 
     def save(self) -> None:
         if self.path and self.scores:
-            saved = {
-                "schema_version": SCHEMA_VERSION,
-                "identity": self.identity,
-                "scores": self.scores,
-            }
-            write_atomically(self.path, json.dumps(saved).encode())
+            header = {"schema_version": SCHEMA_VERSION, "identity": self.identity}
+            write_atomically(self.path, json.dumps({**header, "scores": self.scores}).encode())
         self._saved = monotonic()
 
 

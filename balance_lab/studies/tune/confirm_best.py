@@ -41,10 +41,10 @@ def confirm_best(lab: Lab, subjects: Sequence[Subject], winners: Sequence[Winner
         else Aim(point, search.last_score(point).margin)
         for search, point in winners
     }
+    values = values_of(winners)
     if any(one.margin <= HOPELESS_MARGIN for one in aims.values()):
-        return Decision(values_of(winners), None, [])
+        return Decision(values, None, [])
     if not short:
-        values = values_of(winners)
         return Decision(values, confirm(lab, subjects, values), [])
     points = {search: one.point for search, one in aims.items()}
     observations: dict[Search, list[Observation]] = {search: [] for search in short}
@@ -54,17 +54,14 @@ def confirm_best(lab: Lab, subjects: Sequence[Subject], winners: Sequence[Winner
         """Whether the runs so far put a winner near an edge, and point to a better one."""
         count = len(abandoned)
         for search in short:
-            point, played = points[search], [g for g in search.subjects if sample.tallies[g].n]
-            margin = score(sample, (), played).margin
-            seen = [
-                *observations[search],
-                Observation(point, TOP_RUNG, score(sample, (), search.subjects)),
-            ]
-            if margin >= FULL_MARGIN:
+            point, played = points[search], [s for s in search.subjects if sample.sizes[s]]
+            if (margin := score(sample, (), played).margin) >= FULL_MARGIN:
                 continue
+            latest = Observation(point, TOP_RUNG, score(sample, (), search.subjects))
+            seen = [*observations[search], latest]
             better = aim(search, point, seen, margin)
             if better.margin > 0 and all(better.point != one.point for one in seen):
-                runs = max(sample.tallies[subject].n for subject in played)
+                runs = max(sample.sizes[subject] for subject in played)
                 abandoned.append(search.described(point, runs, margin))
                 points[search], observations[search] = better.point, seen
         return len(abandoned) > count

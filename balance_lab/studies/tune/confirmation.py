@@ -70,10 +70,9 @@ class ConfirmationAttempt:
         grow(before, again, "Playing more of the baseline")
         raised = after.warnings() - before.warnings()
         cells = [self._cell(subject, raised) for subject in subjects]
+        holds = (c["verdict_after"] == "OK" if c["required"] else not c["broke"] for c in cells)
         return Confirmation(
-            passed=all(
-                c["verdict_after"] == "OK" if c["required"] else not c["broke"] for c in cells
-            ),
+            passed=all(holds),
             runs=sum(after.sizes.values()),
             cells=cells,
             untouched=[one.label for one in self.others if one not in reached],

@@ -10,7 +10,7 @@ from balance_lab.studies.knobs.knob import KnobInfo
 
 
 class Candidate(TypedDict):
-    """Its figures are from the search's own seeds, which flatter a winner.
+    """One set of edits. Its figures are from the search's own seeds, which flatter a winner.
 
     `margin` is how far the worst hard target is inside its band, in points. Negative is outside.
     """
@@ -24,12 +24,14 @@ class Candidate(TypedDict):
 
 
 class CheckedTarget(MeasureKey):
+    """One target, without the fix and with it."""
+
     before: Reading
     after: Reading
 
 
 class CheckedCell(GroupKey):
-    """`required` cells must end OK. Any other blocks the fix only if the fix `broke` it."""
+    """One subject. If `required` it must end OK; else it blocks only a fix that `broke` it."""
 
     required: bool
     broke: bool
@@ -41,6 +43,8 @@ class CheckedCell(GroupKey):
 
 
 class Confirmation(TypedDict):
+    """The verdict on a fix, from seeds that no search has used."""
+
     passed: bool
     runs: int
     cells: list[CheckedCell]
@@ -57,12 +61,14 @@ class Miss(Series):
 
 
 class Objective(TypedDict):
+    """What a search is to make small or large."""
+
     name: str
     direction: Literal["min", "max"]
 
 
 class Fix(PlayHeader):
-    """Of `bruteforce` and `tune`. `edits` are the best found, even when not confirmed."""
+    """What `bruteforce` and `tune` give. `edits` are the best found, even when not confirmed."""
 
     confirmed: bool
     written: bool
@@ -80,9 +86,13 @@ class Fix(PlayHeader):
 
 
 class BruteforceResult(Fix):
+    """The fix that a grid found."""
+
     grid_points: int
 
 
 class TuneResult(Fix):
+    """The fix that a search found."""
+
     objectives: list[Objective]
     pareto: list[Candidate]  # with two objectives or more, in order of the first

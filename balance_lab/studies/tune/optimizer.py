@@ -39,13 +39,9 @@ def optimize(search: Search, trials: int, starts: Iterable[Point]) -> None:
             if repeats > MAX_REPEATS:
                 return
             first_scores.append(search.measure(point, FIRST_RUNG).shortfall)
-            is_promising = (
-                first_scores[-1]
-                <= sorted(first_scores)[len(first_scores) // (2 if has_goals else 3)]
-            )
-            cell_runs = (
-                SECOND_RUNG if is_promising or SECOND_RUNG in search.scores[point] else FIRST_RUNG
-            )
+            cut = sorted(first_scores)[len(first_scores) // (2 if has_goals else 3)]
+            goes_on = first_scores[-1] <= cut or SECOND_RUNG in search.scores[point]
+            cell_runs = SECOND_RUNG if goes_on else FIRST_RUNG
             found = search.measure(point, cell_runs)
             values = [search.loss(point, cell_runs)]
             if has_goals:

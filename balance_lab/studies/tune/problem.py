@@ -13,8 +13,8 @@ from balance_lab.sampling.sample import touched
 from balance_lab.sampling.subject import Subject
 from balance_lab.sampling.unfinished import troubles
 from balance_lab.studies.knobs.knob import Knob, Number
-from balance_lab.studies.knobs.scope import Names, knobs_and_cells
-from balance_lab.studies.subjects import Selection, chosen_subjects
+from balance_lab.studies.knobs.resolving import knobs_and_cells
+from balance_lab.studies.subjects import Names, Selection, chosen_subjects, listed_names
 from balance_lab.studies.tune.confirm_best import Decision, Winner, confirm_best, values_of
 from balance_lab.studies.tune.documents import Fix
 from balance_lab.studies.tune.misses import misses_of
@@ -43,7 +43,7 @@ class TuningProblem:
         self.out = None if out is None else Path(out)
         if self.out:
             check_room(self.out, command)
-        self._on = [on] if isinstance(on, str) else list(on or ())
+        self._on = listed_names(on)
         self.knobs, self._chosen = knobs_and_cells(lab, knobs, chosen)
         self.subjects = [s for s in chosen_subjects(lab, self._on, self._chosen) if s.is_judged]
         if not self.subjects:
@@ -63,13 +63,8 @@ class TuningProblem:
         title = "Finding what the knobs reach"
         return [*self.subjects, *touched(self.lab, others, ends, "search", [FIRST_RUNG], title)]
 
-    def conclude(
-        self,
-        winners: Sequence[Winner],
-        searches: Sequence[Search],
-        search_runs: int,
-    ) -> Fix:
-        """Confirms the winners together, then hands the fix over and writes it if asked."""
+    def conclude(self, winners: Sequence[Winner], searches: Sequence[Search], runs: int) -> Fix:
+        """Confirms the winners together, then saves and writes the fix. `runs` were searched."""
         lab = self.lab
         decision = confirm_best(lab, self.subjects, winners)
         values, confirmation = decision.values, decision.confirmation
@@ -86,17 +81,16 @@ class TuningProblem:
                 error.hint = f"The confirmed fix, for `balance_lab set`, is: {found}"
                 raise
         is_aimed = values != values_of(winners)  # so the search's own misses are not the fix's
+        missing = () if confirmed or is_aimed else winners
         return {
             **lab.play_header(self.command),
             "confirmed": confirmed,
             "written": written,
-            "edits": [
-                _edit(k, values[k.address], fixed) for k in self.knobs if k.address in values
-            ],
+            "edits": [_edit(knob, values, fixed) for knob in self.knobs if knob.address in values],
             "diff": fixed.project.diff(),
             "knobs": [knob.info() for knob in self.knobs],
             "candidates": sum(len(search.scores) for search in searches),
-            "search_runs": search_runs,
+            "search_runs": runs,
             "shortlist": [
                 search.candidate(point)
                 for search, winner in winners
@@ -104,9 +98,7 @@ class TuningProblem:
             ],
             "confirmation": confirmation,
             "abandoned": decision.abandoned,
-            "misses": []
-            if confirmed or is_aimed
-            else [m for pair in winners for m in misses_of(*pair)],
+            "misses": [miss for winner in missing for miss in misses_of(*winner)],
             "notes": self._notes(winners, decision, confirmed),
             "unfinished": troubles(lab),
         }
@@ -144,8 +136,8 @@ class TuningProblem:
         return notes
 
 
-def _edit(knob: Knob, new: Number, fixed: GameData) -> MadeEdit:
-    place = fixed.project.location(knob.address)
+def _edit(knob: Knob, values: dict[str, Number], fixed: GameData) -> MadeEdit:
+    place, new = fixed.project.location(knob.address), values[knob.address]
     notes = [n for edit in fixed.project.edits if edit.address == knob.address for n in edit.notes]
     return MadeEdit(
         address=knob.address, old=knob.today, new=new, file=place.file, line=place.line, notes=notes

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.plan.targets import WIN_RATE, Target
+from balance_lab.plan.targets import Target
 from balance_lab.sampling.cell_result import finite
-from balance_lab.sampling.documents import NO_BAND
+from balance_lab.sampling.documents import mean_of
 from balance_lab.sampling.judging import judge_target
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.subject import Subject
@@ -20,7 +20,7 @@ MARGIN, CHANGE = "margin", "change"  # the objectives that are not metrics
 
 
 class Score(NamedTuple):
-    """Plain values, as a saved search holds them."""
+    """How well one candidate did, in plain values, as a saved search holds them."""
 
     margins: list[float]  # of each hard target; negative outside its band
     values: list[float | None]
@@ -65,10 +65,6 @@ def score(
 
 def metric_names(objectives: Sequence[Objective]) -> list[str]:
     return [one["name"] for one in objectives if one["name"] not in (MARGIN, CHANGE)]
-
-
-def mean_of(metric: str) -> Target:
-    return Target(metric, "rate" if metric == WIN_RATE else "mean", NO_BAND, hard=False)
 
 
 def read_objective(text: str) -> Objective:

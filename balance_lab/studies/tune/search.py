@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from balance_lab.lab.documents import ValueChange
 from balance_lab.lab.lab import Lab
 from balance_lab.runners.base import OnProgress
+from balance_lab.sampling.documents import mean_of
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.subject import Subject, scaled_sizes
 from balance_lab.sampling.unfinished import refuse_broken
@@ -20,15 +21,7 @@ from balance_lab.studies.knobs.knob import Knob, Point, assignments, today_of
 from balance_lab.studies.tune.budget import Budget, BudgetExhausted
 from balance_lab.studies.tune.checkpoint import Checkpoint
 from balance_lab.studies.tune.documents import Candidate, Objective
-from balance_lab.studies.tune.scoring import (
-    CHANGE,
-    FULL_MARGIN,
-    MARGIN,
-    Score,
-    mean_of,
-    metric_names,
-    score,
-)
+from balance_lab.studies.tune.scoring import CHANGE, FULL_MARGIN, MARGIN, Score, metric_names, score
 
 # The rungs of successive halving, in runs for each cell. Each has half the noise of the one below,
 # or less, and the top one is a sign-off's first look.
@@ -64,7 +57,7 @@ class Search:
         self.context, self.knobs, self.subjects, self.budget = context, knobs, subjects, budget
         self.today = today_of(knobs)
         # In the order of a score's margins.
-        self.hard_targets = [(g, target) for g in subjects for target in g.targets if target.hard]
+        self.hard_targets = [(s, target) for s in subjects for target in s.targets if target.hard]
         self.scores: dict[Point, dict[int, Score]] = {}  # by runs for each cell
         self.front: list[Point] = []  # of several objectives
         self.ran_out = False
@@ -76,7 +69,7 @@ class Search:
         self._score(self.today, SECOND_RUNG)  # whatever the budget, so that there is always a best
 
     def measure(self, point: Point, cell_runs: int) -> Score:
-        """Raises Spent, having played nothing, if the budget does not allow it."""
+        """Raises BudgetExhausted, having played nothing, if the budget does not allow it."""
         if cell_runs not in self.scores.get(point, ()):
             self.budget.check(self._price(point, cell_runs))
             self._score(point, cell_runs)

@@ -3,6 +3,8 @@
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from operator import le
 
 from balance_lab.studies.knobs.knob import Point, moved
 from balance_lab.studies.tune.scoring import FULL_MARGIN
@@ -13,19 +15,15 @@ ENTRANTS = 8
 NOISE = 125  # in points: two and a half times the greatest spread of one run's win or loss
 MAX_POLISH_STEPS = 12
 MAX_FRONT = 12
+# By runs for each cell: the least margin at which today's values may yet pass sign-off.
+LIKELY_FIT = {SECOND_RUNG: -4, 500: -1, TOP_RUNG: 0, 2000: 0.5, 4000: 0.5}
 
 
 def already_fits(search: Search) -> bool:
     """Whether today's values pass sign-off. It stops as soon as that looks unlikely."""
     fits = False
     with search.spending(0.3):
-        for cell_runs, least in (
-            (SECOND_RUNG, -4),
-            (500, -1),
-            (TOP_RUNG, 0),
-            (2000, 0.5),
-            (4000, 0.5),
-        ):
+        for cell_runs, least in LIKELY_FIT.items():
             found = search.measure(search.today, cell_runs)
             fits = found.signed_off and cell_runs >= TOP_RUNG
             if fits or found.margin < least:
@@ -87,10 +85,8 @@ def _widest_first(last: int, stride: int) -> list[int]:
 
 def race(search: Search) -> None:
     """Successive halving: twice the runs for the better half, until the top rung."""
-    field, cell_runs = (
-        _contenders(search, search.measured(SECOND_RUNG), SECOND_RUNG, ENTRANTS),
-        SECOND_RUNG,
-    )
+    cell_runs = SECOND_RUNG
+    field = _contenders(search, search.measured(cell_runs), cell_runs, ENTRANTS)
     while cell_runs < TOP_RUNG and len(search.measured(SECOND_RUNG)) > 1:
         cell_runs *= 2
         field = search.best(field, cell_runs, max(2, len(field) // 2))
@@ -112,9 +108,8 @@ def polish(search: Search) -> None:
 
 def _is_better(search: Search, point: Point, leader: Point, standing: tuple[object, ...]) -> bool:
     hopeless = search.measure(leader, SECOND_RUNG).shortfall + 3 * FULL_MARGIN
-    return search.measure(point, SECOND_RUNG).shortfall < hopeless and (
-        search.rank(point, TOP_RUNG) < standing
-    )
+    has_hope = search.measure(point, SECOND_RUNG).shortfall < hopeless
+    return has_hope and search.rank(point, TOP_RUNG) < standing
 
 
 def _steps(search: Search, point: Point) -> Iterator[Point]:
@@ -130,9 +125,7 @@ def _steps(search: Search, point: Point) -> Iterator[Point]:
 
 def settle_front(search: Search) -> None:
     """Gives the top rung to the candidates that no other beats on every objective."""
-    screened = {
-        point: search.scores[point][SECOND_RUNG].margin for point in search.measured(SECOND_RUNG)
-    }
+    screened = {p: search.measure(p, SECOND_RUNG).margin for p in search.measured(SECOND_RUNG)}
     for least in (min(FULL_MARGIN, max(screened.values())), 0):
         front = non_dominated(search, [p for p in screened if screened[p] >= least], SECOND_RUNG)
         for point in _thinned(front, MAX_FRONT // 2):
@@ -141,16 +134,12 @@ def settle_front(search: Search) -> None:
 
 def non_dominated(search: Search, points: Iterable[Point], cell_runs: int) -> list[Point]:
     """In order of the first objective. Of equals, the best ranked stays."""
+    goals = partial(search.goals, cell_runs=cell_runs)
     front: dict[Point, list[float]] = {}
-    for point in sorted(
-        points, key=lambda p: (search.goals(p, cell_runs), search.rank(p, cell_runs))
-    ):
-        goals = search.goals(point, cell_runs)
-        beaten = (
-            all(a <= b for a, b in zip(other, goals, strict=True)) for other in front.values()
-        )
-        if math.inf not in goals and not any(beaten):
-            front[point] = goals
+    for point in sorted(points, key=lambda p: (goals(p), search.rank(p, cell_runs))):
+        own = goals(point)
+        if math.inf not in own and not any(all(map(le, other, own)) for other in front.values()):
+            front[point] = own
     return list(front)
 
 

@@ -11,13 +11,12 @@ from balance_lab.errors import BalanceLabError
 from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.plan import Choice
 from balance_lab.sampling.subject import Subject, scaled_sizes
-from balance_lab.studies.knobs.knob import Knob, Point, assignments
-from balance_lab.studies.knobs.scope import Names
-from balance_lab.studies.subjects import Selection
+from balance_lab.studies.knobs.knob import Knob, Point
+from balance_lab.studies.subjects import Names, Selection, listed_names
 from balance_lab.studies.tune import stages
 from balance_lab.studies.tune.budget import Budget
 from balance_lab.studies.tune.checkpoint import Checkpoint
-from balance_lab.studies.tune.confirm_best import Winner
+from balance_lab.studies.tune.confirm_best import Winner, values_of
 from balance_lab.studies.tune.documents import Objective, TuneResult
 from balance_lab.studies.tune.local_fit import refine
 from balance_lab.studies.tune.problem import TuningProblem
@@ -55,12 +54,19 @@ def tune(
     Only a confirmed winner is written, or saved in `out` as files and a patch. `resume` goes on
     from the search saved in `out`. `pick` confirms that member of the Pareto front, from 1.
     """
-    texts = [objectives] if isinstance(objectives, str) else objectives or ()
-    goals = list({one["name"]: one for one in map(read_objective, texts)}.values())
-    _check_options(goals, pick, minutes, resume and out is None)
-    problem = TuningProblem(
-        lab, "tune", knobs, on, Selection(levels, styles, inputs, loadouts), write, out
+    goals = list(
+        {one["name"]: one for one in map(read_objective, listed_names(objectives))}.values()
     )
+    if len(goals) > MAX_OBJECTIVES:
+        raise BalanceLabError(f"tune takes {MAX_OBJECTIVES} objectives at most")
+    if pick is not None and (len(goals) < 2 or pick < 1):
+        raise BalanceLabError("--pick takes a number from 1, and goes with two objectives or more")
+    if minutes is not None and not 0 < minutes < inf:
+        raise BalanceLabError(f"minutes must be a number above 0, not {minutes}")
+    if resume and out is None:
+        raise BalanceLabError("--resume needs the --out folder that the search is saved in")
+    chosen = Selection(levels, styles, inputs, loadouts)
+    problem = TuningProblem(lab, "tune", knobs, on, chosen, write, out)
     least = sum(scaled_sizes(problem.subjects, MIN_BUDGET_CELL_RUNS).values())
     if budget is not None and not budget >= least:
         raise BalanceLabError(f"a search of these cells needs a budget of {least:,} runs at least")
@@ -73,28 +79,15 @@ def tune(
     finally:
         checkpoint.save()
     search, front = winners[0][0], winners[0][0].front
-    if front:
-        if pick and pick > len(front):
+    if front and pick:
+        if pick > len(front):
             raise BalanceLabError(f"cannot pick {pick}: the Pareto front has only {len(front)}")
-        winners = [(search, front[pick - 1] if pick else winners[0][1])]
+        winners = [(search, front[pick - 1])]
     return {
         **problem.conclude(winners, searches, limit.spent),
         "objectives": goals,
         "pareto": [search.candidate(point) for point in front],
     }
-
-
-def _check_options(
-    goals: Sequence[Objective], pick: int | None, minutes: float | None, lacks_out: bool
-) -> None:
-    if len(goals) > MAX_OBJECTIVES:
-        raise BalanceLabError(f"tune takes {MAX_OBJECTIVES} objectives at most")
-    if pick is not None and (len(goals) < 2 or pick < 1):
-        raise BalanceLabError("--pick takes a number from 1, and goes with two objectives or more")
-    if minutes is not None and not 0 < minutes < inf:
-        raise BalanceLabError(f"minutes must be a number above 0, not {minutes}")
-    if lacks_out:
-        raise BalanceLabError("--resume needs the --out folder that the search is saved in")
 
 
 def _checkpoint(problem: TuningProblem, goals: Sequence[Objective], resume: bool) -> Checkpoint:
@@ -124,12 +117,11 @@ def _search(
         for done, level in enumerate(levels):
             knobs = [knob for knob in own if knob.level == level]
             subjects = [subject for subject in problem.subjects if subject.level == level]
-            winners.append(
-                _solve(context, knobs, subjects, apart.portion(1 / (len(levels) - done)))
-            )
+            share = apart.portion(1 / (len(levels) - done))
+            winners.append(_solve(context, knobs, subjects, share))
         if not has_shared or all(search.last_score(point).margin > 0 for search, point in winners):
             return winners, [search for search, _ in winners]
-    found = {at: v for one, point in winners for at, v in assignments(one.knobs, point).items()}
+    found = values_of(winners)
     start = tuple(found.get(knob.address, knob.today) for knob in problem.knobs)
     together = _solve(context, problem.knobs, problem.with_side_effects(), budget, start)
     searches = [search for search, _ in (*winners, together)]

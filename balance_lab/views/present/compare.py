@@ -12,7 +12,7 @@ from balance_lab.format import (
     signed_span,
 )
 from balance_lab.plan.targets import WIN_RATE
-from balance_lab.studies.compare.documents import CompareResult, Difference
+from balance_lab.studies.compare.study import CompareResult, Difference
 from balance_lab.views.blocks import (
     Either,
     Fold,

@@ -6,8 +6,7 @@ from balance_lab.stats.interval import ALPHA
 from balance_lab.stats.verdicts import SEARCH_MIN_RUNS, SIGNOFF_MIN_RUNS
 from balance_lab.studies.mode.study import ModeResult
 from balance_lab.studies.simulate.groups import Group, Grouping
-from balance_lab.studies.simulate.robustness import Robustness
-from balance_lab.studies.simulate.study import SimulateResult
+from balance_lab.studies.simulate.study import Robustness, SimulateResult
 from balance_lab.views.blocks import Heading, Inline, Listing, Prose, Section, View
 from balance_lab.views.charts import Strip, Strips
 from balance_lab.views.present import caveats, common, matrix
