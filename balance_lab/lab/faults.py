@@ -48,9 +48,9 @@ def faults_of(lab: "Lab", data: GameData, batch: Batch, outcomes: Outcomes) -> I
         setup = batch.setups[batch.setup_of_row[row]]
         own = {name: column[row].tolist() for name, column in batch.columns.items()}
         run = None if batch.runs is None else int(batch.runs[row])
-        replay = ""
-        if batch.phase and run is not None and not own and setup == lab.setup(cell_of(setup)):
-            replay = replay_command(lab, data, cell_of(setup), batch.phase, run)
+        cell, replay = cell_of(setup), ""
+        if batch.phase and run is not None and not own and setup == lab.setup(cell):
+            replay = replay_command(lab, data, cell, batch.phase, run)
         status = "timed_out" if failure is TIMED_OUT else "broken"
         yield Fault(status, 1 + len(others), failure, setup, {**setup.inputs, **own}, run, replay)  # type: ignore[arg-type]
 

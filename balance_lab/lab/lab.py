@@ -173,15 +173,7 @@ class Lab:
         if self.reaction_scale != 1:
             player |= {name: player[name] * self.reaction_scale for name in REACTION_FIGURES}
         usual = {**plan.loadouts[cell.loadout_id].inputs, **plan.mode_inputs(cell.mode)}
-        return Setup(
-            cell.level,
-            cell.style,
-            cell.input_model,
-            player,
-            cell.loadout_id,
-            cell.mode,
-            {**usual, **(inputs or {})},
-        )
+        return Setup(**vars(cell), player=player, inputs={**usual, **(inputs or {})})
 
     def play(
         self, data: GameData, batch: "Batch", on_progress: "OnProgress | None" = None

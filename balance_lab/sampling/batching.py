@@ -2,16 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from balance_lab.gamedata.data import GameData
 from balance_lab.lab.lab import Lab
 from balance_lab.runners.base import Batch, OnProgress, Outcomes, Setup
 from balance_lab.runners.seeds import Phase, run_seeds
-
-if TYPE_CHECKING:
-    from balance_lab.gamedata.data import GameData
 
 Key = TypeVar("Key")
 
@@ -41,7 +39,7 @@ class Block(NamedTuple, Generic[Key]):
 
 def play_blocks(
     lab: Lab,
-    data: "GameData",
+    data: GameData,
     requests: Iterable[Request[Key]],
     phase: Phase,
     on_progress: OnProgress | None = None,
@@ -59,14 +57,12 @@ def play_blocks(
 
 
 def batch_of(lab: Lab, requests: Sequence[Request[Key]], phase: Phase) -> Batch:
-    batch = Batch.of(
-        [
-            (one.setup, run_seeds(lab.seed, phase, one.setup.level, one.runs.start, one.runs.stop))
-            for one in requests
-        ]
-    )
+    parts = [
+        (one.setup, run_seeds(lab.seed, phase, one.setup.level, one.runs.start, one.runs.stop))
+        for one in requests
+    ]
     runs = np.concatenate([np.arange(one.runs.start, one.runs.stop) for one in requests])
-    return replace(batch, phase=phase, runs=runs)
+    return replace(Batch.of(parts), phase=phase, runs=runs)
 
 
 def _batches(requests: Iterable[Request[Key]]) -> Iterator[list[Request[Key]]]:

@@ -54,8 +54,7 @@ class CellSubject(Subject):
     ) -> Iterator[Block[Self]]:
         requests = [Request(one, lab.setup(one.cell, one.inputs), wanted[one]) for one in wanted]
         if lab.runner_name == "engine":
-            targets = {one: one.targets for one in wanted}
-            warn_of_unreported(lab, data, phase, requests, targets, requests[0].key.group_by)
+            warn_of_unreported(lab, data, phase, requests, requests[0].key.group_by)
         return play_blocks(lab, data, requests, phase, tell)
 
     @classmethod

@@ -13,8 +13,9 @@ from balance_lab.sampling.sample import Of, Sample
 from balance_lab.sampling.tally import CURRENCY, CURRENCY_PER_MINUTE, TIME
 from balance_lab.stats.differences import cohens_h
 from balance_lab.stats.interval import Interval
+from balance_lab.stats.means import t_interval
 from balance_lab.stats.paired_bootstrap import Rows, paired_bootstrap
-from balance_lab.stats.paired_means import Pairs, cohens_d, paired_difference, paired_p_value
+from balance_lab.stats.paired_means import Pairs, cohens_d, paired_p_value
 from balance_lab.stats.paired_rates import mcnemar_p_value, tango
 
 MAX_KEPT_PAIRS = 20_000
@@ -93,7 +94,7 @@ class PairedRuns:
         q = measure.quantile
         is_pay = measure.metric == CURRENCY_PER_MINUTE and {CURRENCY, TIME} <= self._pairs.keys()
         if not (measure.metric in (self._names or ()) and (q is not None or is_pay)):
-            return Gap(sample.n, paired_difference(pairs), paired_p_value(pairs), cohens_d(pairs))
+            return Gap(sample.n, t_interval(sample), paired_p_value(pairs), cohens_d(pairs))
 
         def statistic(side: Rows) -> float:
             if q is None:  # all pay over all minutes

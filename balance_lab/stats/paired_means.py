@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from balance_lab.stats.interval import ALPHA, Interval
-from balance_lab.stats.means import Moments, t_interval
+from balance_lab.stats.means import Moments
 
 
 @dataclass(frozen=True)
@@ -31,11 +30,6 @@ class Pairs:
             self.second + other.second,
             self.differences + other.differences,
         )
-
-
-def paired_difference(pairs: Pairs, alpha: float = ALPHA) -> Interval:
-    """The t interval of the pairs' differences."""
-    return t_interval(pairs.differences, alpha)
 
 
 def paired_p_value(pairs: Pairs) -> float:

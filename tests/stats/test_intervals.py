@@ -12,7 +12,7 @@ from statsmodels.stats import contingency_tables, multitest, proportion
 from balance_lab.stats.differences import cohens_h, difference_p_value, newcombe
 from balance_lab.stats.holm import holm
 from balance_lab.stats.means import Moments, t_interval
-from balance_lab.stats.paired_means import Pairs, cohens_d, paired_difference, paired_p_value
+from balance_lab.stats.paired_means import Pairs, cohens_d, paired_p_value
 from balance_lab.stats.paired_rates import mcnemar_p_value, tango
 from balance_lab.stats.pooled_bias import pooled_bias
 from balance_lab.stats.quantiles import quantile, quantile_interval
@@ -123,7 +123,7 @@ def test_paired_means_agree_with_scipy(rng):
     second = first + rng.normal(0.2, 1, 60)
     pairs = Pairs.of(first[:9], second[:9]) + Pairs.of([*first[9:], 1], [*second[9:], np.nan])
     expected = stats.ttest_rel(first, second)
-    assert paired_difference(pairs)[1:] == pytest.approx(expected.confidence_interval())
+    assert t_interval(pairs.differences)[1:] == pytest.approx(expected.confidence_interval())
     assert paired_p_value(pairs) == pytest.approx(expected.pvalue)
     # For two samples of n, d is the unpaired t times sqrt(2 / n).
     unpaired = stats.ttest_ind(first, second).statistic

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from balance_lab.errors import BalanceLabError
@@ -25,29 +26,20 @@ def lab_at(lab: Lab, revision: str) -> Iterator[Lab]:
         raise BalanceLabError(f"'{revision}' is not a git revision")
     with tempfile.TemporaryDirectory(prefix="balance_lab_", ignore_cleanup_errors=True) as scratch:
         copy = Path(scratch).resolve() / "game"
-
-        def git(folder: Path, *words: str) -> str:
-            return _git(folder, Path(scratch) / "index", revision, words)
-
+        git = partial(_git, Path(scratch) / "index", revision)
         top = Path(git(game, "rev-parse", "--show-toplevel"))
         prefix = git(game, "rev-parse", "--show-prefix")
         commit = git(game, "rev-parse", "--verify", f"{revision}^{{commit}}")
         git(top, "read-tree", f"{commit}:{prefix}")
-        git(
-            top,
-            "checkout-index",
-            "--all",
-            "--ignore-skip-worktree-bits",
-            f"--prefix={copy.as_posix()}/",
-        )
+        into = f"--prefix={copy.as_posix()}/"
+        git(top, "checkout-index", "--all", "--ignore-skip-worktree-bits", into)
         if not (copy / GODOT_NAME).is_file():
             raise BalanceLabError(f"{revision} has no {prefix}{GODOT_NAME}")
         for entry in git(top, "ls-files", "--stage", "-z").split("\0"):
             name = entry.partition("\t")[2]
             if entry.startswith(_SUBMODULE) and (game / name).is_dir():
-                lab.notify(
-                    notice("SUBMODULE_AS_TODAY", f"the submodule {name} is taken as it is today")
-                )
+                message = f"the submodule {name} is taken as it is today"
+                lab.notify(notice("SUBMODULE_AS_TODAY", message))
                 ignore = shutil.ignore_patterns(".git")
                 shutil.copytree(game / name, copy / name, ignore=ignore, dirs_exist_ok=True)
         bot = (lab.plan.bot or "").removeprefix("res://")
@@ -60,15 +52,10 @@ def lab_at(lab: Lab, revision: str) -> Iterator[Lab]:
             yield past
 
 
-def _git(folder: Path, index: Path, revision: str, words: tuple[str, ...]) -> str:
+def _git(index: Path, revision: str, folder: Path, *words: str) -> str:
+    env = {**os.environ, "GIT_INDEX_FILE": str(index)}
     try:
-        done = subprocess.run(
-            ["git", *words],
-            cwd=folder,
-            env={**os.environ, "GIT_INDEX_FILE": str(index)},
-            capture_output=True,
-            check=False,
-        )
+        done = subprocess.run(["git", *words], cwd=folder, env=env, capture_output=True)
     except OSError as error:
         raise BalanceLabError(f"comparing with a revision needs git: {error.strerror}") from None
     if done.returncode:

@@ -8,8 +8,7 @@ from balance_lab.runners.engine.godot import locate_godot
 from balance_lab.studies.calibrate.cells_file import CELLS_FILE
 from balance_lab.studies.calibrate.record import RECORD_FILE, record_status
 from balance_lab.studies.calibrate.study import CalibrateResult, try_model
-from balance_lab.studies.gate.check import Ruling
-from balance_lab.studies.gate.result import GateResult
+from balance_lab.studies.gate.result import GateResult, Ruling
 
 _WAIVE = "To go without, give the reason as `calibration_waiver` under [gate]."
 _MEND = "Run `balance_lab calibrate` to see where they part, and mend the model."

@@ -9,8 +9,7 @@ from balance_lab.sampling.unfinished import LostRuns
 from balance_lab.studies.career.flags import CADENCE, Flag
 from balance_lab.studies.career.study import career
 from balance_lab.studies.gate.cells import is_missed, missed_target
-from balance_lab.studies.gate.check import Ruling
-from balance_lab.studies.gate.result import GateResult
+from balance_lab.studies.gate.result import GateResult, Ruling
 from balance_lab.studies.population.study import population
 
 _LIMITS = "A limit that does not suit the game can be set under [career.limits]."

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from balance_lab.format import Ends, band_text, cell_name, counted, figure, target_name
 from balance_lab.lab.lab import Lab
 from balance_lab.sampling.cell_result import CellResult, TargetResult
-from balance_lab.studies.gate.check import Ruling
+from balance_lab.studies.gate.result import Ruling
 
 _PLATFORM_INPUTS = {"desktop": "mouse", "web": "mouse", "console": "gamepad"}
 

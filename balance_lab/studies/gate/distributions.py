@@ -10,8 +10,7 @@ from balance_lab.runners.engine.godot import locate_godot
 from balance_lab.studies.disttest.documents import DistributionResult, DisttestResult
 from balance_lab.studies.disttest.drawing import NeedsEngineError
 from balance_lab.studies.disttest.study import disttest
-from balance_lab.studies.gate.check import Ruling
-from balance_lab.studies.gate.result import GateResult
+from balance_lab.studies.gate.result import GateResult, Ruling
 
 
 def check_distributions(lab: Lab, result: GateResult) -> tuple[Ruling, RunError | None]:

@@ -5,8 +5,7 @@ from typing import Any
 
 from balance_lab.errors import BalanceLabError, RunError
 from balance_lab.format import counted
-from balance_lab.studies.gate.check import Ruling
-from balance_lab.studies.gate.result import GateResult
+from balance_lab.studies.gate.result import GateResult, Ruling
 
 
 def check_errors(result: GateResult, broken_draw: RunError | None) -> Ruling:

@@ -6,7 +6,7 @@ from balance_lab.errors import BalanceLabError
 from balance_lab.format import counted
 from balance_lab.lab.fallbacks import fallback_values
 from balance_lab.lab.lab import Lab
-from balance_lab.studies.gate.check import Ruling
+from balance_lab.studies.gate.result import Ruling
 
 
 def check_formulas(lab: Lab) -> Ruling:

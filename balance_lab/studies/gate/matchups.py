@@ -7,8 +7,7 @@ from balance_lab.lab.lab import Lab
 from balance_lab.plan.matchups import read_picks
 from balance_lab.stats.verdicts import SIGNOFF_MIN_RUNS
 from balance_lab.studies.gate.cells import miss_line
-from balance_lab.studies.gate.check import Ruling
-from balance_lab.studies.gate.result import GateResult
+from balance_lab.studies.gate.result import GateResult, Ruling
 from balance_lab.studies.matchups.round_robin import Score
 from balance_lab.studies.matchups.study import MatchupCell, MatchupsResult, matchups
 

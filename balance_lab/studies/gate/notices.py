@@ -2,7 +2,7 @@
 
 from balance_lab.format import counted
 from balance_lab.lab.lab import Lab
-from balance_lab.studies.gate.check import Ruling
+from balance_lab.studies.gate.result import Ruling
 
 
 def check_notices(lab: Lab) -> Ruling:

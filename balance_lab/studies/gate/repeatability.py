@@ -12,7 +12,7 @@ from balance_lab.runners.base import Outcomes, Status
 from balance_lab.runners.engine.repeat_check import RepeatError
 from balance_lab.sampling.batching import Request, batch_of
 from balance_lab.sampling.cell_result import cell_key
-from balance_lab.studies.gate.check import Ruling
+from balance_lab.studies.gate.result import Ruling
 
 RUNS = {"kernel": 200, "engine": 24}
 

@@ -1,6 +1,7 @@
-"""What the gate reports."""
+"""What the gate reports: each check, and the studies behind them."""
 
-from typing import NotRequired
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, NotRequired, TypeAlias, TypedDict
 
 from balance_lab.lab.documents import PlayHeader, ValueChange
 from balance_lab.sampling.cell_result import CellResult, LevelResult
@@ -9,10 +10,57 @@ from balance_lab.studies.calibrate.study import CalibrateResult
 from balance_lab.studies.career.study import CareerResult
 from balance_lab.studies.diff.comparison import Comparison
 from balance_lab.studies.disttest.documents import DisttestResult
-from balance_lab.studies.gate.check import Check
 from balance_lab.studies.matchups.study import MatchupsResult
 from balance_lab.studies.population.study import PopulationResult
 from balance_lab.studies.simulate.study import ComparingWarning
+
+Status: TypeAlias = Literal["passed", "failed", "skipped", "not_run"]
+
+NAMED_IN_DETAIL = 3
+
+
+class Check(TypedDict):
+    """One named check.
+
+    `skipped` does not apply to this plan, and passes. `not_run` was stopped by another check.
+    """
+
+    name: str
+    passed: bool
+    status: Status
+    detail: str  # of a failure: the summary and its first few findings
+    summary: str
+    findings: list[str]
+    advice: str  # what to do about a failure
+
+
+class Ruling(NamedTuple):
+    """What a check found. The gate gives it the check's name."""
+
+    status: Status
+    summary: str
+    findings: Sequence[str] = ()
+    advice: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return self.status in ("passed", "skipped")
+
+    def named(self, name: str) -> Check:
+        detail = self.summary
+        if self.status == "failed" and self.findings:
+            detail += f": {'; '.join(self.findings[:NAMED_IN_DETAIL])}"
+            if (more := len(self.findings) - NAMED_IN_DETAIL) > 0:
+                detail += f"; and {more:,} more"
+        return Check(
+            name=name,
+            passed=self.passed,
+            status=self.status,
+            detail=detail,
+            summary=self.summary,
+            findings=list(self.findings),
+            advice=self.advice,
+        )
 
 
 class ChangedValue(ValueChange):

@@ -17,8 +17,7 @@ from balance_lab.stats.looks import SIGNOFF_LOOKS
 from balance_lab.studies.diff.comparison import compare_cells
 from balance_lab.studies.diff.saved import read_saved
 from balance_lab.studies.diff.words import comparison_line, move_line
-from balance_lab.studies.gate.check import Ruling
-from balance_lab.studies.gate.result import ChangedValue, SinceSnapshot
+from balance_lab.studies.gate.result import ChangedValue, Ruling, SinceSnapshot
 
 SNAPSHOT_FILE = "golden/snapshot.json"
 

@@ -14,14 +14,13 @@ from balance_lab.stats.looks import SIGNOFF_LOOKS
 from balance_lab.studies.gate.calibration import check_calibration
 from balance_lab.studies.gate.careers import check_careers, check_population
 from balance_lab.studies.gate.cells import check_cells, shipped_inputs
-from balance_lab.studies.gate.check import Ruling
 from balance_lab.studies.gate.distributions import check_distributions
 from balance_lab.studies.gate.errors import check_errors
 from balance_lab.studies.gate.formulas import check_defaults, check_formulas
 from balance_lab.studies.gate.matchups import check_matchups
 from balance_lab.studies.gate.notices import check_notices
 from balance_lab.studies.gate.repeatability import check_repeats
-from balance_lab.studies.gate.result import GateResult
+from balance_lab.studies.gate.result import GateResult, Ruling
 from balance_lab.studies.gate.snapshot import SNAPSHOT_FILE, check_snapshot, take_snapshot
 from balance_lab.studies.gate.targets import check_targets
 from balance_lab.studies.mode.study import judge_modes

@@ -8,7 +8,7 @@ from balance_lab.plan.career import chosen_players
 from balance_lab.plan.cells import Cell
 from balance_lab.studies.career.rules import Rules
 from balance_lab.studies.career.targets import career_targets
-from balance_lab.studies.gate.check import Ruling
+from balance_lab.studies.gate.result import Ruling
 
 
 def check_targets(lab: Lab, cells: Sequence[Cell], inputs: Sequence[str]) -> Ruling:

@@ -69,16 +69,6 @@ def _advice(sweep: SweepResult, axis: int) -> Advice:
                 reason = "no value inside the range was played"
             else:
                 confidence, reason = "High", "values on both sides of the range fail"
-    stretches = [
-        Stretch(
-            series=index,
-            low=nearest[index][0] if index in nearest else None,
-            high=nearest[index][1] if index in nearest else None,
-            low_bracketed=index in nearest and nearest[index][0] > least,
-            high_bracketed=index in nearest and nearest[index][1] < most,
-        )
-        for index in hard
-    ]
     advice = {
         **knob.info(),
         "dead": probe["dead"],
@@ -87,10 +77,16 @@ def _advice(sweep: SweepResult, axis: int) -> Advice:
         "confidence": confidence,
         "reason": reason,
         "limited_by": limited_by,
-        "stretches": stretches,
+        "stretches": [_stretch(index, nearest.get(index), curve) for index in hard],
         "elasticities": [_elasticity(sweep, knob, probe, i) for i in range(len(sweep["series"]))],
     }
     return cast(Advice, advice)
+
+
+def _stretch(index: int, span: Span | None, curve: Curve) -> Stretch:
+    low, high = span or (None, None)
+    below, above = (span[0] > curve[0][0], span[1] < curve[-1][0]) if span else (False, False)
+    return Stretch(series=index, low=low, high=high, low_bracketed=below, high_bracketed=above)
 
 
 def _passing(sweep: SweepResult, curve: Curve, index: int) -> list[Span]:
@@ -119,11 +115,10 @@ def _passing(sweep: SweepResult, curve: Curve, index: int) -> list[Span]:
         for first, second in zip(starts, ends, strict=True):
             if first < 0 and second < 0:
                 start = math.inf
-            elif first < 0 or second < 0:
-                crossing = left + (right - left) * first / (first - second)
-                start, end = (
-                    (max(start, crossing), end) if first < 0 else (start, min(end, crossing))
-                )
+            elif first < 0:
+                start = max(start, left + (right - left) * first / (first - second))
+            elif second < 0:
+                end = min(end, left + (right - left) * first / (first - second))
         if start <= end and sweep["runs"] >= SEARCH_MIN_RUNS:
             pieces.append((start, end))
     spans: list[Span] = []

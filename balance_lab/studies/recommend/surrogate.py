@@ -71,10 +71,8 @@ def fit_surrogate(sweep: SweepResult, untried: Sequence[Point]) -> Surrogate:
     predictions = []
     if untried:
         rows = forest(folds >= 0).predict(np.array(untried, float)).reshape(len(untried), -1)
-        predictions = [
-            Prediction(values=list(point), predicted=(row * scale).tolist())
-            for point, row in zip(untried, rows, strict=True)
-        ]
+        for point, row in zip(untried, rows, strict=True):
+            predictions.append(Prediction(values=list(point), predicted=(row * scale).tolist()))
     importances = _shares(added.sum(axis=1).tolist())
     return Surrogate(points=len(x), importances=importances, fits=fits, predictions=predictions)
 

@@ -6,7 +6,7 @@ it was never won, in so many runs that a win rate of `WINNABLE` is ruled out.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Literal, TypedDict
 
 from balance_lab.plan.cells import Cell
@@ -44,10 +44,6 @@ class Grouping(TypedDict):
     runs_to_rule_out: int  # of one value in one cell, all lost, for it to be UNWINNABLE
     unfinished: int  # runs that belong to no group, as they have no tags
     groups: list[Group]
-
-
-def hardest_first(groups: Iterable[Group]) -> list[Group]:
-    return sorted(groups, key=lambda one: (one["status"] != "UNWINNABLE", one["win_rate_ci_high"]))
 
 
 def group_outcomes(tag: str, tallies: Mapping[Cell, Tally]) -> Grouping:

@@ -1,27 +1,30 @@
 """What `bruteforce` and `tune` share: from knobs and cells to a confirmed, written fix."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.data import GameData
 from balance_lab.lab.documents import MadeEdit
 from balance_lab.lab.lab import Lab
 from balance_lab.notices import notice
+from balance_lab.sampling.documents import series_of
 from balance_lab.sampling.sample import touched
 from balance_lab.sampling.subject import Subject
 from balance_lab.sampling.unfinished import troubles
-from balance_lab.studies.knobs.knob import Knob, Number
+from balance_lab.studies.knobs.knob import Knob, Number, Point
 from balance_lab.studies.knobs.resolving import knobs_and_cells
 from balance_lab.studies.subjects import Names, Selection, chosen_subjects, listed_names
 from balance_lab.studies.tune.confirm_best import Decision, Winner, confirm_best, values_of
-from balance_lab.studies.tune.documents import Fix
-from balance_lab.studies.tune.misses import misses_of
+from balance_lab.studies.tune.documents import Fix, Miss
 from balance_lab.studies.tune.patch_export import check_room, export_patch
 from balance_lab.studies.tune.search import FIRST_RUNG, Search
 
 SHORTLIST = 5  # for each search
+MAX_CONFLICTS = 3
 
 
 class TuningProblem:
@@ -98,7 +101,7 @@ class TuningProblem:
             ],
             "confirmation": confirmation,
             "abandoned": decision.abandoned,
-            "misses": [miss for winner in missing for miss in misses_of(*winner)],
+            "misses": [miss for winner in missing for miss in _misses(*winner)],
             "notes": self._notes(winners, decision, confirmed),
             "unfinished": troubles(lab),
         }
@@ -134,6 +137,31 @@ class TuningProblem:
         if fixable and len(winners) > 1:
             notes.append(f"These levels may pass alone, with --level: {', '.join(fixable)}.")
         return notes
+
+
+def _misses(search: Search, best: Point) -> list[Miss]:
+    """Why nothing fits: the hard targets that it misses, and what they clash with."""
+    hard = search.hard_targets
+    scores = [search.last_score(point) for point in search.scores]
+    mine, found = search.last_score(best), []
+    for index, (subject, target) in enumerate(hard):
+        if mine.margins[index] >= 0:
+            continue
+        met = [score for score in scores if score.margins[index] >= 0]
+        clashes = Counter(at for one in met for at, margin in enumerate(one.margins) if margin < 0)
+        miss = {
+            **series_of(subject.fields, target),
+            "value": mine.values[index],
+            "points": -mine.margins[index],
+            "nearest": max(scores, key=lambda score: score.margins[index]).values[index],
+            "conflicts_with": [
+                f"{hard[at][0].label}: {hard[at][1].metric}"
+                for at, count in clashes.most_common(MAX_CONFLICTS)
+                if 2 * count > len(met)
+            ],
+        }
+        found.append(cast(Miss, miss))
+    return sorted(found, key=lambda miss: -miss["points"])
 
 
 def _edit(knob: Knob, values: dict[str, Number], fixed: GameData) -> MadeEdit:

@@ -6,8 +6,7 @@ from balance_lab.format import Fields, cell_name, counted, figure, player_name
 from balance_lab.plan.cells import CAMPAIGN
 from balance_lab.studies.diff.comparison import Move
 from balance_lab.studies.diff.words import change
-from balance_lab.studies.gate.check import Check
-from balance_lab.studies.gate.result import ChangedValue, GateResult, SinceSnapshot
+from balance_lab.studies.gate.result import ChangedValue, Check, GateResult, SinceSnapshot
 from balance_lab.views.blocks import (
     Badge,
     Block,
