@@ -25,7 +25,9 @@ def test_a_bot_has_the_same_careers_as_the_model(godot):
     results = []
     for runner in ("kernel", "engine"):
         with api.open_lab(EXAMPLE, runner=runner, godot=godot, jobs=1) as lab:
-            results.append(api.career(lab, styles="casual", runs=6) | {"runner": "", "fingerprint": ""})
+            results.append(
+                api.career(lab, styles="casual", runs=6) | {"runner": "", "fingerprint": ""}
+            )
     assert results[0] == results[1]
     assert results[0]["players"][0]["owns_all_share"]["value"] == 1
 
