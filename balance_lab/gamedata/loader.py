@@ -1,7 +1,6 @@
 """Loads resources, scenes and scripts in the engine's order, and remembers where from."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Any, TypeVar
 
 from balance_lab.errors import BalanceLabError
@@ -252,9 +251,7 @@ class ProjectLoader:
 
     def scene(self, path: str) -> dict[str, SceneNode]:
         document = self.document(path)
-        return self._once(
-            "scene", path, lambda: scene_nodes(document, partial(self._instanced, document))
-        )
+        return self._once("scene", path, lambda: scene_nodes(document, self._instanced))
 
     def _instanced(self, document: Document, reference: Term) -> dict[str, SceneNode] | Unknown:
         if reference.kind != "ExtResource":

@@ -1,5 +1,6 @@
 """Which sections of which files an object was made from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any, NamedTuple
@@ -32,6 +33,15 @@ class Assignment(NamedTuple):
 
     document: Document
     entry: Property
+
+
+def last_assignment(layers: Sequence[Layer], name: str) -> Assignment | None:
+    """The line that has the last word on a property."""
+    for document, section in reversed(layers):
+        for entry in reversed(section.properties):
+            if entry.name == name:
+                return Assignment(document, entry)
+    return None
 
 
 @dataclass(eq=False)

@@ -15,7 +15,7 @@ from balance_lab.gamedata.locations import Location
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.records import Record, UnreadFile
 from balance_lab.gamedata.relevance import is_noise
-from balance_lab.gamedata.scenes import node_path
+from balance_lab.gamedata.scenes import own_sections
 from balance_lab.gamedata.script_listing import Candidate, candidate_formulas
 from balance_lab.gamedata.value import Branch, Tree, Value, leaves
 
@@ -120,11 +120,9 @@ class _Surveyor:
 
     def _scene(self, path: str) -> None:
         nodes = self.lookup.loader.scene(path)
-        for section in self.lookup.loader.document(path).sections:
-            if section.tag == "node" and (node := nodes.get(node_path(section))):
-                names = (entry.name for one in node.layers for entry in one.section.properties)
-                if node.native == "Timer" or "script" in names:
-                    self._object(self.lookup.node(path, node_path(section)))
+        for name in own_sections(nodes, self.lookup.loader.document(path)).values():
+            if nodes[name].native == "Timer" or nodes[name].assignment("script"):
+                self._object(self.lookup.node(path, name))
 
     def _object(self, location: Location) -> None:
         record = self.lookup.walker.record(location)
