@@ -209,10 +209,9 @@ def _shared(selection: Selection, values: list[Value]) -> list[SharedResource]:
         kind = suffix(value.address.partition("::")[0])
         if is_number(value) and kind in (".tres", ".tscn", ".gd"):
             holders |= dict.fromkeys(lookup.location(value.address).resources[-1:])
-    users = selection.project.users if holders else {}
-    shared = [one for one in holders if len(users.get(one, ())) > 1]
-    shared.sort(key=lambda one: -len(users[one]))
-    return [SharedResource(resource=one, users=users[one]) for one in shared]
+    users = {one: selection.project.users.of(one) for one in holders}
+    shared = [SharedResource(resource=one, users=users[one]) for one in users if users[one][1:]]
+    return sorted(shared, key=lambda one: -len(one["users"]))
 
 
 def _problem(error: BalanceLabError) -> Problem:

@@ -1,7 +1,7 @@
 """A formula of the game: callable from Python, and compiled for kernels."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -17,7 +17,7 @@ from balance_lab.formulas.interpreter.script import Instance, ScriptClass
 from balance_lab.formulas.runtime.library import RANDOM_NAMES
 from balance_lab.formulas.runtime.rng import Generator
 from balance_lab.gamedata.script_address import ScriptValue, find_code, find_in_script, numbers_in
-from balance_lab.gamedata.value import Origin, Value
+from balance_lab.gamedata.value import Origin, Overwrite, Value
 
 
 class BoundFormula:
@@ -30,7 +30,9 @@ class BoundFormula:
         shape: str | None,
         args: Mapping[str, str],
         owner: Instance | None,
+        overwritten: Callable[[Formula], Mapping[str, Overwrite]],
     ) -> None:
+        self._overwritten = overwritten
         code, rest = find_code(script, path)
         if rest:
             hint = f"The formula is {code.path}."
@@ -85,6 +87,16 @@ class BoundFormula:
     @cached_property
     def fingerprint(self) -> str:
         return fingerprint(self.syntax)
+
+    @cached_property
+    def overwritten(self) -> Mapping[str, Overwrite]:
+        """The values that it takes as loaded, and the running game may not keep, by address."""
+        return self._overwritten(self.syntax)
+
+    @property
+    def warning(self) -> str:
+        first = next(iter(self.overwritten.items()), None)
+        return f"it reads {first[0]} as loaded, but {first[1]}" if first else ""
 
     @cached_property
     def uses_random(self) -> bool:

@@ -144,6 +144,12 @@ def _attach(record: Record, script: Any) -> None:
             record.assignments.pop(name, None)
 
 
+def _is_plain_data(native: str, name: str) -> bool:
+    """A Curve's points and an Animation's keys, which the engine lists as no property."""
+    is_keys = native == "Animation" and name.startswith("tracks/") and name.endswith("/keys")
+    return is_keys or (native == "Curve" and name in CURVE_DATA)
+
+
 def _assign(record: Record, document: Document, entry: Property, follow: Follow) -> None:
     instance, name = record.instance, entry.name
     read = partial(evaluate, document.source.text, entry.term, partial(follow, document))
@@ -155,7 +161,7 @@ def _assign(record: Record, document: Document, entry: Property, follow: Follow)
         if is_misfit or not set_property(instance, name, read()):
             record.ignored.append(assignment)
             return
-    elif name.startswith("metadata/") or (record.native == "Curve" and name in CURVE_DATA):
+    elif name.startswith("metadata/") or _is_plain_data(record.native, name):
         instance.natives[name] = read()
     elif built_in := built_ins(record.native).get(name):
         instance.natives[name] = built_in.held(name, read() if built_in.kind else None)

@@ -110,7 +110,7 @@ class _Editor:
     def finish(self) -> Lookup:
         patches = {path: Source(path, draft.text()) for path, draft in self.drafts.items()}
         before = self.loader
-        return Lookup(ProjectLoader(before.folder, {**before.patches, **patches}, before.mutators))
+        return Lookup(ProjectLoader(before.folder, {**before.patches, **patches}, before))
 
     def edit(self, location: Location, new: Scalar) -> bool:
         """False where this only prepared the file, and the edit is still to make."""

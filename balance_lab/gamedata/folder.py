@@ -169,6 +169,18 @@ class Folder:
         owners = (path for path in self.files if suffix(path) not in (".uid", ".import"))
         return {uid: path for path in owners if (uid := self.uid_of(path))}
 
+    def sharing_uid(self, uid: str) -> list[str]:
+        """The files that have this uid, if they are several: one was copied outside the editor."""
+        return self._repeated_uids.get(uid, []) if uid.startswith("uid://") else []
+
+    @cached_property
+    def _repeated_uids(self) -> dict[str, list[str]]:
+        owners: dict[str, list[str]] = {}
+        for path in self.files:
+            if suffix(path) in (*RESOURCE_SUFFIXES, ".gd"):
+                owners.setdefault(self.uid_of(path), []).append(path)
+        return {uid: paths for uid, paths in owners.items() if paths[1:]}
+
     def locate(self, path: str, uid: str = "", beside: str = "res://") -> str:
         """Where a reference leads. A known uid beats the path, which may be relative."""
         if path.startswith("uid://"):

@@ -15,6 +15,7 @@ from balance_lab.gamedata.building import build
 from balance_lab.gamedata.engine_classes import ancestry
 from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, Folder, suffix
 from balance_lab.gamedata.mutators import Mutators
+from balance_lab.gamedata.overwrites.index import Overwrites
 from balance_lab.gamedata.records import Asset, Layer, Record, UnreadFile
 from balance_lab.gamedata.scenes import IMPORTED, SceneNode, scene_nodes
 from balance_lab.gamedata.term_values import evaluate
@@ -25,6 +26,7 @@ NOT_READ = {
     ".res": "binary .res files are not read: save the resource as .tres",
     ".scn": "binary .scn files are not read: save the scene as .tscn",
 }
+_NEW_UID = "Delete the copy's uid, or its .uid file, and save it and its users again in the editor."
 _Made = TypeVar("_Made")
 
 
@@ -42,11 +44,13 @@ class ProjectLoader:
     """The counterpart of Godot's ResourceLoader, over a folder and its patched files."""
 
     def __init__(
-        self, folder: Folder, patches: Mapping[str, Source], mutators: Mutators | None = None
+        self, folder: Folder, patches: Mapping[str, Source], base: "ProjectLoader | None" = None
     ) -> None:
+        """A what-if keeps the code and the references of its `base`, so shares its indexes."""
         self.folder = folder
         self.patches = patches
-        self.mutators = mutators or Mutators(self)
+        self.mutators: Mutators = base.mutators if base else Mutators(self)
+        self.overwrites: Overwrites = base.overwrites if base else Overwrites(self)
         self._made: dict[tuple[str, str], Any] = {}
         self._under_way: list[tuple[str, str]] = []
         self._records: dict[int, tuple[Any, Record]] = {}
@@ -177,17 +181,28 @@ class ProjectLoader:
                 raise broken from None
         return path
 
+    def check_uid(self, document: Document, reference: Term) -> None:
+        """Refuses a reference by a uid that several files have."""
+        if reference.kind == "ExtResource":
+            section = document.externals[reference.value]
+            for uid in (section.text("uid"), section.text("path")):
+                if twins := self.folder.sharing_uid(uid):
+                    raise document.source.error(_ambiguity(uid, twins), section.start, _NEW_UID)
+
     def follow(self, document: Document, reference: Term) -> Any:
         """The resource that a reference names, or an Unknown."""
         try:
             if reference.kind == "SubResource":
                 return self._inner(document, reference.value)
+            self.check_uid(document, reference)
             return self.load(self.require(document, reference))
         except BalanceLabError as error:
             return Unknown(str(error).splitlines()[0])
 
     def load(self, path: str) -> Any:
         path, _, inner = path.partition("::")
+        if twins := self.folder.sharing_uid(path):
+            raise BalanceLabError(_ambiguity(path, twins), hint=_NEW_UID)
         path = self.folder.locate(path)
         kind = suffix(path)
         if inner and kind in RESOURCE_SUFFIXES and inner in self.document(path).internals:
@@ -223,6 +238,13 @@ class ProjectLoader:
                 return document.source, entry.term
         raise BalanceLabError(f"no embedded script has the id '{name}'", file=file)
 
+    def position(self, script: str, line: int) -> tuple[str, int]:
+        """The file and line, which for an embedded script are those of its scene."""
+        if "::" not in script:
+            return script, line
+        source, term = self.embedded(script)
+        return source.path, source.line(term.start) + line - 1
+
     def _inner(self, document: Document, name: str) -> Any:
         identity, section = f"{document.source.path}::{name}", document.internals[name]
         if section.text("type") == "GDScript":
@@ -256,6 +278,10 @@ class ProjectLoader:
     def _instanced(self, document: Document, reference: Term) -> dict[str, SceneNode] | Unknown:
         if reference.kind != "ExtResource":
             return Unknown("a scene that is saved inside another is not read")
+        try:
+            self.check_uid(document, reference)
+        except BalanceLabError as error:
+            return Unknown(error.message)
         path = self.target(document, reference)
         if suffix(path) == ".tscn":
             return self.scene(path)
@@ -266,7 +292,7 @@ class ProjectLoader:
     def node(self, scene: str, path: str) -> Record:
         def make() -> Record:
             node = self.scene(scene)[path]
-            record = Record("", node.native, list(node.layers), node_path=path)
+            record = Record("", node.native, list(node.layers), scene, path)
             if node.unread:
                 record.instance = node.unread
             else:
@@ -294,3 +320,7 @@ class ProjectLoader:
             raise BalanceLabError(made.reason)
         script: ScriptClass | None = made if isinstance(made, ScriptClass) else made.script
         return script
+
+
+def _ambiguity(uid: str, twins: list[str]) -> str:
+    return f"{' and '.join(twins)} have the same {uid}, and Godot loads whichever it saw last"

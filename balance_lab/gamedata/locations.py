@@ -11,9 +11,9 @@ from balance_lab.formats.terms import Source, Term
 from balance_lab.formulas.interpreter.place import Place
 from balance_lab.formulas.runtime.conversion import width
 from balance_lab.formulas.runtime.values import PACKED_ITEMS, STRUCT_FIELDS, VARIANT, Type, Unknown
-from balance_lab.gamedata.mutators import Mutation
+from balance_lab.gamedata.overwrites.mutation import Mutation, overwrite_by
 from balance_lab.gamedata.records import Record
-from balance_lab.gamedata.value import Limits, Origin, Value
+from balance_lab.gamedata.value import Limits, Origin, Overwrite, Value
 
 
 class Slot(NamedTuple):
@@ -46,12 +46,13 @@ class Location:
     # What code on the way here may have changed further in: properties by name, objects by id.
     taints: Mapping[str | int, Unknown] = field(default_factory=dict)
     mutations: tuple[Mutation, ...] = ()
+    # The scene and node, or the script and "", whose property this is or is inside, and its name.
+    property_of: tuple[str, str, str] | None = None
     children: "dict[str | int, Location] | None" = None
 
     @property
-    def warning(self) -> str:
-        places = (place for steps, place in self.mutations if not steps)
-        return next((f"{place} may change it at start-up" for place in places), "")
+    def overwrite(self) -> Overwrite | None:
+        return overwrite_by(self.mutations)
 
     def error(self, message: str, hint: str = "") -> BalanceLabError:
         return BalanceLabError(message, file=self.file, line=self.line, hint=hint)
@@ -66,7 +67,7 @@ class Location:
         elif isinstance(value, str):
             value = str(value)  # a StringName or NodePath is plain text from here on
         place = (self.origin, self.file, self.line)
-        return Value(self.address, value, *place, "", label, self.limits, self.warning)
+        return Value(self.address, value, *place, "", label, self.limits, self.overwrite)
 
 
 def inner_terms(text: str, term: Term) -> list[Term]:

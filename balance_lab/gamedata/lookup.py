@@ -5,12 +5,13 @@ import re
 from itertools import count
 
 from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.formats.resource_text import Section
 from balance_lab.formulas.interpreter.objects import taint_function
 from balance_lab.formulas.interpreter.script import Instance, ScriptClass
 from balance_lab.formulas.runtime.values import Array, Dictionary, Object, Unknown, trusted
 from balance_lab.gamedata.address import EXAMPLE, parse_steps, split
 from balance_lab.gamedata.building import node_references
-from balance_lab.gamedata.folder import TABLE_SUFFIXES, suffix
+from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, TABLE_SUFFIXES, suffix
 from balance_lab.gamedata.loader import NOT_READ, ProjectLoader
 from balance_lab.gamedata.locations import Location
 from balance_lab.gamedata.records import Asset, Record
@@ -43,9 +44,14 @@ class Lookup:
         if suffix(file) == ".gd":
             return self.loader.script(file), path
         name, marker, rest = path.partition("::")
-        if marker and suffix(file) in (".tres", ".tscn") and '"' not in name:
+        is_inner = marker and suffix(file) in RESOURCE_SUFFIXES and '"' not in name
+        if is_inner and not self._sub_resource(file, name):
             return self.loader.script(f"{file}::{name}"), rest
         return None
+
+    def _sub_resource(self, file: str, name: str) -> Section | None:
+        section = self.loader.document(file).internals.get(name)
+        return section if section and section.text("type") != "GDScript" else None
 
     def code(self, address: str) -> tuple[ScriptClass, str, Instance | None]:
         """A function's script and path, and the resource or node that it is a method of."""
@@ -59,6 +65,11 @@ class Lookup:
             hint = "A formula looks like rules/combat.gd::damage."
             raise BalanceLabError(f"{address} is not in a script", hint=hint)
         return owner.script, path, owner
+
+    def owner_of(self, address: str) -> tuple[str, str]:
+        """The scene and the node, or the resource, whose function this is. Empty for a script's."""
+        record = None if self.script(address) else self.walker.record(self._root(address)[0])
+        return (record.scene or record.identity, record.node_path) if record else ("", "")
 
     def location(self, address: str) -> Location:
         if in_script := self.script(address):
@@ -79,6 +90,15 @@ class Lookup:
     def _root(self, address: str) -> tuple[Location, str]:
         """The data file or the node that an address starts from, and the path that is left."""
         file, path = self._split(address)
+        name, marker, rest = path.partition("::")
+        if (
+            marker
+            and suffix(file) in RESOURCE_SUFFIXES
+            and (inner := self._sub_resource(file, name))
+        ):
+            document, made = self.loader.document(file), self.loader.load(f"{file}::{name}")
+            line = document.source.line(inner.start)
+            return Location(f"{file}::{name}::", made, "file", file, line, home=document), rest
         if suffix(file) == ".tscn":
             return self._in_scene(file, path)
         return self._roots.get(file) or self._roots.setdefault(file, self._file(file)), path
@@ -192,8 +212,11 @@ class Lookup:
                 limits=found.limits,
                 labels=found.labels,
                 refusal=found.refusal,
-                mutations=self.loader.mutators.at_start(*found.variable) if found.variable else (),
             )
+            if found.variable:
+                location, member = self._roots[address], found.variable[1]
+                location.mutations = self.loader.overwrites.of_variable(*found.variable)
+                location.property_of = (member.owner.path, "", member.name)
         return self._roots[address]
 
     def tree(self, top: Location, *, references: bool = True) -> Tree:

@@ -1,4 +1,4 @@
-"""Which code changes a variable or a preloaded resource after it is loaded.
+"""Which scripts ever change a variable, so that a formula cannot take it for a constant.
 
 It goes by the names in the code: those of autoloads, classes, preloads and typed variables.
 """
@@ -6,43 +6,20 @@ It goes by the names in the code: those of autoloads, classes, preloads and type
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.formats.gdscript import Node
-from balance_lab.formulas.analysis.changes import Change, changes_by, declarations, run_at_once
+from balance_lab.formulas.analysis.changes import Change, changes_by, declarations
 from balance_lab.formulas.analysis.static_types import Scope
-from balance_lab.formulas.interpreter.script import Function, Member, ScriptClass
-from balance_lab.gamedata.engine_classes import ancestry
+from balance_lab.formulas.interpreter.script import Member, ScriptClass
 from balance_lab.gamedata.folder import suffix
 
 if TYPE_CHECKING:
     from balance_lab.gamedata.loader import ProjectLoader
 
-# A variable by the script that declares it, or a property by its resource's file.
-Target: TypeAlias = tuple[str, str]
-
-
-class Mutation(NamedTuple):
-    """A change that start-up code makes to a value, or to something further inside it."""
-
-    steps: tuple[str, ...]  # "" may be any
-    place: str
-
-
-Mutations: TypeAlias = dict[Target, tuple[Mutation, ...]]
-
-_IN_THE_TREE = ("_enter_tree", "_ready")
+Target: TypeAlias = tuple[str, str]  # a variable, by the script that declares it
 _AUTOLOAD_NODE = re.compile(r"""\$?["']?/root/(\w+)["']?""")
-
-
-def mutations_within(mutations: tuple[Mutation, ...], step: str | int) -> tuple[Mutation, ...]:
-    """Those that bear on the value one step further in."""
-    return tuple(
-        Mutation(steps[1:], place)
-        for steps, place in mutations
-        if not steps or steps[0] in ("", step)
-    )
 
 
 class Mutators:
@@ -51,8 +28,6 @@ class Mutators:
     def __init__(self, loader: "ProjectLoader") -> None:
         self._loader = loader
         self._anywhere: dict[Target, str] = {}
-        self._own: dict[tuple[str, str], Mutations] = {}
-        self._at_start: Mutations | None = None
 
     def anywhere(self, member: Member) -> str:
         """A place where another script changes the variable, or ""."""
@@ -62,11 +37,6 @@ class Mutators:
             self._anywhere[target] = next(self._mutation_sites(target), "")
         return self._anywhere[target]
 
-    def at_start(self, script: ScriptClass, member: Member, file: str = "") -> tuple[Mutation, ...]:
-        """What start-up code does to a script's variable, or to that of the resource `file`."""
-        own = self._by_own_script(script).get((member.owner.path, member.name), ())
-        return own + self._by_start_up().get((file or member.owner.path, member.name), ())
-
     def _mutation_sites(self, target: Target) -> Iterator[str]:
         mention = re.compile(rf"""[."']{re.escape(target[1])}\b""")
         for path in self._loader.folder.glob("res://**/*.gd"):
@@ -75,79 +45,21 @@ class Mutators:
                     script = self._loader.script(path)
                     for change in changes_by(one.node for one in script.all_functions()):
                         is_named = target[1] in change.steps
-                        if is_named and target in dict(self._targets(script, change, by_type=True)):
+                        if is_named and target in self._targets(script, change):
                             yield f"{path}:{change.line}"
 
-    def _by_own_script(self, script: ScriptClass) -> Mutations:
-        key = (script.path, script.name)
-        if key not in self._own:
-            is_node = "Node" in ancestry(script.native)
-            self._own[key] = self._changed_from(script, _IN_THE_TREE if is_node else ())
-        return self._own[key]
-
-    def _by_start_up(self) -> Mutations:
-        """What the autoloads and the root of the main scene change."""
-        if self._at_start is None:
-            self._at_start = {}
-            with suppress(BalanceLabError):
-                for key, term in self._loader.folder.settings.items():
-                    if key.startswith("autoload/") or key == "application/run/main_scene":
-                        for target, more in self._started_by(str(term.value)).items():
-                            self._at_start[target] = self._at_start.get(target, ()) + more
-        return self._at_start
-
-    def _started_by(self, setting: str) -> Mutations:
-        path = self._loader.folder.locate(setting.removeprefix("*"))
-        with suppress(BalanceLabError):
-            if script := not path.startswith("res://addons/") and self._script_of(path):
-                changed = self._changed_from(script, ("_init", *_IN_THE_TREE))
-                # What its own `_init` does to it is in its values already.
-                later = self._by_own_script(script)
-                own = {one.path for one in script.lineage}
-                return {key: at for key, at in changed.items() if key[0] not in own} | later
-        return {}
-
-    def _script_of(self, path: str) -> ScriptClass | None:
-        found: Any = self._loader.script(path) if suffix(path) == ".gd" else None
-        if suffix(path) == ".tscn":
-            document = self._loader.parsed(path)
-            root = next(section for section in document.sections if section.tag == "node")
-            for entry in root.properties:
-                if entry.name == "script" and entry.term.kind.endswith("Resource"):
-                    found = self._loader.follow(document, entry.term)
-        return found if isinstance(found, ScriptClass) else None
-
-    def _changed_from(self, script: ScriptClass, entries: tuple[str, ...]) -> Mutations:
-        by_owner: dict[ScriptClass, list[Node]] = {}
-        for function in _reachable_functions(script, entries):
-            by_owner.setdefault(function.owner, []).append(function.node)
-        changed: Mutations = {}
-        for owner, functions in by_owner.items():
-            for change in changes_by(functions, at_once=True):
-                for target, steps in self._targets(owner, change, by_type=False):
-                    new = Mutation(steps, f"{owner.path}:{change.line}")
-                    changed[target] = (*changed.get(target, ()), new)
-        return changed
-
-    def _targets(
-        self, script: ScriptClass, change: Change, by_type: bool
-    ) -> Iterator[tuple[Target, tuple[str, ...]]]:
-        """What the change reaches, each with the steps that lead on from it.
-
-        With `by_type`, a change to any object of a class counts for the class.
-        """
+    def _targets(self, script: ScriptClass, change: Change) -> Iterator[Target]:
+        """What the change reaches. A change to any object of a class counts for the class."""
         root, steps = change.root, change.steps
         local = declarations(change.function)
-        holder: Any = self._loaded(script, root)
+        holder = self._loaded(script, root)
         if root.kind == "name" and root.value not in local:
             is_own = root.value in script.members or script.holder_of(root.value)
             holder = script if is_own or root.value == "self" else script.find_type(root.value)
             steps = (root.value, *steps) if is_own else steps
-        elif by_type and holder is None:
+        elif holder is None:
             holder = Scope(script, local).type_of(root).script
-        for depth, step in enumerate(steps, 1):
-            if isinstance(holder, str):
-                yield (holder, step), steps[depth:]
+        for step in steps:
             if not isinstance(holder, ScriptClass):
                 return
             member = holder.members.get(step)
@@ -156,10 +68,10 @@ class Mutators:
                 member = declaring.constants.get(step) if declaring else None
             if member is None:
                 return
-            yield (member.owner.path, step), steps[depth:]
+            yield member.owner.path, step
             may_be_another = member.exported or f"{step}.duplicate" in member.owner.text
             holder = None if may_be_another else self._loaded(member.owner, member.initializer)
-            holder = holder or (member.type.script if by_type else None)
+            holder = holder or member.type.script
 
     def _loaded(self, script: ScriptClass, node: Node) -> ScriptClass | str | None:
         """The script or the resource's file that `preload(...)` or `$"/root/Name"` gives."""
@@ -175,20 +87,3 @@ class Mutators:
             return path
         loaded = script.load(path)
         return loaded if isinstance(loaded, ScriptClass) else None
-
-
-def _reachable_functions(script: ScriptClass, entries: tuple[str, ...]) -> list[Function]:
-    """These functions and what they call by name: their own, an autoload's or a class's."""
-    found = [
-        one.functions[name] for one in script.lineage for name in entries if name in one.functions
-    ]
-    for function in found:  # which grows
-        own = script if function.owner in script.lineage else function.owner
-        for node in run_at_once(function.node):
-            holder = own if node.kind == "call" else None
-            if node.kind == "method" and (name := node.children[0]).kind == "name":
-                holder = own if name.value == "self" else function.owner.find_type(name.value)
-            callee = holder.function(node.value) if isinstance(holder, ScriptClass) else None
-            if callee and callee not in found:
-                found.append(callee)
-    return found

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from balance_lab.errors import BalanceLabError
@@ -19,8 +19,8 @@ from balance_lab.gamedata.folder import Folder
 from balance_lab.gamedata.loader import ProjectLoader
 from balance_lab.gamedata.locations import Location
 from balance_lab.gamedata.lookup import Lookup
-from balance_lab.gamedata.sharing import describe, find_users
-from balance_lab.gamedata.value import Branch, Scalar, Tree, Value, leaves
+from balance_lab.gamedata.sharing import Users, describe
+from balance_lab.gamedata.value import Branch, Scalar, Tree, Value, leaves, some
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,8 @@ class Project:
     ) -> BoundFormula:
         with _within_the_stack(at):
             script, path, owner = self.lookup.code(at)
-            return BoundFormula(script, path, shape, args or {}, owner)
+            overwritten = partial(self.lookup.loader.overwrites.read_by, *self.lookup.owner_of(at))
+            return BoundFormula(script, path, shape, args or {}, owner, overwritten)
 
     def from_here(self, address: str) -> str:
         """Lets a file go by its path from the working folder too, as a shell completes it."""
@@ -129,9 +130,8 @@ class Project:
         }
 
     @cached_property
-    def users(self) -> Mapping[str, list[str]]:
-        """What refers to each resource, by its identity."""
-        return find_users(self.lookup.loader)
+    def users(self) -> Users:
+        return Users(self.lookup.loader)
 
     @cached_property
     def edits(self) -> Sequence[Edit]:
@@ -151,17 +151,25 @@ class Project:
             yield f"This overrides {before.file}, which is unchanged."
         elif before.origin == "inherited":
             yield f"This is declared in {before.file}, so all that extend that script change."
-        for identity in after.resources[::-1]:
-            users = self.users.get(identity, [])
-            if len(users) > 1:
-                yield f"This is in a shared resource: {identity} is used by {describe(users)}."
-                break
+        yield from self.reach_notes(after)
         if others := self._set_with(after):
             yield f"Its setter also changes {', '.join(others)}."
-        if after.warning:
-            yield f"The game may not keep this value: {after.warning}."
+        if overwrite := after.overwrite:
+            keeps = "does not use" if overwrite.is_certain else "may not keep"
+            yield f"The game {keeps} this value: {overwrite}."
         if (unknown := after.as_value()).value is None:
             yield f"It is written, but what the game makes of it is unknown: {unknown.reason}"
+
+    def reach_notes(self, location: Location) -> Iterator[str]:
+        """Who else an edit here changes, and who it leaves as they are."""
+        for identity in location.resources[::-1]:
+            if len(users := self.users.of(identity)) > 1:
+                yield f"This is in a shared resource: {identity} is used by {describe(users)}."
+                break
+        if location.property_of and not location.overwrite:
+            files = self.lookup.loader.overwrites.overriders(*location.property_of)
+            if files:
+                yield f"This is overridden in {some(files)}, where the edit changes nothing."
 
     def _set_with(self, location: Location) -> list[str]:
         """The other values of the same object that a property's setter has changed."""

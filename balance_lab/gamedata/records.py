@@ -51,6 +51,7 @@ class Record:
     identity: str  # empty for a node
     native: str
     layers: list[Layer]
+    scene: str = ""
     node_path: str = ""
     instance: Any = None  # an Instance, or an Unknown where its script cannot be read
     assignments: dict[str, Assignment] = field(default_factory=dict)

@@ -2,33 +2,51 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.formats.resource_text import Document, Section
 from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, suffix
 from balance_lab.gamedata.loader import ProjectLoader
 from balance_lab.gamedata.scenes import node_path
+from balance_lab.gamedata.value import some
 
 _LOAD = re.compile(r"""^[^#\n]*?load\(\s*["']([^"'\n]+)["']""", re.MULTILINE)
 
 
-def find_users(loader: ProjectLoader) -> dict[str, list[str]]:
-    """For each resource, the properties and scripts that refer to it."""
-    users: dict[str, dict[str, None]] = defaultdict(dict)
-    for path in loader.folder.glob("res://**"):
-        try:
-            if suffix(path) == ".gd":
-                for target in _LOAD.findall(loader.source(path).text):
-                    users[loader.folder.locate(target, beside=path)][path] = None
-            elif suffix(path) in RESOURCE_SUFFIXES:
-                document = loader.parsed(path)
-                for section in document.sections:
-                    for reference in section.references:
+class Users:
+    """The properties and scripts that refer to each resource. It parses only those that may."""
+
+    def __init__(self, loader: ProjectLoader) -> None:
+        self._loader = loader
+        self._in_file: dict[str, dict[str, dict[str, None]]] = {}
+
+    def of(self, identity: str) -> list[str]:
+        file = identity.partition("::")[0]
+        files = self._loader.overwrites.references.referrers(file)
+        if "::" in identity:
+            files = [file]
+        return [
+            user
+            for one in files
+            if not one.startswith("res://addons/")
+            for user in self._used_by(one).get(identity, ())
+        ]
+
+    def _used_by(self, path: str) -> dict[str, dict[str, None]]:
+        if path not in self._in_file:
+            loader, users = self._loader, self._in_file.setdefault(path, defaultdict(dict))
+            with suppress(BalanceLabError):  # a file that cannot be read uses nothing
+                if suffix(path) == ".gd":
+                    for target in _LOAD.findall(loader.source(path).text):
+                        users[loader.folder.locate(target, beside=path)][path] = None
+                elif suffix(path) in RESOURCE_SUFFIXES:
+                    document = loader.parsed(path)
+                    for section in document.sections:
                         user = _user(document, section)
-                        users[loader.target(document, reference)][user] = None
-        except BalanceLabError:
-            continue  # a file that cannot be read uses nothing
-    return {identity: list(names) for identity, names in users.items()}
+                        for reference in section.references:
+                            users[loader.target(document, reference)][user] = None
+        return self._in_file[path]
 
 
 def _user(document: Document, section: Section) -> str:
@@ -42,6 +60,4 @@ def _user(document: Document, section: Section) -> str:
 def describe(users: list[str]) -> str:
     """Their files, or where there is only one, the places in it."""
     files = list(dict.fromkeys(user.partition(" (")[0] for user in users))
-    users = files if len(files) > 1 else users
-    more = f" and {len(users) - 3} more" if len(users) > 3 else ""
-    return ", ".join(users[:3]) + more
+    return some(files if len(files) > 1 else users)

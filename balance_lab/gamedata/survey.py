@@ -72,6 +72,7 @@ def file_problems(project: Project, path: str) -> list[BalanceLabError]:
         for reference in section.references:
             try:
                 if reference.kind == "ExtResource":
+                    loader.check_uid(document, reference)
                     loader.require(document, reference)
             except BalanceLabError as error:
                 problems.append(error)

@@ -1,7 +1,7 @@
 """What an address resolves to: a value that knows its origin, or a branch of them."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, TypeVar
 
@@ -9,6 +9,25 @@ from balance_lab.formulas.interpreter.hints import Limits as Limits
 
 Scalar: TypeAlias = bool | int | float | str
 Origin: TypeAlias = Literal["file", "inherited", "script_default", "fallback", "unknown"]
+
+
+@dataclass(frozen=True)
+class Overwrite:
+    """Code, an animation or an override that may give the running game another value."""
+
+    cause: str
+    file: str
+    line: int
+    live: tuple[str, ...] = ()  # the addresses that the game then takes the value from
+    replaces: bool = True  # False where the new value is made from the old, as by `hp *= 2`
+    is_certain: bool = False  # that no edit of the value can reach the game
+
+    def __str__(self) -> str:
+        return f"{self.cause}: see {some(self.live)}" if self.live else self.cause
+
+
+def some(names: Sequence[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
 
 
 @dataclass(frozen=True)
@@ -23,7 +42,12 @@ class Value:
     reason: str = ""  # why it is unknown
     label: str = ""  # the member's name, where the value is an enum's
     limits: Limits | None = None
-    warning: str = ""  # why the running game may hold another value
+    overwrite: Overwrite | None = None
+
+    @property
+    def warning(self) -> str:
+        """Why the running game may hold another value."""
+        return str(self.overwrite or "")
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ from balance_lab.gamedata.engine_classes import ancestry, built_ins
 from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, composed, suffix
 from balance_lab.gamedata.loader import ProjectLoader
 from balance_lab.gamedata.locations import Location, Slot, inner_terms
-from balance_lab.gamedata.mutators import mutations_within
+from balance_lab.gamedata.overwrites.mutation import Mutation, mutations_within
 from balance_lab.gamedata.records import Asset, Record
 from balance_lab.gamedata.term_values import evaluate, spell_scalar
 
@@ -60,10 +60,7 @@ class Walker:
 
     def position(self, place: Place) -> tuple[str, int]:
         """The file and line of a place, which for an embedded script are those of its scene."""
-        if "::" not in place.file:
-            return place.file, place.line
-        source, term = self.loader.embedded(place.file)
-        return source.path, source.line(term.start) + place.line - 1
+        return self.loader.position(place.file, place.line)
 
     def children(self, location: Location) -> dict[str | int, Location]:
         """What a listing shows. An object has further properties that `step` reaches by name."""
@@ -175,6 +172,9 @@ class Walker:
         inside = replace(location, file=source.path, line=source.line(section.start))
         if record.identity:
             inside.resources = (*location.resources, record.identity)
+            inside.mutations = tuple(  # others may hold the resource, where this route is dead
+                Mutation(steps, replace(one, is_certain=False)) for steps, one in location.mutations
+            )
         is_at_home = document is location.home or not location.borrowed
         if record.is_file or (record.identity and is_at_home):
             inside.home, inside.borrowed, inside.refusal = document, None, ""
@@ -188,6 +188,10 @@ class Walker:
         location.home, location.borrowed = owner.home, owner.borrowed
         location.refusal, location.resources = owner.refusal, owner.resources
         location.mutations = mutations_within(owner.mutations, name)
+        if record:
+            key = (record.scene or record.identity, record.node_path, name)
+            location.mutations += self.loader.overwrites.of_property(*key)
+            location.property_of = key if record.node_path else None
         assignment = record.assignments.get(name) if record else None
         if member := instance.members.get(name):
             held = instance.values.get(name)
@@ -198,8 +202,6 @@ class Walker:
                 location.value = Asset(location.value.reason)
             location.type, location.labels = member.type, member.labels
             location.limits = member.limits
-            file = record.identity if record else ""
-            location.mutations += self.loader.mutators.at_start(instance.script, member, file)
             place = (record and record.kept.get(name)) or instance.written.get(name) or member.place
             location.place = place
             location.file, location.line = self.position(place)
@@ -268,7 +270,7 @@ class Walker:
                 join(parent.address, name), trusted(item), parent.origin, parent.file, parent.line,
                 source, written, None, declared, parent.limits, labels,
                 parent.home, parent.borrowed, parent.refusal, parent.resources, parent.taints,
-                mutations_within(parent.mutations, name),
+                mutations_within(parent.mutations, name), parent.property_of,
             )  # fmt: skip
             if source and written:
                 location.line = source.line(written.start)

@@ -1,0 +1,1 @@
+"""What gives the running game another value than the one that a file or a script loads."""
