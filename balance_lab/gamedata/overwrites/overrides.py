@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import chain
 
 from balance_lab.errors import BalanceLabError
@@ -48,8 +49,8 @@ class Overrides:
         if not found:
             return None
         is_plain = not (ref.script and name in _names_in(_accessors(ref.script)))
-        cause = f"every scene that uses {ref.file} overrides it"
-        return self._verdict(cause, found, [ref.file], is_plain)
+        who = f"every scene that uses {ref.file}"
+        return self._verdict(who, found, [ref.file], is_plain)
 
     def of_default(self, member: Member) -> Overwrite | None:
         if member.static or member.owner.outer or "onready" in member.annotations:
@@ -64,8 +65,8 @@ class Overrides:
         if any(member.name in _names_in(_constructors(script)) for script in family):
             return None  # as in `var hp = max_hp`, which runs before any file's value is set
         is_plain = not any(member.name in _names_in(_accessors(script)) for script in family)
-        cause = f"everything that uses {member.owner.path} overrides it"
-        return self._verdict(cause, found, [script.path for script in family], is_plain)
+        who = f"everything that uses {member.owner.path}"
+        return self._verdict(who, found, [script.path for script in family], is_plain)
 
     def overriders(self, ref: Ref, name: str) -> list[str]:
         """The files that give the property of a node or a script a value of their own."""
@@ -104,13 +105,14 @@ class Overrides:
         return found
 
     def _verdict(
-        self, cause: str, found: list[Overwrite], files: list[str], is_plain: bool
+        self, who: str, found: list[Overwrite], files: list[str], is_plain: bool
     ) -> Overwrite:
         first = next((one for one in found if not one.is_certain), found[0])
         live = tuple(dict.fromkeys(address for one in found for address in one.live))
         computed = next(filter(None, map(self._references.computed_from, files)), None)
+        cause = f"{who} overrides it"
         if not first.is_certain:
-            cause += f", as at {first.file}:{first.line}"
+            cause = f"{who} may replace it, as at {first.file}:{first.line}"
         elif computed:
             cause += f", unless {computed.file}:{computed.line} loads it by a computed path"
         # A mesh is often a `.res`, and holds no scene.
@@ -179,10 +181,10 @@ class Overrides:
         if script not in self._made_in_code:
             named_by = self._references.referrers(script.path)
             others = [self._objects.script(path) for path in self._naming(script)]
-            self._made_in_code[script] = _calls_new(script.node) or any(
+            self._made_in_code[script] = "" in _may_make(script) or any(
                 other is None
                 or (other.path in named_by and other.base is not script)
-                or _uses_as_value(other, script.name)
+                or script.name in _may_make(other)
                 for other in others
             )
         return self._made_in_code[script]
@@ -195,19 +197,19 @@ def _is_type_hint(text: str, offset: int) -> bool:
     )
 
 
-def _calls_new(code: Node) -> bool:
-    return any(node.kind == "call" and node.value in ("new", "get_script") for node in code.walk())
+@lru_cache(maxsize=1024)
+def _may_make(script: ScriptClass) -> set[str]:
+    """The names in `Name.new()` or `set_script(Name)`, but not in a type or in `Name.CONSTANT`.
 
-
-def _uses_as_value(script: ScriptClass, name: str) -> bool:
-    """As in `Name.new()` or `set_script(Name)`, and not in a type or in `Name.CONSTANT`."""
-    return any(
-        child[:2] == ("name", name)
-        and (node.kind not in ("attribute", "method") or node.value == "new" or index > 0)
-        for node in script.node.walk()
-        if node is not script.node.children[0]
-        for index, child in enumerate(node.children)
-    )
+    With "" where it may make an object of its own class.
+    """
+    names = set()
+    for node in chain.from_iterable(one.walk() for one in script.node.children[1:]):
+        if node.kind == "call" and node.value in ("new", "get_script"):
+            names.add("")
+        is_member = node.kind in ("attribute", "method") and node.value != "new"
+        names.update(one.value for one in node.children[is_member:] if one.kind == "name")
+    return names
 
 
 def _accessors(script: ScriptClass) -> Iterator[Node]:

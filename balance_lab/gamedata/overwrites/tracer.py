@@ -203,7 +203,9 @@ class Tracer:
                 member = members.get(str(key))
                 setter = member and holder.script and holder.script.accessor(member, member.setter)
                 is_in_setter = setter and frame.function and setter.node is frame.function.node
-                if not (is_in_setter or is_play or _is_own_copy(node, new)):
+                # `hp = hp` is there to run the setter.
+                is_idle = operator == "=" and target in new and new == self._step(holder, key)
+                if not (is_in_setter or is_play or is_idle or _is_own_copy(node, new)):
                     self.writes.append(Write(target, operator, sources, frame.script, node.line))
                 if member and operator == "=":
                     old = self._step(holder, key)[1:] if frame.is_conditional else ()
