@@ -74,6 +74,10 @@ class Folder:
             self._sources[path] = Source(path, self._read(path))
         return self._sources[path]
 
+    def glance(self, path: str) -> Source:
+        """The file, which is not kept for being looked at."""
+        return self._sources.get(path) or Source(path, self._read(path))
+
     def contents_read(self) -> dict[Path, bytes]:
         return {self.on_disk(path): one.text.encode() for path, one in self._sources.items()}
 

@@ -82,7 +82,7 @@ class References:
         for path in self._folder.files:
             if suffix(path) in suffixes:
                 with suppress(BalanceLabError):  # reported when something needs the file
-                    yield self._folder.source(path)
+                    yield self._folder.glance(path)
 
 
 def _paths_in(source: Source) -> Iterator[tuple[int, str, str, bool]]:

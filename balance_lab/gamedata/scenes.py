@@ -70,7 +70,9 @@ def own_sections(nodes: Nodes, document: Document) -> dict[Section, str]:
     return {section: paths[section] for section in document.sections if section in paths}
 
 
-def scene_nodes(document: Document, instanced: Callable[[Document, Term], Nodes | Unknown]) -> Nodes:
+def scene_nodes(
+    document: Document, instanced: Callable[[Document, Term], Nodes | Unknown]
+) -> Nodes:
     """Nodes by path, the root as ".". `instanced` gives another scene's, or why it cannot."""
     builder = _SceneBuilder(document, instanced)
     for section in document.sections:

@@ -97,7 +97,7 @@ class Overwrites:
         folder, file = self._objects.loader.folder, identity.partition("::")[0]
         twins = folder.sharing_uid(uid := folder.uid_of(file))
         users = self.references.referrers(file) if twins else ()
-        if not any(uid in folder.source(user).text for user in users):
+        if not any(uid in folder.glance(user).text for user in users):
             return ()
         other = next(one for one in twins if one != file)
         cause = f"{other} has the same uid, so Godot may load that file in its place"
