@@ -18,7 +18,7 @@ _TRACK_PATH = re.compile(r"(tracks/[0-9]+)/path")
 
 def animated(objects: Objects, scene: str) -> Mutations:
     """Also by the players of the scenes that it instances, which may reach out of them."""
-    found: Mutations = defaultdict(lambda: defaultdict(list))
+    found: Mutations = defaultdict(lambda: defaultdict(dict))
     tracks: dict[tuple[str, str, str], list[tuple[str, Overwrite]]] = {}
     for path, node in objects.nodes(scene).items():
         if "AnimationMixer" not in ancestry(node.native):
@@ -35,10 +35,7 @@ def animated(objects: Objects, scene: str) -> Mutations:
                 for ref in (one for root in roots for one in objects.get_node(root, where, scene)):
                     for holder, rest in _holders(objects, ref, steps):
                         mutation = Mutation(tuple(rest[1:]), overwrite)
-                        found[holder.file][holder.node, rest[0]].append(mutation)
-    for table in found.values():  # RESET says least, so it comes last
-        for mutations in table.values():
-            mutations.sort(key=lambda one: not one.overwrite.live)
+                        found[holder.file][holder.node, rest[0]][mutation] = None
     return found
 
 

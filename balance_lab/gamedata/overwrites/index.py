@@ -1,7 +1,7 @@
 """All that may overwrite each value. It reads only the files that bear on the one asked about."""
 
 import re
-from collections import defaultdict
+from collections.abc import Iterable
 from functools import reduce
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ from balance_lab.gamedata.address import join
 from balance_lab.gamedata.folder import suffix
 from balance_lab.gamedata.overwrites.animations import animated
 from balance_lab.gamedata.overwrites.mutation import (
+    Changes,
     Mutation,
     Mutations,
     mutations_within,
@@ -37,8 +38,9 @@ class Overwrites:
         self.references = References(loader.folder)
         self._objects, self._facts = Objects(loader), ScriptFacts()
         self._overrides = Overrides(self._objects, self.references, self._overwrite)
-        self._made_by: dict[str, list[Mutations]] = {}
-        self._made_to: dict[str, dict[tuple[str, str], list[Mutation]]] = {}
+        self._made_by: dict[str, Mutations] = {}
+        self._made_around: dict[str, Mutations] = {}
+        self._made_to: dict[str, Changes] = {}
         self._found: dict[tuple[str, str, str], tuple[Mutation, ...]] = {}
 
     def of_property(self, file: str, node: str, name: str) -> tuple[Mutation, ...]:
@@ -59,8 +61,7 @@ class Overwrites:
             if script.path in self._objects.autoloads.values():
                 found = self.of_property(script.path, "", member.name)
             else:
-                tables = (one.get(script.path, {}) for one in self._by(script.path))
-                found = tuple(one for table in tables for one in table.get(("", member.name), ()))
+                found = tuple(self._by(script.path).get(script.path, {}).get(("", member.name), ()))
             on_disk = self._objects.script(member.owner.path)
             own = on_disk.variables.get(member.name) if on_disk else None
             self._found[key] = _with(found, self._overrides.of_default(own) if own else None)
@@ -103,41 +104,62 @@ class Overwrites:
         cause = f"{other} has the same uid, so Godot may load that file in its place"
         return (Mutation((), Overwrite(cause, other, 1, replaces=False)),)
 
-    def _by(self, file: str) -> list[Mutations]:
+    def _by(self, file: str) -> Mutations:
         """What the start-up code and the animations of a scene or a script do."""
         if file not in self._made_by:
             by_code = changed_at_start(self._objects, self._facts, file)
-            self._made_by[file] = [by_code, animated(self._objects, file)]
+            self._made_by[file] = _merged([by_code, animated(self._objects, file)])
         return self._made_by[file]
 
-    def _to(self, identity: str) -> dict[tuple[str, str], list[Mutation]]:
+    def _to(self, identity: str) -> Changes:
+        """By all whose start-up may lead to the object: what holds its file, and what runs first."""
         if identity not in self._made_to:
-            found = self._made_to[identity] = defaultdict(list)
-            for file in self._within_reach(identity.partition("::")[0]):
-                for table in self._by(file):
-                    for key, mutations in table.get(identity, {}).items():
-                        found[key] += mutations
+            file = identity.partition("::")[0]
+            tables = [self._by(file)] if suffix(file) != ".tres" else []
+            tables += map(self._around, ("", *self._holders(file)))
+            own = ({identity: table[identity]} for table in tables if identity in table)
+            self._made_to[identity] = _merged(own).get(identity, {})
         return self._made_to[identity]
 
-    def _within_reach(self, file: str) -> list[str]:
-        """The scenes and scripts whose start-up may lead to the objects of this file."""
-        references, objects = self.references, self._objects
+    def _holders(self, file: str) -> list[str]:
+        """The file and those that name it, also through resources."""
         holders, seen = [file], {file}
         for one in holders:  # which grows
-            if one == file or suffix(one) == ".tres":
-                holders += (more := [new for new in references.referrers(one) if new not in seen])
+            if one == file or one.endswith(".tres"):
+                more = [new for new in self.references.referrers(one) if new not in seen]
+                holders += more
                 seen.update(more)
-        scripts = [one for one in holders if suffix(one) == ".gd"]
-        names = [name for name, path in objects.autoloads.items() if path in seen]
-        names += [script.name for script in map(objects.script, scripts) if script]
-        scripts += [one for name in names for one in references.scripts_with(name)]
-        attaching = (one for script in scripts for one in references.referrers(script))
-        others = [*holders, *scripts, *attaching, *objects.autoloads.values(), objects.main_scene]
-        return [
-            one
-            for one in dict.fromkeys(others)
-            if suffix(one) in (".gd", ".tscn") and (one == file or not _NOT_THE_GAME.search(one))
-        ]
+        return holders
+
+    def _around(self, file: str) -> Mutations:
+        """What is done by a file, by scripts that know it by name, and by scenes that have those.
+
+        For "", by the autoloads and the main scene.
+        """
+        if file not in self._made_around:
+            objects, references = self._objects, self.references
+            script = objects.script(file) if suffix(file) == ".gd" else None
+            names = [name for name, path in objects.autoloads.items() if path == file]
+            names += [script.name] if script else []
+            scripts = [one for name in names for one in references.scripts_with(name)]
+            scripts += [file] if script else []
+            others = [one for path in scripts for one in references.referrers(path)]
+            others += [file] if file else [*objects.autoloads.values(), objects.main_scene]
+            self._made_around[file] = _merged(
+                self._by(one)
+                for one in dict.fromkeys([*scripts, *others])
+                if suffix(one) in (".gd", ".tscn") and not _NOT_THE_GAME.search(one)
+            )
+        return self._made_around[file]
+
+
+def _merged(tables: Iterable[Mutations]) -> Mutations:
+    merged: Mutations = {}
+    for table in tables:
+        for file, changes in table.items():
+            for key, mutations in changes.items():
+                merged.setdefault(file, {}).setdefault(key, {}).update(mutations)
+    return merged
 
 
 def _with(found: tuple[Mutation, ...], overridden: Overwrite | None) -> tuple[Mutation, ...]:

@@ -14,8 +14,9 @@ class Mutation(NamedTuple):
     overwrite: Overwrite
 
 
-# By the object's file, and then by its node's path (or "") and the property's name.
-Mutations: TypeAlias = dict[str, dict[tuple[str, str], list[Mutation]]]
+# By the node's path (or "") and the property's name. Each is a set that keeps its order.
+Changes: TypeAlias = dict[tuple[str, str], dict[Mutation, None]]
+Mutations: TypeAlias = dict[str, Changes]  # by the object's file
 
 
 def mutations_within(mutations: tuple[Mutation, ...], step: str | int) -> tuple[Mutation, ...]:
@@ -32,6 +33,6 @@ def overwrite_by(mutations: Iterable[Mutation]) -> Overwrite | None:
     found = [overwrite for steps, overwrite in mutations if not steps]
     if not found:
         return None
-    gravest = max(found, key=lambda one: (one.is_certain, one.replaces))
+    gravest = max(found, key=lambda one: (one.is_certain, one.replaces, bool(one.live)))
     live = (address for one in found if one.replaces for address in one.live)
     return replace(gravest, live=tuple(dict.fromkeys(live)))

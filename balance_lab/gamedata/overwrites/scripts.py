@@ -5,7 +5,7 @@ from collections import Counter
 
 from balance_lab.formats.gdscript import Node
 from balance_lab.formulas.interpreter.script import Function, Member, ScriptClass
-from balance_lab.gamedata.overwrites.objects import Written
+from balance_lab.gamedata.overwrites.objects import Key, Values, Written
 from balance_lab.gamedata.script_address import Code, numbers_in
 
 
@@ -13,6 +13,8 @@ class ScriptFacts:
     """A cache that the tracers of all scenes share."""
 
     def __init__(self) -> None:
+        self.first_values: dict[tuple[str, str, str, Key], Values] = {}  # of all but nodes
+        self.steps: dict[tuple[object, ...], Values] = {}
         self._literals: dict[tuple[int, str], Written] = {}
         self._numbers: dict[Function, dict[int, str]] = {}
         self._functions: dict[int, Function] = {}

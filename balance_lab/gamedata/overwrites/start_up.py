@@ -36,7 +36,7 @@ def changed_at_start(objects: Objects, facts: ScriptFacts, file: str) -> Mutatio
         if is_first or not _is_score_keeping(objects, file, write)
     ]
     writes += _spawn_writes(Tracer(objects, facts, running), refs)
-    found: Mutations = defaultdict(lambda: defaultdict(list))
+    found: Mutations = defaultdict(lambda: defaultdict(dict))
     for write in writes:
         target, name = write.target, str(write.target.steps[0])
         member = target.script.members.get(name) if target.script else None
@@ -44,7 +44,7 @@ def changed_at_start(objects: Objects, facts: ScriptFacts, file: str) -> Mutatio
             target = target._replace(file=member.owner.path, node="")
         if target.made_by != "duplicate":
             mutation = Mutation(target.steps[1:], _overwrite(objects, write))
-            found[target.file][target.node, name].append(mutation)
+            found[target.file][target.node, name][mutation] = None
     return found
 
 

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+from itertools import chain
 from typing import Any, NamedTuple
 
 from balance_lab.formats.gdscript import Node
@@ -31,7 +32,7 @@ MAX_DEPTH = 16  # of calls
 MAX_CALLS = 32  # of one function of one object, from one entry
 MAX_UNROLLED = 32
 MAX_SOURCES = 32
-FEW_NODES = 16
+FEW = 16
 
 _TREE = Ref("SceneTree")
 _COMPONENTS = frozenset("xyzwrgba")
@@ -134,7 +135,7 @@ class Tracer:
     def _loop(self, node: Node, frame: _Frame) -> None:
         """`for key in stats: set(key, stats[key])` is followed key by key, to keep them apart."""
         items = self._iterated(self._value(node.children[1], frame))
-        is_unrolled = 1 < len(_texts(items)) <= MAX_UNROLLED and self._unrolled < 2
+        is_unrolled = len(items) <= MAX_UNROLLED and bool(_texts(items)) and self._unrolled < 2
         self._unrolled += is_unrolled
         for some in [(one,) for one in items] if is_unrolled else [items]:
             frame.local[node.value] = some
@@ -275,6 +276,17 @@ class Tracer:
         return self._step(frame.self, name)
 
     def _steps(self, holders: Values, keys: Sequence[Key]) -> Values:
+        is_table = ANY in keys and any(
+            isinstance(one, Written) and one.items for one in holders[:2]
+        )
+        if len(holders) <= FEW and not is_table:
+            return self._each_step(holders, keys)
+        # Many scenes may go over one table of all the game's items.
+        if (key := (holders, *keys)) not in self.facts.steps:
+            self.facts.steps[key] = self._each_step(holders, keys)
+        return self.facts.steps[key]
+
+    def _each_step(self, holders: Values, keys: Sequence[Key]) -> Values:
         found: list[Values] = []
         for holder in holders:
             if isinstance(holder, Ref):
@@ -298,8 +310,11 @@ class Tracer:
             return self.objects.owner(ref)
         slot = (ref.file, ref.node, ref.made_by, key)
         if slot not in self._held:
-            self._held[slot] = ()  # an initializer may lead back here
-            self._held[slot] = self._first_value(ref, key)
+            first = self._held if ref.node else self.facts.first_values
+            if slot not in first:
+                first[slot] = ()  # an initializer may lead back here
+                first[slot] = self._first_value(ref, key)
+            self._held[slot] = first[slot]
         return (inside, *self._held[slot])
 
     def _first_value(self, ref: Ref, name: str) -> Values:
@@ -337,7 +352,7 @@ class Tracer:
 
     def _iterated(self, containers: Values) -> Values:
         """The items of an array, or the keys of a dictionary."""
-        tables = [one for one in containers if isinstance(one, Written)]
+        tables = [one for one in containers if isinstance(one, Written) and 0 not in one.items]
         keys = dict.fromkeys(key for one in tables for key in one.items if isinstance(key, str))
         if keys and ANY not in keys:
             return tuple(Written(value=key, is_constant=True) for key in keys)
@@ -428,9 +443,10 @@ class Tracer:
         elif name in (*_SAME_ITEMS, "keys"):
             items = self._iterated(receivers) if name == "keys" else self._steps(receivers, [ANY])
             return (Written(items={ANY: items}),)
-        elif found := _union(self._found(one, name, first) for one in objects):
+        elif name.startswith(("get_", "find_", "instantiate")):
+            found = _union(self._found(one, name, first) for one in objects)
             is_list = name in ("get_children", "find_children", "get_nodes_in_group")
-            return (Written(items={ANY: found}),) if is_list else found
+            return (Written(items={ANY: found}),) if is_list else found or (_derived(arguments),)
         if name in _ONE_ITEM:
             return self._steps(receivers, [ANY])
         return (_derived([*arguments, receivers if node.kind == "method" else ()]),)
@@ -464,7 +480,7 @@ class Tracer:
 
     def _many(self, beside: Ref, paths: Sequence[str]) -> Values:
         """A line goes over a crowd once, though each of the crowd may run it."""
-        if len(paths) > FEW_NODES:
+        if len(paths) > FEW:
             key = (self._statement_id, beside.file, paths[0], paths[-1], len(paths))
             if key in self._visited:
                 return ()
@@ -477,7 +493,8 @@ def _is_named(path: str, patterns: Sequence[str]) -> Iterator[bool]:
 
 
 def _union(several: Iterable[Values]) -> Values:
-    return tuple(dict.fromkeys(one for values in several for one in values))
+    filled = list(filter(None, several))
+    return filled[0] if len(filled) == 1 else tuple(dict.fromkeys(chain(*filled)))
 
 
 def _refs(values: Values) -> list[Ref]:
@@ -485,7 +502,8 @@ def _refs(values: Values) -> list[Ref]:
 
 
 def _derived(operands: Iterable[Values]) -> Derived:
-    parts = (one.sources if isinstance(one, Derived) else (one,) for one in _union(operands))
+    first = (one for values in operands for one in values[:MAX_SOURCES])
+    parts = (one.sources if isinstance(one, Derived) else (one,) for one in first)
     return Derived(tuple(dict.fromkeys(one for part in parts for one in part))[:MAX_SOURCES])
 
 
