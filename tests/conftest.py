@@ -1,6 +1,8 @@
 import os
 import shutil
 import signal
+import subprocess
+import sys
 import tempfile
 from collections import Counter
 from contextlib import suppress
@@ -54,6 +56,21 @@ def godot():
     if os.environ.get("CI"):
         pytest.fail("CI needs a real Godot 4: set GODOT")
     pytest.skip("needs Godot 4: set GODOT")
+
+
+@pytest.fixture
+def screen(monkeypatch):
+    """Somewhere for Godot to open a real window. Without one a test is skipped, except in CI."""
+    if xvfb := shutil.which("Xvfb"):
+        command = [xvfb, "-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            monkeypatch.setenv("DISPLAY", f":{server.stdout.readline().strip()}")
+            yield
+            server.terminate()
+    elif os.environ.get("DISPLAY") or sys.platform != "linux":
+        yield
+    else:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs a screen, or Xvfb")
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ from balance_lab.runners.base import Batch, Setup
 
 def data_of(root, patches=None):
     """All that the runner needs of a GameData."""
-    project = SimpleNamespace(root=root, patched_files=patches or {})
+    project = SimpleNamespace(root=root, patched_files=patches or {}, read=None)
     return SimpleNamespace(project=project, overrides={})
 
 

@@ -1,12 +1,8 @@
 """examples/tower_defense, which only a scene bot can play."""
 
 import json
-import os
-import shutil
 import subprocess
 import sys
-
-import pytest
 
 from tests.cli.running import balance_lab
 from tests.engine.playing import contents
@@ -27,15 +23,12 @@ def test_the_tower_defense_repeats_and_answers_to_a_const_table(godot, repositor
     assert contents(root) == before
 
 
-def test_a_watched_run_is_the_run_that_was_counted(godot, repository):
-    screen = [] if os.environ.get("DISPLAY") else [shutil.which("xvfb-run"), "-a"]
-    if None in screen:
-        pytest.skip("needs a screen, or xvfb-run")
+def test_a_watched_run_is_the_run_that_was_counted(godot, repository, screen):
     arguments = ["--project", str(repository / "examples" / "tower_defense"), "--json", "replay"]
     # Lost within seconds, since it is played at the speed of play.
     arguments += ["--level", "meadow", "--style", "pro", "--run", "0"]
     arguments += [f"--set=game.gd::CREEPS.{kind}.speed=900" for kind in ("runner", "brute")]
-    command = [*screen, sys.executable, "-m", "balance_lab", *arguments, "--watch"]
+    command = [sys.executable, "-m", "balance_lab", *arguments, "--watch"]
     watched = json.loads(subprocess.check_output(command, cwd=repository, timeout=300))
     assert watched["timeline"]
     assert watched == balance_lab(*arguments).document

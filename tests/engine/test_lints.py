@@ -18,6 +18,7 @@ ENDS |= {"again": 1.5, "paused": 2}
 
 def said(folder, names, code, records=()):
     lints = Lints(folder, names, BOT)
+    lints.note([{"habits": {"loaded": lints.suspects}}])
     if records:
         lints.see(records)
     return "".join(one["message"] for one in lints.notices if one["code"] == code)
@@ -77,12 +78,66 @@ def test_a_seed_of_the_games_own_is_warned_of(tmp_path, line, fixed, sets_one):
     assert said(tmp_path, ["world.gd"], "RUNS_ALIKE", [{"status": 0, "won": True}] * 10) == ""
 
 
+DECK = """
+var cards := []
+var gold := 0
+func draw(): return cards.pop_back()
+func spend(price: int = 1) -> bool:
+	if gold >= price: gold -= price
+	return true
+func buy(card):
+	# It costs gold.
+
+	return spend(card.price)
+func hurt(foe):
+	foe.hp -= 1
+func total(start := 0):
+	var seen := []
+	var sum: int = 0
+	for card in cards:
+		sum += card.price
+		start += 1
+		seen.append(card)
+	return sum if gold == 0 else total()
+"""
+
+
+@pytest.mark.parametrize(
+    ("condition", "has_effect"),
+    [
+        ("deck.draw() != null", True),
+        ("deck.spend(5)", True),
+        ("\n\t\tdeck.buy(deck.cards[0])\n\t", True),
+        ("deck.hurt(self)", True),
+        ("died.connect(mourn) == OK", True),
+        ("deck.total() > 0", False),
+        ('deck.cards.has(3), "call draw() first"', False),
+        ("true)  # (deck.draw()", False),
+    ],
+)
+def test_an_assert_that_does_the_games_work_is_warned_of(tmp_path, condition, has_effect):
+    (tmp_path / "deck.gd").write_text(DECK)
+    (tmp_path / "turn.gd").write_text(f"func play(deck):\n\tassert({condition})\n\tdeck.draw()\n")
+    found = said(tmp_path, ["deck.gd", "turn.gd"], "ASSERT_HAS_EFFECT")
+    assert ("at res://turn.gd:2. " in found) == has_effect
+
+
+def test_slow_motion_is_warned_of_only_where_the_bot_sets_the_speed(tmp_path):
+    for name in ("bot.gd", "hit_stop.gd"):
+        (tmp_path / name).write_text("func hit():\n\tEngine.time_scale = 0.5\n")
+        lints = Lints(tmp_path, [name], BOT)
+        lints.note([{"habits": {"loaded": lints.suspects, "time_scale": 0.5}}])
+        assert [one["file"] for one in lints.notices] == ([BOT] if name == "bot.gd" else [])
+
+
 def test_stored_runs_get_the_notices_of_played_ones(godot, game):
     overrides = {"res://rules.gd::clock_was_in_tree": True, "res://rules.gd::BOSS.hp": 41}
     data = GameData(Project(game).edited(overrides), overrides=overrides)
     for _ in ("played", "stored"):
         with closing(EngineRunner("bots/function.gd", 1, godot)) as engine:
             engine.play(data, batch_of("coin", range(3)))
+            assert [one["code"] for one in engine.notices(data)] == ["EDIT_MAY_NOT_REACH"]
+            engine.play(data, batch_of("untidy", range(3)))
             overwritten, clock, seed = engine.notices(data)
         assert "clock_was_in_tree may have no effect: res://rules.gd:9" in overwritten["message"]
         assert (clock["code"], clock["file"]) == ("REAL_CLOCK", "res://late.gd")

@@ -19,6 +19,7 @@ from balance_lab.files import write_atomically
 from balance_lab.runners.engine import watchdog
 from balance_lab.runners.engine.godot import Godot
 from balance_lab.runners.engine.process import HARNESS_FOLDER, private_environment
+from balance_lab.runners.engine.stand_ins import REWRITTEN, STAND_INS_HASH, as_shipped
 from balance_lab.runners.sources import Sources, describe, hash_of
 
 IMPORT_TIMEOUT = 3600
@@ -63,7 +64,7 @@ class PrivateCopy:
         self._godot = godot
         self._originals: dict[str, bytes | None] = {}  # of the patched files; None for a new one
         self._manifest: dict[str, Any] = {}  # how each file was left, and what was imported
-        key = hash_of([str(sources.root), godot.version])[:16]
+        key = hash_of([str(sources.root), godot.version, STAND_INS_HASH])[:16]
         for number in count():
             with suppress(BlockingIOError):
                 self._held = CacheFolder("copies", f"{key}-{number}", alone=True)
@@ -103,7 +104,8 @@ class PrivateCopy:
             # A patch may keep the file's size, and on some disks its time too.
             self._manifest["files"].pop(name, None)
             self._save_manifest()
-        for name, content in {**self._originals, **patches}.items():
+        shipped = {name: as_shipped(name, content) for name, content in patches.items()}
+        for name, content in {**self._originals, **shipped}.items():
             if content is None:
                 (self.folder / name).unlink(missing_ok=True)
             else:
@@ -179,6 +181,8 @@ class PrivateCopy:
                 file=f"res://{name}",
                 hint="Run the command again.",
             )
+        if name.endswith(REWRITTEN):
+            target.write_bytes(as_shipped(name, target.read_bytes()))
         if name in _SETTINGS_FILES:
             with target.open("ab") as settings:
                 settings.write(_SETTINGS)

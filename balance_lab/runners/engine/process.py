@@ -67,7 +67,7 @@ class GodotProcess:
         command = [godot, "--path", str(project), "--fixed-fps", str(fps)]
         command += ["--disable-vsync", "--audio-driver", "Dummy"] if window else ["--headless"]
         self._process = subprocess.Popen(
-            [*command, "--script", f"res://{HARNESS_FOLDER}/main.gd"],
+            [*command, "--script", f"res://{HARNESS_FOLDER}/launcher.gd"],
             stdin=subprocess.PIPE,  # never written to: Godot ends itself when this closes
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
@@ -182,7 +182,7 @@ class GodotProcess:
         code = self._process.returncode
         if crash := next((line for line in printed if line.startswith("handle_crash")), None):
             failure = failure_at(f"Godot crashed ({crash.split(': ')[-1]})", self._crash_frames())
-        elif "the game quit" in printed:  # see `_finalize` in the harness
+        elif "the game quit" in printed:  # see main.gd in the harness
             failure = Failure("the game quit, or its window was closed, before the run's end")
         else:
             failure = failure_at(f"Godot ended with exit code {code}", [], "\n".join(printed[-8:]))

@@ -21,7 +21,7 @@ _SUSPECTS = {
     "generator": re.compile(rb"^[^#\n]*\bRandomNumberGenerator\.new\b", re.MULTILINE),
     "clock": re.compile(rb"^[^#\n]*\bTime\.get_(?:ticks|\w+_from_system)", re.MULTILINE),
     "thread": re.compile(rb"^[^#\n]*\b(?:Thread\.new|WorkerThreadPool\.|load_threaded)", re.M),
-    "counter": re.compile(rb"^[^#\n]*\bget_(?:\w+_frames|frames_drawn|instance_id)\b", re.M),
+    "counter": re.compile(rb"^[^#\n]*\bget_(?:\w+_frames|instance_id)\b", re.M),
 }
 _ADVICE = {
     "randomize": "randomize() throws the run's seed away. Godot 4 needs no such call; or seed "
@@ -138,6 +138,8 @@ def _difference(first: Record, second: Record) -> str:
 def _flat(record: Record) -> dict[str, object]:
     flat: dict[str, object] = {"timed_out": bool(record["status"])}
     for key, value in record.items():
+        if key == "habits":  # a script stays loaded for the runs after the one that needed it
+            continue
         if isinstance(value, dict):
             flat |= {f"{key}.{name}": entry for name, entry in value.items()}
         else:

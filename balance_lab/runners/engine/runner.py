@@ -22,6 +22,7 @@ from balance_lab.runners.engine.repeat_check import (
     check_repeats,
     find_suspects,
 )
+from balance_lab.runners.engine.stand_ins import STAND_INS_HASH
 from balance_lab.runners.engine.worker import Job, Launch, Worker
 from balance_lab.runners.sources import Sources, hash_of, scan
 
@@ -90,6 +91,7 @@ class EngineRunner:
 
         if missing:
             self._play_missing(pool_for(data), missing, stored, keep)
+        self._lints_of(data).note(records.values())
         if records and self._settings.repeat_check:
             of_each_seed = {job.seed: records[key] for key, job in zip(keys, jobs, strict=True)}
             self._lints_of(data).see(list(of_each_seed.values()))
@@ -108,8 +110,7 @@ class EngineRunner:
 
     def notices(self, data: "GameData") -> list[Notice]:
         """Stored runs get them too, as they give the same figures."""
-        of_scripts = self._lints_of(data).notices if self._settings.repeat_check else []
-        return [*overwritten_notices(data), *of_scripts]
+        return [*overwritten_notices(data), *self._lints_of(data).notices]
 
     def fingerprint(self, data: "GameData") -> str:
         files = self._sources_of(data.project.root).source_hash(data.project.patched_files)
@@ -182,6 +183,7 @@ class EngineRunner:
             records = list(worker.play(_jobs_of(batch)[0], notes=True))
         finally:
             worker.stop()
+        self._lints_of(data).note(records)
         notes = [(float(at), text) for at, text in records[0].get("notes", ())]
         return Story(outcomes_of(records, self._bot), notes)
 
@@ -214,7 +216,7 @@ class EngineRunner:
         # How long we wait for a hang changes no finished run.
         settings = repr(replace(self._settings, hang_timeout=0))
         files = sources.exact_hash(data.project.patched_files)
-        key = hash_of([files, self._bot, settings, godot_version, *harness])[:32]
+        key = hash_of([files, self._bot, settings, godot_version, STAND_INS_HASH, *harness])[:32]
         if self._settings.store_runs and self._store.name != key:
             self._store.close()
             self._store = Store("runs", key)
@@ -234,6 +236,7 @@ class EngineRunner:
                 self._bot,
                 self._settings,
                 sorted(stateful),
+                self._lints_of(data).suspects,
             )
         patches = dict(data.project.patched_files)
         if patches != self._patches:

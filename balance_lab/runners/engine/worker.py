@@ -22,6 +22,7 @@ class Launch:
     bot: str
     settings: EngineSettings
     stateful: Sequence[str]  # files that can carry state from run to run
+    suspects: Sequence[str] = ()  # scripts that earn a notice if a run loads them
     watch: bool = False
     # Those of them that runs have left in memory. A new process loads these at once, to record
     # their first state.
@@ -60,7 +61,8 @@ class Worker:
                         self._launch.guarded.extend(result.get("lingering", ()))
                         self.stop()
                     done += 1
-                    yield record_of(result, self._launch.bot)
+                    habits = {"habits": result["habits"]} if result.get("habits") else {}
+                    yield record_of(result, self._launch.bot) | habits
             except ProcessLostError as lost:
                 self.stop()
                 # Something else may have killed it: only a run that does so twice is to blame.
@@ -127,6 +129,7 @@ class Worker:
                     "reuse": reuse,
                     "watch": launch.watch,
                     "stateful": list(launch.stateful),
+                    "suspects": list(launch.suspects),
                     "guarded": list(dict.fromkeys(launch.guarded)) if reuse else [],
                 }
             )
@@ -161,6 +164,12 @@ def _accept(report: Mapping[str, Any], home: Path, bot: str) -> None:
             file=failure.file,
             line=failure.line,
             hint="The game or the bot does not load, so no run was played.",
+        )
+    if bot and (loop := report["unplayable_loop"]):
+        raise BalanceLabError(
+            f"the game's main loop, {loop}, is not a script that extends SceneTree",
+            file="res://project.godot",
+            hint="A bot can play only in a scene tree. See application/run/main_loop_type.",
         )
     if bot and not {"play", "setup", "tick"} & set(report.get("methods", ())):
         raise BalanceLabError(

@@ -2,29 +2,48 @@ extends RefCounted
 ## Makes each run begin as the game does when it is launched, whatever ran before it.
 
 const BalanceLabAutoload := preload("autoload.gd")
+const BalanceLabControls := preload("controls.gd")
+const BalanceLabMainLoop := preload("main_loop.gd")
+const BalanceLabShipped := preload("shipped.gd")
 const BalanceLabSnapshot := preload("snapshot.gd")
 
 # One frame at this speed runs out every timer of the tree, which nothing can list or cancel.
 const FLUSH_SPEED := 1.0e7
+# What decides how much of the game is in view.
+const VIEW := [
+	"size",
+	"content_scale_size",
+	"content_scale_mode",
+	"content_scale_aspect",
+	"content_scale_factor",
+	"global_canvas_transform",
+	"canvas_cull_mask",
+]
 
 var _tree: SceneTree
+var _main_loop: BalanceLabMainLoop
 var _options: Dictionary
 var _autoloads: Array[BalanceLabAutoload] = []
 var _snapshot := BalanceLabSnapshot.new()
 var _unguarded := []
 var _physics_rate := Engine.physics_ticks_per_second
-var _actions := InputMap.get_actions()
+var _max_fps := Engine.max_fps
+var _controls: BalanceLabControls
+var _view := {}
 
 
 ## Call before the first frame. A process that is to be reused holds its autoloads back.
-func _init(tree: SceneTree, options: Dictionary) -> void:
+func _init(tree: SceneTree, main_loop: BalanceLabMainLoop, options: Dictionary) -> void:
 	_tree = tree
+	_main_loop = main_loop
 	_options = options
 	for child in tree.root.get_children():
 		_autoloads.append(BalanceLabAutoload.new(child))
 		if options.reuse:
 			tree.root.remove_child(child)
 	tree.root.tree_entered.connect(_size_window)
+	if not options.reuse:
+		main_loop.rebuild()
 
 
 ## Records the state that every run starts from.
@@ -37,6 +56,9 @@ func prepare() -> void:
 		else:
 			_unguarded.append(path)
 	if _options.reuse:
+		_controls = BalanceLabControls.new(_tree.root)
+		for property: String in VIEW:
+			_view[property] = _tree.root.get(property)
 		# Uses up each node's own call of `_ready`, so that `begin` can make it at the right time.
 		for autoload in _autoloads:
 			autoload.strip()
@@ -49,18 +71,25 @@ func clear_away() -> void:
 	_sweep()
 	for autoload in _autoloads:
 		autoload.strip()
+	_main_loop.strip()
+	_controls.let_go()
 	Engine.time_scale = FLUSH_SPEED
+	# An action that was let go is "just released" for all of the next tick.
+	var released_at := Engine.get_physics_frames() + 1
 	await _tree.process_frame
 	await _tree.process_frame
 	Engine.time_scale = 1.0
 	Engine.physics_ticks_per_second = _physics_rate
+	Engine.max_fps = _max_fps
 	await _tree.physics_frame
+	if Engine.get_physics_frames() == released_at:
+		await _tree.physics_frame
 	_sweep()
 	_snapshot.restore()
 	_empty_folder(OS.get_user_data_dir())
-	for action in _actions:
-		if Input.is_action_pressed(action):
-			Input.action_release(action)
+	for property: String in _view:
+		if _tree.root.get(property) != _view[property]:
+			_tree.root.set(property, _view[property])
 	# Where the two rates differ, a run must always meet frames and ticks in the same pattern.
 	while (Engine.get_physics_frames() - 1) * _options.fps % _physics_rate != 0:
 		await _tree.physics_frame
@@ -95,26 +124,25 @@ func _launch_again(run: RefCounted) -> void:
 	_tree.root.world_3d = World3D.new()
 	old_worlds.clear()
 	_tree.root.canvas_transform = Transform2D.IDENTITY
+	BalanceLabShipped.start_afresh()
 	seed(run.stream_seed("game.init"))
 	for autoload in _autoloads:
 		autoload.rebuild()
+	_main_loop.rebuild()
 	seed(run.stream_seed("game.ready"))
 	for autoload in _autoloads:
 		autoload.enter(_tree.root, autoload == _autoloads[0])
+	_main_loop.initialize()
 	# As at a launch, every autoload is in the tree before the first is ready.
 	for autoload in _autoloads:
 		autoload.make_ready()
+	_main_loop.catch_up()
 
 
 ## A headless window is 64 pixels wide, which would move all that is placed by the screen.
 func _size_window() -> void:
 	if not _options.watch:
-		_tree.root.size = Vector2i(_window_side("width"), _window_side("height"))
-
-
-static func _window_side(side: String) -> int:
-	var size: int = ProjectSettings.get_setting("display/window/size/window_%s_override" % side)
-	return size if size else ProjectSettings.get_setting("display/window/size/viewport_" + side)
+		_tree.root.size = BalanceLabShipped.first_window_size()
 
 
 func _sweep() -> void:

@@ -1,29 +1,37 @@
-extends SceneTree
-## The main loop of one Godot process: takes orders over a loopback socket, and answers each.
+extends RefCounted
+## The heart of one Godot process: takes orders over a loopback socket, and answers each.
 ##
-## It names nothing of the game's, since a main loop is compiled before the autoloads exist.
+## It names nothing of the game's, since it is compiled before the autoloads exist.
 
 # A global class of the game, such as `Run` or `Player`, would hide a constant of that name.
 const BalanceLabDriver := preload("driver.gd")
 const BalanceLabErrorLog := preload("error_log.gd")
 const BalanceLabFreshStart := preload("fresh_start.gd")
+const BalanceLabHabits := preload("habits.gd")
+const BalanceLabMainLoop := preload("main_loop.gd")
 const BalanceLabProbe := preload("probe.gd")
 const BalanceLabRun := preload("run.gd")
+const BalanceLabScreen := preload("screen.gd")
+const BalanceLabShipped := preload("shipped.gd")
 const BalanceLabSounds := preload("sounds.gd")
 
 const HEARTBEAT_MSEC := 100
 
+var _tree: SceneTree
 var _errors := BalanceLabErrorLog.new()
 var _watchdog := Thread.new()
 var _link := StreamPeerTCP.new()
 var _options: Dictionary
 var _fresh_start: BalanceLabFreshStart
-var _sounds: BalanceLabSounds
+var _main_loop: BalanceLabMainLoop
+var _habits: BalanceLabHabits
 var _bot_script: Script
 var _last_heartbeat := 0
 
 
-func _init() -> void:
+func _init(tree: SceneTree) -> void:
+	_tree = tree
+	tree.root.tree_exiting.connect(_say_the_game_quit)
 	_watchdog.start(_die_with_parent)
 	OS.add_logger(_errors)
 	_link.connect_to_host("127.0.0.1", int(OS.get_environment("BALANCE_LAB_PORT")))
@@ -34,11 +42,13 @@ func _init() -> void:
 	_options = _link.get_var()
 	_errors.ignored_files = _options.ignore_errors
 	_errors.flooded.connect(_give_up)
+	BalanceLabShipped.fps = _options.fps
 	# Godot makes the autoloads next, and their initializers may draw.
 	seed(BalanceLabRun.BalanceLabStreams.new(_options.first_seed).stream_seed("game.init"))
 
 
-func _initialize() -> void:
+func serve() -> void:
+	_main_loop = BalanceLabMainLoop.new(_tree)
 	_report_for_duty()
 	# No autoload is ready, and no file is deleted, until that report has been accepted.
 	var order := _next_order()
@@ -47,10 +57,14 @@ func _initialize() -> void:
 			{"kind": "answers", "answers": BalanceLabProbe.new(_errors).answer(order.questions)}
 		)
 		_next_order()
-	_sounds = BalanceLabSounds.new(self)
-	_fresh_start = BalanceLabFreshStart.new(self, _options)
+	_habits = BalanceLabHabits.new(_options)
+	BalanceLabShipped.sounds = BalanceLabSounds.new(_tree)
+	BalanceLabShipped.screen = null if _options.watch else BalanceLabScreen.new(_tree)
+	_fresh_start = BalanceLabFreshStart.new(_tree, _main_loop, _options)
 	seed(BalanceLabRun.BalanceLabStreams.new(_options.first_seed).stream_seed("game.ready"))
-	await physics_frame
+	if not _options.reuse:
+		_main_loop.initialize()
+	await _tree.physics_frame
 	await _fresh_start.prepare()
 	while true:
 		for row: Array in order.rows:
@@ -61,7 +75,7 @@ func _initialize() -> void:
 		order = _next_order()
 
 
-func _finalize() -> void:
+func _say_the_game_quit() -> void:
 	printerr("the game quit")
 	_die()
 
@@ -70,6 +84,7 @@ func _report_for_duty() -> void:
 	if _errors.failure.is_empty() and _options.bot:
 		_bot_script = load(_options.bot) as Script
 	var report := {"kind": "ready", "failure": _errors.failure, "user": OS.get_user_data_dir()}
+	report.unplayable_loop = _main_loop.unplayable
 	if _bot_script and _errors.failure.is_empty():
 		report.methods = _bot_script.get_script_method_list().map(func(entry): return entry.name)
 	_link.put_var(report)
@@ -83,20 +98,21 @@ func _next_order() -> Dictionary:
 
 
 func _play(setup: Dictionary, row: Array, keep_notes: bool) -> Dictionary:
-	var run := BalanceLabRun.new(self, setup, row[1], row[2], keep_notes, _options.watch)
+	var run := BalanceLabRun.new(_tree, setup, row[1], row[2], keep_notes, _options.watch)
 	if _options.reuse:
 		_errors.clear()
 	_fresh_start.begin(run)
 	var driver := BalanceLabDriver.new()
-	driver.start(self, _bot_script, run)
+	driver.start(_tree, _bot_script, run)
 	var max_ticks: float = _options.max_time * Engine.physics_ticks_per_second
 	var began := Time.get_ticks_usec()
 	while not run.finished and _errors.failure.is_empty() and run.ticks < max_ticks:
 		# This signal comes even while the game has paused the tree.
-		await physics_frame
+		await _tree.physics_frame
 		if run.finished:
 			break
-		_sounds.advance()
+		BalanceLabShipped.sounds.advance()
+		_habits.advance()
 		driver.tick()
 		_beat()
 		if _options.watch:
@@ -104,11 +120,12 @@ func _play(setup: Dictionary, row: Array, keep_notes: bool) -> Dictionary:
 			OS.delay_usec(maxi(0, due - Time.get_ticks_usec()))
 	var result := run.report()
 	result.failure = _errors.failure
+	result.habits = _habits.report(BalanceLabShipped.screen)
 	driver.stop()
 	# Godot complains of a script that does not compile only once, so the next run would not hear.
 	result.spent = _errors.compile_failed or not _options.reuse
 	if not result.spent:
-		_sounds.clear()
+		BalanceLabShipped.sounds.clear()
 		await _fresh_start.clear_away()
 		result.lingering = _fresh_start.lingering_files()
 		result.spent = not result.lingering.is_empty() or _fresh_start.lost_an_autoload()
