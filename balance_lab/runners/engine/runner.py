@@ -22,7 +22,7 @@ from balance_lab.runners.engine.repeat_check import (
     check_repeats,
     find_suspects,
 )
-from balance_lab.runners.engine.stand_ins import STAND_INS_HASH
+from balance_lab.runners.engine.stand_ins import STAND_INS_HASH, needs_of
 from balance_lab.runners.engine.worker import Job, Launch, Worker
 from balance_lab.runners.sources import Sources, hash_of, scan
 
@@ -237,6 +237,7 @@ class EngineRunner:
                 self._settings,
                 sorted(stateful),
                 self._lints_of(data).suspects,
+                needs_of(self._copy.folder, sources.files),
             )
         patches = dict(data.project.patched_files)
         if patches != self._patches:

@@ -5,7 +5,7 @@ are pointed at harness/shipped.gd. Every line keeps its number.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from balance_lab.runners.engine import script_text
@@ -63,6 +63,22 @@ world/map_use_async_iterations=false
 world/region_use_async_iterations=false
 avoidance/thread_model/avoidance_use_multiple_threads=false
 """
+# What the harness keeps up only for a game that names it, since it would slow every run.
+_COSTLY = {
+    "frames": re.compile(rb"VisibleOnScreen|frame_(?:pre|post)_draw|request_frame_drawn"),
+    "input_map": re.compile(rb"InputMap\.(?:add|erase|action_(?:add|erase|set))"),
+}
+
+
+def needs_of(folder: Path, names: Iterable[str]) -> list[str]:
+    needs = set()
+    for name in names:
+        if name.endswith(REWRITTEN):
+            content = (folder / name).read_bytes()
+            needs |= {need for need, pattern in _COSTLY.items() if pattern.search(content)}
+        elif name.endswith(".scn"):  # may be compressed
+            return sorted(_COSTLY)
+    return sorted(needs)
 
 
 def as_shipped(name: str, content: bytes) -> bytes:

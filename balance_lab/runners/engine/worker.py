@@ -23,6 +23,7 @@ class Launch:
     settings: EngineSettings
     stateful: Sequence[str]  # files that can carry state from run to run
     suspects: Sequence[str] = ()  # scripts that earn a notice if a run loads them
+    needs: Sequence[str] = ()  # see `needs_of`
     watch: bool = False
     # Those of them that runs have left in memory. A new process loads these at once, to record
     # their first state.
@@ -130,6 +131,7 @@ class Worker:
                     "watch": launch.watch,
                     "stateful": list(launch.stateful),
                     "suspects": list(launch.suspects),
+                    "needs": list(launch.needs),
                     "guarded": list(dict.fromkeys(launch.guarded)) if reuse else [],
                 }
             )

@@ -6,17 +6,18 @@ const SWITCHES := ["use_accumulated_input", "emulate_mouse_from_touch", "emulate
 var _root: Window
 var _held := {}  # for each control, the event that lets it go
 var _mouse_moved := false
-var _bindings := _read_bindings()
+var _bindings := {}
 var _switches := SWITCHES.map(Input.get)
 
 
-func _init(root: Window) -> void:
+func _init(root: Window, may_rebind: bool) -> void:
+	if may_rebind:
+		_bindings = _read_bindings()
 	_root = root
 	root.window_input.connect(_note)
 
 
 func let_go() -> void:
-	var pressed := InputMap.get_actions().filter(Input.is_action_pressed)
 	Input.flush_buffered_events()
 	var releases := _held.values()
 	if _mouse_moved:
@@ -24,8 +25,10 @@ func let_go() -> void:
 	for event: InputEvent in releases:
 		Input.parse_input_event(event)
 	Input.flush_buffered_events()
-	for action: StringName in pressed:
-		Input.action_release(action)
+	if Input.is_anything_pressed():
+		for action in InputMap.get_actions():
+			if Input.is_action_pressed(action):
+				Input.action_release(action)
 	if _mouse_moved:
 		_root.gui_cancel_drag()
 		_root.notify_mouse_exited()
@@ -53,7 +56,7 @@ func _note(event: InputEvent) -> void:
 
 
 func _restore_bindings() -> void:
-	if _read_bindings() == _bindings:
+	if _bindings.is_empty() or _read_bindings() == _bindings:
 		return
 	for action in InputMap.get_actions():
 		InputMap.erase_action(action)

@@ -56,7 +56,7 @@ func prepare() -> void:
 		else:
 			_unguarded.append(path)
 	if _options.reuse:
-		_controls = BalanceLabControls.new(_tree.root)
+		_controls = BalanceLabControls.new(_tree.root, "input_map" in _options.needs)
 		for property: String in VIEW:
 			_view[property] = _tree.root.get(property)
 		# Uses up each node's own call of `_ready`, so that `begin` can make it at the right time.

@@ -59,7 +59,8 @@ func serve() -> void:
 		_next_order()
 	_habits = BalanceLabHabits.new(_options)
 	BalanceLabShipped.sounds = BalanceLabSounds.new(_tree)
-	BalanceLabShipped.screen = null if _options.watch else BalanceLabScreen.new(_tree)
+	if not _options.watch:
+		BalanceLabShipped.screen = BalanceLabScreen.new(_tree, "frames" in _options.needs)
 	_fresh_start = BalanceLabFreshStart.new(_tree, _main_loop, _options)
 	seed(BalanceLabRun.BalanceLabStreams.new(_options.first_seed).stream_seed("game.ready"))
 	if not _options.reuse:

@@ -12,16 +12,18 @@ const ENABLED := [
 var ignored_occluders := false
 
 var _tree: SceneTree
+var _ends_frames := false
 var _viewports: Array[Viewport] = []
 var _notifiers := {}  # those in the tree, and whether each is on screen
 var _shown := []  # those on screen, the latest first, which is the order that Godot tells them in
 
 
 ## Call before any node enters the tree.
-func _init(tree: SceneTree) -> void:
+func _init(tree: SceneTree, is_needed: bool) -> void:
 	_tree = tree
 	tree.node_added.connect(_meet)
-	_await_end_of_frame()
+	if is_needed:
+		_await_end_of_frame()
 
 
 func shows(notifier: Node) -> bool:
@@ -31,6 +33,8 @@ func shows(notifier: Node) -> bool:
 func _meet(node: Node) -> void:
 	if node is VisibleOnScreenNotifier2D or node is VisibleOnScreenNotifier3D:
 		_notifiers[node] = false
+		if not _ends_frames:  # it came from a pack, or from an imported scene
+			_await_end_of_frame()
 	elif node is Viewport:
 		_viewports.append(node)
 	else:
@@ -49,6 +53,7 @@ func _forget(node: Node) -> void:
 
 ## A timer runs out after `_process`, and what it defers comes after tweens and deletions too.
 func _await_end_of_frame() -> void:
+	_ends_frames = true
 	_tree.create_timer(0.0).timeout.connect(_end_frame, CONNECT_DEFERRED)
 
 
