@@ -112,7 +112,7 @@ class Overwrites:
         return self._made_by[file]
 
     def _to(self, identity: str) -> Changes:
-        """By all whose start-up may lead to the object: what holds its file, and what runs first."""
+        """By all whose start-up may lead to it: what holds its file, and what runs first."""
         if identity not in self._made_to:
             file = identity.partition("::")[0]
             tables = [self._by(file)] if suffix(file) != ".tres" else []
