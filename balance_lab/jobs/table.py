@@ -160,7 +160,8 @@ _ROWS = (
             _switch(
                 "robustness",
                 "--robustness",
-                "Also play with reactions 20% faster and slower, and list the verdicts that flip.",
+                "Also play with reactions 20% faster and slower, and the real game at 30 and 144 "
+                "fps. List the verdicts that flip.",
             ),
             Parameter(
                 "group_by",
@@ -202,6 +203,7 @@ _ROWS = (
                 float,
                 1.0,
             ),
+            Parameter("fps", "--fps N", "Play the real game at another frame rate.", int),
         ],
         exit_code=lambda result: _exit_code(result, broke=result["status"] == "broken"),
     ),

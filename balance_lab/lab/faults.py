@@ -71,6 +71,8 @@ def replay_command(lab: "Lab", data: GameData, cell: Cell, phase: Phase, run: in
         words += ["--phase", phase]
     if lab.reaction_scale != 1:
         words += ["--reaction-scale", str(lab.reaction_scale)]
+    if lab.other_fps:
+        words += ["--fps", str(lab.other_fps)]
     for address, value in data.overrides.items():
         text = f'"{value}"' if isinstance(value, str) else json.dumps(value)
         words += ["--set", f"{address}={text}"]

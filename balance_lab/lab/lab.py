@@ -7,7 +7,7 @@ from functools import cached_property, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar, cast
 
-from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.errors import BalanceLabError, check_count, suggest
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Scalar
@@ -31,6 +31,7 @@ Observer: TypeAlias = Callable[[str, GameData, "Batch", "Outcomes"], None]
 Study = TypeVar("Study", bound=Callable[..., Mapping[str, Any]])
 
 DEFAULT_SEED = 42
+MAX_FPS = 1000
 RUNNERS = ("kernel", "engine")
 REACTION_FIGURES = ("reaction_mean", "reaction_sd", "pickup_mean", "pickup_sd")
 
@@ -69,6 +70,7 @@ class Lab:
     monitor: Monitor = field(default_factory=Monitor)
     observer: Observer | None = None
     reaction_scale: float = 1.0
+    other_fps: int | None = None  # see `at_fps`
     signs_off: bool = False  # whether a study that judges plays on until it has decided
     alpha: AlphaBudget = field(default_factory=AlphaBudget)
     log: StudyLog = field(default_factory=StudyLog)
@@ -140,6 +142,14 @@ class Lab:
         workspace = Workspace(plan, jobs=old.jobs, godot=old.godot, scheduler=old.scheduler)
         changes = {"asked_runner": self.runner_name, "asked_overrides": self.overrides, **changes}
         return replace(self, workspace=workspace, **changes)
+
+    def at_fps(self, fps: int) -> "Lab":
+        """As `apart`, at another frame rate than the plan's. That runs repeat is taken as shown."""
+        check_count("fps", fps, MAX_FPS)
+        if self.runner_name != "engine":
+            raise BalanceLabError("a model has no frames", hint="Add --runner engine.")
+        engine = replace(self.plan.engine, fps=fps, repeat_check=False)
+        return self.apart(replace(self.plan, engine=engine), other_fps=fps)
 
     def notify(self, *notices: Notice) -> None:
         for notice in notices:

@@ -1,11 +1,13 @@
 """A headless run plays as a release build does in a window, or says that it may not."""
 
+import shlex
 import shutil
 from pathlib import Path
 
 import pytest
 
 from balance_lab.errors import BalanceLabError
+from tests.cli.running import balance_lab
 from tests.engine.playing import batch_of, data_of, table
 
 # The one line of each script's `act`, and the notice that it earns.
@@ -124,3 +126,28 @@ def test_a_habit_is_noticed_once_a_run_has_loaded_it_and_also_from_stored_runs(r
         for name, (_, code) in HABITS.items():
             if code not in (None, "FRAME_RATE_CAPPED"):
                 assert f"res://habits/{name}.gd:2" in notices[code]["message"]
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_robustness_tries_other_frame_rates_and_such_a_run_can_be_replayed(godot, shipped):
+    def robustness(*levels):
+        chosen = [word for level in levels for word in ("--level", level)]
+        return ["--project", shipped, "simulate", "--jobs", 1, "--robustness", *chosen]
+
+    result = balance_lab("--json", *robustness("per_frame", "per_tick", "fragile")).document
+    shifts = result["robustness"]["frame_rates"]["shifts"]
+    moved = {(one["session_id"], one["fps"]): one for one in shifts if one["beyond_luck"]}
+    assert moved.keys() == {("per_frame", 30), ("per_frame", 144)}
+    assert moved["per_frame", 30]["shifted_win_rate"] == pytest.approx(6 / 15, abs=0.15)
+    assert moved["per_frame", 144]["shifted_win_rate"] == 1
+    assert "per_tick" not in {one["session_id"] for one in shifts}
+    assert result["total_runs"] == 3 * 60 * 5
+
+    (broken,) = result["unfinished"]
+    replayed = balance_lab("--json", *shlex.split(broken["replay"])[1:], "--project", shipped)
+    assert "healed too often" in replayed.document["failure"]["message"]
+
+    capped = balance_lab(*robustness("capped")).out
+    assert "At 30 fps no verdict flips" in capped
+    assert "144 fps was not played" in capped
+    assert "FRAME_RATE_CAPPED" not in capped

@@ -1,5 +1,6 @@
 """One run of one cell, told as a timeline."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Literal, NotRequired, TypedDict, cast
 
@@ -76,6 +77,7 @@ def replay(
     runs: int | None = None,
     phase: str = "signoff",
     reaction_scale: float = 1.0,
+    fps: int | None = None,
     watch: bool = False,
 ) -> ReplayResult:
     """Tell the run of this number, or the "worst", "median" or "best" of the first `runs`.
@@ -89,13 +91,20 @@ def replay(
     lab = replace(lab, reaction_scale=reaction_scale)
     if watch and lab.runner_name != "engine":
         raise BalanceLabError("a model has no window to watch", hint="Add --runner engine.")
-    asked, picked = _read_run(run), None
+    with nullcontext(lab) if fps is None else lab.at_fps(fps) as playing:
+        return _replay(playing, cell, known_phase, _read_run(run), runs, watch)
+
+
+def _replay(
+    lab: Lab, cell: Cell, phase: Phase, asked: int | Pick, runs: int | None, watch: bool
+) -> ReplayResult:
+    picked = None
     if isinstance(asked, int):
         number = asked
     else:
-        number, picked = _pick(lab, cell, known_phase, asked, runs)
+        number, picked = _pick(lab, cell, phase, asked, runs)
     unfinished = unfinished_cells(lab)
-    batch = batch_of(lab, [Request(cell, lab.setup(cell), range(number, number + 1))], known_phase)
+    batch = batch_of(lab, [Request(cell, lab.setup(cell), range(number, number + 1))], phase)
     with lab.monitor.task("Replaying"):
         story = lab.tell(batch, watch=watch)
 
@@ -104,7 +113,7 @@ def replay(
         **cell_key(cell),  # type: ignore[typeddict-item]
         "run": number,
         "run_seed": str(batch.seeds[0]),
-        "replay": replay_command(lab, lab.data, cell, known_phase, number),
+        "replay": replay_command(lab, lab.data, cell, phase, number),
         "status": "broken",
         "metrics": {},
         "tags": {},

@@ -28,6 +28,7 @@ from balance_lab.sampling.stopping import grow, looks_for, sample_until_decided
 from balance_lab.sampling.subject import MAX_RUNS
 from balance_lab.sampling.unfinished import Unfinished, unfinished_cells
 from balance_lab.stats.verdicts import Rule
+from balance_lab.studies.simulate.frame_rates import FrameRates, try_frame_rates
 from balance_lab.studies.simulate.groups import Grouping, group_outcomes
 
 REACTION_SCALES = (0.8, 1.2)
@@ -51,11 +52,12 @@ class Flip(CellKey):
 
 
 class Robustness(TypedDict):
-    """Whether verdicts hang on the assumed reaction times."""
+    """Whether verdicts hang on the assumed reaction times, or on the frame rate."""
 
     reaction_scales: list[float]
     reactions_matter: bool  # False when no run changed, so that nothing was tested
     flips: list[Flip]
+    frame_rates: NotRequired[FrameRates]  # on the engine runner
 
 
 class SimulateResult(PlayHeader):
@@ -87,8 +89,8 @@ def simulate(
 ) -> SimulateResult:
     """Play the plan's matrix, or the chosen part of it. A broken run is listed, not raised.
 
-    `robustness` plays it again with reaction times 20% shorter and 20% longer. `group_by` names a
-    tag whose values get a win rate each.
+    `robustness` plays it again with reaction times 20% shorter and 20% longer, and the real game
+    also at 30 and 144 frames a second. `group_by` names a tag whose values get a win rate each.
     """
     cells = lab.plan.cells(lab.data, levels, styles, inputs, loadouts)
     scales = REACTION_SCALES if robustness else ()
@@ -125,6 +127,9 @@ def judge_cells(
     scaled = [Sample(replace(lab, reaction_scale=scale), subjects) for scale in reaction_scales]
     for other in scaled:
         grow(other, sample.sizes, f"Playing with {other.lab.reaction_scale:g} times the reactions")
+    robustness = _robustness(sample, scaled, rule) if scaled else None
+    if robustness and lab.runner_name == "engine":
+        robustness["frame_rates"] = try_frame_rates(sample, rule)
     tallies = {one.cell: tally for one, tally in sample.tallies.items()}
     result: SimulateResult = {
         **lab.play_header(command),  # type: ignore[typeddict-item]
@@ -139,8 +144,8 @@ def judge_cells(
         ],
         "unfinished": unfinished_cells(lab),
     }
-    if scaled:
-        result["robustness"] = _robustness(sample, scaled, rule)
+    if robustness:
+        result["robustness"] = robustness
     if group_by is not None:
         result["grouping"] = group_outcomes(group_by, tallies)
     return result

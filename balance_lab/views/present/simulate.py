@@ -5,6 +5,7 @@ from balance_lab.sampling.cell_result import CellResult, TargetResult
 from balance_lab.stats.interval import ALPHA
 from balance_lab.stats.verdicts import SEARCH_MIN_RUNS, SIGNOFF_MIN_RUNS
 from balance_lab.studies.mode.study import ModeResult
+from balance_lab.studies.simulate.frame_rates import FrameRates, FrameRateShift
 from balance_lab.studies.simulate.groups import Group, Grouping
 from balance_lab.studies.simulate.study import Robustness, SimulateResult
 from balance_lab.views.blocks import Heading, Inline, Listing, Prose, Section, View
@@ -28,6 +29,8 @@ def simulate(result: SimulateResult) -> View:
         _add_groups(view, result["grouping"])
     if "robustness" in result:
         _add_flips(view, result["robustness"])
+        if frame_rates := result["robustness"].get("frame_rates"):
+            _add_frame_rates(view, frame_rates)
     _conclude(view, result)
     return view
 
@@ -141,3 +144,30 @@ def _add_flips(view: View, robustness: Robustness) -> None:
         view.add(Prose("No verdict flips."))
     else:
         view.add(Prose("No result moved, so this tested nothing: reactions play no part here."))
+
+
+def _add_frame_rates(view: View, found: FrameRates) -> None:
+    shifts = found["shifts"]
+    view.add(Heading(f"At other frame rates than {found['plan_fps']}"))
+    if shifts:
+        view.add(Listing([_shift_line(shift) for shift in shifts]))
+    elif tried := " or ".join(map(str, found["tried"])):
+        view.add(Prose(f"At {tried} fps no verdict flips, and no win rate moves beyond luck."))
+    for fps in found["above_cap"]:
+        view.add(Prose(f"{fps} fps was not played, since the game's max_fps is lower."))
+    if moved := [_shift_line(shift) for shift in shifts if shift["beyond_luck"]]:
+        text = "The game's difficulty depends on the frame rate. Look for what is done per frame."
+        view.find("note", text, moved)
+    if flipped := [_shift_line(shift) for shift in shifts if not shift["beyond_luck"]]:
+        view.find("note", "Verdicts flip with the frame rate, which may be luck.", flipped)
+
+
+def _shift_line(shift: FrameRateShift) -> Inline:
+    before, after = shift["verdict"], shift["shifted_verdict"]
+    rates = f"{percent(shift['win_rate'], 1)} to {percent(shift['shifted_win_rate'], 1)}"
+    luck = "more than luck" if shift["beyond_luck"] else "within luck"
+    return [
+        f"At {cell_name(shift)}, {shift['fps']} fps: ",
+        [common.verdict_change(before, after), "; "] if before != after else "",
+        f"wins go from {rates} of {shift['n']:,} runs, {luck}",
+    ]

@@ -32,6 +32,7 @@ func controls(run) -> Dictionary:
 		"captured": Input.mouse_mode,
 		"rebound": InputMap.action_get_events("jump").size() + int(InputMap.has_action("dash")),
 		"zoomed": get_window().content_scale_factor - 1.0,
+		"drawn": Engine.get_frames_drawn(),
 		"released": 0,
 	}
 	for tick in 3:

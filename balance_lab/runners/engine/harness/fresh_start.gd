@@ -106,6 +106,7 @@ func lost_an_autoload() -> bool:
 
 
 func begin(run: RefCounted) -> void:
+	BalanceLabShipped.first_frame = Engine.get_process_frames()
 	if _options.reuse:
 		_launch_again(run)
 	for autoload in _autoloads:

@@ -20,8 +20,8 @@ static var playback_speed_scale := 1.0
 static var screen: RefCounted
 static var sounds: RefCounted
 static var fps := 60
+static var first_frame := 0
 
-static var _first_frame := 0
 static var _window_mode := -1
 
 
@@ -29,7 +29,6 @@ static var _window_mode := -1
 static func start_afresh() -> void:
 	mouse_mode = Input.MOUSE_MODE_VISIBLE
 	playback_speed_scale = 1.0
-	_first_frame = Engine.get_process_frames()
 	_window_mode = -1
 
 
@@ -47,7 +46,7 @@ static func get_executable_path() -> String:
 
 
 static func get_frames_drawn() -> int:
-	return Engine.get_process_frames() - _first_frame
+	return Engine.get_process_frames() - first_frame
 
 
 static func get_frames_per_second() -> float:
