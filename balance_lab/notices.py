@@ -24,6 +24,10 @@ Code: TypeAlias = Literal[
     "CAREER_FLAGS_NOT_CHECKED",
     "CELLS_TOO_CERTAIN",
     "SUBMODULE_AS_TODAY",
+    "ENGINE_ERROR",
+    "GODOT_VERSION",
+    "LFS_POINTER",
+    "WRITES_TO_PROJECT",
 ]
 
 

@@ -66,6 +66,7 @@ class Workspace:
         self.plan = plan
 
         game_is_stale |= not known or old.project != plan.project
+        game_is_stale |= getattr(self._runners.get("engine"), "is_outdated", bool)()
         # By their spelling, as 1 and 1.0 are equal.
         reading_is_stale = game_is_stale or repr(old.extraction) != repr(plan.extraction)
         stale = {

@@ -32,11 +32,16 @@ def load_plan(path: str | Path | None = None) -> Plan:
     """The plan of the folder, or of the one found from here. A game without one gets defaults."""
     root = find_root(path)
     document, files = read_document(root) if (root / PLAN_NAME).is_file() else (Document(), [])
+    return plan_of(root, _godot_project(document, root), document, files)
+
+
+def plan_of(root: Path, project: Path, document: Document, files: list[str]) -> Plan:
+    """Reads nothing of the game."""
     platform, styles = read_platform(document), read_styles(document)
     runner = document.section("runner")
     plan = Plan(
         root=root,
-        project=_godot_project(document, root),
+        project=project,
         files=tuple(files),
         document=document,
         model=_model(runner.get("model"), root),

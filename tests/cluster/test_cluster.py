@@ -51,7 +51,14 @@ def step(game, run):
     run.finish(wins(run.roll) and 1 / (run.roll - game.CURSED) != 0)
 MODEL = Model(Game, Roll, start=start, step=step)
 """,
-    "shared_rules.py": "from balance_lab.model import kernel\n@kernel\ndef wins(r): return r > 2\n",
+    "shared_rules.py": "from lib.rules import wins\n",
+    "lib/rules.py": """from pathlib import Path
+from balance_lab.model import kernel
+LEAST = int(Path(__file__).with_name("least.dat").read_text())
+@kernel
+def wins(roll): return roll > LEAST
+""",
+    "lib/least.dat": "2",
     "balance_lab.toml": """[runner]
 model = "dice.py"
 bot = "res://bot.gd"

@@ -17,9 +17,10 @@ from balance_lab.gamedata.value import Value
 from balance_lab.lab.monitor import Remark
 from balance_lab.runners.base import Outcomes, Status
 from balance_lab.sampling.pairing import PairedRuns
+from balance_lab.studies.calibrate.cells_file import read_cells
 from balance_lab.studies.calibrate.differences import difference_interval
 from balance_lab.studies.calibrate.extraction_check import check_extraction
-from balance_lab.studies.calibrate.record import record_status
+from balance_lab.studies.calibrate.record import present_hashes, record_status
 from tests.cli.running import balance_lab as command
 from tests.labs import listening
 
@@ -78,6 +79,20 @@ def test_an_exact_model_passes_and_the_record_holds_until_something_changes(dice
         assert status(dice).state == "stale"
         assert words in status(dice).detail
         shutil.copy(DICE / file, dice / file)
+    assert status(dice).holds
+
+
+def test_a_record_covers_the_odd_files_that_the_game_names_unless_it_is_older(dice):
+    (dice / "flags.gd").write_text('const HARD := "res://hard.flag"\n')
+    with balance_lab.open_lab(dice) as lab:
+        hashes = {"game_data_hash": lab.data.hash, **present_hashes(lab, read_cells(lab))}
+    record = {"schema_version": 1, "command": "calibrate", "passed": True, **hashes}
+    (dice / "golden/calibration.json").write_text(json.dumps(record))
+    assert status(dice).holds
+    (dice / "hard.flag").touch()
+    assert "a file that the game names" in status(dice).detail
+    del record["named_files_hash"]
+    (dice / "golden/calibration.json").write_text(json.dumps(record))
     assert status(dice).holds
 
 
@@ -226,7 +241,7 @@ def test_unpaired_runs_and_a_metric_that_the_bot_lacks_are_told_of_at_once(dice)
 def test_a_pass_on_cells_that_are_always_won_says_how_little_it_shows(dice):
     (dice / "golden/cells.json").write_text(cells("afk", "pro", "pro"))
     ran = calibrate(dice, "--set", "rules.gd::odds/return#1=9.0")
-    assert "a wrong model would pass too" in ran.err
+    assert "a wrong model would pass too" in " ".join(ran.out.split())
 
 
 def cells(*styles, **more):

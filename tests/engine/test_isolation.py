@@ -90,7 +90,10 @@ def test_a_reset_that_always_differs_from_a_launch_is_found(runner, game):
     assert 'isolation = "process"' in caught.value.hint
 
 
-def test_a_save_under_res_is_named_as_the_cause(runner, game):
-    with pytest.raises(RunError, match="does not repeat") as caught:
-        runner(repeat_check=True).play(data_of(game), batch_of("saves_in_res", range(3)))
-    assert caught.value.hint.splitlines()[0].endswith("See res://progress.cfg")
+@pytest.mark.parametrize("repeat_check", [False, True])
+def test_a_save_under_res_is_seen_by_no_other_run(runner, game, repeat_check):
+    engine = runner(jobs=2, repeat_check=repeat_check)
+    outcomes = engine.play(data_of(game), batch_of("saves_in_res", range(6)))
+    assert not outcomes.status.any() and not outcomes.won.any()
+    files = {notice["code"]: notice.get("file") for notice in engine.notices(data_of(game))}
+    assert files["WRITES_TO_PROJECT"] == "res://progress.cfg"

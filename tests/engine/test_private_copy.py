@@ -39,9 +39,9 @@ def test_a_game_that_writes_and_deletes_touches_only_its_copy(runner, game, tmp_
     save.write_text("level 99")
     before = contents(game), contents(tmp_path)
     for _ in range(2):  # the second command finds the copy mended
-        outcomes = runner(store_runs=False).play(data_of(game), batch_of("vandal", [1]))
-        assert outcomes.metrics["found"][0] == 0
-        assert outcomes.metrics["ogre"][0] == len((game / "ogre.tres").read_bytes())
+        outcomes = runner(store_runs=False).play(data_of(game), batch_of("vandal", [1, 2]))
+        assert set(outcomes.metrics["found"]) == {0}
+        assert set(outcomes.metrics["ogre"]) == {len((game / "ogre.tres").read_bytes())}
         assert outcomes.metrics["plugin_ran"][0] == 0
     assert (contents(game), contents(tmp_path)) == before
     assert not (game / ".godot").exists()

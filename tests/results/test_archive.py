@@ -79,10 +79,41 @@ def test_a_model_is_packed_with_what_it_imports(root, repository):
     model = (repository / "balance_lab/models/idle.py").read_text()
     Path("models").mkdir()
     Path("models/mine.py").write_text(model + "\nimport packed_helper\n")
-    Path("models/packed_helper.py").write_text("")
+    Path("models/packed_helper.py").write_text("import deep.rules\n")
+    Path("models/deep").mkdir()
+    Path("models/deep/rules.py").write_text("open('odds.csv').close()\n")
+    Path("odds.csv").write_text("")
     Path("balance_lab.toml").write_text(PLAN + 'model = "models/mine.py"')
     files = balance_lab("--json", "project", "pack", "a.zip").document["files"]
-    assert {"models/mine.py", "models/packed_helper.py"} <= {file["path"] for file in files}
+    wanted = {"models/mine.py", "models/packed_helper.py", "models/deep/rules.py", "odds.csv"}
+    assert wanted <= {file["path"] for file in files}
+    assert balance_lab("project", "check", "a.zip").code == 0
+
+
+@pytest.mark.parametrize(
+    ("changes", "path", "cause"),
+    [
+        ({"balance_lab.toml": PLAN + "bott = 1"}, "balance_lab.toml", "line 5: "),
+        ({"balance_lab.toml": PLAN + '[matrix]\nstyles = ["pr"]'}, "balance_lab.toml", "'pro'"),
+        ({"balance_lab.toml": PLAN + 'model = "gone.py"'}, "balance_lab.toml", "model's file"),
+        ({"balance_lab.toml": 'include = ["../*.toml"]'}, "balance_lab.toml", "outside"),
+        ({"balance_lab.toml": None}, "balance_lab.toml", "no plan"),
+        ({"extract/森.toml": "[params"}, "extract/森.toml", "not valid TOML"),
+        ({"extract/森.toml": None}, "balance_lab.toml", "matches no file"),
+    ],
+)
+def test_a_whole_archive_with_a_faulty_plan(root, changes, path, cause):
+    contents = {name: one.encode() for name, one in (PACKED | changes).items() if one is not None}
+    files = [
+        {"path": name, "size": len(one), "sha256": hashlib.sha256(one).hexdigest()}
+        for name, one in contents.items()
+    ]
+    listing = json.dumps({"schema_version": 1, "command": "manifest", "files": files})
+    archive = rewritten(changes | {"manifest.json": listing})
+    ran = balance_lab("--json", "project", "check", archive)
+    (fault,) = ran.document["faults"]
+    assert (ran.code, fault["kind"], fault["path"]) == (2, "plan", path)
+    assert cause in fault["message"]
 
 
 def test_every_fault_is_reported_and_nothing_is_written(root, tmp_path, monkeypatch):

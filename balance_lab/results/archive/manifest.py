@@ -20,7 +20,7 @@ _UNPORTABLE = re.compile(
 )
 
 FaultKind: TypeAlias = Literal[
-    "manifest", "hash", "missing", "extra", "path", "oversized", "unreadable", "exists"
+    "manifest", "hash", "missing", "extra", "path", "oversized", "unreadable", "exists", "plan"
 ]
 
 

@@ -96,12 +96,12 @@ def _named_files(plan: Plan, more: Iterable[Path]) -> dict[str, Path]:
 
 
 def _model_files(plan: Plan) -> list[Path]:
-    """The model and the files that it imports. A built-in model comes with balance_lab."""
+    """The model and the files that it imports or reads. A built-in model comes with balance_lab."""
     if not isinstance(plan.model, Path):
         return []
     from balance_lab.runners.kernel.loading import load_model
 
-    return [Path(name) for name in load_model(plan.model).files]
+    return [Path(name) for name in load_model(plan.model).all_files]
 
 
 def _bot_files(plan: Plan) -> Iterator[Path]:

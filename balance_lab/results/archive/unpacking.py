@@ -21,6 +21,7 @@ from balance_lab.results.archive.manifest import (
     PackedFile,
     name_faults,
 )
+from balance_lab.results.archive.packed_plan import plan_faults
 from balance_lab.results.schema import shipped_schema
 
 # Others are unpacked with no bound on the memory that they take.
@@ -112,7 +113,8 @@ def _examine(path: Path) -> tuple[list[PackedFile], dict[str, bytes], list[Archi
             faults.append(_fault("hash", name, "its SHA-256 hash or size is not the manifest's"))
         elif name not in misnamed:
             sound[name] = content
-    return files, sound, faults
+    # A damaged archive would only give false faults of the plan.
+    return files, sound, faults or list(plan_faults(sound))
 
 
 def _listed(

@@ -1,11 +1,9 @@
 """The game and its model as one archive, which a worker keeps under its content hash."""
 
-import glob
 import io
-import re
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path, PurePosixPath
 
@@ -18,13 +16,6 @@ KEPT_BUNDLES = 8
 
 # A model needs only the files that hold numbers. The others just have to exist.
 _READ = {".gd", ".tres", ".tscn", ".godot", ".json", ".csv", ".tsv", ".txt", ".uid", ".import"}
-# A worker's Godot imports these by itself. It has no plugins, so what they imported is sent.
-_BUILT_IN_IMPORTER = re.compile(
-    rb'^importer="(texture|\w+_texture|texture_atlas|image|bitmap|svg|font_data_\w+|scene'
-    rb'|animation_library|wavefront_obj|wav|oggvorbisstr|mp3|glsl|csv_translation)"',
-    re.MULTILINE,
-)
-_IMPORTED = re.compile(rb'"res://\.godot/imported/([^"/]+-[0-9a-f]{32})\.')
 
 
 class Bundle:
@@ -34,17 +25,16 @@ class Bundle:
         self, project: Path, exclude: Sequence[str], model_files: Mapping[str, bytes] | None
     ) -> None:
         self._root = root = project.resolve()
-        self._files = dict(scan(root, exclude).files)
-        if model_files is None:
-            imported = list(_imported_by_plugins(root, self._files))
-            self._files |= {name: describe(root, name) for name in imported}
-        self._model_files = model_files
+        sources = scan(root, exclude)
         self._whole = {
             name: file.digest
-            for name, file in self._files.items()
-            if file.affects_play
-            and (model_files is None or PurePosixPath(name).suffix.lower() in _READ)
+            for name, file in sources.readable().items()
+            if model_files is None or PurePosixPath(name).suffix.lower() in _READ
         }
+        self._files = {**sources.files, **self._whole}
+        # A log that the game could name may still be growing.
+        self._fixed = {name for name, file in sources.files.items() if file.affects_play}
+        self._model_files = model_files
         model = [f"{name}\0{content!r}" for name, content in (model_files or {}).items()]
         game = [f"{name}\0{self._whole.get(name, '')}" for name in sorted(self._files)]
         self.digest = hash_of([*model, *game])[:32]
@@ -60,21 +50,13 @@ class Bundle:
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for name in self._files:
                 content = (root / name).read_bytes() if name in self._whole else b""
-                if name in self._whole and describe(root, name).digest != self._whole[name]:
+                is_checked = name in self._whole and name in self._fixed
+                if is_checked and describe(root, name).digest != self._whole[name]:
                     raise BalanceLabError("changed while the command was running", file=name)
                 archive.writestr(f"game/{name}", content)
             for name, content in (self._model_files or {}).items():
                 archive.writestr(f"model/{name}", content)
         return buffer.getvalue()
-
-
-def _imported_by_plugins(root: Path, names: Iterable[str]) -> Iterator[str]:
-    for name in names:
-        settings = (root / name).read_bytes() if name.endswith(".import") else b""
-        if not _BUILT_IN_IMPORTER.search(settings):
-            for stem in set(_IMPORTED.findall(settings)):
-                pattern = f".godot/imported/{glob.escape(stem.decode(errors='replace'))}.*"
-                yield from (file.relative_to(root).as_posix() for file in root.glob(pattern))
 
 
 @contextmanager

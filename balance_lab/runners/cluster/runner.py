@@ -3,7 +3,6 @@
 import dataclasses
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -29,7 +28,7 @@ class ClusterRunner:
         self.local = local
         model_files = None
         if isinstance(local, KernelRunner):
-            model_files = {Path(file).name: text for file, text in local.files.items()}
+            model_files = local.portable_files()
             recipe = dataclasses.replace(recipe, model=next(iter(model_files)))
         self._cluster = Cluster(scheduler, local, recipe, model_files, warn)
         self._pool = ClusterPool(self._cluster)

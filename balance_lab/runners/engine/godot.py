@@ -1,9 +1,11 @@
 """Finds Godot, and checks that it can run the harness."""
 
+import glob
 import os
 import re
 import shutil
 import subprocess
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from balance_lab.errors import BalanceLabError
 OLDEST = (4, 5)  # the first in which a script can listen for errors
 _COMMANDS = ("godot", "godot4", "Godot")
 _MAC_APPS = ("/Applications/Godot.app", "~/Applications/Godot.app")
+_SELF_CONTAINED = ("_sc_", "._sc_")
 _HOW_TO_NAME = (
     "Download Godot 4.5 or newer from https://godotengine.org/download, and name it with --godot, "
     "`godot` under [runner] in the plan, or the GODOT variable."
@@ -20,6 +23,8 @@ _HOW_TO_NAME = (
 
 @dataclass(frozen=True)
 class Godot:
+    """A program that has been found to be a Godot which is new enough."""
+
     path: str
     version: str
 
@@ -45,6 +50,36 @@ def find_godot(named: str | None = None) -> Godot:
         raise BalanceLabError(f"'{name}' is not a program that can be run", hint=_HOW_TO_NAME)
     path = str(Path(found).absolute())
     return Godot(path, _checked_version(path))
+
+
+def version_number(text: str) -> tuple[int, int]:
+    """The first major and minor version in the text, or zeros."""
+    found = re.search(r"(\d+)\.(\d+)", text)
+    return (int(found[1]), int(found[2])) if found else (0, 0)
+
+
+def without_editor_data(path: str, scratch: Path) -> str:
+    """The same program, from a place where its editor heeds our folders.
+
+    A self-contained Godot, such as Steam's, keeps its editor's settings beside itself.
+    """
+    program = Path(path).resolve()
+    app = program.parents[2] if program.parent.match("*.app/Contents/MacOS") else None
+    folders = [program.parent, *([app.parent] if app else [])]
+    if not any((folder / mark).exists() for folder in folders for mark in _SELF_CONTAINED):
+        return path
+    # On Windows a console program starts the one beside it.
+    stem = re.split(r"[._]console", program.stem)[0]
+    needed = [f"{glob.escape(stem)}*", "GodotSharp", "*.dll", "*.so", "*.so.*", "*.dylib"]
+    parts = [app] if app else {part for one in needed for part in program.parent.glob(one)}
+    moved = Path(tempfile.mkdtemp(dir=scratch))
+    left_behind = shutil.ignore_patterns("editor_data", *_SELF_CONTAINED)
+    for part in parts:
+        if part.is_file():
+            shutil.copy(part, moved)
+        elif part == app or part.name == "GodotSharp":
+            shutil.copytree(part, moved / part.name, symlinks=True, ignore=left_behind)
+    return str(moved / program.relative_to(folders[-1]))
 
 
 def _checked_version(path: str) -> str:

@@ -1,28 +1,26 @@
 """A copy of the project for Godot to import and play, so that the user's folder never changes."""
 
 import json
+import os
 import re
 import shutil
-import subprocess
-import sys
 import time
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from importlib import resources
 from itertools import count
-from typing import Any
+from typing import Any, TypeAlias
 
 from balance_lab.cache import CacheFolder
-from balance_lab.errors import BalanceLabError, RunError
+from balance_lab.errors import BalanceLabError
 from balance_lab.files import write_atomically
-from balance_lab.runners.engine import watchdog
 from balance_lab.runners.engine.godot import Godot
-from balance_lab.runners.engine.process import HARNESS_FOLDER, private_environment
+from balance_lab.runners.engine.importing import import_project
+from balance_lab.runners.engine.process import HARNESS_FOLDER
 from balance_lab.runners.engine.stand_ins import REWRITTEN, STAND_INS_HASH, as_shipped
 from balance_lab.runners.sources import Sources, describe, hash_of
 
-IMPORT_TIMEOUT = 3600
 # Appended to project.godot, where the last of a repeated key wins.
 _SETTINGS = b"""
 
@@ -38,11 +36,17 @@ gdscript/warnings/enable=false
 file_logging/enable_file_logging=false
 file_logging/enable_file_logging.pc=false
 
+[filesystem]
+import/blender/enabled=false
+
 [editor_plugins]
 enabled=PackedStringArray()
 """
 _SETTINGS_FILES = ("project.godot", "override.cfg")
+REWRITING_HASH = hash_of([_SETTINGS.decode(), STAND_INS_HASH])  # of how the copy differs
 _PLUGIN_IMPORTER = re.compile(rb'^importer="(?!(?:keep|skip|csv_translation)")', re.MULTILINE)
+
+Stamp: TypeAlias = tuple[int, int]  # size and time of change
 
 
 @cache
@@ -56,6 +60,10 @@ def harness_files() -> Mapping[str, bytes]:
     }
 
 
+def _as_played(name: str, content: bytes) -> bytes:
+    return as_shipped(name, content) + (_SETTINGS if name in _SETTINGS_FILES else b"")
+
+
 class PrivateCopy:
     """Held by one runner at a time. A second command at once gets a copy of its own."""
 
@@ -63,8 +71,10 @@ class PrivateCopy:
         self._sources = sources
         self._godot = godot
         self._originals: dict[str, bytes | None] = {}  # of the patched files; None for a new one
+        self._patches: Mapping[str, bytes] = {}
+        self._stamps: dict[str, Stamp] = {}  # of files and folders, before any run
         self._manifest: dict[str, Any] = {}  # how each file was left, and what was imported
-        key = hash_of([str(sources.root), godot.version, STAND_INS_HASH])[:16]
+        key = hash_of([str(sources.root), godot.version, REWRITING_HASH])[:16]
         for number in count():
             with suppress(BlockingIOError):
                 self._held = CacheFolder("copies", f"{key}-{number}", alone=True)
@@ -72,7 +82,10 @@ class PrivateCopy:
         self.folder = self._held.path / "project"
         self.scratch = self._held.path / "scratch"
         try:
+            shutil.rmtree(self.scratch, ignore_errors=True)
+            self.scratch.mkdir(parents=True)
             self._bring_in_step()
+            self._settle()
         except BaseException as error:
             self._held.close()
             if isinstance(error, OSError):
@@ -104,21 +117,36 @@ class PrivateCopy:
             # A patch may keep the file's size, and on some disks its time too.
             self._manifest["files"].pop(name, None)
             self._save_manifest()
-        shipped = {name: as_shipped(name, content) for name, content in patches.items()}
-        for name, content in {**self._originals, **shipped}.items():
+        played = {name: _as_played(name, content) for name, content in patches.items()}
+        for name, content in {**self._originals, **played}.items():
             if content is None:
                 (self.folder / name).unlink(missing_ok=True)
             else:
                 (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (self.folder / name).write_bytes(content)
+        self._patches = patches
+        self._settle()
 
-    def written_by_game(self) -> list[str]:
-        known = self._manifest["files"]
-        return sorted(
-            name
-            for name, stamp in self._listing().items()
-            if name not in self._originals and known.get(name, [])[1:] != list(stamp)
-        )
+    def was_written(self) -> bool:
+        """By the game. A file that has come and gone still shows in the time of its folder."""
+        try:
+            return self._listing() != self._stamps
+        except FileNotFoundError:  # it is at work even now
+            return True
+
+    def put_back(self) -> list[str]:
+        """Undo what the game has written, and say which files those were."""
+        now = self._listing()
+        changed = {name for name, _ in now.items() ^ self._stamps.items()}
+        if changed:
+            self._bring_in_step()
+            self._originals = {}
+            self.patch(self._patches)
+            # Or the next run could write the same size within one tick of the disk's clock.
+            for name in changed & self._stamps.keys():
+                os.utime(self.folder / name.strip("/"), (0, time.time() - 60))
+            self._settle()
+        return sorted(name for name in changed if not name.endswith("/"))
 
     def close(self) -> None:
         shutil.rmtree(self.scratch, ignore_errors=True)
@@ -129,49 +157,69 @@ class PrivateCopy:
         manifest: dict[str, Any] = {"imported": "", "files": {}}
         if manifest_path.exists() and (self.folder / ".godot").is_dir():
             manifest = json.loads(manifest_path.read_bytes())
-        shutil.rmtree(self.scratch, ignore_errors=True)
-        self.scratch.mkdir(parents=True)
         self.folder.mkdir(exist_ok=True)
         known = manifest["files"]
+        wanted = {name: file.exact for name, file in self._sources.files.items()}
+        # What is not as it was left has been patched, or written by the game.
+        listing = self._listing()
+        intact = {
+            name for name, stamp in listing.items() if known.get(name) == [wanted.get(name), *stamp]
+        }
+        generated = {name for name, (digest, *_) in known.items() if digest is None}
+        # Godot would go on loading a deleted asset by the .import file that it made for it.
+        orphans = {
+            name
+            for name in generated
+            if name.endswith((".import", ".uid")) and name.rpartition(".")[0] not in wanted
+        }
+        intact -= orphans
         must_import = manifest["imported"] != self._sources.import_hash()
-        if must_import:
+        if must_import := must_import or bool(generated - orphans - intact):
             manifest_path.unlink(missing_ok=True)
 
-        # What is not as it was left has been patched, or written by the game.
-        wanted = {name: file.digest for name, file in self._sources.files.items()}
-        present = self._listing()
-        for name, stamp in list(present.items()):
-            if known.get(name) != [wanted.get(name), *stamp]:
+        for name in sorted(listing.keys() - intact, reverse=True):
+            if not name.endswith("/"):
                 (self.folder / name).unlink()
-                del present[name]
-        for name in wanted.keys() - present.keys():
+            elif name != "/" and not any((self.folder / name).iterdir()):
+                (self.folder / name).rmdir()
+        for name in wanted.keys() - intact:
             self._copy(name)
         for name, content in harness_files().items():
             (self.folder / name).parent.mkdir(exist_ok=True)
             (self.folder / name).write_bytes(content)
-        if must_import:
-            self._import()
-
-        files = {name: [wanted.get(name), *stamp] for name, stamp in self._listing().items()}
-        self._manifest = {"imported": self._sources.import_hash(), "files": files}
+        # Whatever an import that broke off has missed, the next command tries again.
+        is_imported = not must_import or self._import()
+        self._manifest = {"imported": self._sources.import_hash() if is_imported else ""}
+        self._manifest["files"] = {
+            name: [wanted.get(name), *stamp]
+            for name, stamp in self._listing().items()
+            if not name.endswith("/")
+        }
         self._save_manifest()
+
+    def _settle(self) -> None:
+        self._stamps = self._listing()
 
     def _save_manifest(self) -> None:
         write_atomically(self._held.path / "manifest.json", json.dumps(self._manifest).encode())
 
-    def _listing(self) -> dict[str, tuple[int, int]]:
-        listing = {}
-        for path in self.folder.rglob("*"):
-            name = path.relative_to(self.folder).as_posix()
-            if not name.startswith((".godot/", f"{HARNESS_FOLDER}/")) and path.is_file():
-                stat = path.stat()
-                listing[name] = (stat.st_size, stat.st_mtime_ns)
+    def _listing(self) -> dict[str, Stamp]:
+        """The name of a folder ends in a slash."""
+        listing, pending = {"/": (0, self.folder.stat().st_mtime_ns)}, [""]
+        for prefix in pending:
+            with os.scandir(self.folder / prefix) as entries:
+                for entry in entries:
+                    name = prefix + entry.name
+                    if name in (".godot", HARNESS_FOLDER):
+                        continue
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(name := f"{name}/")
+                    stat = os.lstat(entry)  # on Windows, what the entry itself knows may lag
+                    listing[name] = (stat.st_size, stat.st_mtime_ns)
         return listing
 
     def _copy(self, name: str) -> None:
         target = self.folder / name
-        if target.is_dir():
-            shutil.rmtree(target)
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(self._sources.root / name, target)
         scanned = self._sources.files[name]
@@ -182,43 +230,7 @@ class PrivateCopy:
                 hint="Run the command again.",
             )
         if name.endswith(REWRITTEN):
-            target.write_bytes(as_shipped(name, target.read_bytes()))
-        if name in _SETTINGS_FILES:
-            with target.open("ab") as settings:
-                settings.write(_SETTINGS)
+            target.write_bytes(_as_played(name, target.read_bytes()))
 
-    def _import(self) -> None:
-        # Saves the time, and brings along what a plugin, which is switched off here, has imported.
-        imported = self._sources.root / ".godot" / "imported"
-        if imported.is_dir():
-            shutil.copytree(
-                imported,
-                self.folder / ".godot" / "imported",
-                copy_function=shutil.copyfile,
-                dirs_exist_ok=True,
-            )
-        # What an import prints, and its exit code, say little. A broken script shows when played.
-        command = [self._godot.path, "--headless", "--path", str(self.folder), "--import"]
-        classes = self.folder / ".godot" / "global_script_class_cache.cfg"
-        log = self.scratch / "import.log"
-        deadline = time.monotonic() + IMPORT_TIMEOUT
-        with (
-            log.open("wb") as errors,
-            subprocess.Popen(
-                [sys.executable, "-I", watchdog.__file__, *command],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                stderr=errors,
-                env=private_environment(self.scratch / "import"),
-            ) as done,
-        ):
-            while done.poll() is None:
-                if time.monotonic() > deadline:
-                    raise RunError(f"Godot did not import the project in {IMPORT_TIMEOUT} s")
-                time.sleep(0.02)  # on Windows `wait` is deaf to Ctrl-C
-        if done.returncode != 0 or not classes.exists():
-            printed = log.read_bytes().decode(errors="replace").strip().splitlines()[-10:]
-            raise RunError(
-                f"Godot could not import the project (exit code {done.returncode})",
-                hint="\n".join(["It must be the editor, not an export template.", *printed]),
-            )
+    def _import(self) -> bool:
+        return import_project(self._godot.path, self._sources, self.folder, self.scratch)

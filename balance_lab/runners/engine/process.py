@@ -23,6 +23,7 @@ from balance_lab.runners.engine import wire
 
 HARNESS_FOLDER = ".balance_lab"
 START_TIMEOUT = 300.0
+_USER_DIR = re.compile(r"XDG_(?!RUNTIME)\w+_DIR")  # such as that of the documents
 _FRAME = re.compile(r"\[\d+\] (.*) \((res://.*):(\d+)\)")
 
 
@@ -38,10 +39,13 @@ class ProcessLostError(Exception):
 def private_environment(home: Path) -> dict[str, str]:
     """Moves `user://`, and the editor's settings and caches, into a folder of ours."""
     home.mkdir(parents=True, exist_ok=True)
-    names = ["XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "APPDATA", "LOCALAPPDATA"]
+    names = ["XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME"]
+    names.append("XDG_DESKTOP_DIR")  # which Godot looks up as it starts
+    names += ["APPDATA", "LOCALAPPDATA", "BALANCE_LAB_HOME"]  # the harness moves the rest
     if sys.platform == "darwin":
-        names.append("HOME")
-    return {**os.environ, **dict.fromkeys(names, str(home))}
+        names += ["HOME", "CFFIXED_USER_HOME"]
+    inherited = {name: one for name, one in os.environ.items() if not _USER_DIR.fullmatch(name)}
+    return inherited | dict.fromkeys(names, str(home))
 
 
 def failure_at(message: str, frames: Iterable[Sequence[Any]], more: str = "") -> Failure:
@@ -53,6 +57,8 @@ def failure_at(message: str, frames: Iterable[Sequence[Any]], more: str = "") ->
 
 
 class GodotProcess:
+    """A running game, with a home folder of its own that goes when it does."""
+
     def __init__(self, godot: str, project: Path, scratch: Path, *, fps: int, window: bool) -> None:
         self.home = Path(tempfile.mkdtemp(dir=scratch))
         self._token = secrets.token_hex(16).encode()

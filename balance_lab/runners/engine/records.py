@@ -14,6 +14,7 @@ from balance_lab.runners.engine.process import failure_at
 Record: TypeAlias = dict[str, Any]
 
 _KEYS = ("won", "grade", "time", "metrics", "tags", "carry", "timed_out")
+_ON_THE_SIDE = ("errors", "habits", "written")
 
 
 def broken(failure: Failure) -> Record:
@@ -24,10 +25,16 @@ def is_broken(record: Record) -> bool:
     return bool(record["status"] == Status.BROKEN)
 
 
+def outcome_part(record: Record) -> Record:
+    """Without what was noticed on the side, which may depend on the runs before it."""
+    return {key: value for key, value in record.items() if key not in _ON_THE_SIDE}
+
+
 def script_failure(reported: Mapping[str, Any]) -> Failure:
     frames = reported["frames"]
     if not frames or frames[0][:2] != [reported["file"], reported["line"]]:
-        frames = [[reported["file"], reported["line"], "script"], *frames]
+        kind = "script" if reported["file"].endswith(".gd") else "file"
+        frames = [[reported["file"], reported["line"], kind], *frames]
     earlier = reported["earlier"] and f"Before that, Godot said: {reported['earlier']}"
     return failure_at(reported["message"], frames, earlier)
 
@@ -48,6 +55,8 @@ def record_of(result: Mapping[str, Any], bot: str) -> Record:
         if "interruptions" in result:
             added = {name: result[name] for name in ("interruptions", "ended_interrupted")}
             record["metrics"] = added | record.get("metrics", {})
+    if result.get("errors") and not is_broken(record):
+        record["errors"] = result["errors"]
     if result.get("notes"):
         record["notes"] = result["notes"]
     return record

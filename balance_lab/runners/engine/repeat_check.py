@@ -8,7 +8,7 @@ from pathlib import Path
 
 from balance_lab.errors import RunError
 from balance_lab.runners.engine.pool import Pool
-from balance_lab.runners.engine.records import Record, is_broken
+from balance_lab.runners.engine.records import Record, is_broken, outcome_part
 from balance_lab.runners.engine.worker import Job
 
 Suspects = Mapping[str, Sequence[tuple[str, int]]]
@@ -31,8 +31,6 @@ _ADVICE = {
     "clock": "the real clock differs each time. Add up delta instead",
     "thread": "threads do not end in the same order each time",
     "counter": "frame counts and instance ids go on rising from run to run",
-    "written": "the game writes files under res://, where later runs find them. An exported game "
-    "cannot write there either, so save to user://",
 }
 _ISOLATE = 'Set `isolation = "process"` under [engine] to give each run a new process.'
 _OPT_OUT = (
@@ -86,10 +84,9 @@ def check_against_launch(
         raise _diagnosis(pool, job, difference, suspects())
 
 
-def find_suspects(folder: Path, names: Collection[str], written: Iterable[str]) -> Suspects:
+def find_suspects(folder: Path, names: Collection[str]) -> Suspects:
     """The places in a project that could keep a run from repeating, by kind."""
-    found = {kind: places(folder, names, pattern) for kind, pattern in _SUSPECTS.items()}
-    return found | {"written": [(f"res://{name}", 0) for name in written]}
+    return {kind: places(folder, names, pattern) for kind, pattern in _SUSPECTS.items()}
 
 
 def places(folder: Path, names: Iterable[str], pattern: re.Pattern[bytes]) -> list[tuple[str, int]]:
@@ -137,9 +134,7 @@ def _difference(first: Record, second: Record) -> str:
 
 def _flat(record: Record) -> dict[str, object]:
     flat: dict[str, object] = {"timed_out": bool(record["status"])}
-    for key, value in record.items():
-        if key == "habits":  # a script stays loaded for the runs after the one that needed it
-            continue
+    for key, value in outcome_part(record).items():
         if isinstance(value, dict):
             flat |= {f"{key}.{name}": entry for name, entry in value.items()}
         else:
@@ -150,12 +145,11 @@ def _flat(record: Record) -> dict[str, object]:
 def _diagnosis(pool: Pool, job: Job, difference: str, suspects: Suspects) -> RunError:
     alone = [records[0] for records in pool.play_apart([[replace(job, at_launch=True)]] * 3)]
     if any(_difference(alone[0], other) for other in alone[1:]):
-        causes = _causes(suspects, "written", "randomize", "generator", "clock", "thread") or [
-            "Look for what waits on real time, such as a video, or reads a file outside user://."
+        causes = _causes(suspects, "randomize", "generator", "clock", "thread") or [
+            "Look for what waits on real time, such as a video, or reads a file by a fixed path."
         ]
     else:
         causes = [
-            *_causes(suspects, "written"),
             "It does repeat in a new process, so it seems to depend on the runs before it, or on "
             f"something that a reset does not put back as at a launch. {_ISOLATE}",
             *_causes(suspects, "counter", "randomize", "generator", "clock"),

@@ -11,18 +11,20 @@ from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.notices import Notice
 from balance_lab.plan.sections import EngineSettings
 from balance_lab.runners.base import Batch, OnProgress, Outcomes, Story
+from balance_lab.runners.engine.engine_notices import EngineNotices
 from balance_lab.runners.engine.godot import Godot, find_godot
 from balance_lab.runners.engine.lints import Lints, overwritten_notices
 from balance_lab.runners.engine.pool import LocalPool, Pool
-from balance_lab.runners.engine.private_copy import PrivateCopy, harness_files
-from balance_lab.runners.engine.records import Record, is_broken, outcomes_of
+from balance_lab.runners.engine.private_copy import REWRITING_HASH, PrivateCopy, harness_files
+from balance_lab.runners.engine.records import Record, is_broken, outcome_part, outcomes_of
 from balance_lab.runners.engine.repeat_check import (
     Suspects,
     check_against_launch,
     check_repeats,
     find_suspects,
 )
-from balance_lab.runners.engine.stand_ins import STAND_INS_HASH, needs_of
+from balance_lab.runners.engine.stand_ins import needs_of
+from balance_lab.runners.engine.tidy_pool import TidyPool
 from balance_lab.runners.engine.worker import Job, Launch, Worker
 from balance_lab.runners.sources import Sources, hash_of, scan
 
@@ -57,6 +59,7 @@ class EngineRunner:
         self._pool: LocalPool | None = None
         self._patches: Mapping[str, bytes] = {}
         self._store = Store("runs", None)
+        self._noticed: dict[str, EngineNotices] = {}  # for each what-if
         self._repeats = False
         self._late_run_checked = False
 
@@ -92,8 +95,11 @@ class EngineRunner:
         if missing:
             self._play_missing(pool_for(data), missing, stored, keep)
         self._lints_of(data).note(records.values())
+        self._note(data, godot_version, [records[key] for key in keys])
         if records and self._settings.repeat_check:
-            of_each_seed = {job.seed: records[key] for key, job in zip(keys, jobs, strict=True)}
+            of_each_seed = {
+                job.seed: outcome_part(records[key]) for key, job in zip(keys, jobs, strict=True)
+            }
             self._lints_of(data).see(list(of_each_seed.values()))
         return outcomes_of([records[key] for key in keys], self._bot)
 
@@ -110,7 +116,12 @@ class EngineRunner:
 
     def notices(self, data: "GameData") -> list[Notice]:
         """Stored runs get them too, as they give the same figures."""
-        return [*overwritten_notices(data), *self._lints_of(data).notices]
+        of_engine = self._noticed.get(repr(data.overrides))
+        return [
+            *overwritten_notices(data),
+            *self._lints_of(data).notices,
+            *(of_engine.notices if of_engine else ()),
+        ]
 
     def fingerprint(self, data: "GameData") -> str:
         files = self._sources_of(data.project.root).source_hash(data.project.patched_files)
@@ -120,13 +131,22 @@ class EngineRunner:
     def forget_runs(self) -> None:
         """So that one request's runs earn no notice for the next."""
         self._lints = None
+        self._noticed = {}
+
+    def is_outdated(self) -> bool:
+        """By a change that a watcher of the game's usual files would miss."""
+        return self._sources is not None and self._sources.differs_on_the_side()
+
+    def named_files_hash(self, data: "GameData") -> str:
+        return self._sources_of(data.project.root).named_files_hash()
 
     def godot_version(self) -> str:
         return self._found_godot().version
 
     def pool_for(self, data: "GameData") -> LocalPool:
         launch = self._launch_for(data)
-        self._pool = self._pool or LocalPool(launch, self._jobs)
+        assert self._copy is not None
+        self._pool = self._pool or TidyPool(launch, self._jobs, self._copy)
         return self._pool
 
     def close(self) -> None:
@@ -135,7 +155,7 @@ class EngineRunner:
                 held()
         self._store.close()
         self._sources = self._copy = self._launch = self._pool = self._lints = None
-        self._patches = {}
+        self._patches, self._noticed = {}, {}
         self._repeats = self._late_run_checked = False
 
     def _play_missing(
@@ -183,9 +203,18 @@ class EngineRunner:
             records = list(worker.play(_jobs_of(batch)[0], notes=True))
         finally:
             worker.stop()
+            assert self._copy is not None
+            written = self._copy.put_back()
+        self._note(data, self.godot_version(), [*records, *({"written": one} for one in written)])
         self._lints_of(data).note(records)
         notes = [(float(at), text) for at, text in records[0].get("notes", ())]
         return Story(outcomes_of(records, self._bot), notes)
+
+    def _note(self, data: "GameData", godot_version: str, records: Sequence[Record]) -> None:
+        if (what_if := repr(data.overrides)) not in self._noticed:
+            sources = self._sources_of(data.project.root)
+            self._noticed[what_if] = EngineNotices(sources, godot_version)
+        self._noticed[what_if].note(records)
 
     def _lints_of(self, data: "GameData") -> Lints:
         sources = self._sources_of(data.project.root)
@@ -198,7 +227,7 @@ class EngineRunner:
         return self._copy.folder if self._copy else self._sources.root, self._sources.files
 
     def _suspects(self) -> Suspects:
-        return find_suspects(*self._scripts(), self._copy.written_by_game() if self._copy else ())
+        return find_suspects(*self._scripts())
 
     def _found_godot(self) -> Godot:
         self._godot = self._godot or find_godot(self._named_godot)
@@ -216,7 +245,7 @@ class EngineRunner:
         # How long we wait for a hang changes no finished run.
         settings = repr(replace(self._settings, hang_timeout=0))
         files = sources.exact_hash(data.project.patched_files)
-        key = hash_of([files, self._bot, settings, godot_version, STAND_INS_HASH, *harness])[:32]
+        key = hash_of([files, self._bot, settings, godot_version, REWRITING_HASH, *harness])[:32]
         if self._settings.store_runs and self._store.name != key:
             self._store.close()
             self._store = Store("runs", key)

@@ -20,7 +20,7 @@ STAND_INS_HASH = hash_of(Path(file).read_text("utf-8") for file in (__file__, sc
 
 _SHIPPED = f"preload('res://{HARNESS_FOLDER}/shipped.gd')".encode()
 _MEMBERS = {
-    "OS": "is_debug_build has_feature get_executable_path",
+    "OS": "is_debug_build has_feature get_executable_path get_system_dir get_temp_dir",
     "Engine": "get_frames_drawn get_frames_per_second",
     "Performance": "get_monitor",
     "RenderingServer": "request_frame_drawn_callback",
@@ -48,6 +48,7 @@ _METHOD = re.compile(
 # An export renames files, and the copy's are as in the editor. Code that allows for that must not
 # be told that it is in a release.
 EXPORTED_NAMES = re.compile(rb"""\.(?:remap|import|gdc)["']""")
+_OF_THE_BUILD = re.compile(rb"OS\.(?:is_debug_build|has_feature)")
 _BUILT_IN_SCRIPT = re.compile(rb'^(script/source = ")((?:[^"\\]|\\.)*)', re.MULTILINE | re.DOTALL)
 
 # A setting's override. What follows a dot in the name of an input action is no feature.
@@ -120,7 +121,7 @@ def _edits(script: bytes) -> Iterator[tuple[int, int, bytes]]:
     code = code_of(script)
     keeps_build = EXPORTED_NAMES.search(script)
     for found in _SINGLETON.finditer(code):
-        if not (keeps_build and found[0] == b"OS"):
+        if not (keeps_build and _OF_THE_BUILD.match(code, found.start())):
             yield *found.span(), _SHIPPED
     for found in _METHOD.finditer(code):
         call = b"%s.%s(" % (_SHIPPED, found["name"])

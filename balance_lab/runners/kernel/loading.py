@@ -1,7 +1,9 @@
 """Finds a model, runs its file and checks what it declares."""
 
 import hashlib
+import os
 import traceback
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -12,6 +14,7 @@ from balance_lab.jit import native_body
 from balance_lab.model import Data, Model, Player, Pool, Run, Stream
 from balance_lab.model.layout import declaration_error, layout_of, reachable_classes
 from balance_lab.model.memory import Inline, Number
+from balance_lab.runners.kernel.data_files import files_read_by
 from balance_lab.runners.kernel.source import Sources
 
 _BUILT_IN = Path(models.__file__).parent
@@ -19,15 +22,28 @@ _BUILT_IN = Path(models.__file__).parent
 
 @dataclass(frozen=True)
 class LoadedModel:
+    """A model, and all that it was made from."""
+
     model: Model
     path: Path
-    files: dict[str, bytes]
+    files: dict[str, bytes]  # of its code. Its own comes first
+    data_files: dict[str, bytes]  # that the code read as it loaded
+
+    @property
+    def all_files(self) -> dict[str, bytes]:
+        return self.files | self.data_files
+
+    def portable_files(self) -> dict[str, bytes]:
+        """Named from the nearest folder above them all, so that they still find each other."""
+        paths = {Path(os.path.normpath(file)): content for file, content in self.all_files.items()}
+        base = os.path.commonpath([path.parent for path in paths])
+        return {path.relative_to(base).as_posix(): content for path, content in paths.items()}
 
     @property
     def hash(self) -> str:
         """The same on every machine and with either line end."""
         digest = hashlib.sha256()
-        for content in self.files.values():
+        for content in self.all_files.values():
             digest.update(hashlib.sha256(content.replace(b"\r\n", b"\n")).digest())
         return digest.hexdigest()
 
@@ -48,8 +64,15 @@ def load_model(model: str | Path) -> LoadedModel:
         )
     sources = Sources(path)
     try:
-        with sources.imported() as module:
-            return LoadedModel(_checked(module, str(path)), path, sources.files)
+        # Listening for files slows all of Python a little, and a built-in model reads none.
+        reading = (
+            nullcontext(dict[str, bytes]())
+            if path.parent == _BUILT_IN
+            else files_read_by(sources.files)
+        )
+        with reading as data_files, sources.imported() as module:
+            checked = _checked(module, str(path))
+        return LoadedModel(checked, path, sources.files, data_files)
     except BalanceLabError as error:
         error.file = error.file or str(path)
         raise

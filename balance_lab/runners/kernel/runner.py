@@ -36,7 +36,8 @@ class KernelRunner:
         if not leaps:
             plain = dataclasses.replace(self._loaded.model, leap=None)
             self._loaded = dataclasses.replace(self._loaded, model=plain)
-        self.files = self._loaded.files  # the model's own comes first
+        self.files = self._loaded.all_files
+        self.portable_files = self._loaded.portable_files
         self._model = self._loaded.model
         self._jobs = jobs
         self._binder = FormulaBinder(self._model.game)

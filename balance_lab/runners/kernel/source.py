@@ -1,4 +1,4 @@
-"""Runs a model's file, and the files beside it that it imports, always from their source.
+"""Runs a model's file, and the user's files that it imports, always from their source.
 
 A `.pyc` can be stale when a file changes twice in a second, so none is read or written. On the
 way, `while` loops get a guard, classes learn the lines of their fields, and each `@kernel`
@@ -10,18 +10,20 @@ import ast
 import contextlib
 import importlib.abc
 import importlib.util
+import os
 import sys
 import threading
 import types
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.jit import native_body, replace_native_body, with_native
 from balance_lab.model.declare import ModelError
 from balance_lab.model.run import note
+from balance_lab.runners.kernel.data_files import is_users
 from balance_lab.runners.kernel.unbound import GLOBALS, guard_unbound, statement_at
 
 MAX_LOOP_TURNS = 1_000_000
@@ -131,11 +133,13 @@ class Sources(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self.main = main
         self.files: dict[str, bytes] = {}
         self._modules: list[str] = []
+        self._hidden: dict[str, types.ModuleType] = {}
 
     @contextlib.contextmanager
     def imported(self) -> Iterator[types.ModuleType]:
         """The model's module. It is in `sys.modules` only inside the block."""
         with _importing:
+            search_path = list(sys.path)
             sys.meta_path.insert(0, self)
             try:
                 yield importlib.import_module(MODULE_NAME)
@@ -143,20 +147,61 @@ class Sources(importlib.abc.MetaPathFinder, importlib.abc.Loader):
                 sys.meta_path.remove(self)
                 for name in self._modules:
                     sys.modules.pop(name, None)
+                sys.modules.update(self._hidden)
+                sys.path[:] = search_path
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: types.ModuleType | None = None
     ) -> ModuleSpec | None:
-        file = self.main if name == MODULE_NAME else self.main.with_name(f"{name}.py")
-        if path is not None or name in sys.stdlib_module_names or not file.is_file():
+        if name == MODULE_NAME:
+            return importlib.util.spec_from_file_location(name, self.main, loader=self)
+        if name.partition(".")[0] in sys.stdlib_module_names:
             return None
-        return importlib.util.spec_from_file_location(name, file, loader=self)
+        spec = PathFinder.find_spec(name, path or [str(self.main.parent), *sys.path])
+        if spec is None:
+            return None
+        if spec.origin is None:  # a folder with no __init__.py
+            folders = list(spec.submodule_search_locations or ())
+            # An installed package of that name, which another finder knows, comes first.
+            if not all(map(is_users, folders)) or self._is_found_otherwise(name, path):
+                return None
+            spec.submodule_search_locations = folders
+            self._modules.append(name)
+            return spec
+        is_beside = Path(spec.origin).parent == self.main.parent
+        if not spec.origin.endswith(".py") or not (is_beside or is_users(spec.origin)):
+            return None
+        file = os.path.abspath(spec.origin)  # noqa: PTH100
+        return importlib.util.spec_from_file_location(
+            name, file, loader=self, submodule_search_locations=spec.submodule_search_locations
+        )
+
+    def _is_found_otherwise(self, name: str, path: Sequence[str] | None) -> bool:
+        others = (finder for finder in sys.meta_path if finder not in (self, PathFinder))
+        return any(finder.find_spec(name, path) for finder in others)
+
+    def _hide_imported_before(self, tree: ast.AST) -> None:
+        """A module of the user's that the caller has imported would be neither read nor hashed."""
+        names = set()
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Import):
+                names |= {alias.name.partition(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                names.add(node.module.partition(".")[0])
+        names -= {"__main__", *self._modules, *sys.stdlib_module_names}
+        for package in names & sys.modules.keys():
+            known = getattr(sys.modules[package], "__dict__", {})
+            places = [known["__file__"]] if known.get("__file__") else known.get("__path__", ())
+            if any(map(is_users, places)):
+                for name in [one for one in sys.modules if one.partition(".")[0] == package]:
+                    self._hidden[name] = sys.modules.pop(name)
 
     def exec_module(self, module: types.ModuleType) -> None:
         file = str(module.__file__)
         self._modules.append(module.__name__)
         self.files[file] = Path(file).read_bytes()
         tree = _Instrument(file).visit(ast.parse(self.files[file], file))
+        self._hide_imported_before(tree)
         vars(module).update(GLOBALS, _count_turn=_count_turn)
         exec(compile(tree, file, "exec", dont_inherit=True), vars(module))
         silent = guard_unbound(_Silence(module).visit(tree))

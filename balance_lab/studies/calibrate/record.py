@@ -2,13 +2,14 @@
 
 import json
 from dataclasses import dataclass
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict, cast
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.lab.lab import Lab
 from balance_lab.lab.stored import read_json, too_new
 from balance_lab.notices import is_notice
 from balance_lab.plan.document import listed
+from balance_lab.runners.engine.runner import EngineRunner
 from balance_lab.runners.sources import hash_of
 from balance_lab.studies.calibrate.cells_file import CellsFile, read_cells
 
@@ -17,6 +18,7 @@ RECORD_FILE = "golden/calibration.json"
 _SUBJECTS = {
     "game_data_hash": "the values or formulas that the plan reads",
     "source_hash": "the game's files or the bot",
+    "named_files_hash": "a file that the game names",
     "model_hash": "the model",
     "cells_hash": "the cells, their players or their tolerances",
 }
@@ -28,6 +30,7 @@ class Hashes(TypedDict):
     source_hash: str
     model_hash: str
     cells_hash: str
+    named_files_hash: NotRequired[str]
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,8 @@ def record_status(lab: Lab) -> RecordStatus:
         cause = too_new(record) or "it is not a record of `calibrate`"
         return RecordStatus("unreadable", f"{RECORD_FILE}: {cause}")
     present = {"game_data_hash": lab.data.hash, **present_hashes(lab, read_cells(lab))}
+    if "named_files_hash" not in record:  # as the first release wrote it
+        del present["named_files_hash"]
     if changed := [_SUBJECTS[name] for name, now in present.items() if record.get(name) != now]:
         return RecordStatus("stale", f"changed since {RECORD_FILE}: {'; '.join(changed)}")
     if record.get("passed") is not True:
@@ -66,8 +71,10 @@ def record_status(lab: Lab) -> RecordStatus:
 
 def present_hashes(lab: Lab, cells: CellsFile) -> Hashes:
     asked = [[vars(lab.setup(cell)) for cell in cells.cells], cells.tolerances]
+    engine = cast(EngineRunner, lab.workspace.local_runner("engine"))
     return Hashes(
-        source_hash=lab.workspace.local_runner("engine").fingerprint(lab.data),
+        source_hash=engine.fingerprint(lab.data),
+        named_files_hash=engine.named_files_hash(lab.data),
         model_hash=lab.workspace.local_runner("kernel").fingerprint(lab.data),
         cells_hash=hash_of([json.dumps(asked, sort_keys=True, default=dict)]),
     )

@@ -3,6 +3,7 @@ extends RefCounted
 
 const BalanceLabAutoload := preload("autoload.gd")
 const BalanceLabControls := preload("controls.gd")
+const BalanceLabHome := preload("home.gd")
 const BalanceLabMainLoop := preload("main_loop.gd")
 const BalanceLabShipped := preload("shipped.gd")
 const BalanceLabSnapshot := preload("snapshot.gd")
@@ -86,7 +87,7 @@ func clear_away() -> void:
 		await _tree.physics_frame
 	_sweep()
 	_snapshot.restore()
-	_empty_folder(OS.get_user_data_dir())
+	BalanceLabHome.empty()
 	for property: String in _view:
 		if _tree.root.get(property) != _view[property]:
 			_tree.root.set(property, _view[property])
@@ -159,14 +160,3 @@ func _sweep() -> void:
 	for tween in _tree.get_processed_tweens():
 		tween.kill()
 	_tree.paused = false
-
-
-static func _empty_folder(path: String) -> void:
-	var folder := DirAccess.open(path)
-	folder.include_hidden = true
-	for file in folder.get_files():
-		folder.remove(file)
-	for inner in folder.get_directories():
-		if not folder.is_link(inner):
-			_empty_folder(path.path_join(inner))
-		folder.remove(inner)

@@ -8,6 +8,7 @@ const BalanceLabDriver := preload("driver.gd")
 const BalanceLabErrorLog := preload("error_log.gd")
 const BalanceLabFreshStart := preload("fresh_start.gd")
 const BalanceLabHabits := preload("habits.gd")
+const BalanceLabHome := preload("home.gd")
 const BalanceLabMainLoop := preload("main_loop.gd")
 const BalanceLabProbe := preload("probe.gd")
 const BalanceLabRun := preload("run.gd")
@@ -33,6 +34,7 @@ func _init(tree: SceneTree) -> void:
 	_tree = tree
 	tree.root.tree_exiting.connect(_say_the_game_quit)
 	_watchdog.start(_die_with_parent)
+	BalanceLabHome.move_in()
 	OS.add_logger(_errors)
 	_link.connect_to_host("127.0.0.1", int(OS.get_environment("BALANCE_LAB_PORT")))
 	while _link.get_status() == StreamPeerTCP.STATUS_CONNECTING:
@@ -82,6 +84,7 @@ func _say_the_game_quit() -> void:
 
 
 func _report_for_duty() -> void:
+	_errors.check_launch(_tree.root)
 	if _errors.failure.is_empty() and _options.bot:
 		_bot_script = load(_options.bot) as Script
 	var report := {"kind": "ready", "failure": _errors.failure, "user": OS.get_user_data_dir()}
@@ -122,6 +125,7 @@ func _play(setup: Dictionary, row: Array, keep_notes: bool) -> Dictionary:
 	var result := run.report()
 	result.failure = _errors.failure
 	result.habits = _habits.report(BalanceLabShipped.screen)
+	result.errors = _errors.others()
 	driver.stop()
 	# Godot complains of a script that does not compile only once, so the next run would not hear.
 	result.spent = _errors.compile_failed or not _options.reuse
@@ -130,6 +134,9 @@ func _play(setup: Dictionary, row: Array, keep_notes: bool) -> Dictionary:
 		await _fresh_start.clear_away()
 		result.lingering = _fresh_start.lingering_files()
 		result.spent = not result.lingering.is_empty() or _fresh_start.lost_an_autoload()
+		# A scene with a part missing complains only as it loads, so none may be loaded in advance.
+		if _errors.has_load_failed():
+			result.erase("lingering")
 	return result
 
 

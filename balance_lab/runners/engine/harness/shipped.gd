@@ -3,6 +3,8 @@ extends RefCounted
 ##
 ## stand_ins.py points the game's calls here, in the private copy. Each keeps the engine's name.
 
+const BalanceLabHome := preload("home.gd")
+
 const FEATURES := {
 	"debug": false,
 	"editor": false,
@@ -43,6 +45,15 @@ static func has_feature(tag: String) -> bool:
 ## A release looks beside itself for the loose files that the editor has in the project's folder.
 static func get_executable_path() -> String:
 	return ProjectSettings.globalize_path("res://game")
+
+
+## Not every system lets a variable move these folders, and a run must leave the user's alone.
+static func get_system_dir(_which: int, _shared_storage := true) -> String:
+	return BalanceLabHome.path.path_join("Documents")
+
+
+static func get_temp_dir() -> String:
+	return BalanceLabHome.path
 
 
 static func get_frames_drawn() -> int:
