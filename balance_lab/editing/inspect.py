@@ -6,6 +6,7 @@ from typing import Literal, NotRequired, TypedDict
 from balance_lab.editing.selection import Selection, header_over, plan_reads_values, select
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.address import join
+from balance_lab.gamedata.bound_formula import BoundFormula
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.folder import suffix
 from balance_lab.gamedata.relevance import relevance_score
@@ -46,6 +47,7 @@ class InspectedFormula(TypedDict):
     text: str
     name: NotRequired[str]  # in the plan
     coefficients: NotRequired[dict[str, str]]  # the address in `values` of each
+    warning: NotRequired[str]  # why the running game may compute it from other values
 
 
 class SharedResource(TypedDict):
@@ -122,21 +124,25 @@ def _of_plan(lab: Lab) -> InspectResult:
         "values": [_value(value) for value in values.values()],
         "catalogs": _catalogs(data.catalogs),
         "params": dict(one for key, tree in data.params.items() for one in _fields(tree, key)),
-        "formulas": [
-            InspectedFormula(
-                address=formula.address,
-                file=formula.file,
-                line=formula.line,
-                text=formula.shape,
-                name=name,
-                coefficients={key: value.address for key, value in formula.coefficients.items()},
-            )
-            for name, formula in data.formulas.items()
-        ],
+        "formulas": [_formula(name, formula) for name, formula in data.formulas.items()],
         "shared": [],
         "defaults_used": [value.address for value in values.values() if value.origin == "fallback"],
         "problems": [],
     }
+
+
+def _formula(name: str, formula: BoundFormula) -> InspectedFormula:
+    entry = InspectedFormula(
+        address=formula.address,
+        file=formula.file,
+        line=formula.line,
+        text=formula.shape,
+        name=name,
+        coefficients={key: value.address for key, value in formula.coefficients.items()},
+    )
+    if formula.warning:
+        entry["warning"] = formula.warning
+    return entry
 
 
 def _model_fallbacks(lab: Lab, data: GameData) -> Sequence[Value]:

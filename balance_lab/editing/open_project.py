@@ -33,7 +33,10 @@ class GodotProject:
 
     def formula(self, address: str) -> "GodotFormula":
         """A GDScript function or expression, as a callable with Godot's arithmetic."""
-        return GodotFormula(self._project.formula(address))
+        formula = self._project.formula(address)
+        if formula.warning:
+            warnings.warn(f"{formula.address}: {formula.warning}", stacklevel=2)
+        return GodotFormula(formula)
 
 
 class GodotFormula:

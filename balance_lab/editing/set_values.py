@@ -8,6 +8,7 @@ from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Scalar, in_json
 from balance_lab.lab.documents import GameHeader, MadeEdit
 from balance_lab.lab.lab import Lab, study
+from balance_lab.lab.model_notices import edit_notices
 
 
 class SetResult(GameHeader):
@@ -48,6 +49,7 @@ def finish(
         )
         for edit in edited.edits
     ]
+    lab.notify(*edit_notices(edited, (edit.address for edit in edited.edits)))
     result: SetResult = {
         **header_over(lab, command, held),
         "edits": edits,

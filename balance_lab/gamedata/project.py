@@ -20,7 +20,7 @@ from balance_lab.gamedata.loader import ProjectLoader
 from balance_lab.gamedata.locations import Location
 from balance_lab.gamedata.lookup import Lookup
 from balance_lab.gamedata.sharing import Users, describe
-from balance_lab.gamedata.value import Branch, Scalar, Tree, Value, leaves, some
+from balance_lab.gamedata.value import Branch, Overwrite, Scalar, Tree, Value, leaves, some
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class Project:
         self.root = Path(root)
         self.lookup = self._original = Lookup(ProjectLoader(Folder(self.root, added), {}))
         self._changed: dict[str, Scalar] = {}
+        self._overwrites: dict[str, Overwrite | None] = {}
 
     def glob(self, pattern: str) -> list[str]:
         return self.lookup.loader.folder.glob(resource_path(pattern))
@@ -76,6 +77,12 @@ class Project:
             message = f"{found.address} is unknown: {found.reason}"
             raise BalanceLabError(message, file=found.file, line=found.line)
         return found.value
+
+    def overwrite(self, address: str) -> Overwrite | None:
+        """What may keep an edit of this value from the running game."""
+        if address not in self._overwrites:
+            self._overwrites[address] = self.location(address).overwrite
+        return self._overwrites[address]
 
     def formula(
         self, at: str, shape: str | None = None, args: Mapping[str, str] | None = None
@@ -151,25 +158,26 @@ class Project:
             yield f"This overrides {before.file}, which is unchanged."
         elif before.origin == "inherited":
             yield f"This is declared in {before.file}, so all that extend that script change."
-        yield from self.reach_notes(after)
+        yield from self.reach_notes(after.address)
         if others := self._set_with(after):
             yield f"Its setter also changes {', '.join(others)}."
         if overwrite := after.overwrite:
-            keeps = "does not use" if overwrite.is_certain else "may not keep"
-            yield f"The game {keeps} this value: {overwrite}."
+            yield f"{overwrite.of_edit(after.address)}."
         if (unknown := after.as_value()).value is None:
             yield f"It is written, but what the game makes of it is unknown: {unknown.reason}"
 
-    def reach_notes(self, location: Location) -> Iterator[str]:
+    def reach_notes(self, address: str) -> list[str]:
         """Who else an edit here changes, and who it leaves as they are."""
+        location, notes = self.location(address), []
         for identity in location.resources[::-1]:
             if len(users := self.users.of(identity)) > 1:
-                yield f"This is in a shared resource: {identity} is used by {describe(users)}."
+                notes = [f"This is in a shared resource: {identity} is used by {describe(users)}."]
                 break
         if location.property_of and not location.overwrite:
             files = self.lookup.loader.overwrites.overriders(*location.property_of)
             if files:
-                yield f"This is overridden in {some(files)}, where the edit changes nothing."
+                notes += [f"This is overridden in {some(files)}, where the edit changes nothing."]
+        return notes
 
     def _set_with(self, location: Location) -> list[str]:
         """The other values of the same object that a property's setter has changed."""

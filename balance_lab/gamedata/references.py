@@ -12,7 +12,7 @@ from balance_lab.formats.terms import Source
 from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, TABLE_SUFFIXES, Folder, suffix
 
 _CODE = (".gd", ".cs")
-_SCANNED = (*_CODE, *RESOURCE_SUFFIXES, *TABLE_SUFFIXES, ".godot", ".cfg")
+_SCANNED = (*_CODE, *RESOURCE_SUFFIXES, *TABLE_SUFFIXES, ".godot", ".cfg", ".toml")
 _DECLARATION = re.compile(r'\[(?:ext_resource|gd_scene|gd_resource) (?:[^\]"\n]++|"[^"\n]*+")*+\]')
 _FIELD = re.compile(r'\b(path|uid)="([^"]*)"')
 _PATH = re.compile(r"""(?<=")\*?((?:res|uid)://[^"\\\n]*)|((?:res|uid)://[^"'\\\n,;]*)""")
@@ -95,8 +95,10 @@ def _paths_in(source: Source) -> Iterator[tuple[int, str, str, bool]]:
                 yield heading.start(), fields["path"], fields.get("uid", ""), True
     if source.text.find("://", body) >= 0:
         for found in _PATH.finditer(source.text, body):
-            path = _PLACEHOLDER.split(found[1] or found[2])[0].partition("::")[0]
-            yield found.start(), path, "", False
+            path, is_inside, _ = _PLACEHOLDER.split(found[1] or found[2])[0].partition("::")
+            if not is_inside:  # an address, as in a parameter sheet, instantiates nothing
+                yield found.start(), path, "", False
     for found in _RELATIVE.finditer(source.text) if suffix(source.path) in _CODE else ():
         yield found.start(), found[1], "", False
-        yield found.start(), f"res://{found[1]}", "", False  # `load` starts from the project
+        # `load`, unlike `preload`, starts from the project's folder.
+        yield found.start(), f"res://{_PLACEHOLDER.split(found[1])[0]}", "", False

@@ -25,6 +25,10 @@ class Overwrite:
     def __str__(self) -> str:
         return f"{self.cause}: see {some(self.live)}" if self.live else self.cause
 
+    def of_edit(self, address: str) -> str:
+        reaches = "does not reach the game" if self.is_certain else "may not reach the game as set"
+        return f"{address} {reaches}: {self}"
+
 
 def some(names: Sequence[str]) -> str:
     return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")

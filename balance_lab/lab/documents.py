@@ -21,6 +21,7 @@ class GameHeader(Header):
 
     game_data_hash: str
     overrides: NotRequired[dict[str, Scalar]]  # the what-if, by address
+    override_notes: NotRequired[dict[str, list[str]]]  # who else each changes, and who it does not
 
 
 class PlayHeader(GameHeader):

@@ -12,7 +12,7 @@ from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Scalar
 from balance_lab.lab.documents import GameHeader, PlayHeader
-from balance_lab.lab.model_notices import model_notices
+from balance_lab.lab.model_notices import edit_notices, model_notices
 from balance_lab.lab.monitor import Monitor, Noticed, Remark
 from balance_lab.lab.study_log import StudyLog
 from balance_lab.lab.workspace import Workspace
@@ -190,11 +190,13 @@ class Lab:
     ) -> "Outcomes":
         """The door to the runner. It counts the runs, logs the unfinished and passes notices on."""
         self.monitor.check()
+        self.notify(*self._model_notices, *edit_notices(self.project, data.overrides))
         return self._received(data, batch, self.runner.play(data, batch, on_progress))
 
     def tell(self, batch: "Batch", *, watch: bool = False) -> "Story":
         """The door for one run with its notes. `watch` plays it in a window."""
         runner = self.workspace.local_runner(self.runner_name)
+        self.notify(*self._model_notices, *edit_notices(self.project, self.overrides))
         story: Story = getattr(runner, "watch" if watch else "tell")(self.data, batch)
         return replace(story, outcomes=self._received(self.data, batch, story.outcomes))
 
@@ -209,7 +211,7 @@ class Lab:
                 log.metrics.update(outcomes.metrics)
             for fault in faults:
                 log.add_fault(fault)
-        self.notify(*self._model_notices, *self.runner.notices(data))
+        self.notify(*self.runner.notices(data))
         if self.observer:
             self.observer(self.runner_name, data, batch, outcomes)
         return outcomes
@@ -229,6 +231,10 @@ class Lab:
         )
         if self.overrides:
             header["overrides"] = dict(self.overrides)
+            self.notify(*edit_notices(self.project, self.overrides))
+            notes = {address: self.project.reach_notes(address) for address in self.overrides}
+            if any(notes.values()):
+                header["override_notes"] = {address: one for address, one in notes.items() if one}
         return header
 
     def play_header(self, command: str, total_runs: int | None = None) -> PlayHeader:

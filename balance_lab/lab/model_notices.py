@@ -1,32 +1,52 @@
-"""A model sees only what the plan reads, and only as it was loaded. These say where that bites."""
+"""Notices of values that the game does not play with, and of edits that a model cannot see."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from balance_lab.gamedata.data import GameData
-from balance_lab.gamedata.value import Value
+from balance_lab.gamedata.project import Project
+from balance_lab.gamedata.relevance import is_noise
+from balance_lab.gamedata.value import Overwrite
 from balance_lab.lab.workspace import Workspace
 from balance_lab.notices import Notice, notice
 
 
+def edit_notices(project: Project, addresses: Iterable[str]) -> list[Notice]:
+    """For `set`, a what-if or a knob, on either runner. Each has the place that overwrites it."""
+    return [
+        notice("EDIT_MAY_NOT_REACH", overwrite.of_edit(address), overwrite.file, overwrite.line)
+        for address in addresses
+        if (overwrite := project.overwrite(address))
+    ]
+
+
 def model_notices(workspace: Workspace, data: GameData) -> list[Notice]:
+    """A model sees only what the plan reads, and only as it was loaded."""
     return [*_unseen_overrides(workspace, data), *start_up_notices(data)]
 
 
 def start_up_notices(data: GameData) -> list[Notice]:
-    """Of values that the running game may not keep: one for each place that changes some."""
-    changed: dict[str, list[Value]] = defaultdict(list)
-    for value in data.values():
-        if value.warning and isinstance(value.value, int | float):
-            changed[value.warning].append(value)
+    """Of values that the running game may not keep: one for each cause."""
+    read = {
+        value.address: value.overwrite
+        for value in data.values()
+        if isinstance(value.value, int | float) and not is_noise(value.address.rpartition(":")[2])
+    }
+    for formula in data.formulas.values():
+        read |= formula.overwritten
+    changed: dict[str, list[tuple[str, Overwrite]]] = defaultdict(list)
+    for address, overwrite in read.items():
+        if overwrite:
+            changed[overwrite.cause].append((address, overwrite))
     return [
         notice(
             "CHANGED_AT_START_UP",
-            f"the plan reads {first.address}{f' and {len(rest)} more' if rest else ''} as loaded, "
-            f"but {warning}",
+            f"the plan reads {address}{f' and {len(rest)} more' if rest else ''} as loaded, "
+            f"but {first}",
             first.file,
             first.line,
         )
-        for warning, (first, *rest) in changed.items()
+        for (address, first), *rest in changed.values()
     ]
 
 

@@ -15,7 +15,7 @@ from balance_lab.model.layout import Field, FormulaField, layout_of
 from balance_lab.model.memory import Kind, Number, Reference, View
 from balance_lab.scaffold import naming
 from balance_lab.scaffold.catalogs import Catalog, is_whole_file
-from balance_lab.scaffold.findings import Findings, formula_name, last_name, row_of
+from balance_lab.scaffold.findings import Findings, formula_name, last_name, played, row_of
 
 # same_name: applied. guess: written as a comment. default: the model's own. missing: it has none.
 Match: TypeAlias = Literal["same_name", "guess", "default", "missing"]
@@ -130,7 +130,9 @@ def _members(found: Findings) -> list[tuple[str, Value | Branch]]:
         if naming.is_game_file(value.file) and "/" not in value.address.partition("::")[2]
         if value.address not in found.survey.defaults  # resources override these
     ]
-    return [(last_name(tree.address), tree) for tree in trees if tree]
+    live = (played(found.project, one) if isinstance(one, Value) else [one] for one in trees)
+    by_address = {tree.address: tree for some in live for tree in some if tree}
+    return [(last_name(address), tree) for address, tree in by_address.items()]
 
 
 def _is_setting(tree: Value | Branch) -> bool:

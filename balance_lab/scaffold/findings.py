@@ -25,6 +25,7 @@ from balance_lab.scaffold.catalogs import (
 )
 
 MAX_PARAMS = 24
+MAX_STAND_INS = 3
 MAX_FORMULAS = 8
 RESERVED = ("from", "fallbacks")  # keys of [params]
 _SETTINGS = frozenset({"balance", "config", "constants", "consts", "rules", "settings", "tuning"})
@@ -47,6 +48,7 @@ class Findings:
     lone_files: list[str]  # resources and scenes that are the only one of their class
     param_files: Mapping[str, Branch]  # whose members all become parameters
     params: Mapping[str, Value]
+    replaced: list[Value]  # would be parameters, if the game kept them
     maybe_params: Mapping[str, Value]  # to choose from, where nothing is plainly about play
     formulas: Mapping[str, tuple[BoundFormula, str]]  # each with its text
     other_tables: list[str]  # surveyed tables about play that cannot be catalogs
@@ -72,6 +74,8 @@ def find(project: Project, bot: str) -> Findings:
     scripts = {script for one in catalogs for script in one.scripts}
     values = _single_params(project, found, lone, param_files, list(autoloads.values()))
     values = [one for one in values if one.file not in scripts or _is_constant(one)]
+    replaced = [value for value in values if _is_replaced(value)]
+    values = list({live.address: live for one in values for live in played(project, one)}.values())
     for value in values[:MAX_PARAMS]:
         params[_param_name(value, {*taken, *params})] = value
     main_scene = settings.get("application/run/main_scene")
@@ -86,6 +90,7 @@ def find(project: Project, bot: str) -> Findings:
         lone_files=lone,
         param_files=param_files,
         params=params,
+        replaced=replaced[:MAX_PARAMS],
         maybe_params={} if catalogs or param_files else _maybe_params(found, params),
         formulas=_formulas(project, found.formulas),
         other_tables=list(_other_tables(found, catalogs, lone)),
@@ -101,6 +106,21 @@ def tree_or_none(project: Project, address: str) -> Tree:
 def row_of(project: Project, file: str) -> Tree:
     """A resource, or the root of a scene."""
     return tree_or_none(project, f"{file}::.:" if suffix(file) == ".tscn" else file)
+
+
+def _is_replaced(value: Value) -> bool:
+    return bool(value.overwrite and value.overwrite.replaces)
+
+
+def played(project: Project, value: Value) -> list[Value]:
+    """The value or, if the game replaces it, the few properties that it takes in its place."""
+    if not value.overwrite or not value.overwrite.replaces:
+        return [value]
+    live = value.overwrite.live if len(value.overwrite.live) <= MAX_STAND_INS else ()
+    trees = (tree_or_none(project, one) for one in live if last_name(one).isidentifier())
+    return [
+        one for one in trees if isinstance(one, Value) and is_number(one) and not _is_replaced(one)
+    ]
 
 
 def last_name(address: str) -> str:
@@ -184,6 +204,7 @@ def _maybe_params(found: Survey, params: Mapping[str, Value]) -> dict[str, Value
         file, _, path = value.address.partition("::")
         is_declared = suffix(file) != ".gd" or _is_constant(value)
         is_plain = path.rpartition(":")[2].isidentifier() and is_number(value) and not value.label
+        is_plain = is_plain and not _is_replaced(value)
         if is_declared and is_plain and naming.is_game_file(file) and value not in params.values():
             chosen[_param_name(value, {*RESERVED, *params, *chosen})] = value
         if len(chosen) == MAX_PARAMS // 2:

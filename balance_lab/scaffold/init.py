@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.files import create_all
@@ -45,6 +45,7 @@ class InitResult(Header):
     levels: list[str]
     formulas: list[str]
     unreadable: list[str]  # game files with a problem
+    not_bound: NotRequired[dict[str, str]]  # values that the game replaces, each with how
     bindings: list[ProposedBinding]
     next_command: str
 
@@ -90,6 +91,7 @@ def init(
         "levels": list(found.levels.places),
         "formulas": list(found.formulas),
         "unreadable": list(dict.fromkeys(one.file or "" for one in found.survey.problems)),
+        "not_bound": {value.address: value.warning for value in found.replaced},
         "model": model,
         "kept": kept,
         "bindings": listed,

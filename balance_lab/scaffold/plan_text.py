@@ -135,6 +135,8 @@ def _reading(found: Findings, bindings: Sequence[Binding]) -> Iterator[str]:
     for name, value in found.params.items():
         if name not in claimed and value.address not in sources:
             yield f"{toml_key(name)} = {toml_string(_short(value.address))}"
+    for value in found.replaced:
+        yield from comment(f"Not read: {_short(value.address)}, as {value.warning}")
     if found.maybe_params:
         yield "# Uncomment any of these that bears on balance."
     for name, value in found.maybe_params.items():

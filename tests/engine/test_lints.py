@@ -137,10 +137,9 @@ def test_stored_runs_get_the_notices_of_played_ones(godot, game):
         with closing(EngineRunner("bots/function.gd", 1, godot)) as engine:
             engine.play(data, batch_of("coin", range(3)))
             codes = [one["code"] for one in engine.notices(data)]
-            assert codes == ["EDIT_MAY_NOT_REACH", "ENGINE_ERROR"]
+            assert codes == ["ENGINE_ERROR"]
             engine.play(data, batch_of("untidy", range(3)))
-            overwritten, clock, seed, at_launch = engine.notices(data)
+            clock, seed, at_launch = engine.notices(data)
         assert "res://gone.ogg" in at_launch["message"]
-        assert "clock_was_in_tree may have no effect: res://rules.gd:9" in overwritten["message"]
         assert (clock["code"], clock["file"]) == ("REAL_CLOCK", "res://late.gd")
         assert (seed["code"], seed["file"]) == ("FIXED_SEED", "res://late.gd")

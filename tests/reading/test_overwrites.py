@@ -66,6 +66,7 @@ def test_a_formula_is_marked_by_the_resource_that_it_reads(write_files):
     [
         {"spawner.gd": 'const NEST = preload("res://nest.tscn")'},
         {"spawner.gd": 'const NEST = preload("nest.tscn")'},
+        {"balance_lab.toml": '[matrix]\nlevels = ["res://nest.tscn"]'},
         {"waves.json": '["res://nest.tscn"]'},
         {"project.godot": '[application]\nrun/main_scene="res://nest.tscn"'},
         {"project.godot": '[autoload]\nNests="*res://nest.tscn"'},
@@ -89,6 +90,7 @@ def test_one_user_that_keeps_the_value_keeps_it_alive(write_files, more):
         ({"bot.gd": 'func f(at): load("res://levels/%s.tscn" % at)'}, True),
         ({"out/set.json": '{"game_data_hash": "0", "file": "res://nest.tscn"}'}, True),
         ({"bot.gd": 'func f(at): load("res://%s.tscn" % at)'}, False),
+        ({"bot.gd": 'func f(at): load("%s.tscn" % at)'}, False),
         ({"Spawner.cs": "class Spawner {}"}, False),
         ({"cave.scn": b"RSRC"}, False),
         ({"nest.gd": NEST["nest.gd"][:-1] + ":\n\tset(more): count += more\n"}, False),

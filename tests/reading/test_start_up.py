@@ -146,5 +146,6 @@ def test_each_way_of_reading_passes_the_warning_on(write_files):
     assert [one["message"] for one in start_up_notices(lab.data)] == [
         f"the plan reads res://data.gd::direct.hp as loaded, but {warning}"
     ]
-    [edit] = balance_lab.set_values(lab, {"data.gd::direct.hp": 5})["edits"]
+    with pytest.warns(UserWarning, match=warning):
+        [edit] = balance_lab.set_values(lab, {"data.gd::direct.hp": 5})["edits"]
     assert warning in edit["notes"][0]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from balance_lab.notices import Code, Notice, notice
 from balance_lab.runners.engine.asserts import Asserts
@@ -12,9 +12,6 @@ from balance_lab.runners.engine.records import Record
 from balance_lab.runners.engine.repeat_check import is_bare, listed
 from balance_lab.runners.engine.script_text import code_of, line_at
 from balance_lab.runners.engine.stand_ins import EXPORTED_NAMES
-
-if TYPE_CHECKING:
-    from balance_lab.gamedata.data import GameData
 
 ENOUGH_ALIKE = 10
 # A line that only prints the time does no harm.
@@ -182,16 +179,3 @@ class Lints:
 
     def _in_loaded(self, found: Iterable[Place]) -> list[Place]:
         return [place for place in found if place[0] in self._loaded]
-
-
-def overwritten_notices(data: "GameData") -> list[Notice]:
-    return [
-        notice(
-            "EDIT_MAY_NOT_REACH",
-            f"setting {value.address} may have no effect: {value.warning}",
-            value.file,
-            value.line,
-        )
-        for value in map(data.project.read, sorted(data.overrides))
-        if value.warning
-    ]

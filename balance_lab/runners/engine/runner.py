@@ -13,7 +13,7 @@ from balance_lab.plan.sections import EngineSettings
 from balance_lab.runners.base import Batch, OnProgress, Outcomes, Story
 from balance_lab.runners.engine.engine_notices import EngineNotices
 from balance_lab.runners.engine.godot import Godot, find_godot
-from balance_lab.runners.engine.lints import Lints, overwritten_notices
+from balance_lab.runners.engine.lints import Lints
 from balance_lab.runners.engine.pool import LocalPool, Pool
 from balance_lab.runners.engine.private_copy import REWRITING_HASH, PrivateCopy, harness_files
 from balance_lab.runners.engine.records import Record, is_broken, outcome_part, outcomes_of
@@ -117,11 +117,7 @@ class EngineRunner:
     def notices(self, data: "GameData") -> list[Notice]:
         """Stored runs get them too, as they give the same figures."""
         of_engine = self._noticed.get(repr(data.overrides))
-        return [
-            *overwritten_notices(data),
-            *self._lints_of(data).notices,
-            *(of_engine.notices if of_engine else ()),
-        ]
+        return [*self._lints_of(data).notices, *(of_engine.notices if of_engine else ())]
 
     def fingerprint(self, data: "GameData") -> str:
         files = self._sources_of(data.project.root).source_hash(data.project.patched_files)

@@ -15,6 +15,7 @@ from balance_lab.gamedata.extraction import Place
 from balance_lab.gamedata.term_values import shortest_float32
 from balance_lab.gamedata.value import Limits
 from balance_lab.lab.lab import Lab
+from balance_lab.lab.model_notices import edit_notices
 from balance_lab.notices import notice
 from balance_lab.plan.cells import choose
 from balance_lab.studies.knobs.knob import Knob, Number
@@ -81,6 +82,11 @@ def resolve_knobs(lab: Lab, asked: Names, levels: Sequence[str]) -> list[Knob]:
         raise BalanceLabError(f"a study takes {MAX_KNOBS} knobs at most, not {len(found)}")
     names = Counter(knob.name for _, knob in found.values())
     knobs = [k if names[k.name] == 1 else replace(k, name=k.address) for _, k in found.values()]
+    lab.notify(*edit_notices(lab.project, (knob.address for knob in knobs)))
+    # That levels share a resource is plain from their one knob.
+    for knob in (k for spec, k in found.values() if LEVEL not in spec.address):
+        for note in lab.project.reach_notes(knob.address):
+            lab.remark(f"the knob {knob.name}: {note}")
     _warn_of_unseen(lab, knobs)
     return knobs
 
@@ -150,6 +156,13 @@ def _knob(lab: Lab, spec: KnobSpec, name: str, address: str, level: str | None) 
         raise BalanceLabError(
             f"{value.address} holds {value.label or repr(today)}, and a knob must be a quantity",
             hint="To try another value there, use compare --set.",
+        )
+    if (overwrite := value.overwrite) and overwrite.is_certain:
+        raise BalanceLabError(
+            f"the knob {name} would change nothing, as {overwrite.of_edit(value.address)}",
+            file=overwrite.file,
+            line=overwrite.line,
+            hint=f"Put the knob on {overwrite.live[0]}, or remove the override.",
         )
     today = shortest_float32(today) if isinstance(today, float) else today
     limits = value.limits or Limits(None, None)

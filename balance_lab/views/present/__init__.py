@@ -34,5 +34,6 @@ def present(result: Fields) -> View:
     caveats.add_unfinished(view, result)
     if view.section:
         caveats.add_defaults(view, result.get("defaults_used", []))
+    caveats.add_override_notes(view, result.get("override_notes", {}))
     caveats.add_notices(view, result.get("notices", []))
     return view

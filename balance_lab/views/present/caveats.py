@@ -1,6 +1,6 @@
 """What any result may hold that puts it in doubt: unfinished runs, fallbacks and notices."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from balance_lab.format import Fields, cell_name, counted, listed
 from balance_lab.views.blocks import Block, Code, Either, Inline, Listing, Prose, Styled, View
@@ -61,6 +61,15 @@ def add_defaults(view: View, defaults: Sequence[str]) -> None:
         full = Prose(f"{text}: {listed(defaults, 50)}.", "warning")
         view.caveats.append(Either([full], [Prose(f"(default!) {text}: see inspect.", "warning")]))
         view.find("unsure", f"{text}.", defaults)
+
+
+def add_override_notes(view: View, notes: Mapping[str, Sequence[str]]) -> None:
+    lines: list[Inline] = [
+        [Styled(address, "code"), *(Styled(f"\n{note}", "warning") for note in own)]
+        for address, own in notes.items()
+    ]
+    if lines:
+        view.caveats.append(Listing(lines, MAX_NOTICES, verbatim=True))
 
 
 def notice_line(notice: Fields) -> Inline:

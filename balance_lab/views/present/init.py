@@ -3,8 +3,10 @@
 from balance_lab.plan.document import PLAN_NAME
 from balance_lab.scaffold.init import AUDIT, PROPOSALS, InitResult
 from balance_lab.scaffold.plan_text import BOT, MODEL, some
-from balance_lab.views.blocks import Code, Heading, Prose, Table, View
+from balance_lab.views.blocks import Code, Heading, Listing, Prose, Table, View
 from balance_lab.views.present.common import grouped
+
+MAX_NOT_BOUND = 5
 
 _PURPOSES = {
     PLAN_NAME: "the plan. Check what it reads",
@@ -40,6 +42,8 @@ def _add_findings(view: View, result: InitResult) -> None:
         Prose(f"Levels:   {some(result['levels']) or 'none found'}"),
         Prose(f"Formulas: {some(result['formulas'], 8) or 'none found'}"),
     )
+    if lines := [f"Not bound: {at}, as {why}" for at, why in result.get("not_bound", {}).items()]:
+        view.add(Listing(lines, MAX_NOT_BOUND, verbatim=True))
     if result["unreadable"]:
         text = f"Problems: {some(result['unreadable'], 3)}. `balance_lab inspect .` explains them."
         view.add(Prose(text, "warning"))

@@ -74,6 +74,8 @@ def _add_plan(view: View, result: InspectResult, values: Values) -> None:
     for formula in result["formulas"]:
         place = Styled(f"{formula['address']}\n  {formula['text']}", "code")
         section([f"formula {formula.get('name')}  ", place], formula.get("coefficients", {}))
+        if "warning" in formula:
+            view.add(Listing([Styled(formula["warning"], "warning")], verbatim=True))
     add_gaps(view, gaps)
     if rest := {address: address for address in result["defaults_used"] if address not in seen}:
         section("supplied by the model", rest)

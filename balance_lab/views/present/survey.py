@@ -21,7 +21,7 @@ LABEL_WIDTH = 42
 Values = Mapping[str, InspectedValue]
 
 _LEGEND = """\
-* is a default or inherited, ? is unknown, ! may change at start-up.
+* is a default or inherited, ? is unknown, ! the game may replace.
 To narrow this: inspect FOLDER, inspect TABLE or inspect FILE."""
 
 
