@@ -13,9 +13,8 @@ from pathlib import Path
 from typing import Any
 
 import balance_lab
-from balance_lab.cache import cache_dir
 
-_SYSTEM = ("/dev", "/etc", "/proc", "/sys", "/usr/share")
+_SYSTEM = ("/etc", "/proc", "/sys", "/usr/share")
 # The files of the model's code so far, and the other files that it has opened.
 _watched: ContextVar[tuple[Collection[str], list[str]] | None] = ContextVar("watched", default=None)
 
@@ -37,8 +36,7 @@ def files_read_by(code_files: Collection[str]) -> Iterator[dict[str, bytes]]:
     finally:
         _watched.reset(token)
     for file in map(Path, dict.fromkeys(map(_source_of, opened))):
-        is_data = str(file) not in code_files and file.is_file() and is_users(file)
-        if is_data and not file.is_relative_to(cache_dir("")):
+        if str(file) not in code_files and file.is_file() and is_users(file):
             contents[str(file)] = file.read_bytes()
 
 
