@@ -16,8 +16,8 @@ from balance_lab.lab.model_notices import edit_notices, model_notices
 from balance_lab.lab.monitor import Monitor, Noticed, Remark
 from balance_lab.lab.study_log import StudyLog
 from balance_lab.lab.workspace import Workspace
-from balance_lab.notices import Notice
-from balance_lab.plan.cells import Cell
+from balance_lab.notices import Notice, notice
+from balance_lab.plan.cells import Cell, cell_key
 from balance_lab.plan.load import load_plan
 from balance_lab.plan.plan import Plan
 from balance_lab.stats.looks import AlphaBudget
@@ -34,6 +34,10 @@ DEFAULT_SEED = 42
 MAX_FPS = 1000
 RUNNERS = ("kernel", "engine")
 REACTION_FIGURES = ("reaction_mean", "reaction_sd", "pickup_mean", "pickup_sd")
+_RUNS_ALIKE = (
+    "all its runs ended exactly alike, so they may be one run many times over. If the game has "
+    "luck, the run's seed does not reach it: see where the game sets a seed of its own."
+)
 
 
 def open_lab(
@@ -152,9 +156,8 @@ class Lab:
         return self.apart(replace(self.plan, engine=engine), other_fps=fps)
 
     def notify(self, *notices: Notice) -> None:
-        for notice in notices:
-            if self.log.add_notice(notice):
-                self.monitor.emit(Noticed(notice))
+        for one in filter(self.log.add_notice, notices):
+            self.monitor.emit(Noticed(one))
 
     def remark(self, message: str) -> None:
         self.monitor.emit(Remark(message))
@@ -201,16 +204,20 @@ class Lab:
         return replace(story, outcomes=self._received(self.data, batch, story.outcomes))
 
     def _received(self, data: GameData, batch: "Batch", outcomes: "Outcomes") -> "Outcomes":
+        from balance_lab.lab.alike import likeness
         from balance_lab.lab.faults import faults_of, void_infinite_runs
 
         outcomes = void_infinite_runs(outcomes)
         faults = list(faults_of(self, data, batch, outcomes)) if outcomes.status.any() else []
+        seen = list(likeness(batch, outcomes, self.log.alike))
         for log in self.log.counting():
             log.runs += len(batch)
             if not outcomes.status.all():
                 log.metrics.update(outcomes.metrics)
             for fault in faults:
                 log.add_fault(fault)
+            for cell, is_alike in seen:
+                log.alike[cell] = is_alike and log.alike.get(cell, True)
         self.notify(*self.runner.notices(data))
         if self.observer:
             self.observer(self.runner_name, data, batch, outcomes)
@@ -238,7 +245,9 @@ class Lab:
         return header
 
     def play_header(self, command: str, total_runs: int | None = None) -> PlayHeader:
-        """The first fields of a result that plays it."""
+        """The first fields of a result that plays it, once it has."""
+        for cell in (cell for cell, is_alike in self.log.alike.items() if is_alike):
+            self.notify({**notice("RUNS_ALIKE", _RUNS_ALIKE), **cell_key(cell)})
         header: PlayHeader = {
             **self.header(command),  # type: ignore[typeddict-item]
             "seed": self.seed,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from balance_lab.notices import Notice
+from balance_lab.plan.cells import Cell
 
 if TYPE_CHECKING:
     from balance_lab.runners.base import Failure, Setup
@@ -43,6 +44,7 @@ class StudyLog:
     runs: int = 0
     notices: list[Notice] = field(default_factory=list)
     metrics: set[str] = field(default_factory=set)  # the names that finished runs have reported
+    alike: dict[Cell, bool] = field(default_factory=dict)  # whether all of its runs ended alike
     done: set[Hashable] = field(default_factory=set)  # checks that need making only once
     _faults: dict[Hashable, Fault] = field(default_factory=dict)
 

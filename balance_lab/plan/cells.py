@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypedDict
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.plan.document import Document
@@ -21,6 +21,26 @@ class Cell:
     input_model: str
     loadout_id: str = DEFAULT
     mode: str = CAMPAIGN
+
+
+class CellKey(TypedDict):
+    """What names a cell. `session_id` is its level."""
+
+    session_id: str
+    style: str
+    input_model: str
+    loadout_id: str
+    mode: str
+
+
+def cell_key(cell: Cell) -> CellKey:
+    return CellKey(
+        session_id=cell.level,
+        style=cell.style,
+        input_model=cell.input_model,
+        loadout_id=cell.loadout_id,
+        mode=cell.mode,
+    )
 
 
 @dataclass(frozen=True)

@@ -6,25 +6,16 @@ from collections.abc import Iterable, Sequence
 from typing import NotRequired, TypedDict
 
 from balance_lab.format import target_name
-from balance_lab.plan.cells import Cell
+from balance_lab.plan.cells import Cell, CellKey, cell_key
 from balance_lab.plan.targets import WIN_RATE, Statistic
 from balance_lab.sampling.cell_warnings import CellWarning
 from balance_lab.sampling.judging import Judgement, Verdict, cell_verdict, is_miss, level_verdict
+from balance_lab.sampling.loss_rates import StageLosses, loss_rates
 from balance_lab.sampling.notable_runs import NotableRuns
 from balance_lab.sampling.tally import GRADE, TIME, Tally
-from balance_lab.stats.means import t_interval
+from balance_lab.stats.means import if_enough, t_interval
 from balance_lab.stats.rates import wilson
 from balance_lab.stats.ratios import ratio_interval
-
-
-class CellKey(TypedDict):
-    """What names a cell. `session_id` is its level."""
-
-    session_id: str
-    style: str
-    input_model: str
-    loadout_id: str
-    mode: str
 
 
 class TargetResult(TypedDict):
@@ -79,19 +70,11 @@ class CellResult(CellKey):
     currency_per_minute: NotRequired[float]
     metrics: dict[str, MetricResult]
     losses_by: NotRequired[dict[str, dict[str, int]]]
+    loss_rates: NotRequired[dict[str, list[StageLosses]]]  # of the tags that number stages
     resources: NotRequired[dict[str, ResourceFlow]]
     notable_runs: NotRequired[NotableRuns]
+    all_alike: NotRequired[bool]  # so its intervals are null, and its win rate's is 0 to 1
     warnings: list[CellWarning]
-
-
-def cell_key(cell: Cell) -> CellKey:
-    return CellKey(
-        session_id=cell.level,
-        style=cell.style,
-        input_model=cell.input_model,
-        loadout_id=cell.loadout_id,
-        mode=cell.mode,
-    )
 
 
 def finite(number: float) -> float | None:
@@ -135,11 +118,24 @@ def cell_result(
         result["losses_by"] = {
             tag: _commonest_first(counts) for tag, counts in sorted(tally.losses_by.items())
         }
+    stages = {
+        tag: loss_rates(tag, counts, tally.wins, tally.unfinished, alpha)
+        for tag, counts in sorted(tally.losses_by.items())
+    }
+    if any(stages.values()):
+        result["loss_rates"] = {tag: rates for tag, rates in stages.items() if rates}
     if resources := _resources(tally):
         result["resources"] = resources
     if notable := tally.ranking.notable():
         result["notable_runs"] = notable
     return result
+
+
+def drop_intervals(cell: CellResult) -> None:
+    """Copies of one run are no sample. The verdict stands, as a game may have no luck at all."""
+    cell["all_alike"], cell["win_rate_ci_low"], cell["win_rate_ci_high"] = True, 0.0, 1.0
+    for figure in (*cell["targets"], *cell["metrics"].values()):
+        figure["ci_low"] = figure["ci_high"] = None
 
 
 def target_result(judgement: Judgement) -> TargetResult:
@@ -172,7 +168,7 @@ def _metrics(tally: Tally, alpha: float) -> dict[str, MetricResult]:
     for name, measure in sorted(tally.measures.items()):
         sample = measure.moments
         if sample.n and name not in (TIME, GRADE):
-            mean, low, high = map(finite, t_interval(sample, alpha))
+            mean, low, high = map(finite, if_enough(t_interval(sample, alpha), sample.n))
             if measure.is_flag:  # a t interval has no width when every run agrees
                 mean, low, high = wilson(measure.ones, sample.n, alpha)
             metrics[name] = MetricResult(

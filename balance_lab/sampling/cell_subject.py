@@ -6,12 +6,11 @@ from typing import Any, Self
 
 from balance_lab.gamedata.data import GameData
 from balance_lab.lab.lab import Lab
-from balance_lab.plan.cells import CAMPAIGN, Cell
+from balance_lab.plan.cells import CAMPAIGN, Cell, cell_key
 from balance_lab.plan.plan import Plan
 from balance_lab.runners.base import OnProgress
 from balance_lab.runners.seeds import Phase
 from balance_lab.sampling.batching import Block, Request, play_blocks
-from balance_lab.sampling.cell_result import cell_key
 from balance_lab.sampling.cell_warnings import cell_warnings, comparing_warnings
 from balance_lab.sampling.first_runs import warn_of_unreported
 from balance_lab.sampling.subject import Subject

@@ -12,6 +12,7 @@ from typing import Literal, TypeAlias, TypedDict
 from balance_lab.plan.cells import Cell
 from balance_lab.plan.plan import Plan
 from balance_lab.plan.targets import WIN_RATE
+from balance_lab.sampling.loss_rates import loss_rates
 from balance_lab.sampling.tally import OTHER, TAPS_NEEDED, TIME, Tally
 from balance_lab.stats.differences import newcombe
 from balance_lab.stats.interval import Interval
@@ -21,6 +22,8 @@ from balance_lab.stats.rates import wilson
 
 ALPHA = 0.002
 MIN_SKILL_LEAD = 0.15
+MAX_SKILL_LAG = 0.02
+BY_SKILL = ("afk", "casual", "average", "pro")
 MAX_TOP_GRADE_SHARE = 0.95
 MAX_LOSS_CLUSTER = 0.70
 MAX_EMPTY_LOSSES = 0.50
@@ -37,7 +40,7 @@ CellCode: TypeAlias = Literal[
     "OUTLASTS_SITTING",
     "SOFT_TARGET",
 ]
-LevelCode: TypeAlias = Literal["SKILL_FLAT", "ALWAYS_TOP_GRADE", "TOUCH_GAP"]
+LevelCode: TypeAlias = Literal["SKILL_FLAT", "SKILL_INVERTED", "ALWAYS_TOP_GRADE", "TOUCH_GAP"]
 
 
 class CellWarning(TypedDict):
@@ -69,9 +72,11 @@ def comparing_warnings(
     for cell, tally in tallies.items():
         grades[cell.mode].update(tally.grades)
     for cell, tally in tallies.items():
+        if inverted := _skill_inverted(cell, tallies):
+            yield cell, "SKILL_INVERTED", inverted
         if cell.style == "pro":
             afk = tallies.get(weak := replace(cell, style="afk"))
-            if afk and _may_lose(plan, weak) and (text := _skill_flat(tally, afk)):
+            if afk and not inverted and _may_lose(plan, weak) and (text := _skill_flat(tally, afk)):
                 yield cell, "SKILL_FLAT", text
             if text := _always_top_grade(tally, grades[cell.mode]):
                 yield cell, "ALWAYS_TOP_GRADE", text
@@ -91,9 +96,25 @@ def _may_lose(plan: Plan, cell: Cell) -> bool:
 
 
 def _lead(first: Tally, second: Tally) -> Interval:
+    """Its ends hold however the unfinished runs would have gone."""
     # Shared seeds make two cells move together, so treating them as independent errs on the quiet
     # side.
-    return newcombe(first.wins, first.finished, second.wins, second.finished, ALPHA)
+    low = newcombe(first.wins, first.n, second.wins + second.unfinished, second.n, ALPHA).low
+    high = newcombe(first.wins + first.unfinished, first.n, second.wins, second.n, ALPHA).high
+    return Interval(first.wins / first.n - second.wins / second.n, low, high)
+
+
+def _skill_inverted(cell: Cell, tallies: Mapping[Cell, Tally]) -> str | None:
+    """Only the built-in styles have a known order of skill."""
+    own = tallies[cell]
+    for style in BY_SKILL[: BY_SKILL.index(cell.style)] if cell.style in BY_SKILL else ():
+        weaker = tallies.get(replace(cell, style=style))
+        if weaker and _lead(weaker, own).low > MAX_SKILL_LAG:
+            return (
+                f"more skill wins less: {style} wins {weaker.wins / weaker.n:.0%}, {cell.style} "
+                f"{own.wins / own.n:.0%}. The bot's or model's best move may be worse than chance"
+            )
+    return None
 
 
 def _skill_flat(pro: Tally, afk: Tally) -> str | None:
@@ -115,6 +136,10 @@ def _loss_clusters(tally: Tally) -> Iterator[str]:
     for tag, counts in sorted(tally.losses_by.items()):
         value, count = counts.most_common(1)[0]
         share = wilson(count, tally.losses, ALPHA)
+        # The first stage takes most losses even when later ones are worse: everybody meets it.
+        rates = {one["stage"]: one for one in loss_rates(tag, counts, tally.wins, alpha=ALPHA)}
+        if any(one["ci_low"] > rates[value]["rate"] for one in rates.values()):
+            continue
         # Many games have only one way to lose, so one cause taking them all is no news.
         if tag != "loss_cause" and value != OTHER and share.low > MAX_LOSS_CLUSTER:
             where = f"{tag.removeprefix('loss_')} {value}"

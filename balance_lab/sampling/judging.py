@@ -10,7 +10,7 @@ from balance_lab.gamedata.extraction import Place
 from balance_lab.plan.targets import WIN_RATE, Target
 from balance_lab.sampling.tally import CURRENCY_PER_MINUTE, Tally
 from balance_lab.stats.interval import ALPHA, Interval
-from balance_lab.stats.means import t_interval
+from balance_lab.stats.means import MIN_VALUES_TO_PASS, if_enough, t_interval
 from balance_lab.stats.quantiles import quantile_interval
 from balance_lab.stats.rates import wilson
 from balance_lab.stats.ratios import ratio_interval
@@ -39,9 +39,13 @@ def judge_target(tally: Tally, target: Target, rule: Rule, alpha: float = ALPHA)
     n, interval, either_way = _estimate(tally, target, alpha)
     verdict: Verdict = "INCONCLUSIVE"
     if n:
-        verdict = judge_either_way([interval, *either_way], target.band, rule, n)
+        # Unfinished runs are in both of the other intervals, so they count towards the size.
+        size = n + tally.unfinished
+        verdict = judge_either_way([interval, *either_way], target.band, rule, size)
     if target.statistic == "mean" and tally.unfinished:
         verdict = "INCONCLUSIVE"  # a single run can move a mean any distance
+    if not either_way and verdict == "OK" and n < MIN_VALUES_TO_PASS:
+        verdict = "INCONCLUSIVE"
     if target.metric == WIN_RATE:
         verdict = _AS_DIFFICULTY.get(verdict, verdict)
     return Judgement(target, verdict, n, interval)
@@ -91,7 +95,10 @@ def reported_metrics(tallies: Collection[Tally]) -> set[str]:
 
 
 def _estimate(tally: Tally, target: Target, alpha: float) -> tuple[int, Interval, list[Interval]]:
-    """The sample's size, its interval, and those with unfinished runs counted low and high."""
+    """The sample's size, its interval, and those with unfinished runs counted low and high.
+
+    A mean has no such intervals.
+    """
     unknown = tally.unfinished
 
     def rate(successes: int, n: int) -> tuple[int, Interval, list[Interval]]:
@@ -113,12 +120,12 @@ def _estimate(tally: Tally, target: Target, alpha: float) -> tuple[int, Interval
         return rate(measure.ones, sample.n)
     if target.statistic == "mean":
         if target.metric == CURRENCY_PER_MINUTE and tally.pay:
-            return tally.pay.top.n, ratio_interval(tally.pay, alpha), []
+            return tally.pay.top.n, if_enough(ratio_interval(tally.pay, alpha), tally.pay.top.n), []
         if measure.is_flag and tally.n >= SIGNOFF_MIN_RUNS and any(0 < e < 1 for e in target.band):
             # The mean of a yes or no is a rate. A t interval would sign off a rare event that
             # these runs happened to miss, as it has no width when they all agree.
             return rate(measure.ones, sample.n)
-        return sample.n, t_interval(sample, alpha), []
+        return sample.n, if_enough(t_interval(sample, alpha), sample.n), []
     ranks, q = measure.ranks, target.quantile
     if ranks is None or q is None:
         raise ValueError(f"the tally was not asked to keep the ranks of '{target.metric}'")

@@ -2,23 +2,27 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from typing import Generic, NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Generic, NamedTuple, cast
 
 import numpy as np
 
-from balance_lab.plan.targets import Target
+from balance_lab.notices import Notice, notice
+from balance_lab.plan.targets import WIN_RATE, Target
 from balance_lab.runners.base import OnProgress, Outcomes, Status
+from balance_lab.sampling.batching import Block
 from balance_lab.sampling.sample import Of, Sample
+from balance_lab.sampling.subject import Subject
 from balance_lab.sampling.tally import CURRENCY, CURRENCY_PER_MINUTE, TIME
 from balance_lab.stats.differences import cohens_h
-from balance_lab.stats.interval import Interval
-from balance_lab.stats.means import t_interval
+from balance_lab.stats.interval import ALPHA, Interval
+from balance_lab.stats.means import MIN_VALUES, if_enough, t_interval
 from balance_lab.stats.paired_bootstrap import Rows, paired_bootstrap
 from balance_lab.stats.paired_means import Pairs, cohens_d, paired_p_value
 from balance_lab.stats.paired_rates import mcnemar_p_value, tango
 
 MAX_KEPT_PAIRS = 20_000
+LOPSIDED_ALPHA = 0.002  # as for warnings: a matrix makes this test in every cell
 LOST, WON, UNFINISHED = range(3)
 
 
@@ -29,6 +33,8 @@ class Gap(NamedTuple):
     interval: Interval
     p_value: float
     effect_size: float
+    baseline: float
+    variant: float
 
 
 class PairedRuns:
@@ -39,6 +45,7 @@ class PairedRuns:
         self.n = self.changed = 0
         self.endings = np.zeros((3, 3), np.int64)  # by the baseline's, then the variant's
         self._names = kept
+        self.reported: set[str] = set()  # the measures that some finished run had
         self._pairs: defaultdict[str, Pairs] = defaultdict(Pairs)
         # A row is the pair's number, then value and seconds of the baseline and of the variant.
         self._kept: defaultdict[str, Rows] = defaultdict(lambda: np.empty((0, 5)))
@@ -52,6 +59,8 @@ class PairedRuns:
             self._pairs[name] += Pairs.of(b, a)
             either = ~(np.isnan(a) & np.isnan(b))
             differs |= (a != b) & either
+            if either.any():
+                self.reported.add(name)
             if self._names is None or name in self._names:
                 rows = np.column_stack([numbers, a, old.get(TIME, blank), b, new.get(TIME, blank)])
                 self._kept[name] = np.concatenate([self._kept[name], rows[either]])[:MAX_KEPT_PAIRS]
@@ -66,73 +75,125 @@ class PairedRuns:
         values[:, rows[:, 0].astype(np.intp)] = rows[:, 1::2].T
         return values
 
-    def win_difference(self, alpha: float) -> Interval:
-        """Over all pairs. Its ends hold whichever way the unfinished runs would have gone."""
-        ended = self.endings.tolist()
-        gained, dropped, neither = ended[LOST][WON], ended[WON][LOST], ended[UNFINISHED][UNFINISHED]
-        may_gain = ended[UNFINISHED][WON] + ended[LOST][UNFINISHED] + neither
-        may_drop = ended[UNFINISHED][LOST] + ended[WON][UNFINISHED] + neither
-        return Interval(
-            (gained - dropped) / self.n,
-            tango(gained, dropped + may_drop, self.n, alpha).low,
-            tango(gained + may_gain, dropped, self.n, alpha).high,
+    @property
+    def unfinished(self) -> tuple[int, int]:
+        """The baseline's runs that gave no result, and the variant's."""
+        return int(self.endings[UNFINISHED].sum()), int(self.endings[:, UNFINISHED].sum())
+
+    @property
+    def unfinished_pairs(self) -> int:
+        return self.n - int(self.endings[:UNFINISHED, :UNFINISHED].sum())
+
+    @property
+    def is_lopsided(self) -> bool:
+        """Whether one side leaves more runs unfinished. The pairs that are left then mislead."""
+        neither = int(self.endings[UNFINISHED, UNFINISHED])
+        return mcnemar_p_value(*(count - neither for count in self.unfinished)) <= LOPSIDED_ALPHA
+
+    def gap(self, measure: Target, alpha: float = ALPHA) -> Gap:
+        if measure.statistic == "rate":
+            found = self.rate_gap(measure.metric, alpha)
+            unknown = found.interval._replace(estimate=math.nan)
+        else:
+            found = self._figure_gap(measure, alpha)
+            unknown = Interval(math.nan, -math.inf, math.inf)
+        if not self.is_lopsided:
+            return found
+        p_value = found.p_value if measure.statistic == "rate" else 1.0
+        return found._replace(interval=unknown, p_value=p_value, effect_size=math.nan)
+
+    def rate_gap(self, name: str, alpha: float) -> Gap:
+        """Its interval and its test hold whichever way the unfinished runs would have gone."""
+        pairs, ended = self._pairs[name], self.endings.tolist()
+        sample, may_gain = pairs.differences, self.unfinished_pairs
+        n, may_drop = sample.n + may_gain, may_gain
+        if name == WIN_RATE:  # where the other run's result closes one of the ways
+            may_gain -= ended[UNFINISHED][LOST] + ended[WON][UNFINISHED]
+            may_drop -= ended[UNFINISHED][WON] + ended[LOST][UNFINISHED]
+        # Each difference is 1, 0 or -1, so two sums give both kinds of disagreement.
+        net = round(sample.total)
+        disagree = round(sample.squares + sample.total * sample.mean) if sample.n else 0
+        gained, dropped = (disagree + net) // 2, (disagree - net) // 2
+        worst, best = (gained, dropped + may_drop), (gained + may_gain, dropped)
+        low, high = tango(*worst, n, alpha).low, tango(*best, n, alpha).high
+        p_value = max(mcnemar_p_value(*worst), mcnemar_p_value(*best))
+        variant, baseline = (min(1.0, max(0.0, one.mean)) for one in (pairs.first, pairs.second))
+        return Gap(
+            sample.n,
+            Interval(net / n if sample.n else math.nan, low, high),
+            p_value if net > may_drop or -net > may_gain else 1.0,
+            cohens_h(variant, baseline) if sample.n else math.nan,
+            pairs.second.mean,
+            pairs.first.mean,
         )
 
-    def gap(self, measure: Target) -> Gap:
-        pairs = self._pairs[measure.metric]
-        sample = pairs.differences
-        if measure.statistic == "rate":
-            # Each difference is 1, 0 or -1, so two sums give both kinds of disagreement.
-            net = round(sample.total)
-            disagree = round(sample.squares + sample.total * sample.mean) if sample.n else 0
-            gained, lost = (disagree + net) // 2, (disagree - net) // 2
-            rates = (min(1.0, max(0.0, side.mean)) for side in (pairs.first, pairs.second))
-            effect = cohens_h(*rates) if sample.n else math.nan
-            return Gap(
-                sample.n, tango(gained, lost, sample.n), mcnemar_p_value(gained, lost), effect
-            )
-        q = measure.quantile
+    def _figure_gap(self, measure: Target, alpha: float) -> Gap:
+        pairs, q = self._pairs[measure.metric], measure.quantile
         is_pay = measure.metric == CURRENCY_PER_MINUTE and {CURRENCY, TIME} <= self._pairs.keys()
         if not (measure.metric in (self._names or ()) and (q is not None or is_pay)):
-            return Gap(sample.n, t_interval(sample), paired_p_value(pairs), cohens_d(pairs))
+            n = pairs.differences.n
+            interval = if_enough(t_interval(pairs.differences, alpha), n)
+            p_value = paired_p_value(pairs) if n >= MIN_VALUES else 1.0
+            return Gap(n, interval, p_value, cohens_d(pairs), pairs.second.mean, pairs.first.mean)
 
         def statistic(side: Rows) -> float:
+            if not len(side):
+                return math.nan
             if q is None:  # all pay over all minutes
                 return float(np.average(side[:, 0], weights=side[:, 1]))
             return float(np.quantile(side[:, 0], q, method="inverted_cdf"))
 
         rows = self._kept[measure.metric]
         rows = rows[~np.isnan(rows[:, 1] + rows[:, 3])]
-        interval, p_value = paired_bootstrap(rows[:, 3:], rows[:, 1:3], statistic)
+        baseline, variant = rows[:, 1:3], rows[:, 3:]
+        interval, p_value = paired_bootstrap(variant, baseline, statistic, alpha)
         spread = math.sqrt((pairs.first.variance + pairs.second.variance) / 2)
-        return Gap(len(rows), interval, p_value, interval.estimate / spread if spread else math.nan)
+        effect = interval.estimate / spread if spread else math.nan
+        return Gap(len(rows), interval, p_value, effect, statistic(baseline), statistic(variant))
 
 
 class PairedSample(Generic[Of]):
     """Two samples of the same subjects, which grow together."""
 
-    def __init__(
-        self, baseline: Sample[Of], variant: Sample[Of], measures: Iterable[Target] | None = ()
-    ) -> None:
-        """`measures` are those besides the targets whose gaps are wanted. None keeps every run."""
+    def __init__(self, baseline: Sample[Of], variant: Sample[Of], keeps_all: bool = False) -> None:
         self.baseline, self.variant, self.lab = baseline, variant, variant.lab
-        more = None if measures is None else _resampled(measures)
         self.pairs = {
-            one: PairedRuns(None if more is None else more | _resampled(one.targets))
-            for one in variant.sizes
+            one: PairedRuns(None if keeps_all else resampled(one.targets)) for one in variant.sizes
         }
 
     def missing(self, sizes: Mapping[Of, int]) -> int:
         return 2 * self.variant.missing(sizes)
 
     def play_to(self, sizes: Mapping[Of, int], tell: OnProgress | None = None) -> None:
-        own = {one: one for one in self.baseline.sizes}  # another revision's have other targets
-        old = self.baseline.blocks_to({own[one]: size for one, size in sizes.items()}, tell)
-        for first, second in zip(old, self.variant.blocks_to(sizes, tell), strict=True):
+        for first, second in in_step([self.baseline, self.variant], sizes, tell):
             self.pairs[second.key].add(first.outcomes, second.outcomes)
 
 
-def _resampled(measures: Iterable[Target]) -> set[str]:
+def in_step(
+    samples: Iterable[Sample[Of]], sizes: Mapping[Of, int], tell: OnProgress | None
+) -> Iterator[tuple[Block[Of], ...]]:
+    """Grows samples of one size together, and gives each one's block of the same runs."""
+    streams = []
+    for sample in samples:
+        own = {one: one for one in sample.sizes}  # another revision's have other targets
+        streams.append(sample.blocks_to({own[one]: size for one, size in sizes.items()}, tell))
+    return zip(*streams, strict=True)
+
+
+def lopsided_notices(subject: Subject, paired: PairedRuns, sides: str) -> list[Notice]:
+    """`sides` has a place for the baseline's count, then one for the variant's."""
+    if not paired.is_lopsided:
+        return []
+    counts = sides.format(*(f"{count:,}" for count in paired.unfinished))
+    message = (
+        f"of {paired.n:,} runs, {counts}. The runs that finished are not like for "
+        "like, so no change is estimated, and a rate's interval counts the others both ways."
+    )
+    key = {name: value for name, value in subject.key.items() if name in Notice.__annotations__}
+    return [cast(Notice, {**notice("UNFINISHED_RUNS_DIFFER", message), **key})]
+
+
+def resampled(measures: Iterable[Target]) -> set[str]:
     """Quantiles and ratios, whose differences are bootstrapped."""
     return {one.metric for one in measures if one.quantile or one.metric == CURRENCY_PER_MINUTE}
 

@@ -7,7 +7,7 @@ from balance_lab.errors import RunError
 from balance_lab.lab.faults import cell_of
 from balance_lab.lab.lab import Lab
 from balance_lab.lab.study_log import Fault
-from balance_lab.sampling.cell_result import CellKey, cell_key
+from balance_lab.plan.cells import CellKey, cell_key
 from balance_lab.sampling.cell_subject import cell_label
 
 

@@ -8,6 +8,10 @@ from numpy.typing import ArrayLike
 
 from balance_lab.stats.interval import ALPHA, Interval, t_value
 
+# With fewer values than these, one that is rare and far off has most likely not come up yet, and a
+# t interval is far too narrow. The first is for any interval, the second for a pass.
+MIN_VALUES, MIN_VALUES_TO_PASS = 10, 30
+
 
 @dataclass(frozen=True)
 class Moments:
@@ -63,3 +67,8 @@ def t_interval(sample: Moments, alpha: float = ALPHA) -> Interval:
         return Interval(sample.mean, -math.inf, math.inf)
     half_width = t_value(alpha, sample.n - 1) * math.sqrt(sample.variance / sample.n)
     return Interval(sample.mean, sample.mean - half_width, sample.mean + half_width)
+
+
+def if_enough(interval: Interval, n: int) -> Interval:
+    """An interval of a mean or a ratio, left open where it rests on too few values."""
+    return interval if n >= MIN_VALUES else Interval(interval.estimate, -math.inf, math.inf)

@@ -57,3 +57,22 @@ def test_tune_meets_a_mode_s_target(toy):
     knob = "game.json::levels[1].pay=10:100"
     fix = api.tune(toy(SURE, target), knobs=[knob], levels=[2], on="modes", budget=20_000)
     assert fix["confirmed"] and 50 <= fix["edits"][0]["new"] <= 60
+
+
+@pytest.mark.parametrize(("more", "written"), [("", False), ("interest_drop = 0.6", True)])
+def test_tune_does_not_write_a_fix_that_raises_a_career_flag(toy, more, written):
+    plan = '[[target]]\nmetric = "win_rate"\nlevel = 4\nband = [0.35, 0.45]\n'
+    lab = toy({}, f"{plan}[career.limits]\n{more}\n")
+    before = (lab.plan.root / "game.json").read_text()
+    asked = ["tune", "--level", 4, "--knob", "game.json::levels[3].chance=0.3:0.9:0.05"]
+    assert ("career flag INTEREST_CURVE" in balance_lab(*asked).out) != written
+    result = balance_lab("--json", *asked, "--write").document
+    flags = [(one["code"], one["session_id"]) for one in result["confirmation"]["new_flags"]]
+    assert flags == [("INTEREST_CURVE", "4")] * (not written)
+    assert result["written"] == ((lab.plan.root / "game.json").read_text() != before) == written
+
+
+def test_a_flag_that_the_game_had_before_does_not_hold_a_fix_back(toy):
+    plan = '[[target]]\nmetric = "win_rate"\nlevel = 4\nband = [0.35, 0.45]\n'
+    lab = toy({"levels[3].chance": 0.25}, plan)
+    assert api.tune(lab, "game.json::levels[3].chance=0.2:0.9:0.05", levels=4)["confirmed"]

@@ -16,11 +16,9 @@ ENDS = {"plain": 1, "flat": 1, "solid": 1, "from_halfway": 0.5, "high": 0.25}
 ENDS |= {"again": 1.5, "paused": 2}
 
 
-def said(folder, names, code, records=()):
+def said(folder, names, code):
     lints = Lints(folder, names, BOT)
     lints.note([{"habits": {"loaded": lints.suspects}}])
-    if records:
-        lints.see(records)
     return "".join(one["message"] for one in lints.notices if one["code"] == code)
 
 
@@ -52,30 +50,25 @@ def test_only_the_games_own_readings_of_the_clock_are_warned_of(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("line", "fixed", "sets_one"),
+    ("line", "fixed"),
     [
-        ("seed(42)", True, True),
-        ("seed(Rules.SEED)  # always", True, True),
-        ("dice.seed = 7\r", True, True),
-        ("dice.set_seed(WORLD)", True, True),
-        ("seed(BASE + round)", False, True),
-        ("dice.seed = world_seed", False, True),
-        ("dice.seed = randi()", False, False),
-        ("plant_seed(3)", False, False),
-        ("var same = dice.seed == 7", False, False),
-        ("# seed(42)", False, False),
+        ("seed(42)", True),
+        ("seed(Rules.SEED)  # always", True),
+        ("dice.seed = 7\r", True),
+        ("dice.set_seed(WORLD)", True),
+        ("seed(BASE + round)", False),
+        ("dice.seed = world_seed", False),
+        ("dice.seed = randi()", False),
+        ("plant_seed(3)", False),
+        ("var same = dice.seed == 7", False),
+        ("# seed(42)", False),
     ],
 )
-def test_a_seed_of_the_games_own_is_warned_of(tmp_path, line, fixed, sets_one):
+def test_a_seed_of_the_games_own_is_warned_of(tmp_path, line, fixed):
     (tmp_path / "world.gd").write_bytes(f"func _init():\n\t{line}\n".encode())
     (tmp_path / "bot.gd").write_text('func play(run):\n\tseed(run.stream_seed("luck"))\n')
     assert ("seed, at res://world.gd:2." in said(tmp_path, ["world.gd"], "FIXED_SEED")) == fixed
     assert said(tmp_path, ["world.gd", "bot.gd"], "FIXED_SEED") == ""
-
-    run = {"status": 0, "won": True, "time": 9.0}
-    assert bool(said(tmp_path, ["world.gd"], "RUNS_ALIKE", [run] * 10)) == (sets_one and not fixed)
-    assert said(tmp_path, ["world.gd"], "RUNS_ALIKE", [run] * 10 + [run | {"time": 8.0}]) == ""
-    assert said(tmp_path, ["world.gd"], "RUNS_ALIKE", [{"status": 0, "won": True}] * 10) == ""
 
 
 DECK = """

@@ -1,4 +1,5 @@
 import json
+from itertools import islice
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -7,11 +8,12 @@ import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 
-from balance_lab import gate
+from balance_lab import disttest, gate
 from balance_lab.results.schema import shipped_schema
 from balance_lab.studies.gate.study import CHECKS
 from balance_lab.views.render.markdown import text
 from tests.cli.running import balance_lab
+from tests.labs import seeded
 from tests.matrix.scripted import matrix_of, target, wins
 
 WAIVER = '[gate]\ncalibration_waiver = "it is scripted"\n'
@@ -158,6 +160,15 @@ def test_distributions_are_tested(game, roll, code, cause):
     found, failures, document = run_gate("--update")
     assert (found, document["updated"]) == (code, not code)
     assert cause in failures.get("distributions", "")
+
+
+@pytest.mark.slow
+def test_a_sound_table_that_one_test_fails_by_chance_passes_the_gate(game):
+    lab = game(wins(0.8), WAIVER + CHEST)
+    Path("loot.gd").write_text(LOOT.format('"gem" if randf() < 0.25 else "coin"'))
+    unlucky = list(islice((one for one in seeded(lab, 999) if not disttest(one)["passed"]), 2))
+    drawn = [gate(one)["disttest"] for one in unlucky]
+    assert [(one["passed"], one["total_runs"]) for one in drawn] == [(True, 5000)] * 2
 
 
 def test_godot_makes_a_roll_that_the_interpreter_cannot(game, godot):

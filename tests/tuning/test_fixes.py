@@ -167,7 +167,6 @@ def test_the_output_says_what_else_passed_and_what_was_not_checked(toy):
     toy(BAND + HP + MODE.format(20) + "[career]\n", hp=(1.5, 1.0))
     shown = balance_lab("tune", "--level", 1).out
     assert "Also changed, and in band: 1 cell of the modes." in shown
-    assert "Career flags, such as GRIND_WALL, were not checked." in shown
 
 
 def test_another_subject_may_not_be_left_on_an_edge_but_may_stay_out(toy):
@@ -345,3 +344,24 @@ def test_a_folder_of_the_users_is_never_replaced(toy, write_files):
     with pytest.raises(BalanceLabError, match="did not make this folder"):
         tune(lab, out=root / "out")
     assert not lab.runner.batch_sizes
+
+
+@pytest.mark.slow
+def test_many_levels_are_fixed_together_near_the_middle_of_their_bands(toy, write_files):
+    write_files({f"levels/{n}.tres": game.LEVEL.format(hp=1.5) for n in range(3, 41)})
+    lab = toy('[[target]]\nmetric = "win_rate"\nband = [0.6, 0.8]\n' + HP, hp=(1.5, 1.5))
+    result = tune(lab)
+    rates = [0.62 - 0.5 * (edit["new"] - 1) for edit in result["edits"]]
+    assert result["confirmed"]
+    assert rates == pytest.approx([0.7] * 40, abs=0.06)
+    assert np.mean(rates) == pytest.approx(0.7, abs=0.025)
+
+
+def test_a_written_fix_and_the_next_result_are_reported_as_one_game(toy):
+    toy(hp=(1.5, 1.0))
+    assert balance_lab("tune", "--level", 1, "--write", "--out", "out").code == 0
+    balance_lab("simulate", "--out", "out")
+    assert not balance_lab("--json", "report", "out").document["mixed_games"]
+    balance_lab("set", "levels/2.tres::hp=1.1")
+    balance_lab("simulate", "--out", "out")
+    assert balance_lab("--json", "report", "out").document["mixed_games"]

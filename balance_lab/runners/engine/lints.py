@@ -1,7 +1,7 @@
 """Habits of a game that make its figures mislead although every run repeats."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
@@ -9,17 +9,15 @@ from typing import TypeAlias
 from balance_lab.notices import Code, Notice, notice
 from balance_lab.runners.engine.asserts import Asserts
 from balance_lab.runners.engine.records import Record
-from balance_lab.runners.engine.repeat_check import is_bare, listed
+from balance_lab.runners.engine.repeat_check import listed
 from balance_lab.runners.engine.script_text import code_of, line_at
 from balance_lab.runners.engine.stand_ins import EXPORTED_NAMES
 
-ENOUGH_ALIKE = 10
 # A line that only prints the time does no harm.
 _STOPWATCH = re.compile(rb"^(?![ \t]*print).*\bTime\.get_ticks_", re.MULTILINE)
 _DATE = re.compile(rb"^(?![ \t]*print).*\bTime\.get_unix_time_from_system", re.MULTILINE)
 _SAVES = re.compile(rb"\b(?:FileAccess|ConfigFile|ResourceSaver)\b")
 _SETS_SEED = rb"(?:\b(?:set_)?seed\(|\.seed *=(?!=)) *"
-_ANY_SEED = re.compile(_SETS_SEED + rb"(?! |randi\()")
 _FIXED_SEED = re.compile(
     _SETS_SEED + rb"(?:-?\d\w*|(?:\w+\.)*[A-Z][A-Z\d_]*)\)?[ \t\r]*$", re.MULTILINE
 )
@@ -71,17 +69,15 @@ class Lints:
         own = [name for name in names if name.endswith(".gd") and "/addons/" not in f"/{name}"]
         self._texts = {f"res://{name}": (folder / name).read_bytes() for name in sorted(own)}
         self._code = {file: code_of(text) for file, text in self._texts.items()}
-        self._any_seeds = self._places(_ANY_SEED)
         self._speeds = self._places(_SETS_SPEED)
         self._found = self._find()
         self._loaded: set[str] = set()
         self._habits: dict[str, float] = {}  # the most that any run had of each
-        self._runs_alike = False
 
     @property
     def suspects(self) -> list[str]:
         """The scripts of which it matters whether a run loaded them."""
-        found = chain(self._any_seeds, self._speeds, *self._found.values())
+        found = chain(self._speeds, *self._found.values())
         return sorted({file for file, _ in found})
 
     def note(self, records: Iterable[Record]) -> None:
@@ -93,12 +89,6 @@ class Lints:
                 else:
                     self._habits[habit] = max(value, self._habits.get(habit, value))
 
-    def see(self, records: Sequence[Record]) -> None:
-        """Note whether these runs, each on a seed of its own, all ended exactly alike."""
-        first = records[0]
-        if len(records) >= ENOUGH_ALIKE and "won" in first and not is_bare(first):
-            self._runs_alike |= all(record == first for record in records)
-
     @property
     def notices(self) -> list[Notice]:
         found = [
@@ -106,14 +96,6 @@ class Lints:
             for code, anywhere in self._found.items()
             if (lines := self._in_loaded(anywhere))
         ]
-        is_fixed = self._in_loaded(self._found["FIXED_SEED"])
-        if self._runs_alike and not is_fixed and (seeds := self._in_loaded(self._any_seeds)):
-            # A game without luck also plays the same run each time, so a line must set a seed too.
-            message = (
-                "runs ended exactly alike, so they may be one run many times over. "
-                f"A seed is set at {listed(seeds)}. {_RESEED}"
-            )
-            found.append(notice("RUNS_ALIKE", message, *seeds[0]))
         return [*found, *self._of_habits()]
 
     def _of_habits(self) -> Iterator[Notice]:

@@ -16,7 +16,7 @@ from balance_lab.runners.engine.godot import Godot, find_godot
 from balance_lab.runners.engine.lints import Lints
 from balance_lab.runners.engine.pool import LocalPool, Pool
 from balance_lab.runners.engine.private_copy import REWRITING_HASH, PrivateCopy, harness_files
-from balance_lab.runners.engine.records import Record, is_broken, outcome_part, outcomes_of
+from balance_lab.runners.engine.records import Record, is_broken, outcomes_of
 from balance_lab.runners.engine.repeat_check import (
     Suspects,
     check_against_launch,
@@ -96,11 +96,6 @@ class EngineRunner:
             self._play_missing(pool_for(data), missing, stored, keep)
         self._lints_of(data).note(records.values())
         self._note(data, godot_version, [records[key] for key in keys])
-        if records and self._settings.repeat_check:
-            of_each_seed = {
-                job.seed: outcome_part(records[key]) for key, job in zip(keys, jobs, strict=True)
-            }
-            self._lints_of(data).see(list(of_each_seed.values()))
         return outcomes_of([records[key] for key in keys], self._bot)
 
     def tell(self, data: "GameData", batch: Batch) -> Story:

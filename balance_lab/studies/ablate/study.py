@@ -1,12 +1,10 @@
-"""What each item of a loadout's lists does to the win rate: paired runs with it and without."""
+"""What each item of a loadout's lists does to the targets: paired runs with it and without."""
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any, Literal, TypeAlias, TypedDict, cast
-
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Collection, Iterator, Sequence
+from itertools import compress
+from typing import Any, TypeAlias, cast
 
 from balance_lab.errors import BalanceLabError, check_count, suggest
 from balance_lab.lab.documents import PlayHeader
@@ -15,53 +13,28 @@ from balance_lab.lab.lab import Lab, study
 from balance_lab.notices import notice
 from balance_lab.plan.cells import Cell
 from balance_lab.plan.plan import Choice
+from balance_lab.plan.targets import WIN_RATE
 from balance_lab.runners.base import Outcomes
 from balance_lab.sampling.batching import Block
 from balance_lab.sampling.cell_subject import CellSubject
-from balance_lab.sampling.pairing import LOST, UNFINISHED, WON, PairedRuns
+from balance_lab.sampling.judging import require_reported
+from balance_lab.sampling.pairing import PairedRuns, resampled
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import sample_until_decided
 from balance_lab.sampling.unfinished import refuse_broken
 from balance_lab.stats.looks import AlphaBudget, FixedLooks
-from balance_lab.stats.verdicts import EQUIVALENCE_ALPHA, equivalence
+from balance_lab.stats.verdicts import EQUIVALENCE_ALPHA
+from balance_lab.studies.ablate.judging import AblatedItem, judge_item
 
 FIRST_RUNS = 1000
 MAX_RUNS = 100_000  # of the first look
 TOLERANCE = 0.03
 
 Item: TypeAlias = tuple[str, str]  # a list, and one item of it
-ItemVerdict: TypeAlias = Literal["NO_EFFECT", "HELPS", "HURTS", "MIXED", "INCONCLUSIVE"]
-
-
-class AblatedCell(TypedDict):
-    """One cell with an item and without it."""
-
-    session_id: str
-    style: str
-    input_model: str
-    loadout_id: str
-    n: int  # pairs of runs
-    timed_out: int  # pairs in which either run did
-    win_rate: float | None  # of the finished runs
-    win_rate_without: float | None
-    diff: float | None  # with the item, minus without it
-    diff_ci_low: float
-    diff_ci_high: float
-    verdict: ItemVerdict
-
-
-class AblatedItem(TypedDict):
-    """The verdict on one item, over all of its cells."""
-
-    list: str
-    item: str
-    verdict: ItemVerdict
-    reason: str  # why it is inconclusive, or else empty
-    cells: list[AblatedCell]
 
 
 class AblateResult(PlayHeader):
-    """What each item does to the win rate."""
+    """What each item does to the win rate and the other targets."""
 
     tolerance: float
     looks: list[int]
@@ -96,7 +69,12 @@ def ablate(
     alpha = looks.alpha(AlphaBudget(EQUIVALENCE_ALPHA))
     cells = lab.plan.cells(lab.data, levels, styles, inputs, loadouts)
     variants = _variants(lab, cells, [lists] if isinstance(lists, str) else lists)
-    pairs = {one: PairedRuns() for group in variants.values() for one in group}
+    targets = {c: [one for one in lab.plan.targets_for(c) if one.metric != WIN_RATE] for c in cells}
+    pairs = {
+        one: PairedRuns(resampled(targets[one.cell]))
+        for group in variants.values()
+        for one in group
+    }
     by_item: dict[Item, dict[CellSubject, PairedRuns]] = {}
     for one, paired in pairs.items():
         by_item.setdefault(cast(Item, one.variant), {})[one] = paired
@@ -116,15 +94,16 @@ def ablate(
             if left := [one for one in group if one in pending]:
                 yield from (cell, *left)
 
-    def undecided(_: list[CellSubject]) -> Iterator[CellSubject]:
+    def undecided(played: list[CellSubject]) -> Iterator[CellSubject]:
         whole.clear()
-        judged.update({key: _judge(*key, of, alpha, tolerance) for key, of in by_item.items()})
-        pending = {
-            one
-            for key, item in judged.items()
-            for one, row in zip(by_item[key], item["cells"], strict=True)
-            if item["verdict"] == row["verdict"] == "INCONCLUSIVE"
-        }
+        if known := {name for paired in pairs.values() for name in paired.reported}:
+            for target in (one for of_cell in targets.values() for one in of_cell):
+                require_reported("metric", target.metric, known, target.place)
+        pending: set[CellSubject] = set()
+        for key in dict.fromkeys(cast(Item, one.variant) for one in played if one in pairs):
+            of_item = [(one.cell, targets[one.cell], pairs[one]) for one in by_item[key]]
+            judged[key], wanted = judge_item(*key, of_item, alpha, tolerance)
+            pending.update(compress(by_item[key], wanted))
         return with_their_cells(pending)
 
     rules = dict.fromkeys(with_their_cells(pairs), looks)
@@ -139,7 +118,7 @@ def ablate(
         **lab.play_header("ablate"),
         "tolerance": tolerance,
         "looks": list(looks.sizes),
-        "items": list(judged.values()),
+        "items": [judged[key] for key in by_item],
         "defaults_used": defaults_used(lab),
     }
 
@@ -173,62 +152,3 @@ def _variants(
 
 def _label(item: Any) -> str:
     return item if isinstance(item, str) else json.dumps(item, ensure_ascii=False, sort_keys=True)
-
-
-def _judge(
-    name: str, label: str, pairs: Mapping[CellSubject, PairedRuns], alpha: float, tolerance: float
-) -> AblatedItem:
-    # One cell is enough to claim an effect, so the cells share alpha for that. The claim of none
-    # needs every cell, which takes no correction.
-    rows = [_row(one.cell, pairs[one], alpha, alpha / len(pairs), tolerance) for one in pairs]
-    found = {row["verdict"] for row in rows}
-    verdict: ItemVerdict = "INCONCLUSIVE"
-    reason = ""
-    if effects := found & {"HELPS", "HURTS"}:
-        verdict = "MIXED" if len(effects) > 1 else effects.pop()
-    elif "INCONCLUSIVE" in found:
-        late = any(row["timed_out"] for row in rows if row["verdict"] == "INCONCLUSIVE")
-        reason = "runs timed out" if late else "too near the tolerance for this many runs"
-    elif all(_is_foregone(row, tolerance) for row in rows):
-        reason = "these cells are nearly always won or always lost, with it or without"
-    else:
-        verdict = "NO_EFFECT"
-    return {"list": name, "item": label, "verdict": verdict, "reason": reason, "cells": rows}
-
-
-def _is_foregone(row: AblatedCell, tolerance: float) -> bool:
-    """Whether the cell leaves an item no room to show what it is worth."""
-    rates = [row["win_rate"] or 0.0, row["win_rate_without"] or 0.0]
-    return max(rates) < tolerance or min(rates) > 1 - tolerance
-
-
-def _row(
-    cell: Cell, paired: PairedRuns, alpha: float, effect_alpha: float, tolerance: float
-) -> AblatedCell:
-    difference = paired.win_difference(alpha)
-    verdict: ItemVerdict = "INCONCLUSIVE"
-    if equivalence(difference, tolerance) == "PASS":
-        verdict = "NO_EFFECT"
-    elif equivalence(paired.win_difference(effect_alpha), tolerance) == "FAIL":
-        verdict = "HELPS" if difference.low > 0 else "HURTS"
-    n, finished = paired.n, int(paired.endings[:UNFINISHED, :UNFINISHED].sum())
-    whole, without = _win_rate(paired.endings.sum(axis=0)), _win_rate(paired.endings.sum(axis=1))
-    return {
-        "session_id": cell.level,
-        "style": cell.style,
-        "input_model": cell.input_model,
-        "loadout_id": cell.loadout_id,
-        "n": n,
-        "timed_out": n - finished,
-        "win_rate": whole,
-        "win_rate_without": without,
-        "diff": difference.estimate if finished else None,
-        "diff_ci_low": difference.low,
-        "diff_ci_high": difference.high,
-        "verdict": verdict,
-    }
-
-
-def _win_rate(endings: NDArray[np.int64]) -> float | None:
-    finished = int(endings[WON] + endings[LOST])
-    return int(endings[WON]) / finished if finished else None

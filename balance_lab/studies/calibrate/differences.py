@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from balance_lab.plan.targets import WIN_RATE
 from balance_lab.sampling.pairing import LOST, UNFINISHED, WON, PairedRuns
 from balance_lab.stats.interval import Interval
-from balance_lab.stats.means import Moments, t_interval
+from balance_lab.stats.means import Moments, if_enough, t_interval
 from balance_lab.stats.paired_rates import tango
 
 
@@ -43,12 +43,13 @@ def differing(pair: PairedRuns, name: str) -> NDArray[np.intp]:
 def difference_interval(pair: PairedRuns, name: str, alpha: float) -> Interval:
     if name != WIN_RATE:
         found = differences(pair, name)
-        return t_interval(Moments.of(found[~np.isnan(found)]), alpha)
+        sample = Moments.of(found[~np.isnan(found)])
+        return if_enough(t_interval(sample, alpha), sample.n)
     ended = pair.endings.tolist()
     ahead, behind, neither = ended[WON][LOST], ended[LOST][WON], ended[UNFINISHED][UNFINISHED]
     # Two unfinished runs agree. One alone is a fault of the model in no known direction.
     n = pair.n - neither
-    unsure = n - int(pair.endings[:UNFINISHED, :UNFINISHED].sum())
+    unsure = n - (pair.n - pair.unfinished_pairs)
     return Interval(
         tango(ahead, behind, n, alpha).estimate,
         tango(ahead, behind + unsure, n, alpha).low,

@@ -25,7 +25,9 @@ UNPAIRED_SHARE = 0.1  # past it, a model that is right on average cannot pass at
 def take_first_look(
     model: Lab, engine: Lab, cells: Sequence[CellSubject], asked: CellsFile
 ) -> None:
-    both = PairedSample(Sample(model.preview(), cells), Sample(engine.preview(), cells), None)
+    both = PairedSample(
+        Sample(model.preview(), cells), Sample(engine.preview(), cells), keeps_all=True
+    )
     grow(both, dict.fromkeys(cells, FIRST_RUNS), "Playing the first runs")
     both.baseline.play_to(dict.fromkeys(cells, LOOKS.first))
     check_metrics(both.baseline, asked)

@@ -15,10 +15,11 @@ from balance_lab.lab.lab import Lab, study
 from balance_lab.lab.stored import refuse_to_replace_newer, write_record
 from balance_lab.model.layout import layout_of
 from balance_lab.notices import notice
+from balance_lab.plan.cells import CellKey, cell_key
 from balance_lab.runners.engine.runner import EngineRunner
 from balance_lab.runners.kernel.loading import load_model
 from balance_lab.runners.seeds import run_seeds
-from balance_lab.sampling.cell_result import CellKey, cell_key, finite
+from balance_lab.sampling.cell_result import finite
 from balance_lab.sampling.cell_subject import CellSubject
 from balance_lab.sampling.pairing import PairedRuns, PairedSample
 from balance_lab.sampling.sample import Sample
@@ -160,7 +161,7 @@ def compare_runners(
     model, game = (replace(lab, asked_runner=name) for name in ("kernel", "engine"))
     subjects = [CellSubject.of(lab.plan, cell).varied(None, {}) for cell in asked.cells]
     take_first_look(model, game, subjects, asked)
-    both = PairedSample(Sample(model, subjects), Sample(game, subjects), measures=None)
+    both = PairedSample(Sample(model, subjects), Sample(game, subjects), keeps_all=True)
     judged: dict[CellSubject, CalibratedCell] = {}
 
     def undecided(played: list[CellSubject]) -> list[CellSubject]:

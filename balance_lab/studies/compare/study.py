@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from typing import cast
+from typing import NotRequired, cast
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.data import GameData
@@ -23,7 +23,7 @@ from balance_lab.sampling.documents import (
     with_untargeted,
 )
 from balance_lab.sampling.judging import Verdict
-from balance_lab.sampling.pairing import PairedSample
+from balance_lab.sampling.pairing import PairedSample, lopsided_notices
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import grow
 from balance_lab.sampling.subject import Subject, asked_sizes, rule_at
@@ -39,7 +39,9 @@ from balance_lab.studies.subjects import Names, Selection, chosen_subjects
 class Difference(MeasureKey):
     """One measure, after minus before, over the `pairs` seeds on which both reported it.
 
-    `p_value` has Holm's correction: over the measures with targets, or over all for the others.
+    A rate's interval and test count unfinished runs both ways. Where one game has clearly more of
+    them, `difference` is null. `p_value` has Holm's correction: over the measures with targets, or
+    over all for the others.
     `effect_size` is Cohen's h for a rate, and otherwise the difference over the spread of runs.
     """
 
@@ -60,6 +62,8 @@ class ComparedCell(GroupKey):
     verdict_before: Verdict | None
     verdict_after: Verdict | None
     runs_changed: int  # those whose outcome differs in any way
+    unfinished_before: NotRequired[int]
+    unfinished_after: NotRequired[int]
     measures: list[Difference]
 
 
@@ -174,6 +178,7 @@ def _changes(old: GameData, new: GameData) -> list[ValueChange]:
 
 def _cell(subject: Subject, both: PairedSample[Subject], rule: Rule) -> ComparedCell:
     before, after, paired = both.baseline, both.variant, both.pairs[subject]
+    both.lab.notify(*lopsided_notices(subject, paired, "{} did not finish before and {} after"))
     measures = []
     for measure in _measures(subject, before, after):
         gap = paired.gap(measure)
@@ -196,6 +201,8 @@ def _cell(subject: Subject, both: PairedSample[Subject], rule: Rule) -> Compared
         "verdict_before": before.verdict(subject, rule),
         "verdict_after": after.verdict(subject, rule),
         "runs_changed": paired.changed,
+        "unfinished_before": paired.unfinished[0],
+        "unfinished_after": paired.unfinished[1],
         "measures": measures,
     }
 

@@ -10,8 +10,9 @@ from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict, cast
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.format import target_name
+from balance_lab.plan.cells import CellKey
 from balance_lab.plan.targets import WIN_RATE
-from balance_lab.sampling.cell_result import CellKey, finite
+from balance_lab.sampling.cell_result import finite
 from balance_lab.stats.differences import difference_p_value, newcombe
 from balance_lab.stats.holm import holm
 from balance_lab.stats.interval import ALPHA, Interval, t_value
@@ -147,6 +148,8 @@ def _tests(old: Saved, new: Saved, alphas: tuple[float, float]) -> Iterator[_Tes
 
 def _hard_targets(cell: Saved) -> dict[str, Saved]:
     targets = (one for one in cell["targets"] if one["hard"] and one["metric"] != WIN_RATE)
+    if cell.get("all_alike"):  # luck has no part in such a figure
+        targets = ({**one, "ci_low": one["value"], "ci_high": one["value"]} for one in targets)
     return {target_name(one): one for one in targets}
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.lab.stored import read_json, refuse_newer
-from balance_lab.sampling.cell_result import CellKey
+from balance_lab.plan.cells import CellKey
 
 COMMANDS = ("simulate", "mode", "gate", "snapshot")
 KEY_FIELDS = tuple(CellKey.__annotations__)

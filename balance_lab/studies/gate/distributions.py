@@ -7,10 +7,13 @@ from balance_lab.errors import BalanceLabError, RunError
 from balance_lab.format import counted
 from balance_lab.lab.lab import Lab
 from balance_lab.runners.engine.godot import locate_godot
+from balance_lab.runners.seeds import mix
 from balance_lab.studies.disttest.documents import DistributionResult, DisttestResult
 from balance_lab.studies.disttest.drawing import NeedsEngineError
-from balance_lab.studies.disttest.study import disttest
+from balance_lab.studies.disttest.study import MAX_DRAWS, disttest
 from balance_lab.studies.gate.result import GateResult, Ruling
+
+RETEST_FACTOR = 4  # times the draws, so that a real fault is not missed the second time
 
 
 def check_distributions(lab: Lab, result: GateResult) -> tuple[Ruling, RunError | None]:
@@ -18,7 +21,7 @@ def check_distributions(lab: Lab, result: GateResult) -> tuple[Ruling, RunError 
     try:
         if not lab.plan.distributions:
             return Ruling("skipped", "the plan has no [distribution]"), None
-        result["disttest"] = drawn = _test(lab)
+        result["disttest"] = drawn = _test_twice(lab)
     except BalanceLabError as error:
         advice = "Mend it until `balance_lab disttest` runs."
         ruling = Ruling("failed", "they could not be drawn", [str(error)], advice)
@@ -32,6 +35,20 @@ def check_distributions(lab: Lab, result: GateResult) -> tuple[Ruling, RunError 
         advice += " More `draws` in its section of the plan decide one with too few."
     findings = [f"{one['name']}: {', '.join(_causes(one))}" for one in misses]
     return Ruling("failed", f"not matched in {len(misses)} of {tested}", findings, advice), None
+
+
+def _test_twice(lab: Lab) -> DisttestResult:
+    """One test fails a sound game on 1 seed in 100. What differs must do so on fresh draws too."""
+    drawn = _test(lab)
+    again = replace(lab, seed=mix(lab.seed, 1) % 2**63, asked_runner=drawn["runner"])
+    for at, first in enumerate(drawn["distributions"]):
+        if first["verdict"] == "DIFFERS" and not any(test["impossible"] for test in first["tests"]):
+            draws = min(MAX_DRAWS, RETEST_FACTOR * first["draws"])
+            second = disttest(again, names=first["name"], draws=draws)
+            (drawn["distributions"][at],) = second["distributions"]
+            drawn["total_runs"] += second["total_runs"]
+    drawn["passed"] = all(one["verdict"] == "MATCHES" for one in drawn["distributions"])
+    return drawn
 
 
 def _test(lab: Lab) -> DisttestResult:

@@ -7,11 +7,10 @@ from typing import Any
 
 from balance_lab.format import cell_name
 from balance_lab.lab.lab import Lab
-from balance_lab.plan.cells import Cell
+from balance_lab.plan.cells import Cell, cell_key
 from balance_lab.runners.base import Outcomes, Status
 from balance_lab.runners.engine.repeat_check import RepeatError
 from balance_lab.sampling.batching import Request, batch_of
-from balance_lab.sampling.cell_result import cell_key
 from balance_lab.studies.gate.result import Ruling
 
 RUNS = {"kernel": 200, "engine": 24}

@@ -10,8 +10,9 @@ from balance_lab.format import cell_name
 from balance_lab.gamedata.value import Scalar, in_json, leaves
 from balance_lab.lab.documents import PlayHeader, value_changes
 from balance_lab.lab.lab import Lab
+from balance_lab.plan.cells import CellKey
 from balance_lab.runners.sources import scan
-from balance_lab.sampling.cell_result import CellKey, CellResult, TargetResult
+from balance_lab.sampling.cell_result import CellResult, TargetResult
 from balance_lab.sampling.judging import Verdict
 from balance_lab.stats.looks import SIGNOFF_LOOKS
 from balance_lab.studies.diff.comparison import compare_cells
@@ -35,6 +36,7 @@ class SnapshotCell(CellKey):
     wins: int
     win_rate: float | None
     verdict: NotRequired[Verdict]
+    all_alike: NotRequired[bool]
     targets: list[TargetResult]
 
 

@@ -9,10 +9,9 @@ from balance_lab.lab.fallbacks import defaults_used
 from balance_lab.lab.lab import Lab, study
 from balance_lab.lab.monitor import Partial
 from balance_lab.notices import notice
-from balance_lab.plan.cells import Cell
+from balance_lab.plan.cells import Cell, CellKey, cell_key
 from balance_lab.plan.matchups import MAX_RUNS, SECTION, read_matchups, read_picks, tournament_cells
 from balance_lab.plan.plan import Choice
-from balance_lab.sampling.cell_result import CellKey, cell_key
 from balance_lab.sampling.cell_subject import CellSubject
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import looks_for, sample_until_decided

@@ -10,8 +10,10 @@ from balance_lab.stats.holm import holm
 from balance_lab.stats.interval import ALPHA
 from balance_lab.stats.verdicts import SEARCH_MIN_RUNS
 from balance_lab.studies.knobs.knob import Knob, Number
-from balance_lab.studies.recommend.documents import Advice, Elasticity, Stretch
-from balance_lab.studies.sweep.documents import Probe, SweepResult
+from balance_lab.studies.recommend.documents import Advice, Elasticity, Slope, Stretch
+from balance_lab.studies.sweep.documents import Probe, Shift, SweepResult
+
+KINK_SHARE = 0.25  # of the steeper slope
 
 Curve = Sequence[tuple[Number, Sequence[Reading]]]  # by rising value of the knob
 Span = tuple[float, float]
@@ -157,19 +159,47 @@ def _suggested(knob: Knob, span: Span) -> Number | None:
 
 
 def _elasticity(sweep: SweepResult, knob: Knob, probe: Probe, index: int) -> Elasticity:
-    shift, today = probe["shifts"][index], sweep["today"]["readings"][index]["value"]
+    # Outside the swept range, a slope says nothing of today.
+    is_near = probe["low"] <= knob.today <= probe["high"]
+    today = sweep["today"]["readings"][index]["value"] if is_near else None
+    if (
+        "shifts_up" in probe
+        and "shifts_down" in probe
+        and probe["low"] < knob.today < probe["high"]
+    ):
+        sides = [
+            (probe["shifts_up"][index], probe["high"] - knob.today),
+            (probe["shifts_down"][index], knob.today - probe["low"]),
+        ]
+        if _is_kink(sides):
+            up, down = (_slope(shift, width, knob, today) for shift, width in sides)
+            return {"series": index, **up, "downwards": down}
+    across = _slope(probe["shifts"][index], probe["high"] - probe["low"], knob, today)
+    return {"series": index, **across}  # type: ignore[typeddict-item]
+
+
+def _is_kink(sides: Sequence[tuple[Shift, float]]) -> bool:
+    """Whether their slopes differ by more than noise, and by more than a gentle curve's would."""
+    ends = [(shift["ci_low"], shift["ci_high"], width) for shift, width in sides]
+    slopes = sorted(
+        (low / w, high / w) for low, high, w in ends if low is not None and high is not None
+    )
+    if len(slopes) < 2:
+        return False
+    lower, upper = slopes[0][1], slopes[1][0]
+    return upper - lower > KINK_SHARE * max(abs(lower), abs(upper))
+
+
+def _slope(shift: Shift, width: float, knob: Knob, today: float | None) -> Slope:
     difference, low, high = shift["difference"], shift["ci_low"], shift["ci_high"]
-    width = probe["high"] - probe["low"]
-    found = Elasticity(
-        series=index,
+    found = Slope(
         value=None,
         ci_low=None,
         ci_high=None,
         slope=None if difference is None else difference / width,
         significant=low is not None and high is not None and not low <= 0 <= high,
     )
-    is_near_today = probe["low"] <= knob.today <= probe["high"]
-    if difference is not None and today and knob.today and is_near_today:
+    if difference is not None and today and knob.today:
         scale = knob.today / width / today
         found["value"] = difference * scale
         if low is not None and high is not None:

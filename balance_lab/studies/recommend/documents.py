@@ -8,18 +8,25 @@ from balance_lab.stats.verdicts import Rule
 from balance_lab.studies.knobs.knob import KnobInfo, Number
 
 
-class Elasticity(TypedDict):
+class Slope(TypedDict):
     """The percent change in a series for a change of 1% in the knob.
 
     It is null where either is 0 today, or where today's value was outside the swept range.
     """
 
-    series: int
     value: float | None
     ci_low: float | None
     ci_high: float | None
     slope: float | None  # for one unit of the knob
     significant: bool
+
+
+class Elasticity(Slope):
+    """How one series answers to the knob, near today's value."""
+
+    series: int
+    # Where the two sides of today clearly differ, as at a cap, all the above is of the upper side.
+    downwards: NotRequired[Slope]
 
 
 class Stretch(TypedDict):

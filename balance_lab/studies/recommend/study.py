@@ -9,7 +9,7 @@ from balance_lab.studies.knobs.knob import KnobInfo, Point
 from balance_lab.studies.recommend.advice import advise
 from balance_lab.studies.recommend.documents import RecommendResult
 from balance_lab.studies.recommend.surrogate import fit_surrogate
-from balance_lab.studies.sweep.documents import SweepResult
+from balance_lab.studies.sweep.documents import Probe, SweepResult
 
 
 def recommend(
@@ -44,11 +44,19 @@ def _check_shape(sweep: SweepResult) -> None:
     if not (
         all((len(p["values"]), len(p["readings"])) == (len(knobs), len(series)) for p in points)
         and len(probes) == len(knobs)
-        and all(len(p["shifts"]) == len(series) and p["low"] < p["high"] for p in probes)
+        and all(_lengths(p) == {len(series)} and p["low"] < p["high"] for p in probes)
         and all(knob["step"] > 0 and knob["low"] < knob["high"] for knob in knobs)
         and all(len(one.get("band", ())) == 2 for one in series if one.get("hard"))
     ):
         raise BalanceLabError("the parts of this sweep do not fit together", hint="Sweep again.")
+
+
+def _lengths(probe: Probe) -> set[int]:
+    return {
+        len(one)
+        for one in (probe["shifts"], probe.get("shifts_up"), probe.get("shifts_down"))
+        if one is not None
+    }
 
 
 def _point(knobs: list[KnobInfo], values: Mapping[str, float]) -> Point:

@@ -8,11 +8,11 @@ from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.faults import replay_command
 from balance_lab.lab.lab import Lab, study
-from balance_lab.plan.cells import CAMPAIGN, Cell, choose
+from balance_lab.plan.cells import CAMPAIGN, Cell, CellKey, cell_key, choose
 from balance_lab.runners.base import Outcomes, Status
 from balance_lab.runners.seeds import Phase
 from balance_lab.sampling.batching import Request, batch_of
-from balance_lab.sampling.cell_result import CellKey, cell_key, finite
+from balance_lab.sampling.cell_result import finite
 from balance_lab.sampling.cell_subject import CellSubject
 from balance_lab.sampling.notable_runs import PICKS, Pick
 from balance_lab.sampling.sample import Sample

@@ -7,7 +7,8 @@ from typing import TypedDict
 from balance_lab.lab.lab import Lab
 from balance_lab.lab.monitor import Event, Monitor
 from balance_lab.lab.study_log import StudyLog
-from balance_lab.sampling.cell_result import CellKey, cell_key
+from balance_lab.plan.cells import CellKey, cell_key
+from balance_lab.plan.targets import WIN_RATE
 from balance_lab.sampling.cell_subject import CellSubject
 from balance_lab.sampling.judging import Verdict
 from balance_lab.sampling.pairing import PairedSample
@@ -78,7 +79,7 @@ def _shifts(
 ) -> Iterator[FrameRateShift]:
     for subject, pairs in both.pairs.items():
         before, after = both.baseline.verdict(subject, rule), both.variant.verdict(subject, rule)
-        change = pairs.win_difference(alpha)
+        change = pairs.rate_gap(WIN_RATE, alpha).interval
         beyond_luck = change.low > 0 or change.high < 0
         if beyond_luck or after != before:
             yield {

@@ -9,8 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Literal, TypedDict
 
-from balance_lab.plan.cells import Cell
-from balance_lab.sampling.cell_result import CellKey, cell_key
+from balance_lab.plan.cells import Cell, CellKey, cell_key
 from balance_lab.sampling.judging import require_reported
 from balance_lab.sampling.tally import Tally
 from balance_lab.stats.interval import ALPHA

@@ -3,21 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
-from typing import NotRequired, TypedDict
+from typing import NotRequired, TypedDict, cast
 
 from balance_lab.errors import check_count
 from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.fallbacks import defaults_used
 from balance_lab.lab.lab import Lab, study
 from balance_lab.lab.monitor import Partial
-from balance_lab.plan.cells import Cell
+from balance_lab.notices import Notice
+from balance_lab.plan.cells import Cell, CellKey, cell_key
 from balance_lab.plan.plan import Choice
 from balance_lab.sampling.cell_result import (
-    CellKey,
     CellResult,
     LevelResult,
-    cell_key,
     cell_result,
+    drop_intervals,
     level_results,
 )
 from balance_lab.sampling.cell_subject import CellSubject
@@ -120,6 +120,8 @@ def judge_cells(
             warnings = cell_warnings(lab.plan, one.cell, tally)
             judgements = sample.judge(one, rule, alpha)
             judged[one] = cell_result(one.cell, tally, judgements, warnings, alpha)
+            if lab.log.alike.get(one.cell):
+                drop_intervals(judged[one])
             lab.monitor.emit(Partial("cells", one.label, judged[one]))
         return [one for one in played if lab.signs_off and sample.may_be_decided(one, alpha)]
 
@@ -146,6 +148,8 @@ def judge_cells(
     }
     if robustness:
         result["robustness"] = robustness
+    for warning in (one for one in result["warnings"] if one["code"] == "SKILL_INVERTED"):
+        lab.notify(cast(Notice, dict(warning)))
     if group_by is not None:
         result["grouping"] = group_outcomes(group_by, tallies)
     return result

@@ -1,6 +1,6 @@
 """The document that `sweep` prints. A null is an open end, or a figure not known."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from balance_lab.lab.documents import PlayHeader
 from balance_lab.sampling.documents import Reading, Series
@@ -36,6 +36,9 @@ class Probe(TypedDict):
     high: Number
     dead: bool  # no run differed from today's, at any value tried
     shifts: list[Shift]  # high minus low
+    # Each is there if today's value lies between the two, and is not that one.
+    shifts_up: NotRequired[list[Shift]]  # high minus today
+    shifts_down: NotRequired[list[Shift]]  # today minus low
 
 
 class SweepResult(PlayHeader):

@@ -12,7 +12,12 @@ from balance_lab.runners.base import OnProgress
 from balance_lab.sampling.cell_result import finite
 from balance_lab.sampling.documents import mean_of, series_of, with_untargeted
 from balance_lab.sampling.judging import is_miss, level_verdict
-from balance_lab.sampling.pairing import PairedSample
+from balance_lab.sampling.pairing import (
+    PairedRuns,
+    in_step,
+    lopsided_notices,
+    resampled,
+)
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.subject import Subject, asked_sizes, rule_at
 from balance_lab.sampling.unfinished import troubles
@@ -52,9 +57,11 @@ def sweep(
     ]
     player = _Player(lab, chosen_subjects(lab, on, chosen), found, listed_names(metrics), runs)
     everything = dict.fromkeys([today, *planned, *(point for axis in axes for point in axis)])
-    with lab.monitor.task("Sweeping", len(everything) * sum(player.sizes.values())) as advance:
+    with lab.monitor.task(
+        "Sweeping", (len(everything) + len(found)) * sum(player.sizes.values())
+    ) as advance:
         player.play(today, advance).check_metrics(measure for _, measure in player.series)
-        shifts = [player.shifts(axis[0], axis[1], advance) for axis in axes]
+        probes = [player.probe(axis, *ends, advance) for axis, ends in enumerate(probed)]
         for point in everything:
             if point not in player.points:
                 player.play(point, advance)
@@ -68,12 +75,7 @@ def sweep(
         "today": player.points[today],
         "points": [player.points[point] for point in planned],
         "axis_points": [player.points[p] for p in sorted(everything.keys() - {today, *planned})],
-        "probes": [
-            Probe(
-                knob=knob.name, low=low, high=high, dead=player.is_dead(axis), shifts=shifts[axis]
-            )
-            for axis, (knob, (low, high)) in enumerate(zip(found, probed, strict=True))
-        ],
+        "probes": [probe | {"dead": player.is_dead(axis)} for axis, probe in enumerate(probes)],
         "unfinished": troubles(lab),
     }
 
@@ -87,6 +89,12 @@ def _probed(knob: Knob) -> tuple[Number, Number]:
     centre = knob.index(knob.today)
     steps = max(1, round(abs(knob.today) * PROBE_SHARE / float(knob.step)))
     return knob.at(centre - steps), knob.at(centre + steps)
+
+
+def _shift(paired: PairedRuns, measure: Target) -> Shift:
+    gap = paired.gap(measure)
+    middle, least, most = map(finite, gap.interval)
+    return Shift(difference=middle, ci_low=least, ci_high=most, p_value=gap.p_value)
 
 
 class _Player:
@@ -121,17 +129,34 @@ class _Player:
         self._keep(point, sample)
         return sample
 
-    def shifts(self, low: Point, high: Point, on_progress: OnProgress) -> list[Shift]:
-        both = PairedSample(self._fresh(low), self._fresh(high), (one for _, one in self.series))
-        both.play_to(self.sizes, on_progress)
-        self._keep(low, both.baseline)
-        self._keep(high, both.variant)
-        shifts = []
-        for subject, measure in self.series:
-            gap = both.pairs[subject].gap(measure)
-            middle, least, most = map(finite, gap.interval)
-            shifts.append(Shift(difference=middle, ci_low=least, ci_high=most, p_value=gap.p_value))
-        return shifts
+    def probe(self, axis: int, low: Number, high: Number, on_progress: OnProgress) -> Probe:
+        """Each side of today's value is measured too: at a cap, the two have other slopes."""
+        knob = self.knobs[axis]
+        steps = {
+            "shifts": (low, high),
+            "shifts_up": (knob.today, high),
+            "shifts_down": (low, knob.today),
+        }
+        steps = {name: (a, b) for name, (a, b) in steps.items() if low <= a < b <= high}
+        values = sorted({value for ends in steps.values() for value in ends})
+        points = {value: moved(today_of(self.knobs), axis, value) for value in values}
+        samples = {value: self._fresh(point) for value, point in points.items()}
+        kept = resampled(measure for _, measure in self.series)
+        pairs = {ends: {one: PairedRuns(kept) for one in self.sizes} for ends in steps.values()}
+        for blocks in in_step(samples.values(), self.sizes, on_progress):
+            at = dict(zip(values, blocks, strict=True))
+            for (a, b), paired in pairs.items():
+                paired[at[a].key].add(at[a].outcomes, at[b].outcomes)
+        for value, sample in samples.items():
+            self._keep(points[value], sample)
+        sides = f"{{}} did not finish with the knob at {low} and {{}} at {high}"
+        for subject, both in pairs[low, high].items():
+            self.lab.notify(*lopsided_notices(subject, both, sides))
+        shifts = {
+            name: [_shift(pairs[ends][subject], measure) for subject, measure in self.series]
+            for name, ends in steps.items()
+        }
+        return cast(Probe, {"knob": knob.name, "low": low, "high": high, "dead": False, **shifts})
 
     def is_dead(self, axis: int) -> bool:
         """Whether no two points that differ in this knob alone differ in any run."""

@@ -1,6 +1,7 @@
 """Confirming a fix on seeds that no search has used, on every cell that it touches."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 from balance_lab.gamedata.value import Scalar
 from balance_lab.lab.lab import Lab
@@ -10,6 +11,8 @@ from balance_lab.sampling.sample import Sample, touched
 from balance_lab.sampling.stopping import grow, sample_until_decided
 from balance_lab.sampling.subject import Subject, rule_at, scaled_sizes
 from balance_lab.stats.interval import ALPHA
+from balance_lab.studies.career.flags import Flag
+from balance_lab.studies.career.study import career
 from balance_lab.studies.subjects import judged_subjects
 from balance_lab.studies.tune.documents import CheckedCell, CheckedTarget, Confirmation
 from balance_lab.studies.tune.scoring import score
@@ -35,7 +38,9 @@ class ConfirmationAttempt:
     ) -> None:
         self.lab, self.edits = lab, edits
         self.chosen = [one for one in chosen if one.is_judged]
-        self.others = [one for one in judged_subjects(lab) if one not in self.chosen]
+        known = set(self.chosen)
+        self.others = [one for one in judged_subjects(lab) if one not in known]
+        self._required = {one.kind for one in self.chosen}
         subjects, first = [*self.chosen, *self.others], number * ATTEMPT_SPACING
         self.before = Sample(lab, subjects, "confirm", first=first)
         self.after = Sample(lab, subjects, "confirm", edits, first=first)
@@ -71,15 +76,27 @@ class ConfirmationAttempt:
         raised = after.warnings() - before.warnings()
         cells = [self._cell(subject, raised) for subject in subjects]
         holds = (c["verdict_after"] == "OK" if c["required"] else not c["broke"] for c in cells)
+        passed = all(holds)
+        flags = self._new_flags() if passed else []
         return Confirmation(
-            passed=all(holds),
+            passed=passed and not flags,
+            new_flags=flags,
             runs=sum(after.sizes.values()),
             cells=cells,
             untouched=[one.label for one in self.others if one not in reached],
         )
 
+    def _new_flags(self) -> list[Flag]:
+        """The career flags that the gate would raise with the fix, and does not without it."""
+        lab = self.lab
+        if not (lab.plan.career and self.edits):
+            return []
+        flags = career(replace(lab, asked_overrides={**lab.overrides, **self.edits}))["flags"]
+        known = set(map(_identity, career(lab)["flags"])) if flags else set()
+        return [flag for flag in flags if _identity(flag) not in known]
+
     def _is_required(self, subject: Subject) -> bool:
-        return any(subject.kind == one.kind for one in self.chosen)
+        return subject.kind in self._required
 
     def _verdict(self, subject: Subject) -> Verdict | None:
         return self.after.verdict(subject, "signoff", subject.looks.alpha(self.lab.alpha))
@@ -131,6 +148,10 @@ def confirm(lab: Lab, chosen: Sequence[Subject], edits: Mapping[str, Scalar]) ->
     attempt = ConfirmationAttempt(lab, chosen, edits)
     attempt.play_chosen()
     return attempt.finish()
+
+
+def _identity(flag: Flag) -> tuple[object, ...]:
+    return tuple(map(flag.get, ("code", "style", "input_model", "item_id", "session_id", "mode")))
 
 
 def _broke(target: CheckedTarget, same_size: bool) -> bool:

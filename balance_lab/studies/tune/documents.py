@@ -6,6 +6,7 @@ from balance_lab.lab.documents import MadeEdit, PlayHeader, ValueChange
 from balance_lab.sampling.documents import GroupKey, MeasureKey, Reading, Series
 from balance_lab.sampling.judging import Verdict
 from balance_lab.sampling.unfinished import Trouble
+from balance_lab.studies.career.flags import Flag
 from balance_lab.studies.knobs.knob import KnobInfo
 
 
@@ -48,6 +49,7 @@ class Confirmation(TypedDict):
     passed: bool
     runs: int
     cells: list[CheckedCell]
+    new_flags: NotRequired[list[Flag]]  # of careers, which are played once the cells have passed
     untouched: list[str]  # the labels of cells where the fix changed no run that was tried
 
 
@@ -72,6 +74,9 @@ class Fix(PlayHeader):
 
     confirmed: bool
     written: bool
+    # Of the game with a fix that was written. The header's are of the game before.
+    game_data_hash_after: NotRequired[str]
+    fingerprint_after: NotRequired[str]
     edits: list[MadeEdit]
     diff: str
     knobs: list[KnobInfo]

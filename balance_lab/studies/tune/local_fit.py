@@ -68,7 +68,7 @@ def aim(
     stay = Aim(leader, own.score.margin if margin is None else margin)
     if leader == search.today and stay.margin >= FULL_MARGIN:
         return stay
-    enough = FULL_MARGIN + NOISE / math.sqrt(own.cell_runs)
+    enough = search.context.full_margin + NOISE / math.sqrt(own.cell_runs)
     expected = {
         point: margins
         for axis in _edited(search, leader) or range(len(leader))

@@ -38,7 +38,7 @@ def optimize(search: Search, trials: int, starts: Iterable[Point]) -> None:
             repeats = repeats + 1 if point in search.scores and number >= len(starts) else 0
             if repeats > MAX_REPEATS:
                 return
-            first_scores.append(search.measure(point, FIRST_RUNG).shortfall)
+            first_scores.append(search.shortfall(point, FIRST_RUNG))
             cut = sorted(first_scores)[len(first_scores) // (2 if has_goals else 3)]
             goes_on = first_scores[-1] <= cut or SECOND_RUNG in search.scores[point]
             cell_runs = SECOND_RUNG if goes_on else FIRST_RUNG

@@ -10,7 +10,6 @@ from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.data import GameData
 from balance_lab.lab.documents import MadeEdit
 from balance_lab.lab.lab import Lab
-from balance_lab.notices import notice
 from balance_lab.sampling.documents import series_of
 from balance_lab.sampling.sample import touched
 from balance_lab.sampling.subject import Subject
@@ -85,8 +84,8 @@ class TuningProblem:
                 raise
         is_aimed = values != values_of(winners)  # so the search's own misses are not the fix's
         missing = () if confirmed or is_aimed else winners
-        return {
-            **lab.play_header(self.command),
+        result: Fix = {
+            **lab.play_header(self.command),  # type: ignore[typeddict-item]
             "confirmed": confirmed,
             "written": written,
             "edits": [_edit(knob, values, fixed) for knob in self.knobs if knob.address in values],
@@ -105,6 +104,10 @@ class TuningProblem:
             "notes": self._notes(winners, decision, confirmed),
             "unfinished": troubles(lab),
         }
+        if written:
+            result["game_data_hash_after"] = fixed.hash
+            result["fingerprint_after"] = replace(lab, asked_overrides=values).fingerprint
+        return result
 
     def _notes(self, winners: Sequence[Winner], decision: Decision, confirmed: bool) -> list[str]:
         notes, values = [], decision.values
@@ -113,17 +116,13 @@ class TuningProblem:
         if self.lab.overrides:
             notes.append("The edits are on top of --set, and the diff holds both.")
         if confirmed:
-            if values and self.lab.plan.career:
-                notes.append(
-                    "Career flags, such as GRIND_WALL, were not checked. `balance_lab career` "
-                    "checks them, and so does `balance_lab gate`."
-                )
-                self.lab.notify(notice("CAREER_FLAGS_NOT_CHECKED", notes[-1]))
             return notes
         cells = decision.confirmation["cells"] if decision.confirmation else []
         if broken := [c["subject"] for c in cells if c["broke"] and not c["required"]]:
             names = dict.fromkeys([self.subjects[0].kind, *self._on, *broken])
             notes.append(f"To search for a fix that suits both, give --on {' --on '.join(names)}.")
+        if decision.confirmation and decision.confirmation["new_flags"]:
+            notes.append("If a flag does not suit the game, set its limit under [career.limits].")
         if any(search.ran_out for search, _ in winners):
             notes.append("The budget ended the search early. A larger one may find a fix.")
         for knob in self.knobs:

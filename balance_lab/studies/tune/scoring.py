@@ -15,6 +15,7 @@ from balance_lab.sampling.tally import Tally
 from balance_lab.studies.tune.documents import Objective
 
 FULL_MARGIN = 3  # further inside a band than this is no better
+WINNERS_NOISE = 2  # points: the standard error at 1,000 runs, and a little for being picked as best
 NO_DATA = -1000.0  # the margin of a target that no run reported on
 MARGIN, CHANGE = "margin", "change"  # the objectives that are not metrics
 
@@ -36,11 +37,6 @@ class Score(NamedTuple):
     def miss(self) -> float:
         return math.hypot(*(min(0.0, margin) for margin in self.margins))
 
-    @property
-    def shortfall(self) -> float:
-        """From a full margin everywhere. Unlike the least margin, it feels every target."""
-        return math.hypot(*(max(0.0, FULL_MARGIN - margin) for margin in self.margins))
-
 
 def score(
     sample: Sample[Subject],
@@ -61,6 +57,11 @@ def score(
                 signed_off &= found.verdict == "OK"
     metrics = {name: _mean(sample, name) for name in metric_names(objectives)}
     return Score(margins, values, signed_off, len(sample.warnings()), metrics)
+
+
+def full_margin(searches: int) -> float:
+    """For fixes that must all be confirmed together: the unluckiest of more is further off."""
+    return FULL_MARGIN + WINNERS_NOISE * math.sqrt(2 * math.log(searches))
 
 
 def metric_names(objectives: Sequence[Objective]) -> list[str]:

@@ -42,6 +42,7 @@ class SearchContext:
     objectives: Sequence[Objective] = ()
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
     on_progress: OnProgress | None = None
+    full_margin: float = FULL_MARGIN
 
 
 class Search:
@@ -103,16 +104,21 @@ class Search:
     def change(self, point: Point) -> float:
         return sum(knob.distance(value) for knob, value in zip(self.knobs, point, strict=True))
 
+    def shortfall(self, point: Point, cell_runs: int) -> float:
+        """From a full margin everywhere. Unlike the least margin, it feels every target."""
+        margins = self.measure(point, cell_runs).margins
+        return math.hypot(*(max(0.0, self.context.full_margin - margin) for margin in margins))
+
     def loss(self, point: Point, cell_runs: int) -> float:
         """One smooth number to explore by."""
-        found = self.measure(point, cell_runs)
-        return found.shortfall + POINTS_A_COST * (self.cost(point) + WARNING_COST * found.warnings)
+        cost = self.cost(point) + WARNING_COST * self.measure(point, cell_runs).warnings
+        return self.shortfall(point, cell_runs) + POINTS_A_COST * cost
 
     def rank(self, point: Point, cell_runs: int) -> tuple[object, ...]:
         """What decides: the hard targets, the least margins in whole points, then the change."""
         found = self.measure(point, cell_runs)
         # Where a small budget has cut the runs short, noise is wider and so is a safe margin.
-        enough = round(FULL_MARGIN * math.sqrt(max(1, TOP_RUNG / cell_runs)))
+        enough = round(self.context.full_margin * math.sqrt(max(1, TOP_RUNG / cell_runs)))
         margins = sorted(min(enough, math.floor(margin)) for margin in found.margins)
         only_goal = self.goals(point, cell_runs) if len(self.context.objectives) == 1 else []
         cost = self.cost(point) + WARNING_COST * found.warnings

@@ -44,8 +44,10 @@ def _contenders(search: Search, points: Iterable[Point], cell_runs: int, count: 
     if not best:
         return best
     leader = search.measure(best[0], cell_runs)
-    reach = leader.shortfall + NOISE * math.sqrt(len(leader.margins) / cell_runs)
-    return best[:2] + [p for p in best[2:] if search.measure(p, cell_runs).shortfall <= reach]
+    reach = search.shortfall(best[0], cell_runs) + NOISE * math.sqrt(
+        len(leader.margins) / cell_runs
+    )
+    return best[:2] + [p for p in best[2:] if search.shortfall(p, cell_runs) <= reach]
 
 
 def coarse_to_fine(search: Search, axes: Sequence[int]) -> None:
@@ -107,8 +109,8 @@ def polish(search: Search) -> None:
 
 
 def _is_better(search: Search, point: Point, leader: Point, standing: tuple[object, ...]) -> bool:
-    hopeless = search.measure(leader, SECOND_RUNG).shortfall + 3 * FULL_MARGIN
-    has_hope = search.measure(point, SECOND_RUNG).shortfall < hopeless
+    hopeless = search.shortfall(leader, SECOND_RUNG) + 3 * FULL_MARGIN
+    has_hope = search.shortfall(point, SECOND_RUNG) < hopeless
     return has_hope and search.rank(point, TOP_RUNG) < standing
 
 

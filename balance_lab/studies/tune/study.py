@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from math import inf
 from pathlib import Path
 from time import monotonic
@@ -20,7 +21,7 @@ from balance_lab.studies.tune.confirm_best import Winner, values_of
 from balance_lab.studies.tune.documents import Objective, TuneResult
 from balance_lab.studies.tune.local_fit import refine
 from balance_lab.studies.tune.problem import TuningProblem
-from balance_lab.studies.tune.scoring import read_objective
+from balance_lab.studies.tune.scoring import full_margin, read_objective
 from balance_lab.studies.tune.search import FIRST_RUNG, SECOND_RUNG, TOP_RUNG, Search, SearchContext
 
 STATE_NAME = ".tune_state"  # hidden, so that in a game's folder it is no part of the game
@@ -114,11 +115,12 @@ def _search(
     winners: list[Winner] = []
     if own and None not in levels and not context.objectives:
         apart = budget.portion(0.6 if has_shared else 1)
+        each = replace(context, full_margin=full_margin(len(levels)))
         for done, level in enumerate(levels):
             knobs = [knob for knob in own if knob.level == level]
             subjects = [subject for subject in problem.subjects if subject.level == level]
             share = apart.portion(1 / (len(levels) - done))
-            winners.append(_solve(context, knobs, subjects, share))
+            winners.append(_solve(each, knobs, subjects, share))
         if not has_shared or all(search.last_score(point).margin > 0 for search, point in winners):
             return winners, [search for search, _ in winners]
     found = values_of(winners)

@@ -1,14 +1,16 @@
 """`ablate`: what each item adds to the win rate."""
 
-from balance_lab.format import cell_name, listed, signed, signed_span
-from balance_lab.studies.ablate.study import AblatedCell, AblatedItem, AblateResult
-from balance_lab.views.blocks import Heading, Prose, Section, View
+from balance_lab.format import Fields, amount, cell_name, listed, measure_name, signed, signed_span
+from balance_lab.studies.ablate.judging import AblatedCell, AblatedItem
+from balance_lab.studies.ablate.study import AblateResult
+from balance_lab.views.blocks import Heading, Inline, Prose, Section, Table, View
 from balance_lab.views.charts import Scale, Strip, Strips, round_scale, signed_ticks
 from balance_lab.views.present import common
 
 _EFFECTS = {
-    "NO_EFFECT": ("never moves the win rate", "never move the win rate"),
-    "HURTS": ("lowers the win rate", "lower the win rate"),
+    "NO_EFFECT": ("never moves {}", "never move {}"),
+    "HURTS": ("lowers the win rate{}", "lower the win rate{}"),
+    "MOVES": ("moves a target within its band", "move a target within its band"),
     "MIXED": ("helps in some cells and hurts in others", "help in some cells and hurt in others"),
     "INCONCLUSIVE": ("has an undecided effect", "have undecided effects"),
 }
@@ -26,10 +28,20 @@ def ablate(result: AblateResult) -> View:
     for name, own in common.grouped(items, lambda item: item["list"]).items():
         strips = [_strip(item, tolerance, scale) for item in own]
         view.add(Heading(name), Strips(strips, tick_text=signed_ticks("rate")))
+    others = [_measure(item, one) for item in items for one in _telling_measures(item)]
+    if others:
+        view.add(Heading("What each does to the other targets"), Table.of(others))
+    endings = {"NO_EFFECT": "the win rate", "HURTS": ""}
+    if others:
+        endings = {
+            "NO_EFFECT": "the win rate or a target",
+            "HURTS": " or takes a target off its band",
+        }
     for item in items:
         name = item["item"]
         if item["verdict"] == "NO_EFFECT":
-            text = f"{name} never moves the win rate by {100 * tolerance:g} points."
+            text = f"{name} never moves the win rate by {100 * tolerance:g} points"
+            text += ", nor any other target." if others else "."
             view.add(Prose(text, "warning"))
         elif item["reason"]:
             view.add(Prose(f"{name} is undecided: {item['reason']}."))
@@ -38,10 +50,34 @@ def ablate(result: AblateResult) -> View:
     for verdict, wording in _EFFECTS.items():
         if names := [item["item"] for item in items if item["verdict"] == verdict]:
             subject = f"{'The item' if len(names) == 1 else 'The items'} {listed(names)}"
-            view.find("note", f"{subject} {wording[len(names) > 1]}.")
+            view.find("note", f"{subject} {wording[len(names) > 1].format(endings.get(verdict))}.")
     if not view.findings:
         view.find("good", "Every item tested helps.")
     return view
+
+
+def _telling_measures(item: AblatedItem) -> list[Fields]:
+    """For each measure, the cell where the item moves it most."""
+    rows: list[Fields] = [
+        {**one, "cell": cell_name(cell)}
+        for cell in item["cells"]
+        for one in cell.get("measures", [])
+    ]
+    return [
+        max(own, key=lambda one: (one["verdict"] != "NO_EFFECT", abs(one["diff"] or 0.0)))
+        for own in common.grouped(rows, measure_name).values()
+    ]
+
+
+def _measure(item: AblatedItem, one: Fields) -> dict[str, Inline]:
+    without, whole = (amount(one[name], one["statistic"]) for name in ("value_without", "value"))
+    return {
+        "item and measure": f"{item['item']}: {measure_name(one)}\n{one['cell']}",
+        "without, with": [without, common.ARROW, whole],
+        "interval": signed_span((one["diff_ci_low"], one["diff_ci_high"]), one["statistic"]),
+        "pairs": f"{one['pairs']:,}",
+        "verdict": common.in_words(one["verdict"]),
+    }
 
 
 def _telling_cell(item: AblatedItem) -> AblatedCell:
@@ -63,7 +99,7 @@ def _strip(item: AblatedItem, tolerance: float, scale: Scale) -> Strip:
             "interval": signed_span(interval, "rate"),
             "pairs": f"{cell['n']:,}",
         },
-        common.badge(item["verdict"]),
+        common.badge(cell["verdict"] if cell.get("measures") else item["verdict"]),
         scale,
         note=cell_name(cell),
     )

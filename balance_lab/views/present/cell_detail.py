@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from balance_lab.format import Fields, clock, counted, number, percent
+from balance_lab.sampling.loss_rates import StageLosses, deadliest_first, loss_rates
 from balance_lab.sampling.notable_runs import PICKS
 from balance_lab.views.blocks import Block, Fold, Table
 from balance_lab.views.charts import Bars, Cards
@@ -48,9 +49,14 @@ def by_level(levels: Groups, name: Namer) -> list[Block]:
 def _tables(rows: Groups, commonest: int) -> list[Block]:
     every = [cell for cells in rows.values() for cell in cells]
     grades = sorted(_grades(every), key=int)
+    has_stages = any(_stages(cells, tag) for cells in rows.values() for tag in _tags(cells))
+    key = [
+        note("The deadliest are by the share that is lost of the runs that got there.")
+    ] * has_stages
     return [
         *_table("Runs", rows, lambda cells: _runs(cells, grades)),
         *_table("Losses", rows, lambda cells: _losses(cells, _tags(every), commonest), ["lost"]),
+        *key,
         *_table("Resources a run", rows, _resources),
     ]
 
@@ -91,6 +97,14 @@ def _causes(cells: Cells, tag: str) -> Counter[str]:
     return sum((Counter(cell.get("losses_by", {}).get(tag, {})) for cell in cells), Counter())
 
 
+def _stages(cells: Cells, tag: str) -> list[StageLosses]:
+    return loss_rates(tag, _causes(cells, tag), sum(cell["wins"] for cell in cells))
+
+
+def _of_those(stage: StageLosses) -> str:
+    return f"{percent(stage['rate'])} of {stage['reached']:,}"
+
+
 def _runs(cells: Cells, all_grades: Sequence[str]) -> dict[str, str]:
     row, grades = {}, _grades(cells)
     if (time := _mean((cell.get("time_avg"), _finished(cell)) for cell in cells)) is not None:
@@ -111,6 +125,10 @@ def _losses(cells: Cells, tags: Sequence[str], commonest: int) -> dict[str, str]
     lost = sum(map(_lost, cells))
     row = {"lost": f"{lost:,}"} if tags else {}
     for tag in tags:
+        if stages := deadliest_first(_stages(cells, tag))[:commonest]:
+            rates = (f"{one['stage']} ({_of_those(one)})" for one in stages)
+            row[f"deadliest {tag.removeprefix('loss_')}"] = ", ".join(rates)
+            continue
         causes = _causes(cells, tag).most_common(commonest)
         shares = (f"{name} ({percent(n / lost)})" for name, n in causes)
         row[f"by {tag.removeprefix('loss_')}"] = ", ".join(shares)
@@ -135,7 +153,12 @@ def _resources(cells: Cells) -> dict[str, str]:
 def _means(cells: Cells) -> dict[str, str]:
     metrics, resources = cells[0]["metrics"], cells[0].get("resources", {})
     in_flow = {f"{name}_{part}" for name in resources for part in ("gained", "spent", "empty")}
-    return {name: number(metrics[name]["mean"]) for name in sorted(metrics.keys() - in_flow)}
+    return {
+        name: number(one["mean"])
+        + (f" (of {one['n']:,})" if one["n"] < _finished(cells[0]) else "")
+        for name, one in sorted(metrics.items())
+        if name not in in_flow
+    }
 
 
 def _notable_runs(cells: Cells) -> dict[str, str]:
@@ -159,6 +182,13 @@ def _grade_bars(cells: Cells) -> list[Bars]:
 def _cause_bars(cells: Cells) -> list[Bars]:
     lost, made = sum(map(_lost, cells)), []
     for tag in _tags(cells):
+        if stages := _stages(cells, tag):
+            worst = deadliest_first(stages)[: 2 * MAX_BARS]
+            bars = [(one["stage"], one["rate"], _of_those(one)) for one in stages if one in worst]
+            made.append(
+                Bars(f"Lost at each {tag.removeprefix('loss_')}, of those who got there", bars)
+            )
+            continue
         causes = _causes(cells, tag)
         rows = causes.most_common(MAX_BARS)
         if others := len(causes) - len(rows):

@@ -4,7 +4,15 @@ import json
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from balance_lab.format import Fields, amount, band_text, game_name, interval_text, measure_name
+from balance_lab.format import (
+    Fields,
+    amount,
+    band_text,
+    counted,
+    game_name,
+    interval_text,
+    measure_name,
+)
 from balance_lab.gamedata.term_values import shortest_float32
 from balance_lab.gamedata.value import Scalar
 from balance_lab.views.blocks import Badge, Block, Either, Inline, Prose, Styled, Tone
@@ -21,7 +29,7 @@ RULES = {
 RATE = {"statistic": "rate"}  # as a measure
 
 _GOOD = {"OK", "PASS", "MATCHES", "HELPS", "WON"}
-_UNSURE = {"INCONCLUSIVE", "TOO_FEW_DRAWS", "NOT_WON_YET", "NO_EFFECT"}
+_UNSURE = {"INCONCLUSIVE", "TOO_FEW_DRAWS", "NOT_WON_YET", "NO_EFFECT", "MOVES"}
 _MARKS = {"good": "✓", "unsure": "?", "bad": "✕", "plain": ""}
 _ARROWS = {"TOO_HARD": "↓", "TOO_LOW": "↓", "TOO_EASY": "↑", "TOO_HIGH": "↑"}
 
@@ -116,6 +124,8 @@ def sample_size(size: int, groups: Iterable[Fields]) -> str:
 def wins_of(played: Fields) -> Fields:
     """The win rate of a cell or a group, as a reading."""
     fields = {"value": "win_rate", "ci_low": "win_rate_ci_low", "ci_high": "win_rate_ci_high"}
+    if played.get("all_alike"):
+        return {"n": played["n"], "value": played["win_rate"], "ci_low": None, "ci_high": None}
     return {"n": played["n"], **{name: played[field] for name, field in fields.items()}}
 
 
@@ -124,7 +134,8 @@ def strip(
 ) -> Strip:
     """A target's result is both its own measure and its own reading."""
     statistic, band = measure["statistic"], measure.get("band")
-    ends = (reading["ci_low"], reading["ci_high"]) if reading["n"] else None
+    known = (reading["ci_low"], reading["ci_high"])
+    ends = known if reading["n"] and known != (None, None) else None
     figures: dict[str, Inline] = {
         head: amount(reading["value"], statistic),
         interval: interval_text(ends, statistic) if ends else "-",
@@ -143,5 +154,7 @@ def by_measure(rows: Iterable[tuple[str, Strip]], titled: bool = True) -> list[B
 
 def target_line(who: str, target: Fields) -> str:
     value, interval, band = strip(who, target, target).figures.values()
-    doubt = f" ({interval})" if target["verdict"] == "INCONCLUSIVE" else ""
+    doubt = ""
+    if target["verdict"] == "INCONCLUSIVE":
+        doubt = f" (from {counted(target['n'], 'value')})" if interval == "-" else f" ({interval})"
     return f"{who}: {measure_name(target)} {value}{doubt}, for a band of {band}"

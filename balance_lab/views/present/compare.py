@@ -44,11 +44,24 @@ def compare(result: CompareResult) -> View:
     if same := len(result["cells"]) - len(moved):
         view.add(Prose(f"No run changed in {counted(same, 'cell')}."))
     view.add(*(Prose(text, "warning") for text in _warnings(result)))
+    lost = {
+        cell[
+            "label"
+        ]: f"{cell['unfinished_before']:,} before and {cell['unfinished_after']:,} after"
+        for cell in result["cells"]
+        if cell.get("unfinished_before") or cell.get("unfinished_after")
+    }
+    if lost:
+        counts = [f"{label}: {text}" for label, text in lost.items()]
+        view.add(Heading("Runs that did not finish, which rates count both ways"), Listing(counts))
+    doubts = dict.fromkeys(lost, " (undecided, for the runs that did not finish)")
     lines = [
         [
             f"{one['label']}: ",
             common.verdict_change(one["before"], one["after"]),
-            "" if one["significant"] else " (the difference is within noise)",
+            ""
+            if one["significant"]
+            else doubts.get(one["label"], " (the difference is within noise)"),
         ]
         for one in result["verdict_changes"]
     ]
@@ -112,6 +125,7 @@ def _figures(one: Difference) -> dict[str, Inline]:
         "95% interval": signed_span((one["diff_ci_low"], one["diff_ci_high"]), statistic),
         "before, after": [before, common.ARROW, after],
         "effect": "-" if effect is None else f"{effect:+.2f}",
+        "pairs": f"{one['pairs']:,}",
     }
 
 
@@ -120,8 +134,8 @@ def _strips(rows: Sequence[Row]) -> Strips:
     scale = round_scale([0, *ends, *(one["difference"] for _, one in rows)])
     strips = []
     for label, one in rows:
-        change = one["difference"]
-        interval = None if change is None else (one["diff_ci_low"], one["diff_ci_high"])
+        change, span = one["difference"], (one["diff_ci_low"], one["diff_ci_high"])
+        interval = None if span == (None, None) else span
         verdict = common.badge(one["after"]["verdict"], one.get("hard", True))
         strips.append(Strip(label, change, interval, (0, 0), _figures(one), verdict, scale))
     return Strips(strips, tick_text=signed_ticks(rows[0][1]["statistic"]))

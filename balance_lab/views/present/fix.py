@@ -157,6 +157,11 @@ def _confirmation(confirmation: Confirmation) -> list[Block]:
             blocks.append(Prose(text, "bad"))
         if codes := ", ".join(cell["new_warnings"]):
             blocks.append(Prose(f"New warning in {cell['label']}: {codes}", "warning"))
+    for flag in confirmation.get("new_flags", []):
+        who = f"{flag['style']}, {flag['input_model']}: " if "style" in flag else ""
+        blocks.append(
+            Prose(f"It raises the career flag {flag['code']}: {who}{flag['message']}", "bad")
+        )
     return blocks
 
 

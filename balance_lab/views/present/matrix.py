@@ -107,14 +107,22 @@ def _strips(cell: CellResult, name: str, *heads: str) -> list[tuple[str, Strip]]
     """Each with the name of its measure."""
     rows = [(measure_name(one), common.strip(name, one, one, *heads)) for one in cell["targets"]]
     rows = rows or [("wins", common.strip(name, common.RATE, common.wins_of(cell), *heads))]
-    rows[0][1].note = unfinished_text(cell)
+    finished = cell["n"] - cell["broken"] - cell["timed_out"]
+    notes = [
+        [unfinished_text(cell), "all runs alike" * cell.get("all_alike", False)],
+        *[[]] * len(rows),
+    ]
+    counts = [one["n"] for one in cell["targets"]] or [finished]
+    for (_, strip), note, count in zip(rows, notes, counts, strict=False):
+        rarely = f"{count:,} of {counted(finished, 'run')} reported it" if count < finished else ""
+        strip.note = ", ".join(filter(None, [*note, rarely]))
     return rows
 
 
 def _warnings(result: Fields) -> list[Fields]:
-    """Each with the key of its cell."""
+    """Each with the key of its cell, but for those that are told as notices."""
     own = (cell | warning for cell in result["cells"] for warning in cell["warnings"])
-    return [*own, *result["warnings"]]
+    return [*own, *(one for one in result["warnings"] if one not in result.get("notices", ()))]
 
 
 def _warning_table(

@@ -176,17 +176,24 @@ def _elasticities(advice: Advice, series: Sequence[Series]) -> Table:
     stretches = {one["series"]: _stretch(one["low"], one["high"]) for one in advice["stretches"]}
     rows = []
     for one in advice["elasticities"]:
-        measure = series[one["series"]]
-        value, low, high = one["value"], one["ci_low"], one["ci_high"]
-        if not one["significant"]:
-            interval = "not significant"
-        elif value is None or low is None or high is None:
-            interval = f"{signed(one['slope'], measure['statistic'])} for each unit"
-        else:
-            interval = f"{low:+.2f} to {high:+.2f}"
-        elasticity = "-" if value is None else f"{value:+.2f}"
-        rows.append([series_name(measure), stretches.get(one["series"], ""), elasticity, interval])
+        measure, passes = series[one["series"]], stretches.get(one["series"], "")
+        sides = (
+            {", upwards": one, ", downwards": one["downwards"]} if "downwards" in one else {"": one}
+        )
+        for side, slope in sides.items():
+            rows.append([series_name(measure) + side, passes, *_slope(slope, measure["statistic"])])
     return Table(("measure", "passes", "elasticity", "95% interval"), rows, ["elasticity"])
+
+
+def _slope(slope: Fields, statistic: str) -> tuple[str, str]:
+    value, low, high = slope["value"], slope["ci_low"], slope["ci_high"]
+    if not slope["significant"]:
+        interval = "not significant"
+    elif value is None or low is None or high is None:
+        interval = f"{signed(slope['slope'], statistic)} for each unit"
+    else:
+        interval = f"{low:+.2f} to {high:+.2f}"
+    return "-" if value is None else f"{value:+.2f}", interval
 
 
 def _add_surrogate(view: View, result: RecommendResult, surrogate: Surrogate) -> None:
