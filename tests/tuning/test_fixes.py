@@ -163,7 +163,7 @@ def test_a_fix_that_breaks_a_modes_target_is_refused_until_both_are_searched(toy
     assert edits(both).get(FIRST, 1.5) > 1.3
 
 
-def test_the_output_says_what_else_passed_and_what_was_not_checked(toy):
+def test_the_output_says_what_else_passed(toy):
     toy(BAND + HP + MODE.format(20) + "[career]\n", hp=(1.5, 1.0))
     shown = balance_lab("tune", "--level", 1).out
     assert "Also changed, and in band: 1 cell of the modes." in shown
