@@ -2,11 +2,13 @@
 
 import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from balance_lab.errors import BalanceLabError
+from balance_lab.runners.engine.process import private_environment
 from tests.cli.running import balance_lab
 from tests.engine.playing import batch_of, data_of, table
 
@@ -75,6 +77,7 @@ def test_features_and_settings_are_those_of_a_release(runner, shipped):
     engine = runner("bot.gd", fps=50)
     wanted = {"gold": 100, "lives": 3, "hp": 500, "price": 30, "built_in": 3}
     wanted |= {"loose_file": 1, "fps": 50, "own_method": 1}
+    wanted |= {"monitor": 50, "refresh": 50, "screen": 640, "windowed": 1}
     assert metrics_of(engine.play(data_of(shipped), batch_of("release", [1]))) == wanted
     richer = (shipped / "rules.gd").read_bytes().replace(b"100", b"120")
     what_if = engine.play(data_of(shipped, {"rules.gd": richer}), batch_of("release", [1]))
@@ -93,12 +96,23 @@ def test_navigation_and_loading_take_the_same_ticks_however_fast_the_machine(run
     quick = metrics_of(engine.play(data, batch_of("chase", range(20), delay=0)))
     assert metrics_of(engine.play(data, batch_of("chase", [1], delay=30))) == quick
     loaded = 3  # ResourceLoader.THREAD_LOAD_LOADED
-    assert (quick["baked"], quick["threaded"], quick["loading"]) == (0, 0, loaded)
+    assert [quick[key] for key in ("baked", "served", "threaded", "loading")] == [0, 0, 0, loaded]
 
 
 def test_a_sounds_position_follows_the_time_of_play(runner, shipped):
     positions = metrics_of(runner("bot.gd").play(data_of(shipped), batch_of("song", [1, 2])))
     assert positions == pytest.approx({"plain": 1.5, "loop": 0.5, "sought": 0.75}, abs=1.5 / 60)
+
+
+def test_a_video_with_sound_ends_after_its_length(runner, shipped, godot, screen, write_files):
+    settings = "[display]\nwindow/size/viewport_width=64\nwindow/size/viewport_height=64\n"
+    studio = write_files({"project.godot": settings, "blank.gd": "extends SceneTree\n"})
+    film = str(studio / "two_seconds.ogv")
+    command = [godot, "--path", studio, "--script", "blank.gd", "--rendering-driver", "opengl3"]
+    command += ["--write-movie", film, "--fixed-fps", "30", "--quit-after", "60"]
+    subprocess.run(command, env=private_environment(studio / "home"), check=True, timeout=120)
+    played = runner("bot.gd").play(data_of(shipped), batch_of("film", [1, 2], file=film))
+    assert metrics_of(played) == pytest.approx({"ended": 2}, abs=2 / 30)
 
 
 def test_the_games_own_main_loop_runs_and_is_new_for_each_run(runner, shipped):

@@ -115,6 +115,21 @@ def test_an_assert_that_does_the_games_work_is_warned_of(tmp_path, condition, ha
     assert ("at res://turn.gd:2. " in found) == has_effect
 
 
+@pytest.mark.parametrize(
+    ("line", "is_warned_of"),
+    [
+        ("bullets.multimesh.get_instance_transform_2d(at)", True),
+        ("ground.texture.update(dig(ground.texture.get_image()))", True),
+        ("mask = ground.texture.get_image()", False),
+        ('"--headless" in OS.get_cmdline_args()', True),
+        ('foe = "headless"  # DisplayServer.get_name() == "horseman"', False),
+    ],
+)
+def test_asking_for_what_only_a_renderer_has_is_warned_of(tmp_path, line, is_warned_of):
+    (tmp_path / "world.gd").write_text(f"func hit():\n\t{line}\n")
+    assert ("res://world.gd:2." in said(tmp_path, ["world.gd"], "NOT_RENDERED")) == is_warned_of
+
+
 def test_slow_motion_is_warned_of_only_where_the_bot_sets_the_speed(tmp_path):
     for name in ("bot.gd", "hit_stop.gd"):
         (tmp_path / name).write_text("func hit():\n\tEngine.time_scale = 0.5\n")

@@ -27,7 +27,7 @@ _SETS_SPEED = re.compile(
     rb"|(?:time_scale|physics_ticks_per_second) *[-+*/]?=(?!=))"
 )
 _ASKS_BUILD = re.compile(
-    rb"""\bOS\.(?:is_debug_build|has_feature\(&?["'](?:debug|release|editor|template)(?!_hint))"""
+    rb"""\bOS\.(?:is_debug_build|has_feature\(&?["'](?:debug|release|editor|template\w*)["'])"""
 )
 _ASKS_HEADLESS = re.compile(
     rb"""(?:DisplayServer\.get_name\(\)|OS\.get_cmdline_args\(\)).*["'](?:--)?headless["']"""
@@ -38,6 +38,9 @@ _READS_RENDERER = re.compile(
     rb"\b(?:get_instance_(?:transform|transform_2d|color|custom_data)|multimesh_instance_get_\w+"
     rb"|instances_cull_\w+|canvas_item_set_visibility_notifier|visibility_notifier_create)\("
 )
+# A headless texture keeps its first image, whatever it is updated with.
+_READS_TEXTURE = re.compile(rb"\.get_image\(\)")
+_UPDATES_TEXTURE = re.compile(rb"(?i:tex\w*)\)?\.update\(")
 _RESEED = (
     'After that line has run, have the bot call seed(run.stream_seed("luck")), or '
     "run.seed_generators(holder) for a generator of the game's own."
@@ -131,6 +134,7 @@ class Lints:
         bot_seeds = _BOT_SEEDS.search(self._code.get(self._bot, b""))
         shipped = [file for file in self._code if file != self._bot]
         exporting = [file for file in shipped if EXPORTED_NAMES.search(self._texts[file])]
+        updating = {file for file, _ in self._places(_UPDATES_TEXTURE)}
         asserts = Asserts(self._code)
         return {
             "REAL_CLOCK": self._places(_STOPWATCH) + dates,
@@ -140,6 +144,7 @@ class Lints:
             ],
             "DEBUG_BUILD": self._places_with_strings(_ASKS_BUILD, exporting),
             "NOT_RENDERED": self._places(_READS_RENDERER)
+            + [place for place in self._places(_READS_TEXTURE) if place[0] in updating]
             + self._places_with_strings(_ASKS_HEADLESS, shipped),
         }
 
@@ -156,7 +161,8 @@ class Lints:
             (file, line_at(self._code[file], match.start()))
             for file in files
             for match in pattern.finditer(self._texts[file])
-            if not self._code[file][match.start() : match.start() + 1].isspace()  # in a comment
+            if self._code[file][match.start()] != ord(" ")  # the start is in no comment,
+            and self._code[file][match.end() - 1] != ord(" ")  # and nor is the end
         ]
 
     def _in_loaded(self, found: Iterable[Place]) -> list[Place]:

@@ -17,6 +17,10 @@ func release(run) -> Dictionary:
 		"built_in": run.start_scene("res://chest.tscn").gold(),
 		"loose_file": int(FileAccess.file_exists(Rules.beside_the_game("rules.gd"))),
 		"fps": Engine.get_frames_per_second(),
+		"monitor": Performance.get_monitor(Performance.TIME_FPS),
+		"refresh": DisplayServer.screen_get_refresh_rate(),
+		"screen": DisplayServer.screen_get_usable_rect().size.x * DisplayServer.get_screen_count(),
+		"windowed": int(DisplayServer.window_get_mode() == DisplayServer.WINDOW_MODE_WINDOWED),
 		"own_method": int(Rules.new().is_on_screen()),
 	}
 
@@ -32,6 +36,7 @@ func controls(run) -> Dictionary:
 		"captured": Input.mouse_mode,
 		"rebound": InputMap.action_get_events("jump").size() + int(InputMap.has_action("dash")),
 		"zoomed": get_window().content_scale_factor - 1.0,
+		"shrunk": 640 - DisplayServer.window_get_size().x,
 		"drawn": Engine.get_frames_drawn(),
 		"released": 0,
 	}
@@ -48,10 +53,11 @@ func controls(run) -> Dictionary:
 	InputMap.add_action("dash")
 	InputMap.action_add_event("jump", InputEventKey.new())
 	get_window().content_scale_factor = 2.0
+	DisplayServer.window_set_size(DisplayServer.screen_get_size() / 2)
 	await run.wait(0.1)
 	# This one is still on its way when the run ends.
 	_send(InputEventJoypadMotion.new(), {"axis_value": 1.0})
-	found.missed = int(Input.get_mouse_button_mask() != 3 or Input.get_mouse_mode() == 0)
+	found.missed = int(Input.get_mouse_button_mask() != 3 or not DisplayServer.mouse_get_mode())
 	return found
 
 
@@ -70,6 +76,10 @@ func chase(run) -> Dictionary:
 		await run.ticked
 		OS.delay_msec(run.inputs.delay)
 	found.synced = run.ticks
+	var geometry := NavigationMeshSourceGeometryData3D.new()
+	var note_tick := func() -> void: found.served = run.ticks - found.synced
+	NavigationServer3D.bake_from_source_geometry_data_async(NavigationMesh.new(), geometry, note_tick)
+	await run.ticked
 	found.threaded = int(NavigationServer2D.map_get_use_async_iterations(map))
 	ResourceLoader.load_threaded_request("res://chest.tscn")
 	found.loading = ResourceLoader.load_threaded_get_status("res://chest.tscn")
@@ -100,6 +110,16 @@ func song(run) -> Dictionary:
 	await run.wait(0.5)
 	found.sought = players.plain.get_stream_playback().get_playback_position()
 	return found
+
+
+func film(run) -> Dictionary:
+	var player := VideoStreamPlayer.new()
+	player.stream = VideoStreamTheora.new()
+	player.stream.file = run.inputs.file
+	add_child(player)
+	player.play()
+	await player.finished
+	return {"ended": run.time}
 
 
 func loads(run) -> Dictionary:

@@ -11,6 +11,7 @@ const STANDSTILL := 1.0e-12
 
 # For each player's instance id: [its latest playback, seconds of it played, its length].
 var _players := {}
+var _videos := {}  # a set of instance ids
 
 
 ## Call before any node enters the tree.
@@ -36,6 +37,11 @@ func advance() -> void:
 			if heard[1] >= heard[2]:
 				player.stop()
 				player.finished.emit()
+	for id: int in _videos.keys():
+		if is_instance_id_valid(id):
+			_end_if_over(instance_from_id(id))
+		else:
+			_videos.erase(id)
 
 
 ## The playback position of a player, or of whatever else has one.
@@ -61,6 +67,19 @@ func clear() -> void:
 func _meet(node: Node) -> void:
 	if node is AudioStreamPlayer or node is AudioStreamPlayer2D or node is AudioStreamPlayer3D:
 		_players.get_or_add(node.get_instance_id(), [null, 0.0, 0.0])
+	elif node is VideoStreamPlayer:
+		_videos[node.get_instance_id()] = true
+
+
+## Its picture keeps to the time of play, but Godot would wait for the mixer to use up its sound.
+static func _end_if_over(video: VideoStreamPlayer) -> void:
+	var length := video.get_stream_length()
+	if video.is_playing() and length > 0.0 and video.stream_position >= length:
+		video.stop()
+		if video.loop:
+			video.play()
+		else:
+			video.finished.emit()
 
 
 ## Where a loop begins and ends, in seconds. Empty for a sound that does not loop.
