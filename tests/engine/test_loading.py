@@ -99,9 +99,13 @@ def test_every_run_that_lacks_something_is_void_and_names_it(runner, lacking):
     assert play(engine, lacking, "reads_table", "res://luck.table").metrics["least"][0] == 2
 
 
-def test_a_broken_scene_that_stays_in_memory_voids_the_later_runs_too(runner, lacking):
-    outcomes = play(runner("bot.gd"), lacking, "keeps", "res://script.tscn")
-    assert outcomes.status.tolist() == [Status.BROKEN] * 3
+def test_a_broken_scene_that_stays_in_memory_voids_the_later_runs_too(runner, lacking, monkeypatch):
+    monkeypatch.setattr("balance_lab.runners.engine.worker.MAX_RELAUNCHES", 2)
+    engine = runner("bot.gd")
+    failures = play(engine, lacking, "keeps", "res://script.tscn").failures
+    assert [why.file for why in failures.values()] == ["res://script.tscn"] * 2 + [None]
+    assert "not played" in failures[2].message
+    assert not play(engine, lacking, "keeps", "res://square.svg").status.any()
 
 
 def test_the_file_its_holder_or_the_script_that_asks_can_be_let_pass(runner, lacking):

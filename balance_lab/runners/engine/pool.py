@@ -77,6 +77,7 @@ class LocalPool:
         self.played = 0
         for worker in self._workers:
             worker.stop()
+            worker.relaunches.clear()
 
     def _run(self, jobs: Sequence[Job], shares: Sequence[deque[int]], on_record: OnRecord) -> None:
         unplayed = {row for share in shares for row in share}

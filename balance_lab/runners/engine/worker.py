@@ -1,6 +1,7 @@
 """Plays runs in one Godot process, and starts another whenever that one is used up."""
 
 import threading
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,8 +9,13 @@ from typing import Any
 
 from balance_lab.errors import BalanceLabError, RunError
 from balance_lab.plan.sections import EngineSettings
+from balance_lab.runners.base import Failure
 from balance_lab.runners.engine.process import START_TIMEOUT, GodotProcess, ProcessLostError
-from balance_lab.runners.engine.records import Record, broken, record_of, script_failure
+from balance_lab.runners.engine.records import Record, broken, is_broken, record_of, script_failure
+
+# Godot tells only once of a broken file that stays in memory, so each such run costs a launch.
+MAX_RELAUNCHES = 10
+_GIVEN_UP = Failure("not played: in this cell, run after run broke on what does not load")
 
 
 @dataclass(frozen=True)
@@ -43,27 +49,31 @@ class CancelledError(Exception):
 
 
 class Worker:
+    """One Godot process at a time."""
+
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
         self._process: GodotProcess | None = None
         self._cancelled = False
         self._lock = threading.Lock()
+        self.relaunches = Counter[str]()  # in a row, for each cell, after a load that failed
 
     def play(self, jobs: Sequence[Job], *, notes: bool = False) -> Iterator[Record]:
         """A record for each job, in order, as each ends."""
         done, lost_at = 0, -1
         while done < len(jobs):
+            if self.relaunches and self.relaunches[repr(jobs[done].setup)] >= MAX_RELAUNCHES:
+                done += 1
+                yield broken(_GIVEN_UP)
+                continue
             try:
                 process = self._started(jobs[done].seed, at_launch=jobs[done].at_launch)
                 process.send(_order(jobs[done:], notes))
                 while done < len(jobs) and self._process is not None:
                     result = process.receive(self._launch.settings.hang_timeout)
-                    if result["spent"]:
-                        self._launch.guarded.extend(result.get("lingering", ()))
-                        self.stop()
+                    record = self._take(result, jobs[done])
                     done += 1
-                    habits = {"habits": result["habits"]} if result.get("habits") else {}
-                    yield record_of(result, self._launch.bot) | habits
+                    yield record
             except ProcessLostError as lost:
                 self.stop()
                 # Something else may have killed it: only a run that does so twice is to blame.
@@ -95,6 +105,22 @@ class Worker:
             process, self._process = self._process, None
         if process is not None:
             process.close()
+
+    def _take(self, result: Mapping[str, Any], job: Job) -> Record:
+        """The run's record. Ends the process if the run has used it up."""
+        record = record_of(result, self._launch.bot)
+        if result.get("habits"):
+            record["habits"] = result["habits"]
+        if result["spent"]:
+            self.stop()
+            # Loaded in advance, a scene with a part missing would reach the next runs in silence.
+            if not result.get("load_failed"):
+                self._launch.guarded.extend(result.get("lingering", ()))
+        if result["spent"] and result.get("load_failed") and is_broken(record):
+            self.relaunches[repr(job.setup)] += 1
+        elif self.relaunches:
+            del self.relaunches[repr(job.setup)]
+        return record
 
     def _started(self, first_seed: int, *, at_launch: bool) -> GodotProcess:
         if self._process is not None:

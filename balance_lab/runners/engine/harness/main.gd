@@ -134,9 +134,7 @@ func _play(setup: Dictionary, row: Array, keep_notes: bool) -> Dictionary:
 		await _fresh_start.clear_away()
 		result.lingering = _fresh_start.lingering_files()
 		result.spent = not result.lingering.is_empty() or _fresh_start.lost_an_autoload()
-		# A scene with a part missing complains only as it loads, so none may be loaded in advance.
-		if _errors.has_load_failed():
-			result.erase("lingering")
+	result.load_failed = _errors.compile_failed or _errors.has_load_failed()
 	return result
 
 
