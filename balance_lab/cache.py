@@ -13,6 +13,8 @@ from typing import Any
 
 import platformdirs
 
+from balance_lab.locks import lock_file
+
 UNUSED_DAYS = 30
 _WAIT_SECONDS = 60.0
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
@@ -38,10 +40,10 @@ class CacheFolder:
 
     def __init__(self, kind: str, name: str, *, alone: bool = False, keep: int = 2**31) -> None:
         self.path = cache_dir(kind) / name
-        with closing(_lock(self.path.parent, alone=True, wait=_WAIT_SECONDS)):
+        with closing(lock_file(self.path.parent / ".lock", alone=True, wait=_WAIT_SECONDS)):
             self.path.mkdir(exist_ok=True)
             os.utime(self.path)
-            self.close = _lock(self.path, alone=alone).close
+            self.close = lock_file(self.path / ".lock", alone=alone).close
             _evict(self.path.parent, keep)
 
 
@@ -106,20 +108,6 @@ def _evict(kind: Path, keep: int) -> None:
     for newer, (when, folder) in enumerate(reversed(used)):
         if newer >= keep or when < time.time() - UNUSED_DAYS * 86400:
             with suppress(OSError):
-                _lock(folder, alone=True).close()
+                lock_file(folder / ".lock", alone=True).close()
                 # Renamed first, so that nobody finds half a folder after a kill.
                 shutil.rmtree(folder.rename(f"{folder}~"))
-
-
-def _lock(folder: Path, *, alone: bool, wait: float = 0) -> sqlite3.Connection:
-    """SQLite's lock works on every platform, and ends with the process that holds it."""
-    try:
-        with suppress(OSError):
-            if (folder / ".lock").stat().st_size:  # only damage puts anything in it
-                os.truncate(folder / ".lock", 0)
-        begin = "BEGIN EXCLUSIVE" if alone else "BEGIN; SELECT * FROM sqlite_master"
-        lock = _connect(folder / ".lock", timeout=wait)
-        return lock.executescript(f"PRAGMA journal_mode = OFF; {begin}").connection
-    except sqlite3.Error as error:
-        is_held = error.sqlite_errorcode == sqlite3.SQLITE_BUSY and not wait
-        raise (BlockingIOError if is_held else OSError)(f"{folder}: {error}") from None

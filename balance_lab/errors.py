@@ -1,6 +1,7 @@
 """The errors that users see. Each reads like a compiler's: place, cause, what to do."""
 
 import difflib
+import sys
 from collections.abc import Iterable
 
 
@@ -35,6 +36,12 @@ def missing_extra(feature: str, extra: str) -> BalanceLabError:
         f"{feature} needs the `{extra}` extra",
         hint=f'In a checkout of balance_lab, run: pip install ".[{extra}]"',
     )
+
+
+def may_be_open(error: OSError) -> str:
+    """A hint for Windows, which lets nobody replace a file that a spreadsheet has open."""
+    is_likely = sys.platform == "win32" and isinstance(error, PermissionError)
+    return "If another program has it open, close it there." if is_likely else ""
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:

@@ -3,6 +3,7 @@
 #
 # --quick, as the first argument, leaves out the tests that are slow or need Godot or a browser.
 # Where there is no Godot it gets Debian's, unless BALANCE_LAB_GET_GODOT=0.
+# Where there is no PowerShell it gets conda-forge's, if there is micromamba to get it with.
 set -euo pipefail
 # shellcheck source=tools/environment.sh
 . "$(dirname -- "${BASH_SOURCE[0]}")/environment.sh"
@@ -43,6 +44,13 @@ elif [ -n "${CI:-}" ]; then
 fi
 
 echo "Godot: ${GODOT:-none}"
+
+# Without it one test is skipped, or in CI fails.
+powershell=$root/.environments/powershell
+PATH=$PATH:$powershell/bin
+if [ -z "$quick" ] && ! command -v pwsh >/dev/null && command -v micromamba >/dev/null; then
+  micromamba create --quiet --yes --prefix "$powershell" --channel conda-forge powershell || true
+fi
 
 failed=
 check() {

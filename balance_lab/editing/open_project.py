@@ -4,6 +4,7 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+from balance_lab.files import recover
 from balance_lab.gamedata.bound_formula import BoundFormula
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Scalar
@@ -14,6 +15,7 @@ from balance_lab.plan.load import load_plan
 def open_project(path: str | Path | None = None) -> "GodotProject":
     """Open the game in `path`, or the one found from the working folder."""
     if path and (folder := Path(path).expanduser()).joinpath(GODOT_NAME).is_file():
+        recover(folder)
         return GodotProject(Project(folder.resolve()))  # even if a plan beside it is broken
     return GodotProject(Project(load_plan(path).project))
 

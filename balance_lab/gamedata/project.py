@@ -1,7 +1,6 @@
 """A Godot project, read lazily. A what-if is the same project with files patched in memory."""
 
 import difflib
-import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -10,7 +9,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.files import write_atomically, writing
+from balance_lab.files import write_all
 from balance_lab.formulas.interpreter.script import Instance
 from balance_lab.gamedata import editing, value_checks
 from balance_lab.gamedata.address import resource_path, split, split_assignment
@@ -213,34 +212,20 @@ class Project:
         unended = "\n\\ No newline at end of file\n"
         return "".join(line if line.endswith("\n") else line + unended for line in lines)
 
-    @writing()
     def write(self) -> None:
         """Saves every patched file, or none."""
         folder = self.lookup.loader.folder
-        before = {name: folder.source(f"res://{name}").text.encode() for name in self.patched_files}
-        done: list[str] = []
-        name = ""
-        try:
-            for name, content in before.items():
-                if (self.root / name).read_bytes() != content:
-                    raise BalanceLabError(
-                        "the file changed after it was read, so nothing was written",
-                        file=f"res://{name}",
-                        hint="Run the command again.",
-                    )
-                if not os.access(self.root / name, os.W_OK):
-                    raise PermissionError(0, "it is read-only")
-            for name, content in self.patched_files.items():
-                done.append(name)
-                write_atomically(self.root / name, content)
-        except BaseException as error:
-            for written in done:
-                with suppress(OSError):  # the one that failed is as it was
-                    write_atomically(self.root / written, before[written])
-            if not isinstance(error, OSError):
-                raise
-            message = f"cannot be saved ({error.strerror}), so nothing was written"
-            raise BalanceLabError(message, file=f"res://{name}") from None
+
+        def check(name: str) -> None:
+            if (self.root / name).read_bytes() != folder.source(f"res://{name}").text.encode():
+                raise BalanceLabError(
+                    "the file changed after it was read, so nothing was written",
+                    file=f"res://{name}",
+                    hint="Run the command again.",
+                )
+
+        if self.patched_files:
+            write_all(self.root, self.patched_files, check)
 
 
 @contextmanager

@@ -1,12 +1,11 @@
 """Says why a command stopped, in words and as a document, and never as a traceback."""
 
 import os
-import sys
 import traceback
 from collections.abc import Sequence
 from pathlib import Path
 
-from balance_lab.errors import BalanceLabError, RunError
+from balance_lab.errors import BalanceLabError, RunError, may_be_open
 from balance_lab.notices import Notice
 from balance_lab.results.documents import ErrorDetail, ErrorResult
 
@@ -28,8 +27,7 @@ def explain(raised: BaseException) -> BalanceLabError:
         return StoppedError("interrupted")
     if isinstance(raised, OSError) and raised.strerror:  # such as a full disk or a locked file
         file = raised.filename2 or raised.filename
-        may_be_open = sys.platform == "win32" and isinstance(raised, PermissionError)
-        hint = "If another program has it open, close it there." if may_be_open else ""
+        hint = may_be_open(raised)
         return BalanceLabError(raised.strerror, file=str(file) if file else None, hint=hint)
     if isinstance(raised, MemoryError):
         return RunError("out of memory", hint="Ask for fewer runs or cells.")

@@ -13,6 +13,7 @@ from balance_lab.jobs import interrupts
 from balance_lab.jobs.command import Command, Result
 from balance_lab.jobs.request import COMMON_OPTIONS, Request
 from balance_lab.jobs.table import COMMANDS
+from balance_lab.journal import Content
 from balance_lab.lab.monitor import Changed, Monitor, Remark
 
 if TYPE_CHECKING:
@@ -51,12 +52,12 @@ class Session:
                 from balance_lab.results.run_log import RunLog
 
                 runs = cleanup.enter_context(closing(RunLog()))
-            result = _call(command, request, lambda: self._lab(request, monitor, runs))
+            files: dict[str, Content] = {}
+            result = _call(command, request, lambda: self._lab(request, monitor, runs, files))
             interrupts.check()  # one that was swallowed may have passed for a broken run
             if request.out:
-                saving.save(
-                    request.out, result, asked.words(), started, runs, command.files(result)
-                )
+                files |= command.files(result)
+                saving.save(request.out, result, asked.words(), started, runs, files)
             if runs and not runs.count:
                 monitor.emit(Remark(f"{command.name} had no runs for --save-runs to save"))
         if command.writes:
@@ -64,7 +65,9 @@ class Session:
                 self._refresh(monitor)
         return result
 
-    def _lab(self, request: Request, monitor: Monitor, runs: "RunLog | None") -> "Lab":
+    def _lab(
+        self, request: Request, monitor: Monitor, runs: "RunLog | None", files: dict[str, Content]
+    ) -> "Lab":
         from balance_lab.lab.lab import DEFAULT_SEED, Lab
         from balance_lab.lab.workspace import Workspace
         from balance_lab.plan.discovery import find_root
@@ -82,7 +85,13 @@ class Session:
         seed = DEFAULT_SEED if request.seed is None else request.seed
         observer = runs.add if runs else None
         return Lab(
-            self._workspace, seed, request.overrides or (), request.runner, monitor, observer
+            self._workspace,
+            seed,
+            request.overrides or (),
+            request.runner,
+            monitor,
+            observer,
+            result_files=files,
         )
 
     def _refresh(self, monitor: Monitor) -> None:

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar, cast
 
 from balance_lab.errors import BalanceLabError, check_count, suggest
+from balance_lab.files import recover
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Scalar
+from balance_lab.journal import Content
 from balance_lab.lab.documents import GameHeader, PlayHeader
 from balance_lab.lab.model_notices import edit_notices, model_notices
 from balance_lab.lab.monitor import Monitor, Noticed, Remark
@@ -78,6 +80,8 @@ class Lab:
     signs_off: bool = False  # whether a study that judges plays on until it has decided
     alpha: AlphaBudget = field(default_factory=AlphaBudget)
     log: StudyLog = field(default_factory=StudyLog)
+    # Files for `--out`, where the caller saves the result and will write them with it.
+    result_files: dict[str, Content] | None = None
     in_study: bool = False  # so that another study's call is a part of this one
 
     def __post_init__(self) -> None:
@@ -265,6 +269,8 @@ def study(function: Study) -> Study:
 
     @wraps(function)
     def logged(lab: Lab, *arguments: Any, **options: Any) -> Mapping[str, Any]:
+        if not lab.in_study:  # the lab may have been opened before another command was killed
+            recover(lab.plan.project)
         own = lab.scoped() if lab.in_study else replace(lab, log=StudyLog(), in_study=True)
         return function(own, *arguments, **options)
 

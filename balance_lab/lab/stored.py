@@ -8,7 +8,7 @@ from typing import Any
 
 from balance_lab import __version__
 from balance_lab.errors import BalanceLabError
-from balance_lab.files import write_atomically
+from balance_lab.files import write_all
 
 SCHEMA_VERSION = 1
 MAX_BYTES = 200_000_000
@@ -58,11 +58,7 @@ def refuse_to_replace_newer(root: Path, name: str) -> None:
 
 def write_record(root: Path, name: str, document: Mapping[str, Any]) -> None:
     content = json.dumps(document, indent=2, allow_nan=False) + "\n"
-    try:
-        (root / name).parent.mkdir(exist_ok=True)
-        write_atomically(root / name, content.encode())
-    except OSError as error:
-        raise BalanceLabError(f"cannot be saved: {error.strerror}", file=name) from None
+    write_all(root, {name: content.encode()})
 
 
 def _finite(text: str) -> float:

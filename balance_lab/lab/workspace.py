@@ -61,8 +61,7 @@ class Workspace:
         old, plan = self.plan, load_plan(self.plan.root)
         known = self._game_files is not None
         changed, game_is_stale = self._look(plan)
-        loaded = getattr(self._runners.get("kernel"), "files", {})
-        of_model = {Path(name) for name, content in loaded.items() if differs(Path(name), content)}
+        of_model = self.changed_model_files()
         self.plan = plan
 
         game_is_stale |= not known or old.project != plan.project
@@ -86,6 +85,15 @@ class Workspace:
                 runner.forget_runs()
         return sorted(map(str, changed | of_model)) if known else []
 
+    def changed_model_files(self) -> set[Path]:
+        loaded = getattr(self._runners.get("kernel"), "files", {})
+        return {Path(name) for name, content in loaded.items() if differs(Path(name), content)}
+
+    def changed_since_read(self) -> set[Path]:
+        """Of the game's files that `project` holds."""
+        read = self.project.lookup.loader.folder.contents_read()
+        return {file for file in read if differs(file, read[file])}
+
     def _look(self, plan: Plan) -> tuple[set[Path], bool]:
         """The files that have changed, and whether one of them is the game's."""
         from balance_lab.runners.sources import is_bystander, walk
@@ -96,8 +104,7 @@ class Workspace:
         except OSError:  # a folder cannot be listed, so nothing is taken on trust
             files, self._game_files = set(), None
         # The walk leaves out hidden files, which an address can name all the same.
-        read = self.project.lookup.loader.folder.contents_read()
-        of_game = (files ^ before) | {file for file in read if differs(file, read[file])}
+        of_game = (files ^ before) | self.changed_since_read()
         played = {file for file in files if not is_bystander(file)}
         own = [plan.root / name for name in plan.files]
         own += [plan.model] if isinstance(plan.model, Path) else []

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from balance_lab.errors import BalanceLabError
+from balance_lab.files import recover
 from balance_lab.plan.document import PLAN_NAME, read_file
 
 GODOT_NAME = "project.godot"
@@ -23,6 +24,7 @@ def find_root(path: str | Path | None = None) -> Path:
     start = Path(given).expanduser().resolve() if given else Path.cwd()
     if start.name in (PLAN_NAME, GODOT_NAME) and start.is_file():
         start = start.parent
+    recover(start)
     if not start.is_dir():
         source = "" if path else f" ({ROOT_VARIABLE})"
         raise BalanceLabError(f"the project '{given}'{source} is not a folder")

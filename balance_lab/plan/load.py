@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from balance_lab.errors import suggest
+from balance_lab.files import recover
 from balance_lab.gamedata.extraction import (
     CatalogSource,
     Extraction,
@@ -31,6 +32,7 @@ DEFAULT_RUNS = 300
 def load_plan(path: str | Path | None = None) -> Plan:
     """The plan of the folder, or of the one found from here. A game without one gets defaults."""
     root = find_root(path)
+    recover(root)
     document, files = read_document(root) if (root / PLAN_NAME).is_file() else (Document(), [])
     return plan_of(root, _godot_project(document, root), document, files)
 
@@ -63,6 +65,7 @@ def plan_of(root: Path, project: Path, document: Document, files: list[str]) -> 
         drift=document.optional("drift", DriftSettings),
         matchups=document.optional("matchups", MatchupSettings),
     )
+    recover(plan.project)
     plan.check_names("style", plan.styles)
     plan.check_names("input", plan.input_models)
     plan.check_names("loadout", plan.loadouts)

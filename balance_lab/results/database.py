@@ -14,12 +14,12 @@ _OFFLINE = {
 }
 
 
-def connect(needed_by: str, file: str = ":memory:") -> "DuckDBPyConnection":
+def connect(needed_by: str) -> "DuckDBPyConnection":
     try:
         import duckdb
     except ImportError:
         raise missing_extra(needed_by, "data") from None
-    connection = duckdb.connect(file, config=dict(_OFFLINE))
+    connection = duckdb.connect(config=dict(_OFFLINE))
     connection.execute("SET enable_progress_bar = false")
     return connection
 

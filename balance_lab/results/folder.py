@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from balance_lab.errors import BalanceLabError
+from balance_lab.files import recover
 from balance_lab.gamedata.folder import natural
 from balance_lab.lab.stored import read_json, too_new
 from balance_lab.results.saving import META_NAME
@@ -28,8 +29,11 @@ class SavedFile:
 
 def read_folder(folder: Path) -> list[SavedFile]:
     """Its own results, then those of each folder in it that `--out` saved to."""
+    recover(folder)
     try:
         inner = [path for path in folder.iterdir() if _was_saved_to(path)]
+        for place in inner:
+            recover(place)
         paths = [
             path
             for place in (folder, *sorted(inner, key=lambda one: natural(one.name)))

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.files import holding
 from balance_lab.lab.documents import Header
 from balance_lab.results.database import connect, identifier, literal, storable
 from balance_lab.results.folder import is_shown, read_result
@@ -35,7 +36,7 @@ class QueryResult(Header):
 
 def query(folder: str | Path, sql: str) -> QueryResult:
     """Run one read-only statement, in DuckDB's SQL. `SHOW TABLES` lists what there is."""
-    with connect("query") as database:
+    with holding(Path(folder)), connect("query") as database:
         import duckdb
 
         try:

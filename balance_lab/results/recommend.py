@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from balance_lab.errors import BalanceLabError
+from balance_lab.files import recover
 from balance_lab.lab.stored import read_json, refuse_newer
 from balance_lab.results.schema import schema_fault
 from balance_lab.studies.recommend import study
@@ -23,6 +24,7 @@ def recommend(
 
 
 def _read(path: Path) -> SweepResult:
+    recover(path)
     file = path / "sweep.json" if path.is_dir() else path
     hint = "Save one with: balance_lab sweep --out DIR"
     document: SweepResult = read_json(file, str(file), hint)

@@ -1,10 +1,8 @@
 """`--save-runs`: every run that a command plays, gathered on disk and saved as Parquet."""
 
 import json
-import shutil
 import tempfile
 import threading
-import uuid
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, get_args
@@ -39,7 +37,10 @@ class RunLog:
         self._lock = threading.Lock()
         self._added: dict[str, str] = {}  # a metric's, tag's or input's column, by its exact name
         self.count = 0
-        self._database = connect("--save-runs", str(Path(self._scratch.name, "runs.duckdb")))
+        self._database = connect("--save-runs")
+        # Not a database file, whose path DuckDB would cut at a "?".
+        spill = literal(str(Path(self._scratch.name, "spill")))
+        self._database.execute(f"SET temp_directory = {spill}")
         self._database.execute("SET memory_limit = '1GB'")  # past which it works on disk
         columns = ", ".join(f"{identifier(name)} {kind}" for name, kind in _FIXED.items())
         self._database.execute(f"CREATE TABLE runs (played BIGINT, {columns})")
@@ -59,8 +60,8 @@ class RunLog:
             rows.insert()
             self.count += len(batch)
 
-    def save(self, path: Path) -> None:
-        """A run that was played twice, as to trace a fault, is saved once."""
+    def export(self) -> Path:
+        """As a scratch Parquet file. A run played twice, as to trace a fault, is in it once."""
         added = [self._added[name] for name in sorted(self._added)]
         columns = ", ".join(map(identifier, [*_FIXED, *added]))
         made = Path(self._scratch.name, "runs.parquet")
@@ -68,13 +69,7 @@ class RunLog:
             f"COPY (SELECT {columns} FROM runs GROUP BY ALL ORDER BY min(played)) "
             f"TO {literal(str(made))} (FORMAT parquet, COMPRESSION zstd)"
         )
-        # It may be larger than memory, which write_atomically needs it to fit in.
-        draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
-        try:
-            shutil.move(made, draft)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        return made
 
     def _add_inputs(self, rows: "_Rows", runner: str, data: GameData, batch: Batch) -> None:
         game = (runner, data.hash, _json(data.overrides))

@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from balance_lab import __version__
 from balance_lab.errors import BalanceLabError
-from balance_lab.files import write_atomically, writing
+from balance_lab.files import holding, write_all
+from balance_lab.journal import Content
 from balance_lab.lab.stored import read_json, too_new
+from balance_lab.locks import LOCK_NAME
 from balance_lab.results import strict_json
 from balance_lab.results.documents import MetaResult, Saved
 from balance_lab.results.schema import document_name, has_schema
@@ -30,37 +32,32 @@ def prepare(folder: Path) -> None:
     except OSError as error:
         cause = "it is not a folder" if folder.is_file() else error.strerror
         raise BalanceLabError(f"cannot save results in '{folder}': {cause}") from None
-    _read_meta(folder)
     # Godot's editor would import each CSV file as a translation.
     in_game = any((parent / "project.godot").is_file() for parent in folder.resolve().parents)
-    if in_game and not any(folder.iterdir()):
-        (folder / ".gdignore").touch()
+    with holding(folder):
+        _read_meta(folder)
+        if in_game and all(path.name == LOCK_NAME for path in folder.iterdir()):
+            (folder / ".gdignore").touch()
 
 
-@writing()
 def save(
     folder: Path,
     result: Mapping[str, Any],
     arguments: Sequence[str],
     started: float,
     runs: "RunLog | None",
-    extra_files: Mapping[str, bytes],
+    extra_files: Mapping[str, Content],
 ) -> None:
-    """What an earlier result of this command left, and this one lacks, is removed."""
-    for name, content in extra_files.items():
-        write_atomically(folder / name, content)
+    """As one write. What an earlier result of this command left, and this one lacks, is removed."""
     stem = document_name(result["command"])
     name = f"{stem}.json"
-    write_atomically(folder / name, strict_json.dumps(result).encode())
-    if has_schema(stem):
-        _save_tables(folder, result, stem)
-    parquet = folder / f"{stem}_runs.parquet"
-    if runs and runs.count:
-        runs.save(parquet)
-    else:
-        parquet.unlink(missing_ok=True)
-    meta = _read_meta(folder)
-    meta["results"][name] = Saved(
+    files = {
+        **extra_files,
+        name: strict_json.dumps(result).encode(),
+        **(_tables(result, stem) if has_schema(stem) else {}),
+        f"{stem}_runs.parquet": runs.export() if runs and runs.count else None,
+    }
+    saved = Saved(
         balance_lab_version=__version__,
         python_version=platform.python_version(),
         system=platform.platform(),
@@ -69,7 +66,11 @@ def save(
         started=datetime.fromtimestamp(started, UTC).isoformat(timespec="seconds"),
         seconds=round(time.time() - started, 3),
     )
-    write_atomically(folder / META_NAME, strict_json.dumps(meta).encode())
+    with holding(folder):
+        meta = _read_meta(folder)
+        meta["results"][name] = saved
+        # It comes first, as it tells the other files from those of a game.
+        write_all(folder, {META_NAME: strict_json.dumps(meta).encode(), **files})
 
 
 def holds_results(folder: Path) -> bool:
@@ -79,15 +80,12 @@ def holds_results(folder: Path) -> bool:
         return False
 
 
-def _save_tables(folder: Path, result: Mapping[str, Any], stem: str) -> None:
+def _tables(result: Mapping[str, Any], stem: str) -> dict[str, Content]:
     from balance_lab.results.csv_file import csv_bytes
     from balance_lab.results.tables import tables_of
 
-    for table in tables_of(result, stem):
-        if table.present:
-            write_atomically(folder / f"{table.name}.csv", csv_bytes(table))
-        else:
-            (folder / f"{table.name}.csv").unlink(missing_ok=True)
+    tables = tables_of(result, stem)
+    return {f"{one.name}.csv": csv_bytes(one) if one.present else None for one in tables}
 
 
 def _read_meta(folder: Path) -> MetaResult:

@@ -5,6 +5,7 @@ from typing import TypedDict
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.files import create_all
+from balance_lab.lab.basis import Basis
 from balance_lab.lab.lab import Lab
 
 _RENAME = "Choose another file with --name."
@@ -32,6 +33,8 @@ def check_can_add(lab: Lab, path: str, *, write: bool) -> None:
         lab.refuse_what_ifs("--write")
 
 
-def add(lab: Lab, file: NewFile) -> None:
-    target = lab.project.lookup.loader.folder.on_disk(file["path"])
-    create_all(target.parent, {target.name: file["text"].encode()}, _RENAME)
+def add(lab: Lab, basis: Basis, file: NewFile) -> None:
+    hint = f"{file['path']}, which was confirmed on the game as it was read, is:\n{file['text']}"
+    with basis.unchanged(hint):
+        files = {file["path"].removeprefix("res://"): file["text"].encode()}
+        create_all(lab.plan.project, files, _RENAME)

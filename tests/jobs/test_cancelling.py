@@ -142,9 +142,11 @@ def test_in_one_long_run_in_godot(jobs, game, godot):
 
 def test_a_write_that_has_begun_is_finished(jobs, game, tmp_path):
     slow_disk = (
-        "import time; from balance_lab.results import saving\n"
-        "write = saving.write_atomically\n"
-        "saving.write_atomically = lambda *given: (write(*given), time.sleep(0.3))\n"
+        "import pathlib, time\n"
+        "def slowly(old, new, rename=pathlib.Path.replace):\n"
+        "    time.sleep(0.3 if pathlib.Path(new).suffix == '.csv' else 0)\n"
+        "    return rename(old, new)\n"
+        "pathlib.Path.replace = slowly\n"
     )
     edit(game / "model.py", "class Game", f"{slow_disk}class Game")
     out = tmp_path / "out"
@@ -153,7 +155,7 @@ def test_a_write_that_has_begun_is_finished(jobs, game, tmp_path):
     job.cancel()
     job.wait(PATIENCE)
     assert {"meta.json", "simulate_cells.csv"} <= {file.name for file in out.iterdir()}
-    assert not list(out.glob("*.tmp"))
+    assert not list(out.glob(".*"))
 
 
 def test_a_client_that_is_killed_leaves_nothing_behind(game, godot, repository):

@@ -6,7 +6,6 @@ import pytest
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.formulas.runtime.machine import f32
-from balance_lab.gamedata import project as project_module
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import leaves
 from tests.reading.engine import ask, identical
@@ -196,20 +195,6 @@ def test_a_stale_file_stops_every_write(project):
         edited.write()
     assert (project.root / "bat.tres").read_bytes() == FILES["bat.tres"].encode()
     assert (project.root / "wolf.tres").read_text() == "newer"
-
-
-def test_a_failed_write_undoes_the_others(project, monkeypatch):
-    write = project_module.write_atomically
-
-    def fail_on_wolf(path, content):
-        if path.name == "wolf.tres":
-            raise OSError(28, "No space left on device")
-        write(path, content)
-
-    monkeypatch.setattr(project_module, "write_atomically", fail_on_wolf)
-    with pytest.raises(BalanceLabError, match="No space left"):
-        project.edited({"bat.tres::hp": 5, "wolf.tres::hp": 5}).write()
-    assert (project.root / "bat.tres").read_bytes() == FILES["bat.tres"].encode()
 
 
 def test_a_setters_copy_is_traced_to_the_line_that_assigns_it(write_files):

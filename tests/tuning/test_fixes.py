@@ -179,7 +179,7 @@ def test_another_subject_may_not_be_left_on_an_edge_but_may_stay_out(toy):
 def test_a_fix_that_cannot_be_written_is_not_lost(toy, tmp_path):
     lab = toy(hp=(1.7, 1.0))
     assert lab.data
-    (tmp_path / "levels/1.tres").write_text(game.LEVEL.format(hp=1.6))
+    (tmp_path / "levels/1.tres").write_text(game.LEVEL.format(hp=1.7) + "; a comment\n")
     with pytest.raises(BalanceLabError, match=r"(?s)changed after.*1\.tres::hp=1\.[01]"):
         tune(lab, levels=1, write=True)
 

@@ -6,10 +6,11 @@ import os
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.files import save
+from balance_lab.files import holding, save
 from balance_lab.lab.documents import Header
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.document import PLAN_NAME
@@ -43,10 +44,15 @@ def pack_project(lab: Lab, archive: str | Path, *more: str | Path) -> ProjectPac
     if not plan.files:
         raise BalanceLabError(f"there is no {PLAN_NAME} in '{plan.root}', so nothing to pack")
     _refuse_to_replace_other_data(archive)
-    sources = _named_files(plan, [Path(os.path.abspath(one)) for one in more])  # noqa: PTH100
-    sources = {name: path for name, path in sources.items() if path.resolve() != archive.resolve()}
-    _check(sources)
-    contents = {name: sources[name].read_bytes() for name in sorted(sources)}
+    given = [Path(os.path.abspath(one)) for one in more]  # noqa: PTH100
+    given = [*_result_folders(plan.root, _RESULTS_DEPTH), *given]
+    with ExitStack() as held:
+        for folder in sorted({one.resolve() for one in given if holds_results(one)}):
+            held.enter_context(holding(folder))
+        sources = _named_files(plan, given)
+        sources = {name: one for name, one in sources.items() if one.resolve() != archive.resolve()}
+        _check(sources)
+        contents = {name: sources[name].read_bytes() for name in sorted(sources)}
     files = [
         PackedFile(path=name, size=len(content), sha256=hashlib.sha256(content).hexdigest())
         for name, content in contents.items()
@@ -83,7 +89,7 @@ def _named_files(plan: Plan, more: Iterable[Path]) -> dict[str, Path]:
     own = [Path(os.path.normpath(path)) for path in own]
     base = Path(os.path.commonpath([plan.root, *(path.parent for path in own)]))
     named = {path.relative_to(base).as_posix(): path for path in own}
-    for given in (*_result_folders(plan.root, _RESULTS_DEPTH), *more):
+    for given in more:
         if not given.exists():
             raise BalanceLabError("there is no such file or folder", file=str(given))
         given = given.parent.resolve() / given.name

@@ -10,7 +10,7 @@ from pathlib import Path
 import jsonschema
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.files import create_all
+from balance_lab.files import create_all, recover
 from balance_lab.lab.documents import Header
 from balance_lab.lab.stored import refuse_newer
 from balance_lab.results.archive import manifest
@@ -53,6 +53,7 @@ def unpack_archive(archive: str | Path, folder: str | Path) -> ProjectUnpackResu
     """Unpack all of it, or with any fault nothing. No file is ever replaced."""
     files, contents, faults = _examine(Path(archive))
     home = Path(folder).resolve()
+    recover(home)
     faults += [fault for name in contents if (fault := _obstacle(home, name, contents[name]))]
     new = {name: one for name, one in contents.items() if not (faults or (home / name).exists())}
     create_all(home, new, "Unpack into an empty folder.")

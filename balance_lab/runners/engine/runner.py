@@ -131,6 +131,10 @@ class EngineRunner:
     def named_files_hash(self, data: "GameData") -> str:
         return self._sources_of(data.project.root).named_files_hash()
 
+    def sources(self, data: "GameData") -> Sources:
+        """The files that it plays, as they were when it first looked."""
+        return self._sources_of(data.project.root)
+
     def godot_version(self) -> str:
         return self._found_godot().version
 

@@ -9,6 +9,7 @@ from typing import NotRequired, TypedDict, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from balance_lab.lab.basis import Basis
 from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.faults import replay_command
 from balance_lab.lab.lab import Lab, study
@@ -110,9 +111,12 @@ def calibrate(lab: Lab, *, cells: str | Path | None = None) -> CalibrateResult:
     if cells is not None or lab.overrides:
         return try_model(lab, cells)
     refuse_to_replace_newer(lab.plan.root, RECORD_FILE)
+    basis = Basis(lab, "kernel", "engine")
     result = try_model(lab)
     result["recorded"] = True
-    write_record(lab.plan.root, RECORD_FILE, result)
+    outcome = "passed" if result["passed"] else "did not pass"
+    with basis.unchanged(f"The calibration {outcome} on the game as it was read. Run it again."):
+        write_record(lab.plan.root, RECORD_FILE, result)
     return result
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypedDict, cast
 
 from balance_lab.errors import BalanceLabError
+from balance_lab.files import recover
 from balance_lab.lab.documents import Header
 from balance_lab.studies.diff.comparison import Comparison, compare_cells
 from balance_lab.studies.diff.saved import COMMANDS, checked, read_saved
@@ -47,6 +48,7 @@ def _document(source: SavedOrResult, name: str) -> Mapping[str, Any]:
     if isinstance(source, Mapping):
         return checked(dict(source), name)
     path = Path(source)
+    recover(path)
     if path.is_dir():
         found = [file for command in COMMANDS if (file := path / f"{command}.json").is_file()]
         if len(found) != 1:

@@ -22,7 +22,7 @@ from balance_lab.studies.gate.result import ChangedValue, Ruling, SinceSnapshot
 
 SNAPSHOT_FILE = "golden/snapshot.json"
 
-_LISTED = {".gd", ".cs", ".tres", ".tscn", ".res", ".scn", ".godot", ".json", ".csv", ".cfg"}
+LISTED = {".gd", ".cs", ".tres", ".tscn", ".res", ".scn", ".godot", ".json", ".csv", ".cfg"}
 _NUMBER = re.compile(r"(?<![\w.])[0-9][0-9_]*\.?[0-9]*(?:e[-+]?[0-9]+)?")
 _UPDATE = f"run `balance_lab gate --update` and commit {SNAPSHOT_FILE}"
 
@@ -62,7 +62,7 @@ def take_snapshot(lab: Lab, cells: Sequence[CellResult]) -> SnapshotResult:
             f"res://{name}": file.digest[:16]
             for name, file in sorted(sources.files.items())
             if file.affects_play
-            and PurePosixPath(name).suffix.lower() in _LISTED
+            and PurePosixPath(name).suffix.lower() in LISTED
             and name != SNAPSHOT_FILE
         },
     }

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.extract import extract
+from balance_lab.lab.basis import Basis
 from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.lab import Lab, study
 from balance_lab.lab.stored import refuse_to_replace_newer, write_record
@@ -21,7 +22,7 @@ from balance_lab.studies.gate.matchups import check_matchups
 from balance_lab.studies.gate.notices import check_notices
 from balance_lab.studies.gate.repeatability import check_repeats
 from balance_lab.studies.gate.result import GateResult, Ruling
-from balance_lab.studies.gate.snapshot import SNAPSHOT_FILE, check_snapshot, take_snapshot
+from balance_lab.studies.gate.snapshot import LISTED, SNAPSHOT_FILE, check_snapshot, take_snapshot
 from balance_lab.studies.gate.targets import check_targets
 from balance_lab.studies.mode.study import judge_modes
 
@@ -71,10 +72,12 @@ def gate(lab: Lab, *, update: bool = False) -> GateResult:
         "warnings": [],
         "unfinished": [],
     }
+    basis = None
     if made["formulas"].passed:
+        basis = Basis(lab, suffixes=LISTED) if update else None
         made |= _check_game(lab, result)
     if result["cells"]:
-        made["snapshot"] = _settle_snapshot(lab, result, made.values(), update)
+        made["snapshot"] = _settle_snapshot(lab, result, made.values(), basis)
     # A check that ends the gate leaves the later ones with nothing to stand on.
     waiting = Ruling("not_run", f"it waits for the {list(made)[-1]} check")
     result["checks"] = [made.get(name, waiting).named(name) for name in CHECKS]
@@ -117,18 +120,20 @@ def _judge_cells(lab: Lab, cells: list[Cell], result: GateResult) -> dict[str, R
 
 
 def _settle_snapshot(
-    lab: Lab, result: GateResult, others: Iterable[Ruling], update: bool
+    lab: Lab, result: GateResult, others: Iterable[Ruling], basis: Basis | None
 ) -> Ruling:
+    """With a basis it is to be updated."""
     now = take_snapshot(lab, result["cells"])
     ruling, since = check_snapshot(lab, now)
     if since:
         result["snapshot"] = since
-    if not update:
+    if not basis:
         return ruling
     if not all(other.passed for other in others):
         advice = "Mend the other checks, then run `balance_lab gate --update` again."
         return Ruling("failed", "not updated, as another check failed", ruling.findings, advice)
-    write_record(lab.plan.root, SNAPSHOT_FILE, now)
+    with basis.unchanged("The checks passed on the game as it was read. Run the gate again."):
+        write_record(lab.plan.root, SNAPSHOT_FILE, now)
     result["updated"] = True
     moved = () if ruling.passed else ruling.findings
     return Ruling("passed", f"accepted as {SNAPSHOT_FILE}: commit it", moved)

@@ -60,6 +60,11 @@ class DungeonBuilder:
         self.encounters = _read_table(data, kind, "encounters", kind.encounters)
         self.loot = _read_table(data, kind, "loot", kind.loot) if kind.loot else []
 
+    @property
+    def tables(self) -> tuple[list[TableRow], list[TableRow]]:
+        """All that it has read of the game."""
+        return self.encounters, self.loot
+
     def candidate(self, attempt: int) -> Candidate | Reason:
         kind = self.kind
         # A stream for each purpose, so that a change to one table leaves the rest as it was.

@@ -8,6 +8,7 @@ from typing import Any
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.gamedata.address import resource_path
+from balance_lab.lab.basis import Basis
 from balance_lab.lab.fallbacks import defaults_used
 from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.cells import Cell, choose
@@ -53,6 +54,9 @@ def generate_dungeon(
     if write:  # a dungeon that is saved already can still be shown again
         check_can_add(lab, path, write=True)
     check_script(lab.project, chosen)
+    basis = (
+        Basis(lab, reads=lambda data: DungeonBuilder(data, chosen, seed).tables) if write else None
+    )
     builder, referee = DungeonBuilder(lab.data, chosen, seed), _Referee(lab, chosen)
     drawn = dict.fromkeys(row.name for row in builder.encounters if row.weight)
     referee.routes((), "")[0].check_inputs(lab, list(drawn)[:PROBED_ENCOUNTERS])
@@ -72,8 +76,8 @@ def generate_dungeon(
             rejections[cells] += 1
             if not referee.budgets:
                 break
-    if file and write:
-        add(lab, file)
+    if file and basis:
+        add(lab, basis, file)
     attempts, cell = rejections.total() + bool(file), next(iter(referee.bands))
     return {
         **lab.play_header("gen-dungeon"),

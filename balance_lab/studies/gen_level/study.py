@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.value import Scalar
+from balance_lab.lab.basis import Basis
 from balance_lab.lab.fallbacks import defaults_used
 from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.cells import choose
@@ -59,6 +60,7 @@ def generate_level(
             line=proposal.line,
             hint="Run it without --write. It then gives the values for a copy of this row.",
         )
+    basis = Basis(lab) if write else None
     fitted = proposal.fields(_texts(fields))
     values: dict[str, Scalar] = {field: one["proposed"] for field, one in fitted.items()}
     file = path if proposal.catalog == _catalog_of_levels(lab) else None
@@ -89,8 +91,8 @@ def generate_level(
                 fitted.setdefault(field, proposal.unchanged(field))["value"] = moved[at]
 
     made = new_file(path, proposal.text(path, values)) if path and fix["confirmed"] else None
-    if made and write:
-        add(lab, made)
+    if made and basis:
+        add(lab, basis, made)
     notes = [f"{one['count']:,} runs did not finish: {one['message']}" for one in fix["unfinished"]]
     notes += _notes(lab, proposal, fitted, file) if fix["confirmed"] else fix["notes"]
     return {

@@ -9,7 +9,7 @@ from pathlib import Path
 from time import monotonic
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.files import write_atomically
+from balance_lab.files import save
 from balance_lab.lab.stored import SCHEMA_VERSION, read_json, refuse_newer
 from balance_lab.studies.tune.scoring import Score
 
@@ -50,7 +50,7 @@ class Checkpoint:
     def save(self) -> None:
         if self.path and self.scores:
             header = {"schema_version": SCHEMA_VERSION, "identity": self.identity}
-            write_atomically(self.path, json.dumps({**header, "scores": self.scores}).encode())
+            save(self.path, json.dumps({**header, "scores": self.scores}).encode())
         self._saved = monotonic()
 
 

@@ -1,11 +1,12 @@
 """Saving a confirmed fix for a designer: the changed files, and a patch."""
 
-import shutil
 from pathlib import Path
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.files import write_atomically, writing
+from balance_lab.files import write_all
 from balance_lab.gamedata.project import Project
+from balance_lab.journal import Content
+from balance_lab.lab.lab import Lab
 
 # It keeps Godot from importing the copies, whose ids are those of the game's own files.
 _IGNORE = ".gdignore"
@@ -23,19 +24,16 @@ def check_room(out: Path, command: str) -> None:
         )
 
 
-@writing()
-def export_patch(out: Path, command: str, fixed: Project | None) -> None:
+def export_patch(lab: Lab, out: Path, command: str, fixed: Project | None) -> None:
     """An earlier fix goes even when there is no new one, as it would pass for this result's."""
     check_room(out, command)
-    folder, patch = out / f"{command}_files", out / f"{command}.patch"
-    try:
-        patch.unlink(missing_ok=True)
-        if folder.exists():
-            shutil.rmtree(folder)
-        if fixed and fixed.patched_files:
-            for name, content in {_IGNORE: _MARK, **fixed.patched_files}.items():
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                write_atomically(folder / name, content)
-            write_atomically(patch, fixed.diff().encode())
-    except OSError as error:
-        raise BalanceLabError(f"cannot save the fix in '{out}': {error.strerror}") from None
+    folder, patch = f"{command}_files/", f"{command}.patch"
+    files: dict[str, Content] = {folder: None, patch: None}
+    if fixed and fixed.patched_files:
+        copies = {_IGNORE: _MARK, **fixed.patched_files}
+        files |= {folder + name: content for name, content in copies.items()}
+        files[patch] = fixed.diff().encode()
+    if lab.result_files is None:
+        write_all(out, files)
+    else:
+        lab.result_files.update(files)

@@ -8,12 +8,14 @@ from typing import cast
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.data import GameData
+from balance_lab.lab.basis import Basis
 from balance_lab.lab.documents import MadeEdit
 from balance_lab.lab.lab import Lab
 from balance_lab.sampling.documents import series_of
 from balance_lab.sampling.sample import touched
 from balance_lab.sampling.subject import Subject
 from balance_lab.sampling.unfinished import troubles
+from balance_lab.shell import shell_word
 from balance_lab.studies.knobs.knob import Knob, Number, Point
 from balance_lab.studies.knobs.resolving import knobs_and_cells
 from balance_lab.studies.subjects import Names, Selection, chosen_subjects, listed_names
@@ -41,7 +43,7 @@ class TuningProblem:
     ) -> None:
         if write:
             lab.refuse_what_ifs(f"{command} --write")
-        self.lab, self.command, self.write = lab, command, write
+        self.lab, self.command = lab, command
         self.out = None if out is None else Path(out)
         if self.out:
             check_room(self.out, command)
@@ -53,6 +55,7 @@ class TuningProblem:
                 "the chosen cells have no hard target, so there is nothing to tune them to",
                 hint="Add a [[target]] to the plan.",
             )
+        self._basis = Basis(lab) if write else None
 
     def with_side_effects(self) -> list[Subject]:
         """The subjects, and their like on any other level that a shared knob is seen to reach."""
@@ -72,16 +75,14 @@ class TuningProblem:
         values, confirmation = decision.values, decision.confirmation
         fixed = lab.what_if(values)
         confirmed = bool(confirmation and confirmation["passed"])
-        if self.out:
-            export_patch(self.out, self.command, fixed.project if confirmed else None)
-        written = self.write and confirmed and bool(values)
-        if written:
-            try:
+        written = bool(self._basis and confirmed and values)
+        if self._basis and written:
+            found = " ".join(shell_word(f"{address}={value}") for address, value in values.items())
+            hint = f"The fix, which was confirmed on the game as it was read, is: {found}"
+            with self._basis.unchanged(hint, values):
                 fixed.project.write()
-            except BalanceLabError as error:  # the search may have taken hours
-                found = " ".join(f"{address}={value}" for address, value in values.items())
-                error.hint = f"The confirmed fix, for `balance_lab set`, is: {found}"
-                raise
+        if self.out:
+            export_patch(lab, self.out, self.command, fixed.project if confirmed else None)
         is_aimed = values != values_of(winners)  # so the search's own misses are not the fix's
         missing = () if confirmed or is_aimed else winners
         result: Fix = {
