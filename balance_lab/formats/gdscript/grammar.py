@@ -2,6 +2,7 @@
 
 The ladder serves a formatter: it rejects `x ** -y` and `a < b == c`, and does not always group as
 Godot does. Here it only finds operands and operators; `expressions` gives them their precedence.
+The other changes admit layouts that Godot allows and gdtoolkit does not.
 """
 
 import functools
@@ -26,12 +27,28 @@ _CHANGES = r"""
 !_infix: "if" | "else" | "or" | "||" | "and" | "&&" | "in" | "not" "in" | _comp_op
        | "|" | "^" | "&" | "<<" | ">>" | "+" | "-" | "*" | "/" | "%" | "**"
 %override _plus_atom: atom
-%override eq_dict_element: (NAME | string) "=" type_cast
+%override eq_dict_element: (NAME | GET | SET | string) "=" type_cast
+%extend ?atom: GET | SET
 %override HEX.2: /-?0[xX][a-fA-F0-9][a-fA-F0-9_]*/
 %override BIN.2: /-?0[bB][01][01_]*/
 %override NUMBER: /[+-]?[0-9][0-9_]*(\.(?!\.)[0-9_]*)?([eE][+-]?[0-9][0-9_]*)?/
                 | /\.[0-9][0-9_]*([eE][+-]?[0-9][0-9_]*)?/
 %override REGULAR_STRING: /"(?!"")(?:[^"\\]|\\.)*"|'(?!'')(?:[^'\\]|\\.)*'/s
+%override REGULAR_RSTRING.1: /r"(?!"")(?:[^"\\]|\\.)*"|r'(?!'')(?:[^'\\]|\\.)*'/s
+%override LINE_CONT: /\\[\t \f]*\r?\n(?:(?:[\t \r]*+(?:#[^\n]*+)?\n)++(?=[\t ]*+\S))?/
+%override _match_body: _NL _INDENT (match_branch | "pass" _NL | annotation [_NL])+ _DEDENT
+%extend ?call_pattern: NAME "(" ")" -> standalone_call
+%extend !?bitw_not_pattern: attr_pattern ("**" attr_pattern)+
+_SEMICOLONS: /;[\t ;]*/
+_ended_in_func: annotation* single_func_stmt _SEMICOLONS
+%override _simple_func_stmt: _ended_in_func* annotation* single_func_stmt | _ended_in_func+
+%extend _func_stmt: _ended_in_func+ annotation* compound_func_stmt | _SEMICOLONS _NL
+_ended_in_class: annotation* single_class_stmt _SEMICOLONS
+%override _simple_class_stmt: _ended_in_class* annotation* single_class_stmt | _ended_in_class+
+%extend _class_stmt: _ended_in_class+ annotation* compound_class_stmt | _SEMICOLONS _NL
+%extend ?single_class_stmt: abstract_func_def
+%override ?compound_class_stmt: class_def | property_body_def | func_def | static_func_def
+static_func_def: "static" func_def
 %override TYPE_HINT: TYPE [/[ \t]*\[[ \t]*/ TYPE [/[ \t]*,[ \t]*/ TYPE] /[ \t]*\]/]
 """
 _ENDS_OF_LAMBDA = ("_NL", "COMMA", "RPAR", "RSQB", "RBRACE")

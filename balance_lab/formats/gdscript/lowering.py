@@ -13,6 +13,7 @@ from balance_lab.formats.gdscript.nodes import ABSENT, MAX_DEPTH, Node
 
 _WORDS = {"true": True, "false": False, "null": None}
 _WRAPPERS = {"expr", "expr_stmt", "par_expr", "par_pattern", "pattern"}
+_OPERANDS = {"NAME", "GET", "SET", "NUMBER", "HEX", "BIN"}
 _BARE = {
     "break_stmt": "break",
     "continue_stmt": "continue",
@@ -180,7 +181,8 @@ def _statement(tree: Any) -> Node:
         loop = [_type(tree), _expression(over), _statements(body)]
         return _make("for", tree, str(parts[0]), loop)
     if rule == "match_stmt":
-        return _make("match", tree, None, [_expression(parts[0]), *map(_arm, parts[1:])])
+        arms = [_arm(part) for part in parts[1:] if _rule(part) != "annotation"]
+        return _make("match", tree, None, [_expression(parts[0]), *arms])
     return _expression(tree)
 
 
@@ -240,7 +242,7 @@ def _expression(tree: Any) -> Node:
 
 
 def _piece(tree: Any) -> Piece:
-    is_operand = not isinstance(tree, Token) or tree.type in ("NAME", "NUMBER", "HEX", "BIN")
+    is_operand = not isinstance(tree, Token) or tree.type in _OPERANDS
     return Piece(_expression(tree) if is_operand else str(tree), *_span(tree))
 
 
