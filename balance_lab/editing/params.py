@@ -2,22 +2,21 @@
 
 import csv
 import io
-import re
 from pathlib import Path
+from textwrap import indent
 
 from balance_lab.editing.selection import header_over, plan_reads_values, select
 from balance_lab.editing.set_values import SetResult, finish
+from balance_lab.editing.sheet_cells import CellReader, exported
 from balance_lab.errors import BalanceLabError
 from balance_lab.files import save
 from balance_lab.formats.parameter_sheet import SheetRow, parse_sheet
 from balance_lab.formats.terms import Source
-from balance_lab.gamedata import value_checks
 from balance_lab.gamedata.editing import destination
 from balance_lab.gamedata.folder import read_text
 from balance_lab.gamedata.listing import numbers_in
 from balance_lab.gamedata.locations import Location
 from balance_lab.gamedata.project import Project
-from balance_lab.gamedata.term_values import shortest_float32, spell_scalar
 from balance_lab.gamedata.value import Scalar
 from balance_lab.lab.documents import GameHeader
 from balance_lab.lab.lab import Lab, study
@@ -53,7 +52,7 @@ def export_params(lab: Lab, file: str | Path, *targets: str) -> ParamsExportResu
         if isinstance(value.value, int | float) and value.origin != "fallback":
             location = project.lookup.location(value.address)
             if place := destination(project.lookup, location):
-                rows.setdefault(place, (value.address, _shown(value.value)))
+                rows.setdefault(place, (value.address, exported(value.value)))
     text = io.StringIO()
     delimiter = "\t" if Path(file).suffix.lower() == ".tsv" else ","
     writer = csv.writer(text, delimiter=delimiter, lineterminator="\n")
@@ -63,10 +62,6 @@ def export_params(lab: Lab, file: str | Path, *targets: str) -> ParamsExportResu
     # Without the mark Excel garbles what is not ASCII, and with it some scripts do the header.
     save(Path(file), content_text.encode("utf-8" if content_text.isascii() else "utf-8-sig"))
     return {**header, "file": Path(file).name, "rows": len(rows)}
-
-
-def _shown(value: int | float) -> str:
-    return spell_scalar(value) if isinstance(value, int) else repr(shortest_float32(value))
 
 
 def _refuse_to_replace_other_data(path: Path) -> None:
@@ -86,12 +81,20 @@ def import_params(lab: Lab, file: str | Path, *, write: bool = False) -> ParamsI
     """The edits that a sheet asks for. If any row is bad, all are reported and nothing changes."""
     lab.refuse_what_ifs("params import")
     project = lab.project
-    rows = parse_sheet(Source(str(file), read_text(Path(file), str(file))))
-    first: dict[str, tuple[SheetRow, Scalar | None]] = {}
+    sheet = parse_sheet(Source(str(file), read_text(Path(file), str(file))))
+    rows = sheet.rows
+    locations: dict[SheetRow, Location] = {}
     bad: dict[int, BalanceLabError] = {}
     for row in rows:
         try:
-            address, value = _read_row(project, row)
+            locations[row] = _location(project, row)
+        except BalanceLabError as error:
+            bad[row.line] = error
+    cells = CellReader(sheet.separator, locations)
+    first: dict[str, tuple[SheetRow, Scalar | None]] = {}
+    for row, location in locations.items():
+        try:
+            address, value = location.address, cells.new_value(row)
             earlier, other = first.setdefault(address, (row, value))
             if other != value:
                 raise BalanceLabError(
@@ -105,7 +108,7 @@ def import_params(lab: Lab, file: str | Path, *, write: bool = False) -> ParamsI
     bad |= {first[address][0].line: error for address, error in failures.items()}
     if bad:
         lines = [
-            f"  line {line}: {_cause(error)}" + (f"\n    {error.hint}" if error.hint else "")
+            f"  line {line}: {indent(str(error), '    ').lstrip()}"
             for line, error in sorted(bad.items())
         ]
         summary = f"{len(bad)} of {len(rows)} rows cannot be imported, so nothing was changed"
@@ -113,56 +116,10 @@ def import_params(lab: Lab, file: str | Path, *, write: bool = False) -> ParamsI
     return {**finish(lab, "params import", edited, wanted, write), "rows": len(rows)}
 
 
-def _cause(error: BalanceLabError) -> str:
-    names_its_place = error.file is None or error.file in error.message
-    return error.message if names_its_place else str(error).partition("\n")[0]
-
-
-def _read_row(project: Project, row: SheetRow) -> tuple[str, Scalar | None]:
-    """The row's address and its new value, which is None where the row changes nothing."""
+def _location(project: Project, row: SheetRow) -> Location:
     if "::" not in row.address:
         raise BalanceLabError(
             f"'{row.address}' is not an address",
             hint="Start a remark with #. An address looks like data/goblin.tres::hp.",
         )
-    location = project.location(row.address)
-    if row.overflows:
-        raise BalanceLabError(
-            "the row has more cells than the header",
-            hint='Write a decimal comma as a point, or in quotes: "1,5".',
-        )
-    if issubclass(value_checks.wanted_type(location), str):
-        return location.address, None if row.text == str(location.value).strip() else row.text
-    if any(_is_unchanged(location, reading) for reading in row.readings):
-        return location.address, None
-    if not row.text:
-        raise BalanceLabError(
-            f"{location.address} has no value",
-            hint=f"It is {location.value} now. Give it a value, or delete the row.",
-        )
-    if len(row.readings) > 1:
-        raise BalanceLabError(
-            f"'{row.text}' may mean {' or '.join(row.readings)}",
-            hint="Write it with no thousands separator, or with one more decimal place.",
-        )
-    new = value_checks.parse(location, row.readings[0])
-    if isinstance(new, str) and re.search(r"[0-9]", new):
-        raise value_checks.refuse(
-            location,
-            f"{new!r} is not a plain number",
-            "Format the column as numbers: no dates, units, percentages or formulas.",
-        )
-    return location.address, value_checks.convert(location, new)
-
-
-def _is_unchanged(location: Location, text: str) -> bool:
-    """A spreadsheet saves about ten digits of a number, or six where it adds an exponent."""
-    old, new = location.value, value_checks.parse(location, text)
-    if value_checks.same(old, new) or text == repr(old):
-        return True
-    if type(old) not in (int, float) or not isinstance(new, float):
-        return False
-    if "E" in text:
-        return float(f"{old:.5e}") == new
-    places = len(text.partition(".")[2])
-    return len(text.lstrip("-")) >= 10 and "e" not in text and round(old, places) == new
+    return project.location(row.address)

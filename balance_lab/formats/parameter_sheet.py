@@ -1,6 +1,7 @@
 """An `address,value` sheet, as a spreadsheet program in any country saves it."""
 
 import re
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from itertools import islice
 
@@ -16,8 +17,9 @@ _NUMBER = {
     )
     for mark, other in (".,", ",.")
 }
-_BOOLEANS = dict.fromkeys(("wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"), "true")
-_BOOLEANS |= dict.fromkeys(("falsch", "faux", "falso", "onwaar"), "false")
+_TRUE = "wahr vrai verdadero verdadeiro vero waar sant sann sand tosi prawda pravda igaz истина"
+_FALSE = "falsch faux falso onwaar falskt usann falsk epätosi fałsz nepravda hamis ложь"
+_BOOLEANS = dict.fromkeys(_TRUE.split(), "true") | dict.fromkeys(_FALSE.split(), "false")
 
 
 @dataclass(frozen=True)
@@ -27,33 +29,48 @@ class SheetRow:
     line: int
     address: str
     text: str
-    # What the text may mean, spelled as GDScript does. 1,234 has two, unless other rows decide.
-    readings: tuple[str, ...]
+    beside: str  # the cell after the value
+    joined: str  # both cells, where they may be one number that its own comma has cut in two
     overflows: bool  # it has more cells than the header
 
 
-def parse_sheet(source: Source) -> list[SheetRow]:
-    separator, skip, columns, width = _layout(source)
-    entries: list[tuple[int, str, str, bool]] = []
+@dataclass(frozen=True)
+class Sheet:
+    """The rows of a sheet, and the separator that its file uses."""
+
+    separator: str
+    rows: list[SheetRow]
+
+
+def parse_sheet(source: Source) -> Sheet:
+    separator, skip, (address_at, value_at), width = _layout(source)
+    found = []
     for cells in islice(rows(source, separator), skip, None):
-        address, text = (cells[at].text if at < len(cells) else "" for at in columns)
+        address, text, beside = (
+            cells[at].text if at < len(cells) else "" for at in (address_at, value_at, value_at + 1)
+        )
         if (address or text) and not address.startswith("#"):
+            both = source.text[cells[value_at].start : cells[value_at + 1].end] if beside else ""
+            joined = both if text and separator == "," and meanings(both) else ""
             overflows = any(cell.text for cell in cells[width:])
-            entries.append((source.line(cells[0].start), address, text, overflows))
-    meanings = [_meanings(text) for _, _, text, _ in entries]
-    marks = {mark for meaning in meanings if len(meaning) == 1 for mark in meaning}
-    sheet = []
-    for (line, address, text, overflows), meaning in zip(entries, meanings, strict=True):
-        if len(meaning) == 2 and len(marks) == 1:
-            meaning = {mark: meaning[mark] for mark in marks}
-        elif len(meaning) == 2 and not marks and separator == "," and "," not in text:
-            meaning = {".": meaning["."]}
-        readings = tuple(dict.fromkeys(meaning.values())) or (_BOOLEANS.get(text.lower(), text),)
-        sheet.append(SheetRow(line, address, text, readings, overflows))
-    return sheet
+            line = source.line(cells[0].start)
+            found.append(SheetRow(line, address, text, beside, joined, overflows))
+    return Sheet(separator, found)
 
 
-def _meanings(text: str) -> dict[str, str]:
+def readings(text: str, marks: Set[str] = frozenset()) -> list[str]:
+    """What a cell may mean, spelled as GDScript does. 1,234 has two, unless `marks` decides."""
+    numbers = meanings(text)
+    likely = [number for mark, number in numbers.items() if mark in marks] or numbers.values()
+    return list(dict.fromkeys(likely)) or [_BOOLEANS.get(text.lower(), text)]
+
+
+def decimal_marks(texts: Iterable[str]) -> set[str]:
+    """The marks that these cells show to stand before a fraction."""
+    return {mark for numbers in map(meanings, texts) if len(numbers) == 1 for mark in numbers}
+
+
+def meanings(text: str) -> dict[str, str]:
     """The number that the text is, for each decimal mark under which it is one."""
     text = _BLANKS.sub("", text.removeprefix("'")).replace("\u2212", "-")
     return {
@@ -70,6 +87,7 @@ def _layout(source: Source) -> tuple[str, int, tuple[int, int], int]:
         for index, cells in enumerate(head):
             names = [cell.text.lower() for cell in cells]
             if "address" in names and "value" in names:
+                _refuse_repeated_columns(source, cells)
                 columns = names.index("address"), names.index("value")
                 return separator, index + 1, columns, _width(cells)
     # With no header, a comma is the last resort: it may be a decimal mark.
@@ -81,6 +99,17 @@ def _layout(source: Source) -> tuple[str, int, tuple[int, int], int]:
         0,
         "Start from a sheet that `balance_lab params export` wrote.",
     )
+
+
+def _refuse_repeated_columns(source: Source, header: list[Cell]) -> None:
+    for name in ("address", "value"):
+        columns = [str(at) for at, cell in enumerate(header, 1) if cell.text.lower() == name]
+        if len(columns) > 1:
+            raise source.error(
+                f"columns {' and '.join(columns)} have the same name, '{name}'",
+                header[0].start,
+                "Keep that name for the one to import, and rename or delete the rest.",
+            )
 
 
 def _width(header: list[Cell]) -> int:
