@@ -124,9 +124,15 @@ def _header_index(body: list[list[Cell]]) -> int:
 
 
 def _term(cell: Cell, repeated: bool, has_decimal_commas: bool) -> Term:
-    text, span = cell.text, (cell.start, cell.end)
     if repeated:
-        return Term("unread", "two columns have this name", *span)
+        return Term("unread", "two columns have this name", cell.start, cell.end)
+    term = _typed(cell, has_decimal_commas)
+    term.spelling = "" if term.value == cell.text else cell.text
+    return term
+
+
+def _typed(cell: Cell, has_decimal_commas: bool) -> Term:
+    text, span = cell.text, (cell.start, cell.end)
     if (thousands := _THOUSANDS.fullmatch(text)) and (has_decimal_commas or thousands[1] != "."):
         reason = f"Godot does not group digits, so '{text}' means what the game's code decides"
         return Term("unread", reason, *span)

@@ -32,6 +32,7 @@ class Term:
     start: int
     end: int
     types: tuple[str, ...] = ()  # of a typed array's items, or a typed dictionary's keys and values
+    spelling: str = ""  # of a CSV cell that was taken for more than text
 
 
 @dataclass(frozen=True)

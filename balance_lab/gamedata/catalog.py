@@ -2,10 +2,11 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.formats.numbers import DECIMAL
 from balance_lab.gamedata.address import parse_steps
 from balance_lab.gamedata.extraction import CatalogSource
 from balance_lab.gamedata.fields import Rows, rename_fields, supply_fallbacks
@@ -101,11 +102,18 @@ def _id_of(project: Project, row: Branch, field: str) -> str:
     except KeyError:
         hint = f"{suggest(field, map(str, row.children))} {_ID_HINT}".strip()
         raise BalanceLabError(f"{_name(row)} has no id field '{field}'", hint=hint) from None
+    if isinstance(found, Value) and found.spelling:
+        return found.spelling
     if not isinstance(found, Value) or found.value in (None, ""):
         raise BalanceLabError(f"{_name(row)} has no usable id in '{field}'", hint=_ID_HINT)
     # Godot reads every JSON number as a float.
     is_whole = isinstance(found.value, float) and found.value.is_integer()
     return f"{found.value:.0f}" if is_whole else str(found.value)
+
+
+def ids_written_as(number: float, ids: Iterable[str]) -> list[str]:
+    """The ids that spell this number, as `007` does 7."""
+    return [one for one in ids if DECIMAL.fullmatch(one) and float(one) == number]
 
 
 def _name(row: Branch) -> str:

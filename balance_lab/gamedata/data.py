@@ -59,7 +59,21 @@ class GameData:
             list(_members(dict(sorted(self.params.items())), resources)),
             [[name, formula.fingerprint] for name, formula in sorted(self.formulas.items())],
         ]
+        if references := self._references_by_spelling():
+            content.append(references)
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+
+    def _references_by_spelling(self) -> list[tuple[int, str]]:
+        """The CSV cells that name another row where their number would not: 1.10 is not 1.1."""
+        rows = [pair for _, rows in sorted(self.catalogs.items()) for pair in rows.items()]
+        ids = {row_id for row_id, _ in rows}
+        trees = [*rows, *(("", tree) for _, tree in sorted(self.params.items()))]
+        cells = ((own_id, value) for own_id, tree in trees for value in leaves(tree))
+        return [
+            (index, value.spelling)
+            for index, (own_id, value) in enumerate(cells)
+            if value.spelling in ids and value.spelling not in ("", own_id, str(value.value))
+        ]
 
 
 def _members(rows: Mapping[Any, Tree], resources: dict[str, int]) -> Iterator[object]:

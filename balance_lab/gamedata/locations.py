@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 from balance_lab.errors import BalanceLabError
@@ -59,15 +60,16 @@ class Location:
 
     def as_value(self) -> Value:
         value = self.value
+        known_as = partial(Value, self.address, spelling=self.term.spelling if self.term else "")
         if isinstance(value, Unknown):
-            return Value(self.address, None, "unknown", self.file, self.line, value.reason)
+            return known_as(None, "unknown", self.file, self.line, value.reason)
         label = ""
         if type(value) is int:
             label = next((name for name, number in self.labels.items() if number == value), "")
         elif isinstance(value, str):
             value = str(value)  # a StringName or NodePath is plain text from here on
         place = (self.origin, self.file, self.line)
-        return Value(self.address, value, *place, "", label, self.limits, self.overwrite)
+        return known_as(value, *place, "", label, self.limits, self.overwrite)
 
 
 def inner_terms(text: str, term: Term) -> list[Term]:

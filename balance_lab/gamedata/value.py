@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias, TypeVar
 
 from balance_lab.formulas.interpreter.hints import Limits as Limits
@@ -46,6 +46,7 @@ class Value:
     reason: str = ""  # why it is unknown
     label: str = ""  # the member's name, where the value is an enum's
     limits: Limits | None = None
+    spelling: str = field(default="", kw_only=True)  # a CSV cell's own text: 01, where it holds 1
     overwrite: Overwrite | None = None
 
     @property

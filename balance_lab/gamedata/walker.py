@@ -77,15 +77,20 @@ class Walker:
     def walk(self, location: Location, steps: tuple[Step, ...]) -> Location:
         index = 0
         while index < len(steps):
-            # A key with dots in it may come unquoted, as several steps.
+            # A key with dots in it may come unquoted, as several steps. Of the keys 1 and 1.10,
+            # the second is meant where the first has no 10.
             end, name = index + 1, steps[index]
-            found = self._step(location, name)
-            while found is None and end < len(steps) and isinstance(steps[end], str):
+            found, taken = self._step(location, name), end
+            is_dictionary = isinstance(location.value, Dictionary)
+            while end < len(steps) and isinstance(steps[end], str):
+                if found and (not is_dictionary or self._step(found, steps[taken])):
+                    break
                 end, name = end + 1, f"{name}.{steps[end]}"
-                found = self._step(location, name)
+                if longer := self._step(location, name):
+                    found, taken = longer, end
             if found is None:
                 raise self._missing(location, steps[index])
-            location, index = found, end
+            location, index = found, taken
         return location
 
     def _step(self, location: Location, step: Step) -> Location | None:

@@ -157,6 +157,8 @@ def _describe(path: KeyPath, error: "ValidationError") -> list[Fault]:
         wanted = " or ".join(_TYPE_NAMES.get(kind, kind) for kind in kinds)
         is_table = len(path) == 1 and limit == "array" and isinstance(value, dict)
         hint = f"Write [[{name}]], with two brackets." if is_table else ""
+        if isinstance(value, float) and {"string", "integer"} <= set(kinds):
+            hint = 'An id is text, as in "1.10": without quotes that is the number 1.1.'
         return [Fault(path, f"{name} must be {wanted}, not {_shown(value)}", hint)]
     if rule in _RULES:
         found = f", not {_shown(value)}" if isinstance(value, int | float) else ""

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.gamedata.catalog import ids_written_as
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.value import Branch, Tree, Value
 from balance_lab.model import Data, Table
@@ -53,6 +54,14 @@ class PackedGame:
         rows = self._catalogs.get(cls, {})
         # A JSON file's numbers are all floats.
         key = str(int(row_id) if isinstance(row_id, float) and row_id.is_integer() else row_id)
+        is_exact = key in rows and "." not in key
+        if isinstance(row_id, int | float) and not isinstance(row_id, bool) and not is_exact:
+            key, *others = ids_written_as(row_id, rows) or [key]
+            if others:
+                raise BalanceLabError(
+                    f"is the number {row_id!r}, which may be the id '{key}' or '{others[0]}'",
+                    hint="Write the id as text, in quotes.",
+                )
         if key not in rows:
             raise BalanceLabError(
                 f"is {row_id!r}, but no catalog has a {cls.__name__} with that id",
@@ -181,6 +190,8 @@ class PackedGame:
         raise _about(tree, f"is a whole {tree.kind}, which the model's {field.label} cannot hold")
 
     def _convert_value(self, kind: Kind, field: Field, found: Value) -> Any:
+        if isinstance(kind, Reference) and self.has_row(kind.target, found.spelling):
+            return self.row(kind.target, found.spelling)
         if found.origin == "unknown":
             raise BalanceLabError(f"cannot be known, and the model needs it: {found.reason}")
         if isinstance(kind, Number):
@@ -212,6 +223,6 @@ def _child_address(parent: str, name: str) -> str:
 def _display_name(branch: Branch) -> str:
     own_id = branch.children.get("id")
     if isinstance(own_id, Value) and own_id.value not in (None, ""):
-        return str(own_id.value)
+        return own_id.spelling or str(own_id.value)
     is_file = branch.identity and "::" not in branch.identity
     return (branch.identity if is_file else branch.address).rpartition("/")[2]
