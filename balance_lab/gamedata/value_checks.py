@@ -50,6 +50,9 @@ def parse(location: Location, text: str) -> Scalar:
     if text.lower() in labels:
         return labels[text.lower()]
     if _INT.fullmatch(text):
+        if _is_cell(location) and re.match("0[0-9]", text) and int(text) != location.value:
+            why = f"{text} would be written as {int(text)}, which as an id names another row"
+            raise refuse(location, why, f"Give {int(text)} if it is a number, or edit the file.")
         return int(text)
     if DECIMAL.fullmatch(text):
         return float(text)

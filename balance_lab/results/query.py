@@ -98,9 +98,11 @@ def _open_folder(
             names[file.stem.lower()] = file.stem
             pattern = glob.escape(str(file))
             allowed += [str(file), pattern]
-            source = f"{reader}({literal(pattern)}, hive_partitioning = false)"
+            source = f"{reader}({literal(pattern)}, hive_partitioning = false"
             try:
-                database.execute(f"CREATE VIEW {identifier(file.stem)} AS FROM {source}")
+                if reader == "read_csv" and "session_id" in database.sql(f"FROM {source})").columns:
+                    source += ", types = {'session_id': 'VARCHAR'}"  # the id 1.10 is no number
+                database.execute(f"CREATE VIEW {identifier(file.stem)} AS FROM {source})")
             except duckdb.Error as error:
                 message, _, rest = str(error).partition("\n")
                 unreadable[file.stem.lower()] = BalanceLabError(message, file=str(file), hint=rest)

@@ -108,9 +108,8 @@ def test_ids_reach_the_model_and_the_saved_tables(write_files):
     out = root / "out"
     ran = command("simulate", "--runs", 2, "--out", out, "--save-runs", "--project", root)
     assert ran.code == 0, ran.err
-    sql = (
-        "SELECT session_id, min(gold), min(hp), min(met), min(roll) FROM simulate_runs GROUP BY ALL"
-    )
+    columns = "session_id, metric_gold, metric_hp, tag_met, min(metric_roll)"
+    sql = f"SELECT {columns} FROM simulate_runs GROUP BY ALL"
     rows = {id: rest for id, *rest in balance_lab.query(out, sql)["rows"]}
     assert {id: row[:3] for id, row in rows.items()} == {
         id: [n, n + 10, id] for n, id in enumerate(IDS)
@@ -145,3 +144,14 @@ def test_the_hash_sees_a_spelling_only_where_it_names_another_row(write_files):
         return balance_lab.open_lab(root).data.hash
 
     assert hash_with("a,0.5,1.1") == hash_with("a,0.50,1.1") != hash_with("a,0.5,1.10")
+
+
+def test_a_saved_table_keeps_its_ids_without_its_json(write_files):
+    root = write_files({"cells.csv": "session_id,n\n1.1,5\n1.10,6\n", "other.csv": "n\n7\n"})
+    sql = "SELECT session_id, cells.n + other.n FROM cells, other ORDER BY 2"
+    assert balance_lab.query(root, sql)["rows"] == [["1.1", 12], ["1.10", 13]]
+
+
+def test_an_edit_does_not_drop_the_zeros_of_an_id(write_files):
+    ran = command("set", "levels.csv::01.foe=007", "--project", write_files(GAME))
+    assert "007 would be written as 7" in ran.err
