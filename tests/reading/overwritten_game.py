@@ -65,6 +65,9 @@ Game="*res://game.gd"
 var ogre = preload("res://ogre.tres")
 var gold = 1
 var units = 1
+static var tier = 1
+static func _static_init():
+	tier = 2
 func _ready():
 	get_tree().get_first_node_in_group("heroes").v_from_autoload = 2
 	get_node("/root/Root/Unit").v_absolute = 2
@@ -223,6 +226,7 @@ READ = {
     "hero.tres::speed": 'at("Unit").stats.speed',
     "ogre.tres::hp": "Game.ogre.hp",
     "game.gd::gold": "Game.gold",
+    "game.gd::tier": "Game.tier",
     "game.gd::units": "Game.units",
     "unit.gd::v_matched": 'at("Other").v_matched',
     "unit.gd::v_dollar": 'at("Other").v_dollar',

@@ -9,7 +9,8 @@ from balance_lab.formats.resource_text import Document
 from balance_lab.formats.terms import Term
 from balance_lab.gamedata.engine_classes import ancestry
 from balance_lab.gamedata.overwrites.mutation import Mutation, Mutations
-from balance_lab.gamedata.overwrites.objects import Objects, Ref
+from balance_lab.gamedata.overwrites.objects import Objects
+from balance_lab.gamedata.overwrites.symbols import Ref
 from balance_lab.gamedata.records import Layer, last_assignment
 from balance_lab.gamedata.value import Overwrite
 

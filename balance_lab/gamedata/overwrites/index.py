@@ -17,10 +17,11 @@ from balance_lab.gamedata.overwrites.mutation import (
     mutations_within,
     overwrite_by,
 )
-from balance_lab.gamedata.overwrites.objects import Objects, Ref
+from balance_lab.gamedata.overwrites.objects import Objects
 from balance_lab.gamedata.overwrites.overrides import Overrides
 from balance_lab.gamedata.overwrites.scripts import ScriptFacts
 from balance_lab.gamedata.overwrites.start_up import changed_at_start
+from balance_lab.gamedata.overwrites.symbols import Ref
 from balance_lab.gamedata.overwrites.tracer import Tracer
 from balance_lab.gamedata.references import References
 from balance_lab.gamedata.value import Overwrite

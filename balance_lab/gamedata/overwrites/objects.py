@@ -2,11 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.formats.resource_text import Document
@@ -15,50 +14,14 @@ from balance_lab.formulas.interpreter.script import ScriptClass
 from balance_lab.gamedata.address import join
 from balance_lab.gamedata.building import node_references
 from balance_lab.gamedata.folder import suffix
+from balance_lab.gamedata.overwrites.symbols import Ref, Values, Written
 from balance_lab.gamedata.records import Layer, last_assignment
 from balance_lab.gamedata.scenes import Nodes, child_path, parent_path
 
 if TYPE_CHECKING:
     from balance_lab.gamedata.loader import ProjectLoader
 
-Key: TypeAlias = str | int
-ANY = ""  # a key that is not known
 _JOINS_GROUP = re.compile(r"""^[ \t]+(?:self\.)?add_to_group\(&?["']([^"']+)""", re.MULTILINE)
-
-
-class Ref(NamedTuple):
-    """A node, a resource or a script's object, or with `steps` a value inside it."""
-
-    file: str  # the node's scene, the resource's identity or the script's path
-    node: str = ""
-    script: ScriptClass | None = None
-    steps: tuple[Key, ...] = ()
-    made_by: Literal["", "instantiate", "duplicate"] = ""
-
-    @property
-    def address(self) -> str:
-        """Of the object."""
-        return f"{self.file}::{self.node}:" if self.node else f"{self.file}::"
-
-
-@dataclass(eq=False, slots=True)
-class Written:
-    """A literal or a container, as a file or a script writes it."""
-
-    address: str = ""
-    value: Any = None
-    is_constant: bool = False
-    items: Mapping[Key, "Values"] = field(default_factory=dict)
-
-
-@dataclass(eq=False, slots=True)
-class Derived:
-    """The result of arithmetic, or of a call that is not followed."""
-
-    sources: tuple[Ref | Written, ...] = ()
-
-
-Values: TypeAlias = tuple[Ref | Written | Derived, ...]  # all that an expression may be
 WINDOW = Ref("/root", "/root")  # the parent of the autoloads and of the running scene
 
 

@@ -11,7 +11,8 @@ from balance_lab.formats.gdscript import Node
 from balance_lab.formulas.interpreter.script import Member, ScriptClass
 from balance_lab.gamedata.address import join
 from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, suffix
-from balance_lab.gamedata.overwrites.objects import Objects, Ref
+from balance_lab.gamedata.overwrites.objects import Objects
+from balance_lab.gamedata.overwrites.symbols import Ref
 from balance_lab.gamedata.records import last_assignment
 from balance_lab.gamedata.references import References
 from balance_lab.gamedata.scenes import child_path, own_sections

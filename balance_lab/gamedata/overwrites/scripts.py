@@ -5,7 +5,7 @@ from collections import Counter
 
 from balance_lab.formats.gdscript import Node
 from balance_lab.formulas.interpreter.script import Function, Member, ScriptClass
-from balance_lab.gamedata.overwrites.objects import Key, Values, Written
+from balance_lab.gamedata.overwrites.symbols import Key, Values, Written
 from balance_lab.gamedata.script_address import Code, numbers_in
 
 

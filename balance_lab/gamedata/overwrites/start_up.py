@@ -9,8 +9,9 @@ from balance_lab.formulas.interpreter.script import Function
 from balance_lab.gamedata.engine_classes import ancestry
 from balance_lab.gamedata.folder import suffix
 from balance_lab.gamedata.overwrites.mutation import Mutation, Mutations
-from balance_lab.gamedata.overwrites.objects import Objects, Ref, Values, Written
+from balance_lab.gamedata.overwrites.objects import Objects
 from balance_lab.gamedata.overwrites.scripts import ScriptFacts
+from balance_lab.gamedata.overwrites.symbols import Ref, Values, Written
 from balance_lab.gamedata.overwrites.tracer import Tracer, Write
 from balance_lab.gamedata.value import Overwrite
 
@@ -35,6 +36,8 @@ def changed_at_start(objects: Objects, facts: ScriptFacts, file: str) -> Mutatio
         for write in _writes(Tracer(objects, facts, running), refs, "_enter_tree", "_ready")
         if is_first or not _is_score_keeping(objects, file, write)
     ]
+    if suffix(file) == ".gd" and refs:
+        writes += _writes(Tracer(objects, facts, running), refs, "_static_init")
     writes += _spawn_writes(Tracer(objects, facts, running), refs)
     found: Mutations = defaultdict(lambda: defaultdict(dict))
     for write in writes:
@@ -42,7 +45,7 @@ def changed_at_start(objects: Objects, facts: ScriptFacts, file: str) -> Mutatio
         member = target.script.members.get(name) if target.script else None
         if member and member.static:
             target = target._replace(file=member.owner.path, node="")
-        if target.made_by != "duplicate":
+        if target.made_by != "duplicate" or _is_the_only_copy(objects, file, write):
             mutation = Mutation(target.steps[1:], _overwrite(objects, write))
             found[target.file][target.node, name][mutation] = None
     return found
@@ -53,7 +56,7 @@ def _writes(tracer: Tracer, refs: list[Ref], *entries: str) -> list[Write]:
         for ref in refs[::-1] if entry == "_ready" else refs:  # children are ready first
             assert ref.script
             is_node = ref.node or "Node" in ancestry(ref.script.native)
-            if is_node and (function := ref.script.function(entry)):
+            if (is_node or entry == "_static_init") and (function := ref.script.function(entry)):
                 _enter(tracer, ref, function)
     return tracer.writes
 
@@ -85,10 +88,17 @@ def _is_score_keeping(objects: Objects, file: str, write: Write) -> bool:
     return write.operator in _COUNTING and is_global and target.file != file
 
 
+def _is_the_only_copy(objects: Objects, file: str, write: Write) -> bool:
+    """Whether the game has the resource for nothing but to copy it here."""
+    users = objects.loader.overwrites.references.mentions(write.target.file)
+    return len(users) == 1 and users[0].file in (file, write.script.path)
+
+
 def _overwrite(objects: Objects, write: Write) -> Overwrite:
     file, line = objects.loader.position(write.script.path, write.line)
     replaces = write.operator == "=" and write.target not in write.sources
     written = (one for one in write.sources if isinstance(one, Written) and one.address)
     live = dict.fromkeys(one.address for one in written if type(one.value) in (int, float))
-    cause = f"{file}:{line} may change it at start-up"
+    changed = "the game's copy of it" if write.target.made_by == "duplicate" else "it"
+    cause = f"{file}:{line} may change {changed} at start-up"
     return Overwrite(cause, file, line, tuple(live) if replaces else (), replaces)

@@ -8,30 +8,33 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
-from itertools import chain
 from typing import Any, NamedTuple
 
 from balance_lab.formats.gdscript import Node
 from balance_lab.formulas.interpreter.script import Function, Member, ScriptClass
 from balance_lab.formulas.runtime.methods import CHANGING
 from balance_lab.gamedata.address import join
-from balance_lab.gamedata.overwrites.objects import (
+from balance_lab.gamedata.overwrites.objects import WINDOW, Objects
+from balance_lab.gamedata.overwrites.scripts import ScriptFacts
+from balance_lab.gamedata.overwrites.symbols import (
     ANY,
-    WINDOW,
     Derived,
     Key,
-    Objects,
     Ref,
     Values,
     Written,
+    constants_in,
+    copy_of,
+    derived,
+    refs_in,
+    texts_in,
+    union,
 )
-from balance_lab.gamedata.overwrites.scripts import ScriptFacts
 from balance_lab.gamedata.records import last_assignment
 
 MAX_DEPTH = 16  # of calls
 MAX_CALLS = 32  # of one function of one object, from one entry
 MAX_UNROLLED = 32
-MAX_SOURCES = 32
 FEW = 16
 
 _TREE = Ref("SceneTree")
@@ -100,7 +103,7 @@ class Tracer:
             self._depth += 1
             self._block(function.body, frame)
             self._depth -= 1
-            self._results[key] = _union(frame.returned)
+            self._results[key] = union(frame.returned)
         return self._results[key]
 
     def _block(self, block: Node, frame: _Frame) -> None:
@@ -135,7 +138,7 @@ class Tracer:
     def _loop(self, node: Node, frame: _Frame) -> None:
         """`for key in stats: set(key, stats[key])` is followed key by key, to keep them apart."""
         items = self._iterated(self._value(node.children[1], frame))
-        is_unrolled = len(items) <= MAX_UNROLLED and bool(_texts(items)) and self._unrolled < 2
+        is_unrolled = len(items) <= MAX_UNROLLED and bool(texts_in(items)) and self._unrolled < 2
         self._unrolled += is_unrolled
         for some in [(one,) for one in items] if is_unrolled else [items]:
             frame.local[node.value] = some
@@ -146,7 +149,7 @@ class Tracer:
         if condition[:2] == ("method", "is_editor_hint"):
             return
         if condition[:2] == ("binary", "=="):
-            left, right = (_constants(self._value(one, frame)) for one in condition.children)
+            left, right = (constants_in(self._value(one, frame)) for one in condition.children)
             if left and right and not any(one in right for one in left):
                 return
         else:
@@ -164,7 +167,7 @@ class Tracer:
         self._block(block, replace(frame, is_conditional=True))
 
     def _match(self, node: Node, frame: _Frame) -> None:
-        subjects = _constants(self._value(node.children[0], frame))
+        subjects = constants_in(self._value(node.children[0], frame))
         for arm in node.children[1:]:
             patterns = arm.children[0].children
             frame.local |= {one.value: () for one in arm.children[0].walk() if one.kind == "bind"}
@@ -175,8 +178,8 @@ class Tracer:
         target, source = node.children
         new = self._value(source, frame)
         if target.kind == "name" and target.value in frame.local:
-            given = new if node.value == "=" else (_derived([new]),)
-            frame.local[target.value] = _union([frame.local[target.value], given or (Derived(),)])
+            given = new if node.value == "=" else (derived([new]),)
+            frame.local[target.value] = union([frame.local[target.value], given or (Derived(),)])
             return
         if target.kind == "name":
             holders, keys = (frame.self,), [target.value]
@@ -193,11 +196,11 @@ class Tracer:
         self, holders: Values, keys: Sequence[Key], new: Values, node: Node, frame: _Frame
     ) -> None:
         operator = node.value if node.kind == "assign" else "="
-        sources = _derived([new]).sources
+        sources = derived([new]).sources
         # `if xp > needed: level += 1`, in a function that `_ready` calls only to fill a label.
         is_count = operator in ("+=", "-=") and frame.is_conditional and self._depth > 1
         is_play = is_count and frame.function and self.facts.is_reused(frame.function)
-        for holder in _refs(holders):
+        for holder in refs_in(holders):
             members = holder.script.members if holder.script and not holder.steps else {}
             for key in members if keys == [ANY] and members else keys:
                 target = holder._replace(steps=(*holder.steps, key))
@@ -210,8 +213,8 @@ class Tracer:
                     self.writes.append(Write(target, operator, sources, frame.script, node.line))
                 if member and operator == "=":
                     old = self._step(holder, key)[1:] if frame.is_conditional else ()
-                    kept = () if any(one.made_by == "duplicate" for one in _refs(new)) else old
-                    self._held[holder.file, holder.node, holder.made_by, key] = _union([kept, new])
+                    kept = () if any(one.made_by == "duplicate" for one in refs_in(new)) else old
+                    self._held[holder.file, holder.node, holder.made_by, key] = union([kept, new])
                 if setter and not is_in_setter and keys != [ANY]:
                     self._call(holder, self.facts.same(setter), [new])
 
@@ -221,7 +224,7 @@ class Tracer:
         index = node.children[1]
         if index.kind == "literal" and type(index.value) is int and index.value >= 0:
             return [index.value]
-        return [*_texts(self._value(index, frame))] or [ANY]
+        return [*texts_in(self._value(index, frame))] or [ANY]
 
     def _value(self, node: Node, frame: _Frame, address: str = "") -> Values:
         """`address` is that of the variable or constant whose initializer this is a part of."""
@@ -244,10 +247,10 @@ class Tracer:
                 return self._value(parts[0], frame, address)
             case "ternary":
                 self._value(parts[1], frame)
-                return _union(self._value(one, frame) or (Derived(),) for one in parts[::2])
+                return union(self._value(one, frame) or (Derived(),) for one in parts[::2])
             case "call" | "method":
                 return self._called(node, frame)
-        return (_derived(self._value(part, frame) for part in parts),)
+        return (derived(self._value(part, frame) for part in parts),)
 
     def _container(self, node: Node, frame: _Frame, address: str) -> Written:
         entries: Iterable[tuple[Any, Node]] = enumerate(node.children)
@@ -294,7 +297,7 @@ class Tracer:
             elif isinstance(holder, Written):
                 items = holder.items
                 found += items.values() if ANY in keys else (items.get(k, ()) for k in keys)
-        return _union(found)
+        return union(found)
 
     def _step(self, ref: Ref, key: Key) -> Values:
         if ref == _TREE:
@@ -329,7 +332,7 @@ class Tracer:
             held = self._initial(ref, member)
         is_copied = member is not None and self.facts.is_copied_by_setter(member)
         return tuple(
-            _copy(one) if isinstance(one, Ref) and (is_copied or self._is_local(one)) else one
+            copy_of(one) if isinstance(one, Ref) and (is_copied or self._is_local(one)) else one
             for one in held or ()
         )
 
@@ -368,7 +371,7 @@ class Tracer:
                     self._value(receiver.children[0], frame) if receiver.children else receivers
                 )
                 if any(
-                    ref.script and ref.script.function(receiver.value) for ref in _refs(holders)
+                    ref.script and ref.script.function(receiver.value) for ref in refs_in(holders)
                 ):
                     given = [self._value(part, frame) for part in parts]
                     return self._send(holders, receiver.value, given, node, frame)
@@ -380,12 +383,14 @@ class Tracer:
             return self._call(frame.self, inherited, arguments) if inherited else ()
         if name in ("load", "preload") and arguments:
             locate = self.objects.loader.folder.locate
-            paths = (locate(path, beside=frame.script.path) for path in _texts(arguments[0], True))
-            return _union(map(self.objects.loaded, paths))
+            paths = (
+                locate(path, beside=frame.script.path) for path in texts_in(arguments[0], True)
+            )
+            return union(map(self.objects.loaded, paths))
         return self._send(receivers, name, arguments, node, frame)
 
     def _call(self, ref: Ref, function: Function, arguments: Sequence[Values]) -> Values:
-        if not self.follows(function, _union([(ref,), *arguments])):
+        if not self.follows(function, union([(ref,), *arguments])):
             return ()
         return self._invoke(ref, function, arguments)
 
@@ -401,16 +406,16 @@ class Tracer:
                 plain.append(one)
         if plain or not found:
             found.append(self._built_in(tuple(plain), name, arguments, node, frame))
-        return _union(found)
+        return union(found)
 
     def _built_in(
         self, receivers: Values, name: str, arguments: Sequence[Values], node: Node, frame: _Frame
     ) -> Values:
         """The engine's own methods."""
         first, last = (arguments[0], arguments[-1]) if arguments else ((), ())
-        objects = [one for one in _refs(receivers) if not one.steps]
+        objects = [one for one in refs_in(receivers) if not one.steps]
         if name in ("set", "set_deferred", "set_indexed", "set_meta") and arguments[1:]:
-            for text in _texts(first) or [ANY]:
+            for text in texts_in(first) or [ANY]:
                 *above, key = (
                     f"metadata/{text}".split(":") if name == "set_meta" else text.split(":")
                 )
@@ -428,32 +433,32 @@ class Tracer:
             timers = tuple(one for one, found in nodes if found and found.native == "Timer")
             self._set(timers, ["wait_time"], last, node, frame)
         elif name in CHANGING:
-            changed = (one for one in _refs(receivers) if one.steps)
+            changed = (one for one in refs_in(receivers) if one.steps)
             self.writes += (Write(one, "", (), frame.script, node.line) for one in changed)
         elif name in ("call", "call_deferred", "callv"):
             given = arguments[1:] if name != "callv" else ()
-            return _union(self._send(tuple(objects), m, given, node, frame) for m in _texts(first))
+            return union(self._send(tuple(objects), m, given, node, frame) for m in texts_in(first))
         elif name in ("call_group", "set_group") and arguments[1:]:
             members = self._found(_TREE, "get_nodes_in_group", first)
             self._send(members, name.removesuffix("_group"), arguments[1:], node, frame)
         elif name == "get" and arguments:
-            return _union([self._steps(receivers, [*_texts(first)] or [ANY]), *arguments[1:]])
+            return union([self._steps(receivers, [*texts_in(first)] or [ANY]), *arguments[1:]])
         elif name.startswith("duplicate"):
-            return (*map(_copy, objects), *(one for one in receivers if isinstance(one, Written)))
+            return (*map(copy_of, objects), *(one for one in receivers if isinstance(one, Written)))
         elif name in (*_SAME_ITEMS, "keys"):
             items = self._iterated(receivers) if name == "keys" else self._steps(receivers, [ANY])
             return (Written(items={ANY: items}),)
         elif name.startswith(("get_", "find_", "instantiate")):
-            found = _union(self._found(one, name, first) for one in objects)
+            found = union(self._found(one, name, first) for one in objects)
             is_list = name in ("get_children", "find_children", "get_nodes_in_group")
-            return (Written(items={ANY: found}),) if is_list else found or (_derived(arguments),)
+            return (Written(items={ANY: found}),) if is_list else found or (derived(arguments),)
         if name in _ONE_ITEM:
             return self._steps(receivers, [ANY])
-        return (_derived([*arguments, receivers if node.kind == "method" else ()]),)
+        return (derived([*arguments, receivers if node.kind == "method" else ()]),)
 
     def _found(self, ref: Ref, method: str, argument: Values) -> Values:
         """The nodes that a method of the engine gives."""
-        objects, texts = self.objects, _texts(argument, True)
+        objects, texts = self.objects, texts_in(argument, True)
         match method:
             case "get_tree":
                 return (_TREE,)
@@ -463,13 +468,13 @@ class Tracer:
                 return objects.node(Ref(ref.file, made_by="instantiate"), ".")
             case "get_node" | "get_node_or_null" | "get_parent":
                 paths = [".."] if method == "get_parent" else texts
-                return _union(objects.get_node(ref, path, self.running) for path in paths)
+                return union(objects.get_node(ref, path, self.running) for path in paths)
             case "get_nodes_in_group" | "get_first_node_in_group":
                 groups = (objects.group(self.running, name) for name in texts)
                 most = 1 if "first" in method else None
-                return _union(self._many(Ref(self.running), one[:most]) for one in groups)
+                return union(self._many(Ref(self.running), one[:most]) for one in groups)
             case "get_children" | "get_child":
-                paths, indexes = objects.children(ref), _constants(argument)
+                paths, indexes = objects.children(ref), constants_in(argument)
                 if method == "get_child" and len(indexes) == 1 and type(indexes[0]) is int:
                     paths = paths[indexes[0] :][:1]
                 return self._many(ref, paths)
@@ -492,44 +497,12 @@ def _is_named(path: str, patterns: Sequence[str]) -> Iterator[bool]:
     return (fnmatchcase(path.rpartition("/")[2], pattern) for pattern in patterns)
 
 
-def _union(several: Iterable[Values]) -> Values:
-    filled = list(filter(None, several))
-    return filled[0] if len(filled) == 1 else tuple(dict.fromkeys(chain(*filled)))
-
-
-def _refs(values: Values) -> list[Ref]:
-    return [one for one in values if isinstance(one, Ref)]
-
-
-def _derived(operands: Iterable[Values]) -> Derived:
-    first = (one for values in operands for one in values[:MAX_SOURCES])
-    parts = (one.sources if isinstance(one, Derived) else (one,) for one in first)
-    return Derived(tuple(dict.fromkeys(one for part in parts for one in part))[:MAX_SOURCES])
-
-
-def _copy(ref: Ref) -> Ref:
-    return ref if ref.node or ref.steps else ref._replace(made_by="duplicate")
-
-
-def _constants(values: Values) -> list[Any]:
-    """All that an expression may be, or nothing if that is not known."""
-    known = [one for one in values if not (isinstance(one, Ref) and one.steps)]
-    found = [one.value for one in known if isinstance(one, Written) and one.is_constant]
-    return found if len(found) == len(known) else []
-
-
-def _texts(values: Values, or_first: bool = False) -> list[str]:
-    """With `or_first`, a variable is taken to hold the text that it starts with."""
-    known = [one.value for one in values if isinstance(one, Written)]
-    return [one for one in (known if or_first else _constants(values)) if isinstance(one, str)]
-
-
 def _is_own_copy(node: Node, new: Values) -> bool:
     """`stats = stats.duplicate()`, or a method of the game's that does the same."""
     if node.kind != "assign" or (source := node.children[1]).kind != "method":
         return False
     is_copy = source.value.startswith("duplicate") or any(
-        one.made_by == "duplicate" and not one.steps for one in _refs(new)
+        one.made_by == "duplicate" and not one.steps for one in refs_in(new)
     )
     return is_copy and source.children[0][:2] == node.children[0][:2]
 
