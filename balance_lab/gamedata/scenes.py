@@ -35,7 +35,8 @@ class SceneNode:
     @property
     def groups(self) -> list[str]:
         lists = (one.section.fields.get("groups") for one in self.layers)
-        return [name.value for one in lists if one and one.kind == "array" for name in one.value]
+        names = (name for one in lists if one and one.kind == "array" for name in one.value)
+        return [name.value for name in names if isinstance(name.value, str)]
 
     def assignment(self, name: str) -> Assignment | None:
         return last_assignment(self.layers, name)

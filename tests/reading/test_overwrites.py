@@ -135,6 +135,19 @@ def test_reset_counts_only_where_the_editor_applies_it(write_files):
     assert "from the start" in warning("reset_on_save = false", 'autoplay = "RESET"')
 
 
+@pytest.mark.parametrize(
+    ("sound", "odd"),
+    [
+        ('groups=["heroes"]', "groups=[[1]]"),
+        ('NodePath("Unit:v_animated")', '[":"]'),
+        ('"values": [2]', '"values": 3, [1]: 2'),
+    ],
+)
+def test_a_scene_with_odd_values_is_read_all_the_same(write_files, sound, odd):
+    root = write_files({**GAME, "level.tscn": GAME["level.tscn"].replace(sound, odd)})
+    assert Project(root).read("level.tscn::Unit:v_dollar").warning
+
+
 def test_keeping_score_in_an_autoload_is_play(write_files):
     code = "extends Node\nfunc _ready():\n\tGame.units += 1\n\tGame.gold = 5\n"
     project = Project(write_files({**GAME, "level.gd": "extends Node\n", "shot.gd": code}))

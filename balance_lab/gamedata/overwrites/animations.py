@@ -85,7 +85,8 @@ def _tracks(
     for document, section in objects.layers(Ref(identity)):
         terms = {entry.name: entry.term for entry in section.properties}
         for key, path in terms.items():
-            if not (found := _TRACK_PATH.fullmatch(key)) or ":" not in str(path.value):
+            found = _TRACK_PATH.fullmatch(key)
+            if not (found and isinstance(path.value, str) and ":" in path.value):
                 continue
             kind, enabled, keys = (
                 terms.get(f"{found[1]}/{k}") for k in ("type", "enabled", "keys")
@@ -93,8 +94,9 @@ def _tracks(
             is_on = enabled is None or enabled.value
             if not (kind and kind.value in ("value", "bezier") and is_on and keys):
                 continue
-            parts = {k.value: v for k, v in keys.value} if keys.kind == "dictionary" else {}
-            values = parts["values"].value if "values" in parts else None
+            parts = keys.value if keys.kind == "dictionary" else ()
+            lists = (v.value for k, v in parts if k.value == "values" and v.kind == "array")
+            values = next(lists, None)  # a Bezier track has none
             if values == []:
                 continue
             address = f"{identity}::{found[1]}/keys"

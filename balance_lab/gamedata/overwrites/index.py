@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import reduce
 from typing import TYPE_CHECKING
 
+from balance_lab.errors import BalanceLabError
 from balance_lab.formulas.analysis.inputs import Formula
 from balance_lab.formulas.interpreter.script import Member, ScriptClass
 from balance_lab.gamedata.address import join
@@ -79,10 +81,11 @@ class Overwrites:
         tracer.reads = []
         tracer.skipped = {id(one) for given in formula.inputs.values() for one in given.nodes}
         own = Ref(file or formula.script.path, node, formula.script)
-        if formula.site:
-            tracer.evaluate(own, formula.function, formula.site.node, formula.site.local)
-        else:
-            tracer.enter(own, formula.function)
+        with suppress(BalanceLabError, RecursionError):  # calling the formula reports these
+            if formula.site:
+                tracer.evaluate(own, formula.function, formula.site.node, formula.site.local)
+            else:
+                tracer.enter(own, formula.function)
         found = {}
         for ref in dict.fromkeys(tracer.reads):
             name, *steps = ref.steps
