@@ -44,7 +44,7 @@ func shows_2d(notifier: VisibleOnScreenNotifier2D) -> bool:
 func shows_3d(notifier: VisibleOnScreenNotifier3D) -> bool:
 	if not (_camera and _camera.cull_mask & notifier.layers and notifier.is_visible_in_tree()):
 		return false
-	var box := notifier.global_transform * notifier.aabb
+	var box := notifier.get_global_transform_interpolated() * notifier.aabb
 	for plane in _frustum:
 		if plane.distance_to(box.get_support(-plane.normal)) >= 0.0:
 			return false
