@@ -120,7 +120,9 @@ def test_each_cell_of_copies_gets_a_notice_and_no_interval(game, runs):
     assert (first["win_rate_ci_low"], first["win_rate_ci_high"]) == (0, 1)
     assert first["targets"][0]["ci_low"] is first["metrics"]["roll"]["ci_low"] is None
     assert "all_alike" not in varied
-    assert "all runs alike" in balance_lab("simulate", "--runs", runs).out
+    shown = " ".join(balance_lab("simulate", "--runs", runs).out.split())
+    assert (shown.count("all runs alike"), shown.count("RUNS_ALIKE")) == (2, 1)
+    assert "(level 1, average, mouse and 1 more cell)" in shown
 
 
 @pytest.mark.parametrize("command", ["gate", "ablate --runs 10", "compare --set data.json::hp=9"])

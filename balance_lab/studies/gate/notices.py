@@ -16,6 +16,6 @@ def check_notices(lab: Lab) -> Ruling:
     return Ruling(
         "failed",
         f"{counted(len(refused), 'notice')} that the plan does not allow",
-        [f"{one['code']}, {one['message']}" for one in refused],
+        list(dict.fromkeys(f"{one['code']}, {one['message']}" for one in refused)),
         "Mend the cause. If it is harmless here, list the code in `allow_notices` under [gate].",
     )

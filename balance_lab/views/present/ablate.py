@@ -89,6 +89,8 @@ def _telling_cell(item: AblatedItem) -> AblatedCell:
 def _strip(item: AblatedItem, tolerance: float, scale: Scale) -> Strip:
     cell = _telling_cell(item)
     interval = (cell["diff_ci_low"], cell["diff_ci_high"])
+    on_wins = {one["verdict"] for one in item["cells"]} & {"HELPS", "HURTS"}
+    by_others = not on_wins and item["verdict"] not in ("NO_EFFECT", "INCONCLUSIVE")
     return Strip(
         item["item"],
         cell["diff"],
@@ -99,7 +101,7 @@ def _strip(item: AblatedItem, tolerance: float, scale: Scale) -> Strip:
             "interval": signed_span(interval, "rate"),
             "pairs": f"{cell['n']:,}",
         },
-        common.badge(cell["verdict"] if cell.get("measures") else item["verdict"]),
+        common.badge(item["verdict"]),
         scale,
-        note=cell_name(cell),
+        note="by its other targets" if by_others else cell_name(cell),
     )

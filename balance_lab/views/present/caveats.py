@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from balance_lab.format import Fields, cell_name, counted, listed
 from balance_lab.views.blocks import Block, Code, Either, Inline, Listing, Prose, Styled, View
-from balance_lab.views.present.common import edit_line
+from balance_lab.views.present.common import edit_line, grouped
 
 MAX_FAULTS = 10
 MAX_NOTICES = 20
@@ -72,9 +72,15 @@ def add_override_notes(view: View, notes: Mapping[str, Sequence[str]]) -> None:
         view.caveats.append(Listing(lines, MAX_NOTICES, verbatim=True))
 
 
-def notice_line(notice: Fields) -> Inline:
-    cell = cell_name(notice)
-    return [Styled(notice["code"], "warning"), f" ({cell})" if cell else "", f": {located(notice)}"]
+def notice_lines(notices: Iterable[Fields]) -> list[Inline]:
+    """Those that differ only in their cell share a line."""
+    lines: list[Inline] = []
+    for first, *rest in grouped(notices, lambda one: one["code"] + located(one)).values():
+        cells = cell_name(first) + f" and {counted(len(rest), 'more cell')}" * bool(rest)
+        lines.append(
+            [Styled(first["code"], "warning"), f" ({cells})" * bool(cells), f": {located(first)}"]
+        )
+    return lines
 
 
 def add_notices(view: View, notices: Sequence[Fields]) -> None:
@@ -83,7 +89,7 @@ def add_notices(view: View, notices: Sequence[Fields]) -> None:
         return
     some = counted(len(notices), "notice")
     title = Prose(f"{some}: this result may not mean what it seems to.", "warning")
-    view.caveats += [title, Listing(list(map(notice_line, notices)), MAX_NOTICES)]
+    view.caveats += [title, Listing(notice_lines(notices), MAX_NOTICES)]
     doubt = f"But see {some}."
     for finding in view.findings:
         if finding.tone in ("good", "change"):

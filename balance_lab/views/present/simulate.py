@@ -59,10 +59,10 @@ def _conclude(view: View, result: SimulateResult) -> None:
 
 
 def _advice(result: SimulateResult) -> list[str]:
-    advice = []
+    advice, sampled = [], [cell for cell in result["cells"] if not cell.get("all_alike")]
     if any(level["verdict"] == "MIXED" for level in result["levels"]):
         advice.append("MIXED: the level's cells miss their bands in different ways.")
-    if result["verdict_rule"] == "search" and (n := sum(map(_ok_at_an_edge, result["cells"]))):
+    if result["verdict_rule"] == "search" and (n := sum(map(_ok_at_an_edge, sampled))):
         reach = counted(n, "OK cell reaches", "OK cells reach")
         advice.append(f"{reach} out of band, and may fail sign-off: try --runs 4000.")
     undecided = [cell for cell in result["cells"] if cell.get("verdict") == "INCONCLUSIVE"]

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 from balance_lab.format import Fields
 from balance_lab.views.blocks import plain_text
-from balance_lab.views.present.caveats import notice_line
+from balance_lab.views.present.caveats import notice_lines
 
 _SUITE = "balance_lab.gate"
 # XML 1.0 has no way to write these, not even as entities.
@@ -27,7 +27,7 @@ def junit_xml(result: Fields) -> bytes:
             ElementTree.SubElement(case, "failure", message=_legal(check["detail"])).text = text
         else:
             ElementTree.SubElement(case, "skipped", message=text)
-    if notices := [plain_text(notice_line(one)) for one in result.get("notices", [])]:
+    if notices := list(map(plain_text, notice_lines(result.get("notices", [])))):
         ElementTree.SubElement(suite, "system-out").text = _legal("\n".join(notices))
     ElementTree.indent(root)
     content: bytes = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)

@@ -11,7 +11,7 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.measure import measure_renderables
 from rich.text import Text
 
-from balance_lab.format import counted
+from balance_lab.format import Ends, counted
 from balance_lab.views.blocks import Inline, Style, Styled, Table
 from balance_lab.views.charts import RATES, Strip, Strips, VerdictTable
 from balance_lab.views.console import styled
@@ -149,7 +149,7 @@ def print_verdicts(table: VerdictTable, console: Console) -> None:
 
     rows = []
     for row, one in lines:
-        drawn = band_plot.plot(one.interval, one.band, one.scale, width) if one else ""
+        drawn = band_plot.plot(_drawn(one), one.band, one.scale, width) if one else ""
         rows.append(with_plot(row, drawn))
         if one and one.note:
             rows.append(with_plot([Text()] * len(row), Styled(one.note, "bad")))
@@ -185,3 +185,8 @@ def _verdict_lines(table: VerdictTable, console: Console) -> Iterator[tuple[Row,
                     ["  ", one.badge or ""],
                 ]
                 yield [styled(cell, console) for cell in cells], one
+
+
+def _drawn(strip: Strip) -> Ends | None:
+    """A figure that has no interval is still marked."""
+    return strip.interval or (None if strip.value is None else (strip.value, strip.value))

@@ -9,9 +9,10 @@ from balance_lab.files import save
 from balance_lab.lab.documents import Header
 from balance_lab.notices import Notice
 from balance_lab.results.folder import SavedFile, read_folder
-from balance_lab.views.blocks import Block, Prose, Section, View, plain_text
+from balance_lab.views.blocks import Block, Prose, Section, View
 from balance_lab.views.present import present
-from balance_lab.views.present.caveats import notice_line
+from balance_lab.views.present.caveats import notice_lines
+from balance_lab.views.present.common import grouped
 from balance_lab.views.render.html import draw, render
 from balance_lab.views.report.answer import answer_of, mixed_versions, outdated
 from balance_lab.views.report.saved_result import SavedResult
@@ -64,7 +65,11 @@ def report(folder: str | Path) -> ReportResult:
         sources=shown,
         versions=versions,
         outdated=outdated(shown),
-        notices=[(notice_line(notice), files) for notice, files in notices],
+        notices=[
+            (line, own[0][1])
+            for own in grouped(notices, lambda one: repr(one[1])).values()
+            for line in notice_lines(notice for notice, _ in own)
+        ],
         unread=unread,
         unshown=[one["file"] for one in listed if one["status"] == "no_section"],
     )
@@ -120,7 +125,7 @@ def _notices(sources: Sequence[SavedResult]) -> list[tuple[Notice, list[str]]]:
     found: dict[str, tuple[Notice, list[str]]] = {}
     for source in sources:
         for notice in source.document.get("notices", []):
-            found.setdefault(plain_text(notice_line(notice)), (notice, []))[1].append(source.file)
+            found.setdefault(repr(sorted(notice.items())), (notice, []))[1].append(source.file)
     return list(found.values())
 
 
