@@ -39,6 +39,10 @@ file_logging/enable_file_logging.pc=false
 [filesystem]
 import/blender/enabled=false
 
+[rendering]
+; A window keeps this cache in user://, and complains when that is emptied.
+shader_compiler/shader_cache/enabled=false
+
 [editor_plugins]
 enabled=PackedStringArray()
 """
