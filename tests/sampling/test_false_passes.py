@@ -157,5 +157,5 @@ def test_a_sign_off_adds_players_for_an_undecided_target(toy):
 
 @pytest.mark.slow
 def test_a_retention_just_outside_its_band_is_seldom_signed_off(toy):
-    labs = seeded(signing_off(second_day(toy, JUST_OUTSIDE)), 200)
-    assert sum(population(lab)["passed"] for lab in labs) <= 0.025 * 200
+    labs = seeded(signing_off(second_day(toy, JUST_OUTSIDE)), 1000)
+    assert sum(population(lab)["passed"] for lab in labs) <= 0.025 * 1000
