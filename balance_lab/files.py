@@ -131,6 +131,7 @@ def write_atomically(path: Path, content: bytes) -> None:
     try:
         with journal.blaming(path):
             journal.write_draft(draft, content, path)
+            journal.flush(draft)
             draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -13,6 +13,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,8 @@ from balance_lab.errors import BalanceLabError
 
 DRAFTS_NAME = ".balance_lab.drafts"
 UNDO_NAME = ".balance_lab.undo"
+
+_FLUSHES_AT_ONCE = 16  # a file system commits those that wait together
 
 # A file's bytes; a scratch file that is moved there; or None, to remove it.
 Content: TypeAlias = bytes | Path | None
@@ -54,9 +57,12 @@ def write(root: Path, files: Mapping[str, Content], check: Callable[[str], None]
     }
     listing = {"tag": tag, "files": digests, "folders": sorted(folders)}
     write_draft(root / DRAFTS_NAME, json.dumps(listing).encode(), root / UNDO_NAME)
+    flush(root / DRAFTS_NAME)
     for name, entry in entries.items():
         with blaming(root / name):
             _stage(entry, files[name])
+    with ThreadPoolExecutor(_FLUSHES_AT_ONCE) as pool:
+        list(pool.map(flush, [one.beside("new") for one in entries.values() if one.digest]))
     touched = {root, *(entry.path.parent for entry in entries.values())}
     _flush_folders(touched)
     _rename_journal(root, DRAFTS_NAME, UNDO_NAME)
@@ -98,7 +104,7 @@ def settle(root: Path) -> bool:
 
 
 def write_draft(draft: Path, content: bytes | Path, path: Path) -> None:
-    """A file that is ready to take the place of `path`."""
+    """A file that, once flushed, can take the place of `path`."""
     if path.exists() and not path.is_file():
         raise OSError(errno.EINVAL, "it is not a file")
     # Windows would refuse, and keep the read-only draft. Other systems would not notice.
@@ -109,9 +115,14 @@ def write_draft(draft: Path, content: bytes | Path, path: Path) -> None:
     else:
         with draft.open("xb") as file:
             file.write(content)
-    _flush(draft)
     if path.exists():
         shutil.copymode(path, draft)
+
+
+def flush(path: Path) -> None:
+    """Onto the disk, as a power cut after a rename could otherwise leave an empty file."""
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
 
 
 @contextmanager
@@ -144,7 +155,7 @@ def _stage(entry: _Entry, content: Content) -> None:
         entry.beside("old").hardlink_to(entry.path)
     except OSError:  # FAT and some shares have no hard links
         shutil.copy2(entry.path, entry.beside("old"))
-        _flush(entry.beside("old"))
+        flush(entry.beside("old"))
 
 
 def _put_back(entry: _Entry) -> None:
@@ -181,12 +192,6 @@ def _read(root: Path, name: str) -> tuple[list[_Entry], list[Path]]:
 def _rename_journal(root: Path, old: str, new: str) -> None:
     (root / old).replace(root / new)
     _flush_folders([root])
-
-
-def _flush(path: Path) -> None:
-    """Onto the disk, as a power cut after a rename could otherwise leave an empty file."""
-    with path.open("ab") as file:
-        os.fsync(file.fileno())
 
 
 def _flush_folders(folders: Iterable[Path]) -> None:

@@ -189,6 +189,20 @@ def test_a_folder_that_takes_no_lock_is_read_unless_it_is_mixed(half_written, mo
         files.recover(half_written)
 
 
+def test_a_lock_whose_file_the_last_holder_removed_is_taken_anew(tmp_path, monkeypatch):
+    real, removals = locks.lock_file, [Path.unlink]
+
+    def lock_late(file, **options):
+        lock = real(file, **options)
+        while removals and sys.platform != "win32":  # there an open file cannot be removed
+            removals.pop()(file)
+        return lock
+
+    monkeypatch.setattr(locks, "lock_file", lock_late)
+    with locks.lock_folder(tmp_path), pytest.raises(BlockingIOError):
+        real(tmp_path / locks.LOCK_NAME, alone=True)
+
+
 def test_processes_and_threads_take_turns_whatever_their_caches(tmp_path, repository):
     code = """if True:
         import sys
