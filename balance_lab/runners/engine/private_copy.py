@@ -89,7 +89,7 @@ class PrivateCopy:
             shutil.rmtree(self.scratch, ignore_errors=True)
             self.scratch.mkdir(parents=True)
             self._bring_in_step()
-            self._settle()
+            self._take_stamps()
         except BaseException as error:
             self._held.close()
             if isinstance(error, OSError):
@@ -129,7 +129,7 @@ class PrivateCopy:
                 (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (self.folder / name).write_bytes(content)
         self._patches = patches
-        self._settle()
+        self._take_stamps()
 
     def was_written(self) -> bool:
         """By the game. A file that has come and gone still shows in the time of its folder."""
@@ -149,7 +149,7 @@ class PrivateCopy:
             # Or the next run could write the same size within one tick of the disk's clock.
             for name in changed & self._stamps.keys():
                 os.utime(self.folder / name.strip("/"), (0, time.time() - 60))
-            self._settle()
+            self._take_stamps()
         return sorted(name for name in changed if not name.endswith("/"))
 
     def close(self) -> None:
@@ -177,8 +177,8 @@ class PrivateCopy:
             if name.endswith((".import", ".uid")) and name.rpartition(".")[0] not in wanted
         }
         intact -= orphans
-        must_import = manifest["imported"] != self._sources.import_hash()
-        if must_import := must_import or bool(generated - orphans - intact):
+        is_outdated = not self._manifest and manifest["imported"] != self._sources.import_hash()
+        if must_import := is_outdated or bool(generated - orphans - intact):
             manifest_path.unlink(missing_ok=True)
 
         for name in sorted(listing.keys() - intact, reverse=True):
@@ -191,17 +191,18 @@ class PrivateCopy:
         for name, content in harness_files().items():
             (self.folder / name).parent.mkdir(exist_ok=True)
             (self.folder / name).write_bytes(content)
+        self._manifest = manifest
         # Whatever an import that broke off has missed, the next command tries again.
-        is_imported = not must_import or self._import()
-        self._manifest = {"imported": self._sources.import_hash() if is_imported else ""}
-        self._manifest["files"] = {
+        if must_import:
+            manifest["imported"] = self._sources.import_hash() if self._import() else ""
+        manifest["files"] = {
             name: [wanted.get(name), *stamp]
             for name, stamp in self._listing().items()
             if not name.endswith("/")
         }
         self._save_manifest()
 
-    def _settle(self) -> None:
+    def _take_stamps(self) -> None:
         self._stamps = self._listing()
 
     def _save_manifest(self) -> None:
@@ -224,6 +225,8 @@ class PrivateCopy:
 
     def _copy(self, name: str) -> None:
         target = self.folder / name
+        if target.is_dir():
+            shutil.rmtree(target)
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(self._sources.root / name, target)
         scanned = self._sources.files[name]

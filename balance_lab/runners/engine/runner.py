@@ -263,6 +263,7 @@ class EngineRunner:
                 self._lints_of(data).suspects,
                 needs_of(self._copy.folder, sources.files),
             )
+        self._copy.put_back()  # an interrupted run, or a question, may have written there
         patches = dict(data.project.patched_files)
         if patches != self._patches:
             # Constants are compiled in, so only a new process sees a changed file.

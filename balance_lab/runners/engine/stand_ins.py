@@ -68,6 +68,9 @@ avoidance/thread_model/avoidance_use_multiple_threads=false
 _COSTLY = {
     "frames": re.compile(rb"VisibleOnScreen|frame_(?:pre|post)_draw|request_frame_drawn"),
     "input_map": re.compile(rb"InputMap\.(?:add|erase|action_(?:add|erase|set))"),
+    "home": re.compile(
+        rb"\bOS\.(?:get_(?:environment|\w+_dir)|execute|create_process)|globalize_path|user://\.\."
+    ),
 }
 
 
@@ -77,7 +80,7 @@ def needs_of(folder: Path, names: Iterable[str]) -> list[str]:
         if name.endswith(REWRITTEN):
             content = (folder / name).read_bytes()
             needs |= {need for need, pattern in _COSTLY.items() if pattern.search(content)}
-        elif name.endswith(".scn"):  # may be compressed
+        elif name.endswith((".scn", ".gdextension")):  # cannot be searched
             return sorted(_COSTLY)
     return sorted(needs)
 

@@ -87,7 +87,7 @@ func clear_away() -> void:
 		await _tree.physics_frame
 	_sweep()
 	_snapshot.restore()
-	BalanceLabHome.empty()
+	BalanceLabHome.empty("home" in _options.needs)
 	for property: String in _view:
 		if _tree.root.get(property) != _view[property]:
 			_tree.root.set(property, _view[property])

@@ -14,15 +14,20 @@ static func move_in() -> void:
 	_make_folders()
 
 
-## Leaves the folders that a new player has, and no file.
-static func empty() -> void:
-	var kept := USUAL_FOLDERS.map(path.path_join) + [OS.get_user_data_dir()]
-	if _remove_all_but(kept, path) < kept.size():
+## Leaves the folders that a new player has, and no file. Most games can reach only `user://`.
+static func empty(whole: bool) -> void:
+	if not whole:
+		_remove_all_but([], OS.get_user_data_dir())
+	elif _remove_all_but(_folders(), path) < _folders().size():
 		_make_folders()
 
 
+static func _folders() -> Array:
+	return USUAL_FOLDERS.map(path.path_join) + [OS.get_user_data_dir()]
+
+
 static func _make_folders() -> void:
-	for folder: String in USUAL_FOLDERS.map(path.path_join) + [OS.get_user_data_dir()]:
+	for folder: String in _folders():
 		DirAccess.make_dir_recursive_absolute(folder)
 
 
