@@ -152,4 +152,5 @@ def _is_rounded(old: object, number: str) -> bool:
     else:
         coarsest = min(max(size, 0) - 8, 0)
     place = min(int(new.as_tuple().exponent), coarsest)
-    return abs(new - written) * 2 <= Decimal(10) ** place
+    # It rounds the nearest double, which a vast int is not.
+    return abs(new - written) * 2 <= Decimal(10) ** place + Decimal(math.ulp(old))

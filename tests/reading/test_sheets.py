@@ -9,6 +9,7 @@ CONSTANTS = {
     "CRIT": "1.125", "SLOW": "0.5", "PACE": "1.5", "ODDS": "0.65", "RANGE": "1200.0",
     "THIRD": "1.3333333333333333", "NEAR": "0.1000000000004", "TINY": "1.234e-07",
     "GOLD": "1200", "LIVES": "2", "VAST": "1234567890123456789", "HARD": "true", "DRAG": "0.25",
+    "HUGE": "230189517945905498",
 }  # fmt: skip
 
 
@@ -35,7 +36,7 @@ def edits(ran):
         *("CRIT;1,125", "CRIT;1,1250", "CRIT;'1.125", "RANGE;1.200", "RANGE;1.200,00"),
         *("GOLD;1.200", "GOLD;1\u202f200", "GOLD;1'200", "THIRD;1,333333333", "NEAR;0,1"),
         *("TINY;1,23E-07", "VAST;1,23457E+18", "VAST;1,23456789012346E+018"),
-        *("VAST;1234567890123450000", "HARD;WAHR", "HARD;ИСТИНА"),
+        *("VAST;1234567890123450000", "HUGE;2,30189517945906E+17", "HARD;WAHR", "HARD;ИСТИНА"),
     ],
 )
 def test_an_untouched_cell_is_no_edit(imported, row):
