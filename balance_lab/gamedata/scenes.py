@@ -106,6 +106,9 @@ class _SceneBuilder:
         if not nodes:
             self._make(path, layer)
             return
+        if "/" in (name := section.text("name")) or name in (".", ".."):
+            hint = "Rename the node. Godot's editor allows no slash or dot in a name."
+            raise source.error(f"no path can lead to a node named '{name}'", section.start, hint)
         parent = parent_path(path)
         parent = parent if _ensure_node(nodes, parent, layer) else self._moved_parent(section)
         # With no parent, the engine looks for an overridden node from the root.
