@@ -66,9 +66,10 @@ def test_only_the_games_own_readings_of_the_clock_are_warned_of(tmp_path):
 )
 def test_a_seed_of_the_games_own_is_warned_of(tmp_path, line, fixed):
     (tmp_path / "world.gd").write_bytes(f"func _init():\n\t{line}\n".encode())
-    (tmp_path / "bot.gd").write_text('func play(run):\n\tseed(run.stream_seed("luck"))\n')
     assert ("seed, at res://world.gd:2." in said(tmp_path, ["world.gd"], "FIXED_SEED")) == fixed
-    assert said(tmp_path, ["world.gd", "bot.gd"], "FIXED_SEED") == ""
+    for again in ('seed(run.stream_seed("luck"))', "seed(run.seed)", "dice.seed = run.seed"):
+        (tmp_path / "bot.gd").write_text(f"func play(run):\n\t{again}\n")
+        assert said(tmp_path, ["world.gd", "bot.gd"], "FIXED_SEED") == ""
 
 
 DECK = """

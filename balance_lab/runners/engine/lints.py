@@ -21,7 +21,7 @@ _SETS_SEED = rb"(?:\b(?:set_)?seed\(|\.seed *=(?!=)) *"
 _FIXED_SEED = re.compile(
     _SETS_SEED + rb"(?:-?\d\w*|(?:\w+\.)*[A-Z][A-Z\d_]*)\)?[ \t\r]*$", re.MULTILINE
 )
-_BOT_SEEDS = re.compile(rb"\b(?:stream_seed|seed_generators)\(")
+_BOT_SEEDS = re.compile(rb"\b(?:stream_seed|seed_generators)\(|" + _SETS_SEED + rb"\w*run\.seed\b")
 _SETS_SPEED = re.compile(
     rb"\bEngine\.(?:set_(?:time_scale|physics_ticks_per_second)\("
     rb"|(?:time_scale|physics_ticks_per_second) *[-+*/]?=(?!=))"
