@@ -12,7 +12,9 @@ from balance_lab.formats.terms import Source
 from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, TABLE_SUFFIXES, Folder, suffix
 
 _CODE = (".gd", ".cs")
-_SCANNED = (*_CODE, *RESOURCE_SUFFIXES, *TABLE_SUFFIXES, ".godot", ".cfg", ".toml")
+_STORIES_AND_MAPS = (".txt", ".xml", ".yaml", ".yml", ".dialogue", ".dtl", ".ldtk", ".tmx", ".tmj")
+_SETTINGS = (".godot", ".cfg", ".toml", ".ini")
+_SCANNED = (*_CODE, *RESOURCE_SUFFIXES, *TABLE_SUFFIXES, *_SETTINGS, *_STORIES_AND_MAPS)
 _DECLARATION = re.compile(r'\[(?:ext_resource|gd_scene|gd_resource) (?:[^\]"\n]++|"[^"\n]*+")*+\]')
 _FIELD = re.compile(r'\b(path|uid)="([^"]*)"')
 _PATH = re.compile(r"""(?<=")\*?((?:res|uid)://[^"\\\n]*)|((?:res|uid)://[^"'\\\n,;]*)""")

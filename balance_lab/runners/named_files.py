@@ -9,6 +9,7 @@ _ROOTED = re.compile(rb"""res://([^"'\r\n,;\t\\]*)""")
 _SUFFIX_AND_QUOTE = re.compile(rb"""\.[a-zA-Z]\w{0,11}(?=\\?["'])""")
 _BARE_WORD = re.compile(rb"""["']([\w-]+)\\?["']""")
 _PLACEHOLDER = re.compile(r"%[-+\d.]*[a-zA-Z]|\{\w*\}")
+_CALENDAR = re.compile(rb"\bget_date(?:_string|(?:time)?_dict)_from_system")
 _LONGEST_NAME = 255
 
 
@@ -17,7 +18,7 @@ class Mentions:
 
     def __init__(self) -> None:
         self.words: set[str] = set()  # of scripts alone
-        self.reads_environment = False
+        self.reads_environment = self.reads_calendar = False
         self._starts: set[bytes] = set()
         self._ends: set[bytes] = set()
 
@@ -25,6 +26,7 @@ class Mentions:
         self._starts.update(_ROOTED.findall(text))
         if is_script:
             self.reads_environment |= b"_environment" in text
+            self.reads_calendar |= bool(_CALENDAR.search(text))
             self.words.update(word.decode() for word in _BARE_WORD.findall(text))
         for suffix in _SUFFIX_AND_QUOTE.finditer(text):
             before = text[max(0, suffix.start() - _LONGEST_NAME) : suffix.end()]

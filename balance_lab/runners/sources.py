@@ -6,6 +6,7 @@ import hashlib
 import json
 import os
 import re
+import time
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -82,7 +83,7 @@ class Sources:
     named_pointers: Sequence[str]  # of Git LFS, to data. One to an asset fails as it is loaded
     # What only the user's editor can import: for each such file, what it made under .godot.
     editor_imports: Mapping[str, Mapping[str, SourceFile]]
-    variables: Mapping[str, str]  # of the environment, as far as a script could ask for them
+    variables: Mapping[str, str]  # of the environment, and the date, as far as a script could ask
 
     def source_hash(self, patches: Mapping[str, bytes]) -> str:
         """The same for every checkout of a game, on any machine."""
@@ -167,6 +168,9 @@ def _sources_of(root: Path, files: dict[str, SourceFile], mentions: Mentions) ->
     for name in within_reach & doubtful | empty:
         files[name] = replace(files[name], digest=_file_digest(root / name))
     asked = _LOCALE_VARIABLES | (mentions.words if mentions.reads_environment else set())
+    variables = {name: os.environ[name] for name in asked if name in os.environ}
+    if mentions.reads_calendar:  # as for a daily challenge. No variable's name has a "=" in it
+        variables["=date"] = time.strftime("%Y-%m-%d")
     return Sources(
         root,
         files,
@@ -174,7 +178,7 @@ def _sources_of(root: Path, files: dict[str, SourceFile], mentions: Mentions) ->
         frozenset(within_reach | empty),
         sorted(named & pointers),
         dict(_editor_imports(root, files)),
-        {name: os.environ[name] for name in asked if name in os.environ},
+        variables,
     )
 
 

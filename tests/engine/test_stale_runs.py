@@ -70,6 +70,22 @@ def test_a_variable_counts_if_a_script_could_ask_for_it(write_files, monkeypatch
     assert hashes(root)[0] != before[0]
 
 
+@pytest.mark.parametrize(
+    ("code", "counts"),
+    [
+        ("seed(Time.get_date_string_from_system().hash())", True),
+        ("var is_sunday = Time.get_datetime_dict_from_system().weekday == 0", True),
+        ("var saved_at = Time.get_datetime_string_from_system()", False),
+    ],
+)
+def test_the_day_counts_in_a_game_that_reads_the_calendar(write_files, monkeypatch, code, counts):
+    root = write_files({"a.gd": code})
+    before = hashes(root)
+    monkeypatch.setattr("balance_lab.runners.sources.time.strftime", lambda _: "2000-01-01")
+    assert (hashes(root)[0] != before[0]) == counts
+    assert hashes(root)[1] == before[1]
+
+
 def test_what_the_editor_has_imported_with_a_plugin_counts(write_files):
     product = f".godot/imported/a.table-{'0' * 32}.res"
     settings = f'importer="tables"\npath="res://{product}"'

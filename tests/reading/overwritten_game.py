@@ -48,10 +48,11 @@ def player(path, *lines):
 _ROUTES = """
     dollar unique onready exported node_path found first_child set set_deferred by_key argument
     passed deferred grouped call_group set_group by_parent by_owner sibling from_autoload absolute
-    matched soon by_setter animated from_library reached_out
+    matched soon by_setter animated from_library reached_out by_late_setter
 """
 ROUTES = _ROUTES.split()
 SPARED = ["hurt", "other_arm", "late", "track_off", "same", "levelled", "untouched"]
+SPARED += ["in_editor", "switched_off", "after_call", "after_value", "after_loop"]
 UNIT = "\n".join(f"@export var v_{name} := 1" for name in (*ROUTES, *SPARED))
 
 GAME = {
@@ -86,7 +87,20 @@ var rank := 0:
 	set(value):
 		rank = value
 		v_by_setter = value
+@export var reach := 1:
+	set(value):
+		reach = value
+		await ready
+		v_by_late_setter = value
+const CHEATS = false
 func _ready():
+	if Engine.is_editor_hint() and is_inside_tree():
+		v_in_editor = 2
+	if CHEATS:
+		v_switched_off = 2
+	after_call()
+	after_value()
+	after_loop()
 	perk("matched")
 	gain(0)
 	v_same = v_same
@@ -95,6 +109,16 @@ func _ready():
 	v_soon = 2
 	await get_tree().create_timer(60).timeout
 	v_late = 2
+func after_call():
+	await after_value()
+	v_after_call = 2
+func after_value():
+	var _other = await child_exiting_tree
+	v_after_value = 2
+func after_loop():
+	for wave in 3:
+		await renamed
+	v_after_loop = 2
 func perk(name):
 	match name:
 		"matched":
@@ -200,6 +224,7 @@ var left = most
             "Unit",
             "unit.gd",
             "unique_name_in_owner = true",
+            "reach = 2",
             'stats = ExtResource("hero.tres")',
             heading='type="Node" groups=["heroes"]',
         ),

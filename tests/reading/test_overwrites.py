@@ -67,6 +67,7 @@ def test_a_formula_is_marked_by_the_resource_that_it_reads(write_files):
         {"spawner.gd": 'const NEST = preload("res://nest.tscn")'},
         {"spawner.gd": 'const NEST = preload("nest.tscn")'},
         {"balance_lab.toml": '[matrix]\nlevels = ["res://nest.tscn"]'},
+        {"talk.dialogue": 'do spawn("res://nest.tscn")'},
         {"waves.json": '["res://nest.tscn"]'},
         {"project.godot": '[application]\nrun/main_scene="res://nest.tscn"'},
         {"project.godot": '[autoload]\nNests="*res://nest.tscn"'},
@@ -91,6 +92,7 @@ def test_one_user_that_keeps_the_value_keeps_it_alive(write_files, more):
         ({"out/set.json": '{"game_data_hash": "0", "file": "res://nest.tscn"}'}, True),
         ({"bot.gd": 'func f(at): load("res://%s.tscn" % at)'}, False),
         ({"bot.gd": 'func f(at): load("%s.tscn" % at)'}, False),
+        ({"slime.gd": "func split(): return load(scene_file_path).instantiate()"}, False),
         ({"Spawner.cs": "class Spawner {}"}, False),
         ({"cave.scn": b"RSRC"}, False),
         ({"nest.gd": NEST["nest.gd"][:-1] + ":\n\tset(more): count += more\n"}, False),
@@ -146,6 +148,25 @@ def test_reset_counts_only_where_the_editor_applies_it(write_files):
 def test_a_scene_with_odd_values_is_read_all_the_same(write_files, sound, odd):
     root = write_files({**GAME, "level.tscn": GAME["level.tscn"].replace(sound, odd)})
     assert Project(root).read("level.tscn::Unit:v_dollar").warning
+
+
+@pytest.mark.parametrize(
+    ("condition", "replaces"),
+    [
+        ("randf() < 0.5", True),
+        ("count <= 0", False),
+        ("count == 0", False),
+        ("OS.is_debug_build()", None),
+        ('count and OS.has_feature("editor")', None),
+    ],
+)
+def test_a_fallback_leaves_the_value_its_say_and_a_cheat_is_no_cause(
+    write_files, condition, replaces
+):
+    code = f"{NEST['nest.gd']}func _ready():\n\tif {condition}:\n\t\tcount = 9999\n"
+    mark = Project(write_files(NEST | {"nest.gd": code})).read("level.tscn::Nest:count").overwrite
+    assert (mark and mark.replaces) == replaces
+    assert bool(mark and mark.live) == bool(replaces)
 
 
 def test_keeping_score_in_an_autoload_is_play(write_files):

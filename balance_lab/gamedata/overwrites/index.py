@@ -78,7 +78,7 @@ class Overwrites:
     def read_by(self, file: str, node: str, formula: Formula) -> dict[str, Overwrite]:
         """The overwritten values that a formula reads, by address. `file` has its object."""
         tracer = Tracer(self._objects, ScriptFacts(), file)
-        tracer.reads = []
+        tracer.holdings.reads = []
         tracer.skipped = {id(one) for given in formula.inputs.values() for one in given.nodes}
         own = Ref(file or formula.script.path, node, formula.script)
         with suppress(BalanceLabError, RecursionError):  # calling the formula reports these
@@ -87,7 +87,7 @@ class Overwrites:
             else:
                 tracer.enter(own, formula.function)
         found = {}
-        for ref in dict.fromkeys(tracer.reads):
+        for ref in dict.fromkeys(tracer.holdings.reads):
             name, *steps = ref.steps
             if suffix(ref.file) != ".gd":  # a variable that changes is an argument, or is refused
                 mutations = self.of_property(ref.file, ref.node, str(name))

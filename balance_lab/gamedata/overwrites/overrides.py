@@ -18,6 +18,8 @@ from balance_lab.gamedata.references import References
 from balance_lab.gamedata.scenes import child_path, own_sections
 from balance_lab.gamedata.value import Overwrite
 
+_OWN_PATH = ("scene_file_path", "get_scene_file_path")
+
 
 @dataclass
 class _Users:
@@ -118,7 +120,9 @@ class Overrides:
             cause += f", unless {computed.file}:{computed.line} loads it by a computed path"
         # A mesh is often a `.res`, and holds no scene.
         unread = self._references.unread_suffixes - ({".res"} if ".tscn" in files[0] else set())
-        is_certain = first.is_certain and is_plain and not computed and not unread
+        # As a slime that splits does, or a game that loads a save.
+        reloads = any(map(self._references.scripts_with, _OWN_PATH))
+        is_certain = first.is_certain and is_plain and not (computed or unread or reloads)
         return Overwrite(cause, first.file, first.line, live, is_certain=is_certain)
 
     def _users_of(self, path: str) -> _Users:

@@ -8,6 +8,9 @@ from balance_lab.formulas.interpreter.script import Function, Member, ScriptClas
 from balance_lab.gamedata.overwrites.symbols import Key, Values, Written
 from balance_lab.gamedata.script_address import Code, numbers_in
 
+_SOON = ("ready", "process_frame", "physics_frame", "tree_entered", "frame_post_draw")
+_OF_DEVELOPERS = ("debug", "editor", "editor_hint", "editor_runtime")
+
 
 class ScriptFacts:
     """A cache that the tracers of all scenes share."""
@@ -19,6 +22,7 @@ class ScriptFacts:
         self._numbers: dict[Function, dict[int, str]] = {}
         self._functions: dict[int, Function] = {}
         self._spawners: dict[ScriptClass, list[Function]] = {}
+        self._late_setters: dict[ScriptClass, dict[str, Function]] = {}
         self._words: dict[ScriptClass, Counter[str]] = {}
 
     def same(self, accessor: Function) -> Function:
@@ -50,6 +54,18 @@ class ScriptFacts:
             self._spawners[script] = found
         return self._spawners[script]
 
+    def late_setters(self, script: ScriptClass) -> dict[str, Function]:
+        """By variable, those that put their work off, as with `await ready`."""
+        if script not in self._late_setters:
+            members = script.members.items()
+            self._late_setters[script] = {
+                name: self.same(setter)
+                for name, member in members
+                if (setter := script.accessor(member, member.setter))
+                and any(node.kind == "await" for node in setter.body.walk())
+            }
+        return self._late_setters[script]
+
     def is_reused(self, function: Function) -> bool:
         """Whether its script names it in more than one place, besides where it is declared."""
         if (script := function.owner) not in self._words:
@@ -66,6 +82,29 @@ class ScriptFacts:
             and node.children[1].kind != "name"
             for node in setter.body.walk()
         )
+
+
+def is_for_developers(condition: Node) -> bool:
+    """Whether it holds only in the editor or in a debug build."""
+    if condition[:2] == ("binary", "and"):
+        return any(map(is_for_developers, condition.children))
+    if condition[:2] == ("method", "has_feature"):
+        return condition.children[-1].value in _OF_DEVELOPERS
+    return condition.kind == "method" and condition.value in ("is_editor_hint", "is_debug_build")
+
+
+def waits(node: Node, script: ScriptClass, follows_calls: bool = True) -> bool:
+    """Whether a statement awaits a signal that may take a second or more."""
+    if node.kind in ("var", "assign", "for", "while", "block"):
+        return any(waits(one, script, follows_calls) for one in node.children)
+    if node.kind != "await":
+        return False
+    if (signal := node.children[0]).kind in ("call", "method"):
+        function = follows_calls and signal.kind == "call" and script.function(signal.value)
+        return bool(function and waits(function.body, script, follows_calls=False))
+    timer = signal.children[0] if signal.children else signal
+    is_brief = timer.value == "create_timer" and any(one.value < 1 for one in timer.numbers())
+    return signal.value not in _SOON and not is_brief
 
 
 def _called_by(function: Function) -> set[str]:

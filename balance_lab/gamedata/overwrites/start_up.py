@@ -58,6 +58,10 @@ def _writes(tracer: Tracer, refs: list[Ref], *entries: str) -> list[Write]:
             is_node = ref.node or "Node" in ancestry(ref.script.native)
             if (is_node or entry == "_static_init") and (function := ref.script.function(entry)):
                 _enter(tracer, ref, function)
+            setters = tracer.facts.late_setters(ref.script) if entry == "_ready" else {}
+            for name, setter in setters.items():
+                if (given := tracer.objects.assigned(ref, name)) is not None:
+                    _enter(tracer, ref, setter, given)
     return tracer.writes
 
 
@@ -76,9 +80,9 @@ def _spawn_writes(tracer: Tracer, refs: list[Ref]) -> Iterator[Write]:
     return (write for write in tracer.writes if write.target.made_by == "instantiate")
 
 
-def _enter(tracer: Tracer, ref: Ref, function: Function) -> None:
+def _enter(tracer: Tracer, ref: Ref, function: Function, *arguments: Values) -> None:
     with suppress(BalanceLabError, RecursionError):  # reported when something needs the script
-        tracer.enter(ref, function)
+        tracer.enter(ref, function, arguments)
 
 
 def _is_score_keeping(objects: Objects, file: str, write: Write) -> bool:

@@ -5,17 +5,17 @@ Every branch is taken, and an expression stands for all that it may be.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from balance_lab.formats.gdscript import Node
 from balance_lab.formulas.interpreter.script import Function, Member, ScriptClass
 from balance_lab.formulas.runtime.methods import CHANGING
 from balance_lab.gamedata.address import join
-from balance_lab.gamedata.overwrites.objects import WINDOW, Objects
-from balance_lab.gamedata.overwrites.scripts import ScriptFacts
+from balance_lab.gamedata.overwrites.holdings import TREE, Holdings
+from balance_lab.gamedata.overwrites.objects import Objects
+from balance_lab.gamedata.overwrites.scripts import ScriptFacts, is_for_developers, waits
 from balance_lab.gamedata.overwrites.symbols import (
     ANY,
     Derived,
@@ -30,18 +30,14 @@ from balance_lab.gamedata.overwrites.symbols import (
     texts_in,
     union,
 )
-from balance_lab.gamedata.records import last_assignment
 
 MAX_DEPTH = 16  # of calls
 MAX_CALLS = 32  # of one function of one object, from one entry
 MAX_UNROLLED = 32
-FEW = 16
 
-_TREE = Ref("SceneTree")
 _COMPONENTS = frozenset("xyzwrgba")
 _SAME_ITEMS = ("values", "filter", "slice")
 _ONE_ITEM = ("pick_random", "front", "back", "pop_front", "pop_back", "pop_at")
-_SOON = ("ready", "process_frame", "physics_frame", "tree_entered", "frame_post_draw")
 _NODE_SYNTAX = re.compile(r"""^\$|["']""")
 
 
@@ -65,27 +61,26 @@ class _Frame:
     local: dict[str, Values] = field(default_factory=dict)
     returned: list[Values] = field(default_factory=list)
     is_conditional: bool = False
+    tested: tuple[Ref | Written, ...] = ()  # by the condition of the branch that it is in
 
 
 class Tracer:
-    """A follower of the code of one running scene. It remembers what the code has assigned."""
+    """A follower of the code of one running scene."""
 
     def __init__(self, objects: Objects, facts: ScriptFacts, running: str) -> None:
         self.objects, self.facts, self.running = objects, facts, running
         self.writes: list[Write] = []
-        self.reads: list[Ref] | None = None
+        self.holdings = Holdings(objects, facts, running, self._initial)
         self.skipped: set[int] = set()  # expressions, by id
         self.follows: Callable[[Function, Values], bool] = lambda function, given: True
-        self._held: dict[tuple[str, str, str, Key], Values] = {}
         self._results: dict[tuple[Function, Ref, tuple[Values, ...]], Values] = {}
         self._calls: Counter[tuple[Function, Ref]] = Counter()
-        self._visited: set[tuple[object, ...]] = set()
-        self._depth = self._unrolled = self._statement_id = 0
+        self._depth = self._unrolled = 0
 
-    def enter(self, ref: Ref, function: Function) -> None:
+    def enter(self, ref: Ref, function: Function, arguments: Sequence[Values] = ()) -> None:
         self._calls.clear()
         self._depth = self._unrolled = 0
-        self._invoke(ref, function, ())
+        self._invoke(ref, function, arguments)
 
     def evaluate(self, ref: Ref, function: Function, node: Node, local: Iterable[str]) -> None:
         self._value(node, _Frame(ref, function.owner, function, dict.fromkeys(local, ())))
@@ -108,9 +103,9 @@ class Tracer:
 
     def _block(self, block: Node, frame: _Frame) -> None:
         for statement in block.children:
-            self._statement_id = id(statement)
+            self.holdings.statement_id = id(statement)
             self._statement(statement, frame)
-            if _waits(statement):
+            if waits(statement, frame.script):
                 return  # what follows is play
 
     def _statement(self, node: Node, frame: _Frame) -> None:
@@ -137,7 +132,7 @@ class Tracer:
 
     def _loop(self, node: Node, frame: _Frame) -> None:
         """`for key in stats: set(key, stats[key])` is followed key by key, to keep them apart."""
-        items = self._iterated(self._value(node.children[1], frame))
+        items = self.holdings.iterated(self._value(node.children[1], frame))
         is_unrolled = len(items) <= MAX_UNROLLED and bool(texts_in(items)) and self._unrolled < 2
         self._unrolled += is_unrolled
         for some in [(one,) for one in items] if is_unrolled else [items]:
@@ -146,14 +141,15 @@ class Tracer:
         self._unrolled -= is_unrolled
 
     def _branch(self, condition: Node, block: Node, frame: _Frame) -> None:
-        if condition[:2] == ("method", "is_editor_hint"):
+        if is_for_developers(condition):
             return
-        if condition[:2] == ("binary", "=="):
-            left, right = (constants_in(self._value(one, frame)) for one in condition.children)
-            if left and right and not any(one in right for one in left):
-                return
-        else:
-            self._value(condition, frame)
+        is_equality = condition[:2] == ("binary", "==")
+        sides = [
+            self._value(one, frame) for one in (condition.children if is_equality else [condition])
+        ]
+        left, right = constants_in(sides[0]), constants_in(sides[-1])
+        if left and right and not (any(one in right for one in left) if is_equality else any(left)):
+            return
         test = condition.children[0] if condition[:2] == ("binary", "and") else condition
         name = test.children[0].value if test.kind == "is" else None
         if name in frame.local and isinstance(
@@ -164,7 +160,7 @@ class Tracer:
             dropped = {one for one in others if one.script and kind not in one.script.lineage}
             kept = tuple(one for one in frame.local[name] if one not in dropped)
             frame = replace(frame, local={**frame.local, name: kept})
-        self._block(block, replace(frame, is_conditional=True))
+        self._block(block, replace(frame, is_conditional=True, tested=derived(sides).sources))
 
     def _match(self, node: Node, frame: _Frame) -> None:
         subjects = constants_in(self._value(node.children[0], frame))
@@ -208,13 +204,17 @@ class Tracer:
                 setter = member and holder.script and holder.script.accessor(member, member.setter)
                 is_in_setter = setter and frame.function and setter.node is frame.function.node
                 # `hp = hp` is there to run the setter.
-                is_idle = operator == "=" and target in new and new == self._step(holder, key)
+                is_idle = (
+                    operator == "=" and target in new and new == self.holdings.step(holder, key)
+                )
                 if not (is_in_setter or is_play or is_idle or _is_own_copy(node, new)):
-                    self.writes.append(Write(target, operator, sources, frame.script, node.line))
+                    # After `if hp <= 0: hp = 10`, the old value still has a say.
+                    made_from = (*sources, target) if target in frame.tested else sources
+                    self.writes.append(Write(target, operator, made_from, frame.script, node.line))
                 if member and operator == "=":
-                    old = self._step(holder, key)[1:] if frame.is_conditional else ()
+                    old = self.holdings.step(holder, key)[1:] if frame.is_conditional else ()
                     kept = () if any(one.made_by == "duplicate" for one in refs_in(new)) else old
-                    self._held[holder.file, holder.node, holder.made_by, key] = union([kept, new])
+                    self.holdings.assign(holder, key, union([kept, new]))
                 if setter and not is_in_setter and keys != [ANY]:
                     self._call(holder, self.facts.same(setter), [new])
 
@@ -242,7 +242,7 @@ class Tracer:
                 path = _NODE_SYNTAX.sub("", node.value)
                 return self.objects.get_node(frame.self, path, self.running)
             case "attribute" | "index":
-                return self._steps(self._value(parts[0], frame), self._keys(node, frame))
+                return self.holdings.steps(self._value(parts[0], frame), self._keys(node, frame))
             case "cast" | "await":
                 return self._value(parts[0], frame, address)
             case "ternary":
@@ -270,71 +270,13 @@ class Tracer:
         if name in ("self", "super"):
             return (frame.self,)
         if holder := frame.script.holder_of(name):
-            return self._step(Ref(holder.path, script=holder), name)
+            return self.holdings.step(Ref(holder.path, script=holder), name)
         if name not in frame.script.members:
             if name in self.objects.autoloads:
                 return self.objects.root(self.objects.autoloads[name])
             if paths := self.objects.loader.folder.class_names.get(name):
                 return self.objects.root(paths[0])
-        return self._step(frame.self, name)
-
-    def _steps(self, holders: Values, keys: Sequence[Key]) -> Values:
-        is_table = ANY in keys and any(
-            isinstance(one, Written) and one.items for one in holders[:2]
-        )
-        if len(holders) <= FEW and not is_table:
-            return self._each_step(holders, keys)
-        # Many scenes may go over one table of all the game's items.
-        if (key := (holders, *keys)) not in self.facts.steps:
-            self.facts.steps[key] = self._each_step(holders, keys)
-        return self.facts.steps[key]
-
-    def _each_step(self, holders: Values, keys: Sequence[Key]) -> Values:
-        found: list[Values] = []
-        for holder in holders:
-            if isinstance(holder, Ref):
-                found += (self._step(holder, key) for key in keys)
-            elif isinstance(holder, Written):
-                items = holder.items
-                found += items.values() if ANY in keys else (items.get(k, ()) for k in keys)
-        return union(found)
-
-    def _step(self, ref: Ref, key: Key) -> Values:
-        if ref == _TREE:
-            return {"root": (WINDOW,), "current_scene": self.objects.root(self.running)}.get(
-                str(key), ()
-            )
-        inside = ref._replace(steps=(*ref.steps, key))
-        if self.reads is not None:
-            self.reads.append(inside)
-        if ref.steps or not isinstance(key, str):
-            return (inside,)
-        if key == "owner" and ref.node:
-            return self.objects.owner(ref)
-        slot = (ref.file, ref.node, ref.made_by, key)
-        if slot not in self._held:
-            first = self._held if ref.node else self.facts.first_values
-            if slot not in first:
-                first[slot] = ()  # an initializer may lead back here
-                first[slot] = self._first_value(ref, key)
-            self._held[slot] = first[slot]
-        return (inside, *self._held[slot])
-
-    def _first_value(self, ref: Ref, name: str) -> Values:
-        script = ref.script
-        member = script.members.get(name) if script else None
-        if script and not member and (holder := script.holder_of(name)):
-            if name in holder.classes:
-                return (Ref(holder.path, script=holder.classes[name]),)
-            member = holder.constants.get(name)
-        held = self.objects.assigned(ref, name)
-        if member and (held is None or "onready" in member.annotations):
-            held = self._initial(ref, member)
-        is_copied = member is not None and self.facts.is_copied_by_setter(member)
-        return tuple(
-            copy_of(one) if isinstance(one, Ref) and (is_copied or self._is_local(one)) else one
-            for one in held or ()
-        )
+        return self.holdings.step(frame.self, name)
 
     def _initial(self, ref: Ref, member: Member) -> Values:
         is_in_file = member.exported and ref.script and ref.file != ref.script.path
@@ -346,20 +288,6 @@ class Tracer:
         return tuple(
             replace(one, is_constant=False) if isinstance(one, Written) else one for one in held
         )
-
-    def _is_local(self, ref: Ref) -> bool:
-        found = not ref.node and last_assignment(
-            self.objects.layers(ref), "resource_local_to_scene"
-        )
-        return bool(found and found.entry.term.value)
-
-    def _iterated(self, containers: Values) -> Values:
-        """The items of an array, or the keys of a dictionary."""
-        tables = [one for one in containers if isinstance(one, Written) and 0 not in one.items]
-        keys = dict.fromkeys(key for one in tables for key in one.items if isinstance(key, str))
-        if keys and ANY not in keys:
-            return tuple(Written(value=key, is_constant=True) for key in keys)
-        return self._steps(containers, [ANY])
 
     def _called(self, node: Node, frame: _Frame) -> Values:
         name, parts = node.value, node.children
@@ -421,7 +349,7 @@ class Tracer:
                 )
                 holders = receivers
                 for step in above:
-                    holders = self._steps(holders, [step])
+                    holders = self.holdings.steps(holders, [step])
                 self._set(holders, [key], last, node, frame)
         elif name.startswith("set_") and len(arguments) == 1:
             built_in = (
@@ -439,62 +367,28 @@ class Tracer:
             given = arguments[1:] if name != "callv" else ()
             return union(self._send(tuple(objects), m, given, node, frame) for m in texts_in(first))
         elif name in ("call_group", "set_group") and arguments[1:]:
-            members = self._found(_TREE, "get_nodes_in_group", first)
+            members = self.holdings.found(TREE, "get_nodes_in_group", first)
             self._send(members, name.removesuffix("_group"), arguments[1:], node, frame)
         elif name == "get" and arguments:
-            return union([self._steps(receivers, [*texts_in(first)] or [ANY]), *arguments[1:]])
+            return union(
+                [self.holdings.steps(receivers, [*texts_in(first)] or [ANY]), *arguments[1:]]
+            )
         elif name.startswith("duplicate"):
             return (*map(copy_of, objects), *(one for one in receivers if isinstance(one, Written)))
         elif name in (*_SAME_ITEMS, "keys"):
-            items = self._iterated(receivers) if name == "keys" else self._steps(receivers, [ANY])
+            items = (
+                self.holdings.iterated(receivers)
+                if name == "keys"
+                else self.holdings.steps(receivers, [ANY])
+            )
             return (Written(items={ANY: items}),)
         elif name.startswith(("get_", "find_", "instantiate")):
-            found = union(self._found(one, name, first) for one in objects)
+            found = union(self.holdings.found(one, name, first) for one in objects)
             is_list = name in ("get_children", "find_children", "get_nodes_in_group")
             return (Written(items={ANY: found}),) if is_list else found or (derived(arguments),)
         if name in _ONE_ITEM:
-            return self._steps(receivers, [ANY])
+            return self.holdings.steps(receivers, [ANY])
         return (derived([*arguments, receivers if node.kind == "method" else ()]),)
-
-    def _found(self, ref: Ref, method: str, argument: Values) -> Values:
-        """The nodes that a method of the engine gives."""
-        objects, texts = self.objects, texts_in(argument, True)
-        match method:
-            case "get_tree":
-                return (_TREE,)
-            case "get_root" | "get_current_scene" | "get_owner":
-                return self._step(ref, method.removeprefix("get_"))
-            case "instantiate":
-                return objects.node(Ref(ref.file, made_by="instantiate"), ".")
-            case "get_node" | "get_node_or_null" | "get_parent":
-                paths = [".."] if method == "get_parent" else texts
-                return union(objects.get_node(ref, path, self.running) for path in paths)
-            case "get_nodes_in_group" | "get_first_node_in_group":
-                groups = (objects.group(self.running, name) for name in texts)
-                most = 1 if "first" in method else None
-                return union(self._many(Ref(self.running), one[:most]) for one in groups)
-            case "get_children" | "get_child":
-                paths, indexes = objects.children(ref), constants_in(argument)
-                if method == "get_child" and len(indexes) == 1 and type(indexes[0]) is int:
-                    paths = paths[indexes[0] :][:1]
-                return self._many(ref, paths)
-            case "find_child" | "find_children":
-                named = (p for p in objects.descendants(ref) if any(_is_named(p, texts)))
-                return self._many(ref, list(named)[: 1 if method == "find_child" else None])
-        return ()
-
-    def _many(self, beside: Ref, paths: Sequence[str]) -> Values:
-        """A line goes over a crowd once, though each of the crowd may run it."""
-        if len(paths) > FEW:
-            key = (self._statement_id, beside.file, paths[0], paths[-1], len(paths))
-            if key in self._visited:
-                return ()
-            self._visited.add(key)
-        return tuple(one for path in paths for one in self.objects.node(beside, path))
-
-
-def _is_named(path: str, patterns: Sequence[str]) -> Iterator[bool]:
-    return (fnmatchcase(path.rpartition("/")[2], pattern) for pattern in patterns)
 
 
 def _is_own_copy(node: Node, new: Values) -> bool:
@@ -505,12 +399,3 @@ def _is_own_copy(node: Node, new: Values) -> bool:
         one.made_by == "duplicate" and not one.steps for one in refs_in(new)
     )
     return is_copy and source.children[0][:2] == node.children[0][:2]
-
-
-def _waits(statement: Node) -> bool:
-    """Whether it awaits a signal that may take a second or more."""
-    if statement.kind != "await" or (signal := statement.children[0]).kind in ("call", "method"):
-        return False
-    timer = signal.children[0] if signal.children else signal
-    is_brief = timer.value == "create_timer" and any(one.value < 1 for one in timer.numbers())
-    return signal.value not in _SOON and not is_brief
