@@ -57,7 +57,12 @@ class Session:
             interrupts.check()  # one that was swallowed may have passed for a broken run
             if request.out:
                 files |= command.files(result)
-                saving.save(request.out, result, asked.words(), started, runs, files)
+                try:
+                    saving.save(request.out, result, asked.words(), started, runs, files)
+                except BalanceLabError as error:
+                    if result.get("written") or result.get("updated"):
+                        error.message += " to --out. The change to the project has been made"
+                    raise
             if runs and not runs.count:
                 monitor.emit(Remark(f"{command.name} had no runs for --save-runs to save"))
         if command.writes:

@@ -163,6 +163,10 @@ class Lab:
         for one in filter(self.log.add_notice, notices):
             self.monitor.emit(Noticed(one))
 
+    def tell_of_alike_runs(self) -> None:
+        for cell in (cell for cell, is_alike in self.log.alike.items() if is_alike):
+            self.notify({**notice("RUNS_ALIKE", _RUNS_ALIKE), **cell_key(cell)})
+
     def remark(self, message: str) -> None:
         self.monitor.emit(Remark(message))
 
@@ -250,8 +254,7 @@ class Lab:
 
     def play_header(self, command: str, total_runs: int | None = None) -> PlayHeader:
         """The first fields of a result that plays it, once it has."""
-        for cell in (cell for cell, is_alike in self.log.alike.items() if is_alike):
-            self.notify({**notice("RUNS_ALIKE", _RUNS_ALIKE), **cell_key(cell)})
+        self.tell_of_alike_runs()
         header: PlayHeader = {
             **self.header(command),  # type: ignore[typeddict-item]
             "seed": self.seed,

@@ -13,7 +13,7 @@ from balance_lab.sampling.judging import Judgement, Verdict, cell_verdict, is_mi
 from balance_lab.sampling.loss_rates import StageLosses, loss_rates
 from balance_lab.sampling.notable_runs import NotableRuns
 from balance_lab.sampling.tally import GRADE, TIME, Tally
-from balance_lab.stats.means import if_enough, t_interval
+from balance_lab.stats.means import MIN_VALUES, if_enough, t_interval
 from balance_lab.stats.rates import wilson
 from balance_lab.stats.ratios import ratio_interval
 
@@ -119,7 +119,7 @@ def cell_result(
             tag: _commonest_first(counts) for tag, counts in sorted(tally.losses_by.items())
         }
     stages = {
-        tag: loss_rates(tag, counts, tally.wins, tally.unfinished, alpha)
+        tag: loss_rates(tag, counts, tally.wins, tally.losses, tally.unfinished, alpha)
         for tag, counts in sorted(tally.losses_by.items())
     }
     if any(stages.values()):
@@ -169,7 +169,7 @@ def _metrics(tally: Tally, alpha: float) -> dict[str, MetricResult]:
         sample = measure.moments
         if sample.n and name not in (TIME, GRADE):
             mean, low, high = map(finite, if_enough(t_interval(sample, alpha), sample.n))
-            if measure.is_flag:  # a t interval has no width when every run agrees
+            if measure.is_flag and sample.n >= MIN_VALUES:  # t has no width when all agree
                 mean, low, high = wilson(measure.ones, sample.n, alpha)
             metrics[name] = MetricResult(
                 n=sample.n, mean=mean, ci_low=low, ci_high=high, min=sample.least, max=sample.most

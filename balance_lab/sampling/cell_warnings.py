@@ -137,7 +137,8 @@ def _loss_clusters(tally: Tally) -> Iterator[str]:
         value, count = counts.most_common(1)[0]
         share = wilson(count, tally.losses, ALPHA)
         # The first stage takes most losses even when later ones are worse: everybody meets it.
-        rates = {one["stage"]: one for one in loss_rates(tag, counts, tally.wins, alpha=ALPHA)}
+        stages = loss_rates(tag, counts, tally.wins, tally.losses, alpha=ALPHA)
+        rates = {one["stage"]: one for one in stages}
         if any(one["ci_low"] > rates[value]["rate"] for one in rates.values()):
             continue
         # Many games have only one way to lose, so one cause taking them all is no news.

@@ -10,7 +10,7 @@ from balance_lab.gamedata.extraction import Place
 from balance_lab.plan.targets import WIN_RATE, Target
 from balance_lab.sampling.tally import CURRENCY_PER_MINUTE, Tally
 from balance_lab.stats.interval import ALPHA, Interval
-from balance_lab.stats.means import MIN_VALUES_TO_PASS, if_enough, t_interval
+from balance_lab.stats.means import MIN_VALUES, MIN_VALUES_TO_PASS, if_enough, t_interval
 from balance_lab.stats.quantiles import quantile_interval
 from balance_lab.stats.rates import wilson
 from balance_lab.stats.ratios import ratio_interval
@@ -42,10 +42,9 @@ def judge_target(tally: Tally, target: Target, rule: Rule, alpha: float = ALPHA)
         # Unfinished runs are in both of the other intervals, so they count towards the size.
         size = n + tally.unfinished
         verdict = judge_either_way([interval, *either_way], target.band, rule, size)
-    if target.statistic == "mean" and tally.unfinished:
+    is_early = verdict == "OK" and n < MIN_VALUES_TO_PASS
+    if target.statistic == "mean" and (tally.unfinished or is_early):
         verdict = "INCONCLUSIVE"  # a single run can move a mean any distance
-    if not either_way and verdict == "OK" and n < MIN_VALUES_TO_PASS:
-        verdict = "INCONCLUSIVE"
     if target.metric == WIN_RATE:
         verdict = _AS_DIFFICULTY.get(verdict, verdict)
     return Judgement(target, verdict, n, interval)
@@ -121,7 +120,8 @@ def _estimate(tally: Tally, target: Target, alpha: float) -> tuple[int, Interval
     if target.statistic == "mean":
         if target.metric == CURRENCY_PER_MINUTE and tally.pay:
             return tally.pay.top.n, if_enough(ratio_interval(tally.pay, alpha), tally.pay.top.n), []
-        if measure.is_flag and tally.n >= SIGNOFF_MIN_RUNS and any(0 < e < 1 for e in target.band):
+        is_flag = measure.is_flag and sample.n >= MIN_VALUES  # a few counts may all be 0 or 1
+        if is_flag and tally.n >= SIGNOFF_MIN_RUNS and any(0 < end < 1 for end in target.band):
             # The mean of a yes or no is a rate. A t interval would sign off a rare event that
             # these runs happened to miss, as it has no width when they all agree.
             return rate(measure.ones, sample.n)

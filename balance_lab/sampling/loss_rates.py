@@ -18,7 +18,7 @@ class StageLosses(TypedDict):
     """One stage, such as a wave. The interval counts unfinished runs as lost here, and as not."""
 
     stage: str
-    reached: int  # the runs that were won, or were lost here or later
+    reached: int  # the finished runs that were not lost at an earlier stage
     lost: int
     rate: float
     ci_low: float
@@ -26,17 +26,24 @@ class StageLosses(TypedDict):
 
 
 def loss_rates(
-    tag: str, losses: Mapping[str, int], wins: int, unfinished: int = 0, alpha: float = ALPHA
+    tag: str,
+    losses: Mapping[str, int],
+    wins: int,
+    all_losses: int,
+    unfinished: int = 0,
+    alpha: float = ALPHA,
 ) -> list[StageLosses]:
     """In the order of play. Empty unless the tag's values count up, as `3` or `room_3` do."""
     parts = {stage: found for stage in losses if (found := _NUMBERED.fullmatch(stage))}
     spellings = {(found[1], found[3]) for found in parts.values()}
     if tag in _NOT_STAGES or len(parts) < len(losses) or len(spellings) != 1:
         return []
-    stages, reached = [], wins + sum(losses.values())
+    stages, reached = [], wins + all_losses
+    untagged = all_losses - sum(losses.values())  # the interval allows that these ended earlier
     for stage in sorted(parts, key=lambda stage: int(parts[stage][2])):
         lost = losses[stage]
-        least, most = rate_either_way(lost, reached, unfinished, alpha)
+        least = rate_either_way(lost, reached, unfinished, alpha)[0]
+        most = rate_either_way(lost, reached - untagged, unfinished, alpha)[1]
         stages.append(
             StageLosses(
                 stage=stage,

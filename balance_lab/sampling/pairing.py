@@ -14,10 +14,10 @@ from balance_lab.sampling.batching import Block
 from balance_lab.sampling.sample import Of, Sample
 from balance_lab.sampling.subject import Subject
 from balance_lab.sampling.tally import CURRENCY, CURRENCY_PER_MINUTE, TIME
-from balance_lab.stats.differences import cohens_h
+from balance_lab.stats.differences import cohens_h, difference_p_value, newcombe
 from balance_lab.stats.interval import ALPHA, Interval
-from balance_lab.stats.means import MIN_VALUES, if_enough, t_interval
-from balance_lab.stats.paired_bootstrap import Rows, paired_bootstrap
+from balance_lab.stats.means import MIN_VALUES, Moments, if_enough, t_interval
+from balance_lab.stats.paired_bootstrap import MIN_PAIRS, Rows, paired_bootstrap
 from balance_lab.stats.paired_means import Pairs, cohens_d, paired_p_value
 from balance_lab.stats.paired_rates import mcnemar_p_value, tango
 
@@ -27,9 +27,9 @@ LOST, WON, UNFINISHED = range(3)
 
 
 class Gap(NamedTuple):
-    """The difference in one measure, over the pairs in which both runs reported it."""
+    """The difference in one measure, over all the runs that reported it."""
 
-    pairs: int
+    pairs: int  # in which both did
     interval: Interval
     p_value: float
     effect_size: float
@@ -47,6 +47,8 @@ class PairedRuns:
         self._names = kept
         self.reported: set[str] = set()  # the measures that some finished run had
         self._pairs: defaultdict[str, Pairs] = defaultdict(Pairs)
+        # The baseline's values and the variant's, where the other run finished without one.
+        self._alone: defaultdict[str, list[Moments]] = defaultdict(lambda: [Moments()] * 2)
         # A row is the pair's number, then value and seconds of the baseline and of the variant.
         self._kept: defaultdict[str, Rows] = defaultdict(lambda: np.empty((0, 5)))
 
@@ -54,9 +56,13 @@ class PairedRuns:
         old, new = _columns(baseline), _columns(variant)
         blank, numbers = np.full(len(baseline), np.nan), self.n + np.arange(len(baseline))
         differs = baseline.status != variant.status
+        finished = (baseline.status == Status.FINISHED) & (variant.status == Status.FINISHED)
         for name in old.keys() | new.keys():
             a, b = old.get(name, blank), new.get(name, blank)
             self._pairs[name] += Pairs.of(b, a)
+            lone = finished & (np.isnan(a) != np.isnan(b))
+            for side, own in enumerate((a[lone], b[lone])):
+                self._alone[name][side] += Moments.of(own[~np.isnan(own)])
             either = ~(np.isnan(a) & np.isnan(b))
             differs |= (a != b) & either
             if either.any():
@@ -104,6 +110,8 @@ class PairedRuns:
 
     def rate_gap(self, name: str, alpha: float) -> Gap:
         """Its interval and its test hold whichever way the unfinished runs would have gone."""
+        if any(side.n for side in self._alone[name]):
+            return self._unpaired_rate_gap(name, alpha)
         pairs, ended = self._pairs[name], self.endings.tolist()
         sample, may_gain = pairs.differences, self.unfinished_pairs
         n, may_drop = sample.n + may_gain, may_gain
@@ -127,16 +135,43 @@ class PairedRuns:
             pairs.first.mean,
         )
 
+    def _all_values(self, name: str) -> Pairs:
+        """A change may decide which runs report a measure, and pairs alone would not show that."""
+        return self._pairs[name].with_unpaired(*reversed(self._alone[name]))
+
+    def _unpaired_rate_gap(self, name: str, alpha: float) -> Gap:
+        """Shared seeds make the two move together, so this errs on the quiet side."""
+        both, unknown = self._all_values(name), self.unfinished_pairs
+        new, old, pairs = both.first, both.second, self._pairs[name].first.n
+        if not (new.n and old.n):
+            return Gap(pairs, Interval(math.nan, -1, 1), 1.0, math.nan, old.mean, new.mean)
+        worst, best = (
+            (round(new.total) + more, new.n + unknown, round(old.total) + fewer, old.n + unknown)
+            for more, fewer in ((0, unknown), (unknown, 0))
+        )
+        least, most = newcombe(*worst, alpha), newcombe(*best, alpha)
+        p_value = max(difference_p_value(*counts, corrected=True) for counts in (worst, best))
+        return Gap(
+            pairs,
+            Interval(new.mean - old.mean, least.low, most.high),
+            p_value if least.estimate * most.estimate > 0 else 1.0,
+            cohens_h(*(round(one.total) / one.n for one in (new, old))),
+            old.mean,
+            new.mean,
+        )
+
     def _figure_gap(self, measure: Target, alpha: float) -> Gap:
-        pairs, q = self._pairs[measure.metric], measure.quantile
+        pairs, q = self._all_values(measure.metric), measure.quantile
         is_pay = measure.metric == CURRENCY_PER_MINUTE and {CURRENCY, TIME} <= self._pairs.keys()
         if not (measure.metric in (self._names or ()) and (q is not None or is_pay)):
             n = pairs.differences.n
             interval = if_enough(t_interval(pairs.differences, alpha), n)
-            p_value = paired_p_value(pairs) if n >= MIN_VALUES else 1.0
-            return Gap(n, interval, p_value, cohens_d(pairs), pairs.second.mean, pairs.first.mean)
+            test = (paired_p_value(pairs), cohens_d(pairs)) if n >= MIN_VALUES else (1.0, math.nan)
+            whole = self._pairs[measure.metric].first.n
+            return Gap(whole, interval, *test, pairs.second.mean, pairs.first.mean)
 
         def statistic(side: Rows) -> float:
+            side = side[~np.isnan(side[:, 0])]
             if not len(side):
                 return math.nan
             if q is None:  # all pay over all minutes
@@ -144,12 +179,16 @@ class PairedRuns:
             return float(np.quantile(side[:, 0], q, method="inverted_cdf"))
 
         rows = self._kept[measure.metric]
-        rows = rows[~np.isnan(rows[:, 1] + rows[:, 3])]
-        baseline, variant = rows[:, 1:3], rows[:, 3:]
+        baseline, variant, known = rows[:, 1:3], rows[:, 3:], ~np.isnan(rows[:, 1::2])
+        whole, before, after = int(known.all(axis=1).sum()), statistic(baseline), statistic(variant)
+        if known.sum(axis=0).min() < MIN_PAIRS:
+            return Gap(
+                whole, Interval(after - before, -math.inf, math.inf), 1.0, math.nan, before, after
+            )
         interval, p_value = paired_bootstrap(variant, baseline, statistic, alpha)
         spread = math.sqrt((pairs.first.variance + pairs.second.variance) / 2)
         effect = interval.estimate / spread if spread else math.nan
-        return Gap(len(rows), interval, p_value, effect, statistic(baseline), statistic(variant))
+        return Gap(whole, interval, p_value, effect, before, after)
 
 
 class PairedSample(Generic[Of]):

@@ -31,6 +31,22 @@ class Pairs:
             self.differences + other.differences,
         )
 
+    def with_unpaired(self, first: Moments, second: Moments) -> "Pairs":
+        """Overlapping samples, by the delta method, as the smaller one's number of pairs.
+
+        Its differences have the mean and the standard error of the difference of the two means.
+        """
+        if not (first.n or second.n):
+            return self
+        a, b = self.first + first, self.second + second
+        if not (n := min(a.n, b.n)):
+            return Pairs(a, b)
+        products = (self.first.squares + self.second.squares - self.differences.squares) / 2
+        if self.first.n:
+            products += self.first.n * (self.first.mean - a.mean) * (self.second.mean - b.mean)
+        variance = a.squares / a.n**2 + b.squares / b.n**2 - 2 * products / (a.n * b.n)
+        return Pairs(a, b, Moments(n, a.mean - b.mean, max(0.0, variance) * n * n))
+
 
 def paired_p_value(pairs: Pairs) -> float:
     """The two-sided paired t test that the means are equal."""

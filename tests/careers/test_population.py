@@ -160,3 +160,15 @@ def test_a_target_past_the_last_day_is_not_passed_over_in_silence(toy):
     lab = toy({}, '[[population.target]]\nmetric = "retention"\nday = 7\nband = [0.5, 1]\n')
     with pytest.warns(UserWarning, match="day 7 .* not judged"):
         assert population(lab, players=200, days=2)["targets"] == []
+
+
+def test_a_few_players_of_a_small_cohort_sign_nothing_off(toy):
+    more = "[population]\nplayers = 1000\ndays = 1\n" + cohort("most", 0.998) + cohort("few", 0.002)
+    more += '[[population.target]]\nmetric = "income"\ncohort = "few"\nday = 1\nband = [50, 70]\n'
+    lab = toy(SURE, more)
+    result = population(lab)
+    (players,), (target,) = daily(result, "active", "few"), result["targets"]
+    assert 1 < players < 10
+    assert (target["n"], target["ci_low"], target["verdict"]) == (players, None, "INCONCLUSIVE")
+    reading = compare(lab, on="population")["cells"][1]["measures"][0]["after"]
+    assert (reading["n"], reading["value"], reading["ci_low"]) == (players, 60, None)

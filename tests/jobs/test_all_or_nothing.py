@@ -259,3 +259,11 @@ def test_a_calibration_is_not_recorded_for_a_changed_model(game, monkeypatch):
     ran = balance_lab("calibrate", "--project", game)
     assert (ran.code, CHANGED in ran.err, "model.py" in ran.err) == (2, True, True)
     assert not (game / "golden/calibration.json").exists()
+
+
+def test_a_result_that_cannot_be_saved_does_not_deny_the_fix_that_was_written(toy):
+    toy(hp=(1.4, 1.0))
+    Path("out/tune.json").mkdir(parents=True)
+    ran = balance_lab("tune", "--write", "--out", "out")
+    assert (ran.code, api.open_project().value("levels/1.tres::hp") < 1.4) == (2, True)
+    assert "The change to the project has been made" in " ".join(ran.err.split())

@@ -1,9 +1,14 @@
 """Every statistic stands on enough data, shows its count, and counts unfinished runs both ways."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import balance_lab as api
+from balance_lab.stats.means import Moments, t_interval
+from balance_lab.stats.paired_means import Pairs
 from tests.cli.running import balance_lab
 from tests.labs import codes, seeded
 from tests.matrix.scripted import matrix_of, target, wins
@@ -245,3 +250,95 @@ def test_a_capped_stat_has_an_elasticity_on_each_side(tunable, cap, up, down):  
     assert found["value"] == pytest.approx(up)
     assert found.get("downwards", {}).get("value") == (down and pytest.approx(down))
     assert ("downwards" in balance_lab("recommend", "out").out) == bool(down)
+
+
+def test_a_few_counts_of_zero_are_not_taken_for_a_rate(game):
+    lab = game(
+        wins(0.8, lives=lambda luck: np.where(luck("met") < 1 / 200, 0, np.nan)),
+        target("lives", [0, 0.9]),
+        matrix_of(20),
+    )
+    cells = [one for one in api.simulate(lab, runs=1000)["cells"] if "lives" in one["metrics"]]
+    assert {cell["verdict"] for cell in cells} == {"INCONCLUSIVE"}
+    few = [cell["metrics"]["lives"] for cell in cells if cell["metrics"]["lives"]["n"] < 10]
+    assert {one["ci_high"] for one in few} == {None}
+
+
+def meets_boss(luck, more):
+    """30% meet it and lose 2 lives. With `more`, another 45% do, and lose 9: a mean of 6.2."""
+    return np.where(luck("met") > 0.7, 2, np.where(more & (luck("met") < 0.45), 9, np.nan))
+
+
+@pytest.mark.parametrize(
+    ("more", "expected"), [({}, 4.2), ({"quantile": 0.5}, 7), ({"statistic": '"rate"'}, 0.6)]
+)
+def test_a_change_in_who_reports_a_metric_is_not_called_no_change(tunable, more, expected):  # noqa: F811
+    def rules(data, setup, luck):
+        lives = meets_boss(luck, data["help"] > 0)
+        return {"won": luck("win") < 0.6, "lives": (lives - 2) / 7 if expected < 1 else lives}
+
+    lab = tunable(target("lives", [0, 0.5], **more), rules, overrides={"rules.json::help": 0.9})
+    lives = api.compare(lab, levels=1, runs=1000)["cells"][0]["measures"][0]
+    assert lives["difference"] == pytest.approx(lives["after"]["value"] - lives["before"]["value"])
+    assert 0.8 * expected < lives["diff_ci_low"] <= expected <= lives["diff_ci_high"]
+    assert lives["significant"]
+
+
+def test_the_interval_of_overlapping_samples_has_the_textbook_width():
+    """With unit variances, Var = 1/n1 + 1/n2 - 2 rho pairs / (n1 n2)."""
+    a, b = np.random.default_rng(0).multivariate_normal([0, 5], [[1, 0.8], [0.8, 1]], 9000).T
+    both = Pairs.of(b[:4000], a[:4000]).with_unpaired(
+        Moments.of(b[4000:8000]), Moments.of(a[8000:])
+    )
+    error = (1 / 8000 + 1 / 5000 - 2 * 0.8 * 4000 / (8000 * 5000)) ** 0.5
+    _, low, high = t_interval(both.differences)
+    assert low < 5 < high
+    assert high - low == pytest.approx(2 * 1.96 * error, rel=0.04)
+
+
+def test_ablate_sees_an_item_that_changes_who_reports_a_metric(game):
+    def rules(setup, luck):
+        return {"won": luck("win") < 0.8, "lives": meets_boss(luck, "map" in setup.inputs["gear"])}
+
+    plan = '[loadout.default]\ninputs = { gear = ["map", "hat"] }\n' + target("lives", [1, 3])
+    found = [item["verdict"] for item in api.ablate(game(rules, plan))["items"]]
+    assert found == ["HURTS", "NO_EFFECT"]
+
+
+def test_ablate_finds_no_item_dead_on_a_few_values(game):
+    rules = wins(0.8, lives=lambda luck: np.where(luck("met") < 0.006, 2, np.nan))
+    plan = '[loadout.default]\ninputs = { gear = ["hat"] }\n' + target("lives", [1, 3])
+    (item,) = api.ablate(game(rules, plan), runs=200)["items"]
+    pairs = item["cells"][0]["measures"][0]["pairs"]
+    assert 10 <= pairs < 30
+    assert item["reason"] == f"only {pairs} pairs of runs reported lives"
+
+
+def test_sweeps_and_searches_show_the_count_of_a_rare_metric(tunable):  # noqa: F811
+    def rules(data, setup, luck):
+        return {"won": True, "lives": np.where(luck("met") < 0.003, data["hp"], np.nan)}
+
+    tunable(target("lives", [20, 30]), rules)
+    asked = ["--knob", "levels/1.tres::hp=0.5:2.5:0.5", "--level", 1]
+    shown = balance_lab("sweep", *asked, "--runs", 1000, "--out", "out").out
+    n = json.loads(Path("out/sweep.json").read_text())["today"]["readings"][0]["n"]
+    assert f"2.5 (of {n})" in shown
+    advice = " ".join(balance_lab("recommend", "out").out.split())
+    assert "too few values" in advice
+    assert "undecided where runs did not finish or did not report it" in advice
+    assert f"Only {n} runs reported it" in " ".join(balance_lab("bruteforce", *asked).out.split())
+
+
+def test_compare_tells_of_a_change_that_takes_the_luck_out(tunable):  # noqa: F811
+    def rules(data, setup, luck):
+        roll = 0.318 if data["help"] else luck("roll")
+        return {"won": roll < 0.7, "roll": roll}
+
+    lab = tunable(rules=rules, overrides={"rules.json::help": 0.9})
+    assert codes(api.compare(lab, levels=1)) == ["RUNS_ALIKE"]
+
+
+def test_a_loss_that_names_no_stage_still_met_the_first(game):
+    rules = wins(0.1, loss_wave=lambda luck: np.where(luck("win") > 0.9, "1", ""))
+    (stage,) = api.simulate(game(rules), runs=1000)["cells"][0]["loss_rates"]["loss_wave"]
+    assert (stage["reached"], stage["rate"]) == (1000, pytest.approx(0.1, abs=0.03))

@@ -6,18 +6,20 @@ from typing import Literal, NotRequired, TypeAlias, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
+from balance_lab.format import counted
 from balance_lab.plan.cells import Cell
 from balance_lab.plan.targets import WIN_RATE, Target
 from balance_lab.sampling.cell_result import finite
 from balance_lab.sampling.documents import MeasureKey, measure_key
 from balance_lab.sampling.pairing import LOST, WON, PairedRuns
+from balance_lab.stats.means import MIN_VALUES_TO_PASS
 from balance_lab.stats.verdicts import equivalence
 
 ItemVerdict: TypeAlias = Literal["NO_EFFECT", "HELPS", "HURTS", "MIXED", "MOVES", "INCONCLUSIVE"]
 
 
 class AblatedMeasure(MeasureKey):
-    """A target's measure, over `pairs` runs. HELPS is towards its band, and MOVES is within it."""
+    """A target's measure, with its `pairs`. HELPS is towards its band, MOVES within it."""
 
     pairs: int
     value: float | None
@@ -83,6 +85,9 @@ def judge_item(
         if any(wanted):
             late = any(row["timed_out"] for row, more in zip(rows, wanted, strict=True) if more)
             reason = "runs timed out" if late else "too near the tolerance for this many runs"
+            few = (one for one in measures if one["pairs"] < MIN_VALUES_TO_PASS)
+            if not _is_open(rows) and (rare := next((one for one in few if _is_open([one])), None)):
+                reason = f"only {counted(rare['pairs'], 'pair')} of runs reported {rare['metric']}"
         elif not measures and all(_is_foregone(row, tolerance) for row in rows):
             reason = "these cells are nearly always won or always lost, with it or without"
         else:
@@ -112,7 +117,7 @@ def _measure(
         1 if target.statistic == "rate" else max(abs(gap.baseline), abs(gap.variant))
     )
     verdict: ItemVerdict = "INCONCLUSIVE"
-    if equivalence(gap.interval, least) == "PASS":
+    if equivalence(gap.interval, least) == "PASS" and gap.pairs >= MIN_VALUES_TO_PASS:
         verdict = "NO_EFFECT"
     elif equivalence(paired.gap(target, effect_alpha).interval, least) == "FAIL":
         low, high = target.band

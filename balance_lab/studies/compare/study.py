@@ -37,7 +37,7 @@ from balance_lab.studies.subjects import Names, Selection, chosen_subjects
 
 
 class Difference(MeasureKey):
-    """One measure, after minus before, over the `pairs` seeds on which both reported it.
+    """One measure, after minus before. `pairs` counts the seeds on which both reported it.
 
     A rate's interval and test count unfinished runs both ways. Where one game has clearly more of
     them, `difference` is null. `p_value` has Holm's correction: over the measures with targets, or
@@ -113,7 +113,7 @@ def compare(
     subjects = olds = chosen_subjects(lab, on, chosen, has_knobs=False)
     today = lab.scoped()
     with ExitStack() as cleanup:
-        past = replace(today, asked_overrides={})
+        past = replace(lab.scoped(), asked_overrides={})
         if revision is not None:
             past = cleanup.enter_context(lab_at(lab.scoped(), revision))
             cleanup.enter_context(_blaming(revision))
@@ -129,7 +129,9 @@ def compare(
     rule = rule_at(sizes)
     cells = [_cell(subject, both, rule) for subject in sizes]
     _correct([measure for cell in cells for measure in cell["measures"]])
-    unfinished = troubles(today)
+    for side in (past, today):
+        side.tell_of_alike_runs()
+    unfinished = troubles(today if revision else lab)
     for trouble in troubles(past) if revision else ():
         trouble.pop("replay", None)  # it would play today's game
         unfinished.append({**trouble, "label": f"{trouble['label']} at {revision}"})

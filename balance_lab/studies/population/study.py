@@ -1,6 +1,6 @@
 """Careers on a calendar: retention, power and money, by day and by cohort."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from typing import TypedDict
 
@@ -17,6 +17,7 @@ from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import looks_for, sample_until_decided
 from balance_lab.sampling.unfinished import LostRuns, lost_runs
 from balance_lab.stats.interval import ALPHA, Interval
+from balance_lab.stats.means import MIN_VALUES_TO_PASS, if_enough
 from balance_lab.stats.quantiles import quantile_interval
 from balance_lab.stats.ranks import Ranks
 from balance_lab.stats.rates import wilson
@@ -93,10 +94,13 @@ class _Sums:
     ratios: defaultdict[str, Ratio] = field(default_factory=lambda: defaultdict(Ratio))
     power: Ranks = field(default_factory=Ranks)
     supply: float = 0.0
+    counts: Counter[str] = field(default_factory=Counter)  # the replicates with anyone to measure
 
     def add(self, day: Day, group: int) -> None:
         for metric in RATIOS:
-            self.ratios[metric] += Ratio.of(*day.ratio(metric, group))
+            tops, bottoms = day.ratio(metric, group)
+            self.ratios[metric] += Ratio.of(tops, bottoms)
+            self.counts[metric] += int(np.logical_or(tops, bottoms).sum())
         self.supply += float(day.totals["supply"][:, group].sum())
         values = day.power[day.cohort == group - 1] if group else day.power
         distinct, counts = np.unique(values, return_counts=True)
@@ -104,7 +108,7 @@ class _Sums:
 
     def interval(self, metric: str, alpha: float = ALPHA) -> Interval:
         sample = self.ratios[metric]
-        found = ratio_interval(sample, alpha)
+        found = if_enough(ratio_interval(sample, alpha), self.counts[metric])
         if metric not in (*_OF_PLAYERS, "win_rate") or not sample.bottom.total:
             return found
         if (metric, self.day) == ("retention", 1):
@@ -187,7 +191,9 @@ def population(
 
 def _judge(one: DayTarget, sums: _Sums, has_unfinished: bool, alpha: float) -> PopulationTarget:
     """One run that gave no result could have moved a total any distance."""
-    interval, n = sums.interval(one.metric, alpha), sums.ratios[one.metric].top.n
+    interval, n = sums.interval(one.metric, alpha), sums.counts[one.metric]
     verdict = "INCONCLUSIVE" if has_unfinished else judge(interval, one.target.band, _RULE, n)
+    if verdict == "OK" and n < MIN_VALUES_TO_PASS and one.metric not in _OF_PLAYERS:
+        verdict = "INCONCLUSIVE"
     judgement = Judgement(one.target, verdict, n, interval)
     return {"cohort": one.cohort, "day": one.day, **target_result(judgement)}

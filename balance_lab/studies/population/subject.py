@@ -85,8 +85,10 @@ def _linearised(tops: Floats, bottoms: Floats) -> Floats:
     """A number for each replicate, with the pooled ratio as mean and the delta method's spread.
 
     The mean of the replicates' own ratios would be another figure, and far off in a small cohort.
+    One with nobody to measure has none, so that it does not pass for evidence.
     """
     if not bottoms.any():
         return np.full(len(tops), math.nan)
     ratio = float(tops.sum() / bottoms.sum())
-    return ratio + (tops - ratio * bottoms) / float(bottoms.mean())
+    counts = np.logical_or(tops, bottoms)
+    return np.where(counts, ratio + (tops - ratio * bottoms) / bottoms[counts].mean(), math.nan)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal, cast
 
-from balance_lab.sampling.documents import Reading
+from balance_lab.sampling.documents import Reading, Series
 from balance_lab.stats.holm import holm
 from balance_lab.stats.interval import ALPHA
 from balance_lab.stats.verdicts import SEARCH_MIN_RUNS
@@ -35,6 +35,11 @@ def curve_of(sweep: SweepResult, axis: int) -> Curve:
     return sorted(found.items())
 
 
+def is_partial(series: Series, reading: Reading, runs: int) -> bool:
+    """Whether some runs of a cell did not finish, or did not report the measure."""
+    return "session_id" in series and reading["n"] < runs
+
+
 def _advice(sweep: SweepResult, axis: int) -> Advice:
     knob, probe, curve = Knob.of(sweep["knobs"][axis]), sweep["probes"][axis], curve_of(sweep, axis)
     hard = [index for index, series in enumerate(sweep["series"]) if series.get("hard")]
@@ -54,6 +59,13 @@ def _advice(sweep: SweepResult, axis: int) -> Advice:
         reason = "a hard target passes at no value of this knob"
         if sweep["runs"] < SEARCH_MIN_RUNS:
             reason = f"nothing can pass with under {SEARCH_MIN_RUNS} runs"
+        elif any(
+            row[at]["verdict"] == "INCONCLUSIVE"
+            and is_partial(sweep["series"][at], row[at], sweep["runs"])
+            for _, row in curve
+            for at in limited_by
+        ):
+            reason += ", but is undecided where runs did not finish or did not report it"
     else:
         floor = max(hard, key=lambda index: nearest[index][0])
         ceiling = min(hard, key=lambda index: nearest[index][1])

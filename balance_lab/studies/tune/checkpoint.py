@@ -5,6 +5,7 @@ only what is not here, so it ends where an unbroken search would have.
 """
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from time import monotonic
 
@@ -60,6 +61,7 @@ def _score(
     signed_off: bool,
     warnings: int,
     metrics: dict[str, float | None],
+    counts: Sequence[int] = (),
 ) -> Score:
     pairs = list(zip(margins, values, strict=True))
     return Score(
@@ -68,4 +70,5 @@ def _score(
         bool(signed_off),
         int(warnings),
         {name: None if value is None else float(value) for name, value in metrics.items()},
+        [int(count) for count in counts],
     )

@@ -57,6 +57,7 @@ class Miss(Series):
     """A hard target that the best candidate misses."""
 
     value: float | None
+    n: NotRequired[int]  # the runs that reported it
     points: float  # how far outside its band
     nearest: float | None  # the best that any candidate did for it
     conflicts_with: list[str]  # targets missed by most of the candidates that met this one

@@ -160,6 +160,8 @@ def _misses(search: Search, best: Point) -> list[Miss]:
                 if 2 * count > len(met)
             ],
         }
+        if index < len(mine.counts):  # an earlier version's saved search has none
+            miss["n"] = mine.counts[index]
         found.append(cast(Miss, miss))
     return sorted(found, key=lambda miss: -miss["points"])
 

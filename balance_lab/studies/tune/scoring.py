@@ -28,6 +28,7 @@ class Score(NamedTuple):
     signed_off: bool  # every hard target's interval is inside its band
     warnings: int
     metrics: dict[str, float | None]  # those of the objectives, averaged over the subjects
+    counts: Sequence[int] = ()  # of the runs that reported each hard target's metric
 
     @property
     def margin(self) -> float:
@@ -43,7 +44,7 @@ def score(
     objectives: Sequence[Objective],
     subjects: Sequence[Subject] | None = None,
 ) -> Score:
-    margins, values, signed_off = [], [], True
+    margins, values, counts, signed_off = [], [], [], True
     for subject in subjects or sample.tallies:
         tally = sample.tallies[subject]
         for target in subject.targets:
@@ -54,9 +55,10 @@ def score(
                 margin = round(_margin(target, value, tally, found.n), 9)  # 5, not 4.99...
                 margins.append(max(margin, FULL_MARGIN) if is_certain else margin)
                 values.append(finite(value))
+                counts.append(found.n)
                 signed_off &= found.verdict == "OK"
     metrics = {name: _mean(sample, name) for name in metric_names(objectives)}
-    return Score(margins, values, signed_off, len(sample.warnings()), metrics)
+    return Score(margins, values, signed_off, len(sample.warnings()), metrics, counts)
 
 
 def full_margin(searches: int) -> float:

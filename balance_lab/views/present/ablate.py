@@ -63,8 +63,9 @@ def _telling_measures(item: AblatedItem) -> list[Fields]:
         for cell in item["cells"]
         for one in cell.get("measures", [])
     ]
+    rank = {"NO_EFFECT": 0, "INCONCLUSIVE": 1}
     return [
-        max(own, key=lambda one: (one["verdict"] != "NO_EFFECT", abs(one["diff"] or 0.0)))
+        max(own, key=lambda one: (rank.get(one["verdict"], 2), abs(one["diff"] or 0.0)))
         for own in common.grouped(rows, measure_name).values()
     ]
 

@@ -98,7 +98,8 @@ def _causes(cells: Cells, tag: str) -> Counter[str]:
 
 
 def _stages(cells: Cells, tag: str) -> list[StageLosses]:
-    return loss_rates(tag, _causes(cells, tag), sum(cell["wins"] for cell in cells))
+    wins = sum(cell["wins"] for cell in cells)
+    return loss_rates(tag, _causes(cells, tag), wins, sum(map(_lost, cells)))
 
 
 def _of_those(stage: StageLosses) -> str:

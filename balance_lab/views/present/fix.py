@@ -15,6 +15,7 @@ from balance_lab.format import (
     measure_name,
     number,
 )
+from balance_lab.stats.means import MIN_VALUES_TO_PASS
 from balance_lab.studies.tune.documents import (
     Candidate,
     CheckedCell,
@@ -119,9 +120,15 @@ def _find(view: View, result: Fix) -> None:
 
 def miss_line(miss: Miss) -> str:
     statistic, nearest, (low, high) = miss["statistic"], miss["nearest"], miss["band"]
-    found = "has no finished run" if miss["value"] is None else amount(miss["value"], statistic)
+    found = (
+        "has no finished run that reported it"
+        if miss["value"] is None
+        else amount(miss["value"], statistic)
+    )
     band = band_text(miss["band"], statistic, short=True)
     line = f"{common.series_name(miss)} {found}, for a band of {band}"
+    if miss["value"] is not None and (n := miss.get("n", MIN_VALUES_TO_PASS)) < MIN_VALUES_TO_PASS:
+        return f"{line}. Only {counted(n, 'run')} reported it, too few to steer a search"
     if miss["conflicts_with"]:
         return f"{line}. It conflicts with {listed(miss['conflicts_with'], 4, '; ')}"
     if nearest is None or ((low is None or low <= nearest) and (high is None or nearest <= high)):

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 
 from balance_lab.format import Fields, amount, counted, listed, measure_name, percent, signed
-from balance_lab.sampling.documents import Series
-from balance_lab.studies.recommend.advice import advise, curve_of
+from balance_lab.sampling.documents import Reading, Series
+from balance_lab.studies.recommend.advice import advise, curve_of, is_partial
 from balance_lab.studies.recommend.documents import Advice, RecommendResult, Surrogate
 from balance_lab.studies.sweep.documents import SweepPoint, SweepResult
 from balance_lab.views.blocks import (
@@ -148,7 +148,7 @@ def _points(result: SweepResult) -> Fold:
     for point in points:
         values = [str(value) for value in point["values"]]
         readings = zip(series, point["readings"], strict=True)
-        figures = [amount(reading["value"], one["statistic"]) for one, reading in readings]
+        figures = [_figure(one, reading, result["runs"]) for one, reading in readings]
         row: list[Inline] = [", ".join(values)] if is_wide else [*values]
         row += ["today" * (point == today), common.badge(point["verdict"])]
         row += [f"{passes(point)}/{len(hard)}", *[str(point["soft_misses"] or "")] * has_soft]
@@ -158,6 +158,11 @@ def _points(result: SweepResult) -> Fold:
     name = measure_name if len(labels) == 1 else series_name
     heads += map(name, series) if has_columns else ["furthest out"]
     return Fold(title, [Table(heads, rows, [*names, "hard OK"], most=MAX_ROWS)])
+
+
+def _figure(series: Series, reading: Reading, runs: int) -> str:
+    count = f" (of {reading['n']:,})" if is_partial(series, reading, runs) else ""
+    return amount(reading["value"], series["statistic"]) + count
 
 
 def _furthest_out(series: Sequence[Series], point: SweepPoint) -> str:
@@ -187,7 +192,11 @@ def _elasticities(advice: Advice, series: Sequence[Series]) -> Table:
 
 def _slope(slope: Fields, statistic: str) -> tuple[str, str]:
     value, low, high = slope["value"], slope["ci_low"], slope["ci_high"]
-    if not slope["significant"]:
+    if slope["slope"] is None:
+        interval = "not estimated"
+    elif value is not None and low is None:
+        interval = "too few values"
+    elif not slope["significant"]:
         interval = "not significant"
     elif value is None or low is None or high is None:
         interval = f"{signed(slope['slope'], statistic)} for each unit"
