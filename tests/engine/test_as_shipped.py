@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.runners.engine.process import private_environment
+from balance_lab.godot import private_environment
 from tests.cli.running import balance_lab
 from tests.engine.playing import batch_of, data_of, table
 

@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.runners.engine.godot import find_godot
+from balance_lab.godot import find_godot
 from balance_lab.runners.engine.runner import EngineRunner
 from tests.engine.playing import batch_of, data_of
 
@@ -17,7 +17,7 @@ def program(tmp_path, monkeypatch):
     monkeypatch.delenv("GODOT_PATH", raising=False)
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.setattr("balance_lab.runners.engine.godot._MAC_APPS", ["~/Applications/Godot.app"])
+    monkeypatch.setattr("balance_lab.godot._MAC_APPS", ["~/Applications/Godot.app"])
 
     def write(name, version):
         path = tmp_path / name

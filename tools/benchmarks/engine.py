@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 import balance_lab
+from balance_lab.godot import find_godot, private_environment
 from balance_lab.plan.sections import EngineSettings
 from balance_lab.runners.base import Batch
 from balance_lab.runners.engine import wire
-from balance_lab.runners.engine.godot import find_godot
 from balance_lab.runners.engine.private_copy import PrivateCopy
-from balance_lab.runners.engine.process import HARNESS_FOLDER, private_environment
+from balance_lab.runners.engine.process import HARNESS_FOLDER
 from balance_lab.runners.engine.runner import EngineRunner
 from balance_lab.runners.seeds import run_seeds
 from balance_lab.runners.sources import scan

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from balance_lab.godot import version_number
 from balance_lab.notices import Notice, notice
-from balance_lab.runners.engine.godot import version_number
 from balance_lab.runners.engine.records import Record
 from balance_lab.runners.sources import Sources
 

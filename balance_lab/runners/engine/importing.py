@@ -9,9 +9,8 @@ import time
 from pathlib import Path
 
 from balance_lab.errors import RunError
+from balance_lab.godot import private_environment, without_editor_data
 from balance_lab.runners.engine import watchdog
-from balance_lab.runners.engine.godot import without_editor_data
-from balance_lab.runners.engine.process import private_environment
 from balance_lab.runners.sources import IMPORTED_FOLDER, Sources, products_in
 
 IMPORT_TIMEOUT = 3600

@@ -15,7 +15,7 @@ from typing import Any, TypeAlias
 from balance_lab.cache import CacheFolder
 from balance_lab.errors import BalanceLabError
 from balance_lab.files import write_atomically
-from balance_lab.runners.engine.godot import Godot
+from balance_lab.godot import Godot
 from balance_lab.runners.engine.importing import import_project
 from balance_lab.runners.engine.process import HARNESS_FOLDER
 from balance_lab.runners.engine.stand_ins import REWRITTEN, STAND_INS_HASH, as_shipped

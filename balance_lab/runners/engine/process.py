@@ -18,12 +18,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from balance_lab.godot import private_environment
 from balance_lab.runners.base import Failure
 from balance_lab.runners.engine import wire
 
 HARNESS_FOLDER = ".balance_lab"
 START_TIMEOUT = 300.0
-_USER_DIR = re.compile(r"XDG_(?!RUNTIME)\w+_DIR")  # such as that of the documents
 _FRAME = re.compile(r"\[\d+\] (.*) \((res://.*):(\d+)\)")
 
 
@@ -34,18 +34,6 @@ class ProcessLostError(Exception):
         super().__init__(failure.message)
         self.failure = failure
         self.hung = hung
-
-
-def private_environment(home: Path) -> dict[str, str]:
-    """Moves `user://`, and the editor's settings and caches, into a folder of ours."""
-    home.mkdir(parents=True, exist_ok=True)
-    names = ["XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME"]
-    names.append("XDG_DESKTOP_DIR")  # which Godot looks up as it starts
-    names += ["APPDATA", "LOCALAPPDATA", "BALANCE_LAB_HOME"]  # the harness moves the rest
-    if sys.platform == "darwin":
-        names += ["HOME", "CFFIXED_USER_HOME"]
-    inherited = {name: one for name, one in os.environ.items() if not _USER_DIR.fullmatch(name)}
-    return inherited | dict.fromkeys(names, str(home))
 
 
 def failure_at(message: str, frames: Iterable[Sequence[Any]], more: str = "") -> Failure:

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from balance_lab.cache import Store
 from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.godot import Godot, find_godot
 from balance_lab.notices import Notice
 from balance_lab.plan.sections import EngineSettings
 from balance_lab.runners.base import Batch, OnProgress, Outcomes, Story
 from balance_lab.runners.engine.engine_notices import EngineNotices
-from balance_lab.runners.engine.godot import Godot, find_godot
 from balance_lab.runners.engine.lints import Lints
 from balance_lab.runners.engine.pool import LocalPool, Pool
 from balance_lab.runners.engine.private_copy import REWRITING_HASH, PrivateCopy, harness_files

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from balance_lab.format import cell_name
+from balance_lab.godot import locate_godot
 from balance_lab.lab.lab import Lab
-from balance_lab.runners.engine.godot import locate_godot
 from balance_lab.studies.calibrate.cells_file import CELLS_FILE
 from balance_lab.studies.calibrate.record import RECORD_FILE, record_status
 from balance_lab.studies.calibrate.study import CalibrateResult, try_model

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from balance_lab.errors import BalanceLabError, RunError
 from balance_lab.format import counted
+from balance_lab.godot import locate_godot
 from balance_lab.lab.lab import Lab
-from balance_lab.runners.engine.godot import locate_godot
 from balance_lab.runners.seeds import mix
 from balance_lab.studies.disttest.documents import DistributionResult, DisttestResult
 from balance_lab.studies.disttest.drawing import NeedsEngineError

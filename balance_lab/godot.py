@@ -1,10 +1,11 @@
-"""Finds Godot, and checks that it can run the harness."""
+"""Finds Godot, checks that it is new enough, and keeps it out of the user's folders."""
 
 import glob
 import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ OLDEST = (4, 5)  # the first in which a script can listen for errors
 _COMMANDS = ("godot", "godot4", "Godot")
 _MAC_APPS = ("/Applications/Godot.app", "~/Applications/Godot.app")
 _SELF_CONTAINED = ("_sc_", "._sc_")
+_USER_DIR = re.compile(r"XDG_(?!RUNTIME)\w+_DIR")  # such as that of the documents
 _HOW_TO_NAME = (
     "Download Godot 4.5 or newer from https://godotengine.org/download, and name it with --godot, "
     "`godot` under [runner] in the plan, or the GODOT variable."
@@ -80,6 +82,18 @@ def without_editor_data(path: str, scratch: Path) -> str:
         elif part == app or part.name == "GodotSharp":
             shutil.copytree(part, moved / part.name, symlinks=True, ignore=left_behind)
     return str(moved / program.relative_to(folders[-1]))
+
+
+def private_environment(home: Path) -> dict[str, str]:
+    """Moves `user://`, and the editor's settings and caches, into a folder of ours."""
+    home.mkdir(parents=True, exist_ok=True)
+    names = ["XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME"]
+    names.append("XDG_DESKTOP_DIR")  # which Godot looks up as it starts
+    names += ["APPDATA", "LOCALAPPDATA", "BALANCE_LAB_HOME"]  # the harness moves the rest
+    if sys.platform == "darwin":
+        names += ["HOME", "CFFIXED_USER_HOME"]
+    inherited = {name: one for name, one in os.environ.items() if not _USER_DIR.fullmatch(name)}
+    return inherited | dict.fromkeys(names, str(home))
 
 
 def _checked_version(path: str) -> str:
