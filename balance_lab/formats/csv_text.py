@@ -60,6 +60,13 @@ def rows(source: Source, separator: str, *, strict: bool = True) -> Iterator[lis
             row = []
 
 
+def spell_cell(text: str, separator: str, is_quoted: bool) -> str:
+    """What goes in a cell's span, which lies inside the quotes of one that `is_quoted`."""
+    escaped = text.replace('"', '""')
+    needs_quotes = not is_quoted and any(mark in text for mark in separator + '"\r\n')
+    return f'"{escaped}"' if needs_quotes else escaped
+
+
 def parse_table(source: Source) -> CsvTable:
     separator = max(SEPARATORS, key=lambda mark: _separator_score(source, mark))
     body = [row for row in rows(source, separator) if not _is_remark(row)]

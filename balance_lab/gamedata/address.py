@@ -27,6 +27,7 @@ _STEP = re.compile(
     r"|@(-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)\Z|(?:\A|\.)([^.\[\]@]+)"
 )
 _BARE = re.compile(r'[^.\[\]@"=#:\s\x00-\x1f]++(?: [^.\[\]@"=#:\s\x00-\x1f]++)*+')
+_LAST_STEP = re.compile(rf'(?:\[(?:-?[0-9]+|{_QUOTED})\]|\.?[^.\[\]:"]++)\Z')
 _ASSIGNMENT = re.compile(rf'(.*?::(?:{_QUOTED}|[^="])*+)=(.*)', re.DOTALL)
 
 
@@ -81,6 +82,16 @@ def join(address: str, step: Step) -> str:
     if not _BARE.fullmatch(step):
         return f"{address}[{json.dumps(step, ensure_ascii=False)}]"
     return f"{address}{step}" if address.endswith(":") else f"{address}.{step}"
+
+
+def inside(address: str, path: str) -> str:
+    """The address at a path, such as `waves[0].count`, from another."""
+    return address + path if address.endswith(":") or path.startswith("[") else f"{address}.{path}"
+
+
+def parent_of(address: str) -> str:
+    """A printed address without its last step."""
+    return _LAST_STEP.sub("", address, count=1)
 
 
 def split_assignment(assignment: str) -> tuple[str, str]:

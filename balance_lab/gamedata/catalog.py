@@ -88,7 +88,7 @@ def _by_id(project: Project, found: list[tuple[str, Branch]], id_field: str | bo
         file = PurePosixPath(row.address.partition("::")[0].removeprefix("res://"))
         if uses[name] > 1 and name == composed(file.stem):  # bat/stats.tres and crab/stats.tres
             name = composed(posixpath.join(file.parent.name, name))
-        row_id = _id_of(project, row, field) if field else name
+        row_id = id_of(project, row, field) if field else name
         if row_id in rows:
             both = " and ".join(_name(one) for one in (rows[row_id], row))
             raise BalanceLabError(f"two rows have the id '{row_id}': {both}", hint=_ID_HINT)
@@ -96,7 +96,7 @@ def _by_id(project: Project, found: list[tuple[str, Branch]], id_field: str | bo
     return rows
 
 
-def _id_of(project: Project, row: Branch, field: str) -> str:
+def id_of(project: Project, row: Branch, field: str) -> str:
     try:
         found = follow_path(project, row, parse_steps(field))
     except KeyError:

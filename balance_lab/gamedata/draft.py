@@ -100,7 +100,7 @@ class Draft:
 
     def text(self) -> str:
         splices = [(*span, text) for span, text in self._replacements.items()]
-        if self._properties:
+        if self._properties or self._internals:
             splices += self._additions()
         return spliced(self.source.text, splices)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from balance_lab.errors import BalanceLabError
+from balance_lab.formats.csv_text import spell_cell
 from balance_lab.formats.resource_values import quote
 from balance_lab.formats.terms import Source
 from balance_lab.formulas.interpreter.script import ScriptClass
@@ -182,10 +183,8 @@ class _Editor:
         elif isinstance(new, str) and kind == ".json":
             text = json.dumps(new, ensure_ascii=False)
         elif isinstance(new, str) and kind in (".csv", ".tsv"):
-            text = new.replace('"', '""')
-            marks = self.loader.table(source.path).separator + '"\r\n'
-            if source.text[start - 1 : start] != '"' and any(mark in new for mark in marks):
-                text = f'"{text}"'
+            separator = self.loader.table(source.path).separator
+            text = spell_cell(new, separator, source.text[start - 1 : start] == '"')
         elif isinstance(new, bool) and not old.islower():
             text = text.upper() if old.isupper() else text.title() if old.istitle() else text
         return source.path, start, end, text

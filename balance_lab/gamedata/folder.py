@@ -63,6 +63,17 @@ class Folder:
         self._parsed: dict[str, Any] = {}
         self._uids: dict[str, str] = {}
 
+    def adding(self, added: Mapping[str, str]) -> "Folder":
+        """With more files in memory. Those that have been read stay as they were read."""
+        folder = Folder(self.root, {**self.added, **added})
+        folder._sources |= self._sources
+        folder._parsed |= self._parsed
+        return folder
+
+    def is_taken(self, path: str) -> bool:
+        """Whether a new file could not have this name, here or where letter case does not count."""
+        return composed(path).casefold() in self._alike or os.path.lexists(self.on_disk(path))
+
     def on_disk(self, path: str) -> Path:
         return self.root / path.removeprefix("res://")
 

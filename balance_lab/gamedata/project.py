@@ -1,6 +1,7 @@
 """A Godot project, read lazily. A what-if is the same project with files patched in memory."""
 
 import difflib
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.files import write_all
+from balance_lab.formats.terms import Source
 from balance_lab.formulas.interpreter.script import Instance
 from balance_lab.gamedata import editing, value_checks
 from balance_lab.gamedata.address import resource_path, split, split_assignment
@@ -37,10 +39,9 @@ class Edit:
 class Project:
     """An immutable view of a Godot project. Each file is read once, when it is first needed."""
 
-    def __init__(self, root: Path, added: Mapping[str, str] | None = None) -> None:
-        """`added` has the text of files that are not on disk yet, by `res://` path."""
+    def __init__(self, root: Path) -> None:
         self.root = Path(root)
-        self.lookup = self._original = Lookup(ProjectLoader(Folder(self.root, added), {}))
+        self.lookup = self._original = Lookup(ProjectLoader(Folder(self.root), {}))
         self._changed: dict[str, Scalar] = {}
         self._overwrites: dict[str, Overwrite | None] = {}
 
@@ -126,6 +127,15 @@ class Project:
         project._changed = self._changed | outcome.changed
         return project, outcome.failures
 
+    def with_files(self, new: Mapping[str, str], changed: Mapping[str, str]) -> "Project":
+        """The project with these texts, by `res://` path. Its `edits` count from there."""
+        loader, project = self.lookup.loader, Project(self.root)
+        folder = loader.folder.adding(new) if new else loader.folder
+        patches = {**loader.patches, **{path: Source(path, changed[path]) for path in changed}}
+        lookup = Lookup(ProjectLoader(folder, patches)) if new or changed else self.lookup
+        project.lookup = project._original = lookup
+        return project
+
     @cached_property
     def patched_files(self) -> Mapping[str, bytes]:
         loader, folder = self.lookup.loader, self.lookup.loader.folder
@@ -201,23 +211,24 @@ class Project:
 
     def diff(self) -> str:
         """A unified diff of all that `write` would change."""
-        lines: list[str] = []
-        for name, content in self.patched_files.items():
-            old = self.lookup.loader.folder.source(f"res://{name}").text
-            sides = [
-                [line.decode() for line in side.splitlines(True)]
-                for side in (old.encode(), content)
-            ]
-            lines += difflib.unified_diff(sides[0], sides[1], f"a/{name}", f"b/{name}")
-        unended = "\n\\ No newline at end of file\n"
-        return "".join(line if line.endswith("\n") else line + unended for line in lines)
+        folder = self.lookup.loader.folder
+        return "".join(
+            unified_diff(
+                path, None if path in folder.added else folder.source(path).text, self.text(path)
+            )
+            for path in (f"res://{name}" for name in self.patched_files)
+        )
 
     def write(self) -> None:
         """Saves every patched file, or none."""
         folder = self.lookup.loader.folder
 
         def check(name: str) -> None:
-            if (self.root / name).read_bytes() != folder.source(f"res://{name}").text.encode():
+            if f"res://{name}" in folder.added:
+                if os.path.lexists(self.root / name):
+                    message = "already exists, so nothing was written"
+                    raise BalanceLabError(message, file=f"res://{name}")
+            elif (self.root / name).read_bytes() != folder.source(f"res://{name}").text.encode():
                 raise BalanceLabError(
                     "the file changed after it was read, so nothing was written",
                     file=f"res://{name}",
@@ -226,6 +237,19 @@ class Project:
 
         if self.patched_files:
             write_all(self.root, self.patched_files, check)
+
+
+def unified_diff(path: str, old: str | None, new: str) -> str:
+    """Of one file. `old` is None for a file that is new."""
+    name = path.removeprefix("res://")
+    before, after = (
+        [line.decode() for line in side.encode().splitlines(True)] for side in (old or "", new)
+    )
+    lines = difflib.unified_diff(
+        before, after, "/dev/null" if old is None else f"a/{name}", f"b/{name}"
+    )
+    unended = "\n\\ No newline at end of file\n"
+    return "".join(line if line.endswith("\n") else line + unended for line in lines)
 
 
 @contextmanager

@@ -1,10 +1,9 @@
-"""The one file that a generator adds to a project."""
+"""The one file that a generator adds to a project, or adds a row to."""
 
-import os
 from typing import TypedDict
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.files import create_all
+from balance_lab.gamedata.project import unified_diff
 from balance_lab.lab.basis import Basis
 from balance_lab.lab.lab import Lab
 
@@ -19,22 +18,22 @@ class NewFile(TypedDict):
     diff: str
 
 
-def new_file(path: str, text: str) -> NewFile:
-    lines = text.removesuffix("\n").split("\n")
-    heading = f"--- /dev/null\n+++ b/{path.removeprefix('res://')}\n@@ -0,0 +1,{len(lines)} @@\n"
-    return NewFile(path=path, text=text, diff=heading + "".join(f"+{line}\n" for line in lines))
+def new_file(path: str, text: str, old: str | None = None) -> NewFile:
+    """`old` is the text of a file that gains a row."""
+    return NewFile(path=path, text=text, diff=unified_diff(path, old, text))
 
 
-def check_can_add(lab: Lab, path: str, *, write: bool) -> None:
-    """Before any run is played."""
-    if os.path.lexists(lab.project.lookup.loader.folder.on_disk(path)):
+def check_can_add(lab: Lab, path: str | None, *, write: bool) -> None:
+    """Before any run is played. `path` is None where no file is new."""
+    if path and lab.project.lookup.loader.folder.is_taken(path):
         raise BalanceLabError("this file exists, and is never replaced", file=path, hint=_RENAME)
     if write:
         lab.refuse_what_ifs("--write")
 
 
-def add(lab: Lab, basis: Basis, file: NewFile) -> None:
-    hint = f"{file['path']}, which was confirmed on the game as it was read, is:\n{file['text']}"
+def add(lab: Lab, basis: Basis, file: NewFile, *, is_new: bool = True) -> None:
+    path = file["path"]
+    hint = f"What was confirmed for {path}, on the game as it was read:\n{file['diff']}"
     with basis.unchanged(hint):
-        files = {file["path"].removeprefix("res://"): file["text"].encode()}
-        create_all(lab.plan.project, files, _RENAME)
+        text = {path: file["text"]}
+        lab.project.with_files(*((text, {}) if is_new else ({}, text))).write()

@@ -160,15 +160,40 @@ def test_an_enemy_is_played_where_its_template_is(root):
     assert (root / "foes/bear.tres").read_text() == game_files()["foes/bear.tres"]
 
 
-def test_a_table_gets_confirmed_values_and_no_file(root):
-    (root / "all.json").write_text(json.dumps({str(n): {"danger": 20 * n} for n in (1, 2, 3)}))
-    (root / "balance_lab.toml").write_text(PLAN.replace("levels/*.tres", "all.json"))
+@pytest.mark.parametrize(
+    ("source", "text", "address"),
+    [
+        ("all.json", json.dumps({n: {"danger": 20 * n} for n in (1, 2, 3)}), "all.json::4"),
+        ("all.csv", "id,danger\n1,20\n2,40\n3,60\n", "all.csv::4"),
+        (
+            "all.gd::ALL",
+            "const ALL = [{id = 1, danger = 20}, {id = 2, danger = 40}, {id = 3, danger = 60}]\n",
+            "all.gd::ALL[3]",
+        ),
+    ],
+)
+def test_a_table_gains_the_confirmed_row(root, source, text, address):
+    file = root / source.partition("::")[0]
+    file.write_text(text)
+    (root / "balance_lab.toml").write_text(PLAN.replace("levels/*.tres", source))
+    shown = generate(root, "--knob", "danger=10:90").document
+    assert shown["played_levels"] == ["4"] and file.read_text() == text
+    assert generate(root, "--knob", "danger=10:90", "--write").document["written"]
+    assert file.read_text() == shown["file"]["text"]
+    assert 25 < open_project(root).value(f"{address}.danger") < 45
+
+
+def test_a_table_that_cannot_take_a_row_gets_confirmed_values_and_no_file(root):
+    rows = ", ".join(f"Stage.{name}: {{danger = {20 * n}}}" for n, name in enumerate("ABC", 1))
+    (root / "all.gd").write_text(f"enum Stage {{A = 1, B, C}}\nconst ALL = {{{rows}}}\n")
+    (root / "balance_lab.toml").write_text(PLAN.replace("levels/*.tres", "all.gd::ALL"))
     result = generate(root).document
     assert result["confirmed"] and result["file"] is None
-    assert 25 < fields(result)["danger"]["value"] < 45
     danger = fields(result)["danger"]["value"]
-    assert f"row 3 at res://all.json:1 as 4, and set danger = {danger}." in result["notes"][0]
-    assert generate(root, "--write").code == 2
+    assert 25 < danger < 45
+    assert f"row 3 at res://all.gd:2 as 4, and set danger = {danger} (" in result["notes"][0]
+    refused = generate(root, "--write")
+    assert refused.code == 2 and "such as Stage.C" in refused.out
 
 
 @pytest.mark.parametrize(

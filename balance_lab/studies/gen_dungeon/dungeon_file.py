@@ -73,7 +73,9 @@ def dungeon_text(project: Project, path: str, builder: DungeonBuilder, made: Can
     body += [f"{prefix}{name} = {values[name]}" for name in PROPERTIES]
     text = "\n".join([*_heading(project, script, externals), "[resource]", *body, ""])
     if script:
-        for name in _not_read_back(Project(project.root, {path: text}), path, builder.seed, arrays):
+        for name in _not_read_back(
+            project.with_files({path: text}, {}), path, builder.seed, arrays
+        ):
             message = f"'{name}' of {script} cannot hold the dungeon's value"
             raise kind.place("script").error(message, f"Declare it as {PROPERTIES[name]}.")
     return text

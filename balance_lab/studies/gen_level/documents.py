@@ -44,5 +44,5 @@ class GenLevelResult(PlayHeader):
     misses: list[Miss]
     notes: list[str]
     defaults_used: list[str]
-    file: NewFile | None  # None unless it was confirmed, and rows have a file each
+    file: NewFile | None  # its own or its table's. None unless it was confirmed and can be added
     written: bool

@@ -1,22 +1,22 @@
 """A new row of a catalog: a neighbour's copy, with its numbers moved onto the rows' curves."""
 
 import math
-import posixpath
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.formulas.runtime.values import type_name
-from balance_lab.gamedata.address import join, split
+from balance_lab.gamedata.address import inside, join, split
+from balance_lab.gamedata.catalog import read_catalog
+from balance_lab.gamedata.new_rows import LAST_NUMBER, NewRow, add_rows, file_of, has_own_file
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Branch, Scalar, Tree, Value
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.cells import choose
 from balance_lab.stats.trend import fit_trend
 from balance_lab.studies.gen_level.documents import FittedField
+from balance_lab.studies.new_file import NewFile, new_file
 
-_LAST_NUMBER = re.compile(r"[0-9]{1,18}(?=[^0-9]*$)")
-_OWN_UID = re.compile(r'\A(\s*\[gd_[^\]]*?) uid="[^"]*"')
 _DIGITS = 3  # that a float keeps, where the game gives it no step
 
 
@@ -24,11 +24,17 @@ class Proposal:
     """A row that a catalog might gain, with the template that it is copied from."""
 
     def __init__(
-        self, lab: Lab, catalog: str, after: str | int | None, by: str | None, new_id: str | None
+        self,
+        lab: Lab,
+        catalog: str,
+        after: str | int | None,
+        by: str | None,
+        new_id: str | None,
+        name: str | None,
     ) -> None:
         self._project, self.catalog = lab.data.project, catalog
         found = lab.data.catalogs[catalog]
-        self._values = {name: _own_values(self._project, row) for name, row in found.items()}
+        self._values = {key: _own_values(self._project, row) for key, row in found.items()}
         self.rows = list(found) if by is None else self._ordered_by(by)
         self.template = self.rows[-1] if after is None else choose("row", after, self.rows)[0]
         index = self.rows.index(self.template)
@@ -46,30 +52,16 @@ class Proposal:
         if not self.id:
             raise BalanceLabError(f"no id follows from '{self.template}'", hint="Give --id.")
         self.file = split(self.address)[0]
-        files = {split(row.address)[0] for row in found.values()}
-        is_whole = split(self.address)[1] == "" or self.file.endswith(".tscn")
-        self.has_own_file = is_whole and len(files) == len(found)
+        self._row = NewRow(self.address, self.id, {}, self._id_field, name or "")
+        self._source = lab.plan.extraction.catalogs[catalog]
 
-    def new_path(self, name: str | None) -> str:
-        """Beside the template, and named in its pattern."""
-        stem, suffix = posixpath.splitext(posixpath.basename(self.file))
-        if not self._id_field:
-            if name and name.removesuffix(suffix) != self.id:
-                raise BalanceLabError("these rows go by their file's name: give --id, not --name")
-            name = self.id
-        elif self.template.isdigit() and self.id.isdigit() and _LAST_NUMBER.search(stem):
-            name = name or _LAST_NUMBER.sub(lambda old: self.id.zfill(len(old[0])), stem)
-        elif self.template in stem:
-            name = name or self.id.join(stem.rsplit(self.template, 1))
-        name = (name or self.id).removesuffix(suffix)
-        if not re.fullmatch(r"\w[\w .-]*", name):
-            raise BalanceLabError(f"'{name}' cannot be a file's name", hint="Give --name.")
-        return self.file.removesuffix(stem + suffix) + name + suffix
+    def new_path(self) -> str | None:
+        """None where the rows share a file."""
+        return file_of(self._project, self._row) if has_own_file(self.address) else None
 
-    def at(self, path: str, file: str | None = None) -> str:
-        """The address of a field in the template, or in its copy in `file`."""
-        row = (file or self.file) + self.address.removeprefix(self.file)
-        return row + path if row.endswith(":") or path.startswith("[") else f"{row}.{path}"
+    def at(self, path: str, row: str | None = None) -> str:
+        """The address of a field in the template, or in its copy at the address `row`."""
+        return inside(row or self.address, path)
 
     def path_of(self, address: str) -> str | None:
         """The template's own field that an address names."""
@@ -112,20 +104,23 @@ class Proposal:
             == len(self.rows)
         ]
 
-    def text(self, file: str, values: Mapping[str, Scalar]) -> str:
-        """The new file. Two files with one uid would take each other's references."""
-        without_uid = _OWN_UID.sub(r"\1", self._project.text(self.file))
-        copy = Project(self._project.root, {file: without_uid})
-        edits = {self.at(path, file): value for path, value in values.items()}
-        if self._id_field:
-            address = self.at(self._id_field, file)
-            edits[address] = self.id
-            if not isinstance(self._own[self._id_field].value, str):
-                _, edits[address] = copy.parse_assignment(f"{address}={self.id}")
-        edited = copy.edited(edits)
-        if others := edited.patched_files.keys() - {file.removeprefix("res://")}:
-            raise BalanceLabError(f"the new row's values would change {min(others)} as well")
-        return edited.text(file)
+    def added(self, values: Mapping[str, Scalar]) -> tuple[Project, str]:
+        """The game with the new row, and that row's address."""
+        project, (address,) = add_rows(self._project, [replace(self._row, values=values)])
+        made = read_catalog(project, self.catalog, self._source).get(self.id)
+        if made is None or made.address != address:
+            raise self._source.sources[0].place.error(
+                f"the catalog would not include {address.removesuffix('::')}",
+                "Use a pattern such as data/levels/*.tres, or choose a --name that it matches.",
+            )
+        return project, address
+
+    def emitted(self, values: Mapping[str, Scalar]) -> NewFile:
+        """The new row's file, or its table's."""
+        project, address = self.added(values)
+        path = split(address)[0]
+        old = self._project.text(path) if path == self.file else None
+        return new_file(path, project.text(path), old)
 
     def _ordered_by(self, path: str) -> list[str]:
         numbers = {row: n for row in self._values if (n := self._number(row, path)) is not None}
@@ -203,7 +198,7 @@ def _rounded(number: float, value: Value, series: Sequence[float]) -> int | floa
 
 def _following(name: str, names: Iterable[str]) -> str:
     """`cave_04` becomes `cave_07`, where 6 is the highest number in use. Empty if it has none."""
-    if not _LAST_NUMBER.search(name):
+    if not LAST_NUMBER.search(name):
         return ""
-    highest = max(int(found[0]) for one in names if (found := _LAST_NUMBER.search(one)))
-    return _LAST_NUMBER.sub(lambda old: str(highest + 1).zfill(len(old[0])), name)
+    highest = max(int(found[0]) for one in names if (found := LAST_NUMBER.search(one)))
+    return LAST_NUMBER.sub(lambda old: str(highest + 1).zfill(len(old[0])), name)

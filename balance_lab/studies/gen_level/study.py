@@ -17,7 +17,7 @@ from balance_lab.studies.gen_level.documents import Attempt, FittedField, GenLev
 from balance_lab.studies.gen_level.proposal import Proposal
 from balance_lab.studies.gen_level.trial import as_new_level, as_stand_in, levels_reached, narrowed
 from balance_lab.studies.knobs.resolving import LEVEL, resolve_knobs
-from balance_lab.studies.new_file import add, check_can_add, new_file
+from balance_lab.studies.new_file import add, check_can_add
 from balance_lab.studies.subjects import Names
 from balance_lab.studies.tune.study import tune
 
@@ -49,24 +49,26 @@ def generate_level(
     """
     if not isinstance(attempts, int) or not 1 <= attempts <= MAX_ATTEMPTS:
         raise BalanceLabError(f"attempts must be from 1 to {MAX_ATTEMPTS}, not {attempts}")
-    proposal = Proposal(lab, _catalog(lab, catalog), after, by, None if id is None else str(id))
-    path = proposal.new_path(name) if proposal.has_own_file else None
-    if path:
-        check_can_add(lab, path, write=write)
-    elif write:
-        raise BalanceLabError(
-            f"the rows of {proposal.catalog} share a file, and --write only adds new files",
-            file=proposal.file,
-            line=proposal.line,
-            hint="Run it without --write. It then gives the values for a copy of this row.",
-        )
+    new_id = None if id is None else str(id)
+    proposal = Proposal(lab, _catalog(lab, catalog), after, by, new_id, name)
+    check_can_add(lab, proposal.new_path(), write=write)
     basis = Basis(lab) if write else None
     fitted = proposal.fields(_texts(fields))
     values: dict[str, Scalar] = {field: one["proposed"] for field, one in fitted.items()}
-    file = path if proposal.catalog == _catalog_of_levels(lab) else None
     plan = narrowed(lab, styles, inputs)
-    if file:
-        trial = as_new_level(lab, plan, proposal, file, proposal.text(file, values))
+    row, refusal = None, ""  # the address that the new row is played at, unless the template's
+    try:
+        project, address = proposal.added(values)
+        row = address if proposal.catalog == _catalog_of_levels(lab) else None
+    except BalanceLabError as error:
+        if proposal.new_path():
+            raise
+        if write:
+            error.hint = "Run it without --write. It then gives the values for a copy of the row."
+            raise
+        refusal = error.message
+    if row:
+        trial = as_new_level(lab, plan, proposal, project)
     else:
         trial = as_stand_in(lab, plan, proposal, values)
 
@@ -74,8 +76,8 @@ def generate_level(
     with trial:
         levels: list[str] = []
         for number, alpha in enumerate(lab.alpha.split(*[1] * attempts)):
-            ranges = _knobs(lab, trial, proposal, file, fitted, _texts(knobs), number)
-            texts = [proposal.at(field, file) + text for field, text in ranges.items()]
+            ranges = _knobs(lab, trial, proposal, row, fitted, _texts(knobs), number)
+            texts = [proposal.at(field, row) + text for field, text in ranges.items()]
             before, levels = lab.log.runs, levels or levels_reached(trial, texts)
             # A retry is confirmed on new seeds, and is one more chance to pass by luck.
             retry = replace(trial, seed=mix(lab.seed, number) % 2**63, alpha=alpha)
@@ -86,15 +88,15 @@ def generate_level(
                 break
         moved = {edit["address"]: edit["new"] for edit in fix["edits"]}
         for field in ranges:
-            if (at := trial.project.read(proposal.at(field, file)).address) in moved:
+            if (at := trial.project.read(proposal.at(field, row)).address) in moved:
                 values[field] = moved[at]
                 fitted.setdefault(field, proposal.unchanged(field))["value"] = moved[at]
 
-    made = new_file(path, proposal.text(path, values)) if path and fix["confirmed"] else None
+    made = proposal.emitted(values) if fix["confirmed"] and not refusal else None
     if made and basis:
-        add(lab, basis, made)
+        add(lab, basis, made, is_new=made["path"] != proposal.file)
     notes = [f"{one['count']:,} runs did not finish: {one['message']}" for one in fix["unfinished"]]
-    notes += _notes(lab, proposal, fitted, file) if fix["confirmed"] else fix["notes"]
+    notes += _notes(lab, proposal, fitted, row, refusal) if fix["confirmed"] else fix["notes"]
     return {
         **lab.play_header("gen-level"),
         "generator_version": VERSION,
@@ -140,7 +142,7 @@ def _knobs(
     lab: Lab,
     trial: Lab,
     proposal: Proposal,
-    file: str | None,
+    row: str | None,
     fitted: Mapping[str, FittedField],
     asked: list[str],
     attempt: int,
@@ -166,7 +168,7 @@ def _knobs(
             if all(value.is_integer() for value in series):
                 text = f"={round(min(ends)) or start:.0f}:{round(max(ends)) or start:.0f}"
             with suppress(BalanceLabError):  # it has no second value in that range
-                resolve_knobs(trial, proposal.at(field, file) + text, [])
+                resolve_knobs(trial, proposal.at(field, row) + text, [])
                 ranges[field] = text
     if not ranges:
         raise BalanceLabError(
@@ -187,16 +189,16 @@ def _plan_knobs(lab: Lab, proposal: Proposal) -> Iterator[tuple[str, str]]:
 
 
 def _notes(
-    lab: Lab, proposal: Proposal, fitted: Mapping[str, FittedField], file: str | None
+    lab: Lab, proposal: Proposal, fitted: Mapping[str, FittedField], row: str | None, refusal: str
 ) -> Iterator[str]:
     old, new, plan = proposal.template, proposal.id, lab.plan
     if copied := [field for field in proposal.copied_texts() if field not in fitted]:
         yield f"Copied from {old}: {', '.join(copied)}. --field FIELD=VALUE sets a field."
-    if not proposal.has_own_file:
+    if refusal:
         changes = ", ".join(f"{path} = {json.dumps(one['value'])}" for path, one in fitted.items())
         where = f"{proposal.file}:{proposal.line}"
-        yield f"To add it, copy the row {old} at {where} as {new}, and set {changes}."
-    if file is None:
+        yield f"To add it, copy the row {old} at {where} as {new}, and set {changes} ({refusal})."
+    if row is None:
         yield (
             f"It was played in place of {old}, with all that the game works out from that id or "
             "position. Run `simulate` once it is in use."

@@ -29,8 +29,8 @@ def narrowed(lab: Lab, styles: Choice, inputs: Choice) -> Plan:
     return replace(plan, matrix=matrix, knobs={}, career=None, population=PopulationSettings())
 
 
-def as_new_level(lab: Lab, plan: Plan, proposal: Proposal, file: str, text: str) -> Lab:
-    """The game with one more file. The level has its template's loadout and targets."""
+def as_new_level(lab: Lab, plan: Plan, proposal: Proposal, project: Project) -> Lab:
+    """The game with one more row. The level has its template's loadout and targets."""
     old, new = proposal.template, proposal.id
     loadouts = {
         name: replace(one, levels=(new,) if old in one.levels else ())
@@ -47,13 +47,7 @@ def as_new_level(lab: Lab, plan: Plan, proposal: Proposal, file: str, text: str)
     if lab.workspace.scheduler:
         lab.remark("a level that is not on disk is played on this machine, not the cluster")
     trial = lab.apart(replace(plan, loadouts=loadouts, target_rules=rules, matrix=matrix))
-    trial.workspace.project, trial.workspace.scheduler = Project(plan.project, {file: text}), None
-    if new not in trial.data.catalogs[proposal.catalog]:
-        raise plan.document.error(
-            ("catalog", proposal.catalog, "from"),
-            f"the catalog would not include {file}",
-            "Use a pattern such as data/levels/*.tres, or choose a --name that it matches.",
-        )
+    trial.workspace.project, trial.workspace.scheduler = project, None
     return trial
 
 

@@ -56,7 +56,7 @@ def gen_level(result: GenLevelResult) -> View:
     if result["file"]:
         _add_file(view, result)
     elif result["confirmed"]:
-        view.conclude("good", "Confirmed. These rows share a file, so add this one by hand.")
+        view.conclude("good", "Confirmed. Its table cannot take a row, so add it by hand.")
     else:
         view.conclude("bad", "It was not confirmed, so there is nothing to save.")
     return view
