@@ -18,6 +18,7 @@ Code: TypeAlias = Literal[
     "CHANGED_AT_START_UP",
     "EDIT_MAY_NOT_REACH",
     "EDIT_NOT_READ",
+    "EDIT_HELD_BACK",
     "INPUT_IGNORED",
     "NOTHING_CARRIED",
     "TARGET_NOT_JUDGED",

@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.gamedata.address import split
 from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, suffix
+from balance_lab.gamedata.groups import is_group, matches
 from balance_lab.gamedata.listing import formulas_at, values_at
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.survey import Survey, file_problems, survey
-from balance_lab.gamedata.value import Value
+from balance_lab.gamedata.value import Value, leaves
 from balance_lab.lab.documents import GameHeader
 from balance_lab.lab.lab import Lab
 
@@ -60,6 +61,10 @@ def select(lab: Lab, targets: Sequence[str]) -> Selection:
     if classes:
         _add_tables(selection, classes)
     for address in addresses:
+        if is_group(project, address):
+            found_at = (project.tree(one.address) for one in matches(project, address))
+            selection.named += [value for tree in found_at for value in leaves(tree)]
+            continue
         formulas = formulas_at(project, address)
         selection.surveyed.formulas += formulas
         selection.named += values_at(project, address, formulas)

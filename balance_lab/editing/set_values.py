@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from balance_lab.editing.selection import header_over
-from balance_lab.errors import BalanceLabError
+from balance_lab.gamedata.assignments import resolve
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Scalar, in_json
 from balance_lab.lab.documents import GameHeader, MadeEdit
@@ -21,17 +21,14 @@ class SetResult(GameHeader):
 
 @study
 def set_values(lab: Lab, values: Mapping[str, Scalar] | Iterable[str]) -> SetResult:
-    """Give `{address: value}`, or `ADDRESS=VALUE` texts. All are written, or none."""
+    """Give `{address: value}`, or `ADDRESS=VALUE` texts. All are written, or none.
+
+    An address may be a group, and `*=`, `/=`, `+=` or `-=` makes an edit relative.
+    """
     lab.refuse_what_ifs("set")
-    project = lab.project
-    if isinstance(values, Mapping):
-        return finish(lab, "set", project.edited(values), values, write=True)
-    wanted: dict[str, Scalar] = {}
-    for assignment in [values] if isinstance(values, str) else values:
-        address, value = project.parse_assignment(assignment)
-        if wanted.setdefault(address, value) != value:
-            raise BalanceLabError(f"{address} is given both {wanted[address]!r} and {value!r}")
-    return finish(lab, "set", project.edited(wanted), wanted, write=True)
+    wanted = resolve(lab.project, values, last_wins=False)
+    lab.notify(*wanted.notices)
+    return finish(lab, "set", lab.project.edited(wanted.values), wanted.values, write=True)
 
 
 def finish(

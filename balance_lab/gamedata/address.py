@@ -21,14 +21,14 @@ class Sample:
 
 Step: TypeAlias = str | int | Sample
 
-_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _STEP = re.compile(
-    rf"\[ *(-?[0-9]{{1,19}}) *\]|\[ *({_QUOTED}) *\]|\[ *'([^']*)' *\]"
+    rf"\[ *(-?[0-9]{{1,19}}) *\]|\[ *({QUOTED}) *\]|\[ *'([^']*)' *\]"
     r"|@(-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)\Z|(?:\A|\.)([^.\[\]@]+)"
 )
 _BARE = re.compile(r'[^.\[\]@"=#:\s\x00-\x1f]++(?: [^.\[\]@"=#:\s\x00-\x1f]++)*+')
-_LAST_STEP = re.compile(rf'(?:\[(?:-?[0-9]+|{_QUOTED})\]|\.?[^.\[\]:"]++)\Z')
-_ASSIGNMENT = re.compile(rf'(.*?::(?:{_QUOTED}|[^="])*+)=(.*)', re.DOTALL)
+_LAST_STEP = re.compile(rf'(?:\[(?:-?[0-9]+|{QUOTED})\]|\.?[^.\[\]:"]++)\Z')
+_ASSIGNMENT = re.compile(rf'(.*?::(?:{QUOTED}|[^="])*+)=(.*)', re.DOTALL)
 
 
 def resource_path(file: str) -> str:

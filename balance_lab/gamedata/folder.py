@@ -39,6 +39,19 @@ def composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
+def matcher(pattern: str) -> re.Pattern[str]:
+    """Of paths: `*` stays between two slashes, and `**` does not."""
+    wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    pieces = [
+        wildcards.get(piece, piece.replace("[!", "[^")) if index % 2 else re.escape(piece)
+        for index, piece in enumerate(_WILDCARD.split(re.sub(r"\*{3,}", "**", composed(pattern))))
+    ]
+    try:
+        return re.compile("".join(pieces))
+    except re.error as error:
+        raise BalanceLabError(f"cannot read the pattern '{pattern}': {error.msg}") from None
+
+
 def read_text(file: Path, name: str) -> str:
     """The file's text with its line ends as they are. Errors call it `name`."""
     try:
@@ -141,22 +154,12 @@ class Folder:
 
     def glob(self, pattern: str) -> list[str]:
         """`addons/` is left out unless the pattern starts with it."""
-        wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-        pieces = [
-            wildcards.get(piece, piece.replace("[!", "[^")) if index % 2 else re.escape(piece)
-            for index, piece in enumerate(
-                _WILDCARD.split(re.sub(r"\*{3,}", "**", composed(pattern)))
-            )
-        ]
-        try:
-            matcher = re.compile("".join(pieces))
-        except re.error as error:
-            raise BalanceLabError(f"cannot read the pattern '{pattern}': {error.msg}") from None
+        fits = matcher(pattern).fullmatch
         with_addons = pattern.startswith("res://addons/")
         return [
             path
             for path in self.files
-            if (path == pattern or matcher.fullmatch(composed(path)))
+            if (path == pattern or fits(composed(path)))
             and (with_addons or not path.startswith("res://addons/"))
         ]
 

@@ -96,18 +96,34 @@ class Project:
         """Lets a file go by its path from the working folder too, as a shell completes it."""
         file, marker, path = address.partition("::")
         with suppress(OSError, ValueError):  # not a path on this machine, or not in the project
-            here = Path(file).resolve()
-            is_in_project = not Path(file).is_absolute() and (self.root / file).exists()
-            if not is_in_project and here.exists():
-                return f"res://{here.relative_to(self.root.resolve()).as_posix()}{marker}{path}"
+            here, is_relative = Path(file).resolve(), not Path(file).is_absolute()
+            if is_relative and ((self.root / file).exists() or file.startswith("res://")):
+                return address
+            found = f"res://{here.relative_to(self.root.resolve()).as_posix()}"
+            if here.exists():
+                return found + marker + path
+            if marker and "*" in file and self.glob(found):
+                if (
+                    is_relative
+                    and ".." not in file
+                    and self.glob(file) not in ([], self.glob(found))
+                ):
+                    raise BalanceLabError(
+                        f"'{file}' fits files from this folder, and others from the project's",
+                        hint=f"Write {found} or {resource_path(file)}.",
+                    )
+                return found + marker + path
         return address
 
     def parse_assignment(self, assignment: str) -> tuple[str, Scalar]:
         """`ADDRESS=VALUE` as the address that is printed, and a value of the type held there."""
         address, text = split_assignment(assignment)
         location = self.location(self.from_here(address))
+        return location.address, self.parsed(location, text)
+
+    def parsed(self, location: Location, text: str) -> Scalar:
         new = value_checks.convert(location, value_checks.parse(location, text))
-        return location.address, str(new) if isinstance(new, str) else new
+        return str(new) if isinstance(new, str) else new
 
     def edited(self, values: Mapping[str, Scalar]) -> "Project":
         """The project with these values. No file changes until `write`."""

@@ -42,7 +42,7 @@ def wanted_type(location: Location) -> type:
 def parse(location: Location, text: str) -> Scalar:
     """What a user means by typing `text` for this location."""
     wanted = wanted_type(location)
-    if issubclass(wanted, str) and not (_is_cell(location) and location.value == ""):
+    if issubclass(wanted, str) and not (is_cell(location) and location.value == ""):
         is_quoted = len(text) > 1 and text[0] == text[-1] == '"'
         return text[1:-1] if is_quoted else text
     text = text.strip().replace("\u2212", "-")
@@ -50,7 +50,7 @@ def parse(location: Location, text: str) -> Scalar:
     if text.lower() in labels:
         return labels[text.lower()]
     if _INT.fullmatch(text):
-        if _is_cell(location) and re.match("0[0-9]", text) and int(text) != location.value:
+        if is_cell(location) and re.match("0[0-9]", text) and int(text) != location.value:
             why = f"{text} would be written as {int(text)}, which as an id names another row"
             raise refuse(location, why, f"Give {int(text)} if it is a number, or edit the file.")
         return int(text)
@@ -69,7 +69,7 @@ def convert(location: Location, new: Any) -> Scalar:
     is_number = isinstance(new, int | float) and not isinstance(new, bool)
     if isinstance(new, str) and wanted is int and new in location.labels:
         return location.labels[new]
-    if _is_cell(location) and location.value == "":
+    if is_cell(location) and location.value == "":
         wanted = type(new)  # an empty cell has no type to keep
     if issubclass(wanted, str):
         if not isinstance(new, str):
@@ -89,7 +89,7 @@ def convert(location: Location, new: Any) -> Scalar:
     if not abs(new) <= (INT_MAX if wanted is int else 1e308) and not same(location.value, new):
         raise refuse(location, f"{new} is not a number that it can hold")
     if wanted is int and new != int(new):
-        if _is_cell(location) and location.term and "float" in location.term.types:
+        if is_cell(location) and location.term and "float" in location.term.types:
             return new
         hint = f"Use {math.floor(new)} or {math.ceil(new)}, or make it a float in the game."
         raise refuse(location, f"it takes a whole number, not {new}", hint)
@@ -125,5 +125,5 @@ def same(held: Any, asked: Any) -> bool:
     return isinstance(held, bool) == isinstance(asked, bool) and bool(held == asked)
 
 
-def _is_cell(location: Location) -> bool:
+def is_cell(location: Location) -> bool:
     return suffix(location.file) in (".csv", ".tsv")

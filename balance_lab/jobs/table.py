@@ -125,7 +125,13 @@ _ROWS = (
         "set",
         SET_UP,
         "Change values in the game's files: all of them, or none.",
-        [_texts("values", "ADDRESS=VALUE...", "For example data/goblin.tres::hp=30")],
+        [
+            _texts(
+                "values",
+                "ADDRESS=VALUE...",
+                "For example data/goblin.tres::hp=30, or for a group 'data/*.tres::hp*=0.9'",
+            )
+        ],
         "balance_lab:set_values",
         ignores=WHAT_IF_OPTIONS,
         writes=True,

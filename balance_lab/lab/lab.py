@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar, cast
 
 from balance_lab.errors import BalanceLabError, check_count, suggest
 from balance_lab.files import recover
+from balance_lab.gamedata.assignments import Assignments, resolve
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Scalar
@@ -112,10 +113,12 @@ class Lab:
         return self.workspace.project
 
     @cached_property
+    def _assignments(self) -> Assignments:
+        return resolve(self.project, self.asked_overrides)
+
+    @property
     def overrides(self) -> Mapping[str, Scalar]:
-        if isinstance(self.asked_overrides, Mapping):
-            return self._by_printed_address(self.asked_overrides)
-        return dict(map(self.project.parse_assignment, self.asked_overrides))
+        return self._assignments.values
 
     @cached_property
     def data(self) -> GameData:
@@ -246,7 +249,7 @@ class Lab:
         )
         if self.overrides:
             header["overrides"] = dict(self.overrides)
-            self.notify(*edit_notices(self.project, self.overrides))
+            self.notify(*self._assignments.notices, *edit_notices(self.project, self.overrides))
             notes = {address: self.project.reach_notes(address) for address in self.overrides}
             if any(notes.values()):
                 header["override_notes"] = {address: one for address, one in notes.items() if one}

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from balance_lab.gamedata.data import GameData
-from balance_lab.gamedata.project import Project
+from balance_lab.gamedata.project import Edit, Project
 from balance_lab.gamedata.relevance import is_noise
 from balance_lab.gamedata.value import Overwrite
 from balance_lab.lab.workspace import Workspace
@@ -52,7 +52,22 @@ def start_up_notices(data: GameData) -> list[Notice]:
 
 def _unseen_overrides(workspace: Workspace, data: GameData) -> list[Notice]:
     """Any such what-if would seem harmless."""
-    read = {value.address for value in data.values()} if data.overrides else set()
+    if not data.overrides:
+        return []
+    values, edits = data.values(), data.project.edits
+    read, lines = {value.address for value in values}, {(one.file, one.line) for one in edits}
+    edits = [edit for edit in edits if edit.address not in read]
+    # A group has many edits, and reading the game without each would take their square.
+    places = {data.place(one.address) for one in values if edits and (one.file, one.line) in lines}
+
+    def unseen(part: list[Edit]) -> list[Edit]:
+        undone = {edit.address for edit in part}
+        rest = {address: new for address, new in data.overrides.items() if address not in undone}
+        if not part or workspace.game(rest).hash == data.hash:
+            return part
+        half = len(part) // 2
+        return [*unseen(part[:half]), *unseen(part[half:])] if half else []
+
     return [
         notice(
             "EDIT_NOT_READ",
@@ -61,8 +76,5 @@ def _unseen_overrides(workspace: Workspace, data: GameData) -> list[Notice]:
             edit.file,
             edit.line,
         )
-        for edit in data.project.edits
-        if edit.address not in read
-        and workspace.game({k: v for k, v in data.overrides.items() if k != edit.address}).hash
-        == data.hash
+        for edit in unseen([edit for edit in edits if data.place(edit.address) not in places])
     ]

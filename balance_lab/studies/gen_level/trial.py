@@ -12,6 +12,7 @@ from balance_lab.plan.population import PopulationSettings
 from balance_lab.sampling.sample import touched
 from balance_lab.sampling.unfinished import refuse_broken
 from balance_lab.studies.gen_level.proposal import Proposal
+from balance_lab.studies.knobs.knob import at_ends
 from balance_lab.studies.knobs.resolving import resolve_knobs
 from balance_lab.studies.subjects import Selection, chosen_subjects
 from balance_lab.studies.tune.confirmation import TOUCH_RUNS
@@ -62,8 +63,7 @@ def levels_reached(trial: Lab, knobs: Sequence[str]) -> list[str]:
 
     A level that never meets the row would confirm it whatever it held.
     """
-    resolved = resolve_knobs(trial, knobs, [])
-    ends = [{knob.address: knob.at(end * knob.last) for knob in resolved} for end in (0, 1)]
+    ends = at_ends(resolve_knobs(trial, knobs, []))
     cells, title = chosen_subjects(trial, None, Selection()), "Finding where it is played"
     if not (subjects := touched(trial, cells, [{}, *ends], "search", TOUCH_RUNS, title)):
         refuse_broken(

@@ -1,12 +1,14 @@
 """One number that a study may move, and the values that it may take."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import TypeAlias, TypedDict
+from typing import NotRequired, TypeAlias, TypedDict
 
-Number: TypeAlias = int | float
+from balance_lab.gamedata.relative import Number as Number
+from balance_lab.gamedata.relative import Quantity
+
 Point: TypeAlias = tuple[Number, ...]  # one value for each knob
 
 
@@ -20,6 +22,7 @@ class KnobInfo(TypedDict):
     low: Number
     high: Number
     step: Number
+    members: NotRequired[list[str]]  # of a group. The figures above are then of its multiplier
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,16 @@ class Knob:
     first: Decimal
     step: Decimal
     last: int
+    members: tuple[Quantity, ...] = field(default=(), compare=False)  # that it is a multiplier of
+
+    @property
+    def olds(self) -> dict[str, Number]:
+        """The game's numbers that it moves, as they are today."""
+        return {one.address: one.today for one in self.members} or {self.address: self.today}
+
+    def edits(self, value: Number) -> dict[str, Number]:
+        """The game's numbers, with the knob at this value."""
+        return {one.address: one.after("*", value) for one in self.members} or {self.address: value}
 
     def at(self, index: int) -> Number:
         return self._typed(self.first + self.step * min(max(index, 0), self.last))
@@ -62,7 +75,7 @@ class Knob:
         return list(dict.fromkeys(one for one in taken if self.at(self.index(one)) == one != value))
 
     def info(self) -> KnobInfo:
-        return KnobInfo(
+        info = KnobInfo(
             name=self.name,
             address=self.address,
             level=self.level,
@@ -71,6 +84,9 @@ class Knob:
             high=self.at(self.last),
             step=self._typed(self.step),
         )
+        if self.members:
+            info["members"] = list(self.olds)
+        return info
 
     @classmethod
     def of(cls, info: KnobInfo) -> "Knob":
@@ -91,5 +107,26 @@ def moved(point: Point, axis: int, value: Number) -> Point:
 
 
 def assignments(knobs: Sequence[Knob], point: Point) -> dict[str, Number]:
-    """The values that differ from today's, by address."""
-    return {k.address: value for k, value in zip(knobs, point, strict=True) if value != k.today}
+    """The values of the knobs that change the game, by address."""
+    values: dict[str, Number] = {}
+    for knob, value in zip(knobs, point, strict=True):
+        if value != knob.today and (edits := knob.edits(value)) != knob.olds:
+            values |= edits
+    return values
+
+
+def at_ends(knobs: Sequence[Knob]) -> list[dict[str, Number]]:
+    """The game's numbers with every knob at its lowest, and at its highest."""
+    return [
+        {at: new for knob in knobs for at, new in knob.edits(knob.at(end * knob.last)).items()}
+        for end in (0, 1)
+    ]
+
+
+def multipliers(settings: Iterable[tuple[Knob, Number]]) -> dict[str, Number]:
+    """Those that change the game, by their group's address."""
+    return {
+        knob.address: value
+        for knob, value in settings
+        if knob.members and knob.edits(value) != knob.olds
+    }

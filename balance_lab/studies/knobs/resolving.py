@@ -3,26 +3,30 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from balance_lab.errors import BalanceLabError, suggest
-from balance_lab.gamedata.address import split_assignment
-from balance_lab.gamedata.editing import destination
+from balance_lab.gamedata.address import split, split_assignment
+from balance_lab.gamedata.assignments import split_sign
 from balance_lab.gamedata.extraction import Place
+from balance_lab.gamedata.groups import is_group, members, place_of
+from balance_lab.gamedata.project import Project
+from balance_lab.gamedata.relative import is_written_whole, quantities
 from balance_lab.gamedata.term_values import shortest_float32
-from balance_lab.gamedata.value import Limits
+from balance_lab.gamedata.value import Limits, Value
 from balance_lab.lab.lab import Lab
 from balance_lab.lab.model_notices import edit_notices
 from balance_lab.notices import notice
 from balance_lab.plan.cells import choose
-from balance_lab.studies.knobs.knob import Knob, Number
+from balance_lab.studies.knobs.knob import Knob, Number, at_ends
 from balance_lab.studies.subjects import Names, Selection, listed_names
 
 LEVEL = "{level}"
 MAX_KNOBS = 500
+MAX_NOTES = 2  # of whom else a knob changes
 MAX_STEPS = 10**9
 DEFAULT_STEPS = 50  # a step that nobody gave is a power of ten that makes at least this many
 
@@ -43,6 +47,7 @@ class KnobSpec:
     step: float | None = None
     levels: tuple[str, ...] = ()
     place: Place | None = None
+    multiplies: bool = False  # as the knob of a group always does
 
 
 def knobs_and_cells(lab: Lab, asked: Names, chosen: Selection) -> tuple[list[Knob], Selection]:
@@ -60,21 +65,27 @@ def resolve_knobs(lab: Lab, asked: Names, levels: Sequence[str]) -> list[Knob]:
     declared = {name: _declared(lab, name) for name in lab.plan.knobs}
     texts = listed_names(asked)
     specs = [_typed(lab, text, declared) for text in texts] or list(declared.values())
-    found: dict[Hashable, tuple[KnobSpec, Knob]] = {}
+    found: dict[frozenset[Hashable], tuple[KnobSpec, Knob]] = {}  # by the values that each moves
+    owners: dict[Hashable, frozenset[Hashable]] = {}
     for spec in dict.fromkeys(specs):
         with spec.place.blamed() if spec.place else nullcontext():
             knobs = list(_knobs(lab, spec, levels))
             if texts and not knobs:
                 raise BalanceLabError(f"the knob {spec.name} belongs to none of the chosen levels")
             for knob in knobs:
-                project = lab.data.project
-                spot = destination(project.lookup, project.location(knob.address)) or knob.address
-                if spot in found and found[spot][0] != spec:
-                    other = found[spot][1].name
-                    raise BalanceLabError(f"the knobs {other} and {knob.name} are the same value")
+                spots = places_of(lab, knob)
+                key = frozenset(spots)
+                is_twin = key in found and found[key][0] == spec
+                if not is_twin and (both := next((one for one in spots if one in owners), None)):
+                    other = found[owners[both]][1]
+                    how = f"both move {spots[both]}" if knob.members or other.members else ""
+                    raise BalanceLabError(
+                        f"the knobs {other.name} and {knob.name} {how or 'are the same value'}"
+                    )
+                owners |= dict.fromkeys(spots, key)
                 # Levels that reach one resource share its value.
-                shared = spot in found and replace(found[spot][1], name=spec.name, level=None)
-                found[spot] = (spec, shared or knob)
+                shared = is_twin and replace(found[key][1], name=spec.name, level=None)
+                found[key] = (spec, shared or knob)
     if not found:
         where = " for these levels" if declared else ""
         raise BalanceLabError(f"there is no knob{where}", hint=_HOW)
@@ -82,13 +93,20 @@ def resolve_knobs(lab: Lab, asked: Names, levels: Sequence[str]) -> list[Knob]:
         raise BalanceLabError(f"a study takes {MAX_KNOBS} knobs at most, not {len(found)}")
     names = Counter(knob.name for _, knob in found.values())
     knobs = [k if names[k.name] == 1 else replace(k, name=k.address) for _, k in found.values()]
-    lab.notify(*edit_notices(lab.project, (knob.address for knob in knobs)))
     # That levels share a resource is plain from their one knob.
     for knob in (k for spec, k in found.values() if LEVEL not in spec.address):
-        for note in lab.project.reach_notes(knob.address):
-            lab.remark(f"the knob {knob.name}: {note}")
-    _warn_of_unseen(lab, knobs)
+        notes = [note for address in knob.olds for note in lab.project.reach_notes(address)]
+        if notes := list(dict.fromkeys(notes)):
+            more = f" So it is with {len(notes) - MAX_NOTES} more." if notes[MAX_NOTES:] else ""
+            lab.remark(f"the knob {knob.name}: {' '.join(notes[:MAX_NOTES])}{more}")
+    warn_of(lab, knobs)
     return knobs
+
+
+def places_of(lab: Lab, knob: Knob) -> dict[Hashable, str]:
+    """The values that it moves, each with its address."""
+    project = lab.data.project
+    return {place_of(project, project.location(address)): address for address in knob.olds}
 
 
 def _declared(lab: Lab, name: str) -> KnobSpec:
@@ -112,7 +130,10 @@ def _typed(lab: Lab, text: str, declared: dict[str, KnobSpec]) -> KnobSpec:
             name, numbers = split_assignment(text)
         except BalanceLabError:
             name, numbers = text.strip(), ""
-        spec = KnobSpec(name.rpartition("::")[2], lab.project.from_here(name))
+        address, sign = split_sign(lab.project, lab.project.from_here(name))
+        if sign not in ("", "*"):
+            raise BalanceLabError(f"a knob is a value or a multiplier, so it takes no {sign}=")
+        spec = KnobSpec(address.rpartition("::")[2], address, multiplies=bool(sign))
     elif name not in declared and _COEFFICIENT.fullmatch(name):
         spec = KnobSpec(name.removeprefix("formula."), name)
     else:
@@ -140,37 +161,77 @@ def _typed(lab: Lab, text: str, declared: dict[str, KnobSpec]) -> KnobSpec:
 
 def _knobs(lab: Lab, spec: KnobSpec, levels: Sequence[str]) -> Iterator[Knob]:
     if LEVEL not in spec.address and not spec.levels:
-        yield _knob(lab, spec, spec.name, spec.address, None)
+        yield make_knob(lab, spec, spec.name, spec.address, None)
         return
     for level in levels:
         if level in spec.levels or not spec.levels:
             name = f"{spec.name}@{level}" if LEVEL in spec.address else spec.name
-            yield _knob(lab, spec, name, spec.address.replace(LEVEL, level), level)
+            yield make_knob(lab, spec, name, spec.address.replace(LEVEL, level), level)
 
 
-def _knob(lab: Lab, spec: KnobSpec, name: str, address: str, level: str | None) -> Knob:
-    project = lab.data.project
-    address = _coefficient_address(lab, address)
+def make_knob(lab: Lab, spec: KnobSpec, name: str, address: str, level: str | None) -> Knob:
+    project, address = lab.data.project, _coefficient_address(lab, address)
+    is_many = is_group(project, address)
+    if is_many or spec.multiplies:
+        found = members(project, address) if is_many else [project.location(address)]
+        group = tuple(quantities(found, is_group=True))
+        if not any(one.today for one in group):
+            raise BalanceLabError(
+                f"{address} is 0 throughout, so a multiplier would change nothing"
+            )
+        if spec.ends and spec.ends[0] < 0:
+            raise BalanceLabError(f"{name} is a multiplier, so its range starts at 0 or above")
+        _refuse_dead(name, [one.as_value() for one in found])
+        knob = _stepped(
+            spec, name, "::".join(split(address)), level, 1.0, Limits(None, None), False
+        )
+        knob = replace(knob, members=group)
+    else:
+        knob = _of_one_value(project, spec, name, address, level)
+    for values in at_ends([knob]):
+        project.edited(values)  # refuses what cannot be written back
+    return knob
+
+
+def _of_one_value(
+    project: Project, spec: KnobSpec, name: str, address: str, level: str | None
+) -> Knob:
     value, today = project.read(address), project.value(address)
     if isinstance(today, bool | str) or value.label or not math.isfinite(today):
         raise BalanceLabError(
             f"{value.address} holds {value.label or repr(today)}, and a knob must be a quantity",
             hint="To try another value there, use compare --set.",
         )
-    if (overwrite := value.overwrite) and overwrite.is_certain:
-        raise BalanceLabError(
-            f"the knob {name} would change nothing, as {overwrite.of_edit(value.address)}",
-            file=overwrite.file,
-            line=overwrite.line,
-            hint=f"Put the knob on {overwrite.live[0]}, or remove the override.",
-        )
+    _refuse_dead(name, [value])
     today = shortest_float32(today) if isinstance(today, float) else today
-    limits = value.limits or Limits(None, None)
-    low, high = _ends(spec, name, today, limits)
-    spot = project.location(address)
-    written = spot.source.text[spot.term.start : spot.term.end] if spot.source and spot.term else ""
     # JSON makes every number a float, but one that is written whole is often a count.
-    is_count = written.lstrip("-").isdigit() and all(end % 1 == 0 for end in spec.ends or ())
+    is_count = is_written_whole(project.location(address))
+    is_count &= all(end % 1 == 0 for end in spec.ends or ())
+    limits = value.limits or Limits(None, None)
+    return _stepped(spec, name, value.address, level, today, limits, is_count)
+
+
+def _refuse_dead(name: str, values: Sequence[Value]) -> None:
+    dead = [one.overwrite for one in values if one.overwrite and one.overwrite.is_certain]
+    if len(dead) == len(values):
+        raise BalanceLabError(
+            f"the knob {name} would change nothing, as {dead[0].of_edit(values[0].address)}",
+            file=dead[0].file,
+            line=dead[0].line,
+            hint=f"Put the knob on {dead[0].live[0]}, or remove the override.",
+        )
+
+
+def _stepped(
+    spec: KnobSpec,
+    name: str,
+    address: str,
+    level: str | None,
+    today: Number,
+    limits: Limits,
+    is_count: bool,
+) -> Knob:
+    low, high = _ends(spec, name, today, limits)
     step = _step(spec, name, high - low, limits, isinstance(today, int), is_count)
     first = low if spec.ends and spec.step and low == _exact(spec.ends[0]) else _up_to(low, step)
     if limits.step:  # the inspector counts its steps from the bottom of the range
@@ -182,10 +243,7 @@ def _knob(lab: Lab, spec: KnobSpec, name: str, address: str, level: str | None) 
     if not 1 <= last <= MAX_STEPS:
         amount = "fewer than two" if last < 1 else f"over {MAX_STEPS:,}"
         raise BalanceLabError(f"{name} has {amount} values from {low} to {high} by {step}")
-    knob = Knob(name, value.address, level, today, first, step, last)
-    for end in (0, last):
-        project.edited({knob.address: knob.at(end)})  # refuses what cannot be written back
-    return knob
+    return Knob(name, address, level, today, first, step, last)
 
 
 def _coefficient_address(lab: Lab, address: str) -> str:
@@ -242,14 +300,16 @@ def _up_to(value: Decimal, unit: Decimal) -> Decimal:
     return math.ceil(value / unit) * unit
 
 
-def _warn_of_unseen(lab: Lab, knobs: Iterable[Knob]) -> None:
-    """A model sees only what the plan reads, so any other knob would seem dead."""
+def warn_of(lab: Lab, knobs: Sequence[Knob]) -> None:
+    """Of knobs that may not reach the game. A model sees only what the plan reads."""
+    lab.notify(*edit_notices(lab.project, (address for knob in knobs for address in knob.olds)))
     if lab.runner_name != "kernel":
         return
     read = {value.address for value in lab.data.values()}
     for knob in knobs:
-        other = knob.at(0) if knob.at(0) != knob.today else knob.at(knob.last)
-        if knob.address not in read and lab.what_if({knob.address: other}).hash == lab.data.hash:
+        others = [one for one in at_ends([knob]) if one != knob.olds][:1]
+        is_unseen = (lab.what_if(one).hash == lab.data.hash for one in others)
+        if read.isdisjoint(knob.olds) and any(is_unseen):
             message = (
                 f"the plan does not read {knob.address}, so the model cannot see the knob "
                 f"{knob.name}. Bind it in the plan, or use the engine runner."

@@ -84,7 +84,7 @@ def _advice(sweep: SweepResult, axis: int) -> Advice:
             else:
                 confidence, reason = "High", "values on both sides of the range fail"
     advice = {
-        **knob.info(),
+        **sweep["knobs"][axis],
         "dead": probe["dead"],
         "range": found and list(found),
         "suggested": found and _suggested(knob, found),

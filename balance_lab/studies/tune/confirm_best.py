@@ -7,7 +7,7 @@ from typing import NamedTuple
 from balance_lab.lab.lab import Lab
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.subject import Subject
-from balance_lab.studies.knobs.knob import Number, Point, assignments
+from balance_lab.studies.knobs.knob import Knob, Number, Point, assignments
 from balance_lab.studies.tune.confirmation import ConfirmationAttempt, confirm
 from balance_lab.studies.tune.documents import Candidate, Confirmation
 from balance_lab.studies.tune.local_fit import Aim, Observation, aim
@@ -26,6 +26,11 @@ class Decision(NamedTuple):
     values: dict[str, Number]  # the last that were considered, by address
     confirmation: Confirmation | None
     abandoned: list[Candidate]
+    settings: dict[Knob, Number]  # that gave `values`
+
+
+def settings_of(winners: Iterable[Winner]) -> dict[Knob, Number]:
+    return {k: value for one, point in winners for k, value in zip(one.knobs, point, strict=True)}
 
 
 def values_of(winners: Iterable[Winner]) -> dict[str, Number]:
@@ -43,9 +48,9 @@ def confirm_best(lab: Lab, subjects: Sequence[Subject], winners: Sequence[Winner
     }
     values = values_of(winners)
     if any(one.margin <= HOPELESS_MARGIN for one in aims.values()):
-        return Decision(values, None, [])
+        return Decision(values, None, [], settings_of(winners))
     if not short:
-        return Decision(values, confirm(lab, subjects, values), [])
+        return Decision(values, confirm(lab, subjects, values), [], settings_of(winners))
     points = {search: one.point for search, one in aims.items()}
     observations: dict[Search, list[Observation]] = {search: [] for search in short}
     abandoned: list[Candidate] = []
@@ -72,4 +77,4 @@ def confirm_best(lab: Lab, subjects: Sequence[Subject], winners: Sequence[Winner
         is_last = number == len(ATTEMPT_WEIGHTS) - 1
         if attempt.play_chosen() if is_last else attempt.play_chosen(aim_again):
             break
-    return Decision(values, attempt.finish(), abandoned)
+    return Decision(values, attempt.finish(), abandoned, settings_of(points.items()))

@@ -7,7 +7,7 @@ from balance_lab.sampling.documents import GroupKey, MeasureKey, Reading, Series
 from balance_lab.sampling.judging import Verdict
 from balance_lab.sampling.unfinished import Trouble
 from balance_lab.studies.career.flags import Flag
-from balance_lab.studies.knobs.knob import KnobInfo
+from balance_lab.studies.knobs.knob import KnobInfo, Number
 
 
 class Candidate(TypedDict):
@@ -18,6 +18,7 @@ class Candidate(TypedDict):
 
     levels: list[str]  # those that it was searched for
     edits: list[ValueChange]
+    multipliers: NotRequired[dict[str, Number]]  # that gave some of them, by their group's address
     runs: int  # of each cell
     margin: float
     change: float  # the knobs' moves as shares of their ranges, summed
@@ -79,6 +80,7 @@ class Fix(PlayHeader):
     game_data_hash_after: NotRequired[str]
     fingerprint_after: NotRequired[str]
     edits: list[MadeEdit]
+    multipliers: NotRequired[dict[str, Number]]  # that gave some of them, by their group's address
     diff: str
     knobs: list[KnobInfo]
     candidates: int

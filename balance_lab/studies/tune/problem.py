@@ -8,6 +8,7 @@ from typing import cast
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.data import GameData
+from balance_lab.gamedata.relative import held_back
 from balance_lab.lab.basis import Basis
 from balance_lab.lab.documents import MadeEdit
 from balance_lab.lab.lab import Lab
@@ -16,7 +17,7 @@ from balance_lab.sampling.sample import touched
 from balance_lab.sampling.subject import Subject
 from balance_lab.sampling.unfinished import troubles
 from balance_lab.shell import shell_word
-from balance_lab.studies.knobs.knob import Knob, Number, Point
+from balance_lab.studies.knobs.knob import Knob, Number, Point, assignments, at_ends, multipliers
 from balance_lab.studies.knobs.resolving import knobs_and_cells
 from balance_lab.studies.subjects import Names, Selection, chosen_subjects, listed_names
 from balance_lab.studies.tune.confirm_best import Decision, Winner, confirm_best, values_of
@@ -64,8 +65,7 @@ class TuningProblem:
             return self.subjects
         everywhere = chosen_subjects(self.lab, self._on, replace(self._chosen, levels=None))
         others = [one for one in everywhere if one.is_judged and one not in self.subjects]
-        ends = [{k.address: k.at(end * k.last) for k in shared} for end in (0, 1)]
-        title = "Finding what the knobs reach"
+        ends, title = at_ends(shared), "Finding what the knobs reach"
         return [*self.subjects, *touched(self.lab, others, ends, "search", [FIRST_RUNG], title)]
 
     def conclude(self, winners: Sequence[Winner], searches: Sequence[Search], runs: int) -> Fix:
@@ -83,13 +83,16 @@ class TuningProblem:
                 fixed.project.write()
         if self.out:
             export_patch(lab, self.out, self.command, fixed.project if confirmed else None)
+        for knob, value in decision.settings.items():
+            if assignments([knob], (value,)):
+                lab.notify(*held_back(knob.members, "*", value))
         is_aimed = values != values_of(winners)  # so the search's own misses are not the fix's
         missing = () if confirmed or is_aimed else winners
         result: Fix = {
             **lab.play_header(self.command),  # type: ignore[typeddict-item]
             "confirmed": confirmed,
             "written": written,
-            "edits": [_edit(knob, values, fixed) for knob in self.knobs if knob.address in values],
+            "edits": _edits(self.knobs, values, fixed),
             "diff": fixed.project.diff(),
             "knobs": [knob.info() for knob in self.knobs],
             "candidates": sum(len(search.scores) for search in searches),
@@ -105,6 +108,8 @@ class TuningProblem:
             "notes": self._notes(winners, decision, confirmed),
             "unfinished": troubles(lab),
         }
+        if factors := multipliers(decision.settings.items()):
+            result["multipliers"] = factors
         if written:
             result["game_data_hash_after"] = fixed.hash
             result["fingerprint_after"] = replace(lab, asked_overrides=values).fingerprint
@@ -126,8 +131,8 @@ class TuningProblem:
             notes.append("If a flag does not suit the game, set its limit under [career.limits].")
         if any(search.ran_out for search, _ in winners):
             notes.append("The budget ended the search early. A larger one may find a fix.")
-        for knob in self.knobs:
-            if values.get(knob.address) in (knob.at(0), knob.at(knob.last)):
+        for knob, value in decision.settings.items():
+            if value != knob.today and value in (knob.at(0), knob.at(knob.last)):
                 notes.append(f"{knob.name} is at an end of its range. A wider one may help.")
         fixable = [
             search.subjects[0].level or ""
@@ -166,9 +171,18 @@ def _misses(search: Search, best: Point) -> list[Miss]:
     return sorted(found, key=lambda miss: -miss["points"])
 
 
-def _edit(knob: Knob, values: dict[str, Number], fixed: GameData) -> MadeEdit:
-    place, new = fixed.project.location(knob.address), values[knob.address]
-    notes = [n for edit in fixed.project.edits if edit.address == knob.address for n in edit.notes]
-    return MadeEdit(
-        address=knob.address, old=knob.today, new=new, file=place.file, line=place.line, notes=notes
-    )
+def _edits(knobs: Sequence[Knob], values: dict[str, Number], fixed: GameData) -> list[MadeEdit]:
+    notes = {edit.address: list(edit.notes) for edit in fixed.project.edits}
+    return [
+        MadeEdit(
+            address=address,
+            old=old,
+            new=new,
+            file=fixed.project.location(address).file,
+            line=fixed.project.location(address).line,
+            notes=notes.get(address, []),
+        )
+        for knob in knobs
+        for address, old in knob.olds.items()
+        if (new := values.get(address, old)) != old
+    ]

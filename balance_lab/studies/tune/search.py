@@ -17,7 +17,7 @@ from balance_lab.sampling.documents import mean_of
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.subject import Subject, scaled_sizes
 from balance_lab.sampling.unfinished import refuse_broken
-from balance_lab.studies.knobs.knob import Knob, Point, assignments, today_of
+from balance_lab.studies.knobs.knob import Knob, Point, assignments, multipliers, today_of
 from balance_lab.studies.tune.budget import Budget, BudgetExhausted
 from balance_lab.studies.tune.checkpoint import Checkpoint
 from balance_lab.studies.tune.documents import Candidate, Objective
@@ -172,17 +172,21 @@ class Search:
         return found
 
     def described(self, point: Point, runs: int, margin: float) -> Candidate:
-        olds = {knob.address: knob.today for knob in self.knobs}
-        return Candidate(
+        olds = {address: old for knob in self.knobs for address, old in knob.olds.items()}
+        found = Candidate(
             levels=list(dict.fromkeys(subject.level for subject in self.subjects if subject.level)),
             edits=[
                 ValueChange(address=address, old=olds[address], new=new)
                 for address, new in assignments(self.knobs, point).items()
+                if new != olds[address]
             ],
             runs=runs,
             margin=margin,
             change=self.change(point),
         )
+        if factors := multipliers(zip(self.knobs, point, strict=True)):
+            found["multipliers"] = factors
+        return found
 
     def _price(self, point: Point, cell_runs: int) -> int:
         def runs(cell_runs: int) -> int:

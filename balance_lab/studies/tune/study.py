@@ -17,7 +17,7 @@ from balance_lab.studies.subjects import Names, Selection, listed_names
 from balance_lab.studies.tune import stages
 from balance_lab.studies.tune.budget import Budget
 from balance_lab.studies.tune.checkpoint import Checkpoint
-from balance_lab.studies.tune.confirm_best import Winner, values_of
+from balance_lab.studies.tune.confirm_best import Winner, settings_of
 from balance_lab.studies.tune.documents import Objective, TuneResult
 from balance_lab.studies.tune.local_fit import refine
 from balance_lab.studies.tune.problem import TuningProblem
@@ -123,8 +123,8 @@ def _search(
             winners.append(_solve(each, knobs, subjects, share))
         if not has_shared or all(search.last_score(point).margin > 0 for search, point in winners):
             return winners, [search for search, _ in winners]
-    found = values_of(winners)
-    start = tuple(found.get(knob.address, knob.today) for knob in problem.knobs)
+    found = settings_of(winners)
+    start = tuple(found.get(knob, knob.today) for knob in problem.knobs)
     together = _solve(context, problem.knobs, problem.with_side_effects(), budget, start)
     searches = [search for search, _ in (*winners, together)]
     apart_miss = sum(search.last_score(point).miss ** 2 for search, point in winners)

@@ -20,6 +20,7 @@ from balance_lab.views.charts import RATES, Strip, Strips
 
 Row = TypeVar("Row")
 
+MAX_WHAT_IFS = 12
 ARROW = Styled(" → ", plain=" -> ")
 STRIP_KEY = "The box is the band to aim for, the dot is the result, and the line is its interval."
 RULES = {
@@ -95,7 +96,10 @@ def assignments(values: Iterable[tuple[str, Scalar | None]]) -> list[str]:
 def what_if(result: Fields) -> list[str]:
     """Empty for a comparison, which says itself what it changed."""
     is_comparison = result["command"] == "compare"
-    return [] if is_comparison else assignments(result.get("overrides", {}).items())
+    lines = [] if is_comparison else assignments(result.get("overrides", {}).items())
+    if (more := len(lines) - MAX_WHAT_IFS) > 1:  # a group may have thousands
+        lines[MAX_WHAT_IFS:] = [f"{more:,} more values change too, which --json lists"]
+    return lines
 
 
 def provenance(result: Fields) -> str:
@@ -106,8 +110,9 @@ def provenance(result: Fields) -> str:
 
 def knob_name(knob: Fields) -> str:
     level = knob["level"]
-    name: str = knob["name"]
-    return name if level is None else f"{name.removesuffix(f'@{level}')} on level {level}"
+    name: str = knob["name"] if level is None else knob["name"].removesuffix(f"@{level}")
+    name += " multiplier" if "members" in knob else ""
+    return name if level is None else f"{name} on level {level}"
 
 
 def series_name(series: Fields) -> str:

@@ -35,6 +35,7 @@ from balance_lab.views.blocks import (
     Listing,
     Prose,
     Section,
+    Styled,
     Table,
     View,
     plain_text,
@@ -59,17 +60,17 @@ def fix(result: Fix) -> View:
     tuned = cast(TuneResult, result)
     objectives, front = tuned.get("objectives", []), tuned.get("pareto", [])
     if result["shortlist"]:
-        blocks = [_candidates(result["shortlist"], [] if front else objectives), _MARGIN]
+        blocks = [_candidates(result, result["shortlist"], [] if front else objectives), _MARGIN]
         if len(result["shortlist"]) > 1 and not objectives:
             blocks.append(_RANKING)
         shortlist = Fold("Shortlist", blocks)
         view.add(Either(full=[shortlist]) if front else shortlist)
     for one in result["abandoned"]:
         found = f"a margin of {one['margin']:+.1f} in {one['runs']:,} fresh runs"
-        view.add(Prose(f"Gave up on {'; '.join(_settings(one)) or 'no change'}: {found}."))
+        view.add(Prose(f"Gave up on {'; '.join(_settings(result, one)) or 'no change'}: {found}."))
     add_confirmation(view, result)
     if front:
-        view.add(*_pareto(front, objectives), to=Section.PARETO)
+        view.add(*_pareto(result, front, objectives), to=Section.PARETO)
     _propose(view, result)
     view.conclude("good" if result["confirmed"] else "bad", _outcome(result))
     _find(view, result)
@@ -81,6 +82,8 @@ def _propose(view: View, result: Fix) -> None:
     if edits:
         title = "The change" if result["confirmed"] else "The nearest, which is not confirmed"
         view.proposal.append(Heading(title))
+    for address, factor in result.get("multipliers", {}).items():
+        view.proposal.append(Prose(["Multiply ", Styled(address, "code"), f" by {factor}."]))
     if result["confirmed"] and result["diff"]:
         view.proposal.append(Code(result["diff"], is_diff=True))
     view.proposal += edit_blocks(result)
@@ -108,7 +111,10 @@ def _find(view: View, result: Fix) -> None:
         view.find("good", f"`{command}` confirmed the values as they are.")
     else:
         text = f"Make {counted(len(edits), 'change')}"
-        if len(edits) == 1:
+        if "multipliers" in result and len(_settings(result, result)) == 1:
+            ((address, factor),) = result["multipliers"].items()
+            text = f"Multiply {address} by {factor}, which changes {counted(len(edits), 'value')}"
+        elif len(edits) == 1:
             (edit,) = edits
             names = {knob["address"]: common.knob_name(knob) for knob in result["knobs"]}
             name = names.get(edit["address"], edit["address"])
@@ -198,7 +204,9 @@ def _strip(label: str, target: Fields, interval: str) -> Strip:
     return made
 
 
-def _pareto(front: Sequence[Candidate], objectives: Sequence[Objective]) -> list[Block]:
+def _pareto(
+    result: Fix, front: Sequence[Candidate], objectives: Sequence[Objective]
+) -> list[Block]:
     goals = [
         f"{one['name']} ({'lower' if one['direction'] == 'min' else 'higher'} is better)"
         for one in objectives
@@ -213,15 +221,20 @@ def _pareto(front: Sequence[Candidate], objectives: Sequence[Objective]) -> list
         charts.append(Chart(goals[up], goals[across], [line], from_zero=False, joined=False))
     text = "No candidate beats one of these on every objective. `tune --pick N` chooses one."
     title = Either(brief=[Heading(Section.PARETO.value)])
-    return [title, Prose(text), Cards(charts), _candidates(front, objectives), _MARGIN]
+    return [title, Prose(text), Cards(charts), _candidates(result, front, objectives), _MARGIN]
 
 
-def _settings(candidate: Fields) -> list[str]:
+def _settings(result: Fix, candidate: Fields) -> list[str]:
     """As --set takes them."""
-    return [f"{edit['address']}={edit['new']}" for edit in candidate["edits"]]
+    factors = candidate.get("multipliers", {})
+    grouped = {address for knob in result["knobs"] for address in knob.get("members", ())}
+    return [
+        *(f"{address}*={factor}" for address, factor in factors.items()),
+        *(f"{e['address']}={e['new']}" for e in candidate["edits"] if e["address"] not in grouped),
+    ]
 
 
-def _candidates(ranked: Sequence[Candidate], objectives: Sequence[Objective]) -> Table:
+def _candidates(result: Fix, ranked: Sequence[Candidate], objectives: Sequence[Objective]) -> Table:
     goals = [f"{one['direction']} {one['name']}" for one in objectives]
     by_level = len({tuple(one["levels"]) for one in ranked}) > 1
     rows = [
@@ -230,7 +243,7 @@ def _candidates(ranked: Sequence[Candidate], objectives: Sequence[Objective]) ->
             f"{one['margin']:+.1f}",
             f"{one['runs']:,}",
             *map(number, one.get("objectives", [None] * len(goals))[: len(goals)]),
-            "\n".join(_settings(one)) or "none",
+            "\n".join(_settings(result, one)) or "none",
         ]
         for rank, one in enumerate(ranked, 1)
     ]

@@ -72,7 +72,10 @@ def _add_advice(view: View, advice: Advice, result: Fields) -> None:
     if limits := [series_name(result["series"][index]) for index in advice["limited_by"]]:
         notes.append(f"Limited by {listed(limits, 4, '; ')}.")
     address, today = Styled(advice["address"], "code"), advice["today"]
-    view.add(Heading(_advice_text(advice, _stretch)), note([address, f" is {today} today."]))
+    now = f" is {today} today."
+    if "members" in advice:
+        now = f" has {counted(len(advice['members']), 'value')}, which it multiplies."
+    view.add(Heading(_advice_text(advice, _stretch)), note([address, now]))
     if not advice["dead"]:
         view.add(Prose(" ".join(notes)))
     text = _advice_text(advice, lambda low, high: f"{low:.4g} to {high:.4g}") + "."
