@@ -4,13 +4,14 @@ import platform
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from balance_lab import __version__
 from balance_lab.errors import BalanceLabError
-from balance_lab.files import holding, write_all
+from balance_lab.files import holding, write_all, writing
 from balance_lab.journal import Content
 from balance_lab.lab.stored import read_json, too_new
 from balance_lab.locks import LOCK_NAME
@@ -66,11 +67,13 @@ def save(
         started=datetime.fromtimestamp(started, UTC).isoformat(timespec="seconds"),
         seconds=round(time.time() - started, 3),
     )
-    with holding(folder):
+    with ExitStack() as held:
+        held.enter_context(holding(folder))
         meta = _read_meta(folder)
         meta["results"][name] = saved
-        # It comes first, as it tells the other files from those of a game.
-        write_all(folder, {META_NAME: strict_json.dumps(meta).encode(), **files})
+        with writing(), held.pop_all():  # so that a cancelled job leaves no lock file
+            # It comes first, as it tells the other files from those of a game.
+            write_all(folder, {META_NAME: strict_json.dumps(meta).encode(), **files})
 
 
 def holds_results(folder: Path) -> bool:

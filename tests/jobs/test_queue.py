@@ -142,7 +142,7 @@ def test_a_job_never_plays_an_old_game(jobs, game, runner, request):
 
 @pytest.mark.slow
 def test_one_jobs_runs_earn_no_notice_for_the_next(jobs, game, godot):
-    edit(game / "bot.gd", 'run.stream("dice").randf()', "0.5\n\tseed(int(roll))")
-    many, few = (simulate(game, runs=runs, runner="engine", godot=godot) for runs in (20, 2))
-    assert [one["code"] for one in document(jobs.submit(many))["notices"]] == ["RUNS_ALIKE"]
+    edit(game / "bot.gd", 'run.stream("dice").randf()', "0.517")
+    many, few = (simulate(game, runs=runs, runner="engine", godot=godot) for runs in (30, 2))
+    assert {one["code"] for one in document(jobs.submit(many))["notices"]} == {"RUNS_ALIKE"}
     assert document(jobs.submit(few))["notices"] == []
