@@ -1,6 +1,5 @@
 """A Godot project, read lazily. A what-if is the same project with files patched in memory."""
 
-import difflib
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.files import write_all
+from balance_lab.formats.line_diff import unified_diff
 from balance_lab.formats.terms import Source
 from balance_lab.formulas.interpreter.script import Instance
 from balance_lab.gamedata import editing, value_checks
@@ -253,19 +253,6 @@ class Project:
 
         if self.patched_files:
             write_all(self.root, self.patched_files, check)
-
-
-def unified_diff(path: str, old: str | None, new: str) -> str:
-    """Of one file. `old` is None for a file that is new."""
-    name = path.removeprefix("res://")
-    before, after = (
-        [line.decode() for line in side.encode().splitlines(True)] for side in (old or "", new)
-    )
-    lines = difflib.unified_diff(
-        before, after, "/dev/null" if old is None else f"a/{name}", f"b/{name}"
-    )
-    unended = "\n\\ No newline at end of file\n"
-    return "".join(line if line.endswith("\n") else line + unended for line in lines)
 
 
 @contextmanager

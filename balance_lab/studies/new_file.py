@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.gamedata.project import unified_diff
+from balance_lab.formats.line_diff import unified_diff
 from balance_lab.lab.basis import Basis
 from balance_lab.lab.lab import Lab
 
