@@ -1,6 +1,7 @@
 """`inspect`: a game's numbers, each with its address and the line that it comes from."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Literal, NotRequired, TypedDict
 
 from balance_lab.editing.selection import Selection, header_over, plan_reads_values, select
@@ -9,10 +10,12 @@ from balance_lab.gamedata.address import join
 from balance_lab.gamedata.bound_formula import BoundFormula
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.folder import suffix
-from balance_lab.gamedata.relevance import relevance_score
+from balance_lab.gamedata.left_out import Reason
+from balance_lab.gamedata.relevance import is_entity, is_noise, relevance_score
 from balance_lab.gamedata.script_listing import Candidate
-from balance_lab.gamedata.survey import is_number
-from balance_lab.gamedata.value import Branch, Origin, Scalar, Tree, Value, in_json, leaves
+from balance_lab.gamedata.shapes import is_number, own_fields
+from balance_lab.gamedata.survey import is_left_out
+from balance_lab.gamedata.value import Branch, Origin, Scalar, Tree, Value, in_json
 from balance_lab.lab.documents import GameHeader
 from balance_lab.lab.lab import Lab, study
 from balance_lab.lab.model_notices import model_notices
@@ -36,6 +39,7 @@ class CatalogRow(TypedDict):
 
     address: str
     fields: dict[str, str]  # the address in `values` of each
+    references: NotRequired[dict[str, str]]  # the file that each field refers to
 
 
 class InspectedFormula(TypedDict):
@@ -77,27 +81,33 @@ class InspectResult(GameHeader):
     shared: list[SharedResource]
     defaults_used: list[str]
     problems: list[Problem]
+    left_out: NotRequired[dict[str, Reason]]  # files, values and formulas that the view hides
+    in_full: NotRequired[bool]  # whether the view is to hide nothing
 
 
 @study
-def inspect(lab: Lab, *targets: str) -> InspectResult:
+def inspect(lab: Lab, *targets: str, in_full: bool = False) -> InspectResult:
     """What the plan reads or, where it reads nothing, a survey of the game.
 
     A target is a file or an address, which is listed whole, or a folder, a pattern or the name of
-    a table, which is surveyed.
+    a table, which is surveyed. The result has the same values with `in_full` as without.
     """
     if not targets and plan_reads_values(lab):
-        return _of_plan(lab)
+        return _of_plan(lab, in_full)
     selection = select(lab, targets)
     found = selection.surveyed
     tables = found.tables
     if not selection.is_named:
-        tables = dict(sorted(tables.items(), key=lambda table: -_interest(*table)))
+        ranks = {name: -_interest(name, rows, found.left_out) for name, rows in tables.items()}
+        tables = {name: tables[name] for name in sorted(ranks, key=ranks.__getitem__)}
         found.constants.sort(
-            key=lambda one: 2 * (one.address in found.defaults) - relevance_score(one.address)
+            key=lambda one: (
+                _dullness(one.address)
+                + 2 * (one.address in found.defaults or bool(one.overwrite) or one.value is None)
+            )
         )
         found.formulas.sort(
-            key=lambda one: -relevance_score(f"{one.address} {one.text}") - ("*" in one.text)
+            key=lambda one: _dullness(f"{one.address} {one.text}") - ("*" in one.text)
         )
     values = selection.values()
     content = [[one.address, one.value] for one in values]
@@ -112,10 +122,12 @@ def inspect(lab: Lab, *targets: str) -> InspectResult:
         "shared": _shared(selection, values),
         "defaults_used": [],
         "problems": list({str(error): _problem(error) for error in found.problems}.values()),
+        "left_out": found.left_out,
+        "in_full": in_full or selection.is_tables,
     }
 
 
-def _of_plan(lab: Lab) -> InspectResult:
+def _of_plan(lab: Lab, in_full: bool) -> InspectResult:
     data = lab.data
     values = {value.address: value for value in (*data.values(), *_model_fallbacks(lab, data))}
     return {
@@ -128,6 +140,8 @@ def _of_plan(lab: Lab) -> InspectResult:
         "shared": [],
         "defaults_used": [value.address for value in values.values() if value.origin == "fallback"],
         "problems": [],
+        "left_out": {},
+        "in_full": in_full,
     }
 
 
@@ -179,13 +193,16 @@ def _candidate(found: Candidate) -> InspectedFormula:
 
 
 def _catalogs(tables: Mapping[str, Mapping[str, Branch]]) -> dict[str, dict[str, CatalogRow]]:
-    return {
-        name: {
-            key: CatalogRow(address=row.address.removesuffix("::"), fields=dict(_fields(row, "")))
-            for key, row in rows.items()
-        }
-        for name, rows in tables.items()
-    }
+    return {name: {key: _row(row) for key, row in rows.items()} for name, rows in tables.items()}
+
+
+def _row(row: Branch) -> CatalogRow:
+    entry = CatalogRow(address=row.address.removesuffix("::"), fields=dict(_fields(row, "")))
+    if references := {
+        name: one.identity for name, one in own_fields(row) if isinstance(one, Branch)
+    }:
+        entry["references"] = references
+    return entry
 
 
 def _fields(tree: Tree, name: str) -> Iterator[tuple[str, str]]:
@@ -196,15 +213,30 @@ def _fields(tree: Tree, name: str) -> Iterator[tuple[str, str]]:
             yield from _fields(child, join(name, key).removeprefix("."))
 
 
-def _interest(name: str, rows: Mapping[str, Branch]) -> float:
-    """Tables with many different numbers about play come first."""
-    numbers = {
-        (value.address.rpartition(":")[2], value.value): relevance_score(value.address)
-        for row in rows.values()
-        for value in leaves(row)
-        if is_number(value) and not value.label
-    }
-    return sum(3.0**score for score in numbers.values()) / (10 if "addons/" in name else 1)
+def _dullness(address: str) -> int:
+    return 2 * is_noise(address.partition("::")[2]) - relevance_score(address)
+
+
+def _interest(name: str, rows: Mapping[str, Branch], left_out: Container[str]) -> float:
+    """Tables with many different numbers of their own about play come first."""
+    numbers: dict[object, float] = {}
+    for row in rows.values():
+        # Data is there to be tuned, and a node deep in a scene is more often a part of its works.
+        weight = 1 if row.address.endswith(":") and not row.address.endswith(("::", ".:")) else 3
+        for path, value in own_fields(row):
+            if isinstance(value, Value) and is_number(value) and not value.label:
+                file = row.address.partition("::")[0]
+                is_own = value.file == file or value.origin == "script_default"
+                if is_own and not is_left_out(value.address, left_out):
+                    score = relevance_score(f"{name} {'' if weight > 1 else file}::{name} {path}")
+                    numbers[path, value.value] = weight * 3.0 ** (score - 2 * is_noise(path))
+    title = re.split(r"[/:]", name)[-1]
+    is_dull = "addons/" in name or is_noise(title)
+    return (
+        sum(numbers.values())
+        * (0.1 if is_dull else 3 if is_entity(title) else 1)
+        * min(len(rows), 3)
+    )
 
 
 def _shared(selection: Selection, values: list[Value]) -> list[SharedResource]:

@@ -4,6 +4,7 @@ import csv
 import io
 from pathlib import Path
 from textwrap import indent
+from typing import NotRequired
 
 from balance_lab.editing.selection import header_over, plan_reads_values, select
 from balance_lab.editing.set_values import SetResult, finish
@@ -14,6 +15,7 @@ from balance_lab.formats.parameter_sheet import SheetRow, parse_sheet
 from balance_lab.formats.terms import Source
 from balance_lab.gamedata.editing import destination
 from balance_lab.gamedata.folder import read_text
+from balance_lab.gamedata.left_out import Reason
 from balance_lab.gamedata.listing import numbers_in
 from balance_lab.gamedata.locations import Location
 from balance_lab.gamedata.project import Project
@@ -27,6 +29,7 @@ class ParamsExportResult(GameHeader):
 
     file: str
     rows: int
+    left_out: NotRequired[dict[str, Reason]]  # files, values and formulas, by address
 
 
 class ParamsImportResult(SetResult):
@@ -40,9 +43,10 @@ def export_params(lab: Lab, file: str | Path, *targets: str) -> ParamsExportResu
     """Write the numbers and booleans that `inspect` shows and `set` can change, each once."""
     if not targets and plan_reads_values(lab):
         project, values = lab.data.project, lab.data.values()
-        header = lab.header("params export")
+        header, left_out = lab.header("params export"), {}
     else:
-        selection = select(lab, targets)
+        selection = select(lab, targets).gist()
+        left_out = selection.surveyed.left_out
         project, values = selection.project, selection.values()
         values = [*values, *numbers_in(project, selection.surveyed.formulas)]
         content = [[value.address, value.value] for value in values]
@@ -61,7 +65,7 @@ def export_params(lab: Lab, file: str | Path, *targets: str) -> ParamsExportResu
     _refuse_to_replace_other_data(Path(file))
     # Without the mark Excel garbles what is not ASCII, and with it some scripts do the header.
     save(Path(file), content_text.encode("utf-8" if content_text.isascii() else "utf-8-sig"))
-    return {**header, "file": Path(file).name, "rows": len(rows)}
+    return {**header, "file": Path(file).name, "rows": len(rows), "left_out": left_out}
 
 
 def _refuse_to_replace_other_data(path: Path) -> None:

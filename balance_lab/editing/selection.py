@@ -4,7 +4,8 @@ import hashlib
 import json
 import posixpath
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.gamedata.address import split
@@ -24,8 +25,13 @@ class Selection:
 
     project: Project
     is_named: bool  # some target is a file or an address
+    is_tables: bool = False  # every target is the name of a table
     named: list[Value] = field(default_factory=list)  # all that is in the files and addresses given
     surveyed: Survey = field(default_factory=Survey)  # the gist of folders, patterns and classes
+
+    def gist(self) -> "Selection":
+        """Without what the survey leaves out."""
+        return replace(self, surveyed=self.surveyed.gist())
 
     def values(self) -> list[Value]:
         return list({one.address: one for one in (*self.named, *self.surveyed.values())}.values())
@@ -58,7 +64,11 @@ def select(lab: Lab, targets: Sequence[str]) -> Selection:
         else:
             classes.append(target)
     selection = Selection(project, bool(addresses), surveyed=survey(project, dict.fromkeys(files)))
+    gist = selection.surveyed.gist()
+    if targets and not gist.values() and not gist.formulas:  # it is what was asked for
+        selection.surveyed.left_out = {}
     if classes:
+        selection.is_tables = len(classes) == len(targets)
         _add_tables(selection, classes)
     for address in addresses:
         if is_group(project, address):
@@ -67,6 +77,7 @@ def select(lab: Lab, targets: Sequence[str]) -> Selection:
             continue
         formulas = formulas_at(project, address)
         selection.surveyed.formulas += formulas
+        selection.surveyed.left_out.pop(folder.listed_as(split(address)[0]), None)
         selection.named += values_at(project, address, formulas)
         if suffix(file := folder.listed_as(split(address)[0])) in RESOURCE_SUFFIXES:
             selection.surveyed.problems += file_problems(project, file)
@@ -75,13 +86,21 @@ def select(lab: Lab, targets: Sequence[str]) -> Selection:
 
 def _add_tables(selection: Selection, names: list[str]) -> None:
     tables = survey(selection.project, selection.project.glob("**")).tables
-    by_lower = {name.lower(): name for name in tables}
+    by_lower = {short_title(name).lower(): name for name in tables}
+    by_lower |= {name.lower(): name for name in tables}
     for name in names:
         if name.lower() not in by_lower:
             raise BalanceLabError(
-                f"no file, folder or table is named '{name}'", hint=suggest(name, tables)
+                f"no file, folder or table is named '{name}'",
+                hint=suggest(name, map(short_title, tables)),
             )
         selection.surveyed.tables[by_lower[name.lower()]] = tables[by_lower[name.lower()]]
+
+
+def short_title(table: str) -> str:
+    """A surveyed table's name, as short as a target can give it."""
+    name = table.removeprefix("res://")
+    return PurePosixPath(name).stem if name.endswith(".gd") else name
 
 
 def header_over(lab: Lab, command: str, content: Iterable[object]) -> GameHeader:

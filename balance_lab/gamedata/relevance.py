@@ -10,7 +10,7 @@ _PLAY = """
     growth heal health hp income knockback level life lives loot mana money mp mult multiplier
     odds penalty pierce poison power price probability rarity regen reload resist resistance
     reward score shield spawn stacks stamina strength threshold tier upgrade wave waves weight xp
-    block enemy enemies
+    block enemy enemies production
 """
 _COSMETIC = """
     align alignment alpha anchor anim animation animations arc atlas audio blink blur border
@@ -20,8 +20,15 @@ _COSMETIC = """
     position px rect resolution rotation screen scroll sfx shader shadow shake sort sound spacing
     sprite texture theme tint tooltip transition tween uv version viewport volume window zoom
 """
+_ENTITIES = """
+    ability battle battler boss building card character encounter enemy generator hero item level
+    map milestone mission monster player recipe relic skill spell stage status team tier tower
+    turret unit upgrade weapon worker
+"""
+ENTITY_WORDS = frozenset(_ENTITIES.split())
 PLAY_WORDS, COSMETIC_WORDS = frozenset(_PLAY.split()), frozenset(_COSMETIC.split())
-_ONLY_COSMETIC = frozenset({"anim", "animation", "color", "font", "icon", "sfx", "sound", "tween"})
+_ONLY_COSMETIC = frozenset({"anim", "animation", "audio", "color", "font", "icon", "sfx", "tween"})
+_WITH_PLURALS = PLAY_WORDS | ENTITY_WORDS | _ONLY_COSMETIC
 _COSMETIC_FOLDERS = frozenset(
     {"ui", "gui", "hud", "menu", "menus", "fx", "vfx", "test", "tests", "addons"}
 )
@@ -29,7 +36,13 @@ _COSMETIC_FOLDERS = frozenset(
 
 @cache
 def _words(name: str) -> frozenset[str]:
-    return frozenset(word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name))
+    words = {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)}
+    return frozenset(words | ({word.removesuffix("s") for word in words} & _WITH_PLURALS))
+
+
+def is_only_looks(name: str) -> bool:
+    """It has a word that no game uses for anything else."""
+    return bool(_words(name) & _ONLY_COSMETIC) or name.startswith("create_timer")
 
 
 def is_noise(name: str) -> bool:
@@ -43,6 +56,11 @@ def is_noise(name: str) -> bool:
 
 def is_play(name: str) -> bool:
     return bool(_words(name) & PLAY_WORDS)
+
+
+def is_entity(name: str) -> bool:
+    """A kind of thing that games keep a table of."""
+    return bool(_words(name) & ENTITY_WORDS)
 
 
 def relevance_score(address: str) -> int:

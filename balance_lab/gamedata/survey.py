@@ -3,13 +3,15 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.formulas.interpreter.script import Enum, ScriptClass
 from balance_lab.formulas.runtime.values import Unknown
+from balance_lab.gamedata import flows
 from balance_lab.gamedata.folder import TABLE_SUFFIXES, suffix
+from balance_lab.gamedata.left_out import Judge, Reason
 from balance_lab.gamedata.loader import NOT_READ
 from balance_lab.gamedata.locations import Location
 from balance_lab.gamedata.project import Project
@@ -17,6 +19,16 @@ from balance_lab.gamedata.records import Record, UnreadFile
 from balance_lab.gamedata.relevance import is_noise
 from balance_lab.gamedata.scenes import own_sections
 from balance_lab.gamedata.script_listing import Candidate, candidate_formulas
+from balance_lab.gamedata.shapes import (
+    AXES,
+    is_long_table,
+    is_number,
+    is_numbers_by_name,
+    is_reference,
+    is_row,
+    is_table,
+    match_tables,
+)
 from balance_lab.gamedata.value import Branch, Tree, Value, leaves
 
 _PLAIN_NUMBER = re.compile(r"-?[0-9][0-9._]*")
@@ -34,14 +46,39 @@ class Survey:
     defaults: set[str] = field(default_factory=set)  # those of them that files may override
     formulas: list[Candidate] = field(default_factory=list)
     problems: list[BalanceLabError] = field(default_factory=list)
+    # Files, values and formulas that have no bearing on balance, by address.
+    left_out: dict[str, Reason] = field(default_factory=dict)
+    aside: Container[str] = ()  # every test and tool, with numbers or without
+
+    def gist(self) -> "Survey":
+        """Without what is left out."""
+
+        def kept(tree: Tree) -> Tree:
+            if isinstance(tree, Value):
+                return None if is_left_out(tree.address, self.left_out) else tree
+            if not tree or not tree.children:
+                return tree
+            children = {key: one for key, child in tree.children.items() if (one := kept(child))}
+            return replace(tree, children=children) if children else None
+
+        tables = {
+            name: {key: one for key, row in rows.items() if isinstance(one := kept(row), Branch)}
+            for name, rows in self.tables.items()
+        }
+        return replace(
+            self,
+            tables={name: rows for name, rows in tables.items() if rows},
+            constants=[one for one in self.constants if kept(one)],
+            formulas=[one for one in self.formulas if not is_left_out(one.address, self.left_out)],
+        )
 
     def values(self) -> list[Value]:
         rows = (row for table in self.tables.values() for row in table.values())
         return [*(value for row in rows for value in leaves(row)), *self.constants]
 
 
-def is_number(value: Value) -> bool:
-    return type(value.value) in (int, float)
+def is_left_out(address: str, left_out: Container[str]) -> bool:
+    return address in left_out or address.partition("::")[0] in left_out
 
 
 def survey(project: Project, files: Iterable[str]) -> Survey:
@@ -86,8 +123,10 @@ class _Surveyor:
         self.project = project
         self.lookup = project.lookup
         self.found = Survey()
+        self._judge = Judge(project)
         self._objects: list[tuple[list[str], Branch]] = []  # each with its classes, nearest first
         self._reported: set[str] = set()
+        self._has_read = False
 
     def report(self, error: BalanceLabError, path: str) -> None:
         error = BalanceLabError(
@@ -98,7 +137,7 @@ class _Surveyor:
             self.found.problems.append(error)
 
     def read(self, path: str) -> None:
-        kind = suffix(path)
+        kind, self._has_read = suffix(path), True
         if kind in NOT_READ:
             raise BalanceLabError(NOT_READ[kind])
         if kind == ".gd":
@@ -117,7 +156,40 @@ class _Surveyor:
                     self._script(self.lookup.loader.script(f"{path}::{name}"))
 
     def _tree(self, location: Location) -> Tree:
-        return _without_noise(self.lookup.tree(location, references=False))
+        return self._sifted(self.lookup.tree(location, references=False), None)
+
+    def _sifted(self, tree: Tree, script: ScriptClass | None) -> Tree:
+        """`script` is that of the object itself, where it is known."""
+        if not isinstance(tree, Branch) or (is_reference(tree) and not tree.children):
+            return tree
+        if list(tree.children) == _COLOR:
+            return None
+        children: dict[str | int, Tree] = {}
+        for key, child in tree.children.items():
+            name, kept = str(key), self._sifted(child, None)
+            if kept is None:
+                continue
+            # A row's id is no field's name: a game may well sell a camera.
+            is_field = tree.kind == "object" or (tree.kind == "dictionary" and not is_row(kept))
+            owner = script.members[name].owner.path if script and name in script.members else ""
+            source = flows.member(owner, name) if owner else flows.field(name)
+            if tree.kind == "dictionary" or name in AXES:
+                source = flows.key(name)
+            if not is_field or name in AXES or self._keeps(kept, name, source, owner):
+                children[key] = kept
+        return replace(tree, children=children) if children else None
+
+    def _keeps(self, tree: Tree, name: str, source: Hashable, script: str) -> bool:
+        """Notes what is about looks. What is also named so is not listed at all."""
+        values = list(leaves(tree))
+        if not any(is_number(one) or one.value is None for one in values) and not is_noise(name):
+            return True
+        if not self._judge.is_looks(name, source, script, is_key=source == flows.key(name)):
+            return True
+        dropped = is_noise(name)
+        noted = (one.address for one in values if is_number(one) or not dropped)
+        self.found.left_out |= dict.fromkeys(noted, "looks")
+        return not dropped
 
     def _scene(self, path: str) -> None:
         nodes = self.lookup.loader.scene(path)
@@ -134,25 +206,27 @@ class _Surveyor:
             return
         self._report_ignored(record)
         script = record.instance.script
-        row = self._tree(location)
-        if not isinstance(row, Branch):
-            return
-        if record.node_path:
+        row = self.lookup.tree(location, references=False)
+        if isinstance(row, Branch) and record.node_path:
             children = {
                 name: child
                 for name, child in row.children.items()
                 if (script and name in script.members) or name == "wait_time"
             }
             row = replace(row, children=children)
+        elif not script and record.native != "Curve":
+            return
+        row = self._sifted(row, script)
+        if not isinstance(row, Branch):
+            return
+        if record.node_path:
             # A copy that changes nothing is already listed under the scene that it comes from.
             numbers = [value for value in leaves(row) if is_number(value) or value.value is None]
             is_copy = len(record.layers) > 1 and record.node_path != "."
             if not any(value.origin == "file" or not is_copy for value in numbers):
                 return
-        elif not script and record.native != "Curve":
-            return
         # A list of similar rows, such as a level's waves, reads better as a table of its own.
-        lists = {name: one for name, one in row.children.items() if _is_long_table(one)}
+        lists = {name: one for name, one in row.children.items() if is_long_table(one)}
         row = replace(row, children={k: one for k, one in row.children.items() if k not in lists})
         for inner in lists.values():
             self._data(inner)
@@ -173,40 +247,55 @@ class _Surveyor:
         root = self.lookup.location(f"{script.path}::")
         for name, location in self.lookup.walker.children(root).items():
             member, declared = script.members.get(str(name)), location.type.name
-            if location.origin != "file" or is_noise(str(name)) or declared in _NOT_NUMBERS:
+            if location.origin != "file" or declared in _NOT_NUMBERS:
                 continue
             is_enum = isinstance(location.value, Enum) or (location.refusal and not member)
             if is_enum or (isinstance(location.value, Unknown) and declared not in _NUMBERS):
                 continue
-            tree = self._tree(location)
+            tree = self.lookup.tree(location, references=False)
             if isinstance(tree, Branch) and tree.kind == "object":
                 continue  # a resource has its own row, and a lone vector is a place or a size
+            tree = self._sifted(tree, None)
             # A variable that starts at nothing, or that only the running game knows, is state.
             if member and not any(
                 is_number(value) and (member.exported or value.value not in (0, -1))
                 for value in leaves(tree)
             ):
                 continue
+            if not self._keeps(tree, str(name), flows.member(script.path, str(name)), script.path):
+                continue
             if member and member.exported:
                 self.found.defaults.add(location.address)
             self._data(tree)
+        first = len(self.found.constants)
         for formula in candidate_formulas(script):
-            if any(map(is_noise, formula.address.rpartition("::")[2].split("/"))):
-                continue
+            steps = formula.address.rpartition("::")[2].split("/")
+            name = next(filter(is_noise, reversed(steps)), steps[-1])
+            if self._judge.is_looks(name, flows.line(script.path, formula.line), script.path):
+                self.found.left_out[formula.address] = "looks"
+                if is_noise(name):
+                    continue
             if _PLAIN_NUMBER.fullmatch(formula.text):
                 self._data(self.project.read(formula.address))
             else:
                 self.found.formulas.append(formula)
+        self.found.tables |= match_tables(self.found.constants[first:])
 
     def _data(self, tree: Tree) -> None:
         """Rows that have the same fields make a table. The rest are single numbers."""
         if isinstance(tree, Value):
             if is_number(tree) or tree.value is None:
                 self.found.constants.append(tree)
-        elif tree and _is_table(tree):
+        elif tree and is_table(tree):
             rows = {str(key): row for key, row in tree.children.items() if isinstance(row, Branch)}
             self.found.tables[tree.address.removesuffix("::")] = rows
-        elif tree and not tree.children.keys() <= {"x", "y", "z"}:
+        elif tree and not tree.children.keys() <= AXES:
+            if is_numbers_by_name(tree):
+                self.found.tables[tree.address.removesuffix("::")] = {
+                    str(key): Branch(one.address, "dictionary", {"value": one}, one.file, one.line)
+                    for key, one in tree.children.items()
+                    if one
+                }
             for child in tree.children.values():
                 self._data(child)
 
@@ -219,6 +308,12 @@ class _Surveyor:
             groups.setdefault(name, []).append(row)
         tables = {name: _by_short_name(rows) for name, rows in groups.items()}
         self.found.tables = tables | self.found.tables
+        held = [one.address for one in self.found.values()]
+        held += [one.address for one in self.found.formulas]
+        files = dict.fromkeys(address.partition("::")[0] for address in held)
+        aside = self.found.aside = self._judge.files if self._has_read else {}
+        looks = {at: why for at, why in self.found.left_out.items() if not is_left_out(at, aside)}
+        self.found.left_out = {file: aside[file] for file in files if file in aside} | looks
         return self.found
 
 
@@ -241,37 +336,3 @@ def _by_short_name(rows: list[Branch]) -> dict[str, Branch]:
         else row.address.removeprefix("res://").rstrip(":"): row
         for row in rows
     }
-
-
-def _is_long_table(tree: Tree) -> bool:
-    return isinstance(tree, Branch) and len(tree.children) > 2 and _is_table(tree)
-
-
-def _is_table(branch: Branch) -> bool:
-    rows = [row for row in branch.children.values() if isinstance(row, Branch)]
-    if not 2 <= len(rows) == len(branch.children) or any(row.kind == "array" for row in rows):
-        return False
-    fields = Counter(name for row in rows for name in row.children)
-    if fields.keys() <= {"x", "y", "z"}:
-        return False
-    alike = sum(count for count in fields.values() if count > 1) * 2 > fields.total()
-    return alike and any(is_number(value) for value in leaves(branch))
-
-
-def _without_noise(tree: Tree) -> Tree:
-    if not isinstance(tree, Branch):
-        return tree
-    if list(tree.children) == _COLOR:
-        return None
-    # A row's id is no field's name: a game may well sell a camera.
-    children = {
-        key: kept
-        for key, child in tree.children.items()
-        if _is_row(child) or not is_noise(str(key))
-        if (kept := _without_noise(child)) is not None
-    }
-    return replace(tree, children=children) if children else None
-
-
-def _is_row(tree: Tree) -> bool:
-    return isinstance(tree, Branch) and tree.kind == "dictionary"

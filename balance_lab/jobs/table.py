@@ -117,7 +117,8 @@ _ROWS = (
                 "targets",
                 "[TARGET]...",
                 "A file or an address to list whole. A folder, a pattern or a table to survey.",
-            )
+            ),
+            _switch("in_full", "--all", "Show every value, and not a page or two."),
         ],
         ignores=PLAY_OPTIONS,
     ),

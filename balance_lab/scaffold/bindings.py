@@ -7,14 +7,14 @@ from typing import Literal, TypeAlias, TypeVar
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.bound_formula import BoundFormula
-from balance_lab.gamedata.survey import is_number
+from balance_lab.gamedata.shapes import is_number, is_reference
 from balance_lab.gamedata.value import Branch, Tree, Value
 from balance_lab.model import Data, Stream, Table
 from balance_lab.model.declare import NO_DEFAULT
 from balance_lab.model.layout import Field, FormulaField, layout_of
 from balance_lab.model.memory import Kind, Number, Reference, View
 from balance_lab.scaffold import naming
-from balance_lab.scaffold.catalogs import Catalog, is_whole_file
+from balance_lab.scaffold.catalogs import Catalog
 from balance_lab.scaffold.findings import Findings, formula_name, last_name, played, row_of
 
 # same_name: applied. guess: written as a comment. default: the model's own. missing: it has none.
@@ -127,7 +127,7 @@ def _members(found: Findings) -> list[tuple[str, Value | Branch]]:
     trees += [
         value
         for value in found.survey.constants
-        if naming.is_game_file(value.file) and "/" not in value.address.partition("::")[2]
+        if "/" not in value.address.partition("::")[2]
         if value.address not in found.survey.defaults  # resources override these
     ]
     live = (played(found.project, one) if isinstance(one, Value) else [one] for one in trees)
@@ -179,7 +179,7 @@ def _fields(cls: type[View], rows: list[Branch], prefix: str) -> Iterator[Bindin
         # The items of a list inside a row, unless they are resources with a catalog of their own.
         lists = [row.children.get(path) for row in rows]
         items = [item for one in lists if isinstance(one, Branch) for item in one.children.values()]
-        inner = [item for item in items if isinstance(item, Branch) and not is_whole_file(item)]
+        inner = [item for item in items if isinstance(item, Branch) and not is_reference(item)]
         if inner and not prefix and (item_class := _row_class(one.kind)):
             yield from _fields(item_class, inner, f"{name}.")
 
@@ -197,11 +197,7 @@ def _paths(row: Branch) -> Iterator[tuple[str, Tree]]:
 
 
 def _formulas(wanted: Mapping[str, FormulaField], found: Findings) -> list[Binding]:
-    expressions = [
-        one.address
-        for one in found.survey.formulas
-        if naming.is_game_file(one.address.partition("::")[0])
-    ]
+    expressions = [one.address for one in found.survey.formulas]
     functions = {
         f"{address.partition('::')[0]}::{address.partition('::')[2].partition('/')[0]}": None
         for address in expressions

@@ -15,19 +15,15 @@ from balance_lab.gamedata.extraction import CatalogSource, Place, Placed
 from balance_lab.gamedata.fields import rename_fields
 from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, suffix
 from balance_lab.gamedata.project import Project
-from balance_lab.gamedata.relevance import is_noise, is_play
-from balance_lab.gamedata.survey import Survey, exporting_classes, is_number
+from balance_lab.gamedata.relevance import ENTITY_WORDS, is_noise, is_only_looks, is_play
+from balance_lab.gamedata.shapes import is_number, is_reference
+from balance_lab.gamedata.survey import Survey, exporting_classes
 from balance_lab.gamedata.value import Branch, Tree, Value
 from balance_lab.scaffold import naming
 
 MAX_CATALOGS = 16
 # What games call what one run plays, likeliest first.
 LEVEL_WORDS = ("level", "stage", "map", "mission", "milestone", "tier", "battle", "encounter")
-_ENTITIES = """
-    ability battler boss building card character enemy generator hero item monster player recipe
-    relic skill spell status team tower turret unit upgrade weapon worker
-"""
-_ENTITY_WORDS = frozenset({*_ENTITIES.split(), *LEVEL_WORDS})
 _NOWHERE = Place("", None)
 _LEVEL_SCENE = re.compile(r"(level|stage|map|mission)[ _-]?[0-9]+", re.IGNORECASE)
 
@@ -45,9 +41,9 @@ class Catalog:
 
     @property
     def numbers(self) -> list[str]:
-        """The names of its numeric fields, those about play first."""
+        """The names of its numeric fields, those about play first and those about looks last."""
         names = (name for row in self.rows.values() for name, _ in own_numbers(row))
-        return sorted(dict.fromkeys(names), key=lambda name: not is_play(name))
+        return sorted(dict.fromkeys(names), key=lambda name: is_noise(name) - is_play(name))
 
 
 @dataclass(frozen=True)
@@ -58,10 +54,6 @@ class Levels:
     catalog: str | None = None
 
 
-def is_whole_file(tree: Tree) -> bool:
-    return isinstance(tree, Branch) and bool(tree.identity) and "::" not in tree.identity
-
-
 def own_numbers(tree: Tree, path: str = "") -> Iterator[tuple[str, Value]]:
     """Those that are not another file's, each by its path with no index: `waves.count`."""
     if isinstance(tree, Value):
@@ -69,7 +61,7 @@ def own_numbers(tree: Tree, path: str = "") -> Iterator[tuple[str, Value]]:
             yield path, tree
     elif tree and not tree.children.keys() <= set("xyzrgba"):
         for key, child in tree.children.items():
-            if not is_whole_file(child) and not is_noise(str(key)):
+            if not is_reference(child):
                 inner = path if tree.kind == "array" else f"{path}.{key}".lstrip(".")
                 yield from own_numbers(child, inner)
 
@@ -77,13 +69,13 @@ def own_numbers(tree: Tree, path: str = "") -> Iterator[tuple[str, Value]]:
 def find_catalogs(project: Project, found: Survey) -> tuple[list[Catalog], list[str]]:
     """The catalogs, most promising first, and the files that stand alone in their class."""
     catalogs, lone = [], []
-    for kind, files in _files_by_class(project).items():
+    for kind, files in _files_by_class(project, found).items():
         name = _name_for_files(kind, files)
         if len(files) == 1 and (name, suffix(files[0])) != ("levels", ".tres"):
             lone += files
         elif catalog := _read(project, name, _patterns(project, files), len(files)):
             catalogs.append(_with_scripts(project, found, catalog))
-    catalogs = [one for one in catalogs if _relevance(one)]
+    catalogs = [one for one in catalogs if _relevance(one, found)]
     covered = {row.address.partition("::")[0] for one in catalogs for row in one.rows.values()}
     for address, rows in found.tables.items():
         file, _, path = address.partition("::")
@@ -91,23 +83,23 @@ def find_catalogs(project: Project, found: Survey) -> tuple[list[Catalog], list[
         if (path or suffix(file) != ".gd") and is_one_table and file not in covered:
             name = _name_for_table(file, path)
             catalog = _read(project, name, [address.removeprefix("res://")], len(rows))
-            if catalog and naming.is_game_file(file) and _relevance(catalog):
+            if catalog and _relevance(catalog, found):
                 catalogs.append(catalog)
     named: dict[str, Catalog] = {}
-    for one in sorted(catalogs, key=lambda one: -_relevance(one))[:MAX_CATALOGS]:
+    for one in sorted(catalogs, key=lambda one: -_relevance(one, found))[:MAX_CATALOGS]:
         home = PurePosixPath(one.sources[0].partition("::")[0].partition("*")[0]).stem
         name = naming.unused(named, one.name, naming.snake(f"{home} {one.name}"))
         named[name] = replace(one, name=name)
     return list(named.values()), lone
 
 
-def find_levels(project: Project, catalogs: list[Catalog]) -> Levels:
+def find_levels(project: Project, found: Survey, catalogs: list[Catalog]) -> Levels:
     for word in LEVEL_WORDS:
         for one in catalogs:
             if one.name == naming.plural(word):
                 places = {key: row.address.removesuffix("::") for key, row in one.rows.items()}
                 return Levels(places, one.name)
-    scenes = [file for file in project.glob("**/*.tscn") if naming.is_game_file(file)]
+    scenes = [file for file in project.glob("**/*.tscn") if file not in found.aside]
     chosen = [file for file in scenes if _LEVEL_SCENE.fullmatch(PurePosixPath(file).stem)]
     chosen = chosen or [one for one in scenes if PurePosixPath(one.lower()).parent.name == "levels"]
     places = {PurePosixPath(file).stem: file for file in chosen}
@@ -134,29 +126,33 @@ def _with_scripts(project: Project, found: Survey, catalog: Catalog) -> Catalog:
     return replace(catalog, rows=rows, scripts=frozenset(uses), variables=tuple(fields))
 
 
-def _relevance(catalog: Catalog) -> float:
-    """Zero for a table that seems to have nothing to do with play."""
-    numbers = catalog.numbers
-    is_entity = bool(_ENTITY_WORDS & set(map(naming.singular, naming.words(catalog.name))))
+def _relevance(catalog: Catalog, found: Survey) -> float:
+    """Zero for a table that has nothing to do with play. Data needs no telling name to count."""
+    held = (one for row in catalog.rows.values() for one in own_numbers(row))
+    numbers = {path for path, value in held if value.address not in found.left_out}
+    words = set(map(naming.singular, naming.words(catalog.name)))
+    is_entity = bool(ENTITY_WORDS & words) and not is_only_looks(catalog.name)
     is_levels = catalog.name in map(naming.plural, LEVEL_WORDS)
     plays = sum(map(is_play, numbers))
     # Scenes often share a base class, such as a trigger, that has nothing to do with their numbers.
     rows = catalog.rows.values()
     playing = sum(any(is_play(path) for path, _ in own_numbers(row)) for row in rows)
-    if catalog.sources[0].endswith(".tscn"):
+    is_data = not catalog.sources[0].endswith(".tscn")
+    if not is_data:
         plays *= playing * 2 > len(rows)
         is_entity &= bool(numbers)
-    if not (plays or is_levels or is_entity or not "".join(numbers).isascii()):
+    has_data = is_data and not all(map(is_noise, numbers)) and not is_only_looks(catalog.name)
+    if not (has_data or plays or is_levels or is_entity or not "".join(numbers).isascii()):
         return 0
     return 100 * is_levels + 3 * is_entity + min(plays, 5) + min(len(catalog.rows), 10) / 5
 
 
-def _files_by_class(project: Project) -> dict[str, list[str]]:
+def _files_by_class(project: Project, found: Survey) -> dict[str, list[str]]:
     """A resource, or a scene by its root, goes under its nearest class that has other files."""
     lookup = project.lookup
     classes: dict[str, list[tuple[str, str]]] = {}
     for file in project.glob("**"):
-        if suffix(file) in RESOURCE_SUFFIXES and naming.is_game_file(file):
+        if suffix(file) in RESOURCE_SUFFIXES and file not in found.aside:
             with suppress(BalanceLabError, RecursionError):  # the survey reports these
                 location = (
                     lookup.node(file, ".") if suffix(file) == ".tscn" else lookup.location(file)

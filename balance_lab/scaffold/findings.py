@@ -9,11 +9,12 @@ from pathlib import PurePosixPath
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.bound_formula import BoundFormula
-from balance_lab.gamedata.folder import suffix
+from balance_lab.gamedata.folder import TABLE_SUFFIXES, suffix
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.relevance import is_noise, is_play
 from balance_lab.gamedata.script_listing import Candidate
-from balance_lab.gamedata.survey import Survey, is_number, survey
+from balance_lab.gamedata.shapes import is_flat, is_number
+from balance_lab.gamedata.survey import Survey, survey
 from balance_lab.gamedata.value import Branch, Tree, Value, leaves
 from balance_lab.scaffold import naming
 from balance_lab.scaffold.catalogs import (
@@ -25,6 +26,7 @@ from balance_lab.scaffold.catalogs import (
 )
 
 MAX_PARAMS = 24
+MAX_PARAM_TABLES = 8
 MAX_STAND_INS = 3
 MAX_FORMULAS = 8
 RESERVED = ("from", "fallbacks")  # keys of [params]
@@ -47,18 +49,19 @@ class Findings:
     levels: Levels
     lone_files: list[str]  # resources and scenes that are the only one of their class
     param_files: Mapping[str, Branch]  # whose members all become parameters
+    param_tables: Mapping[str, str]  # the address of each dictionary of plain numbers
     params: Mapping[str, Value]
     replaced: list[Value]  # would be parameters, if the game kept them
     maybe_params: Mapping[str, Value]  # to choose from, where nothing is plainly about play
     formulas: Mapping[str, tuple[BoundFormula, str]]  # each with its text
-    other_tables: list[str]  # surveyed tables about play that cannot be catalogs
+    other_tables: list[str]  # surveyed tables with numbers that the plan does not read
 
 
 def find(project: Project, bot: str) -> Findings:
     """The bot plays the game, and is no part of it."""
     own = bot.removeprefix("res://")
     files = [path for path in project.glob("**") if path.removeprefix("res://") != own]
-    found = survey(project, files)
+    found = survey(project, files).gist()
     catalogs, lone = find_catalogs(project, found)
     settings = {key: str(term.value) for key, term in project.lookup.loader.folder.settings.items()}
     locate = project.lookup.loader.folder.locate
@@ -70,10 +73,14 @@ def find(project: Project, bot: str) -> Findings:
     taken = {*RESERVED, *(one.name for one in catalogs)}
     param_files = _param_files(project, found, lone, taken)
     taken |= {str(name) for branch in param_files.values() for name in branch.children}
+    param_tables = _param_tables(found, catalogs, param_files, taken)
+    taken |= param_tables.keys()
+    tabled = {row.address for at in param_tables.values() for row in found.tables[at].values()}
     params: dict[str, Value] = {}
     scripts = {script for one in catalogs for script in one.scripts}
     values = _single_params(project, found, lone, param_files, list(autoloads.values()))
     values = [one for one in values if one.file not in scripts or _is_constant(one)]
+    values = [one for one in values if one.address not in tabled]
     replaced = [value for value in values if _is_replaced(value)]
     values = list({live.address: live for one in values for live in played(project, one)}.values())
     for value in values[:MAX_PARAMS]:
@@ -86,14 +93,15 @@ def find(project: Project, bot: str) -> Findings:
         main_scene=locate(main_scene) if main_scene else "",
         autoloads=[name for name, path in autoloads.items() if "/addons/" not in path],
         catalogs=catalogs,
-        levels=find_levels(project, catalogs),
+        levels=find_levels(project, found, catalogs),
         lone_files=lone,
         param_files=param_files,
+        param_tables=param_tables,
         params=params,
         replaced=replaced[:MAX_PARAMS],
         maybe_params={} if catalogs or param_files else _maybe_params(found, params),
         formulas=_formulas(project, found.formulas),
-        other_tables=list(_other_tables(found, catalogs, lone)),
+        other_tables=list(_other_tables(found, catalogs, [*lone, *param_files], tabled)),
     )
 
 
@@ -140,7 +148,7 @@ def _param_files(
     constants = Counter(one.file for one in found.constants if _is_constant(one))
     chosen: dict[str, Branch] = {}
     for file in (*(one for one in lone if suffix(one) == ".tres"), *constants):
-        tree = tree_or_none(project, file) if naming.is_game_file(file) else None
+        tree = tree_or_none(project, file)
         if not isinstance(tree, Branch):
             continue
         numbers = [
@@ -157,6 +165,27 @@ def _param_files(
         names = {*taken, *(name for branch in chosen.values() for name in branch.children)}
         if fits and not names & tree.children.keys():
             chosen[file] = tree
+    return chosen
+
+
+def _param_tables(
+    found: Survey, catalogs: list[Catalog], param_files: Mapping[str, Branch], taken: set[str]
+) -> dict[str, str]:
+    """Constants such as `{"mill": 5.0, "forge": 9.0}`. First come those of a catalog's rows."""
+    ids = {key for one in catalogs for key in one.rows}
+    tables = [
+        address
+        for address, rows in found.tables.items()
+        if is_flat(rows) and address.partition("::")[0] not in param_files
+        for value in leaves(next(iter(rows.values())))
+        if _is_constant(value) or suffix(value.file) in TABLE_SUFFIXES or is_play(address)
+    ]
+    tables.sort(key=lambda at: -2 * bool(ids & found.tables[at].keys()) - is_play(at))
+    chosen: dict[str, str] = {}
+    for address in tables[:MAX_PARAM_TABLES]:
+        file, _, path = address.partition("::")
+        name, owner = naming.snake(last_name(path)), naming.snake(PurePosixPath(file).stem)
+        chosen[naming.unused({*taken, *chosen}, name, naming.snake(f"{owner} {path}"))] = address
     return chosen
 
 
@@ -185,15 +214,13 @@ def _single_params(
         return (is_single and name.isidentifier()) or name.partition(".")[0] not in changed
 
     values += [
-        value
-        for value in found.constants
-        if value.file not in param_files and naming.is_game_file(value.file) and is_setting(value)
+        value for value in found.constants if value.file not in param_files and is_setting(value)
     ]
     return [
         value
         for value in values
-        if is_number(value) and not value.label and is_play(name := last_name(value.address))
-        if not is_noise(name) and "debug" not in value.address.lower()
+        if is_number(value) and not value.label and is_play(last_name(value.address))
+        if value.address not in found.left_out and "debug" not in value.address.lower()
         if tree_or_none(project, value.address)
     ]
 
@@ -205,7 +232,7 @@ def _maybe_params(found: Survey, params: Mapping[str, Value]) -> dict[str, Value
         is_declared = suffix(file) != ".gd" or _is_constant(value)
         is_plain = path.rpartition(":")[2].isidentifier() and is_number(value) and not value.label
         is_plain = is_plain and not _is_replaced(value)
-        if is_declared and is_plain and naming.is_game_file(file) and value not in params.values():
+        if is_declared and is_plain and value not in params.values():
             chosen[_param_name(value, {*RESERVED, *params, *chosen})] = value
         if len(chosen) == MAX_PARAMS // 2:
             break
@@ -269,10 +296,10 @@ def formula_name(address: str) -> str:
 
 def _rule_score(candidate: Candidate) -> float:
     """Two or more for arithmetic that scales something about play."""
-    file, _, path = candidate.address.partition("::")
+    path = candidate.address.partition("::")[2]
     is_test = re.fullmatch(r"(if|while|when)(~.*)?", path.rpartition("/")[2])
     scales = _SCALING.search(candidate.text) and candidate.text[0] not in "[{"
-    if is_test or not scales or not naming.is_game_file(file):
+    if is_test or not scales:
         return 0
     if {"draw", "paint", "x", "y", "z"} & set(naming.words(path)):
         return 0
@@ -283,14 +310,14 @@ def _rule_score(candidate: Candidate) -> float:
     return score + min(sum(map(is_play, names)), 2) + bool(candidate.numbers) / 2
 
 
-def _other_tables(found: Survey, catalogs: list[Catalog], lone: list[str]) -> Iterator[str]:
+def _other_tables(
+    found: Survey, catalogs: list[Catalog], files: list[str], bound: set[str]
+) -> Iterator[str]:
+    """`files` and the values in `bound` are the plan's parameters."""
     rows = [row for one in catalogs for row in one.rows.values()]
-    read = {value.address for row in rows for value in leaves(row)}
+    read = {value.address for row in rows for value in leaves(row)} | bound
     for name, table in found.tables.items():
-        values = [value for row in table.values() for value in leaves(row) if is_number(value)]
-        unread = [one for one in values if one.address not in read]
-        unread = [one for one in unread if one.address.partition("::")[0] not in lone]
-        telling = [one for one in unread if is_play(last_name(one.address))]
-        files = (one.address.partition("::")[0] for one in telling)
-        if "/addons/" not in name and any(map(naming.is_game_file, files)):
+        values = [value for row in table.values() for _, value in own_numbers(row)]
+        unread = [one.address for one in values if one.address not in read]
+        if "/addons/" not in name and any(at.partition("::")[0] not in files for at in unread):
             yield name

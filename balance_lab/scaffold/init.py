@@ -7,6 +7,7 @@ from typing import NotRequired, TypedDict
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.files import create_all
+from balance_lab.gamedata.left_out import Reason
 from balance_lab.gamedata.project import Project
 from balance_lab.lab.documents import Header
 from balance_lab.plan.discovery import NoProjectError, find_root
@@ -46,6 +47,8 @@ class InitResult(Header):
     formulas: list[str]
     unreadable: list[str]  # game files with a problem
     not_bound: NotRequired[dict[str, str]]  # values that the game replaces, each with how
+    not_read: NotRequired[list[str]]  # tables that may bear on balance, and are not in the plan
+    left_out: NotRequired[dict[str, Reason]]  # files, values and formulas, by address
     bindings: list[ProposedBinding]
     next_command: str
 
@@ -92,6 +95,8 @@ def init(
         "formulas": list(found.formulas),
         "unreadable": list(dict.fromkeys(one.file or "" for one in found.survey.problems)),
         "not_bound": {value.address: value.warning for value in found.replaced},
+        "not_read": found.other_tables,
+        "left_out": found.survey.left_out,
         "model": model,
         "kept": kept,
         "bindings": listed,

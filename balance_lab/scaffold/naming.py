@@ -3,8 +3,6 @@
 import re
 from collections.abc import Container
 
-from balance_lab.gamedata.relevance import relevance_score
-
 # Words that say where or how something is kept, not what it is.
 _FILLER = """
     asset assets base config content data database db def definition definitions defs game global
@@ -12,7 +10,6 @@ _FILLER = """
     tables template tres type types
 """
 FILLER = frozenset(_FILLER.split())
-_NOT_THE_GAME = frozenset(("addons", "debug", "editor", "golden", "test", "tests", "tool", "tools"))
 # Each line holds words that games use for one concept.
 _SYNONYMS = """
     hp health hitpoint life
@@ -92,9 +89,3 @@ def stands_for(wanted: str, found: str) -> float:
 
 def _jaccard(left: set[str], right: set[str]) -> float:
     return len(left & right) / max(len(left | right), 1)
-
-
-def is_game_file(path: str) -> bool:
-    """Not a tool, a test or an add-on, and not plainly about looks."""
-    folders = path.removeprefix("res://").lower().split("/")[:-1]
-    return not _NOT_THE_GAME & set(folders) and relevance_score(path) >= -1

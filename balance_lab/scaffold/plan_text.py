@@ -132,6 +132,9 @@ def _reading(found: Findings, bindings: Sequence[Binding]) -> Iterator[str]:
     included = {str(name) for branch in files.values() for name in branch.children}
     yield from _bound_params(bindings, included)
     sources = {one.source for one in bindings}
+    for name, address in found.param_tables.items():
+        if name not in claimed:
+            yield f"{toml_key(name)} = {toml_string(_short(address))}"
     for name, value in found.params.items():
         if name not in claimed and value.address not in sources:
             yield f"{toml_key(name)} = {toml_string(_short(value.address))}"
@@ -141,7 +144,7 @@ def _reading(found: Findings, bindings: Sequence[Binding]) -> Iterator[str]:
         yield "# Uncomment any of these that bears on balance."
     for name, value in found.maybe_params.items():
         yield f"# {toml_key(name)} = {toml_string(_short(value.address))}"
-    if not (files or found.params or found.maybe_params or names("params")):
+    if not (files or found.params or found.param_tables or found.maybe_params or names("params")):
         yield '# start_gold = "rules.gd::START_GOLD"'
     yield ""
 
@@ -154,7 +157,7 @@ def _reading(found: Findings, bindings: Sequence[Binding]) -> Iterator[str]:
 
     if found.project.glob("**/*.cs"):
         yield "# C# is not read, so numbers that only those scripts hold are not here."
-    if unread := some(map(_short, found.other_tables)):
+    if unread := ", ".join(map(_short, found.other_tables)):
         yield from comment(
             f"Not read by this plan, but shown by `balance_lab inspect .`: {unread}."
         )

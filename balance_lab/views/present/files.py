@@ -6,6 +6,7 @@ from balance_lab.format import Fields, counted
 from balance_lab.views.blocks import Code, Listing, Prose, Styled, Table, View
 from balance_lab.views.present.caveats import edit_blocks
 from balance_lab.views.present.common import note
+from balance_lab.views.present.left_out import left_out_notes
 
 MAX_FILES = 60
 MAX_ROWS = 1000
@@ -24,6 +25,7 @@ def edits(result: Fields) -> View:
 
 def params_export(result: Fields) -> View:
     view = View()
+    view.add(*left_out_notes(result))
     advice = "Edit the value column, then give the file to `balance_lab params import`."
     view.conclude("plain", f"Wrote {result['rows']:,} values to {result['file']}.", advice)
     return view

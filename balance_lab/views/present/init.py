@@ -1,10 +1,12 @@
 """`init`: what it found in the game, what it wrote, and what to run next."""
 
+from balance_lab.editing.selection import short_title
 from balance_lab.plan.document import PLAN_NAME
 from balance_lab.scaffold.init import AUDIT, PROPOSALS, InitResult
 from balance_lab.scaffold.plan_text import BOT, MODEL, some
 from balance_lab.views.blocks import Code, Heading, Listing, Prose, Table, View
 from balance_lab.views.present.common import grouped
+from balance_lab.views.present.left_out import left_out_notes
 
 MAX_NOT_BOUND = 5
 
@@ -44,6 +46,9 @@ def _add_findings(view: View, result: InitResult) -> None:
     )
     if lines := [f"Not bound: {at}, as {why}" for at, why in result.get("not_bound", {}).items()]:
         view.add(Listing(lines, MAX_NOT_BOUND, verbatim=True))
+    if unread := some(map(short_title, result.get("not_read", ()))):
+        view.add(Prose(f"Not read: {unread}. See the end of the plan.", "note"))
+    view.add(*left_out_notes(result))
     if result["unreadable"]:
         text = f"Problems: {some(result['unreadable'], 3)}. `balance_lab inspect .` explains them."
         view.add(Prose(text, "warning"))

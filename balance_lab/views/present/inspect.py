@@ -1,16 +1,20 @@
 """`inspect`: each value with its file and line."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from balance_lab.editing.inspect import InspectedValue, InspectResult
 from balance_lab.format import counted
 from balance_lab.views.blocks import Heading, Inline, Listing, Prose, Styled, Table, View
 from balance_lab.views.present.caveats import located
-from balance_lab.views.present.common import grouped, value_text
+from balance_lab.views.present.common import grouped, note, value_text
 from balance_lab.views.present.fallbacks import add_gaps, find_gaps
-from balance_lab.views.present.survey import Values, add_survey
+from balance_lab.views.present.row_tables import MARKS, Values, add_tables
+from balance_lab.views.present.survey import TABLE_LINES, add_survey
 
-MAX_PROBLEMS = 10  # of a survey
+MAX_PROBLEMS = 4  # of a survey
+MAX_LISTED = 80  # lines of a plan's catalogs, beyond which they are shown as tables
+MAX_PARAMS = 24  # beside such tables
 VALUE_WIDTH = 40
 
 _MARKS = {
@@ -28,7 +32,7 @@ def inspect(result: InspectResult) -> View:
     add(view, result, values)
     if problems := result["problems"]:
         lines, most = list(map(located, problems)), None
-        if result["scope"] == "survey":
+        if result["scope"] == "survey" and not result.get("in_full"):
             most, lines = MAX_PROBLEMS, []
             for first, *others in grouped(problems, lambda one: one["message"]).values():
                 more = f" (and {counted(len(others), 'other')})" if others else ""
@@ -53,16 +57,20 @@ def _add_plan(view: View, result: InspectResult, values: Values) -> None:
     gaps = find_gaps(result, values)
     seen = {address for gap in gaps for address in gap.rows}
 
-    def section(title: Inline, fields: Mapping[str, str]) -> None:
+    def section(title: Inline, fields: Mapping[str, str], most: int | None = None) -> None:
         # What one row reaches in another is listed there.
         fresh = [(name, values[address]) for name, address in fields.items() if address not in seen]
         seen.update(fields.values())
-        view.add(Heading(title), _table(fresh))
+        view.add(Heading(title), replace(_table(fresh), most=most))
 
     tables = result["catalogs"]
     rows = {f"{name}.{key}": row for name in tables for key, row in tables[name].items()}
     owners = {row["address"] for row in rows.values()}
-    for name, row in rows.items():
+    length = sum(2 + len(row["fields"]) for row in rows.values())
+    is_brief = length + len(result["params"]) > MAX_LISTED and not result.get("in_full")
+    if is_brief:
+        add_tables(view, tables, values, TABLE_LINES)
+    for name, row in () if is_brief else rows.items():
         own = {
             field: address
             for field, address in row["fields"].items()
@@ -70,10 +78,14 @@ def _add_plan(view: View, result: InspectResult, values: Values) -> None:
         }
         section([f"{name}  ", Styled(row["address"], "code")], own)
     if result["params"]:
-        section("params", result["params"])
+        section("params", result["params"], MAX_PARAMS if is_brief else None)
+    if is_brief and result["formulas"]:
+        lines = [(one.get("name", ""), Styled(one["text"], "code")) for one in result["formulas"]]
+        view.add(Heading("formulas"), Table((), lines, overflow="verbatim"))
     for formula in result["formulas"]:
         place = Styled(f"{formula['address']}\n  {formula['text']}", "code")
-        section([f"formula {formula.get('name')}  ", place], formula.get("coefficients", {}))
+        if not is_brief:
+            section([f"formula {formula.get('name')}  ", place], formula.get("coefficients", {}))
         if "warning" in formula:
             view.add(Listing([Styled(formula["warning"], "warning")], verbatim=True))
     add_gaps(view, gaps)
@@ -84,6 +96,8 @@ def _add_plan(view: View, result: InspectResult, values: Values) -> None:
         view.conclude("unsure", f"{summary} {used} marked (default!) did not come from the game.")
     else:
         view.conclude("plain", f"{summary} All come from the game.")
+    if is_brief:
+        view.conclusion.append(note(f"{MARKS}\nTo see each with its file and line: inspect --all."))
 
 
 def _table(entries: Iterable[tuple[str, InspectedValue]]) -> Table:
