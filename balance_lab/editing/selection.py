@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.gamedata import data_files
 from balance_lab.gamedata.address import split
-from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, suffix
+from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, SCRIPT_SUFFIXES, suffix
 from balance_lab.gamedata.groups import is_group, matches
 from balance_lab.gamedata.listing import formulas_at, values_at
 from balance_lab.gamedata.project import Project
@@ -81,6 +82,7 @@ def select(lab: Lab, targets: Sequence[str]) -> Selection:
         selection.named += values_at(project, address, formulas)
         if suffix(file := folder.listed_as(split(address)[0])) in RESOURCE_SUFFIXES:
             selection.surveyed.problems += file_problems(project, file)
+        selection.surveyed.problems += data_files.problems(project.lookup, file)
     return selection
 
 
@@ -100,7 +102,7 @@ def _add_tables(selection: Selection, names: list[str]) -> None:
 def short_title(table: str) -> str:
     """A surveyed table's name, as short as a target can give it."""
     name = table.removeprefix("res://")
-    return PurePosixPath(name).stem if name.endswith(".gd") else name
+    return PurePosixPath(name).stem if name.endswith(SCRIPT_SUFFIXES) else name
 
 
 def header_over(lab: Lab, command: str, content: Iterable[object]) -> GameHeader:

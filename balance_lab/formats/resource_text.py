@@ -12,6 +12,7 @@ NEWEST_FORMAT = 4
 _PLAIN_KEY = re.compile(r"[\x01- ]*+([A-Za-z0-9_][A-Za-z0-9_/]*+) *+=")
 _KEY_PIECE = re.compile(rf'{GAP}({STRING}|[^\x00- "=;]++|.|\Z)', re.DOTALL)
 _FIELD = re.compile(rf'{GAP}(?:(\])|([A-Za-z_][A-Za-z0-9_]*+){GAP}=(?:"([^"\\]*+)")?+)')
+_SECTION_NAME = re.compile(r"\[((?:\\\]|[^\]])*+)\]")
 _REQUIRED = {
     "gd_resource": ("type",),
     "ext_resource": ("path", "type", "id"),
@@ -88,18 +89,20 @@ def parse_resource(source: Source, broken_references: Set[int] = frozenset()) ->
 
 def parse_settings(source: Source) -> dict[str, Term]:
     """The entries of `project.godot`, by `section/key`."""
+    sections = parse_sections(source)[0]
+    return {f"{one.tag}/{entry.name}": entry.term for one in sections for entry in one.properties}
+
+
+def parse_sections(source: Source) -> tuple[list[Section], list[int]]:
+    """The sections of a file such as `project.godot`, and its strays, as a Document has them."""
     reader = _Reader(source)
-    settings: dict[str, Term] = {}
-    section = Section("", 0, int(source.text.startswith("\ufeff")))
-    while True:
-        start = reader.properties(section)
-        settings |= {f"{section.tag}/{entry.name}": entry.term for entry in section.properties}
-        if start is None:
-            return settings
-        end = source.text.find("]", start)
-        if end < 0:
+    sections = [Section("", 0, int(source.text.startswith("\ufeff")))]
+    while (start := reader.properties(sections[-1])) is not None:
+        found = _SECTION_NAME.match(source.text, start)
+        if found is None:
             raise source.unexpected("']'", len(source.text))
-        section = Section(source.text[start + 1 : end].strip(), start, end + 1)
+        sections.append(Section(found[1].strip().replace("\\]", "]"), start, found.end()))
+    return sections, reader.strays
 
 
 class _Reader(ValueParser):

@@ -19,6 +19,18 @@ class Sample:
     offset: float
 
 
+class InText(str):
+    """`damage#2`: the name, in a listing, of a number inside the text at another step."""
+
+    step: str | int
+    ordinal: int
+
+    def __new__(cls, step: str | int, ordinal: int) -> "InText":
+        made = super().__new__(cls, f"{step}#{ordinal}")
+        made.step, made.ordinal = step, ordinal
+        return made
+
+
 Step: TypeAlias = str | int | Sample
 
 QUOTED = r'"(?:[^"\\]|\\.)*+"'
@@ -77,6 +89,8 @@ def join(address: str, step: Step) -> str:
     """The address one step further. A file's own address ends in `::`, and a node's in `:`."""
     if isinstance(step, Sample):
         return f"{address}@{step.offset!r}"
+    if isinstance(step, InText):
+        return f"{join(address, step.step)}#{step.ordinal}"
     if isinstance(step, int):
         return f"{address}[{step}]"
     if not _BARE.fullmatch(step):

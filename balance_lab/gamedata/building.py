@@ -26,7 +26,7 @@ from balance_lab.formulas.runtime.values import (
     strict_key,
 )
 from balance_lab.formulas.runtime.variants import fully_known
-from balance_lab.gamedata.engine_classes import ancestry, built_ins
+from balance_lab.gamedata.engine_classes import ancestry, built_ins, is_known
 from balance_lab.gamedata.records import Asset, Assignment, Layer, Record, UnreadFile
 from balance_lab.gamedata.scenes import node_path
 from balance_lab.gamedata.term_values import evaluate
@@ -121,6 +121,9 @@ def _attach(record: Record, script: Any) -> None:
         reason = script.reason if isinstance(script, Unknown) else "its script is not a script"
         record.instance = script if isinstance(script, UnreadFile) else Unknown(reason)
         return
+    if script and script.is_csharp and not script.name:
+        record.instance = Unknown(f"Godot drops {script.path}: no class in it has the file's name")
+        return
     bases = ancestry(record.native)
     if script and bases and ancestry(script.native) and script.native not in bases:
         record.instance = Unknown(
@@ -158,6 +161,7 @@ def _assign(record: Record, document: Document, entry: Property, follow: Follow)
         # One kind of packed array does not convert to another.
         declared, written = instance.members[name].type.name, entry.term.kind
         is_misfit = declared != written and {declared, written} <= PACKED_ITEMS.keys()
+        is_misfit &= not instance.members[name].owner.is_csharp
         if is_misfit or not set_property(instance, name, read()):
             record.ignored.append(assignment)
             return
@@ -165,6 +169,8 @@ def _assign(record: Record, document: Document, entry: Property, follow: Follow)
         instance.natives[name] = read()
     elif built_in := built_ins(record.native).get(name):
         instance.natives[name] = built_in.held(name, read() if built_in.kind else None)
+    elif instance.script and instance.script.is_csharp and not is_known(instance.script.native):
+        instance.natives[name] = read()  # its base class is in a library, and may well have it
     else:
         if instance.script:
             # A script's `_set` may take any name, and so may change any variable.

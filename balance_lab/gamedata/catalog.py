@@ -15,7 +15,7 @@ from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.row_paths import follow_path
 from balance_lab.gamedata.value import Branch, Value
 
-_ROW_SUFFIXES = (".tres", ".tscn")
+_ROW_SUFFIXES = (".tres", ".tscn", ".res", ".scn")
 _SIDECAR_SUFFIXES = (".uid", ".import")
 _ID_HINT = 'Name the field with id = "FIELD", or use file names and keys with id = false.'
 
@@ -56,7 +56,7 @@ def _stem(file: str) -> str:
 
 
 def _file_row(project: Project, file: str, path: str) -> Branch:
-    path = path or (".:" if file.lower().endswith(".tscn") else "")
+    path = path or (".:" if file.lower().endswith((".tscn", ".scn")) else "")
     row = project.tree(f"{file}::{path}")
     if not isinstance(row, Branch) or row.kind == "array":
         raise BalanceLabError(f"{file}::{path} has no named fields, so it cannot be a row")

@@ -3,15 +3,18 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Container, Hashable, Iterable
 from itertools import chain, count
 
 from balance_lab.formats.resource_text import Document, Section
 from balance_lab.formats.resource_values import STRING, quote
 from balance_lab.formats.terms import Source, Term
+from balance_lab.gamedata.binary_files import check_is_text
 from balance_lab.gamedata.loader import ProjectLoader
+from balance_lab.gamedata.locations import Addition
 from balance_lab.gamedata.records import Record
 from balance_lab.gamedata.scenes import node_path
+from balance_lab.gamedata.value import Scalar
 
 Splice = tuple[int, int, str]
 _LINE_END = re.compile(rf"({STRING}|;[^\r\n]*)|\r?\n", re.DOTALL)
@@ -30,10 +33,12 @@ class Draft:
     """The pending edits of one file."""
 
     def __init__(self, loader: ProjectLoader, source: Source) -> None:
+        check_is_text(source.path)
         self.loader = loader
         self.source = source
         self.newline = "\r\n" if re.match(r"[^\n]*\r\n", source.text) else "\n"
         self._replacements: dict[tuple[int, int], str] = {}
+        self._added: dict[int, tuple[Addition, dict[Hashable, Scalar]]] = {}  # by offset
         self._properties: dict[Record, dict[str, str]] = defaultdict(dict)
         self._externals: dict[str, tuple[str, str]] = {}  # id and heading, by path
         self._internals: dict[str, str] = {}  # sections by id
@@ -45,6 +50,10 @@ class Draft:
     def replace(self, start: int, end: int, text: str) -> bool:
         """False if that span is already to become something else."""
         return self._replacements.setdefault((start, end), text) == text
+
+    def add(self, addition: Addition, value: Scalar) -> bool:
+        _, values = self._added.setdefault(addition.offset, (addition, {}))
+        return values.setdefault(addition.name, value) == value
 
     def adds(self, record: Record, name: str) -> bool:
         return name in self._properties.get(record, ())
@@ -100,6 +109,7 @@ class Draft:
 
     def text(self) -> str:
         splices = [(*span, text) for span, text in self._replacements.items()]
+        splices += [(at, at, one.render(values)) for at, (one, values) in self._added.items()]
         if self._properties or self._internals:
             splices += self._additions()
         return spliced(self.source.text, splices)

@@ -13,7 +13,7 @@ from balance_lab.formats.terms import Source
 from balance_lab.formulas.interpreter.script import ScriptClass
 from balance_lab.formulas.runtime.values import Unknown
 from balance_lab.gamedata.draft import Draft
-from balance_lab.gamedata.folder import suffix
+from balance_lab.gamedata.folder import JSON_SUFFIXES, suffix
 from balance_lab.gamedata.loader import ProjectLoader
 from balance_lab.gamedata.locations import Location, Slot
 from balance_lab.gamedata.lookup import Lookup
@@ -80,6 +80,8 @@ def destination(lookup: Lookup, location: Location) -> Hashable | None:
     if location.borrowed:
         record, name, owner = location.borrowed
         return record, name, location.address.removeprefix(owner.address)
+    if location.addition:
+        return location.addition[:3]
     written = location.place or location.term
     return location.file, location.line, written and written.start
 
@@ -127,6 +129,10 @@ class _Editor:
             if not draft.add_property(slot.record, slot.name, text):
                 raise refuse(location, _CLASH)
             return is_whole
+        if location.addition:
+            if not self._draft(location.addition.file).add(location.addition, new):
+                raise refuse(location, _CLASH)
+            return True
         locate = self._in_script if location.place else self._in_data
         path, start, end, text = locate(location, new)
         if not self._draft(path).replace(start, end, text):
@@ -161,7 +167,7 @@ class _Editor:
             raise refuse(
                 location, f"it is computed: {written[:80]}", "Set a number that it is made from."
             )
-        text = literal_text(place, new)
+        text = location.spell(new) if location.spell else literal_text(place, new)
         if "::" not in place.file:
             return place.file, place.start, place.end, text
         source, term = self.loader.embedded(place.file)
@@ -178,9 +184,11 @@ class _Editor:
             raise refuse(location, "the file does not write it as a value of its own")
         start, end, old = term.start, term.end, source.text[term.start : term.end]
         text = spell_scalar(new)
-        if isinstance(new, float) and old.lstrip("+-").isdigit():
+        if location.spell:
+            text = location.spell(new)
+        elif isinstance(new, float) and old.lstrip("+-").isdigit():
             text = text.removesuffix(".0")
-        elif isinstance(new, str) and kind == ".json":
+        elif isinstance(new, str) and kind in JSON_SUFFIXES:
             text = json.dumps(new, ensure_ascii=False)
         elif isinstance(new, str) and kind in (".csv", ".tsv"):
             separator = self.loader.table(source.path).separator

@@ -49,6 +49,12 @@ def ancestry(class_name: str) -> tuple[str, ...]:
 
 
 @cache
+def is_known(class_name: str) -> bool:
+    """In any letter case, as C# has `GpuParticles2D` for `GPUParticles2D`."""
+    return class_name.lower() in map(str.lower, _table())
+
+
+@cache
 def built_ins(class_name: str) -> dict[str, BuiltIn]:
     if class_name not in _table():
         return {}

@@ -4,7 +4,8 @@ import os
 import posixpath
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,19 +14,31 @@ from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.formats.gdscript import declared_class_name
 from balance_lab.formats.resource_text import parse_settings
 from balance_lab.formats.terms import Source, Term
+from balance_lab.gamedata.binary_files import AS_TEXT, ArtError, BinaryFiles
 
 MAX_FILE_BYTES = 64 * 2**20
 RESOURCE_SUFFIXES = (".tres", ".tscn")
+SCRIPT_SUFFIXES = (".gd", ".cs")
 TABLE_SUFFIXES = (".json", ".csv", ".tsv")
+JSON_SUFFIXES = (".json", ".pandora")
+CONFIG_SUFFIXES = (".cfg", ".ini", ".godot")
+DATA_SUFFIXES = (*TABLE_SUFFIXES, ".pandora", *CONFIG_SUFFIXES)
+READ_SUFFIXES = (*RESOURCE_SUFFIXES, *AS_TEXT, *SCRIPT_SUFFIXES, *DATA_SUFFIXES)
 
 _UID = re.compile(r"uid://[a-z0-9]+")
 _HEADING_UID = re.compile(r'\[gd_[^\]]*?\buid="(uid://[a-z0-9]+)"')
+_CSHARP_TYPE = re.compile(r"\b(?:class|enum|struct|record)\s+@?(?=(\w+)\s*[{:(<;/#])")
 _WILDCARD = re.compile(r"(\*\*/|\*\*|\*|\?|\[[^\]/]+\])")
 _Parsed = TypeVar("_Parsed")
 
 
 def suffix(path: str) -> str:
     return posixpath.splitext(path)[1].lower()
+
+
+def text_suffix(path: str) -> str:
+    """That of the text which the file is read as."""
+    return AS_TEXT.get(suffix(path), suffix(path))
 
 
 def natural(path: str) -> list[str | int]:
@@ -52,14 +65,19 @@ def matcher(pattern: str) -> re.Pattern[str]:
         raise BalanceLabError(f"cannot read the pattern '{pattern}': {error.msg}") from None
 
 
-def read_text(file: Path, name: str) -> str:
-    """The file's text with its line ends as they are. Errors call it `name`."""
+def _read_bytes(file: Path, name: str) -> bytes:
     try:
         if file.stat().st_size > MAX_FILE_BYTES:
             raise BalanceLabError(f"files over {MAX_FILE_BYTES >> 20} MB are not read", file=name)
-        return file.read_bytes().decode()
+        return file.read_bytes()
     except OSError as error:
         raise BalanceLabError(f"cannot be read: {error.strerror}", file=name) from None
+
+
+def read_text(file: Path, name: str) -> str:
+    """The file's text with its line ends as they are. Errors call it `name`."""
+    try:
+        return _read_bytes(file, name).decode()
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         hint = 'Save it as UTF-8. In a spreadsheet program that is "CSV UTF-8".'
@@ -75,12 +93,14 @@ class Folder:
         self._sources = {path: Source(path, text) for path, text in self.added.items()}
         self._parsed: dict[str, Any] = {}
         self._uids: dict[str, str] = {}
+        self.binary = BinaryFiles()
 
     def adding(self, added: Mapping[str, str]) -> "Folder":
         """With more files in memory. Those that have been read stay as they were read."""
         folder = Folder(self.root, {**self.added, **added})
         folder._sources |= self._sources
         folder._parsed |= self._parsed
+        folder.binary = self.binary
         return folder
 
     def is_taken(self, path: str) -> bool:
@@ -103,7 +123,8 @@ class Folder:
         return self._sources.get(path) or Source(path, self._read(path))
 
     def contents_read(self) -> dict[Path, bytes]:
-        return {self.on_disk(path): one.text.encode() for path, one in self._sources.items()}
+        texts = {path: one.text.encode() for path, one in self._sources.items()}
+        return {self.on_disk(path): one for path, one in (texts | self.binary.contents).items()}
 
     def parsed(self, source: Source, parse: Callable[[Source], _Parsed]) -> _Parsed:
         if self._sources.get(source.path) is not source:
@@ -117,7 +138,25 @@ class Folder:
         if not self.exists(path):
             alike = [other for other in self.files if suffix(other) == suffix(path)]
             raise BalanceLabError("no such file", file=path, hint=suggest(path, alike))
+        if suffix(path) in AS_TEXT:
+            content = _read_bytes(self.on_disk(path), path)
+            return self.binary.text(path, content, self._binary_contents())
         return read_text(self.on_disk(path), path)
+
+    def is_art(self, path: str) -> bool:
+        """Whether it is a binary mesh, texture or the like."""
+        try:
+            if suffix(path) in AS_TEXT:
+                self.source(path)
+        except BalanceLabError as error:  # any other is reported when something needs the file
+            return isinstance(error, ArtError)
+        return False
+
+    def _binary_contents(self) -> Iterator[tuple[str, bytes]]:
+        for path in self.glob("res://**"):
+            if suffix(path) in AS_TEXT:
+                with suppress(BalanceLabError):  # reported when something needs the file
+                    yield path, _read_bytes(self.on_disk(path), path)
 
     @cached_property
     def files(self) -> list[str]:
@@ -221,6 +260,17 @@ class Folder:
                 continue  # reported when something needs the script
             if name:
                 names.setdefault(name, []).append(path)
+        return names
+
+    @cached_property
+    def csharp_names(self) -> dict[str, list[str]]:
+        """The C# scripts that seem to declare each type."""
+        names: dict[str, list[str]] = {}
+        for path in self.files:
+            with suppress(BalanceLabError):  # reported when something needs the script
+                text = self.source(path).text if suffix(path) == ".cs" else ""
+                for name in set(_CSHARP_TYPE.findall(text)):
+                    names.setdefault(name, []).append(path)
         return names
 
     @cached_property

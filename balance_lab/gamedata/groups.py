@@ -8,7 +8,7 @@ from balance_lab.errors import BalanceLabError
 from balance_lab.formulas.runtime.values import Unknown
 from balance_lab.gamedata.address import QUOTED, split
 from balance_lab.gamedata.editing import destination
-from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, TABLE_SUFFIXES, matcher, suffix
+from balance_lab.gamedata.folder import READ_SUFFIXES, SCRIPT_SUFFIXES, matcher, suffix, text_suffix
 from balance_lab.gamedata.locations import Location
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.records import Asset
@@ -16,7 +16,6 @@ from balance_lab.gamedata.value_checks import same
 
 MAX_MEMBERS = 100_000
 _EVERY = re.compile(rf"{QUOTED}|\['[^']*'\]|(\[ *\* *\]|(?:\A|\.|(?<=:))\*(?=[.\[@]|\Z))")
-_READ = (*RESOURCE_SUFFIXES, *TABLE_SUFFIXES, ".gd")
 
 
 def names_one(project: Project, address: str) -> bool:
@@ -91,8 +90,10 @@ def _files(project: Project, pattern: str) -> list[str]:
     folder = project.lookup.loader.folder
     if folder.exists(folder.listed_as(pattern)):
         return [folder.listed_as(pattern)]
-    kinds = (*_READ, suffix(pattern))  # enemies/* does not mean their pictures
-    return [file for file in project.glob(pattern) if suffix(file) in kinds]
+    kinds = (*READ_SUFFIXES, suffix(pattern))  # enemies/* does not mean their pictures
+    return [
+        file for file in project.glob(pattern) if suffix(file) in kinds and not folder.is_art(file)
+    ]
 
 
 def _deeper(project: Project, pattern: str) -> str:
@@ -106,13 +107,13 @@ def _starts(project: Project, file: str, path: str) -> Iterator[tuple[str, str]]
     """The addresses to go on from, each with the rest of the path. It reads the file."""
     loader = project.lookup.loader
     nodes, colon, rest = path.partition(":")
-    if suffix(file) == ".tscn":
+    if text_suffix(file) == ".tscn":
         scene = loader.scene(file)
         if "*" in nodes and colon and nodes not in scene:
             fits = matcher(nodes.removeprefix("./")).fullmatch
             yield from ((f"{file}::{node}:", rest) for node in scene if fits(node))
             return
-    elif suffix(file) == ".gd":
+    elif suffix(file) in SCRIPT_SUFFIXES:
         loader.script(file)
     else:
         project.location(file)

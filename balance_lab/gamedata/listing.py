@@ -1,8 +1,12 @@
 """Everything under one file or address."""
 
+from dataclasses import replace
+
 from balance_lab.errors import BalanceLabError
+from balance_lab.formats.text_numbers import is_coded
 from balance_lab.formulas.runtime.curve import Curve
-from balance_lab.gamedata.address import Sample
+from balance_lab.gamedata.address import InText, Sample
+from balance_lab.gamedata.inside_text import numbers_of
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.script_listing import Candidate, candidate_formulas
 from balance_lab.gamedata.value import Branch, Tree, Value, leaves
@@ -36,11 +40,35 @@ def values_at(project: Project, address: str, formulas: list[Candidate]) -> list
     numbers = numbers_in(project, formulas)
     try:
         tree = project.tree(address)
+        if (in_script := project.lookup.script(address)) and not in_script[1]:
+            tree = project.lookup.tree(project.lookup.with_built_tables(in_script[0]))
     except BalanceLabError:
         if formulas:
             return numbers  # a function has no value of its own
         raise
-    return [*leaves(tree), *curve_samples(project, tree), *numbers]
+    return [*leaves(with_text_numbers(project, tree)), *curve_samples(project, tree), *numbers]
+
+
+def with_text_numbers(project: Project, tree: Tree) -> Tree:
+    """The tree with `damage#1` and `damage#2` beside a `damage` such as `2d6`."""
+    if isinstance(tree, Value) and (numbers := _text_numbers(project, "", tree)):
+        return Branch(tree.address, "dictionary", {"": tree, **numbers}, tree.file, tree.line)
+    if not isinstance(tree, Branch):
+        return tree
+    children: dict[str | int, Tree] = {}
+    for key, child in tree.children.items():
+        if isinstance(child, Value):
+            children |= {key: child, **_text_numbers(project, key, child)}
+        else:
+            children[key] = with_text_numbers(project, child)
+    return replace(tree, children=children)
+
+
+def _text_numbers(project: Project, key: str | int, text: Value) -> dict[str | int, Tree]:
+    if not isinstance(text.value, str) or not is_coded(text.value):
+        return {}
+    numbers = enumerate(numbers_of(project.location(text.address)), 1)
+    return {InText(key, ordinal): number.as_value() for ordinal, number in numbers}
 
 
 def curve_samples(project: Project, tree: Tree) -> list[Value]:

@@ -4,28 +4,34 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from balance_lab.errors import BalanceLabError
+from balance_lab.formats.config_text import parse_config, parse_project
 from balance_lab.formats.csv_text import CsvTable, parse_table
 from balance_lab.formats.json_text import parse_json
 from balance_lab.formats.resource_text import Document, Section, parse_resource
 from balance_lab.formats.terms import Source, Term
+from balance_lab.formulas.interpreter.csharp import CSharpClass
 from balance_lab.formulas.interpreter.script import Member, ScriptClass
 from balance_lab.formulas.runtime.curve import curve_from
 from balance_lab.formulas.runtime.values import Unknown
+from balance_lab.gamedata.binary_files import AS_TEXT
 from balance_lab.gamedata.building import build
 from balance_lab.gamedata.engine_classes import ancestry
-from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, Folder, suffix
+from balance_lab.gamedata.folder import (
+    CONFIG_SUFFIXES,
+    JSON_SUFFIXES,
+    RESOURCE_SUFFIXES,
+    Folder,
+    suffix,
+    text_suffix,
+)
 from balance_lab.gamedata.mutators import Mutators
 from balance_lab.gamedata.overwrites.index import Overwrites
-from balance_lab.gamedata.records import Asset, Layer, Record, UnreadFile
+from balance_lab.gamedata.records import Asset, BinaryFile, Layer, Record, UnreadFile
 from balance_lab.gamedata.scenes import IMPORTED, SceneNode, scene_nodes
+from balance_lab.gamedata.settings import OVERRIDES, PROJECT
 from balance_lab.gamedata.term_values import evaluate
 
 MAX_CHAIN = 64  # resources that each lead to the next
-NOT_READ = {
-    ".cs": "C# scripts are not read",
-    ".res": "binary .res files are not read: save the resource as .tres",
-    ".scn": "binary .scn files are not read: save the scene as .tscn",
-}
 _NEW_UID = "Delete the copy's uid, or its .uid file, and save it and its users again in the editor."
 _Made = TypeVar("_Made")
 
@@ -97,9 +103,12 @@ class ProjectLoader:
 
     def table(self, path: str) -> CsvTable:
         def parse(source: Source) -> CsvTable:
-            return (
-                CsvTable("", parse_json(source)) if suffix(path) == ".json" else parse_table(source)
-            )
+            if path in (PROJECT, OVERRIDES):
+                return CsvTable("", parse_project(source))
+            if suffix(path) in CONFIG_SUFFIXES:
+                return CsvTable("", parse_config(source))
+            is_json = suffix(path) in JSON_SUFFIXES
+            return CsvTable("", parse_json(source)) if is_json else parse_table(source)
 
         return self._once("table", path, lambda: self.folder.parsed(self.source(path), parse))
 
@@ -121,7 +130,7 @@ class ProjectLoader:
 
     def _checked(self, document: Document) -> Document:
         source, head = document.source, document.sections[0]
-        if document.is_scene != (suffix(source.path) == ".tscn"):
+        if document.is_scene != (text_suffix(source.path) == ".tscn"):
             raise source.error(f"a [{head.tag}] belongs in another kind of file", head.start)
         broken_references = set()
         for section in document.sections:
@@ -193,11 +202,15 @@ class ProjectLoader:
         """The resource that a reference names, or an Unknown."""
         try:
             if reference.kind == "SubResource":
-                return self._inner(document, reference.value)
+                return self.inner(document, reference.value)
             self.check_uid(document, reference)
-            return self.load(self.require(document, reference))
+            path = self.require(document, reference)
+            if suffix(path) == ".res" and suffix(document.source.path) in AS_TEXT:
+                return self.resource(path)
+            return self.script(path) if suffix(path) == ".cs" else self.load(path)
         except BalanceLabError as error:
-            return Unknown(str(error).splitlines()[0])
+            kind = UnreadFile if suffix(error.file or "") == ".cs" else Unknown
+            return kind(str(error).splitlines()[0])
 
     def load(self, path: str) -> Any:
         path, _, inner = path.partition("::")
@@ -206,22 +219,31 @@ class ProjectLoader:
         path = self.folder.locate(path)
         kind = suffix(path)
         if inner and kind in RESOURCE_SUFFIXES and inner in self.document(path).internals:
-            return self._inner(self.document(path), inner)
+            return self.inner(self.document(path), inner)
         if kind == ".gd":
             return self.script(path)
         if kind == ".tres":
-            document = self.document(path)
-            return self._resource(path, Layer(document, document.sections[-1]))
+            return self.resource(path)
         if not self.folder.exists(path):
             raise BalanceLabError("no such file", file=path)
-        if kind in NOT_READ:
-            return UnreadFile(f"{path}: {NOT_READ[kind]}")
+        if kind == ".cs":
+            return UnreadFile(f"{path}: what GDScript does with a C# class is not followed")
+        if kind in AS_TEXT:
+            reason = f"{path} is binary, and is read only where an address leads into it"
+            return BinaryFile(reason, path) if kind == ".res" else UnreadFile(reason)
         return Asset(f"what is in {path} is not followed", path)
 
+    def resource(self, path: str) -> Any:
+        """What a `.tres` or `.res` file holds."""
+        document = self.document(path)
+        return self._resource(path, Layer(document, document.sections[-1]))
+
     def script(self, path: str) -> ScriptClass:
-        """A `.gd` file, or the script embedded at `FILE::ID`."""
+        """A `.gd` or `.cs` file, or the script embedded at `FILE::ID`."""
 
         def make() -> ScriptClass:
+            if suffix(path) == ".cs":
+                return CSharpClass(path, self.source(path).text, self)
             if "::" not in path:
                 return ScriptClass(path, self.source(path).text, self)
             return ScriptClass(path, self.embedded(path)[1].value, self)
@@ -245,7 +267,7 @@ class ProjectLoader:
         source, term = self.embedded(script)
         return source.path, source.line(term.start) + line - 1
 
-    def _inner(self, document: Document, name: str) -> Any:
+    def inner(self, document: Document, name: str) -> Any:
         identity, section = f"{document.source.path}::{name}", document.internals[name]
         if section.text("type") == "GDScript":
             return self.script(identity)
@@ -283,10 +305,10 @@ class ProjectLoader:
         except BalanceLabError as error:
             return Unknown(error.message)
         path = self.target(document, reference)
-        if suffix(path) == ".tscn":
+        if suffix(path) in (".tscn", suffix(document.source.path)):
             return self.scene(path)
-        if reason := NOT_READ.get(suffix(path)):
-            return UnreadFile(reason)
+        if suffix(path) in AS_TEXT:
+            return UnreadFile(f"it is an instance of the binary {path}: address that directly")
         return {".": SceneNode(IMPORTED, ())}
 
     def node(self, scene: str, path: str) -> Record:
@@ -307,6 +329,9 @@ class ProjectLoader:
             raise BalanceLabError(f"class_name {name} is declared by {' and '.join(paths)}")
         return self.script(paths[0]) if paths else None
 
+    def csharp_files(self, name: str) -> list[ScriptClass]:
+        return [self.script(path) for path in self.folder.csharp_names.get(name, ())]
+
     def mutator_of(self, member: Member) -> str:
         return self.mutators.anywhere(member)
 
@@ -319,6 +344,8 @@ class ProjectLoader:
         if isinstance(made, Unknown):
             raise BalanceLabError(made.reason)
         script: ScriptClass | None = made if isinstance(made, ScriptClass) else made.script
+        if script and script.is_csharp:
+            raise BalanceLabError(f"{name} is an autoload in C#, which is not run")
         return script
 
 

@@ -1,9 +1,9 @@
 """Locations: each value of the running game, beside the place where it is written."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.formats.resource_text import Document
@@ -14,7 +14,10 @@ from balance_lab.formulas.runtime.conversion import width
 from balance_lab.formulas.runtime.values import PACKED_ITEMS, STRUCT_FIELDS, VARIANT, Type, Unknown
 from balance_lab.gamedata.overwrites.mutation import Mutation, overwrite_by
 from balance_lab.gamedata.records import Record
-from balance_lab.gamedata.value import Limits, Origin, Overwrite, Value
+from balance_lab.gamedata.value import Limits, Origin, Overwrite, Scalar, Value
+
+if TYPE_CHECKING:
+    from balance_lab.gamedata.built_tables import BuiltTable
 
 
 class Slot(NamedTuple):
@@ -23,6 +26,15 @@ class Slot(NamedTuple):
     record: Record
     name: str
     location: "Location"
+
+
+class Addition(NamedTuple):
+    """Where a table's row can be given a value that it now inherits."""
+
+    file: str
+    offset: int
+    name: Hashable
+    render: Callable[[Mapping[Any, Scalar]], str]  # the text for all that is added here, by name
 
 
 @dataclass(slots=True, eq=False)
@@ -50,6 +62,10 @@ class Location:
     # The scene and node, or the script and "", whose property this is or is inside, and its name.
     property_of: tuple[str, str, str] | None = None
     children: "dict[str | int, Location] | None" = None
+    unlisted: "dict[str, Location] | None" = None  # what a step reaches, and no listing shows
+    built: "BuiltTable | None" = None  # that it is, or is inside
+    addition: Addition | None = None
+    spell: Callable[[Any], str] | None = None  # for a number inside a text
 
     @property
     def overwrite(self) -> Overwrite | None:

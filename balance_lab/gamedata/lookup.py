@@ -2,18 +2,32 @@
 
 import posixpath
 import re
+from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.formats.resource_text import Section
 from balance_lab.formulas.interpreter.objects import taint_function
-from balance_lab.formulas.interpreter.script import Instance, ScriptClass
+from balance_lab.formulas.interpreter.script import Instance, Member, ScriptClass
 from balance_lab.formulas.runtime.values import Array, Dictionary, Object, Unknown, trusted
+from balance_lab.gamedata import settings
 from balance_lab.gamedata.address import EXAMPLE, parse_steps, split
 from balance_lab.gamedata.building import node_references
-from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, TABLE_SUFFIXES, suffix
-from balance_lab.gamedata.loader import NOT_READ, ProjectLoader
+from balance_lab.gamedata.built_tables import as_built
+from balance_lab.gamedata.folder import (
+    DATA_SUFFIXES,
+    READ_SUFFIXES,
+    RESOURCE_SUFFIXES,
+    SCRIPT_SUFFIXES,
+    suffix,
+    text_suffix,
+)
+from balance_lab.gamedata.inside_text import NUMBERED, number_in
+from balance_lab.gamedata.loader import ProjectLoader
 from balance_lab.gamedata.locations import Location
+from balance_lab.gamedata.overwrites.mutation import doubts_of
+from balance_lab.gamedata.pandora import read_pandora
 from balance_lab.gamedata.records import Asset, Record
 from balance_lab.gamedata.scenes import node_path
 from balance_lab.gamedata.script_address import ScriptValue, find_in_script, script_roots
@@ -32,6 +46,8 @@ class Lookup:
         self.loader = loader
         self.walker = Walker(loader)
         self._roots: dict[str, Location] = {}
+        self._variables: dict[Location, tuple[ScriptClass, Member]] = {}
+        self._built: dict[Location, Location] = {}
         self._scene_taints: dict[str, dict[str | int, Unknown]] = {}
 
     def _split(self, address: str) -> tuple[str, str]:
@@ -41,10 +57,10 @@ class Lookup:
     def script(self, address: str) -> tuple[ScriptClass, str] | None:
         """The script that an address leads into, embedded or not, and the rest of the address."""
         file, path = self._split(address)
-        if suffix(file) == ".gd":
+        if suffix(file) in SCRIPT_SUFFIXES:
             return self.loader.script(file), path
         name, marker, rest = path.partition("::")
-        is_inner = marker and suffix(file) in RESOURCE_SUFFIXES and '"' not in name
+        is_inner = marker and text_suffix(file) in RESOURCE_SUFFIXES and '"' not in name
         if is_inner and not self._sub_resource(file, name):
             return self.loader.script(f"{file}::{name}"), rest
         return None
@@ -72,6 +88,17 @@ class Lookup:
         return (record.scene or record.identity, record.node_path) if record else ("", "")
 
     def location(self, address: str) -> Location:
+        if numbered := NUMBERED.fullmatch(address.rstrip()):
+            with suppress(BalanceLabError):  # a number in code, or a key that ends like this
+                return self._whole(address)
+            text = None
+            with suppress(BalanceLabError):
+                text = self._whole(numbered[1])
+            if text and isinstance(text.value, str):
+                return number_in(text, int(numbered[2]))
+        return self._whole(address)
+
+    def _whole(self, address: str) -> Location:
         if in_script := self.script(address):
             script, path = in_script
             if not path:
@@ -83,6 +110,7 @@ class Lookup:
             else:
                 found, path = find_in_script(script, path)
                 location = self._in_script(script, found)
+            location = self._as_built(location)
         else:
             location, path = self._root(address)
         return self.walker.walk(location, parse_steps(path))
@@ -93,31 +121,34 @@ class Lookup:
         name, marker, rest = path.partition("::")
         if (
             marker
-            and suffix(file) in RESOURCE_SUFFIXES
+            and text_suffix(file) in RESOURCE_SUFFIXES
             and (inner := self._sub_resource(file, name))
         ):
-            document, made = self.loader.document(file), self.loader.load(f"{file}::{name}")
+            made = self.loader.inner(document := self.loader.document(file), name)
             line = document.source.line(inner.start)
             return Location(f"{file}::{name}::", made, "file", file, line, home=document), rest
-        if suffix(file) == ".tscn":
+        if text_suffix(file) == ".tscn":
             return self._in_scene(file, path)
         return self._roots.get(file) or self._roots.setdefault(file, self._file(file)), path
 
     def _file(self, file: str) -> Location:
-        kind = suffix(file)
-        if kind in TABLE_SUFFIXES:
+        kind = text_suffix(file)
+        if kind in DATA_SUFFIXES:
             source, term = self.loader.source(file), self.loader.table(file).term
-            value = self.loader.table_value(file)
-            return Location(f"{file}::", value, "file", file, 1, source, term)
-        if kind in NOT_READ:
-            raise BalanceLabError(NOT_READ[kind], file=file)
+            if kind == ".pandora":
+                return read_pandora(source, term)
+            root = Location(
+                f"{file}::", self.loader.table_value(file), "file", file, 1, source, term
+            )
+            is_settings = file in (settings.PROJECT, settings.OVERRIDES)
+            return settings.arrange(root, self.walker) if is_settings else root
         if kind != ".tres":
             raise BalanceLabError(
-                "only .tres, .tscn, .gd, .json, .csv and .tsv files are read",
+                f"only these files are read: {', '.join(READ_SUFFIXES)}",
                 file=file,
                 hint=EXAMPLE,
             )
-        made, document = self.loader.load(file), self.loader.document(file)
+        made, document = self.loader.resource(file), self.loader.document(file)
         line = document.source.line(document.sections[-1].start)
         if isinstance(made, Unknown):
             raise BalanceLabError(made.reason, file=file, line=line)
@@ -191,6 +222,17 @@ class Lookup:
             self._scene_taints[file] = taints
         return self._scene_taints[file]
 
+    def with_built_tables(self, script: ScriptClass) -> Location:
+        """The whole script, in which each table is as its own address gives it."""
+        whole = self._whole_script(script)
+        children = self.walker.children(whole).items()
+        return replace(whole, children={name: self._as_built(one) for name, one in children})
+
+    def _as_built(self, location: Location) -> Location:
+        if location not in self._built and (variable := self._variables.get(location)):
+            self._built[location] = as_built(self.loader, location, *variable)
+        return self._built.get(location, location)
+
     def _whole_script(self, script: ScriptClass) -> Location:
         roots = script_roots(script).items()
         children: dict[str | int, Location] = {
@@ -215,7 +257,9 @@ class Lookup:
             )
             if found.variable:
                 location, member = self._roots[address], found.variable[1]
+                self._variables[location] = found.variable
                 location.mutations = self.loader.overwrites.of_variable(*found.variable)
+                location.mutations += doubts_of(found.variable[0], member.name)
                 location.property_of = (member.owner.path, "", member.name)
         return self._roots[address]
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.address import inside, split
+from balance_lab.gamedata.binary_files import check_is_text
 from balance_lab.gamedata.catalog import id_of
 from balance_lab.gamedata.draft import Draft
 from balance_lab.gamedata.project import Project
@@ -32,6 +33,7 @@ def add_rows(project: Project, rows: Sequence[NewRow]) -> tuple[Project, list[st
         template = _row(project, row.template)
         file = split(template.address)[0]
         if has_own_file(template.address):
+            check_is_text(file)
             path = file_of(project, row)
             if path in texts or project.lookup.loader.folder.is_taken(path):
                 raise BalanceLabError("this file exists, and is never replaced", file=path)

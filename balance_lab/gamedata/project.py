@@ -177,7 +177,9 @@ class Project:
         return edits
 
     def _notes(self, before: Location, after: Location) -> Iterator[str]:
-        if before.origin == "script_default":
+        if before.addition:
+            yield "This row had it from a default, and now has its own."
+        elif before.origin == "script_default":
             yield "The file left this to its default, and now sets it."
         elif before.origin == "inherited" and before.file != after.file:
             yield f"This overrides {before.file}, which is unchanged."

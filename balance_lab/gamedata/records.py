@@ -18,7 +18,14 @@ class Asset(Unknown):
 
 
 class UnreadFile(Unknown):
-    """What comes from a kind of file that is not read, such as a C# script."""
+    """What comes from a file that is not followed from where it is named."""
+
+
+@dataclass(frozen=True)
+class BinaryFile(UnreadFile):
+    """A `.res` file that text refers to. Text reads the same whether or not Godot is at hand."""
+
+    path: str = ""
 
 
 class Layer(NamedTuple):

@@ -19,6 +19,9 @@ _DECLARATION = re.compile(r'\[(?:ext_resource|gd_scene|gd_resource) (?:[^\]"\n]+
 _FIELD = re.compile(r'\b(path|uid)="([^"]*)"')
 _PATH = re.compile(r"""(?<=")\*?((?:res|uid)://[^"\\\n]*)|((?:res|uid)://[^"'\\\n,;]*)""")
 _RELATIVE = re.compile(r"""["']([^"'\n:]+\.(?:tscn|tres|gd))["']""")
+_CSHARP_USE = re.compile(
+    r"(?:\bnew\s|:)\s*+(?:\w++\.)*+(\w++)|\b(\w++)\??\s++\w++\s*+(?:\{[^{}]*+\}\s*+)?=\s*+new\s*+\("
+)
 _PLACEHOLDER = re.compile(r"[%{]")
 _OUR_RESULT = re.compile(r'"(?:game_data_hash|source_hash)"')
 
@@ -57,6 +60,12 @@ class References:
     def unread_suffixes(self) -> set[str]:
         """Those of the project's files whose references cannot all be seen."""
         return {".cs", ".res", ".scn"} & set(map(suffix, self._folder.files))
+
+    @cached_property
+    def made_in_csharp(self) -> set[str]:
+        """The names of the classes that C# seems to extend, or to make with `new`."""
+        texts = (source.text for source in self._sources((".cs",)))
+        return {"".join(names) for text in texts for names in _CSHARP_USE.findall(text)}
 
     @cached_property
     def _mentions(self) -> dict[str, list[Mention]]:

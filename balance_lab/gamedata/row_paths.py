@@ -9,8 +9,10 @@ from collections.abc import Sequence
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.address import Step, join
+from balance_lab.gamedata.inside_text import NUMBERED
 from balance_lab.gamedata.project import Project
-from balance_lab.gamedata.value import Branch, Tree
+from balance_lab.gamedata.records import BinaryFile
+from balance_lab.gamedata.value import Branch, Tree, Value
 
 CHILDREN = "children"
 
@@ -18,6 +20,13 @@ CHILDREN = "children"
 def follow_path(project: Project, tree: Tree, steps: Sequence[Step]) -> Tree:
     """Raises KeyError where the path leads nowhere."""
     for step in steps:
+        is_unknown = isinstance(tree, Value) and tree.origin == "unknown"
+        if (
+            tree
+            and is_unknown
+            and isinstance(held := project.location(tree.address).value, BinaryFile)
+        ):
+            tree = project.tree(held.path)
         if not isinstance(tree, Branch) or not isinstance(step, str | int):
             raise KeyError(step)
         if step not in tree.children and _is_scene(tree):
@@ -33,6 +42,12 @@ def _is_scene(branch: Branch) -> bool:
 
 
 def _unlisted(project: Project, branch: Branch, step: str | int) -> Tree:
+    numbered = NUMBERED.fullmatch(str(step))
+    if numbered and isinstance(text := branch.children.get(numbered[1]), Value):
+        try:
+            return project.tree(f"{text.address}#{numbered[2]}")
+        except BalanceLabError:
+            raise KeyError(step) from None
     if branch.kind != "object" or not isinstance(step, str):
         raise KeyError(step)
     try:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.formats.csharp.values import spell as spell_csharp
 from balance_lab.formats.gdscript import Node
 from balance_lab.formats.gdscript.literals import spell
 from balance_lab.formats.numbers import spell_float
@@ -15,6 +16,7 @@ from balance_lab.formulas.analysis.inputs import Formula
 from balance_lab.formulas.analysis.sites import Site, sites_of
 from balance_lab.formulas.analysis.static_types import Scope
 from balance_lab.formulas.interpreter.calling import constant_value
+from balance_lab.formulas.interpreter.csharp import CSharpClass
 from balance_lab.formulas.interpreter.frame import initial_value
 from balance_lab.formulas.interpreter.objects import get_property, instantiate
 from balance_lab.formulas.interpreter.place import Place
@@ -131,8 +133,10 @@ def numbers_in(code: Code) -> dict[int, ScriptValue]:
 
 
 def literal_text(place: Place, new: Scalar) -> str:
-    """GDScript for a new value, spelled like the literal that it replaces."""
+    """Code for a new value, spelled like the literal that it replaces."""
     old = place.script.text[place.start : place.end]
+    if isinstance(place.script, CSharpClass):
+        return spell_csharp(new, old, place.script.number_type(place.node))
     if isinstance(new, str):
         text = spell(new)
         if old.endswith("'") and not {"'", '"'} & set(new):
@@ -161,6 +165,8 @@ def _enter(script: ScriptClass, path: str) -> tuple[ScriptClass, str, str, str]:
 
 
 def _function(script: ScriptClass, name: str, rest: str) -> Function | None:
+    if script.is_csharp:
+        return None
     if name in script.functions:
         return script.functions[name]
     if name in script.constants or name in script.enums:
@@ -176,6 +182,10 @@ def _no_such(script: ScriptClass, name: str) -> BalanceLabError:
         for one in script.lineage
         for known in (*one.constants, *one.variables, *one.enums, *one.functions, *one.classes)
     ]
+    if script.is_csharp:
+        message = f"the script has no constant, field or property '{name}'"
+        hint = suggest(name, (one for one in names if one != "_init"))
+        return BalanceLabError(message, file=script.path, hint=f"{hint} C# methods are not read.")
     message = f"the script has no constant, variable or function '{name}'"
     return BalanceLabError(message, file=script.path, hint=suggest(name, names))
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, replace
 from balance_lab.errors import BalanceLabError
 from balance_lab.formulas.interpreter.script import Enum, ScriptClass
 from balance_lab.formulas.runtime.values import Unknown
-from balance_lab.gamedata import flows
-from balance_lab.gamedata.folder import TABLE_SUFFIXES, suffix
+from balance_lab.gamedata import data_files, flows
+from balance_lab.gamedata.folder import SCRIPT_SUFFIXES, text_suffix
 from balance_lab.gamedata.left_out import Judge, Reason
-from balance_lab.gamedata.loader import NOT_READ
+from balance_lab.gamedata.listing import with_text_numbers
 from balance_lab.gamedata.locations import Location
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.records import Record, UnreadFile
@@ -97,14 +97,7 @@ def file_problems(project: Project, path: str) -> list[BalanceLabError]:
     """What the engine passes over in a resource or scene that it loads."""
     loader = project.lookup.loader
     document = loader.document(path)
-    problems = [
-        document.source.error(
-            "Godot takes this text for part of the next property's name, and loses that property",
-            offset,
-            "A comment starts with ';', and a number looks like 1000 or 1.5.",
-        )
-        for offset in document.strays
-    ]
+    problems = data_files.stray_problems(document.source, document.strays)
     for section in document.sections:
         for reference in section.references:
             try:
@@ -137,14 +130,15 @@ class _Surveyor:
             self.found.problems.append(error)
 
     def read(self, path: str) -> None:
-        kind, self._has_read = suffix(path), True
-        if kind in NOT_READ:
-            raise BalanceLabError(NOT_READ[kind])
-        if kind == ".gd":
+        kind, self._has_read = text_suffix(path), True
+        if kind in SCRIPT_SUFFIXES:
             self._script(self.lookup.loader.script(path))
-        elif kind in TABLE_SUFFIXES:
-            self._data(self._tree(self.lookup.location(path)))
-        elif kind in (".tres", ".tscn"):
+        elif kind not in (".tres", ".tscn"):
+            for location in data_files.surveyed(self.lookup, path):
+                self._data(self._sifted(self._tree(location), None), has_rows=kind == ".pandora")
+            for problem in data_files.problems(self.lookup, path):
+                self.report(problem, path)
+        elif not self.lookup.loader.folder.is_art(path):
             for problem in file_problems(self.project, path):
                 self.report(problem, path)
             if kind == ".tres":
@@ -156,7 +150,7 @@ class _Surveyor:
                     self._script(self.lookup.loader.script(f"{path}::{name}"))
 
     def _tree(self, location: Location) -> Tree:
-        return self._sifted(self.lookup.tree(location, references=False), None)
+        return with_text_numbers(self.project, self.lookup.tree(location, references=False))
 
     def _sifted(self, tree: Tree, script: ScriptClass | None) -> Tree:
         """`script` is that of the object itself, where it is known."""
@@ -206,7 +200,7 @@ class _Surveyor:
             return
         self._report_ignored(record)
         script = record.instance.script
-        row = self.lookup.tree(location, references=False)
+        row = self._tree(location)
         if isinstance(row, Branch) and record.node_path:
             children = {
                 name: child
@@ -244,15 +238,18 @@ class _Surveyor:
                 self.report(problem, document.source.path)
 
     def _script(self, script: ScriptClass) -> None:
-        root = self.lookup.location(f"{script.path}::")
+        root = self.lookup.with_built_tables(script)
         for name, location in self.lookup.walker.children(root).items():
             member, declared = script.members.get(str(name)), location.type.name
             if location.origin != "file" or declared in _NOT_NUMBERS:
                 continue
             is_enum = isinstance(location.value, Enum) or (location.refusal and not member)
+            if location.built and isinstance(location.value, Unknown):
+                why = f"code builds {name}, whose numbers are unknown: {location.value.reason}"
+                self.report(location.error(why), location.file)
             if is_enum or (isinstance(location.value, Unknown) and declared not in _NUMBERS):
                 continue
-            tree = self.lookup.tree(location, references=False)
+            tree = self._tree(location)
             if isinstance(tree, Branch) and tree.kind == "object":
                 continue  # a resource has its own row, and a lone vector is a place or a size
             tree = self._sifted(tree, None)
@@ -281,12 +278,12 @@ class _Surveyor:
                 self.found.formulas.append(formula)
         self.found.tables |= match_tables(self.found.constants[first:])
 
-    def _data(self, tree: Tree) -> None:
+    def _data(self, tree: Tree, has_rows: bool = False) -> None:
         """Rows that have the same fields make a table. The rest are single numbers."""
         if isinstance(tree, Value):
             if is_number(tree) or tree.value is None:
                 self.found.constants.append(tree)
-        elif tree and is_table(tree):
+        elif tree and (has_rows or is_table(tree)):
             rows = {str(key): row for key, row in tree.children.items() if isinstance(row, Branch)}
             self.found.tables[tree.address.removesuffix("::")] = rows
         elif tree and not tree.children.keys() <= AXES:

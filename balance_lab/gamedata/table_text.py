@@ -14,7 +14,7 @@ from balance_lab.formats.terms import Term
 from balance_lab.formulas.runtime.values import Array, Dictionary
 from balance_lab.gamedata.address import join, parent_of
 from balance_lab.gamedata.draft import Draft, spliced
-from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, suffix
+from balance_lab.gamedata.folder import CONFIG_SUFFIXES, RESOURCE_SUFFIXES, suffix
 from balance_lab.gamedata.locations import Location
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.term_values import spell_scalar
@@ -110,6 +110,8 @@ class Table:
         location, term, place = self.location, self.location.term, self.location.place
         if not isinstance(location.value, Array | Dictionary) or location.refusal:
             raise self._refuse(location.refusal or "it is not a list or a dictionary")
+        if (kind := suffix(location.file)) in (".cs", ".pandora", *CONFIG_SUFFIXES):
+            raise self._refuse(f"rows are not added to {kind} files")
         if location.borrowed:
             raise self._refuse(f"it is written in {location.file}, for others too")
         if term and term.kind == "array":

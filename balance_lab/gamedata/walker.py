@@ -26,11 +26,11 @@ from balance_lab.formulas.runtime.values import (
 from balance_lab.gamedata.address import Sample, Step, join
 from balance_lab.gamedata.building import CURVE_DATA
 from balance_lab.gamedata.engine_classes import ancestry, built_ins
-from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, composed, suffix
+from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, composed, suffix, text_suffix
 from balance_lab.gamedata.loader import ProjectLoader
 from balance_lab.gamedata.locations import Location, Slot, inner_terms
-from balance_lab.gamedata.overwrites.mutation import Mutation, mutations_within
-from balance_lab.gamedata.records import Asset, Record
+from balance_lab.gamedata.overwrites.mutation import Mutation, doubts_of, mutations_within
+from balance_lab.gamedata.records import Asset, BinaryFile, Record
 from balance_lab.gamedata.term_values import evaluate, spell_scalar
 
 _EDITOR_ONLY = ("metadata/", "resource_", "editor_", "unique_name_in_owner")
@@ -94,6 +94,10 @@ class Walker:
         return location
 
     def _step(self, location: Location, step: Step) -> Location | None:
+        if isinstance(location.value, BinaryFile):
+            location = replace(
+                location, value=self.loader.resource(location.value.path), children=None
+            )
         instance = self.instance(location)
         if isinstance(instance, Unknown) and not isinstance(instance, Asset):
             address = join(location.address, step)
@@ -110,6 +114,8 @@ class Walker:
         children = self.children(location)
         if step in children:
             return children[step]
+        if location.unlisted and step in location.unlisted:
+            return location.unlisted[str(step)]
         if isinstance(location.value, Dictionary | Array):
             is_digits = isinstance(step, str) and step.isascii() and step.isdigit()
             return children.get(int(step) if is_digits else composed(str(step)))
@@ -199,6 +205,7 @@ class Walker:
             location.property_of = key if record.node_path else None
         assignment = record.assignments.get(name) if record else None
         if member := instance.members.get(name):
+            location.mutations += doubts_of(instance.script, name)
             held = instance.values.get(name)
             is_asset = isinstance(held, Asset) and not member.getter.present
             location.value = held if is_asset else trusted(get_property(instance, name))
@@ -236,7 +243,15 @@ class Walker:
             location.place = None
         if record and location.origin != "file" and location.borrowed is None:
             location.borrowed = Slot(record, name, location)
+        if record is None:
+            self._trace(parent, name, location)
         return location
+
+    def _trace(self, parent: Location, key: Any, child: Location) -> None:
+        if parent.built:
+            parent.built.place(parent, key, child)
+            if child.place:
+                child.file, child.line = self.position(child.place)
 
     def _built_in(self, location: Location, record: Record, name: str) -> None:
         built_in = built_ins(record.native).get(name)
@@ -282,6 +297,7 @@ class Walker:
             elif parent.place:
                 location.place = parent.place.child(key)
                 location.file, location.line = self.position(location.place)
+            self._trace(parent, key, location)
             if name in children:
                 reason = location.refusal or "two keys of the dictionary have this name"
                 location.value = Unknown(reason)
@@ -290,7 +306,7 @@ class Walker:
 
     def _by_key(self, source: Source, term: Term, keys: list[Any]) -> list[Term | None]:
         follow = None
-        if suffix(source.path) in RESOURCE_SUFFIXES:
+        if text_suffix(source.path) in RESOURCE_SUFFIXES:
             follow = partial(self.loader.follow, self.loader.document(source.path))
         pairs = term.value if term.kind == "dictionary" else []
         written = {strict_key(evaluate(source.text, key, follow)): item for key, item in pairs}

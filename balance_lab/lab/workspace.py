@@ -122,7 +122,9 @@ class Workspace:
     @cached_property
     def project(self) -> Project:
         """The game as it is on disk."""
-        return Project(self.plan.project)
+        project = Project(self.plan.project)
+        project.lookup.loader.folder.binary.godot = self.godot
+        return project
 
     def game(self, overrides: Mapping[str, Scalar]) -> GameData:
         """What the plan reads from the game with these values, by their printed addresses."""

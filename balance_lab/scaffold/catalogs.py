@@ -13,7 +13,7 @@ from balance_lab.formulas.runtime.values import Unknown
 from balance_lab.gamedata.catalog import read_catalog
 from balance_lab.gamedata.extraction import CatalogSource, Place, Placed
 from balance_lab.gamedata.fields import rename_fields
-from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, suffix
+from balance_lab.gamedata.folder import RESOURCE_SUFFIXES, SCRIPT_SUFFIXES, suffix
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.relevance import ENTITY_WORDS, is_noise, is_only_looks, is_play
 from balance_lab.gamedata.shapes import is_number, is_reference
@@ -80,7 +80,7 @@ def find_catalogs(project: Project, found: Survey) -> tuple[list[Catalog], list[
     for address, rows in found.tables.items():
         file, _, path = address.partition("::")
         is_one_table = all(row.address.startswith(address) for row in rows.values())
-        if (path or suffix(file) != ".gd") and is_one_table and file not in covered:
+        if (path or suffix(file) not in SCRIPT_SUFFIXES) and is_one_table and file not in covered:
             name = _name_for_table(file, path)
             catalog = _read(project, name, [address.removeprefix("res://")], len(rows))
             if catalog and _relevance(catalog, found):

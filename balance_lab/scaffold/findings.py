@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.bound_formula import BoundFormula
-from balance_lab.gamedata.folder import TABLE_SUFFIXES, suffix
+from balance_lab.gamedata.folder import DATA_SUFFIXES, SCRIPT_SUFFIXES, suffix
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.relevance import is_noise, is_play
 from balance_lab.gamedata.script_listing import Candidate
@@ -138,7 +138,7 @@ def last_name(address: str) -> str:
 def _is_constant(value: Value) -> bool:
     """Of a script's class, and named as constants are. A variable's first value says little."""
     file, _, path = value.address.partition("::")
-    return suffix(file) == ".gd" and "/" not in path and path.partition(".")[0].isupper()
+    return suffix(file) in SCRIPT_SUFFIXES and "/" not in path and path.partition(".")[0].isupper()
 
 
 def _param_files(
@@ -158,7 +158,7 @@ def _param_files(
         ]
         plays = sum(map(is_play, numbers))
         is_named_so = bool(_SETTINGS & set(naming.words(PurePosixPath(file).stem)))
-        if suffix(file) == ".gd":
+        if suffix(file) in SCRIPT_SUFFIXES:
             fits = is_named_so and plays >= 4 and constants[file] * 2 > len(tree.children)
         else:
             fits = plays >= 2 - is_named_so
@@ -178,7 +178,7 @@ def _param_tables(
         for address, rows in found.tables.items()
         if is_flat(rows) and address.partition("::")[0] not in param_files
         for value in leaves(next(iter(rows.values())))
-        if _is_constant(value) or suffix(value.file) in TABLE_SUFFIXES or is_play(address)
+        if _is_constant(value) or suffix(value.file) in DATA_SUFFIXES or is_play(address)
     ]
     tables.sort(key=lambda at: -2 * bool(ids & found.tables[at].keys()) - is_play(at))
     chosen: dict[str, str] = {}
@@ -229,7 +229,7 @@ def _maybe_params(found: Survey, params: Mapping[str, Value]) -> dict[str, Value
     chosen: dict[str, Value] = {}
     for value in found.values():
         file, _, path = value.address.partition("::")
-        is_declared = suffix(file) != ".gd" or _is_constant(value)
+        is_declared = suffix(file) not in SCRIPT_SUFFIXES or _is_constant(value)
         is_plain = path.rpartition(":")[2].isidentifier() and is_number(value) and not value.label
         is_plain = is_plain and not _is_replaced(value)
         if is_declared and is_plain and value not in params.values():
@@ -242,7 +242,7 @@ def _maybe_params(found: Survey, params: Mapping[str, Value]) -> dict[str, Value
 def _assigned_names(project: Project) -> set[str]:
     """Variables that some statement sets, so that their first values may count for nothing."""
     names: set[str] = set()
-    for file in project.glob("**/*.gd"):
+    for file in (*project.glob("**/*.gd"), *project.glob("**/*.cs")):
         with suppress(BalanceLabError):
             names.update(_ASSIGNMENT.findall(project.text(file)))
     return names

@@ -156,7 +156,7 @@ def _reading(found: Findings, bindings: Sequence[Binding]) -> Iterator[str]:
             yield from (f"at = {toml_string(_short(formula.address))}", "")
 
     if found.project.glob("**/*.cs"):
-        yield "# C# is not read, so numbers that only those scripts hold are not here."
+        yield "# C# methods are not read, so the numbers inside them are not here."
     if unread := ", ".join(map(_short, found.other_tables)):
         yield from comment(
             f"Not read by this plan, but shown by `balance_lab inspect .`: {unread}."

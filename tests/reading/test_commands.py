@@ -14,7 +14,7 @@ def root(write_files):
         "look.gd": "extends Control\nconst FADE_TIME := 0.3\n@export var font_size := 12\n",
         "broken.tres": resource("unit.gd", "hp = +1"),
         "stale.tres": resource("unit.gd", "health = 70\n# note\nhp = 3"),
-        "Boss.cs": "",
+        "Boss.cs": "class {",
         "addons/tool/tool.gd": "const COST := 1\n",
         "other.tres": FILES["level.tres"],
     }
@@ -50,7 +50,7 @@ def test_a_survey_finds_the_numbers_and_leaves_out_the_noise(root):
     } in result["shared"]
     problems = [(one["file"], one["line"], one["message"][:20]) for one in result["problems"]]
     assert problems == [
-        ("res://Boss.cs", None, "C# scripts are not r"),
+        ("res://Boss.cs", 1, "expected C# that can"),
         ("res://broken.tres", 7, "expected a value, fo"),
         ("res://stale.tres", 8, "Godot takes this tex"),
         ("res://stale.tres", 7, "Godot ignores health"),
@@ -72,7 +72,7 @@ def test_narrowing_and_the_terminal_views(root):
     assert list(by_address(document(root, "inspect", f"{root}/wolf.tres::hp"))) == ["wolf.tres::hp"]
     survey = balance_lab("inspect", "--project", root).out
     assert "gatling" in survey
-    assert "C# scripts are not read" in survey
+    assert "expected C# that can be parsed" in survey
     listed = balance_lab("inspect", "rat.tres::kind", "--project", root).out
     assert listed.split() == [
         "res://rat.tres::kind",

@@ -3,6 +3,7 @@
     kind          value        children
     literal       the value
     string_name, node_path, get_node, name: the text
+    unread        why                                       (C# that is not worked out)
     array                      items
     dictionary                 key, value, key, value...
     unary, binary operator     operands

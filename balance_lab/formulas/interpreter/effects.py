@@ -159,9 +159,14 @@ class Taint:
         if name in ("call", "callv") and is_kept and frame.instance:
             self.everything_in(frame.instance)  # a Callable in a variable may be any of its code
         if isinstance(held, Instance) and receiver.kind == "name":
+            is_csharp = held.script and held.script.is_csharp  # whose methods are not read
             if callee and not held.shared:
                 self._function(callee, held)
-            elif (callee and not _only_reads(callee, members_too=True)) or name in _BY_NAME:
+            elif (
+                (callee and not _only_reads(callee, members_too=True))
+                or name in _BY_NAME
+                or is_csharp
+            ):
                 self._value(held, frame)
         elif name in CHANGING or receiver.kind != "name":
             self._escape(receiver, frame)

@@ -184,6 +184,8 @@ class Evaluator(ABC):
                 return StringName(node.value)
             case "node_path":
                 return NodePath(node.value)
+            case "unread":
+                raise UnsupportedError(node.value)
         what = {"get_node": f"the node {node.value}", "lambda": "a lambda"}
         raise UnsupportedError(f"{what.get(node.kind, repr(node.kind))} needs the running game")
 
@@ -212,6 +214,8 @@ class Evaluator(ABC):
         assert holder.script
         if self.subject and id(holder) in self.subject.changed_others:
             return self.subject.changed_others[id(holder)]
+        if frame and not frame.script.is_csharp and member.name in holder.script.doubts:
+            return Unknown(f"{member.name}: {holder.script.doubts[member.name][0].cause}")
         getter = holder.script.accessor(member, member.getter)
         if getter and not (frame and frame.instance is holder and frame.is_inside(member.getter)):
             return coerce(self.call(getter, holder, []), member.type)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from balance_lab.formats.gdscript import Node
+from balance_lab.formulas.interpreter.place import Place
 from balance_lab.formulas.interpreter.script import Instance, Member, ScriptClass
 from balance_lab.formulas.runtime.constructors import GLOBAL_CONSTANTS
 from balance_lab.formulas.runtime.conversion import BUILT_IN_TYPES, coerce, default_of
@@ -43,6 +44,7 @@ class Variable:
 
     value: Any
     type: Type = VARIANT
+    place: Place | None = None  # where its value is written, for an interpreter that traces that
 
 
 @dataclass

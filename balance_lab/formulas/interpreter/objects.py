@@ -2,21 +2,20 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.formats.gdscript import Node
 from balance_lab.formulas.interpreter.effects import Taint
 from balance_lab.formulas.interpreter.evaluator import is_instance, unknown_from
 from balance_lab.formulas.interpreter.frame import Frame, Variable, initial_value
-from balance_lab.formulas.interpreter.script import Instance, ScriptClass
+from balance_lab.formulas.interpreter.script import Instance, Member, ScriptClass
 from balance_lab.formulas.interpreter.statements import Interpreter
 from balance_lab.formulas.runtime.constructors import construct
 from balance_lab.formulas.runtime.conversion import coerce, default_of
 from balance_lab.formulas.runtime.values import (
     ScriptError,
     StringName,
-    Type,
     Unknown,
     UnsupportedError,
     trusted,
@@ -25,6 +24,7 @@ from balance_lab.formulas.runtime.values import (
 from balance_lab.formulas.runtime.variants import copy
 
 TOO_DEEP = "its calls or constants are nested too deeply"
+_Running = TypeVar("_Running", bound=Interpreter)
 
 
 def or_unknown(work: Callable[[], Any]) -> Any:
@@ -36,12 +36,11 @@ def or_unknown(work: Callable[[], Any]) -> Any:
         return Unknown(TOO_DEEP)
 
 
-def _run_on(instance: Instance, work: Callable[[Interpreter], object]) -> None:
-    """If the work breaks off, nothing is known of the instance's variables."""
-    interpreter = Interpreter(instance)
+def run_on(interpreter: _Running, work: Callable[[_Running], object]) -> None:
+    """If the work breaks off, nothing is known of the variables of the interpreter's subject."""
     failure = or_unknown(lambda: work(interpreter) and None)
-    if isinstance(failure, Unknown):
-        interpreter.taint(failure).everything_in(instance)
+    if isinstance(failure, Unknown) and interpreter.subject:
+        interpreter.taint(failure).everything_in(interpreter.subject)
 
 
 def evaluate_constant(
@@ -52,7 +51,11 @@ def evaluate_constant(
     return or_unknown(lambda: Interpreter(in_play=in_play).evaluate(node, frame))
 
 
-def instantiate(script: ScriptClass | None, native: str = "Resource") -> Instance:
+def instantiate(
+    script: ScriptClass | None,
+    native: str = "Resource",
+    runner: Callable[[Instance], Interpreter] = Interpreter,
+) -> Instance:
     """A new object, after its initializers and `_init`.
 
     Raises only if a class that the script extends cannot be read.
@@ -61,11 +64,11 @@ def instantiate(script: ScriptClass | None, native: str = "Resource") -> Instanc
     instance.shared = True
     if script:
         instance.values = {name: None for name, one in script.members.items() if not one.static}
-        _run_on(instance, lambda interpreter: interpreter.initialize(instance))
+        run_on(runner(instance), lambda interpreter: interpreter.initialize(instance))
         if constructor := script.function("_init"):
             # What the game would pass is not known, and neither is anything that follows from it.
             arguments = [Unknown(f"_init() is given '{name}'") for name in constructor.required]
-            _run_on(instance, lambda run: run.call(constructor, instance, arguments))
+            run_on(runner(instance), lambda run: run.call(constructor, instance, arguments))
     return instance
 
 
@@ -93,21 +96,32 @@ def set_property(instance: Instance, name: str, value: Any) -> bool:
     if member is None:
         instance.natives[name] = value
         if catch_all := script and script.function("_set"):
-            _run_on(instance, lambda run: run.call(catch_all, instance, [StringName(name), value]))
+            run_on(
+                Interpreter(instance),
+                lambda run: run.call(catch_all, instance, [StringName(name), value]),
+            )
         return True
     try:
-        value = _as_loaded(value, member.type)
+        value = member.owner.as_stored(member, _as_loaded(value, member))
     except UnsupportedError as error:
         value = Unknown.of(error)
-    except ScriptError:
-        return False
+    except ScriptError as error:
+        if not member.owner.is_csharp:
+            return False
+        value = Unknown(f"what C# makes of it is not known, as {error.message}")
     instance.written.pop(name, None)
     if not member.static:
-        _run_on(instance, lambda interpreter: interpreter.write(instance, member, value, None))
+        run_on(
+            Interpreter(instance),
+            lambda interpreter: interpreter.write(instance, member, value, None),
+        )
     return not member.static
 
 
-def _as_loaded(value: Any, declared: Type) -> Any:
+def _as_loaded(value: Any, member: Member) -> Any:
+    declared = member.type
+    if member.owner.is_csharp and not isinstance(value, Instance):
+        return coerce(value, declared)  # the rest is GDScript's own way
     if isinstance(value, str) and declared.name in ("int", "float", "Color"):
         return construct(declared.name, [value])
     if isinstance(value, Instance) and is_instance(value, declared) is False:

@@ -1,10 +1,11 @@
 """Script classes, their members and their instances."""
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol
+from types import MappingProxyType
+from typing import Any, NamedTuple, Protocol
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.formats.gdscript import Node, parse_script
@@ -51,6 +52,18 @@ class Loader(Protocol):
 
     def autoload(self, name: str) -> "ScriptClass | None":
         """The script of this autoload, or of its scene's root."""
+
+    def csharp_files(self, name: str) -> "list[ScriptClass]":
+        """The C# scripts that may declare a type of this name."""
+
+
+class Doubt(NamedTuple):
+    """Code that is not run here, and may change a variable or what is at `steps` inside it."""
+
+    steps: tuple[str, ...]
+    cause: str
+    file: str
+    line: int
 
 
 class Enum(Dictionary):
@@ -138,12 +151,15 @@ class Member:
 class ScriptClass(Object):
     """A script, or a class inside one. All but its syntax is worked out when first asked for."""
 
+    is_csharp = False
+    doubts: Mapping[str, Sequence[Doubt]] = MappingProxyType({})  # by variable
+
     def __init__(
         self, path: str, text: str, loader: Loader, inside: "tuple[ScriptClass, Node] | None" = None
     ) -> None:
         self.path, self.text, self.loader = path, text, loader
         self.outer: ScriptClass | None = inside[0] if inside else None
-        self.node: Node = inside[1] if inside else parse_script(text, path)
+        self.node: Node = inside[1] if inside else self._parse()
         self.name: str = self.node.value
         self.variables: dict[str, Member] = {}
         self.constants: dict[str, Member] = {}
@@ -158,6 +174,13 @@ class ScriptClass(Object):
         for node in self.node.children[1:]:
             self._declare(node)
 
+    def _parse(self) -> Node:
+        return parse_script(self.text, self.path)
+
+    def as_stored(self, member: Member, value: Any) -> Any:
+        """A file's value as the variable holds it, where its type is narrower than Godot's."""
+        return value
+
     def _declare(self, node: Node) -> None:
         if node.kind in ("var", "const"):
             members = self.variables if node.kind == "var" else self.constants
@@ -165,7 +188,7 @@ class ScriptClass(Object):
         elif node.kind == "func":
             self.functions[node.value] = Function(self, node)
         elif node.kind == "class":
-            self.classes[node.value] = ScriptClass(self.path, self.text, self.loader, (self, node))
+            self.classes[node.value] = type(self)(self.path, self.text, self.loader, (self, node))
         elif node.kind == "signal":
             self.signals.add(node.value)
         elif node.value:

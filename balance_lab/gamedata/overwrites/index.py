@@ -46,6 +46,10 @@ class Overwrites:
         self._made_to: dict[str, Changes] = {}
         self._found: dict[tuple[str, str, str], tuple[Mutation, ...]] = {}
 
+    @property
+    def autoloads(self) -> Iterable[str]:
+        return self._objects.autoloads.values()
+
     def of_property(self, file: str, node: str, name: str) -> tuple[Mutation, ...]:
         """Of a node of the scene `file`, or with no `node` of the resource with that identity."""
         if (key := (file, node, name)) not in self._found:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
+from balance_lab.formulas.interpreter.script import ScriptClass
 from balance_lab.gamedata.value import Overwrite
 
 
@@ -17,6 +18,15 @@ class Mutation(NamedTuple):
 # By the node's path (or "") and the property's name. Each is a set that keeps its order.
 Changes: TypeAlias = dict[tuple[str, str], dict[Mutation, None]]
 Mutations: TypeAlias = dict[str, Changes]  # by the object's file
+
+
+def doubts_of(script: ScriptClass, name: str) -> tuple[Mutation, ...]:
+    """What a C# script's own code may do to one of its variables."""
+    doubts = script.doubts.get(name, ())
+    return tuple(
+        Mutation(one.steps, Overwrite(one.cause, one.file, one.line, replaces=False))
+        for one in doubts
+    )
 
 
 def mutations_within(mutations: tuple[Mutation, ...], step: str | int) -> tuple[Mutation, ...]:

@@ -58,6 +58,8 @@ class Overrides:
     def of_default(self, member: Member) -> Overwrite | None:
         if member.static or member.owner.outer or "onready" in member.annotations:
             return None
+        if member.owner.is_csharp and member.owner.name in self._references.made_in_csharp:
+            return None
         family = self._family(member.owner)
         users = [self._users_of(script.path) for script in family]
         if any(one.has_others for one in users):

@@ -16,6 +16,7 @@ KEPT_BUNDLES = 8
 
 # A model needs only the files that hold numbers. The others just have to exist.
 _READ = {".gd", ".tres", ".tscn", ".godot", ".json", ".csv", ".tsv", ".txt", ".uid", ".import"}
+_READ |= {".cs", ".cfg", ".ini", ".pandora", ".res", ".scn"}
 
 
 class Bundle:

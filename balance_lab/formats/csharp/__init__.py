@@ -1,0 +1,1 @@
+"""The declarations of a C# script, in the syntax tree that GDScript has. No code is run."""
