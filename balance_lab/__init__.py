@@ -17,6 +17,7 @@ _PUBLIC = {
     "calibrate": "studies.calibrate.study",
     "career": "studies.career.study",
     "compare": "studies.compare.study",
+    "curve": "studies.curve.study",
     "diff": "studies.diff.study",
     "disttest": "studies.disttest.study",
     "drift": "studies.drift.study",
@@ -52,6 +53,7 @@ if TYPE_CHECKING:
     from balance_lab.studies.calibrate.study import calibrate as calibrate
     from balance_lab.studies.career.study import career as career
     from balance_lab.studies.compare.study import compare as compare
+    from balance_lab.studies.curve.study import curve as curve
     from balance_lab.studies.diff.study import diff as diff
     from balance_lab.studies.disttest.study import disttest as disttest
     from balance_lab.studies.drift.study import drift as drift

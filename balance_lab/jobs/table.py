@@ -67,6 +67,12 @@ def _gate_files(result: Result) -> Mapping[str, bytes]:
     return gate_files(result)
 
 
+def _curve_files(result: Result) -> Mapping[str, bytes]:
+    from balance_lab.views.show import curve_files
+
+    return curve_files(result)
+
+
 def _of_replayed_cell(name: str, metavar: str, text: str) -> Parameter:
     """It repeats only so that a second value is refused, and not dropped."""
 
@@ -136,6 +142,21 @@ _ROWS = (
         "balance_lab:set_values",
         ignores=WHAT_IF_OPTIONS,
         writes=True,
+    ),
+    Command(
+        "curve",
+        SET_UP,
+        "Plot a formula over a range of its arguments, today and with --set.",
+        [
+            Parameter("formula", "FORMULA", "Its address, its name in the plan, or a Curve."),
+            _texts(
+                "args",
+                "--arg NAME=VALUES",
+                "LOW:HIGH[:STEP], a value, or A,B,C. The longest is the x axis. Repeatable.",
+            ),
+        ],
+        ignores=[flag for flag in PLAY_OPTIONS if flag != "--seed"],
+        files=_curve_files,
     ),
     Command(
         "params export",

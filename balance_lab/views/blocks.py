@@ -32,6 +32,7 @@ class Section(Enum):
     MATCHUPS = "Matchups"
     ITEMS = "What each item adds"
     DRAWS = "Drops and dice"
+    FORMULAS = "Formulas"
     LEVELS = "Generated levels"
     DUNGEONS = "Dungeon maps"
 
@@ -200,4 +201,4 @@ class View:
 
     @property
     def assumes_players(self) -> bool:
-        return self.section not in (None, Section.CALIBRATION, Section.DRAWS)
+        return self.section not in (None, Section.CALIBRATION, Section.DRAWS, Section.FORMULAS)

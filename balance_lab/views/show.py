@@ -1,5 +1,7 @@
 """All that the program asks of the views."""
 
+from typing import Any
+
 from rich.console import Console
 
 from balance_lab.format import Fields
@@ -19,3 +21,13 @@ def gate_files(result: Fields) -> dict[str, bytes]:
 
     summary = markdown(present(result)).encode(errors="backslashreplace")
     return {"junit.xml": junit_xml(result), "summary.md": summary}
+
+
+def curve_files(result: Fields) -> dict[str, bytes]:
+    """What `curve --out` saves beside its result."""
+    from balance_lab.views.present.curve import chart, remarks
+    from balance_lab.views.render.html import svg
+
+    found: Any = result
+    notes = [*(f"What if {line}" for line in present(result).what_if), *remarks(found)]
+    return {"curve.svg": svg(chart(found), notes).encode(errors="backslashreplace")}

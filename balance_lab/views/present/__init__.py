@@ -9,7 +9,7 @@ from balance_lab.views.present import caveats, common
 # Each of these has a module, and a function in it, of its own name.
 _ALONE = (
     *("ablate", "calibrate", "career", "compare", "diff", "disttest", "drift", "gate", "init"),
-    *("inspect", "matchups", "population", "replay", "simulate", "sweep"),
+    *("inspect", "matchups", "population", "replay", "simulate", "sweep", "curve"),
 )
 _PLACES = {name: f"{name}:{name}" for name in _ALONE} | {
     **dict.fromkeys(("bruteforce", "tune"), "fix:fix"),

@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 from balance_lab import __version__
 from balance_lab.format import game_name
 from balance_lab.views.blocks import LIMITS_LINE, Badge, Block, Inline, parts_of
+from balance_lab.views.charts import Chart
 from balance_lab.views.console import printable
 
 # These would turn round the text that follows a name, figures and all.
@@ -64,6 +65,11 @@ def _environment() -> jinja2.Environment:
 
 def draw(blocks: Sequence[Block]) -> Markup:
     return Markup(_environment().get_template("blocks.html").render(blocks=blocks))
+
+
+def svg(chart: Chart, notes: Sequence[str]) -> str:
+    """A file of its own, with these lines under it."""
+    return _environment().get_template("chart.svg").render(chart=chart, notes=notes)
 
 
 def render(**page: object) -> str:

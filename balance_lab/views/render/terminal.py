@@ -22,9 +22,9 @@ from balance_lab.views.blocks import (
     capped,
     parts_of,
 )
-from balance_lab.views.charts import Cards, Map, Strips, VerdictTable
+from balance_lab.views.charts import Cards, Chart, Map, Strips, VerdictTable
 from balance_lab.views.console import plain, styled
-from balance_lab.views.render import terminal_tables
+from balance_lab.views.render import line_plot, terminal_tables
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -63,7 +63,7 @@ def _shown(blocks: Iterable[Block]) -> Iterator[Block]:
 
 def _is_wide(block: Block) -> bool:
     is_diff = isinstance(block, Code) and block.is_diff
-    return is_diff or isinstance(block, Table | Strips | VerdictTable | Map)
+    return is_diff or isinstance(block, Table | Strips | VerdictTable | Map | Chart)
 
 
 def _is_note(block: Block) -> bool:
@@ -95,6 +95,9 @@ def _print(block: Block, console: Console) -> None:
             terminal_tables.print_strips(block, console)
         case VerdictTable():
             terminal_tables.print_verdicts(block, console)
+        case Chart():
+            for row in line_plot.plot(block, console.width):
+                console.print(plain(row), soft_wrap=True)
         case Map():
             _print_map(block.dungeon, console)
         case _:

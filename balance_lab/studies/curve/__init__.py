@@ -1,0 +1,1 @@
+"""`curve`: a formula over a range of its arguments."""
