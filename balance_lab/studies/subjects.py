@@ -89,3 +89,10 @@ def judged_subjects(lab: Lab) -> list[Subject]:
     """Everything that the plan has a hard target on."""
     names = [name for name, kind in KINDS.items() if kind.has_targets(lab.plan)]
     return [one for one in chosen_subjects(lab, names, Selection()) if one.is_judged]
+
+
+def catalog_of_levels(lab: Lab) -> str | None:
+    levels = lab.plan.matrix.levels
+    if isinstance(levels, str):
+        return levels
+    return next((name for name, rows in lab.data.catalogs.items() if {*levels} <= {*rows}), None)

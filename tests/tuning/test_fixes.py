@@ -333,7 +333,7 @@ def test_bad_options_are_refused(toy, arguments, cause):
 
 def test_it_needs_a_knob_and_a_hard_target(toy):
     with pytest.raises(BalanceLabError, match="there is no knob"):
-        tune(toy(BAND))
+        bruteforce(toy(BAND))
     with pytest.raises(BalanceLabError, match="no hard target"):
         tune(toy(HP))
 

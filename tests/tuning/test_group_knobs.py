@@ -11,8 +11,11 @@ ALL_HP = "levels/*.tres::hp"
 
 def true_rates(root):
     with open_lab(root) as lab:
-        hps = [lab.project.value(f"levels/{level}.tres::hp") for level in (1, 2)]
-    return [chance({"hp": hp, "wall": 100, "help": 0}) for hp in hps]
+        games = [
+            {name: lab.project.value(f"levels/{level}.tres::{name}") for name in ("hp", "wall")}
+            for level in (1, 2)
+        ]
+    return [chance(game | {"help": 0}) for game in games]
 
 
 @pytest.mark.parametrize("search", [tune, bruteforce])

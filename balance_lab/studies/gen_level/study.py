@@ -18,7 +18,7 @@ from balance_lab.studies.gen_level.proposal import Proposal
 from balance_lab.studies.gen_level.trial import as_new_level, as_stand_in, levels_reached, narrowed
 from balance_lab.studies.knobs.resolving import LEVEL, resolve_knobs
 from balance_lab.studies.new_file import add, check_can_add
-from balance_lab.studies.subjects import Names
+from balance_lab.studies.subjects import Names, catalog_of_levels
 from balance_lab.studies.tune.study import tune
 
 VERSION = 1
@@ -59,7 +59,7 @@ def generate_level(
     row, refusal = None, ""  # the address that the new row is played at, unless the template's
     try:
         project, address = proposal.added(values)
-        row = address if proposal.catalog == _catalog_of_levels(lab) else None
+        row = address if proposal.catalog == catalog_of_levels(lab) else None
     except BalanceLabError as error:
         if proposal.new_path():
             raise
@@ -122,15 +122,8 @@ def _texts(names: Names) -> list[str]:
     return [names] if isinstance(names, str) else list(names or ())
 
 
-def _catalog_of_levels(lab: Lab) -> str | None:
-    levels = lab.plan.matrix.levels
-    if isinstance(levels, str):
-        return levels
-    return next((name for name, rows in lab.data.catalogs.items() if {*levels} <= {*rows}), None)
-
-
 def _catalog(lab: Lab, asked: str | None) -> str:
-    if name := asked or _catalog_of_levels(lab):
+    if name := asked or catalog_of_levels(lab):
         return choose("catalog", name, lab.data.catalogs)[0]
     raise BalanceLabError(
         "the plan has no catalog of levels to follow",

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -31,7 +31,7 @@ MAX_STEPS = 10**9
 DEFAULT_STEPS = 50  # a step that nobody gave is a power of ten that makes at least this many
 
 _COEFFICIENT = re.compile(r"formula\.([^:]+)\.([^.:]+)")
-_HOW = (
+HOW = (
     "Give --knob data/goblin.tres::hp=10:60, or add to the plan:\n"
     '[knob.goblin_hp]\naddress = "data/goblin.tres::hp"\nrange = [10, 60]'
 )
@@ -88,18 +88,24 @@ def resolve_knobs(lab: Lab, asked: Names, levels: Sequence[str]) -> list[Knob]:
                 found[key] = (spec, shared or knob)
     if not found:
         where = " for these levels" if declared else ""
-        raise BalanceLabError(f"there is no knob{where}", hint=_HOW)
+        raise BalanceLabError(f"there is no knob{where}", hint=HOW)
     if len(found) > MAX_KNOBS:
         raise BalanceLabError(f"a study takes {MAX_KNOBS} knobs at most, not {len(found)}")
-    names = Counter(knob.name for _, knob in found.values())
-    knobs = [k if names[k.name] == 1 else replace(k, name=k.address) for _, k in found.values()]
     # That levels share a resource is plain from their one knob.
-    for knob in (k for spec, k in found.values() if LEVEL not in spec.address):
+    plain = {knob for spec, knob in found.values() if LEVEL in spec.address}
+    return adopt(lab, [knob for _, knob in found.values()], plain)
+
+
+def adopt(lab: Lab, found: Sequence[Knob], plain: Container[Knob] = ()) -> list[Knob]:
+    """Gives each a name of its own, and tells whom else it changes, unless that is `plain`."""
+    for knob in (one for one in found if one not in plain):
         notes = [note for address in knob.olds for note in lab.project.reach_notes(address)]
         if notes := list(dict.fromkeys(notes)):
             more = f" So it is with {len(notes) - MAX_NOTES} more." if notes[MAX_NOTES:] else ""
             lab.remark(f"the knob {knob.name}: {' '.join(notes[:MAX_NOTES])}{more}")
-    warn_of(lab, knobs)
+    names = Counter(knob.name for knob in found)
+    knobs = [knob if names[knob.name] == 1 else replace(knob, name=knob.address) for knob in found]
+    _warn_of(lab, knobs)
     return knobs
 
 
@@ -139,7 +145,7 @@ def _typed(lab: Lab, text: str, declared: dict[str, KnobSpec]) -> KnobSpec:
     else:
         name, _, level = name.partition("@")
         if not declared:
-            raise BalanceLabError(f"unknown knob '{name}'", hint=_HOW)
+            raise BalanceLabError(f"unknown knob '{name}'", hint=HOW)
         spec = declared[choose("knob", name, declared)[0]]
         if level:
             if LEVEL not in spec.address and not spec.levels:
@@ -261,7 +267,7 @@ def _coefficient_address(lab: Lab, address: str) -> str:
 
 def _ends(spec: KnobSpec, name: str, today: Number, limits: Limits) -> tuple[Decimal, Decimal]:
     if spec.ends is None and today == 0:
-        raise BalanceLabError(f"{name} is 0 today, so it needs a range", hint=_HOW)
+        raise BalanceLabError(f"{name} is 0 today, so it needs a range", hint=HOW)
     low, high = spec.ends or sorted((today / 2, today * 2))
     if not -1e15 <= low < high <= 1e15:
         raise BalanceLabError(f"the range of {name} must be two finite numbers, the lower first")
@@ -300,7 +306,7 @@ def _up_to(value: Decimal, unit: Decimal) -> Decimal:
     return math.ceil(value / unit) * unit
 
 
-def warn_of(lab: Lab, knobs: Sequence[Knob]) -> None:
+def _warn_of(lab: Lab, knobs: Sequence[Knob]) -> None:
     """Of knobs that may not reach the game. A model sees only what the plan reads."""
     lab.notify(*edit_notices(lab.project, (address for knob in knobs for address in knob.olds)))
     if lab.runner_name != "kernel":

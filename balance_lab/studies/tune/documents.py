@@ -99,8 +99,36 @@ class BruteforceResult(Fix):
     grid_points: int
 
 
+class Proposal(Series):
+    """A number that was tried as a knob, with the hard target that it moved most."""
+
+    name: str
+    address: str  # where each level has its own, that of this target's level
+    multiplies: bool  # `low` and `high` are multipliers of a group
+    low: Number
+    high: Number
+    runs: int  # at each
+    at_low: float | None
+    at_high: float | None
+    ci_low: float | None  # of `at_high` less `at_low`, at 95%
+    ci_high: float | None
+    points: float  # how far it moved the hard targets, on average
+    significant: bool  # after Bonferroni's correction over all the numbers and targets
+    chosen: bool  # for the search
+
+
+class Proposals(TypedDict):
+    """The numbers that were tried where the plan has no knob."""
+
+    moving: list[Proposal]  # the strongest first
+    idle: list[str]  # the names of those that moved no hard target in the runs tried
+    breaking: list[str]  # and of those at whose other values a run broke
+    more: bool  # whether others were left untried
+
+
 class TuneResult(Fix):
     """The fix that a search found."""
 
     objectives: list[Objective]
+    proposals: NotRequired[Proposals]
     pareto: list[Candidate]  # with two objectives or more, in order of the first

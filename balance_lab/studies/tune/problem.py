@@ -49,7 +49,10 @@ class TuningProblem:
         if self.out:
             check_room(self.out, command)
         self._on = listed_names(on)
-        self.knobs, self._chosen = knobs_and_cells(lab, knobs, chosen)
+        self.knobs: list[Knob] = []  # `tune` proposes some where there are none
+        self._chosen = chosen
+        if knobs or lab.plan.knobs or command != "tune":
+            self.knobs, self._chosen = knobs_and_cells(lab, knobs, chosen)
         self.subjects = [s for s in chosen_subjects(lab, self._on, self._chosen) if s.is_judged]
         if not self.subjects:
             raise BalanceLabError(

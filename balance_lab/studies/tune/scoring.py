@@ -86,15 +86,21 @@ def _mean(sample: Sample[Subject], metric: str) -> float | None:
     return sum(values) / len(values) if values else None
 
 
+def point_size(target: Target) -> float:
+    low, high = target.band
+    if target.statistic == "rate":
+        return min(0.01, (high - low) / 10) or 0.01
+    edge = abs(low if math.isfinite(low) else high)
+    return (high - low) / 30 if 0 < high - low < math.inf else (edge or 1.0) / 100
+
+
 def room(target: Target, value: float) -> float:
     """The points by which a value is inside the band."""
     low, high = target.band
     if target.statistic == "rate":  # which cannot leave a band at 0 or at 1
         rooms = [value - low if low > 0 else 1.0, high - value if high < 1 else 1.0]
-        return min(rooms) / (min(0.01, (high - low) / 10) or 0.01)
-    edge = abs(low if math.isfinite(low) else high)
-    point = (high - low) / 30 if 0 < high - low < math.inf else (edge or 1.0) / 100
-    return min(value - low, high - value) / point
+        return min(rooms) / point_size(target)
+    return min(value - low, high - value) / point_size(target)
 
 
 def _margin(target: Target, value: float, tally: Tally, n: int) -> float:

@@ -21,6 +21,7 @@ from balance_lab.studies.tune.confirm_best import Winner, settings_of
 from balance_lab.studies.tune.documents import Objective, TuneResult
 from balance_lab.studies.tune.local_fit import refine
 from balance_lab.studies.tune.problem import TuningProblem
+from balance_lab.studies.tune.proposing import propose
 from balance_lab.studies.tune.scoring import full_margin, read_objective
 from balance_lab.studies.tune.search import FIRST_RUNG, SECOND_RUNG, TOP_RUNG, Search, SearchContext
 
@@ -30,6 +31,7 @@ MAX_SCANNED_KNOBS = 8
 MIN_BUDGET_CELL_RUNS = 1000
 TRIALS_A_KNOB = 15  # where no budget is given
 MAX_DEFAULT_TRIALS = 300
+PROPOSING_SHARE = 0.4  # of a budget, at most
 
 
 @study
@@ -73,6 +75,12 @@ def tune(
         raise BalanceLabError(f"a search of these cells needs a budget of {least:,} runs at least")
     checkpoint = _checkpoint(problem, goals, resume)
     limit = Budget(budget or inf, monotonic() + 60 * (minutes or inf))
+    proposals = None
+    if not problem.knobs:
+        played = [cell.level for cell in lab.plan.cells(lab.data, levels)]
+        problem.knobs, proposals = propose(
+            lab, problem.subjects, list(dict.fromkeys(played)), limit.portion(PROPOSING_SHARE)
+        )
     try:
         with lab.monitor.task("Searching", budget) as advance:
             context = SearchContext(lab, goals, checkpoint, advance)
@@ -84,11 +92,14 @@ def tune(
         if pick > len(front):
             raise BalanceLabError(f"cannot pick {pick}: the Pareto front has only {len(front)}")
         winners = [(search, front[pick - 1])]
-    return {
-        **problem.conclude(winners, searches, limit.spent),
+    result: TuneResult = {
+        **problem.conclude(winners, searches, limit.spent),  # type: ignore[typeddict-item]
         "objectives": goals,
         "pareto": [search.candidate(point) for point in front],
     }
+    if proposals:
+        result["proposals"] = proposals
+    return result
 
 
 def _checkpoint(problem: TuningProblem, goals: Sequence[Objective], resume: bool) -> Checkpoint:

@@ -44,6 +44,7 @@ from balance_lab.views.charts import Cards, Chart, Line, Point, Strip
 from balance_lab.views.present import common
 from balance_lab.views.present.caveats import edit_blocks, warnings
 from balance_lab.views.present.common import note, value_text
+from balance_lab.views.present.proposals import proposal_blocks
 
 MAX_MISSES = 10
 
@@ -59,6 +60,8 @@ def fix(result: Fix) -> View:
     view = View(Section.FIXES, f"Tried {tried} in {counted(result['search_runs'], 'run')}")
     tuned = cast(TuneResult, result)
     objectives, front = tuned.get("objectives", []), tuned.get("pareto", [])
+    if "proposals" in tuned:
+        view.add(*proposal_blocks(tuned["proposals"]))
     if result["shortlist"]:
         blocks = [_candidates(result, result["shortlist"], [] if front else objectives), _MARGIN]
         if len(result["shortlist"]) > 1 and not objectives:
