@@ -30,6 +30,9 @@ Code: TypeAlias = Literal[
     "GODOT_VERSION",
     "LFS_POINTER",
     "WRITES_TO_PROJECT",
+    "SHEET_CELLS_LINKED",
+    "SHEET_OUTDATED",
+    "SHEET_PART_IGNORED",
 ]
 
 

@@ -1,7 +1,6 @@
 """`inspect`: a game's numbers, each with its address and the line that it comes from."""
 
-import re
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NotRequired, TypedDict
 
 from balance_lab.editing.selection import Selection, header_over, plan_reads_values, select
@@ -11,10 +10,9 @@ from balance_lab.gamedata.bound_formula import BoundFormula
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.folder import suffix
 from balance_lab.gamedata.left_out import Reason
-from balance_lab.gamedata.relevance import is_entity, is_noise, relevance_score
+from balance_lab.gamedata.relevance import is_noise, relevance_score
 from balance_lab.gamedata.script_listing import Candidate
 from balance_lab.gamedata.shapes import is_number, own_fields
-from balance_lab.gamedata.survey import is_left_out
 from balance_lab.gamedata.value import Branch, Origin, Scalar, Tree, Value, in_json
 from balance_lab.lab.documents import GameHeader
 from balance_lab.lab.lab import Lab, study
@@ -98,8 +96,7 @@ def inspect(lab: Lab, *targets: str, in_full: bool = False) -> InspectResult:
     found = selection.surveyed
     tables = found.tables
     if not selection.is_named:
-        ranks = {name: -_interest(name, rows, found.left_out) for name, rows in tables.items()}
-        tables = {name: tables[name] for name in sorted(ranks, key=ranks.__getitem__)}
+        tables = found.ranked_tables()
         found.constants.sort(
             key=lambda one: (
                 _dullness(one.address)
@@ -215,28 +212,6 @@ def _fields(tree: Tree, name: str) -> Iterator[tuple[str, str]]:
 
 def _dullness(address: str) -> int:
     return 2 * is_noise(address.partition("::")[2]) - relevance_score(address)
-
-
-def _interest(name: str, rows: Mapping[str, Branch], left_out: Container[str]) -> float:
-    """Tables with many different numbers of their own about play come first."""
-    numbers: dict[object, float] = {}
-    for row in rows.values():
-        # Data is there to be tuned, and a node deep in a scene is more often a part of its works.
-        weight = 1 if row.address.endswith(":") and not row.address.endswith(("::", ".:")) else 3
-        for path, value in own_fields(row):
-            if isinstance(value, Value) and is_number(value) and not value.label:
-                file = row.address.partition("::")[0]
-                is_own = value.file == file or value.origin == "script_default"
-                if is_own and not is_left_out(value.address, left_out):
-                    score = relevance_score(f"{name} {'' if weight > 1 else file}::{name} {path}")
-                    numbers[path, value.value] = weight * 3.0 ** (score - 2 * is_noise(path))
-    title = re.split(r"[/:]", name)[-1]
-    is_dull = "addons/" in name or is_noise(title)
-    return (
-        sum(numbers.values())
-        * (0.1 if is_dull else 3 if is_entity(title) else 1)
-        * min(len(rows), 3)
-    )
 
 
 def _shared(selection: Selection, values: list[Value]) -> list[SharedResource]:

@@ -14,7 +14,7 @@ from balance_lab.gamedata.term_values import shortest_float32, spell_scalar
 from balance_lab.gamedata.value import Scalar
 
 _DATE = re.compile(r"0[1-9]\.[0-9]{2}")  # 1.5, taken for the first of May
-_PLAIN_NUMBERS = "Format the column as numbers: no dates, units, percentages or formulas."
+_PLAIN_NUMBERS = "Format the column as numbers: no dates, units or formulas."
 
 
 def exported(value: object) -> str:
@@ -22,6 +22,37 @@ def exported(value: object) -> str:
     if isinstance(value, float):
         return repr(shortest_float32(value))
     return spell_scalar(value) if isinstance(value, int) else ""
+
+
+def typed_value(location: Location, number: str, scale: float = 0) -> Scalar | None:
+    """For a number or a percentage whose decimal mark is a point. None where it changes nothing."""
+    old, is_percentage = location.value, number.endswith("%")
+    new = value_checks.parse(location, str(Decimal(number[:-1]) / 100) if is_percentage else number)
+    # A spreadsheet keeps 15 digits, and may save a boolean as 0 or 1.
+    if isinstance(new, int | float) and (
+        value_checks.same(old, new)
+        or (abs(new) < 1e308 and math.isclose(old, new, rel_tol=1e-14) and not isinstance(old, int))
+        or (isinstance(old, bool) and old == new)
+    ):
+        return None
+    if is_percentage:
+        _refuse_doubtful_percentage(location, number, scale)
+    return value_checks.convert(location, new)
+
+
+def _refuse_doubtful_percentage(location: Location, text: str, scale: float) -> None:
+    """15% is 0.15, unless the game seems to count in percent, or the cell to ask for a change."""
+    points, old = float(text[:-1]), location.value
+    if text.startswith("+") or (points < 0 <= old):
+        hint = "Give the value itself. A spreadsheet's formula can work it out."
+        raise BalanceLabError(f"'{text}' may mean a change of {old} by that much", hint=hint)
+    typical = abs(old) or scale
+    # Halfway between the two readings, as ratios go.
+    if typical > 1 and typical > abs(points) / 10 > 0:
+        raise BalanceLabError(
+            f"'{text}' may mean {points / 100:g} or {points:g}, as the game has {typical:g} there",
+            hint="Write the number that the game is to hold, in a cell with no percent format.",
+        )
 
 
 class CellReader:
@@ -39,12 +70,19 @@ class CellReader:
         lost = sum(_lost_its_point(at, row.text) for row, at in locations.items())
         self._lost_every_point = lost > 1 and not any("." in row.text for row in kept)
 
-    def new_value(self, row: SheetRow) -> Scalar | None:
-        """None where the row changes nothing."""
+    def new_value(self, row: SheetRow, scale: float = 0) -> Scalar | None:
+        """None where the row changes nothing. `scale` is the largest number in its column."""
         location = self._locations[row]
         self._refuse_surplus(row, location)
         if issubclass(value_checks.wanted_type(location), str):
             return None if row.text == str(location.value).strip() else row.text
+        is_known = isinstance(location.value, int | float)
+        if is_known and row.text.endswith("%") and meanings(number := row.text[:-1].strip()):
+            first, *others = readings(
+                number, self._marks or {"."} if "." in number else self._marks
+            )
+            if not others:
+                return typed_value(location, f"{first}%", scale)
         if _is_unchanged(location, row.text, self._marks):
             return None
         if not row.text:

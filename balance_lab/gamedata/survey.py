@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Container, Hashable, Iterable
+from collections.abc import Container, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from balance_lab.errors import BalanceLabError
@@ -16,7 +16,7 @@ from balance_lab.gamedata.listing import with_text_numbers
 from balance_lab.gamedata.locations import Location
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.records import Record, UnreadFile
-from balance_lab.gamedata.relevance import is_noise
+from balance_lab.gamedata.relevance import is_entity, is_noise, relevance_score
 from balance_lab.gamedata.scenes import own_sections
 from balance_lab.gamedata.script_listing import Candidate, candidate_formulas
 from balance_lab.gamedata.shapes import (
@@ -28,10 +28,12 @@ from balance_lab.gamedata.shapes import (
     is_row,
     is_table,
     match_tables,
+    own_fields,
 )
 from balance_lab.gamedata.value import Branch, Tree, Value, leaves
 
 _PLAIN_NUMBER = re.compile(r"-?[0-9][0-9._]*")
+_OUR_SHEET = re.compile(r"(?i)balance_lab sheet [0-9]|\A\W*address\W+value\b[^\n]*\n[^\n]*::")
 _NUMBERS = ("int", "float")
 _COLOR = ["r", "g", "b", "a"]
 _NOT_NUMBERS = ("String", "StringName", "NodePath", "bool", "Object", "Color", "Callable", "Signal")
@@ -72,6 +74,11 @@ class Survey:
             formulas=[one for one in self.formulas if not is_left_out(one.address, self.left_out)],
         )
 
+    def ranked_tables(self) -> dict[str, dict[str, Branch]]:
+        """Those that a designer is likeliest to want come first."""
+        ranks = {name: -_interest(name, rows, self.left_out) for name, rows in self.tables.items()}
+        return {name: self.tables[name] for name in sorted(ranks, key=ranks.__getitem__)}
+
     def values(self) -> list[Value]:
         rows = (row for table in self.tables.values() for row in table.values())
         return [*(value for row in rows for value in leaves(row)), *self.constants]
@@ -79,6 +86,28 @@ class Survey:
 
 def is_left_out(address: str, left_out: Container[str]) -> bool:
     return address in left_out or address.partition("::")[0] in left_out
+
+
+def _interest(name: str, rows: Mapping[str, Branch], left_out: Container[str]) -> float:
+    """Tables with many different numbers of their own about play come first."""
+    numbers: dict[object, float] = {}
+    for row in rows.values():
+        # Data is there to be tuned, and a node deep in a scene is more often a part of its works.
+        weight = 1 if row.address.endswith(":") and not row.address.endswith(("::", ".:")) else 3
+        for path, value in own_fields(row):
+            if isinstance(value, Value) and is_number(value) and not value.label:
+                file = row.address.partition("::")[0]
+                is_own = value.file == file or value.origin == "script_default"
+                if is_own and not is_left_out(value.address, left_out):
+                    score = relevance_score(f"{name} {'' if weight > 1 else file}::{name} {path}")
+                    numbers[path, value.value] = weight * 3.0 ** (score - 2 * is_noise(path))
+    title = re.split(r"[/:]", name)[-1]
+    is_dull = "addons/" in name or is_noise(title)
+    return (
+        sum(numbers.values())
+        * (0.1 if is_dull else 3 if is_entity(title) else 1)
+        * min(len(rows), 3)
+    )
 
 
 def survey(project: Project, files: Iterable[str]) -> Survey:
@@ -133,6 +162,8 @@ class _Surveyor:
         kind, self._has_read = text_suffix(path), True
         if kind in SCRIPT_SUFFIXES:
             self._script(self.lookup.loader.script(path))
+        elif kind in (".csv", ".tsv") and _OUR_SHEET.search(self.project.text(path)[:2000]):
+            return
         elif kind not in (".tres", ".tscn"):
             for location in data_files.surveyed(self.lookup, path):
                 self._data(self._sifted(self._tree(location), None), has_rows=kind == ".pandora")

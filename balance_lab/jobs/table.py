@@ -161,10 +161,13 @@ _ROWS = (
     Command(
         "params export",
         SET_UP,
-        "Write the game's numbers as an address,value sheet.",
+        "Write the game's numbers as a spreadsheet.",
         [
-            Parameter("file", "FILE", "The CSV file to write.", Path),
+            Parameter("file", "FILE", "The .xlsx or CSV file to write.", Path),
             _texts("targets", "[TARGET]...", "Only these, as in inspect."),
+            _switch(
+                "tables", "--tables", "In CSV too, a row for each item and not for each value."
+            ),
         ],
         "balance_lab.editing.params:export_params",
         ignores=PLAY_OPTIONS,
@@ -173,7 +176,10 @@ _ROWS = (
         "params import",
         SET_UP,
         "Show what a sheet would change in the game, and with --write change it.",
-        [Parameter("file", "FILE", "The CSV file to read.", Path), _write("Save the changes.")],
+        [
+            Parameter("file", "FILE", "The .xlsx or CSV file to read.", Path),
+            _write("Save the changes."),
+        ],
         "balance_lab.editing.params:import_params",
         ignores=WHAT_IF_OPTIONS,
         writes=True,

@@ -2,7 +2,7 @@
 
 import json
 
-from balance_lab.format import Fields, counted
+from balance_lab.format import Fields, counted, listed
 from balance_lab.views.blocks import Code, Listing, Prose, Styled, Table, View
 from balance_lab.views.present.caveats import edit_blocks
 from balance_lab.views.present.common import note
@@ -14,20 +14,31 @@ MAX_ROWS = 1000
 
 def edits(result: Fields) -> View:
     view, changes = View(), counted(len(result["edits"]), "change")
+    new_rows = result.get("new_rows", {})
+    if new_rows:
+        added = counted(len(new_rows), "new row")
+        changes = f"{changes} and {added}" if result["edits"] else added
     if not result["diff"]:
         view.conclude("plain", "Nothing to change: the game already has these values.")
         return view
     view.proposal += [Code(result["diff"], is_diff=True), *edit_blocks(result)]
+    copies = [f"{row} is new: a copy of {old}" for row, old in new_rows.items()]
+    view.proposal.append(Listing(copies, MAX_FILES, verbatim=True))
     text = f"Wrote {changes}." if result["written"] else f"Add --write to save {changes}."
-    view.conclude("plain", text)
+    is_spent = result["written"] and "new_rows" in result
+    view.conclude("plain", text, *["Export again before you edit these cells further."] * is_spent)
     return view
 
 
 def params_export(result: Fields) -> View:
     view = View()
     view.add(*left_out_notes(result))
-    advice = "Edit the value column, then give the file to `balance_lab params import`."
-    view.conclude("plain", f"Wrote {result['rows']:,} values to {result['file']}.", advice)
+    wrote, edit = f"{result['rows']:,} values", "the value column"
+    if tables := result.get("tables"):
+        view.add(Prose(f"Tables: {listed((f'{name} ({tables[name]:,})' for name in tables), 12)}"))
+        wrote, edit = counted(result["rows"], "row"), "cells or add rows"
+    advice = f"Edit {edit}, then give the file to `balance_lab params import`."
+    view.conclude("plain", f"Wrote {wrote} to {result['file']}.", advice)
     return view
 
 
