@@ -17,7 +17,7 @@ from balance_lab.formulas.runtime.values import Array, Dictionary, Unknown
 from balance_lab.gamedata.engine_classes import ancestry
 from balance_lab.gamedata.locations import Addition, Location
 from balance_lab.gamedata.script_address import Code, numbers_in
-from balance_lab.gamedata.value import Scalar
+from balance_lab.gamedata.value import Origin, Scalar
 from balance_lab.gamedata.value_checks import same
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def as_built(
     is_alone = not script.outer and script.path in loader.overwrites.autoloads
     instance, trace = _traced(script, is_ready=is_ready, is_alone=is_alone)
     value, place = get_property(instance, member.name), trace.place(instance, member.name)
-    table = BuiltTable(trace, instance.values[member.name])  # also where `value` is unknown
+    table = BuiltTable(trace, instance.values[member.name], loaded.origin)
     if not table.has_own_numbers:
         return loaded
     built = replace(loaded, value=value, place=place or member.place, built=table, children=None)
@@ -56,8 +56,8 @@ def as_built(
 class BuiltTable:
     """A table, with the trace of the code that built it."""
 
-    def __init__(self, trace: Trace, table: Any) -> None:
-        self._trace = trace
+    def __init__(self, trace: Trace, table: Any, origin: Origin) -> None:
+        self._trace, self._origin = trace, origin
         self._holders: dict[int, set[Hashable]] = defaultdict(set)  # by the id of a literal
         self.has_own_numbers = False  # unlike a grid of zeros
         for holder, key in _slots(table):
@@ -78,7 +78,7 @@ class BuiltTable:
         if place.is_literal and not same(child.value, place.script.evaluate(place.node)):
             child.place = place = replace(place, exact=False)  # as after a sort, or a setter
         is_reused = self._trace.runs[id(place.node)] != 1 or len(self._holders[id(place.node)]) > 1
-        child.origin, child.refusal = "script_default" if is_default else "file", ""
+        child.origin, child.refusal = "script_default" if is_default else self._origin, ""
         if is_scalar and (is_default or (place.is_literal and is_reused)):
             child.addition = self._addition(holder, key)
             if not child.addition:
@@ -119,6 +119,7 @@ def _slots(table: Any) -> Iterator[tuple[Any, Any]]:
         pending += [item for _, item in entries if isinstance(item, Array | Dictionary | Instance)]
 
 
+@functools.lru_cache(maxsize=256)
 def _address(place: Place) -> str:
     """Of the literal itself, where it has one."""
     script = place.script

@@ -205,12 +205,13 @@ def _constant(script: ScriptClass, prefix: str, name: str) -> ScriptValue:
 
 def _variable(instance: Instance, prefix: str, member: Member) -> ScriptValue:
     """Its value in a new object, or for an `@onready` variable that of its initializer."""
+    stored = instance.members.get(member.owner.backing.get(member.name, ""), member)
     if "onready" in member.annotations:
         value, place = initial_value(member), member.place
     else:
         value = get_property(instance, member.name)
-        place = instance.written.get(member.name, member.place)
-    refusal = "" if place.node is not member.node else "the script gives it no value to change"
+        place = instance.written.get(stored.name, stored.place)
+    refusal = "" if place.node is not stored.node else "the script gives it no value to change"
     path = prefix + member.name
     variable = (instance.script or member.owner, member)
     return ScriptValue(

@@ -270,9 +270,12 @@ class _Surveyor:
 
     def _script(self, script: ScriptClass) -> None:
         root = self.lookup.with_built_tables(script)
+        # A C# property and its field are one value, which goes by the name that files use.
+        pairs = script.backing.items()
+        twins = {field if script.members[name].exported else name for name, field in pairs}
         for name, location in self.lookup.walker.children(root).items():
             member, declared = script.members.get(str(name)), location.type.name
-            if location.origin != "file" or declared in _NOT_NUMBERS:
+            if location.origin != "file" or declared in _NOT_NUMBERS or name in twins:
                 continue
             is_enum = isinstance(location.value, Enum) or (location.refusal and not member)
             if location.built and isinstance(location.value, Unknown):

@@ -178,6 +178,13 @@ def test_what_code_may_change_is_marked_or_unknown(write_files, members, lines, 
     assert warning in found.warning and bool(warning) == bool(found.warning)
 
 
+def test_a_property_and_its_field_are_one_value(write_files):
+    game = unit(write_files, STORED.format("_hp = value;") + " int _xp = 4; public int Xp => _xp;")
+    listed = [address for address in values_of(inspected(game)) if address.startswith("Unit.cs")]
+    assert sorted(listed) == ["Unit.cs::Hp", "Unit.cs::_xp"]
+    assert changed_lines(game, {"Unit.cs::Hp": 8})[1].startswith("+int _hp = 8;")
+
+
 def test_bases_partial_classes_and_namespaces(write_files):
     files = {
         "a/Actor.cs": "namespace A; public partial class Actor : Godot.Node2D {\n"

@@ -125,9 +125,14 @@ class CSharpClass(ScriptClass):
         return frozenset(self.variables)  # any other script may
 
     @cached_property
+    def backing(self) -> dict[str, str]:  # type: ignore[override]
+        classes = (one for one in self.lineage[::-1] if isinstance(one, CSharpClass))
+        return {name: field for one in classes for name, field in one.facts.backing.items()}
+
+    @cached_property
     def doubts(self) -> dict[str, list[Doubt]]:  # type: ignore[override]
         classes = [one for one in self.lineage if isinstance(one, CSharpClass)]
-        backing = {name: field for one in classes for name, field in one.facts.backing.items()}
+        backing = self.backing
         found: dict[str, list[Doubt]] = {}  # a property's are under its field
 
         def add(name: str, doubt: Doubt) -> None:

@@ -116,12 +116,14 @@ class Taint:
 
     @staticmethod
     def _is_changed_later(name: str, frame: Frame) -> bool:
-        for node in frame.function.walk() if frame.function else ():
-            changes = node.kind == "method" and node.value not in READING
-            changes |= node.kind == "assign" and node.children[0].kind != "name"
-            if changes and root_of(node.children[0]).value == name:
-                return True
-        return False
+        if frame.changed_through is None:  # a long function may ask on every line
+            frame.changed_through = {
+                root_of(node.children[0]).value
+                for node in (frame.function.walk() if frame.function else ())
+                if (node.kind == "method" and node.value not in READING)
+                or (node.kind == "assign" and node.children[0].kind != "name")
+            }
+        return name in frame.changed_through
 
     def _function(self, function: Function | None, instance: Instance | None) -> None:
         if function and self._is_new(function.node, instance):

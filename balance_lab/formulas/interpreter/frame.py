@@ -55,6 +55,7 @@ class Frame:
     instance: Instance | None = None
     function: Node | None = None
     local: dict[str, Variable] = field(default_factory=dict)
+    changed_through: set[str] | None = None  # names whose content the function changes: see Taint
 
     @property
     def actual_class(self) -> ScriptClass:

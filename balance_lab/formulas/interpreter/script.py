@@ -153,6 +153,7 @@ class ScriptClass(Object):
 
     is_csharp = False
     doubts: Mapping[str, Sequence[Doubt]] = MappingProxyType({})  # by variable
+    backing: Mapping[str, str] = MappingProxyType({})  # the field that each C# property returns
 
     def __init__(
         self, path: str, text: str, loader: Loader, inside: "tuple[ScriptClass, Node] | None" = None

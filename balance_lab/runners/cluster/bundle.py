@@ -16,7 +16,8 @@ KEPT_BUNDLES = 8
 
 # A model needs only the files that hold numbers. The others just have to exist.
 _READ = {".gd", ".tres", ".tscn", ".godot", ".json", ".csv", ".tsv", ".txt", ".uid", ".import"}
-_READ |= {".cs", ".cfg", ".ini", ".pandora", ".res", ".scn"}
+_READ |= {".cs", ".cfg", ".ini", ".pandora"}
+_LARGEST_BINARY_DATA = 2**20  # a larger .res or .scn file is a mesh or a baked level
 
 
 class Bundle:
@@ -30,7 +31,9 @@ class Bundle:
         self._whole = {
             name: file.digest
             for name, file in sources.readable().items()
-            if model_files is None or PurePosixPath(name).suffix.lower() in _READ
+            if model_files is None
+            or PurePosixPath(name).suffix.lower() in _READ
+            or (name.lower().endswith((".res", ".scn")) and file.size <= _LARGEST_BINARY_DATA)
         }
         self._files = {**sources.files, **self._whole}
         # A log that the game could name may still be growing.
