@@ -136,6 +136,8 @@ def test_a_survey_names_a_table_that_it_cannot_work_out(write_files):
         "var base = 5\nt.a = base\nt.b = base",
         'for id in ["a", "b"]:\n\tt[id] = 5',
         "t.a = 5\nt.a += 1",
+        "for one in [t, {}]:\n\tone.a = 5",
+        "var both = [5, 6]\nboth.reverse()\nt.a = both[0]",
     ],
 )
 def test_a_literal_that_is_not_the_value_s_alone_is_not_set(write_files, body):

@@ -205,6 +205,12 @@ def test_bases_partial_classes_and_namespaces(write_files):
     assert changed_lines(game, {"orc.tscn::.:Hp": 31}) == ["+Hp = 31"]
 
 
+def test_two_files_may_each_hold_a_part_of_the_other_s_class(write_files):
+    text = "partial class {0} {{ const int X = Y; }} partial class {1} {{ const int Y = 3; }}"
+    game = open_game(write_files, {"A.cs": text.format("A", "B"), "B.cs": text.format("B", "A")})
+    assert game.value("A.cs::X") == 3
+
+
 def test_a_base_class_from_a_library_leaves_the_file_s_values_readable(write_files):
     files = {
         "Unit.cs": "partial class Unit : Kit.Stats {}",
@@ -218,6 +224,14 @@ def test_gdscript_does_not_compute_from_a_doubtful_value(write_files):
     script = 'const U = preload("res://unit.tres")\nvar a = U.Hp + 1\nvar b = U.Top + 1\n'
     game = open_game(write_files, {"rules.gd": script})
     assert [game.read(f"rules.gd::{name}").value for name in "ab"] == [None, 5]
+
+
+def test_a_csharp_method_that_gdscript_calls_may_change_anything(write_files):
+    unit(write_files, "[Export] int Hp = 4; public void Grow() { Hp++; }")
+    script = "extends Resource\n@export var unit: Resource:\n\tset(new):\n\t\tunit = new\n\t\tnew.Grow()\n"
+    holder = resource("holder.gd", 'unit = ExtResource("u")', external("unit.tres", "u"))
+    game = open_game(write_files, {"holder.gd": script, "holder.tres": holder})
+    assert game.read("holder.tres::unit.Hp").value is None
 
 
 def test_a_default_that_a_subclass_may_keep_is_not_marked_as_overridden(write_files):

@@ -7,6 +7,9 @@ import pytest
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.formats.text_numbers import is_coded, numbers_in_text
+from balance_lab.gamedata.extract import extract
+from balance_lab.gamedata.new_rows import NewRow, add_rows
+from balance_lab.plan.load import load_plan
 from tests.reading.game import resource
 from tests.reading.homes import (
     changed_lines,
@@ -264,6 +267,35 @@ def test_any_number_in_any_text_is_set_alone_or_refused(write_files):
                 after = numbers_in_text(json.loads(edited.text("a.json"))[row])
                 assert [one.value for one in after] == numbers, text
     assert made > 90
+
+
+def test_a_plan_reads_each_home_and_a_what_if_changes_it(write_files):
+    plan = """
+    params = { gold = "project.godot::game/lives" }
+    [catalog]
+    arms = { from = "arms.csv", fields = { sides = "damage#2" } }
+    beasts = { from = "data.pandora::Bosses" }
+    units = { from = "units.cfg" }
+    spells = { from = "*.tres" }
+    """
+    files = {"arms.csv": ARMS, "units.cfg": "[orc]\nhp=30\n", "project.godot": SETTINGS}
+    files |= {"Spell.cs": "class Spell : Resource { [Export] int Cost = 5; }"}
+    files |= {"frost.tres": resource("Spell.cs"), "balance_lab.toml": plan}
+    pandora(write_files)
+    game = open_game(write_files, files)
+    values = {"arms.csv::flail.damage#2": 12, "data.pandora::Bosses.Bear.hp": 99}
+    values |= {"units.cfg::orc.hp": 31, "frost.tres::Cost": 6, "project.godot::game/lives": 4}
+    data = extract(game, load_plan(game.root).extraction, values)
+    assert data.catalogs["arms"]["flail"].children["sides"].value == 12
+    assert values.items() <= {one.address[6:]: one.value for one in data.values()}.items()
+
+
+def test_a_number_behind_an_escape_and_a_new_section_are_refused(write_files):
+    game = open_game(write_files, {"a.json": '["\\u0031 and 6 and 2"]', "a.cfg": "[orc]\nhp=3\n"})
+    with pytest.raises(BalanceLabError, match="set all of"):
+        game.edited({"a.json::[0]#2": 8})
+    with pytest.raises(BalanceLabError, match="rows are not added to"):
+        add_rows(game, [NewRow("a.cfg::orc", "imp")])
 
 
 def test_a_data_file_that_is_passed_over_is_named(write_files):

@@ -76,8 +76,8 @@ class CSharpClass(ScriptClass):
         return (isinstance(last, CSharpClass) and last._extends) or "RefCounted"
 
     def holder_of(self, name: str) -> ScriptClass | None:
-        others = (one for one in self._parts if one._declares(name))
-        return super().holder_of(name) or next(others, None)
+        holder = super().holder_of(name)
+        return holder or next((one for one in self._parts if one._declares(name)), None)
 
     def find_global(self, name: str) -> Any:
         if name.startswith(TYPE_MARK):
