@@ -20,13 +20,8 @@ CHILDREN = "children"
 def follow_path(project: Project, tree: Tree, steps: Sequence[Step]) -> Tree:
     """Raises KeyError where the path leads nowhere."""
     for step in steps:
-        is_unknown = isinstance(tree, Value) and tree.origin == "unknown"
-        if (
-            tree
-            and is_unknown
-            and isinstance(held := project.location(tree.address).value, BinaryFile)
-        ):
-            tree = project.tree(held.path)
+        if isinstance(tree, Value) and tree.origin == "unknown":
+            tree = _into_binary(project, tree)
         if not isinstance(tree, Branch) or not isinstance(step, str | int):
             raise KeyError(step)
         if step not in tree.children and _is_scene(tree):
@@ -35,6 +30,14 @@ def follow_path(project: Project, tree: Tree, steps: Sequence[Step]) -> Tree:
                 return tree
         tree = tree.children[step] if step in tree.children else _unlisted(project, tree, step)
     return tree
+
+
+def _into_binary(project: Project, unknown: Value) -> Tree:
+    held = project.location(unknown.address).value
+    if not isinstance(held, BinaryFile):
+        return unknown
+    project.location(held.path)  # one that cannot be read is an error, and no missing field
+    return Branch(unknown.address, "object", {}, unknown.file, unknown.line)
 
 
 def _is_scene(branch: Branch) -> bool:

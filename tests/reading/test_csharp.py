@@ -228,7 +228,8 @@ def test_gdscript_does_not_compute_from_a_doubtful_value(write_files):
 
 def test_a_csharp_method_that_gdscript_calls_may_change_anything(write_files):
     unit(write_files, "[Export] int Hp = 4; public void Grow() { Hp++; }")
-    script = "extends Resource\n@export var unit: Resource:\n\tset(new):\n\t\tunit = new\n\t\tnew.Grow()\n"
+    script = "extends Resource\n@export var unit: Resource:\n"
+    script += "\tset(new):\n\t\tunit = new\n\t\tnew.Grow()\n"
     holder = resource("holder.gd", 'unit = ExtResource("u")', external("unit.tres", "u"))
     game = open_game(write_files, {"holder.gd": script, "holder.tres": holder})
     assert game.read("holder.tres::unit.Hp").value is None

@@ -8,6 +8,7 @@ import pytest
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.project import Project
+from balance_lab.gamedata.row_paths import follow_path
 from balance_lab.gamedata.value import Branch
 from balance_lab.godot import private_environment
 from tests.reading.game import external, resource, scene
@@ -118,7 +119,9 @@ def test_a_survey_lists_binary_files_and_names_those_that_it_cannot_read(root):
 
 
 def test_text_reads_the_same_with_godot_at_hand(root):
-    assert Project(root).read("text.tres::boss").origin == "unknown"
+    game = Project(root)
+    assert game.read("text.tres::boss").origin == "unknown"
+    assert follow_path(game, game.tree("text.tres"), ("boss", "pet", "hp")).value == 4
 
 
 @pytest.mark.parametrize("address", ["orc.res::armor", "text.tres::boss.hp", "camp.scn::.:size"])
