@@ -40,6 +40,10 @@ class TableExport:
 
     def _add(self, title: str, rows: Mapping[str, Branch]) -> None:
         trees = [dict(self._fields(row, "", set())) for row in rows.values()]
+        for fields in trees:  # the numbers in `2d6` are edited in its own cell
+            for column in [at for at in fields if "#" in at and at.rpartition("#")[0] in fields]:
+                if isinstance(number := fields.pop(column), Value):
+                    self.held.append(number)
         columns = dict.fromkeys(
             list(dict.fromkeys(at for one in trees for at in one))[:MAX_COLUMNS]
         )
