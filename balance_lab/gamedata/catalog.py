@@ -4,6 +4,7 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
+from typing import TypeAlias
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.formats.numbers import DECIMAL
@@ -15,23 +16,33 @@ from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.row_paths import follow_path
 from balance_lab.gamedata.value import Branch, Value
 
+Found: TypeAlias = list[tuple[str, Branch]]  # each with the name that it has without an id
+
 _ROW_SUFFIXES = (".tres", ".tscn", ".res", ".scn")
 _SIDECAR_SUFFIXES = (".uid", ".import")
 _ID_HINT = 'Name the field with id = "FIELD", or use file names and keys with id = false.'
 
 
 def read_catalog(project: Project, name: str, source: CatalogSource) -> Rows:
-    found: list[tuple[str, Branch]] = []
+    return catalog_of(project, name, source, find_rows(project, source))
+
+
+def find_rows(project: Project, source: CatalogSource) -> Found:
+    found: Found = []
     for pattern in source.sources:
         with pattern.place.blamed():
-            found += _find_rows(project, pattern.value)
+            found += _rows_at(project, pattern.value)
+    return found
+
+
+def catalog_of(project: Project, name: str, source: CatalogSource, found: Found) -> Rows:
     with source.id_field.place.blamed():
         rows = _by_id(project, found, source.id_field.value)
     rows = rename_fields(project, rows, source.fields, source.fallbacks)
     return supply_fallbacks(rows, name, source.fallbacks)
 
 
-def _find_rows(project: Project, source: str) -> Iterator[tuple[str, Branch]]:
+def _rows_at(project: Project, source: str) -> Iterator[tuple[str, Branch]]:
     """Each row with the name that it has without an id: its file's stem, its key or its index."""
     pattern, _, path = source.partition("::")
     if not any(mark in pattern for mark in "*?["):
@@ -78,16 +89,16 @@ def _table_rows(project: Project, address: str) -> Iterator[tuple[str, Branch]]:
         yield str(key), row
 
 
-def _by_id(project: Project, found: list[tuple[str, Branch]], id_field: str | bool | None) -> Rows:
+def _by_id(project: Project, found: Found, id_field: str | bool | None) -> Rows:
     if id_field is None:
         id_field = any("id" in row.children for _, row in found)
     field = "id" if id_field is True else id_field
     rows: Rows = {}
     uses = Counter(name for name, _ in found)
     for name, row in found:
-        file = PurePosixPath(row.address.partition("::")[0].removeprefix("res://"))
-        if uses[name] > 1 and name == composed(file.stem):  # bat/stats.tres and crab/stats.tres
-            name = composed(posixpath.join(file.parent.name, name))
+        if uses[name] > 1 and name == _stem(file := row.address.partition("::")[0]):
+            folder = PurePosixPath(file.removeprefix("res://")).parent.name
+            name = composed(posixpath.join(folder, name))  # bat/stats.tres and crab/stats.tres
         row_id = id_of(project, row, field) if field else name
         if row_id in rows:
             both = " and ".join(_name(one) for one in (rows[row_id], row))

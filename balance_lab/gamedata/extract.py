@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.gamedata.catalog import read_catalog
+from balance_lab.gamedata.catalog import Found, catalog_of, find_rows
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.extraction import Extraction, ParamSource, Place
 from balance_lab.gamedata.fields import fallback_for, is_lacking
+from balance_lab.gamedata.kept_rows import kept_rows
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Branch, Scalar, Tree
 
@@ -15,10 +16,13 @@ def extract(
     project: Project, extraction: Extraction, overrides: Mapping[str, Scalar] | None = None
 ) -> GameData:
     """The game as it would be read from disk after `overrides` were written."""
+    kept: Mapping[str, Found] = {}
     if overrides:
-        project = project.edited(overrides)
+        base, project = project, project.edited(overrides)
+        kept = kept_rows(base, project, extraction, overrides)
     catalogs = {
-        name: read_catalog(project, name, source) for name, source in extraction.catalogs.items()
+        name: catalog_of(project, name, source, kept.get(name) or find_rows(project, source))
+        for name, source in extraction.catalogs.items()
     }
     formulas = {}
     for name, source in extraction.formulas.items():

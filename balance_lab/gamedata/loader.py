@@ -57,6 +57,7 @@ class ProjectLoader:
         self.patches = patches
         self.mutators: Mutators = base.mutators if base else Mutators(self)
         self.overwrites: Overwrites = base.overwrites if base else Overwrites(self)
+        self.referred: set[str] = set()  # the files that another file or a script has led to
         self._made: dict[tuple[str, str], Any] = {}
         self._under_way: list[tuple[str, str]] = []
         self._records: dict[int, tuple[Any, Record]] = {}
@@ -171,7 +172,7 @@ class ProjectLoader:
     def require(self, document: Document, reference: Term) -> str:
         """The path of an external resource, which must load."""
         path = self.target(document, reference)
-        file = path.partition("::")[0]
+        self.referred.add(file := path.partition("::")[0])
         if not self.folder.exists(file):
             raise document.source.error(f"it refers to {path}, which is missing", reference.start)
         if suffix(file) in RESOURCE_SUFFIXES:
@@ -216,7 +217,7 @@ class ProjectLoader:
         path, _, inner = path.partition("::")
         if twins := self.folder.sharing_uid(path):
             raise BalanceLabError(_ambiguity(path, twins), hint=_NEW_UID)
-        path = self.folder.locate(path)
+        self.referred.add(path := self.folder.locate(path))
         kind = suffix(path)
         if inner and kind in RESOURCE_SUFFIXES and inner in self.document(path).internals:
             return self.inner(self.document(path), inner)
@@ -249,6 +250,10 @@ class ProjectLoader:
             return ScriptClass(path, self.embedded(path)[1].value, self)
 
         return self._once("script", path, make)
+
+    def scripts(self) -> list[ScriptClass]:
+        """Those that have been loaded."""
+        return [made for made in self._made.values() if isinstance(made, ScriptClass)]
 
     def embedded(self, path: str) -> tuple[Source, Term]:
         """The string that holds an embedded script's source."""
