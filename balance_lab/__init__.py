@@ -37,6 +37,7 @@ _PUBLIC = {
     "set_values": "editing.set_values",
     "simulate": "studies.simulate.study",
     "sweep": "studies.sweep.study",
+    "train": "studies.train.study",
     "tune": "studies.tune.study",
 }
 __all__ = ["BalanceLabError", *_PUBLIC]
@@ -66,6 +67,7 @@ if TYPE_CHECKING:
     from balance_lab.studies.replay.study import replay as replay
     from balance_lab.studies.simulate.study import simulate as simulate
     from balance_lab.studies.sweep.study import sweep as sweep
+    from balance_lab.studies.train.study import train as train
     from balance_lab.studies.tune.study import tune as tune
     from balance_lab.views.report.building import report as report
 else:

@@ -33,6 +33,10 @@ Code: TypeAlias = Literal[
     "SHEET_CELLS_LINKED",
     "SHEET_OUTDATED",
     "SHEET_PART_IGNORED",
+    "NOTHING_LEARNED",
+    "PLAYERS_STALE",
+    "PLAYERS_NOT_ADAPTED",
+    "PLAYERS_DISAGREE",
 ]
 
 

@@ -206,6 +206,20 @@ _ROWS = (
         exit_code=_exit_code,
     ),
     Command(
+        "train",
+        PLAY,
+        "Let players learn the game's choices, and save them in balance/players.json.",
+        [
+            LEVELS,
+            _runs("The most runs for all the training. Default: 3,000, or 12,000 on a model."),
+            _switch(
+                "resume", "--resume", "Go on from an interrupted training, or the saved players."
+            ),
+        ],
+        exit_code=_exit_code,
+        writes=True,
+    ),
+    Command(
         "mode",
         PLAY,
         "Judge one mode of the game, such as endless, and what it pays a minute.",

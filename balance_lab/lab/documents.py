@@ -24,6 +24,15 @@ class GameHeader(Header):
     override_notes: NotRequired[dict[str, list[str]]]  # who else each changes, and who it does not
 
 
+class PlayersUsed(TypedDict):
+    """The saved players that made the choices."""
+
+    count: int
+    training_runs: int
+    hash: str
+    adapted: bool  # whether they trained on in each game that the result is of
+
+
 class PlayHeader(GameHeader):
     """The first fields of a command that plays it."""
 
@@ -32,6 +41,7 @@ class PlayHeader(GameHeader):
     total_runs: int
     # Of the code that played: the model's, or with a bot the whole game's. Older results lack it.
     fingerprint: NotRequired[str]
+    trained_players: NotRequired[PlayersUsed]  # absent where the bot has a strategy of its own
 
 
 class ValueChange(TypedDict):

@@ -49,7 +49,8 @@ def faults_of(lab: "Lab", data: GameData, batch: Batch, outcomes: Outcomes) -> I
         own = {name: column[row].tolist() for name, column in batch.columns.items()}
         run = None if batch.runs is None else int(batch.runs[row])
         cell, replay = cell_of(setup), ""
-        if batch.phase and run is not None and not own and setup == lab.setup(cell):
+        is_usual = not own and not lab.asked_players  # a replay has only the saved players
+        if batch.phase and run is not None and is_usual and setup.facts == lab.setup(cell).facts:
             replay = replay_command(lab, data, cell, batch.phase, run)
         status = "timed_out" if failure is TIMED_OUT else "broken"
         yield Fault(status, 1 + len(others), failure, setup, {**setup.inputs, **own}, run, replay)  # type: ignore[arg-type]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, wraps
+from functools import cached_property, partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar, cast
 
@@ -14,7 +14,7 @@ from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Scalar
 from balance_lab.journal import Content
-from balance_lab.lab.documents import GameHeader, PlayHeader
+from balance_lab.lab.documents import GameHeader, PlayersUsed, PlayHeader
 from balance_lab.lab.model_notices import edit_notices, model_notices
 from balance_lab.lab.monitor import Monitor, Noticed, Remark
 from balance_lab.lab.study_log import StudyLog
@@ -26,6 +26,7 @@ from balance_lab.plan.plan import Plan
 from balance_lab.stats.looks import AlphaBudget
 
 if TYPE_CHECKING:  # they bring in numpy, which reading a game does without
+    from balance_lab.learning.players import Players
     from balance_lab.runners.base import Batch, OnProgress, Outcomes, Runner, Setup, Story
 
 Overrides: TypeAlias = Mapping[str, Scalar] | Iterable[str]
@@ -84,6 +85,9 @@ class Lab:
     # Files for `--out`, where the caller saves the result and will write them with it.
     result_files: dict[str, Content] | None = None
     in_study: bool = False  # so that another study's call is a part of this one
+    asked_players: "Players | None" = None  # in place of the saved ones
+    adapts: bool = False  # whether the study lets them adapt to each game that it concludes on
+    logs_choices: bool = False
 
     def __post_init__(self) -> None:
         seed, scale = self.seed, self.reaction_scale
@@ -188,6 +192,10 @@ class Lab:
         """Of the code that plays: the model's, or with a bot the whole game's."""
         return self.workspace.local_runner(self.runner_name).fingerprint(self.data)
 
+    @property
+    def players(self) -> "Players | None":
+        return self.asked_players or self.workspace.players
+
     def setup(self, cell: Cell, inputs: Mapping[str, Any] | None = None) -> "Setup":
         """`inputs` replace those of the cell's loadout and mode."""
         from balance_lab.runners.base import Setup
@@ -205,24 +213,55 @@ class Lab:
         """The door to the runner. It counts the runs, logs the unfinished and passes notices on."""
         self.monitor.check()
         self.notify(*self._model_notices, *edit_notices(self.project, data.overrides))
-        return self._received(data, batch, self.runner.play(data, batch, on_progress))
+        story = self._seated(data, batch, lambda one: self.runner.play(data, one, on_progress))
+        return story.outcomes
 
     def tell(self, batch: "Batch", *, watch: bool = False) -> "Story":
         """The door for one run with its notes. `watch` plays it in a window."""
+        from balance_lab.runners.choosing import with_choices
+
         runner = self.workspace.local_runner(self.runner_name)
         self.notify(*self._model_notices, *edit_notices(self.project, self.overrides))
-        story: Story = getattr(runner, "watch" if watch else "tell")(self.data, batch)
-        return replace(story, outcomes=self._received(self.data, batch, story.outcomes))
+        tell = partial(getattr(runner, "watch" if watch else "tell"), self.data)
+        story = replace(self, logs_choices=True)._seated(self.data, batch, tell)
+        return replace(story, notes=list(with_choices(story.notes, story.outcomes.choices.get(0))))
 
-    def _received(self, data: GameData, batch: "Batch", outcomes: "Outcomes") -> "Outcomes":
+    def _seated(
+        self, data: GameData, batch: "Batch", play: Callable[["Batch"], "Story | Outcomes"]
+    ) -> "Story":
+        """Plays with a trained player in each row, after training some if they prove needed."""
+        from balance_lab.lab.players_in_use import players_notices, train_missing_players
+        from balance_lab.runners.base import Story
+        from balance_lab.runners.choosing import PlayersNeededError
+
+        players = None if any(setup.policy for setup in batch.setups) else self.players
+        seated, seats = players.seated(batch, logs=self.logs_choices) if players else (batch, None)
+        try:
+            played = play(seated)
+        except PlayersNeededError:
+            if self.adapts:  # see `adapting`
+                raise
+            train_missing_players(self)
+            return self._seated(data, batch, play)
+        story = played if isinstance(played, Story) else Story(played, ())
+        outcomes = story.outcomes
+        if players and outcomes.chose:
+            outcomes = replace(outcomes, players=seats)
+            self.notify(*players_notices(self, players, data, {one.level for one in batch.setups}))
+        return replace(story, outcomes=self._received(data, batch, seated, outcomes))
+
+    def _received(
+        self, data: GameData, batch: "Batch", seated: "Batch", outcomes: "Outcomes"
+    ) -> "Outcomes":
         from balance_lab.lab.alike import likeness
         from balance_lab.lab.faults import faults_of, void_infinite_runs
 
         outcomes = void_infinite_runs(outcomes)
-        faults = list(faults_of(self, data, batch, outcomes)) if outcomes.status.any() else []
+        faults = list(faults_of(self, data, seated, outcomes)) if outcomes.status.any() else []
         seen = list(likeness(batch, outcomes, self.log.alike))
         for log in self.log.counting():
             log.runs += len(batch)
+            log.players_chose |= outcomes.chose
             if not outcomes.status.all():
                 log.metrics.update(outcomes.metrics)
             for fault in faults:
@@ -267,6 +306,13 @@ class Lab:
         # `disttest` can roll a game's dice with neither.
         if self.plan.model if self.runner_name == "kernel" else self.plan.bot:
             header["fingerprint"] = self.fingerprint
+        if self.log.players_chose and (players := self.workspace.players):
+            header["trained_players"] = PlayersUsed(
+                count=len(players.each),
+                training_runs=players.total_runs,
+                hash=players.digest,
+                adapted=self.adapts,
+            )
         return header
 
 

@@ -18,6 +18,7 @@ from balance_lab.plan.load import load_plan
 from balance_lab.plan.plan import Plan
 
 if TYPE_CHECKING:
+    from balance_lab.learning.players import Players
     from balance_lab.runners.base import Runner
 
 MAX_JOBS = 1024
@@ -45,6 +46,7 @@ class Workspace:
         self._game = lru_cache(KEPT_GAMES)(self._extract)
         self._runners: dict[str, Runner] = {}
         self._clustered: dict[str, Runner] = {}
+        self._players: tuple[bytes, Players] | None = None
         self._stamps = FileStamps()
         self._game_files: set[Path] | None = None  # at the last refresh
 
@@ -134,6 +136,19 @@ class Workspace:
     def _extract(self, overrides: tuple[tuple[str, Scalar, str], ...]) -> GameData:
         values = {address: value for address, value, _ in overrides}
         return extract(self.project, self.plan.extraction, values)
+
+    @property
+    def players(self) -> "Players | None":
+        """As they are saved at this moment, since a study may train them."""
+        from balance_lab.lab.players_file import PLAYERS_FILE, read_players
+
+        path = self.plan.root / PLAYERS_FILE
+        if not path.exists():
+            return None
+        if not self._players or differs(path, self._players[0]):
+            players = read_players(path)
+            self._players = path.read_bytes(), players
+        return self._players[1]
 
     def runner(self, name: str) -> "Runner":
         """It plays on the cluster, if there is one."""

@@ -57,6 +57,7 @@ class Data(View):
 
     _read_only = True
     _name: int  # the first word: the address of its id, for notes and tags
+    _key: int  # a hash of that id, for `run.choose`
 
     def __str__(self) -> str:
         return ctypes.string_at(_int_at(self._address).value).decode()

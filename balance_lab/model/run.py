@@ -1,9 +1,9 @@
 """A run, the model that plays it, and the notes that it makes for a replay."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from balance_lab.jit import kernel
 from balance_lab.model.memory import Data, Record
@@ -19,6 +19,16 @@ class Run(Record):
     _finished: bool
     _won: bool
     _ended_interrupted: bool
+    _policy: int  # addresses, in a model that chooses
+    _chooser: int
+    _chose: bool
+
+    if TYPE_CHECKING:  # the runner rewrites each call as it loads the model
+
+        def choose(
+            self, decision: str, options: Iterable[Any], state: Mapping[str, float] = ...
+        ) -> int:
+            """The index of the option that the trained player takes."""
 
     @kernel
     def finish(self, won: bool) -> None:

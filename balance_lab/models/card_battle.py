@@ -1,7 +1,8 @@
 """A deckbuilder: one hero and one deck against a level's fights, with health carried between them.
 
 A step is one decision: play a card, or end the turn. The player takes the play that is worth most
-for its energy right now, or a random one when their style blunders.
+for its energy right now, or a random one when their style blunders. With the input `learns`,
+trained players choose instead, and that worth is only their hint.
 """
 
 from balance_lab.model import (
@@ -100,11 +101,31 @@ class Foe(Fighter):
     intent: Move
 
 
+class Play(Record):
+    """A card that could be played."""
+
+    name: Card
+    hint: float
+    kills: bool
+    saves: int  # health, this turn
+
+
+class Aim(Record):
+    """A foe that it could be played on."""
+
+    name: Enemy
+    hint: float
+    kills: bool
+    health: int
+    threat: int
+
+
 class Battle(Run):
     level: Level = given()
     cards: Pool[Card] = given((), capacity=MAX_CARDS)  # added to the starting deck
     whole_deck: bool = given(False)  # whether they replace it instead
     caution: float = given(1.0)  # what the player thinks a point of health is worth in damage
+    learns: bool = given(False)
 
     shuffles: Stream
     moves: Stream
@@ -116,8 +137,11 @@ class Battle(Run):
     hand: Pool[Card] = capacity(MAX_CARDS)
     discard_pile: Pool[Card] = capacity(MAX_CARDS)
     playable: Pool[int] = capacity(MAX_CARDS)
+    plays: Pool[Play] = capacity(MAX_CARDS)
+    aims: Pool[Aim] = capacity(MAX_FOES)
     weights: Pool[float] = capacity(MAX_MOVES)
     energy: int
+    fight_health: int
 
     fights_won: int = metric()
     turns: int = metric()
@@ -125,6 +149,7 @@ class Battle(Run):
     health_left: int = metric()
     biggest_hit: int = metric()
     poison_damage: int = metric()
+    progress: float = metric()
     loss_wave: int = tag()  # the fight, from 1
     loss_enemy: Enemy | None = tag()
 
@@ -198,7 +223,9 @@ def begin_fight(game: Game, battle: Battle) -> None:
     enemies = fights[battle.fights_won].enemies if len(fights) > 0 else battle.level.enemies
     if len(enemies) == 0:
         raise ValueError("a fight has no enemies: a level needs 'fights' or 'enemies'")
+    battle.fight_health = 0
     for enemy in enemies:
+        battle.fight_health += enemy.max_health
         foe = battle.foes.add()
         foe.kind = enemy
         foe.health = foe.max_health = enemy.max_health
@@ -278,10 +305,15 @@ def threat(game: Game, battle: Battle, foe: Foe) -> int:
 
 
 @kernel
+def kills(game: Game, battle: Battle, card: Card, foe: Foe) -> bool:
+    return hit_damage(game, card, battle.hero, foe) * card.hits >= foe.health + foe.block
+
+
+@kernel
 def worth_against(game: Game, battle: Battle, card: Card, foe: Foe) -> float:
     """In points of damage. Finishing a foe also saves the health that it was about to take."""
     damage = hit_damage(game, card, battle.hero, foe) * card.hits
-    if damage >= foe.health + foe.block:
+    if kills(game, battle, card, foe):
         return damage + threat(game, battle, foe) * battle.caution
     worth = float(damage + min(foe.health, card.poison * TURNS_AHEAD))
     worth += card.vulnerable * TURNS_AHEAD * game.energy_per_turn * (game.vulnerable_scale - 1.0)
@@ -300,25 +332,77 @@ def worth_to_hero(game: Game, battle: Battle, card: Card, incoming: int) -> floa
 
 
 @kernel
-def best_play(game: Game, battle: Battle) -> tuple[int, int]:
-    """A place in the hand and a foe. The place is -1 when no card is worth playing."""
+def all_threats(game: Game, battle: Battle) -> int:
     incoming = 0
     for foe in battle.foes:
         incoming += threat(game, battle, foe)
-    best, best_rate = (-1, 0), 0.0
+    return incoming
+
+
+@kernel
+def rate_of(game: Game, battle: Battle, card: Card, incoming: int) -> tuple[float, int]:
+    """A card's worth for its energy, and the foe to play it on."""
+    target, most, total = 0, 0.0, 0.0
+    for place in range(len(battle.foes)):
+        worth = worth_against(game, battle, card, battle.foes[place])
+        total += worth
+        if worth > most:
+            target, most = place, worth
+    worth = worth_to_hero(game, battle, card, incoming) + (total if card.hits_all else most)
+    return worth / max(card.cost, 0.1), target  # a free card comes first
+
+
+@kernel
+def best_play(game: Game, battle: Battle) -> tuple[int, int]:
+    """A place in the hand and a foe. The place is -1 when no card is worth playing."""
+    best, best_rate, incoming = (-1, 0), 0.0, all_threats(game, battle)
     for index in battle.playable:
-        card = battle.hand[index]
-        target, most, total = 0, 0.0, 0.0
-        for place in range(len(battle.foes)):
-            worth = worth_against(game, battle, card, battle.foes[place])
-            total += worth
-            if worth > most:
-                target, most = place, worth
-        worth = worth_to_hero(game, battle, card, incoming) + (total if card.hits_all else most)
-        rate = worth / max(card.cost, 0.1)  # a free card comes first
+        rate, target = rate_of(game, battle, battle.hand[index], incoming)
         if rate > best_rate:
             best, best_rate = (index, target), rate
     return best
+
+
+@kernel
+def learned_target(game: Game, battle: Battle, card: Card) -> int:
+    does_harm = card.damage + card.poison + card.vulnerable + card.weak > 0
+    if len(battle.foes) == 1 or card.hits_all or not does_harm:
+        return 0
+    battle.aims.clear()
+    for foe in battle.foes:
+        aim = battle.aims.add()
+        aim.name, aim.health, aim.threat = foe.kind, foe.health, threat(game, battle, foe)
+        aim.hint, aim.kills = worth_against(game, battle, card, foe), kills(game, battle, card, foe)
+    return battle.choose("target", battle.aims, {"damage": card.damage, "poison": card.poison})
+
+
+@kernel
+def learned_play(game: Game, battle: Battle) -> tuple[int, int]:
+    hero, incoming, foe_health = battle.hero, all_threats(game, battle), 0
+    unblocked = max(0, incoming - hero.block)
+    for foe in battle.foes:
+        foe_health += foe.health
+    battle.plays.clear()
+    for index in battle.playable:
+        play = battle.plays.add()
+        play.name = card = battle.hand[index]
+        play.hint, target = rate_of(game, battle, card, incoming)
+        play.kills = kills(game, battle, card, battle.foes[target])
+        play.saves = min(card.block, unblocked)
+    picked = battle.choose(
+        "card",
+        [*battle.plays, "end turn"],
+        {
+            "health": hero.health,
+            "unblocked": unblocked,
+            "energy": battle.energy,
+            "foe_health": foe_health,
+            "fight": battle.fights_won,
+        },
+    )
+    if picked == len(battle.plays):
+        return -1, 0
+    return battle.playable[picked], learned_target(game, battle, battle.plays[picked].name)
 
 
 @kernel
@@ -327,6 +411,8 @@ def choose_play(game: Game, battle: Battle) -> tuple[int, int]:
     for index in range(len(battle.hand)):
         if battle.hand[index].cost <= battle.energy:
             battle.playable.append(index)
+    if len(battle.playable) > 0 and battle.learns:
+        return learned_play(game, battle)
     if len(battle.playable) > 0 and battle.player.blunders():
         index = battle.blunders.pick_random(battle.playable)
         return index, battle.blunders.randi() % len(battle.foes)
@@ -334,6 +420,15 @@ def choose_play(game: Game, battle: Battle) -> tuple[int, int]:
 
 
 # The run
+
+
+@kernel
+def progress_of(battle: Battle) -> float:
+    """The fights won, with the share of this one's health that is gone."""
+    left = 0
+    for foe in battle.foes:
+        left += foe.health
+    return (battle.fights_won + 1 - left / battle.fight_health) / max(len(battle.level.fights), 1)
 
 
 @kernel
@@ -356,11 +451,13 @@ def step(game: Game, battle: Battle) -> None:
 
     if hero.health <= 0:
         battle.loss_wave = battle.fights_won + 1
+        battle.progress = progress_of(battle)
         battle.finish(False)
     elif len(battle.foes) == 0:
         battle.fights_won += 1
         if battle.fights_won >= len(battle.level.fights):
             battle.health_left = hero.health
+            battle.progress = 1.0
             battle.finish(True)
         else:
             hero.health = min(hero.max_health, hero.health + game.heal_after_fight)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 if TYPE_CHECKING:
     from balance_lab.gamedata.data import GameData
     from balance_lab.notices import Notice
+    from balance_lab.runners.choosing import ChoiceLog, Policy
     from balance_lab.runners.seeds import Phase
 
 Column: TypeAlias = NDArray[Any]
@@ -30,6 +31,12 @@ class Setup:
     # What else the model or bot declares, as JSON values: a loadout's items, an opponent, a
     # strategy. A catalog row is given by its id.
     inputs: Mapping[str, Any] = field(default_factory=dict)
+    policy: "Policy | None" = None  # who makes the choices. The lab fills it in
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """All but the policy."""
+        return {name: value for name, value in vars(self).items() if name != "policy"}
 
 
 @dataclass(frozen=True)
@@ -102,6 +109,9 @@ class Outcomes:
     tags: Mapping[str, NDArray[np.object_]]  # strings; "" where a run did not report one
     carry: Mapping[str, Column]  # numeric state for a later batch's `columns`
     failures: Mapping[int, Failure]  # by row, for every broken row
+    chose: bool = False  # whether any run of the batch made a choice
+    choices: Mapping[int, "ChoiceLog"] = field(default_factory=dict)  # by row, where a policy logs
+    players: NDArray[np.int64] | None = None  # which of the trained players played each row
 
     def __len__(self) -> int:
         return len(self.status)
@@ -123,7 +133,17 @@ class Outcomes:
             {name: column[part] for name, column in self.tags.items()},
             {name: column[part] for name, column in self.carry.items()},
             {row - start: why for row, why in self.failures.items() if start <= row < stop},
+            self.chose,
+            {row - start: log for row, log in self.choices.items() if start <= row < stop},
+            None if self.players is None else self.players[part],
         )
+
+    def figures_of(self, rows: NDArray[np.bool_]) -> "Outcomes":
+        """Only what a target can be set on."""
+        grade = None if self.grade is None else self.grade[rows]
+        time = None if self.time is None else self.time[rows]
+        metrics = {name: column[rows] for name, column in self.metrics.items()}
+        return Outcomes(self.status[rows], self.won[rows], grade, time, metrics, {}, {}, {})
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,9 @@ def stream_seed(run_seed: int, purpose: str) -> int:
     return mix(run_seed, name_key(purpose))
 
 
-def run_seeds(seed: int, phase: Phase, level: str, start: int, stop: int) -> NDArray[np.int64]:
+def run_seeds(
+    seed: int, phase: Phase | Literal["train"], level: str, start: int, stop: int
+) -> NDArray[np.int64]:
     """The seeds of a level's runs, from number `start` up to but not including `stop`."""
     level_seed = mix(mix(wrap64(seed), name_key(phase)), name_key(level))
     return mix_many(level_seed, np.arange(start, stop, dtype=np.int64))

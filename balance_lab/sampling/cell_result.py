@@ -52,6 +52,14 @@ class ResourceFlow(TypedDict, total=False):
     empty_in_losses: float
 
 
+class PlayerWins(TypedDict):
+    """The finished runs of one trained player."""
+
+    player: int  # from 1
+    n: int
+    win_rate: float
+
+
 class CellResult(CellKey):
     """One cell. `n` counts every run; the other figures leave out the unfinished."""
 
@@ -73,6 +81,7 @@ class CellResult(CellKey):
     loss_rates: NotRequired[dict[str, list[StageLosses]]]  # of the tags that number stages
     resources: NotRequired[dict[str, ResourceFlow]]
     notable_runs: NotRequired[NotableRuns]
+    by_player: NotRequired[list[PlayerWins]]  # where trained players made the choices
     all_alike: NotRequired[bool]  # so its intervals are null, and its win rate's is 0 to 1
     warnings: list[CellWarning]
 
@@ -128,7 +137,17 @@ def cell_result(
         result["resources"] = resources
     if notable := tally.ranking.notable():
         result["notable_runs"] = notable
+    if players := _player_results(tally):
+        result["by_player"] = players
     return result
+
+
+def _player_results(tally: Tally) -> list[PlayerWins]:
+    return [
+        PlayerWins(player=number + 1, n=own.finished, win_rate=own.wins / own.finished)
+        for number, own in sorted(tally.by_player.items())
+        if own.finished
+    ]
 
 
 def drop_intervals(cell: CellResult) -> None:

@@ -10,6 +10,7 @@ from balance_lab.runners.base import OnProgress
 from balance_lab.runners.seeds import Phase
 from balance_lab.sampling.batching import Block
 from balance_lab.sampling.cell_result import finite
+from balance_lab.sampling.disagreement import disagreements
 from balance_lab.sampling.documents import NO_BAND, Reading
 from balance_lab.sampling.judging import (
     Judgement,
@@ -110,6 +111,10 @@ class Sample(Generic[Of]):
             if any(is_miss(one.verdict) for one in soft):
                 found.add((subject, "SOFT_TARGET"))
         return found
+
+    def tell_of_disagreements(self) -> None:
+        for subject, tally in self.tallies.items():
+            self.lab.notify(*disagreements(subject.key, subject.targets, tally))
 
     def digests(self, subjects: Iterable[Of] | None = None) -> tuple[bytes, ...]:
         """Equal for two samples, played in the same steps, only if every run ended the same."""

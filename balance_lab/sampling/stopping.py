@@ -24,6 +24,8 @@ def sample_until_decided(
         grow(sample, sizes, f"{title} to {max(sizes.values()):,}")
         later = {one: rules[one].next_size(sizes[one]) for one in undecided(list(sizes))}
         sizes = {one: size for one, size in later.items() if size}
+    if isinstance(sample, Sample):
+        sample.tell_of_disagreements()
 
 
 def grow(sample: Sample[Of] | PairedSample[Of], sizes: Mapping[Of, int], title: str) -> None:

@@ -70,6 +70,7 @@ class Tally:
         self.group_wins: Counter[str] = Counter()
         self.group_first_run: dict[str, int] = {}
         self.ranking = RunRanking()
+        self.by_player: dict[int, Tally] = {}  # where trained players made the choices
 
     @property
     def unfinished(self) -> int:
@@ -105,6 +106,9 @@ class Tally:
         self.timed_out += int(np.count_nonzero(outcomes.status == Status.TIMED_OUT))
         self.broken += int(np.count_nonzero(outcomes.status == Status.BROKEN))
         self.digest = outcome_digest(outcomes, self.digest)
+        for player in () if outcomes.players is None else np.unique(outcomes.players).tolist():
+            own = self.by_player.setdefault(player, Tally(self._ranked))
+            own.add(outcomes.figures_of(outcomes.players == player), first_run)
         rows = np.flatnonzero(outcomes.status == Status.FINISHED)
         if rows.size == 0:
             return

@@ -30,6 +30,8 @@ class Section(Enum):
     COHORTS = "Cohorts and retention"
     DRIFT = "Drift"
     MATCHUPS = "Matchups"
+    TRAINING = "Training"
+    CHOICES = "What each choice is worth"
     ITEMS = "What each item adds"
     DRAWS = "Drops and dice"
     FORMULAS = "Formulas"
@@ -181,6 +183,7 @@ class View:
     title: str = ""
     provenance: str = ""
     what_if: Sequence[str] = ()
+    strategy: str = ""  # whose choices the result holds for
     sections: dict[Section | None, list[Block]] = field(default_factory=dict)
     proposal: list[Block] = field(default_factory=list)  # the edits that it arrives at
     caveats: list[Block] = field(default_factory=list)
@@ -198,6 +201,10 @@ class View:
 
     def conclude(self, tone: Tone, answer: Inline, *advice: str) -> None:
         self.conclusion = [Prose(answer, tone), *map(Prose, advice)]
+
+    @property
+    def limits(self) -> str:
+        return f"{LIMITS_LINE} {self.strategy}".rstrip()
 
     @property
     def assumes_players(self) -> bool:

@@ -13,6 +13,7 @@ from balance_lab.errors import BalanceLabError
 from balance_lab.files import holding, save
 from balance_lab.lab.documents import Header
 from balance_lab.lab.lab import Lab
+from balance_lab.lab.players_file import PLAYERS_FILE
 from balance_lab.plan.document import PLAN_NAME
 from balance_lab.plan.plan import Plan
 from balance_lab.results import strict_json
@@ -25,6 +26,7 @@ _RECORDS = (
     "golden/cells.json",
     "golden/calibration.json",
     "golden/snapshot.json",
+    PLAYERS_FILE,
 )
 _RESULTS_DEPTH = 3
 _NOT_OURS = {"__pycache__", "node_modules"}

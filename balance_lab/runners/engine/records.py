@@ -9,12 +9,14 @@ import numpy as np
 
 from balance_lab.errors import RunError, suggest
 from balance_lab.runners.base import Column, Failure, Outcomes, Status
+from balance_lab.runners.choosing import PROGRESS, PlayersNeededError
+from balance_lab.runners.engine.choice_codec import log_of
 from balance_lab.runners.engine.process import failure_at
 
 Record: TypeAlias = dict[str, Any]
 
-_KEYS = ("won", "grade", "time", "metrics", "tags", "carry", "timed_out")
-_ON_THE_SIDE = ("errors", "habits", "written")
+_KEYS = ("won", "grade", "time", "metrics", "tags", "carry", "timed_out", PROGRESS)
+_ON_THE_SIDE = ("errors", "habits", "written", "choices")
 
 
 def broken(failure: Failure) -> Record:
@@ -44,6 +46,8 @@ def record_of(result: Mapping[str, Any], bot: str) -> Record:
     record: Record
     if result["failure"]:
         record = broken(script_failure(result["failure"]))
+    elif result.get("untrained"):
+        raise PlayersNeededError("the bot chooses, and there are no trained players", file=bot)
     elif "outcome" not in result:
         record = {"status": Status.TIMED_OUT.value}
     elif problem := _problem_with(result["outcome"]):
@@ -55,6 +59,10 @@ def record_of(result: Mapping[str, Any], bot: str) -> Record:
         if "interruptions" in result:
             added = {name: result[name] for name in ("interruptions", "ended_interrupted")}
             record["metrics"] = added | record.get("metrics", {})
+        if PROGRESS in record:
+            record["metrics"] = record.get("metrics", {}) | {PROGRESS: record.pop(PROGRESS)}
+    if "choices" in result:  # it is empty where the policy keeps no log
+        record["choices"] = result["choices"]
     if result.get("errors") and not is_broken(record):
         record["errors"] = result["errors"]
     if result.get("notes"):
@@ -75,6 +83,8 @@ def _problem_with(outcome: Any) -> str:
         return f"needs 'grade' to be a whole number from 0 up, not {_shown(grade)}"
     if not _is_number(time) or time < 0:
         return f"needs 'time' to be seconds from 0 up, not {_shown(time)}"
+    if not _is_number(progress := outcome.get(PROGRESS, 0)) or not 0 <= progress <= 1:
+        return f"needs '{PROGRESS}' to be from 0 to 1, not {_shown(progress)}. Use clampf()"
     for group, wanted, fits in (
         ("metrics", "a finite number", _is_number),
         ("tags", "text", lambda value: isinstance(value, str | int | float)),
@@ -144,6 +154,10 @@ def outcomes_of(records: Sequence[Record], bot: str) -> Outcomes:
             row: Failure(**record["failure"])
             for row, record in enumerate(records)
             if is_broken(record)
+        },
+        chose=reported("choices"),
+        choices={
+            row: log_of(log) for row, one in enumerate(records) if (log := one.get("choices"))
         },
     )
 

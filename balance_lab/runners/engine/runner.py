@@ -12,6 +12,7 @@ from balance_lab.godot import Godot, find_godot
 from balance_lab.notices import Notice
 from balance_lab.plan.sections import EngineSettings
 from balance_lab.runners.base import Batch, OnProgress, Outcomes, Story
+from balance_lab.runners.engine.choice_codec import policy_text
 from balance_lab.runners.engine.engine_notices import EngineNotices
 from balance_lab.runners.engine.lints import Lints
 from balance_lab.runners.engine.pool import LocalPool, Pool
@@ -88,7 +89,8 @@ class EngineRunner:
 
         def keep(key: str, record: Record) -> None:
             records[key] = record
-            if not is_broken(record):
+            # A log is a hundred times the size of an outcome, and is seldom wanted twice.
+            if not is_broken(record) and not record.get("choices"):
                 stored.put(key, json.dumps(record).encode())
             report(1)
 
@@ -294,7 +296,10 @@ def _check_project(sources: Sources, bot: str) -> None:
 
 def _jobs_of(batch: Batch) -> tuple[list[Job], list[str]]:
     """Each row as a job, and the key that its result is stored under."""
-    setups = [json.loads(json.dumps(vars(setup), default=_plain_value)) for setup in batch.setups]
+    setups = [json.loads(json.dumps(setup.facts, default=_plain_value)) for setup in batch.setups]
+    for plain, setup in zip(setups, batch.setups, strict=True):
+        if setup.policy:
+            plain["policy"] = policy_text(setup.policy)
     names = [hash_of([json.dumps(setup)]) for setup in setups]
     columns = {name: column.tolist() for name, column in sorted(batch.columns.items())}
     jobs, keys = [], []

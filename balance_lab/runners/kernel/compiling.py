@@ -17,6 +17,7 @@ from balance_lab.cache import CacheFolder
 from balance_lab.files import write_atomically
 from balance_lab.model import Data, Stream
 from balance_lab.runners.kernel.cache_key import cache_key
+from balance_lab.runners.kernel.chooser import Chooser
 from balance_lab.runners.kernel.diagnosis import compile_error
 from balance_lab.runners.kernel.driver import make_driver
 from balance_lab.runners.kernel.loading import LoadedModel
@@ -35,7 +36,7 @@ def compiled_driver(
 ) -> Callable[..., None]:
     """The driver, to be called with one tuple of the same types as `example`."""
     model = loaded.model
-    key = cache_key(game_class, model.run, model.start, model.step, model.leap)
+    key = cache_key(game_class, model.run, model.start, model.step, model.leap, loaded.chooses)
     with _compiling:
         if key is None:
             return _compile(loaded, game_class, example, None)
@@ -58,16 +59,17 @@ def _compile(
 ) -> Callable[..., None]:
     import numba
 
+    model = loaded.model
     module = types.ModuleType(file.stem if file else f"kernel_{uuid.uuid4().hex}")
     sys.modules[module.__name__] = module  # numba looks it up when it loads the cache
     exec(compile(_ENTRY, str(file or "<kernel>"), "exec"), vars(module))
     entry = numba.njit(module.enter, nogil=True, cache=file is not None)
     signature = (numba.typeof(example),)
     if not (file and _load_quickly(entry, signature)):
-        from balance_lab.runners.kernel import native_lists, native_types
+        from balance_lab.runners.kernel import native_choosing, native_lists, native_types  # noqa: F401
 
-        native_lists.declare_classes(game_class, loaded.model.run, Stream)
-        drive = make_driver(loaded.model, game_class, native_types.view_maker)
+        native_lists.declare_classes(game_class, model.run, Stream, Chooser)
+        drive = make_driver(model, game_class, native_types.view_maker, chooses=loaded.chooses)
         vars(module)["drive"] = jit.kernel(drive)
         jit.register_marked()
         try:

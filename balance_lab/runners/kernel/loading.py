@@ -15,6 +15,7 @@ from balance_lab.model import Data, Model, Player, Pool, Run, Stream
 from balance_lab.model.layout import declaration_error, layout_of, reachable_classes
 from balance_lab.model.memory import Inline, Number
 from balance_lab.runners.kernel.data_files import files_read_by
+from balance_lab.runners.kernel.options import member_name
 from balance_lab.runners.kernel.source import Sources
 
 _BUILT_IN = Path(models.__file__).parent
@@ -28,6 +29,11 @@ class LoadedModel:
     path: Path
     files: dict[str, bytes]  # of its code. Its own comes first
     data_files: dict[str, bytes]  # that the code read as it loaded
+    choice_texts: frozenset[str]  # every name in its code that a choice could log. Else it has none
+
+    @property
+    def chooses(self) -> bool:
+        return bool(self.choice_texts)
 
     @property
     def all_files(self) -> dict[str, bytes]:
@@ -72,7 +78,9 @@ def load_model(model: str | Path) -> LoadedModel:
         )
         with reading as data_files, sources.imported() as module:
             checked = _checked(module, str(path))
-        return LoadedModel(checked, path, sources.files, data_files)
+        return LoadedModel(
+            checked, path, sources.files, data_files, _choice_texts(checked, sources)
+        )
     except BalanceLabError as error:
         error.file = error.file or str(path)
         raise
@@ -87,6 +95,15 @@ def load_model(model: str | Path) -> LoadedModel:
             file=frames[-1].filename if frames else str(path),
             line=frames[-1].lineno if frames else None,
         ) from None
+
+
+def _choice_texts(model: Model, sources: Sources) -> frozenset[str]:
+    if not sources.choice_texts:
+        return frozenset()
+    layouts = map(layout_of, reachable_classes(model.game, model.run))
+    fields = {name for layout in layouts for name in layout.fields}
+    members = {member_name(member) for enum in sources.enums for member in enum}
+    return frozenset(sources.choice_texts | fields | members)
 
 
 def _checked(module: ModuleType, file: str) -> Model:

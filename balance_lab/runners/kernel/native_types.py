@@ -184,6 +184,8 @@ class _Attributes(AttributeTemplate):
         hint = suggest(name, (known for known in (*fields, *methods) if known[0] != "_"))
         if name == "note":  # as a bot would write it
             hint = "Import `note`, and call it as note(text)."
+        if name == "choose":
+            hint = 'Write the name of the decision in the call: run.choose("card", ...).'
         raise errors.TypingError(f"{record} has no field or method '{name}'. {hint}")
 
 

@@ -14,6 +14,9 @@ from balance_lab.model.layout import Field, declaration_error, declared_at, layo
 from balance_lab.model.loot import Weighted, weighing
 from balance_lab.model.memory import WORD, Kind, Number, Reference, View, allocate
 from balance_lab.runners.kernel.scalars import to_number
+from balance_lab.runners.seeds import name_key
+
+_OWN = layout_of(Data).fields  # of every record, and no part of the game
 
 
 class PackedGame:
@@ -24,6 +27,7 @@ class PackedGame:
     ) -> None:
         """`tables` fills the fields that hold the formulas' numbers."""
         self.fallbacks: list[Value] = []
+        self.names: set[str] = set()  # of all its records
         self._blocks: list[object] = []
         self._packed: dict[tuple[type[View], str], Data] = {}
         self._catalogs: dict[type[View], dict[str, Data]] = {}
@@ -42,7 +46,7 @@ class PackedGame:
                 field.fill(self.game._address, self._table(field.kind, tables[name]))
             elif name in data.params:
                 self._fill(self.game, field, data.params[name], None)
-            elif name not in data.catalogs and name != "_name":
+            elif name not in data.catalogs and name not in _OWN:
                 self._fill_unbound(game_class, field, [*data.params, *data.catalogs])
         for record, branch in self._unfilled:  # grows as references are met
             self._fill_record(record, branch)
@@ -84,6 +88,8 @@ class PackedGame:
         text = ctypes.create_string_buffer(name.encode())
         self._blocks.append(text)
         layout.fields["_name"].fill(record._address, ctypes.addressof(text))
+        layout.fields["_key"].fill(record._address, name_key(name))
+        self.names.add(name)
         return record
 
     def _record(self, cls: type[View], branch: Branch, name: str) -> Data:
@@ -151,7 +157,7 @@ class PackedGame:
                 self._fill(record, field, branch.children[name], branch)
             elif field.declaration.default is not NO_DEFAULT:
                 self._fall_back(record, field, _child_address(branch.address, name))
-            elif name != "_name":
+            elif name not in _OWN:
                 raise BalanceLabError(
                     f"{branch.address.removesuffix('::')} has no '{name}', "
                     f"which the model's {field.label} needs",

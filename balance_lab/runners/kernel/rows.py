@@ -49,7 +49,7 @@ class RowCodec:
         spans = {
             name: range(field.offset, field.offset + field.kind.words)
             for name, field in fields.items()
-            if name in ("_won", "_ended_interrupted", "time", "grade")
+            if name in ("_won", "_chose", "_ended_interrupted", "time", "grade")
             or field.declaration.role in ("metric", "tag", "carried")
         }
         player = fields["player"]
@@ -111,6 +111,7 @@ class RowCodec:
             tags={name: _names(self._fields[name].kind, words[name]) for name in named("tag")},
             carry={name: column(name) for name in named("carried")},
             failures=failures,
+            chose=bool(words["_chose"].any()),
         )
 
     def _input(self, name: str) -> Field:

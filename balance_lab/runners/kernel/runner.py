@@ -12,7 +12,10 @@ from balance_lab.gamedata.value import Value
 from balance_lab.model.run import Model, listener
 from balance_lab.notices import Notice
 from balance_lab.runners.base import Batch, Failure, OnProgress, Outcomes, Status, Story
+from balance_lab.runners.choosing import ChoiceLog, PlayersNeededError
 from balance_lab.runners.kernel import diagnosis
+from balance_lab.runners.kernel.choice_codec import ChoiceCodec
+from balance_lab.runners.kernel.chooser import NoPolicyError
 from balance_lab.runners.kernel.compiling import compiled_driver
 from balance_lab.runners.kernel.driver import Workspace, make_driver
 from balance_lab.runners.kernel.formulas import FormulaBinder
@@ -47,14 +50,16 @@ class KernelRunner:
 
     def play(self, data: GameData, batch: Batch, on_progress: OnProgress | None = None) -> Outcomes:
         packed = self._pack(data)
-        rows = self._codec.encode(packed, batch)
-        errors = self._play_compiled(packed, rows, on_progress)
-        return self._codec.decode(rows, self._explain(packed, rows, errors))
+        rows, choices = self._encode(packed, batch)
+        logs = any(setup.policy and setup.policy.logs for setup in batch.setups)
+        errors, logged = self._play_compiled(packed, rows, choices if logs else None, on_progress)
+        outcomes = self._codec.decode(rows, self._explain(packed, rows, errors))
+        return dataclasses.replace(outcomes, choices=logged)
 
     def tell(self, data: GameData, batch: Batch) -> Story:
         compiled = self.play(data, batch)
         packed = self._pack(data)
-        rows = self._codec.encode(packed, batch)
+        rows, _policies = self._encode(packed, batch)
         stepwise = dataclasses.replace(self._model, leap=None)
         notes, _ = self._play_plain(stepwise, packed, rows, 0, hurry=bool(compiled.failures))
         if not _same_ending(compiled, self._codec.decode(rows, {})):
@@ -85,33 +90,57 @@ class KernelRunner:
             self._latest = latest = (data, PackedGame(game_class, data, tables))
         return latest[1]
 
+    def _encode(self, packed: PackedGame, batch: Batch) -> tuple[Rows, ChoiceCodec | None]:
+        """The rows point into the codec's memory."""
+        rows = self._codec.encode(packed, batch)
+        if not self._loaded.chooses:
+            return rows, None
+        choices = ChoiceCodec(self._loaded.choice_texts | packed.names)
+        for template, setup in zip(rows.templates, batch.setups, strict=True):
+            if setup.policy:
+                self._model.run._at(template.ctypes.data)._policy = choices.address_of(setup.policy)
+        return rows, choices
+
+    def _workspace(self, packed: PackedGame, rows: Rows, start: int, stop: int) -> Workspace:
+        return Workspace(self._model, packed.game, rows, start, stop, chooses=self._loaded.chooses)
+
     def _play_compiled(
-        self, packed: PackedGame, rows: Rows, on_progress: OnProgress | None
-    ) -> dict[int, Exception]:
+        self,
+        packed: PackedGame,
+        rows: Rows,
+        logging: ChoiceCodec | None,
+        on_progress: OnProgress | None,
+    ) -> tuple[dict[int, Exception], dict[int, ChoiceLog]]:
         game_class = type(packed.game)
         if game_class not in self._drivers:
-            example = Workspace(self._model, packed.game, rows, 0, 0).arguments
+            example = self._workspace(packed, rows, 0, 0).arguments
             self._drivers[game_class] = compiled_driver(self._loaded, game_class, example)
         drive = self._drivers[game_class]
         errors: dict[int, Exception] = {}
+        logs: dict[int, ChoiceLog] = {}
 
         def play(start: int, stop: int) -> None:
-            space = Workspace(self._model, packed.game, rows, start, stop)
-            while space.cursor[0] < stop:
+            space = self._workspace(packed, rows, start, stop)
+            while (row := int(space.cursor[0])) < stop:
                 try:
-                    drive(space.arguments)
+                    # The chooser holds the log of one run.
+                    drive(space.arguments_to(row + 1) if logging else space.arguments)
+                except NoPolicyError:
+                    raise PlayersNeededError("the model chooses, and has no players") from None
                 except Exception as error:
                     row = int(space.cursor[0])
                     errors[row], rows.status[row] = error.with_traceback(None), Status.BROKEN
                     space.cursor[0] += 1
+                if logging:
+                    logs[row] = logging.log_of(space.chooser)
 
         play_in_chunks(len(rows.seeds), self._jobs, play, on_progress)
-        return errors
+        return errors, logs
 
     def _play_plain(
         self, model: Model, packed: PackedGame, rows: Rows, row: int, *, hurry: bool
     ) -> tuple[list[tuple[float, str]], Exception | None]:
-        space = Workspace(model, packed.game, rows, row, row + 1)
+        space = self._workspace(packed, rows, row, row + 1)
         run = model.run._at(space.state.ctypes.data)
         notes: list[tuple[float, str]] = []
 
@@ -119,7 +148,9 @@ class KernelRunner:
             listener.set(lambda text: notes.append((getattr(run, "time", 0.0), str(text))))
             if hurry:
                 loop_limit.set(REPLAYED_LOOP_TURNS)
-            make_driver(model, type(packed.game), lambda cls: cls._at)(*space.arguments)
+            chooses = self._loaded.chooses
+            drive = make_driver(model, type(packed.game), lambda cls: cls._at, chooses=chooses)
+            drive(*space.arguments)
 
         try:
             contextvars.copy_context().run(play)

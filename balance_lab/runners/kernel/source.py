@@ -16,6 +16,7 @@ import threading
 import types
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
+from enum import IntEnum
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from balance_lab.errors import BalanceLabError
 from balance_lab.jit import native_body, replace_native_body, with_native
 from balance_lab.model.declare import ModelError
 from balance_lab.model.run import note
+from balance_lab.runners.kernel import choose_calls
 from balance_lab.runners.kernel.data_files import is_users
 from balance_lab.runners.kernel.unbound import GLOBALS, guard_unbound, statement_at
 
@@ -132,6 +134,8 @@ class Sources(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def __init__(self, main: Path) -> None:
         self.main = main
         self.files: dict[str, bytes] = {}
+        self.choice_texts: set[str] = set()  # the names in its calls of `run.choose`
+        self.enums: set[type[IntEnum]] = set()
         self._modules: list[str] = []
         self._hidden: dict[str, types.ModuleType] = {}
 
@@ -200,9 +204,13 @@ class Sources(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         file = str(module.__file__)
         self._modules.append(module.__name__)
         self.files[file] = Path(file).read_bytes()
-        tree = _Instrument(file).visit(ast.parse(self.files[file], file))
+        choices = choose_calls.ChooseCalls(file)
+        tree = _Instrument(file).visit(choices.visit(ast.parse(self.files[file], file)))
+        self.choice_texts |= choices.texts
         self._hide_imported_before(tree)
-        vars(module).update(GLOBALS, _count_turn=_count_turn)
+        vars(module).update(GLOBALS | choose_calls.GLOBALS, _count_turn=_count_turn)
         exec(compile(tree, file, "exec", dont_inherit=True), vars(module))
+        enums = (one for one in vars(module).values() if isinstance(one, type))
+        self.enums |= {one for one in enums if issubclass(one, IntEnum)}
         silent = guard_unbound(_Silence(module).visit(tree))
         _silence_kernels(module, compile(silent, file, "exec", dont_inherit=True))

@@ -4,11 +4,13 @@ import math
 from pathlib import Path
 
 from balance_lab.errors import BalanceLabError
+from balance_lab.lab.adapting import adapting
 from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.plan import Choice
 from balance_lab.studies.subjects import Names, Selection
 from balance_lab.studies.tune import stages
 from balance_lab.studies.tune.budget import Budget
+from balance_lab.studies.tune.confirm_best import Winner
 from balance_lab.studies.tune.documents import BruteforceResult
 from balance_lab.studies.tune.problem import TuningProblem
 from balance_lab.studies.tune.search import Search, SearchContext
@@ -18,6 +20,7 @@ FINE_STEPS = 20  # with more, neighbours are too alike for the halving alone to 
 
 
 @study
+@adapting
 def bruteforce(
     lab: Lab,
     knobs: Names = None,
@@ -41,17 +44,20 @@ def bruteforce(
             hint="Choose some with --knob or --level, or use tune.",
         )
     subjects, budget = problem.with_side_effects(), Budget()
-    with lab.monitor.task("Searching") as advance:
-        context = SearchContext(lab, on_progress=advance)
-        search = Search(context, problem.knobs, subjects, budget)
-        fits = stages.already_fits(search)
-        if not fits:
+
+    def search_with(own: Lab, share: Budget) -> tuple[list[Winner], list[Search]]:
+        with own.monitor.task("Searching") as advance:
+            search = Search(SearchContext(own, on_progress=advance), problem.knobs, subjects, share)
+            if stages.already_fits(search):
+                return [(search, search.today)], [search]
             stages.coarse_to_fine(search, range(len(problem.knobs)))
             stages.race(search)
             if any(knob.last > FINE_STEPS for knob in problem.knobs):
                 stages.polish(search)
-    winner = search.today if fits else search.ranking()[0]
+        return [(search, search.ranking()[0])], [search]
+
+    winners, searches = problem.solve(search_with, budget)
     return {
-        **problem.conclude([(search, winner)], [search], budget.spent),
+        **problem.conclude(winners, searches, budget.spent),
         "grid_points": math.prod(knob.last + 1 for knob in problem.knobs),
     }

@@ -70,7 +70,7 @@ def record_status(lab: Lab) -> RecordStatus:
 
 
 def present_hashes(lab: Lab, cells: CellsFile) -> Hashes:
-    asked = [[vars(lab.setup(cell)) for cell in cells.cells], cells.tolerances]
+    asked = [[lab.setup(cell).facts for cell in cells.cells], cells.tolerances]
     engine = cast(EngineRunner, lab.workspace.local_runner("engine"))
     return Hashes(
         source_hash=engine.fingerprint(lab.data),

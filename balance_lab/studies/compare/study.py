@@ -8,6 +8,7 @@ from typing import NotRequired, cast
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.value import in_json
+from balance_lab.lab.adapting import adapted, adapting
 from balance_lab.lab.documents import PlayHeader, ValueChange, value_changes
 from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.plan import Choice
@@ -92,6 +93,7 @@ class CompareResult(PlayHeader):
 
 
 @study
+@adapting
 def compare(
     lab: Lab,
     revision: str | None = None,
@@ -121,11 +123,18 @@ def compare(
         sizes = {one: n for one, n in asked_sizes(subjects, runs).items() if one in olds}
         if not sizes:
             raise BalanceLabError("the two games have no cell in common")
+        # Both sides train on for as long, so that more practice is not taken for the change.
+        focus, players = {one.level for one in sizes}, lab.players
+        past, today = (
+            adapted(replace(side, asked_players=players), side.data, focus)
+            for side in (past, today)
+        )
         before, after = Sample(past, [one for one in olds if one in sizes]), Sample(today, sizes)
         both = PairedSample(before, after)
         grow(both, sizes, "Playing both")
         changes = _changes(past.data, lab.data)
     after.check_metrics()
+    after.tell_of_disagreements()
     rule = rule_at(sizes)
     cells = [_cell(subject, both, rule) for subject in sizes]
     _correct([measure for cell in cells for measure in cell["measures"]])

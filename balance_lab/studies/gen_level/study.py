@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.value import Scalar
+from balance_lab.lab.adapting import adapting
 from balance_lab.lab.basis import Basis
 from balance_lab.lab.fallbacks import defaults_used
 from balance_lab.lab.lab import Lab, study
@@ -27,6 +28,7 @@ MAX_FOUND_KNOBS = 6
 
 
 @study
+@adapting
 def generate_level(
     lab: Lab,
     *,

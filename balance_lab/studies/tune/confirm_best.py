@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from balance_lab.lab.lab import Lab
+from balance_lab.learning.players import Players
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.subject import Subject
 from balance_lab.studies.knobs.knob import Knob, Number, Point, assignments
-from balance_lab.studies.tune.confirmation import ConfirmationAttempt, confirm
+from balance_lab.studies.tune.confirmation import ConfirmationAttempt
 from balance_lab.studies.tune.documents import Candidate, Confirmation
 from balance_lab.studies.tune.local_fit import Aim, Observation, aim
 from balance_lab.studies.tune.scoring import FULL_MARGIN, score
@@ -27,6 +28,7 @@ class Decision(NamedTuple):
     confirmation: Confirmation | None
     abandoned: list[Candidate]
     settings: dict[Knob, Number]  # that gave `values`
+    players: Players | None = None  # that had adapted to them
 
 
 def settings_of(winners: Iterable[Winner]) -> dict[Knob, Number]:
@@ -50,7 +52,9 @@ def confirm_best(lab: Lab, subjects: Sequence[Subject], winners: Sequence[Winner
     if any(one.margin <= HOPELESS_MARGIN for one in aims.values()):
         return Decision(values, None, [], settings_of(winners))
     if not short:
-        return Decision(values, confirm(lab, subjects, values), [], settings_of(winners))
+        attempt = ConfirmationAttempt(lab, subjects, values)
+        attempt.play_chosen()
+        return Decision(values, attempt.finish(), [], settings_of(winners), attempt.lab.players)
     points = {search: one.point for search, one in aims.items()}
     observations: dict[Search, list[Observation]] = {search: [] for search in short}
     abandoned: list[Candidate] = []
@@ -77,4 +81,6 @@ def confirm_best(lab: Lab, subjects: Sequence[Subject], winners: Sequence[Winner
         is_last = number == len(ATTEMPT_WEIGHTS) - 1
         if attempt.play_chosen() if is_last else attempt.play_chosen(aim_again):
             break
-    return Decision(values, attempt.finish(), abandoned, settings_of(points.items()))
+    return Decision(
+        values, attempt.finish(), abandoned, settings_of(points.items()), attempt.lab.players
+    )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from balance_lab.gamedata.value import Scalar
+from balance_lab.lab.adapting import suited
 from balance_lab.lab.lab import Lab
 from balance_lab.sampling.documents import measure_key
 from balance_lab.sampling.judging import Verdict, is_miss
@@ -36,14 +37,15 @@ class ConfirmationAttempt:
     def __init__(
         self, lab: Lab, chosen: Sequence[Subject], edits: Mapping[str, Scalar], number: int = 0
     ) -> None:
-        self.lab, self.edits = lab, edits
+        focus = {one.level for one in chosen}
+        self.lab, self.edits = suited(lab, lab.what_if(edits), focus), edits
         self.chosen = [one for one in chosen if one.is_judged]
         known = set(self.chosen)
         self.others = [one for one in judged_subjects(lab) if one not in known]
         self._required = {one.kind for one in self.chosen}
         subjects, first = [*self.chosen, *self.others], number * ATTEMPT_SPACING
-        self.before = Sample(lab, subjects, "confirm", first=first)
-        self.after = Sample(lab, subjects, "confirm", edits, first=first)
+        self.before = Sample(suited(lab, lab.data, focus), subjects, "confirm", first=first)
+        self.after = Sample(self.lab, subjects, "confirm", edits, first=first)
 
     def play_chosen(self, give_up: Callable[[Sample[Subject]], bool] = lambda _: False) -> bool:
         """False if it gave up, which it is asked after each look that has not passed them all."""

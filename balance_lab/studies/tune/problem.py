@@ -1,32 +1,41 @@
 """What `bruteforce` and `tune` share: from knobs and cells to a confirmed, written fix."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import cast
+from typing import TypeAlias, cast
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.relative import held_back
+from balance_lab.lab.adapting import suited
 from balance_lab.lab.basis import Basis
 from balance_lab.lab.documents import MadeEdit
 from balance_lab.lab.lab import Lab
+from balance_lab.lab.players_file import PLAYERS_FILE
+from balance_lab.lab.players_in_use import save_players
 from balance_lab.sampling.documents import series_of
-from balance_lab.sampling.sample import touched
-from balance_lab.sampling.subject import Subject
+from balance_lab.sampling.sample import Sample, touched
+from balance_lab.sampling.stopping import grow
+from balance_lab.sampling.subject import Subject, scaled_sizes
 from balance_lab.sampling.unfinished import troubles
 from balance_lab.shell import shell_word
 from balance_lab.studies.knobs.knob import Knob, Number, Point, assignments, at_ends, multipliers
 from balance_lab.studies.knobs.resolving import knobs_and_cells
 from balance_lab.studies.subjects import Names, Selection, chosen_subjects, listed_names
+from balance_lab.studies.tune.budget import Budget
 from balance_lab.studies.tune.confirm_best import Decision, Winner, confirm_best, values_of
 from balance_lab.studies.tune.documents import Fix, Miss
 from balance_lab.studies.tune.patch_export import check_room, export_patch
+from balance_lab.studies.tune.scoring import FULL_MARGIN, score
 from balance_lab.studies.tune.search import FIRST_RUNG, Search
 
 SHORTLIST = 5  # for each search
 MAX_CONFLICTS = 3
+MAX_SEARCHES = 4  # each against players that have adapted to the winner of the one before
+
+Found: TypeAlias = tuple[list[Winner], list[Search]]
 
 
 class TuningProblem:
@@ -48,6 +57,7 @@ class TuningProblem:
         self.out = None if out is None else Path(out)
         if self.out:
             check_room(self.out, command)
+        self.searches = 0
         self._on = listed_names(on)
         self.knobs: list[Knob] = []  # `tune` proposes some where there are none
         self._chosen = chosen
@@ -71,6 +81,33 @@ class TuningProblem:
         ends, title = at_ends(shared), "Finding what the knobs reach"
         return [*self.subjects, *touched(self.lab, others, ends, "search", [FIRST_RUNG], title)]
 
+    def solve(self, search_with: Callable[[Lab, Budget], Found], budget: Budget) -> Found:
+        """Searches, and where players then find a way round the winner, searches against that."""
+        focus = {one.level for one in self.subjects}
+        self.lab = suited(self.lab, self.lab.data, focus)
+        while True:
+            lab = self.lab
+            is_last = not lab.players or self.searches == MAX_SEARCHES - 1
+            winners, searches = search_with(lab, budget if is_last else budget.portion(0.5))
+            self.searches += 1
+            if is_last:
+                return winners, searches
+            self.lab = suited(lab, lab.what_if(values_of(winners)), focus)
+            if self.lab.players is lab.players or self._still_fit(winners, budget):
+                return winners, searches
+
+    def _still_fit(self, winners: Sequence[Winner], budget: Budget) -> bool:
+        """Whether the players that have adapted leave each winner as good as it seemed, or safe."""
+        for search, point in winners:
+            sample = Sample(self.lab, search.subjects, "search", values_of(winners))
+            sizes = scaled_sizes(search.subjects, search.cell_runs(point))
+            grow(sample, sizes, "Playing the fix with players that have adapted")
+            budget.charge(sum(sizes.values()))
+            margin = score(sample, (), search.subjects).margin
+            if margin < min(search.last_score(point).margin, FULL_MARGIN):
+                return False
+        return True
+
     def conclude(self, winners: Sequence[Winner], searches: Sequence[Search], runs: int) -> Fix:
         """Confirms the winners together, then saves and writes the fix. `runs` were searched."""
         lab = self.lab
@@ -84,6 +121,8 @@ class TuningProblem:
             hint = f"The fix, which was confirmed on the game as it was read, is: {found}"
             with self._basis.unchanged(hint, values):
                 fixed.project.write()
+                if decision.players and lab.log.players_chose:
+                    save_players(lab, decision.players)
         if self.out:
             export_patch(lab, self.out, self.command, fixed.project if confirmed else None)
         for knob, value in decision.settings.items():
@@ -124,6 +163,10 @@ class TuningProblem:
             notes.append("The search was short, so the fix was aimed between the values it tried.")
         if self.lab.overrides:
             notes.append("The edits are on top of --set, and the diff holds both.")
+        if self.searches > 1:
+            notes.append(f"Players adapted to the fix, so the search ran {self.searches} times.")
+        if confirmed and self._basis and values and self.lab.log.players_chose:
+            notes.append(f"The players that adapted to it are saved in {PLAYERS_FILE}.")
         if confirmed:
             return notes
         cells = decision.confirmation["cells"] if decision.confirmation else []

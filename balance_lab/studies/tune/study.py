@@ -9,6 +9,7 @@ from pathlib import Path
 from time import monotonic
 
 from balance_lab.errors import BalanceLabError
+from balance_lab.lab.adapting import adapting
 from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.plan import Choice
 from balance_lab.sampling.subject import Subject, scaled_sizes
@@ -35,6 +36,7 @@ PROPOSING_SHARE = 0.4  # of a budget, at most
 
 
 @study
+@adapting
 def tune(
     lab: Lab,
     knobs: Names = None,
@@ -83,8 +85,13 @@ def tune(
         )
     try:
         with lab.monitor.task("Searching", budget) as advance:
-            context = SearchContext(lab, goals, checkpoint, advance)
-            winners, searches = _search(problem, context, limit)
+
+            def search_with(own: Lab, share: Budget) -> tuple[list[Winner], list[Search]]:
+                # Scores are saved only for the players that the search began with.
+                kept = Checkpoint() if problem.searches else checkpoint
+                return _search(problem, SearchContext(own, goals, kept, advance), share)
+
+            winners, searches = problem.solve(search_with, limit)
     finally:
         checkpoint.save()
     search, front = winners[0][0], winners[0][0].front
@@ -109,6 +116,7 @@ def _checkpoint(problem: TuningProblem, goals: Sequence[Objective], resume: bool
     problem.out.mkdir(parents=True, exist_ok=True)
     plan = lab.plan.document.identity(without="knob")
     game = [lab.data.hash, lab.overrides, lab.fingerprint]
+    game += [lab.players.digest] if lab.players else []
     facts = json.dumps([game, lab.runner_name, lab.seed, plan, goals], default=str)
     checkpoint = Checkpoint(problem.out / STATE_NAME, hashlib.sha256(facts.encode()).hexdigest())
     if resume:

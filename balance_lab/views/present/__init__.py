@@ -9,7 +9,7 @@ from balance_lab.views.present import caveats, common
 # Each of these has a module, and a function in it, of its own name.
 _ALONE = (
     *("ablate", "calibrate", "career", "compare", "diff", "disttest", "drift", "gate", "init"),
-    *("inspect", "matchups", "population", "replay", "simulate", "sweep", "curve"),
+    *("inspect", "matchups", "population", "replay", "simulate", "sweep", "train", "curve"),
 )
 _PLACES = {name: f"{name}:{name}" for name in _ALONE} | {
     **dict.fromkeys(("bruteforce", "tune"), "fix:fix"),
@@ -31,6 +31,7 @@ def present(result: Fields) -> View:
     """The command's own view, with what any result may hold: its origin and its caveats."""
     view: View = pkgutil.resolve_name(PRESENTERS[result["command"]])(result)
     view.provenance, view.what_if = common.provenance(result), common.what_if(result)
+    view.strategy = common.strategy(result)
     caveats.add_unfinished(view, result)
     if view.section:
         caveats.add_defaults(view, result.get("defaults_used", []))

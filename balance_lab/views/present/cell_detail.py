@@ -54,6 +54,7 @@ def _tables(rows: Groups, commonest: int) -> list[Block]:
         note("The deadliest are by the share that is lost of the runs that got there.")
     ] * has_stages
     return [
+        *_table("Wins by trained player", rows, _by_player),
         *_table("Runs", rows, lambda cells: _runs(cells, grades)),
         *_table("Losses", rows, lambda cells: _losses(cells, _tags(every), commonest), ["lost"]),
         *key,
@@ -198,3 +199,15 @@ def _cause_bars(cells: Cells) -> list[Bars]:
         if rows:
             made.append(Bars(title, [(name, n / lost, percent(n / lost)) for name, n in rows]))
     return made
+
+
+def _by_player(cells: Cells) -> dict[str, str]:
+    runs, wins = Counter[int](), Counter[int]()
+    for one in (one for cell in cells for one in cell.get("by_player", [])):
+        runs[one["player"]] += one["n"]
+        wins[one["player"]] += round(one["n"] * one["win_rate"])
+    rates = {f"player {number}": wins[number] / runs[number] for number in sorted(runs)}
+    if len(rates) < 2:
+        return {}
+    apart = 100 * (max(rates.values()) - min(rates.values()))
+    return {name: percent(rate) for name, rate in rates.items()} | {"range": f"{apart:.0f} points"}

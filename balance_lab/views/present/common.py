@@ -102,6 +102,17 @@ def what_if(result: Fields) -> list[str]:
     return lines
 
 
+def strategy(result: Fields) -> str:
+    """Empty for a result of the first release, which does not say what played."""
+    if players := result.get("trained_players"):
+        who = counted(players["count"], "trained player")
+        return f"These are over {who}{', after adapting' * players['adapted']}."
+    if "fingerprint" not in result or result["command"] == "train":
+        return ""
+    whose = "bot" if result["runner"] == "engine" else "model"
+    return f"The verdict holds for the {whose}'s own strategy."
+
+
 def provenance(result: Fields) -> str:
     facts = [f"seed {result['seed']}"] if "seed" in result else []
     facts += [f"{result['runner']} runner"] if "runner" in result else []

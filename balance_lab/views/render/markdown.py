@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator
 
 from balance_lab.views.blocks import (
-    LIMITS_LINE,
     Badge,
     Block,
     Code,
@@ -34,7 +33,7 @@ def markdown(view: View) -> str:
     answer, *advice = view.conclusion
     what_if = Listing([f"What if {line}" for line in view.what_if])
     body = [block for blocks in view.sections.values() for block in blocks]
-    footer = Prose(f"{view.title} ({view.provenance}). {LIMITS_LINE}")
+    footer = Prose(f"{view.title} ({view.provenance}). {view.limits}")
     blocks = _written([what_if, *advice, *view.caveats, *view.proposal, *body, footer])
     return "\n\n".join(filter(None, [f"## {text(answer.text)}", *blocks])) + "\n"
 

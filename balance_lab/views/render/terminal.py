@@ -6,7 +6,6 @@ from rich.console import Console
 
 from balance_lab.format import Fields
 from balance_lab.views.blocks import (
-    LIMITS_LINE,
     Block,
     Code,
     Either,
@@ -35,7 +34,7 @@ def print_view(view: View, console: Console) -> None:
         origin = f" ({view.provenance})" if view.provenance else ""
         head.insert(0, Prose([view.title, Styled(origin, "note")], "plain"))
     body = [block for blocks in view.sections.values() for block in blocks]
-    limits = [Prose(LIMITS_LINE, "note")] if view.assumes_players else []
+    limits = [Prose(view.limits, "note")] if view.assumes_players else []
     parts = ([*head, *body], view.proposal, view.caveats, [*view.conclusion, *limits])
     for index, blocks in enumerate(filter(None, (list(_shown(part)) for part in parts))):
         previous = None

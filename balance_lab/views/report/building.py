@@ -62,6 +62,7 @@ def report(folder: str | Path) -> ReportResult:
     page = render(
         answer=answer,
         sections=sections,
+        strategies=[line for line in dict.fromkeys(one.view.strategy for one in shown) if line],
         sources=shown,
         versions=versions,
         outdated=outdated(shown),

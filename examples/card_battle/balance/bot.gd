@@ -1,5 +1,7 @@
 extends RefCounted
 ## Plays one level. It takes the play that is worth most for its energy, unless its style blunders.
+##
+## With the input `learns`, trained players choose instead, and that worth is only their hint.
 
 const HERO := preload("res://data/hero.tres")
 const MAX_DECISIONS := 10000
@@ -41,7 +43,9 @@ func _decide() -> void:
 		func(index: int) -> bool: return _battle.can_play(_battle.hand[index])
 	)
 	var choice: Vector2i
-	if not playable.is_empty() and _run.player.blunders():
+	if not playable.is_empty() and _run.inputs.get("learns", false):
+		choice = _learned_play(playable)
+	elif not playable.is_empty() and _run.player.blunders():
 		var dice: RandomNumberGenerator = _run.stream("blunders")
 		choice.x = playable[dice.randi() % playable.size()]
 		choice.y = dice.randi() % _battle.foes.size()
@@ -57,34 +61,83 @@ func _decide() -> void:
 
 ## A place in the hand and a foe. The place is -1 when no card is worth playing.
 func _best_play(playable: Array) -> Vector2i:
-	var incoming := 0
-	for foe in _battle.foes:
-		incoming += foe.damage_to(_battle.hero, foe.intent)
+	var incoming := _all_threats()
 	var best := Vector2i(-1, 0)
 	var best_rate := 0.0
 	for index: int in playable:
-		var card := _battle.hand[index]
-		var target := 0
-		var most := 0.0
-		var total := 0.0
-		for place in _battle.foes.size():
-			var worth := _worth_against(card, _battle.foes[place])
-			total += worth
-			if worth > most:
-				target = place
-				most = worth
-		var rate := _worth_to_hero(card, incoming) + (total if card.hits_all else most)
-		rate /= maxf(card.cost, 0.1)
-		if rate > best_rate:
-			best = Vector2i(index, target)
-			best_rate = rate
+		var rated := _rated(_battle.hand[index], incoming)
+		if rated.rate > best_rate:
+			best = Vector2i(index, rated.target)
+			best_rate = rated.rate
 	return best
+
+
+func _learned_play(playable: Array) -> Vector2i:
+	var incoming := _all_threats()
+	var unblocked := maxi(0, incoming - _battle.hero.block)
+	var options := []
+	for index: int in playable:
+		var card := _battle.hand[index]
+		var rated := _rated(card, incoming)
+		var kills := _kills(card, _battle.foes[rated.target])
+		var saves := mini(card.block, unblocked)
+		options.append({"name": card, "hint": rated.rate, "kills": kills, "saves": saves})
+	var state := {
+		"health": _battle.hero.health,
+		"unblocked": unblocked,
+		"energy": _battle.energy,
+		"foe_health": _battle.foes.reduce(func(sum: int, foe: Fighter): return sum + foe.health, 0),
+		"fight": _battle.fights_won,
+	}
+	var picked: int = _run.choose("card", options + ["end turn"], state)
+	if picked == options.size():
+		return Vector2i(-1, 0)
+	return Vector2i(playable[picked], _learned_target(options[picked].name))
+
+
+func _learned_target(card: CardData) -> int:
+	var does_harm := card.damage + card.poison + card.vulnerable + card.weak > 0
+	if _battle.foes.size() == 1 or card.hits_all or not does_harm:
+		return 0
+	var options := []
+	for foe in _battle.foes:
+		var option := {"name": foe.kind, "hint": _worth_against(card, foe), "health": foe.health}
+		option.kills = _kills(card, foe)
+		option.threat = foe.damage_to(_battle.hero, foe.intent)
+		options.append(option)
+	return _run.choose("target", options, {"damage": card.damage, "poison": card.poison})
+
+
+func _all_threats() -> int:
+	var incoming := 0
+	for foe in _battle.foes:
+		incoming += foe.damage_to(_battle.hero, foe.intent)
+	return incoming
+
+
+## A card's worth for its energy, and the foe to play it on.
+func _rated(card: CardData, incoming: int) -> Dictionary:
+	var target := 0
+	var most := 0.0
+	var total := 0.0
+	for place in _battle.foes.size():
+		var worth := _worth_against(card, _battle.foes[place])
+		total += worth
+		if worth > most:
+			target = place
+			most = worth
+	var rate := _worth_to_hero(card, incoming) + (total if card.hits_all else most)
+	return {"rate": rate / maxf(card.cost, 0.1), "target": target}
+
+
+func _kills(card: CardData, foe: Fighter) -> bool:
+	return _battle.hero.damage_to(foe, card) >= foe.health + foe.block
 
 
 func _worth_against(card: CardData, foe: Fighter) -> float:
 	var damage := _battle.hero.damage_to(foe, card)
 	var threat := foe.damage_to(_battle.hero, foe.intent)
-	if damage >= foe.health + foe.block:
+	if _kills(card, foe):
 		return damage + threat * _caution
 	var worth := float(damage + mini(foe.health, card.poison * TURNS_AHEAD))
 	worth += card.vulnerable * TURNS_AHEAD * HERO.energy_per_turn * (Fighter.VULNERABLE_SCALE - 1.0)
@@ -107,7 +160,19 @@ func _outcome() -> Dictionary:
 	_metrics.turns = _battle.turns
 	_metrics.health_left = _battle.hero.health
 	var tags := {} if won else {"loss_wave": str(_battle.fights_won + 1), "loss_enemy": _killer}
-	return {"won": won, "metrics": _metrics, "tags": tags}
+	return {"won": won, "progress": 1.0 if won else _progress(), "metrics": _metrics, "tags": tags}
+
+
+## The fights won, with the share of this one's health that is gone.
+func _progress() -> float:
+	var fights := _battle.level.fights
+	var left := 0.0
+	var whole := 0
+	for foe in _battle.foes:
+		left += foe.health
+	for enemy in fights[_battle.fights_won].enemies:
+		whole += enemy.max_health
+	return (_battle.fights_won + 1 - left / whole) / fights.size()
 
 
 func _on_turn_started() -> void:

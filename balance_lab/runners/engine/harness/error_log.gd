@@ -86,6 +86,13 @@ func check_launch(root: Node) -> void:
 	_turn.unlock()
 
 
+## As a script error, at the line that called the harness.
+func refuse(message: String) -> void:
+	_turn.lock()
+	_script_error(message, get_script().resource_path, 0, Engine.capture_script_backtraces())
+	_turn.unlock()
+
+
 func _log_error(
 	function: String,
 	file: String,

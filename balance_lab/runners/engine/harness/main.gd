@@ -105,6 +105,7 @@ func _play(setup: Dictionary, row: Array, keep_notes: bool) -> Dictionary:
 	var run := BalanceLabRun.new(_tree, setup, row[1], row[2], keep_notes, _options.watch)
 	if _options.reuse:
 		_errors.clear()
+	run.refused.connect(_errors.refuse)
 	_fresh_start.begin(run)
 	var driver := BalanceLabDriver.new()
 	driver.start(_tree, _bot_script, run)

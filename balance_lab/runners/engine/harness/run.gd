@@ -3,7 +3,10 @@ extends RefCounted
 
 ## Once each physics tick, before the game's own `_physics_process`, paused or not.
 signal ticked
+## For the harness: the bot has broken a rule, which voids the run.
+signal refused(message: String)
 
+const BalanceLabChooser := preload("chooser.gd")
 const BalanceLabPlayer := preload("player.gd")
 const BalanceLabStreams := preload("streams.gd")
 
@@ -27,6 +30,8 @@ var time := 0.0
 var finished := false
 
 var _streams: BalanceLabStreams
+var _chooser: BalanceLabChooser
+var _policy: String
 var _keep_notes: bool
 var _notes := []
 var _report := {}
@@ -52,6 +57,7 @@ func _init(
 	seed = run_seed
 	watching = watch
 	_keep_notes = keep_notes
+	_policy = setup.get("policy", "")
 	_streams = BalanceLabStreams.new(run_seed)
 	player = BalanceLabPlayer.new(setup.player.duplicate(), _streams)
 
@@ -102,6 +108,18 @@ func wait(seconds: float) -> void:
 		await ticked
 
 
+## The index of the option that the trained player takes. `state` has numbers of the situation.
+func choose(decision: Variant, options: Variant, state: Variant = {}) -> int:
+	if not _chooser:
+		_chooser = BalanceLabChooser.new(_policy, stream("player.choices"))
+		_chooser.refused.connect(_on_refused)
+		_chooser.logged.connect(_on_logged)
+	var picked := _chooser.choose(decision, options, state)
+	if _chooser.is_untrained or _chooser.choices > BalanceLabChooser.MAX_CHOICES:
+		finish({"timed_out": true})
+	return picked
+
+
 ## A line of the story that `replay` tells.
 func note(at: float, text: String) -> void:
 	if _keep_notes and not finished and _notes.size() < MAX_NOTES:
@@ -113,6 +131,7 @@ func finish(outcome: Variant) -> void:
 	if finished:
 		return
 	finished = true
+	_keep_choices()
 	_report.outcome = _plain(outcome, 0)
 	if _report.outcome is not Dictionary:
 		return
@@ -134,8 +153,24 @@ func advance() -> void:
 
 ## For the harness: what the run came to. Nothing that the game does later can change it.
 func report() -> Dictionary:
+	if not finished:
+		_keep_choices()
 	finished = true
 	return _report.merged({"kind": "result", "ticks": ticks, "notes": _notes})
+
+
+func _keep_choices() -> void:
+	if _chooser:
+		_report.choices = _chooser.log_so_far()
+		_report.untrained = _chooser.is_untrained
+
+
+func _on_refused(message: String) -> void:
+	refused.emit(message)
+
+
+func _on_logged() -> void:
+	note(time, "(choice)")
 
 
 func _is_stream(generator: RandomNumberGenerator) -> bool:

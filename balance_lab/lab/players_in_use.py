@@ -1,0 +1,64 @@
+"""The trained players that a request plays with: where they come from, and what is to doubt."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from balance_lab.files import write_all
+from balance_lab.format import counted, listed
+from balance_lab.gamedata.data import GameData
+from balance_lab.lab.players_file import PLAYERS_FILE, players_bytes
+from balance_lab.learning.players import Players
+from balance_lab.notices import Notice, notice
+
+if TYPE_CHECKING:
+    from balance_lab.lab.lab import Lab
+
+
+def save_players(lab: "Lab", players: Players) -> None:
+    write_all(lab.plan.root, {PLAYERS_FILE: players_bytes(players)})
+
+
+def train_missing_players(lab: "Lab") -> None:
+    """On the game as it is on disk, whatever the request's what-if."""
+    from balance_lab.lab.training import Training, training_cells
+
+    lab.remark(
+        f"this game has choices and no trained players, so some are being trained, as by "
+        f"`balance_lab train`. They will be saved in {PLAYERS_FILE}"
+    )
+    data = lab.workspace.game({})
+    save_players(lab, Training(lab, data, training_cells(lab, data)).finish("Training players"))
+
+
+def players_notices(
+    lab: "Lab", players: Players, data: GameData, levels: set[str]
+) -> Iterator[Notice]:
+    if not all(players.each):
+        yield notice(
+            "NOTHING_LEARNED",
+            "training learned nothing, since all of a player's runs ended alike. Such a player "
+            "follows the hints, or else chooses at random. `balance_lab train` says more.",
+            PLAYERS_FILE,
+        )
+    if lab.adapts or lab.asked_players or lab.other_fps:  # the study sees to it
+        return
+    again = "Run `balance_lab train --resume` to let them adapt."
+    if not trained_on(lab, players, lab.workspace.game({})):
+        message = f"the game or its bot has changed since the players were trained. {again}"
+        yield notice("PLAYERS_STALE", message, PLAYERS_FILE)
+    elif new := sorted(levels - set(players.levels)):
+        message = f"the players never trained on {counted(len(new), 'level')}: {listed(new)}."
+        yield notice("PLAYERS_STALE", f"{message} {again}", PLAYERS_FILE)
+    if data.project.patched_files:
+        message = (
+            "the players were trained without this what-if, and real ones may find a way round "
+            "it. `compare` and `tune` let them adapt."
+        )
+        yield notice("PLAYERS_NOT_ADAPTED", message)
+
+
+def trained_on(lab: "Lab", players: Players, data: GameData) -> bool:
+    """Whether a model and a bot are the same game is for `calibrate` to say."""
+    runner = lab.workspace.local_runner(lab.runner_name)
+    is_same_code = players.runner != runner.name or players.fingerprint == runner.fingerprint(data)
+    return is_same_code and players.game_data_hash == data.hash

@@ -1,0 +1,121 @@
+"""What a player has learned of one decision: a score for any option, in any state."""
+
+import itertools
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from balance_lab.runners.choosing import SCALED_HINT, TOP_HINT, Rule
+
+Floats: TypeAlias = NDArray[np.float64]
+Table: TypeAlias = NDArray[np.float32]  # a row for each choice, so large
+Rows: TypeAlias = Mapping[str, Floats]
+
+MAX_PRODUCTS = 15
+_SUREST_BLUNDER = 0.999
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """The terms that a situation is seen in: 1, each level, each scaled number, then `terms`."""
+
+    levels: tuple[str, ...] = ()
+    state: tuple[str, ...] = ()
+    scaling: Floats = field(default_factory=lambda: np.zeros((0, 4)))  # as in a Rule
+    terms: Floats = field(default_factory=lambda: np.zeros((0, 6)))
+
+    @classmethod
+    def over(
+        cls, levels: tuple[str, ...], names: tuple[str, ...], state: Floats, folds: int, seed: int
+    ) -> "Basis":
+        """Products of pairs of these numbers, and folds at random through the states seen."""
+        spread = state.std(0)
+        inverse = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
+        scaling = np.column_stack([state.min(0), state.max(0), state.mean(0), inverse])
+        varied, random = np.flatnonzero(spread > 0), np.random.default_rng(seed)
+        pairs = list(itertools.combinations_with_replacement(varied.tolist(), 2))
+        chosen = np.sort(random.permutation(len(pairs))[:MAX_PRODUCTS])
+        terms = [(*pairs[index], 0.0, 0.0, 0.0, 1.0) for index in chosen]
+        for fold in range(folds if len(varied) else 0):
+            one, other = random.choice(varied, 2, replace=len(varied) < 2)
+            angle = random.uniform(0, np.pi) if fold % 3 and one != other else 0.0
+            through = (state[int(random.random() * len(state))] - scaling[:, 2]) * inverse
+            a, b = np.cos(angle), np.sin(angle)
+            terms.append((one, other, a, b, -a * through[one] - b * through[other], 0.0))
+        distinct = np.array(list(dict.fromkeys(terms)), float).reshape(-1, 6)
+        return cls(levels, names, scaling, distinct)
+
+    @property
+    def groups(self) -> NDArray[np.intp]:
+        """For each term, which kind it is: constant, level, number, product or fold."""
+        plain = np.repeat([0, 1, 2], [1, len(self.levels), len(self.state)])
+        return np.concatenate([plain, np.where(self.terms[:, 5], 3, 4)])
+
+    def values(self, levels: NDArray[np.bool_], state: Floats) -> Table:
+        """A row of terms for each situation. The arguments have a column for each of its own."""
+        low, high, centre, inverse = self.scaling.T
+        values = np.ones((len(state), len(self.groups)), np.float32, "F")
+        first = 1 + len(self.levels)
+        scaled, made = np.split(values[:, first:], [len(self.state)], 1)
+        values[:, 1:first], scaled[:] = levels, (np.clip(state, low, high) - centre) * inverse
+        for column, (i, k, a, b, c, product) in enumerate(self.terms.tolist()):
+            one, other = scaled[:, int(i)], scaled[:, int(k)]
+            made[:, column] = np.abs(a * one + b * other + c) + product * one * other
+        return values
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """A score is in log-odds of winning, less whatever all the options of a choice share."""
+
+    basis: Basis
+    names: Rows
+    numbers: Rows
+    gap: float  # the usual lead of the best option over the next
+    plausible: float  # the usual plausibility of all the others together
+
+    def rule(self, level: str, gap: float, odds: float, banned: frozenset[str]) -> Rule:
+        basis, count = self.basis, len(self.basis.levels)
+        own = 1 + basis.levels.index(level) if level in basis.levels else None
+
+        def at_level(rows: Rows) -> Rows:
+            return {
+                name: np.r_[row[0] + (row[own] if own and own < len(row) else 0), row[1 + count :]]
+                for name, row in rows.items()
+            }
+
+        names, numbers = at_level(self.names), at_level(self.numbers)
+        return Rule(basis.state, basis.scaling, basis.terms, names, numbers, gap, odds, banned)
+
+    def blunder_odds(self, blunder_chance: float) -> float:
+        """So that a usual choice departs from the best at this chance."""
+        chance = min(blunder_chance, _SUREST_BLUNDER)
+        return chance / (1 - chance) / self.plausible
+
+    def rounded(self) -> "Scorer":
+        """To the digits that a file keeps, so that a player is the same before and after saving."""
+        basis = self.basis
+        return Scorer(
+            replace(basis, scaling=_rounded(basis.scaling, 9), terms=_rounded(basis.terms)),
+            {name: _rounded(row) for name, row in self.names.items()},
+            {name: _rounded(row) for name, row in self.numbers.items()},
+            *_rounded(np.array([self.gap, self.plausible])).tolist(),
+        )
+
+
+def _rounded(values: Floats, digits: int = 5) -> Floats:
+    return np.array([float(f"{value:.{digits}g}") for value in values.flat]).reshape(values.shape)
+
+
+def plausibility(gaps: Floats, usual_gap: float) -> Floats:
+    """Of options that lie this far below the best. The best itself has none."""
+    weights: Floats = (gaps > 0) / np.square(1 + np.square(gaps / usual_gap))
+    return weights
+
+
+# Before any learning: the hints' order, and with no hints any option at random.
+UNTRAINED = Scorer(Basis(), {}, {SCALED_HINT: np.array([0.2]), TOP_HINT: np.array([0.2])}, 0.3, 0.5)
+AT_RANDOM = replace(UNTRAINED, numbers={})

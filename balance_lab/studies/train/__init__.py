@@ -1,0 +1,1 @@
+"""`train`: players that learn the choices of a game."""

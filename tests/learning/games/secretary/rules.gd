@@ -1,0 +1,3 @@
+class_name Rules
+
+const CANDIDATES := 10
