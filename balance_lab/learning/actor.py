@@ -24,9 +24,9 @@ class Actor:
     """It fits a correction to `start`, which is a hint's order or an earlier training."""
 
     def __init__(
-        self, choices: Choices, start: Scorer, latest: Scorer, gap: float, seed: int
+        self, choices: Choices, start: Scorer, latest: Scorer, gap: float, greed: float, seed: int
     ) -> None:
-        self._gap = gap
+        self._gap, self._greed = gap, greed
         self._choices, self._basis = choices, _basis(choices, start, seed)
         self._start = start if start.basis.state == self._basis.state else _constant_part(start)
         self._start_scores = choices.scores(self._start)
@@ -58,7 +58,8 @@ class Actor:
         choices = self._choices
         gaps = choices.gaps(self.scores)
         shares = plausibility(gaps, self._gap) + (gaps == 0)
-        return gaps[choices.picked] - choices.totals(shares * gaps) / choices.totals(shares)
+        keen, as_played = choices.totals(shares * gaps) / choices.totals(shares), choices.totals(choices.chances * gaps)
+        return gaps[choices.picked] - as_played + self._greed * (as_played - keen)
 
     def improve(self, errors: Floats, slopes: Floats, *, reweigh: bool) -> None:
         """`errors` are how much better each pick turned out than its score said."""

@@ -33,6 +33,9 @@ class Learner:
         history = self.experience.history()
         actors, runs = self._actors(history), _Runs(history)
         past = runs.sums_before(_surprises(history, actors))
+        if H.age:
+            age = np.log(history.run_of + 10.0)
+            past = np.column_stack([past, (age - age.mean()) / max(age.std(), 1e-9) * 2])
         critics = {
             name: Critic(choices, past[choices.at], float(rewards.mean()), self._seed + 1)
             for name, choices in history.decisions.items()
@@ -55,6 +58,7 @@ class Learner:
             for name, choices in history.decisions.items() if turn >= H.mc else ():
                 own = errors(1 - leak * len(choices) / len(values))[choices.at]
                 actors[name].improve(own, _slopes(critics[name].values), reweigh=turn in H.rw)
+            if H.v: print(turn, [(round(float(a.scores.std()),3)) for a in actors.values()], round(float(values.mean()),3), round(float(values.std()),3), round(float(np.std(of_critic)),3))
         for name, actor in actors.items():
             self.player[name] = actor.scorer()
             self.exploring[name] = max(H.c * min(1, (H.L0 / lengths) ** H.cl) * actor.doubt, 1e-6)
@@ -67,6 +71,7 @@ class Learner:
                 self._start.get(name, UNTRAINED),
                 self.player.get(name, UNTRAINED),
                 H.tp * self.exploring.get(name, UNTRAINED.gap),
+                H.g * min(1 - H.lam, H.hor * len(history.rewards) / len(history.run_of)),
                 self._seed,
             )
             for name, choices in history.decisions.items()
