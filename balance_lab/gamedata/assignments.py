@@ -89,7 +89,14 @@ def _read(project: Project, asked: Mapping[str, Scalar] | Iterable[str]) -> Iter
         return
     for text in [asked] if isinstance(asked, str) else asked:
         left, right = split_assignment(text)
-        yield _Asked(*split_sign(project, project.from_here(left)), right, is_text=True)
+        address = project.from_here(left)
+        if _EVERY_LAST.search(address) and is_group(project, address):
+            whole = address[:-1].removesuffix(".")
+            raise BalanceLabError(
+                f"'{text}' could set all these values, or multiply them",
+                hint=f"Write {whole}[*]={right} or {whole}[*]*={right}",
+            )
+        yield _Asked(*split_sign(project, address), right, is_text=True)
 
 
 def _values(project: Project, edit: _Asked, notices: list[Notice]) -> dict[str, Scalar]:

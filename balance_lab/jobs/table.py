@@ -32,7 +32,7 @@ RUNS = _runs("Runs for each cell. Default: the plan's.", limits=(1, 10_000_000))
 KNOBS = _texts(
     "knobs",
     "--knob KNOB",
-    'A knob of the plan, or an address, perhaps with a range: "NAME=LOW:HIGH:STEP". Repeatable.',
+    'A knob of the plan, an address or a group. With a range: "NAME=LOW:HIGH:STEP". Repeatable.',
 )
 ON = _texts(
     "on",

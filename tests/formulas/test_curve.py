@@ -123,6 +123,7 @@ def test_the_svg_and_the_report_keep_text_as_text(root):
     ("formula", "args", "words"),
     [
         ("prize", "level=1:3", "Did you mean 'price'"),
+        ("rules.gd", (), "a whole file"),
         ("price", (), "needs a value for level"),
         ("price", "levl=1:3", "Did you mean 'level'"),
         ("price", "level=3", "is given a range"),

@@ -48,6 +48,15 @@ def test_a_sweep_plays_the_game_that_set_gives(toy):
         assert simulate(other, runs=1)["overrides"] == knob.edits(0.65)
 
 
+def test_a_saved_search_of_a_value_is_not_taken_for_one_of_its_multiplier(toy):
+    lab = toy(BAND, hp=(2.0, 1.0))
+    options = {"levels": [1], "budget": 2000, "out": lab.plan.root / ".out", "resume": True}
+    tune(lab, "levels/1.tres::hp=0.2:2", **options)
+    resumed = tune(lab, "levels/1.tres::hp*=0.2:2", **options)
+    afresh = tune(lab, "levels/1.tres::hp*=0.2:2", levels=[1], budget=2000)
+    assert resumed["shortlist"] == afresh["shortlist"]
+
+
 def test_a_multiplier_keeps_each_type_range_and_step(toy):
     (knob,) = resolve_knobs(toy(), "levels/*.tres::wall=0.01:3", [])
     walls = [knob.edits(factor)["res://levels/2.tres::wall"] for factor in (0.01, 0.77, 3)]

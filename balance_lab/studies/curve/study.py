@@ -136,6 +136,8 @@ def _function(lab: Lab, project: Project, asked: str) -> _Function:
             lambda offset: found.value.sample(offset),
             usual=f"{OFFSET}={low:.7f}:{high:.7f}",
         )
+    elif not split(address)[1]:
+        raise BalanceLabError(f"{asked} is a whole file", hint="`inspect` it to see its formulas.")
     else:
         bound = project.formula(address)
     if bound.warning:

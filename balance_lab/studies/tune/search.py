@@ -65,7 +65,8 @@ class Search:
         self._samples: dict[Point, tuple[int, Sample[Subject]]] = {}
         # Saved searches are keyed on this text.
         named = (f"Group(subject={s.kind!r}, label={s.label!r}, key={s.key!r})" for s in subjects)
-        name = f"[{[knob.address for knob in knobs]}, [{', '.join(named)}]]"
+        moved = [knob.address + "*" * bool(knob.members) for knob in knobs]
+        name = f"[{moved}, [{', '.join(named)}]]"
         self._name = hashlib.sha256(name.encode()).hexdigest()[:16]
         self._score(self.today, SECOND_RUNG)  # whatever the budget, so that there is always a best
 

@@ -138,7 +138,7 @@ def _points(result: SweepResult) -> Fold:
     def passes(point: SweepPoint) -> int:
         return sum(point["readings"][index]["verdict"] == "OK" for index in hard)
 
-    names = [knob["name"] for knob in result["knobs"]]
+    names = [knob["name"] + " multiplier" * ("members" in knob) for knob in result["knobs"]]
     is_wide, has_columns = len(names) > MAX_COLUMNS, len(series) <= MAX_COLUMNS
     labels = {one["label"] for one in series}
     title = "The verdict at each point" + (f", for {min(labels)}" if len(labels) == 1 else "")
