@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from balance_lab.errors import BalanceLabError
 from balance_lab.files import write_all
 from balance_lab.format import counted, listed
 from balance_lab.gamedata.data import GameData
@@ -27,7 +28,26 @@ def train_missing_players(lab: "Lab") -> None:
         f"`balance_lab train`. They will be saved in {PLAYERS_FILE}"
     )
     data = lab.workspace.game({})
-    save_players(lab, Training(lab, data, training_cells(lab, data)).finish("Training players"))
+    training = Training(lab, data, training_cells(lab, data))
+    players = training.finish("Training players")
+    if not training.lab.log.players_chose:
+        raise BalanceLabError(
+            "this command's runs have choices, but the first runs of training had none",
+            hint="Training plays each level with its own loadout, in the most skilled style. "
+            "Let those cells reach run.choose.",
+        )
+    save_players(lab, players)
+
+
+def alike_options_notices(players: Players) -> Iterator[Notice]:
+    for decision, scorer in players.each[0].items():
+        if len(scorer.names) == 1 and all(name.startswith("(") for name in scorer.numbers):
+            (name,) = scorer.names
+            message = (
+                f"the options of '{decision}' cannot be told apart, so players pick at random: "
+                f"each is named '{name}', and has no numbers. Give each a Dictionary with a `name`."
+            )
+            yield notice("NOTHING_LEARNED", message, PLAYERS_FILE)
 
 
 def players_notices(
@@ -40,6 +60,7 @@ def players_notices(
             "follows the hints, or else chooses at random. `balance_lab train` says more.",
             PLAYERS_FILE,
         )
+    yield from alike_options_notices(players)
     if lab.adapts or lab.asked_players or lab.other_fps:  # the study sees to it
         return
     again = "Run `balance_lab train --resume` to let them adapt."

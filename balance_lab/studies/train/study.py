@@ -11,7 +11,8 @@ from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.lab import Lab, study
 from balance_lab.lab.monitor import Partial
 from balance_lab.lab.players_file import PLAYERS_FILE, players_bytes, players_of
-from balance_lab.lab.players_in_use import save_players
+from balance_lab.lab.players_in_use import alike_options_notices, save_players
+from balance_lab.lab.stored import refuse_to_replace_newer
 from balance_lab.lab.training import (
     MAX_RUNS,
     MIN_RUNS,
@@ -96,6 +97,7 @@ def train(
     lab.refuse_what_ifs("train")
     if runs is not None and (not isinstance(runs, int) or not MIN_RUNS <= runs <= MAX_RUNS):
         raise BalanceLabError(f"runs must be from {MIN_RUNS} to {MAX_RUNS:,}, not {runs}")
+    refuse_to_replace_newer(lab.plan.root, PLAYERS_FILE)
     chosen = [cell.level for cell in lab.plan.cells(lab.data, levels)] if levels else []
     cells = training_cells(lab, lab.data, chosen)
     with closing(Store("training", hash_of([str(lab.plan.root.resolve())])[:32])) as unsaved:
@@ -117,6 +119,7 @@ def train(
     checked = total([one.checked for one in trainees])
     if blank := _blank(trainees):
         lab.notify(notice("NOTHING_LEARNED", f"nothing was learned: {_WHY_NOTHING[blank]}."))
+    lab.notify(*alike_options_notices(players))
     _, low, high = wilson(checked.wins, checked.runs)
     return {
         **lab.play_header("train", training.lab.log.runs),
@@ -139,6 +142,7 @@ def train(
 
 def _resumed(lab: Lab, unsaved: Store) -> Players:
     if interrupted := unsaved.get(PLAYERS_FILE):
+        lab.remark(f"going on from a training that was interrupted, and not from {PLAYERS_FILE}")
         return players_of(json.loads(interrupted))
     if lab.players is None:
         raise BalanceLabError(

@@ -43,13 +43,18 @@ func read(name: Variant, options: Variant, given_state: Variant) -> String:
 ## Gives its name.
 func _read_option(option: Variant, own: Dictionary, may_be_table := true) -> String:
 	match typeof(option):
-		TYPE_STRING, TYPE_STRING_NAME when not option.is_empty():
+		TYPE_STRING, TYPE_STRING_NAME:
+			if option.is_empty():
+				_refuse("was given an empty name among the options of '%s'" % decision)
 			return option
 		TYPE_BOOL, TYPE_INT, TYPE_FLOAT:
 			_keep(own, "value", option, "an option")
-			return String.num(option, 6).trim_suffix(".0")
-		TYPE_OBJECT when is_instance_valid(option):
-			return _read_object(option, own)
+			var name := String.num(option, 6).trim_suffix(".0")
+			return "0" if name == "-0" else name
+		TYPE_OBJECT:
+			if is_instance_valid(option):
+				return _read_object(option, own)
+			_refuse("was given null, or an Object that has been freed, for '%s'" % decision)
 		TYPE_DICTIONARY when may_be_table:
 			if option.has("name"):
 				var name := _read_option(option.name, own, false)
@@ -58,7 +63,8 @@ func _read_option(option: Variant, own: Dictionary, may_be_table := true) -> Str
 			_refuse("needs a 'name' in each Dictionary among the options of '%s'" % decision)
 		_:
 			var kinds := "a String, a number, a Dictionary with a 'name', or an Object"
-			_refuse("cannot take %s as an option: give %s" % [var_to_str(option).left(40), kinds])
+			var facts := [var_to_str(option).left(40), decision, kinds]
+			_refuse("cannot take %s as an option of '%s': give %s" % facts)
 	return ""
 
 
@@ -98,7 +104,7 @@ func _read_object(object: Object, own: Dictionary) -> String:
 		var value: Variant = object.get(variable)
 		# A game may well use INF for "no limit".
 		if typeof(value) in NUMERIC and variable not in NAMING and not is_inf(value):
-			_keep(own, variable, value, name)
+			_keep(own, variable, value, "the option '%s'" % name)
 	if own.size() > MAX_NUMBERS:
 		var facts := [MAX_NUMBERS, name, own.size()]
 		_refuse("takes %d numbers in an option, and '%s' has %d: give a Dictionary" % facts)
@@ -123,8 +129,9 @@ func _name_of(object: Object, variables: Array) -> String:
 		candidates += [_stem(object.resource_path), object.resource_name]
 	elif object is Node:
 		# A name that Godot made up counts the nodes of every run before this one.
-		candidates.append(_stem(object.scene_file_path))
-		candidates.append("" if object.name.begins_with("@") else str(object.name))
+		var own_name := "" if object.name.begins_with("@") else str(object.name)
+		# Copies of a scene that were placed in the editor, such as pads, may differ in nothing else.
+		candidates += [own_name if object.owner else "", _stem(object.scene_file_path), own_name]
 	if object.get_script():
 		candidates.append(_stem(object.get_script().resource_path))
 	for candidate: String in candidates:
