@@ -18,17 +18,16 @@ func play(run) -> Dictionary:
 	# 1. Start the level that run.level names. Call your rules directly, or start their scene:
 	#        var game := run.start_scene("res://battle.tscn") as Node
 	#
-	# 2. Play it through the methods that your buttons call. Styles differ only in what you ask
-	#    of run.player, and the bot's own randomness comes from run.stream("a purpose"):
+	# 2. Play it through the methods that your buttons call. List what a player may do, as names,
+	#    numbers or objects, and `balance_lab train` learns which to pick:
 	#        while not game.is_over():
 	#            await run.wait(run.player.reaction())
-	#            if run.player.blunders():
-	#                game.make_random_move(run.stream("moves"))
-	#            else:
-	#                game.make_best_move()
+	#            var moves: Array = game.legal_moves()
+	#            game.make(moves[run.choose("move", moves, {"hp": game.hp})])
 	#
-	# 3. Put the outcome in place of the three lines below:
-	#        return {"won": game.won, "metrics": {"gold": game.gold}}
+	# 3. Put the outcome in place of the three lines below. "progress" is optional, and says
+	#    from 0 to 1 how near the run came to a win:
+	#        return {"won": game.won, "progress": game.share_done, "metrics": {"gold": game.gold}}
 	run.note(0.0, "The bot is not written yet.")
 	assert(false, "the bot is not written yet: fill in play()")
 	return {}
