@@ -28,7 +28,10 @@ def follow(page, monkeypatch):
             assert block.strip() in output
         elif language == "toml":
             plan, heading = Path("balance_lab.toml"), block.splitlines(True)[0]
-            plan.write_text(plan.read_text().replace(heading, block))
+            text = plan.read_text()
+            plan.write_text(
+                text + block if heading.startswith("[[") else text.replace(heading, block)
+            )
         else:
             named = re.match(r"# (\S+)\n", block) or re.search(r"`(\S+)`:\s*\Z", before)
             Path(named[1]).parent.mkdir(exist_ok=True)
@@ -36,12 +39,12 @@ def follow(page, monkeypatch):
     return commands
 
 
-def exact_win_rate(enemy_hp, attack, armor, blunder_chance):
+def exact_win_rate(enemy_hp, attack, armor, low_die_chance):
     @cache
     def wins(hero, enemy):
         total = 0.0
         for dice in product(range(1, 7), repeat=2):
-            for die, chance in ((min(dice), blunder_chance), (max(dice), 1 - blunder_chance)):
+            for die, chance in ((min(dice), low_die_chance), (max(dice), 1 - low_die_chance)):
                 left = enemy - max(2 * die - armor, 1)
                 total += chance / 36 * (1 if left <= 0 else survives(hero, left))
         return total
@@ -58,7 +61,8 @@ def test_the_page_takes_a_game_with_no_plan_to_a_verdict(godot, repository, tmp_
     commands = follow((repository / "docs/tutorial.md").read_text("utf-8"), monkeypatch)
     assert commands.count("simulate") == 3
     assert commands[-1] == "calibrate"
-    ran = balance_lab("--json", "simulate", "--level=knight", "--style=casual", "--runs=100000")
+    ran = balance_lab("--json", "simulate", "--level=knight", "--style=pro", "--runs=100000")
     (cell,) = ran.document["cells"]
-    # Four standard errors.
-    assert abs(cell["win_rate"] - exact_win_rate(54, 4, 4, 0.3)) < 0.0053
+    at_random, best = (exact_win_rate(54, 4, 4, low_die_chance) for low_die_chance in (0.5, 0))
+    # Nine tenths of the way to the best play, and not beyond it by four standard errors.
+    assert best - 0.1 * (best - at_random) < cell["win_rate"] < best + 0.003
