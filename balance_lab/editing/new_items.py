@@ -1,14 +1,15 @@
 """A sheet's new rows, each as a copy of the exported row that is most like it."""
 
 import posixpath
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import PurePosixPath
 
-from balance_lab.editing.table_export import is_name
 from balance_lab.errors import BalanceLabError
-from balance_lab.formats.table_sheet import Item, Row, Table
+from balance_lab.formats.table_sheet import Item, Table
 from balance_lab.gamedata import value_checks
 from balance_lab.gamedata.address import inside, parent_of
 from balance_lab.gamedata.catalog import id_of
@@ -27,51 +28,80 @@ class NewItem:
     place: str
     name: str
     template: Item
+    ids: Sequence[str]  # the fields that hold its name, and have no column
     values: dict[str, Scalar] = field(default_factory=dict)  # by column
 
 
-class NewItems:
-    """The new rows of one sheet."""
+class Templates:
+    """The exported rows of one table, of which a new row copies the one most like it."""
+
+    def __init__(self, table: Table, ids: Sequence[str]) -> None:
+        self._items, self._ids = table.items, ids
+        self._nearest: dict[Shape, Shape] = {}
+
+    def most_like(self, texts: Mapping[str, str]) -> Item:
+        """Of those with the nearest fields, the one that alone has most of these cells."""
+        if not self._items:
+            hint = "Keep one of the exported rows."
+            raise BalanceLabError("the table has no row left to make a copy of", hint=hint)
+        last = self._last_of_shape
+        shape = frozenset(
+            (at, text if at in self._references else "") for at, text in texts.items()
+        )
+        if shape not in last:
+            if shape not in self._nearest:
+                ranks = {one: (len(shape - one), len(one - shape)) for one in reversed(last)}
+                self._nearest[shape] = min(ranks, key=ranks.__getitem__)
+            shape = self._nearest[shape]
+        owners = (self._owners.get((shape, at, _plain(text))) for at, text in texts.items())
+        votes = Counter(filter(None, owners)).most_common(1)
+        return self._items[votes[0][0]] if votes else last[shape]
+
+    def _shape(self, item: Item) -> Shape:
+        fields = (
+            (at, one) for at, one in item.fields.items() if at not in self._ids and one.value != ""
+        )
+        return frozenset((at, "" if one.address else str(one.value)) for at, one in fields)
+
+    @cached_property
+    def _last_of_shape(self) -> dict[Shape, Item]:
+        return {self._shape(item): item for item in self._items.values()}
+
+    @cached_property
+    def _references(self) -> set[str]:
+        return {at for shape in self._last_of_shape for at, file in shape if file}
+
+    @cached_property
+    def _owners(self) -> dict[tuple[Shape, str, str], str]:
+        """The name of the row that has a cell, or nothing if several have it."""
+        owners: dict[tuple[Shape, str, str], str] = {}
+        shapes = {shape: shape for shape in self._last_of_shape}
+        for item in self._items.values():
+            shape = shapes[self._shape(item)]
+            for at, one in item.fields.items():
+                key = shape, at, _plain(one.label or one.value)
+                owners[key] = "" if key in owners else item.name
+        return owners
+
+
+def _plain(cell: object) -> str:
+    return str(cell).lower().replace(",", ".").removesuffix(".0")
+
+
+class NewRows:
+    """Turns a sheet's new items into rows to add to the game as it is now."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self.items: list[NewItem] = []
-        self._shapes: dict[int, dict[Shape, Item]] = {}
-        self._nearest: dict[tuple[int, Shape], Item] = {}
-        self._references: dict[int, set[str]] = {}
         self._siblings: dict[tuple[str, str], dict[str, str]] = {}
-
-    def add(
-        self, table: Table, row: Row, name: str, texts: Mapping[str, str]
-    ) -> tuple[Item, dict[str, Scalar]]:
-        """The row to copy, and where the values of the new row's cells are to be put."""
-        if not name:
-            raise BalanceLabError("the row has no name", hint=f"It was '{row.stamped}'.")
-        if not table.items:
-            hint = "Keep one of the exported rows."
-            raise BalanceLabError("the table has no row left to make a copy of", hint=hint)
-        template = table.items[row.stamped] if row.stamped else self._most_like(table, texts)
-        self.items.append(made := NewItem(table.place(row.number), name, template))
-        return template, made.values
-
-    def _most_like(self, table: Table, texts: Mapping[str, str]) -> Item:
-        key = id(table)
-        if key not in self._shapes:
-            items = table.items.values()
-            self._shapes[key] = {_shape(item): item for item in items}
-            self._references[key] = {at for shape in self._shapes[key] for at, to in shape if to}
-        shapes, references = self._shapes[key], self._references[key]
-        wanted = frozenset((at, text if at in references else "") for at, text in texts.items())
-        if wanted not in shapes and (key, wanted) not in self._nearest:
-            nearest = min(reversed(shapes), key=lambda one: (len(wanted - one), len(one - wanted)))
-            self._nearest[key, wanted] = shapes[nearest]
-        return shapes.get(wanted) or self._nearest[key, wanted]
 
     def new_row(self, item: NewItem) -> NewRow | None:
         """None if the game has it already, as it does after the same sheet was imported."""
         template = item.template
+        if has_own_file(template.address) and not template.address.endswith(("::", "::.:")):
+            raise _cannot_add(template)  # a node inside a scene
         values = {_path(template, column): value for column, value in item.values.items()}
-        ids = [_path(template, column) for column in template.fields if is_name(template, column)]
+        ids = [_path(template, column) for column in item.ids]
         id_field = "id" if "id" in ids else next(iter(ids), "")
         if existing := self._known(template, id_field).get(item.name):
             self._compare(item, existing, values)
@@ -130,17 +160,16 @@ class NewItems:
                 yield str(key), row.address
 
 
-def _shape(item: Item) -> Shape:
-    fields = ((at, one) for at, one in item.fields.items() if not is_name(item, at))
-    return frozenset((at, "" if one.address else str(one.value)) for at, one in fields)
-
-
 def _path(item: Item, column: str) -> str:
     """A plan may have given the field another name."""
     path = item.fields[column].address.removeprefix(item.address)
     if path in ("", item.fields[column].address) or path.startswith("/"):
-        raise BalanceLabError(
-            f"rows such as '{item.name}' cannot be added from a sheet",
-            hint="Add it in the game, and export again. Start a remark with #.",
-        )
+        raise _cannot_add(item)
     return path.removeprefix(".")
+
+
+def _cannot_add(item: Item) -> BalanceLabError:
+    return BalanceLabError(
+        f"rows such as '{item.name}' cannot be added from a sheet",
+        hint="Add it in the game, and export again. Start a remark with #.",
+    )

@@ -5,6 +5,7 @@ from pathlib import Path
 from textwrap import indent
 from typing import NotRequired, cast
 
+from balance_lab.editing.new_items import NewRows
 from balance_lab.editing.selection import header_over, plan_reads_values, select
 from balance_lab.editing.set_values import SetResult, finish
 from balance_lab.editing.sheet_cells import CellReader, exported
@@ -153,9 +154,10 @@ def _import_tables(
 ) -> ParamsImportResult:
     sheet = TableImport(lab.project, tables, separator)
     faults, new_rows = sheet.faults, list[NewRow]()
-    for item in sheet.new_items.items:
+    maker = NewRows(lab.project)
+    for item in sheet.new_items:
         try:
-            new_rows += filter(None, [sheet.new_items.new_row(item)])
+            new_rows += filter(None, [maker.new_row(item)])
         except BalanceLabError as error:
             faults[item.place] = error
     project, addresses = lab.project, list[str]()

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 
 from balance_lab.editing.selection import short_title
@@ -53,7 +53,8 @@ class TableExport:
             self.held += [one for one in own.values() if isinstance(one, Value)]
             items.append(Item(title, name, row.address, {at: _field(own[at]) for at in own}))
         # An id that is the row's name is not shown twice.
-        shown = [at for at in columns if not all(is_name(item, at) for item in items)]
+        ids = id_columns(items)
+        shown = [at for at in columns if at not in ids]
         if shown:
             self.grids[title] = grid(title, shown, items)
 
@@ -72,7 +73,13 @@ class TableExport:
                 yield from self._fields(tree, name, seen)
 
 
-def is_name(item: Item, column: str) -> bool:
+def id_columns(items: Collection[Item]) -> list[str]:
+    """The fields that hold each row's name."""
+    first = next((item.fields for item in items), {})
+    return [column for column in first if all(_is_name(item, column) for item in items)]
+
+
+def _is_name(item: Item, column: str) -> bool:
     field = item.fields.get(column)
     if field is None or not field.address:
         return False

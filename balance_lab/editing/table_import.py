@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
-from balance_lab.editing.new_items import NewItems
+from balance_lab.editing.new_items import NewItem, Templates
 from balance_lab.editing.sheet_cells import CellReader, exported, typed_value
-from balance_lab.editing.table_export import is_name
+from balance_lab.editing.table_export import id_columns
 from balance_lab.errors import BalanceLabError
 from balance_lab.format import counted, listed
 from balance_lab.formats.parameter_sheet import SheetRow, meanings
@@ -57,8 +57,9 @@ class TableImport:
         self.wanted: dict[str, Scalar] = {}
         self.places: dict[str, str] = {}  # of each wanted address
         self.faults: dict[str, BalanceLabError] = {}
-        self.new_items = NewItems(project)
+        self.new_items: list[NewItem] = []
         self._cells: list[_Cell] = []
+        self._ids: dict[str, list[str]] = {}  # the fields that hold the names, by table
         self._untouched: list[Location] = []
         self._ignored: list[str] = []
         self._outdated: dict[str, None] = {}
@@ -99,7 +100,9 @@ class TableImport:
 
     def _gather(self, table: Table) -> None:
         columns = self._columns(table)
-        names = _ByName(table.items)
+        ids = [one for one in id_columns(table.items.values()) if one not in columns.values()]
+        self._ids |= {item.table: ids for item in table.items.values()}
+        templates, names = Templates(table, ids), _ByName(table.items)
         rows = [(row, names.find(self._text(row.name), row.name)) for row in table.rows]
         present = {name for _, name in rows}
         first: dict[str, int] = {}
@@ -126,8 +129,11 @@ class TableImport:
                         hint="Give it its name back. For a new item, copy the row and keep both.",
                     )
                 texts = {column: self._text(text) for column, text in cells.items() if text}
-                item, values = self.new_items.add(table, row, name, texts)
-                self._gather_cells(table, row, item, cells, values)
+                if not name:
+                    raise BalanceLabError("the row has no name")
+                item = table.items[row.stamped] if row.stamped else templates.most_like(texts)
+                self.new_items.append(made := NewItem(table.place(row.number), name, item, ids))
+                self._gather_cells(table, row, item, cells, made.values)
 
     def _columns(self, table: Table) -> dict[int, str]:
         """The field of each column that has one."""
@@ -281,7 +287,7 @@ class TableImport:
         if not _IN_A_LIST.search(item.address):
             return
         fields = {name: one for name, one in item.fields.items() if one.address}
-        ids = [fields[name] for name in fields if is_name(item, name)]
+        ids = [fields[name] for name in self._ids[item.table]]
         for field in ids or fields.values():
             if not _has(self._project, field.address, field.value):
                 message = f"{item.address} may no longer be the row '{item.name}'"

@@ -58,7 +58,10 @@ class Actor:
         choices = self._choices
         gaps = choices.gaps(self.scores)
         shares = plausibility(gaps, self._gap) + (gaps == 0)
-        keen, as_played = choices.totals(shares * gaps) / choices.totals(shares), choices.totals(choices.chances * gaps)
+        keen, as_played = (
+            choices.totals(shares * gaps) / choices.totals(shares),
+            choices.totals(choices.chances * gaps),
+        )
         return gaps[choices.picked] - as_played + self._greed * (as_played - keen)
 
     def improve(self, errors: Floats, slopes: Floats, *, reweigh: bool) -> None:

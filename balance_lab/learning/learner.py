@@ -58,7 +58,14 @@ class Learner:
             for name, choices in history.decisions.items() if turn >= H.mc else ():
                 own = errors(1 - leak * len(choices) / len(values))[choices.at]
                 actors[name].improve(own, _slopes(critics[name].values), reweigh=turn in H.rw)
-            if H.v: print(turn, [(round(float(a.scores.std()),3)) for a in actors.values()], round(float(values.mean()),3), round(float(values.std()),3), round(float(np.std(of_critic)),3))
+            if H.v:
+                print(
+                    turn,
+                    [(round(float(a.scores.std()), 3)) for a in actors.values()],
+                    round(float(values.mean()), 3),
+                    round(float(values.std()), 3),
+                    round(float(np.std(of_critic)), 3),
+                )
         for name, actor in actors.items():
             self.player[name] = actor.scorer()
             self.exploring[name] = max(H.c * min(1, (H.L0 / lengths) ** H.cl) * actor.doubt, 1e-6)

@@ -1,7 +1,10 @@
 from types import SimpleNamespace
 
 H = SimpleNamespace(
-    m=40, g=1, age=1, v=0,
+    m=40,
+    g=1,
+    age=1,
+    v=0,
     mv=80,
     hv=0.03,
     eps=0.05,

@@ -12,7 +12,7 @@ import pytest
 
 from balance_lab import open_project
 from tests.cli.running import balance_lab
-from tests.reading.game import external, resource
+from tests.reading.game import external, resource, scene
 
 FOE = """class_name Foe
 extends Resource
@@ -215,6 +215,25 @@ def test_new_rows_become_items_once(sheet, root):
     assert sheet.imported()["diff"] == ""
     sheet.put("waves.json", "night", count=9)
     assert "has a row 'night' that was not exported" in sheet.refusal()
+
+
+def test_a_new_item_copies_its_likeness_and_keeps_its_own_cells(write_files):
+    cards = {"jab": ("jab", 1), "zap": ("bolt", 2), "hex": ("skull", 3)}
+    table = {name: {"art": art, "cost": cost} for name, (art, cost) in cards.items()}
+    root = write_files({"g/project.godot": "", "g/cards.json": json.dumps(table)}) / "g"
+    sheet = Sheet(root, ".csv")
+    sheet.copy("cards.json", "jab", "poke", cost=7)
+    [old] = sheet.imported("--write")["new_rows"].values()
+    assert old == "res://cards.json::jab"
+    assert json.loads((root / "cards.json").read_text())["poke"] == {"art": "jab", "cost": 7}
+
+
+def test_a_new_timer_is_no_copy_of_its_whole_scene(root):
+    timer = '[node name="Wait" type="Timer" parent="."]\nwait_time = 2.0\n'
+    (root / "arena.tscn").write_text(scene(f'[node name="A" type="Node"]\n{timer}'))
+    sheet = Sheet(root, ".csv")
+    sheet.copy("Timer", "arena::Wait", "pause")
+    assert "cannot be added from a sheet" in sheet.refusal()
 
 
 def test_a_plans_names_are_the_sheets(root):
