@@ -38,6 +38,7 @@ class ParamsExportResult(GameHeader):
     rows: int
     tables: NotRequired[dict[str, int]]  # the rows of each, where it is a sheet of tables
     left_out: NotRequired[dict[str, Reason]]  # files, values and formulas, by address
+    unreadable: NotRequired[list[str]]  # game files with a problem
 
 
 class ParamsImportResult(SetResult):
@@ -57,18 +58,25 @@ def export_params(
     """
     path, is_xlsx = Path(file), Path(file).suffix.lower() == ".xlsx"
     catalogs: Mapping[str, Mapping[str, Branch]]
-    if not targets and plan_reads_values(lab):
+    values: Sequence[Value]
+    left_out: dict[str, Reason]
+    tables, unreadable = tables or is_xlsx, list[str]()
+    if tables and targets and set(targets) <= lab.plan.extraction.catalogs.keys():
+        project, catalogs = lab.data.project, {name: lab.data.catalogs[name] for name in targets}
+        values, header, left_out = [], lab.header("params export"), {}
+    elif not targets and plan_reads_values(lab):
         project, values, catalogs = lab.data.project, lab.data.values(), lab.data.catalogs
         header, left_out = lab.header("params export"), {}
     else:
         selection = select(lab, targets).gist()
         project, found = selection.project, selection.surveyed
         values = [*selection.values(), *numbers_in(project, found.formulas)]
-        catalogs, left_out = found.ranked_tables(), found.left_out
+        catalogs, left_out = selection.tables() if tables else {}, found.left_out
+        unreadable = list(dict.fromkeys(one.file or "" for one in found.problems))
         header = header_over(lab, "params export", ([one.address, one.value] for one in values))
     separator = "\t" if path.suffix.lower() == ".tsv" else ","
     sizes: dict[str, int] = {}
-    if tables or is_xlsx:
+    if tables:
         sheet = TableExport(catalogs)
         sheet.add_others(_settable(project, values, sheet.held))
         if not sheet.grids:
@@ -86,7 +94,14 @@ def export_params(
         content = _csv_bytes([[("address", "value"), *rows]], separator)
     _refuse_to_replace_other_data(path)
     save(path, content)
-    return {**header, "file": path.name, "rows": count, "tables": sizes, "left_out": left_out}
+    return {
+        **header,
+        "file": path.name,
+        "rows": count,
+        "tables": sizes,
+        "left_out": left_out,
+        "unreadable": unreadable,
+    }
 
 
 def _settable(project: Project, values: Iterable[Value], held: Sequence[Value] = ()) -> list[Value]:

@@ -15,7 +15,7 @@ from balance_lab.gamedata.groups import is_group, matches
 from balance_lab.gamedata.listing import formulas_at, values_at
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.survey import Survey, file_problems, survey
-from balance_lab.gamedata.value import Value, leaves
+from balance_lab.gamedata.value import Branch, Value, leaves
 from balance_lab.lab.documents import GameHeader
 from balance_lab.lab.lab import Lab
 
@@ -33,6 +33,21 @@ class Selection:
     def gist(self) -> "Selection":
         """Without what the survey leaves out."""
         return replace(self, surveyed=self.surveyed.gist())
+
+    def tables(self) -> dict[str, dict[str, Branch]]:
+        """The survey's, and the rows that lie inside what is named."""
+        named = {one.address for one in self.named}
+        files = dict.fromkeys(one.address.partition("::")[0] for one in self.named)
+        tables = self.surveyed.ranked_tables()
+        for name, rows in survey(self.project, files).tables.items():
+            inside = {
+                key: row
+                for key, row in rows.items()
+                if all(one.address in named or "#" in one.address for one in leaves(row))
+            }
+            if inside:
+                tables[name] = tables.get(name, {}) | inside
+        return tables
 
     def values(self) -> list[Value]:
         return list({one.address: one for one in (*self.named, *self.surveyed.values())}.values())

@@ -27,7 +27,7 @@ class TableExport:
         self.grids: Grids = {}
         self.held: list[Value] = []
         self._rows = {row.identity for rows in tables.values() for row in rows.values()}
-        for title, (_, rows) in zip(_titles(tables), tables.items(), strict=True):
+        for title, rows in zip(_titles(tables), tables.values(), strict=True):
             self._add(title, rows)
 
     def add_others(self, values: Iterable[Value]) -> None:
@@ -51,6 +51,7 @@ class TableExport:
         for name, row, fields in zip(_names(rows), rows.values(), trees, strict=True):
             own = {column: one for column, one in fields.items() if column in columns}
             self.held += [one for one in own.values() if isinstance(one, Value)]
+            name = _UNFIT.sub(lambda unfit: ascii(unfit[0].replace("_", "-")), name)
             items.append(Item(title, name, row.address, {at: _field(own[at]) for at in own}))
         # An id that is the row's name is not shown twice.
         ids = id_columns(items)

@@ -18,7 +18,7 @@ from balance_lab.errors import BalanceLabError
 VERSION = 1
 MARKER = re.compile(r"balance_lab sheet ([0-9]{1,9})", re.IGNORECASE)
 NAME_HEAD = re.compile(r"(.*?)\s*\(name\)", re.IGNORECASE | re.DOTALL)
-_STAMP = re.compile(r"bl_(e[\w-]{8,})")
+_STAMP = re.compile(r"bl_eJ[\w-]{20,}")
 _STAMP_SIZE = 20_000  # characters of JSON, which fit a cell even if they do not compress
 _EXPORT_AGAIN = "Undo that in the spreadsheet, or export again."
 

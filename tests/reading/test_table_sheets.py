@@ -249,6 +249,26 @@ def test_a_plans_names_are_the_sheets(root):
     assert open_project(root).value("foes/bat.tres::hp") == 6
 
 
+@pytest.mark.parametrize(
+    ("targets", "tables"),
+    [
+        (["waves.json"], {"waves.json": 2}),
+        (["foes/rat.tres", "rules.gd::START_GOLD"], {"Foe": 1, "other values": 1}),
+        (["beasts"], {"beasts": 2}),
+    ],
+)
+def test_a_target_gives_its_rows(root, targets, tables):
+    (root / "balance_lab.toml").write_text('[catalog.beasts]\nfrom = "foes/*.tres"\n')
+    ran = balance_lab("--json", "--project", root, "params", "export", root / "s.xlsx", *targets)
+    assert ran.document["tables"] == tables
+
+
+def test_an_item_that_cannot_be_read_is_named(root):
+    (root / "foes/bat.tres").write_text(resource("foe.gd", "hp = +1"))
+    ran = balance_lab("--project", root, "params", "export", root / "s.xlsx")
+    assert "Problems: res://foes/bat.tres" in ran.out
+
+
 def test_a_new_item_needs_an_id_of_its_own(root):
     (root / "foe.gd").write_text(FOE + "@export var id := 5\n")
     sheet = Sheet(root, ".csv")
@@ -356,7 +376,7 @@ def test_any_table_comes_back_as_it_went_with_just_the_edits(write_files, suffix
     dice = random.Random(suffix)
 
     def text():
-        return "".join(dice.choices("ab =+-@'\"#,;1.0\té竜%", k=dice.randint(0, 5)))
+        return "".join(dice.choices("ab =+-@'\"#,;1.0\t\x01é竜%", k=dice.randint(0, 5)))
 
     def row():
         number = dice.choice([dice.random(), dice.uniform(-1, 1) * 10 ** dice.randint(-9, 20)])

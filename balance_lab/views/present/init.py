@@ -49,9 +49,6 @@ def _add_findings(view: View, result: InitResult) -> None:
     if unread := some(map(short_title, result.get("not_read", ()))):
         view.add(Prose(f"Not read: {unread}. See the end of the plan.", "note"))
     view.add(*left_out_notes(result))
-    if result["unreadable"]:
-        text = f"Problems: {some(result['unreadable'], 3)}. `balance_lab inspect .` explains them."
-        view.add(Prose(text, "warning"))
 
 
 def _add_bindings(view: View, result: InitResult) -> None:

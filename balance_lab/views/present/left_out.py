@@ -1,4 +1,4 @@
-"""What a survey took to have no bearing on balance: a line for each reason."""
+"""What a survey left out or could not read: a line for each reason."""
 
 from collections import Counter
 
@@ -23,4 +23,8 @@ def left_out_notes(result: Fields) -> list[Prose]:
         notes.append(f"Left out as {reason}: {size} ({listed(places, MAX_NAMED)}).")
     if notes:
         notes[-1] += " --json lists them."
-    return list(map(note, notes))
+    blocks = list(map(note, notes))
+    if unreadable := result.get("unreadable"):
+        text = f"Problems: {listed(unreadable, MAX_NAMED)}. `balance_lab inspect .` explains them."
+        blocks.append(Prose(text, "warning"))
+    return blocks
