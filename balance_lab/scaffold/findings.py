@@ -318,6 +318,11 @@ def _other_tables(
     read = {value.address for row in rows for value in leaves(row)} | bound
     for name, table in found.tables.items():
         values = [value for row in table.values() for _, value in own_numbers(row)]
-        unread = [one.address for one in values if one.address not in read]
+        # A number inside a text, `dice#1`, is read with that text.
+        unread = [
+            one.address
+            for one in values
+            if read.isdisjoint((one.address, one.address.rpartition("#")[0]))
+        ]
         if "/addons/" not in name and any(at.partition("::")[0] not in files for at in unread):
             yield name
