@@ -12,11 +12,11 @@ from balance_lab.gamedata.data import GameData
 from balance_lab.learning.learner import Learner
 from balance_lab.learning.players import Option, Player, Players, policy_of
 from balance_lab.learning.scorer import AT_RANDOM
-from balance_lab.learning.tuning import H
 from balance_lab.plan.cells import CAMPAIGN, Cell
-from balance_lab.runners.base import Batch, Outcomes, Status
+from balance_lab.runners.base import Batch, Column, Outcomes, Status
 from balance_lab.runners.choosing import ANY_DECISION, PROGRESS, Policy
 from balance_lab.runners.seeds import run_seeds
+from balance_lab.stats.rates import wilson
 
 if TYPE_CHECKING:
     from balance_lab.lab.lab import Lab
@@ -26,6 +26,7 @@ Ending: TypeAlias = Literal["budget", "levelled_off", "nothing_to_learn"]
 BUDGETS = {"kernel": 12_000, "engine": 3000}  # where none is given
 MIN_RUNS, MAX_RUNS = 20, 1_000_000
 PLAYERS_FROM = (600, 6000)  # the budgets that are enough for a second player, and for a third
+FIRST_SHARE, GROWTH = 0.025, 1.35  # of a round, in a player's runs and over the one before
 CHECKED_SHARE, MAX_CHECKED = 0.06, 1000  # of a player's runs, which measure it at the end
 PATIENCE = 2000  # runs of one player before its curve may be called level
 PATIENCE_A_CHOICE = 200  # the same for each choice of a run, where no budget was given
@@ -40,9 +41,6 @@ class Score(NamedTuple):
     runs: int = 0
     wins: int = 0
     progress: float = 0.0  # the sum
-
-    def plus(self, other: "Score") -> "Score":
-        return Score(self.runs + other.runs, self.wins + other.wins, self.progress + other.progress)
 
 
 def total(scores: Sequence[Score]) -> Score:
@@ -99,17 +97,17 @@ class Training:
         """Trains them all, and pauses after each round."""
         each = self.budget // len(self.trainees)
         checked = min(math.ceil(CHECKED_SHARE * each), MAX_CHECKED)
-        size = max(10.0, min(each / H.first, 100))
+        size = max(10.0, min(FIRST_SHARE * each, 100))
         with self.lab.monitor.task(title, self.budget) as self._advance:
             while going := [one for one in self.trainees if not one.ending]:
                 for trainee in going:
                     left = each - checked - trainee.runs
                     self._round(trainee, left if left < 1.5 * size else int(size))
                     trainee.ending = self._ending(trainee, each - checked)
-                size *= H.grow
+                size *= GROWTH
                 yield
             for trainee in self.trainees:
-                trainee.checked = self._play(trainee, checked, trainee.learner.player, learns=False)
+                self._check(trainee, checked)
 
     def finish(self, title: str) -> Players:
         for _ in self.rounds(title):
@@ -139,6 +137,15 @@ class Training:
         trainee.rounds.append(self._play(trainee, runs, player, learns=True))
         learner.refit()
 
+    def _check(self, trainee: Trainee, runs: int) -> None:
+        """No run has tried the last fit. If it plays clearly worse, the one before it stands."""
+        learner, first = trainee.learner, math.ceil(runs / 2)
+        score, last = self._play(trainee, first, learner.player), trainee.rounds[-1]
+        has_fallen = wilson(score.wins, score.runs).high < wilson(last.wins, last.runs).low
+        if has_fallen and learner.earlier_player and runs > first:
+            learner.player, score = learner.earlier_player, Score()
+        trainee.checked = total([score, self._play(trainee, runs - first, learner.player)])
+
     def _ending(self, trainee: Trainee, most: int) -> Ending | None:
         learner, rounds = trainee.learner, trainee.rounds
         if trainee.runs >= most:
@@ -156,7 +163,7 @@ class Training:
         gains = (late[at] / late.runs - earlier[at] / earlier.runs for at in (1, 2))
         return "levelled_off" if trainee.runs >= patience and max(gains) < 0.01 else None
 
-    def _play(self, trainee: Trainee, runs: int, player: Player, *, learns: bool) -> Score:
+    def _play(self, trainee: Trainee, runs: int, player: Player, *, learns: bool = False) -> Score:
         exploring = trainee.learner.exploring if learns else None
         policies = {
             level: policy_of(player, level, exploring=exploring, banned=self._banned, logs=learns)
@@ -174,8 +181,8 @@ class Training:
                 trainee.learner.experience.add(
                     outcomes.choices[row], level, won=bool(won[row]), progress=float(progress[row])
                 )
-            score = score.plus(Score(int(counted.sum()), int(won.sum()), float(progress.sum())))
-        if 2 * score.runs <= runs:
+            score = total([score, Score(int(counted.sum()), int(won.sum()), float(progress.sum()))])
+        if 2 * score.runs < runs:
             fault = self.lab.log.faults[0]
             why = fault.failure
             raise RunError(
@@ -197,7 +204,7 @@ class Training:
         return Batch.of(groups)
 
 
-def _results(outcomes: Outcomes) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _results(outcomes: Outcomes) -> tuple[Column, Column, Column]:
     """Which runs count, which were won, and their progress. A run that gives none has its win."""
     finished = outcomes.status == Status.FINISHED
     won = outcomes.won & finished

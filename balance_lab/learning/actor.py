@@ -1,161 +1,160 @@
 """The scorer of one decision while it is fitted: what each option adds to the chance of winning.
 
 Each pick is compared with what the player's own dice could have picked there. So the estimate is of
-cause, whatever the critic gets wrong and whatever the state leaves out.
+cause, whatever the state leaves out.
 """
 
 from dataclasses import replace
 
 import numpy as np
 
-from balance_lab.learning.experience import CHUNK, Choices, Indexes
+from balance_lab.learning.experience import CHUNK, MANY_CHOICES, Choices, Indexes
 from balance_lab.learning.ridge import Ridge
 from balance_lab.learning.scorer import Basis, Floats, Rows, Scorer, plausibility
-from balance_lab.learning.tuning import H
 from balance_lab.runners.choosing import HINT, SCALED_HINT, TOP_HINT
 
-MAX_LEVELS = 12  # with more, a level's own numbers must be in the state
-MAX_WEIGHTS = 400
+MAX_LEVELS = 12  # with more, what tells them apart must be in the state
+MAX_WEIGHTS = 600  # and half as many with many choices, as time goes by the square
+FOLDS = 100
+LEAST_STAKE = 0.03
 _CURVED_ROWS = 12
 _LATEST = 2000  # choices that show how the player now plays
+_LEAST_GAP = 1e-9
 
 
 class Actor:
-    """It fits a correction to `start`, which is a hint's order or an earlier training."""
+    """It fits a correction to `start`, which is the hints' order or an earlier training."""
 
-    def __init__(
-        self, choices: Choices, start: Scorer, latest: Scorer, gap: float, greed: float, seed: int
-    ) -> None:
-        self._gap, self._greed = gap, greed
-        self._choices, self._basis = choices, _basis(choices, start, seed)
-        self._start = start if start.basis.state == self._basis.state else _constant_part(start)
-        self._start_scores = choices.scores(self._start)
-        self.scores = choices.scores(latest)
-        self.regrets = self._regrets()
-        surprise = -choices.chances
-        surprise[choices.picked] += 1
-        self._surprise = surprise
+    def __init__(self, choices: Choices, start: Scorer, latest: Scorer, seed: int) -> None:
+        self._choices = choices
+        self._surprise = -choices.chances  # of each option: whether it was picked, less its chance
+        self._surprise[choices.picked] += 1
+        self._scale = _scales(choices)
+        surprises = choices.mixed(self._surprise).multiply(self._scale)
+        self.surprises = surprises.tocsr().astype(np.float32)
 
-        features, names = choices.features, len(choices.names)
-        self._scale = np.ones(features.shape[1])
-        mean, square = features.mean(0)[names:], features.power(2).mean(0)[names:]
-        self._scale[names:] = 0.5 / np.sqrt(np.maximum(square - mean**2, 1e-12 * square + 1e-300))
-        self.surprises = choices.mixed(surprise).multiply(self._scale).tocsr().astype(np.float32)
+        is_same = start.basis.state and start.basis.state == choices.state_names
+        basis = _widened(start.basis, choices) if is_same else _new_basis(choices, seed)
+        most = MAX_WEIGHTS // (1 + (len(choices) > MANY_CHOICES))
+        self._widths = _widths(self.surprises.power(2).sum(0), basis, most)
+        self._basis = basis if is_same else basis.cut_to(int(self._widths.max()))
         self._terms = choices.terms(self._basis)
-        self._centre = np.r_[0, self._terms[:, 1:].mean(0)]
+        self._centre = np.r_[0, self._terms[:, 1:].mean(0, np.float64)]
         self._terms -= self._centre
-        self._widths = _widths(self.surprises.power(2).sum(0), self._basis)
         self._rows, self._columns = np.nonzero(np.arange(len(self._centre)) < self._widths[:, None])
+
+        self._start = start if is_same else _constant_part(start)
+        self._start_scores = self._fitted = choices.scores(self._start)
+        self._start_surprise = choices.totals(self._surprise * self._start_scores)
+        self._scores = choices.scores(latest)
         is_hint = [name in (HINT, SCALED_HINT, TOP_HINT) for name in choices.numbers]
-        kind = np.r_[[0] * names, np.where(is_hint, 2, 1)].astype(int)
-        # The last weight scales the start as a whole.
-        self._ridge = Ridge(np.r_[5 * kind[self._rows] + self._basis.groups[self._columns], 15])
-        self._start_surprise = choices.totals(surprise * self._start_scores)
-        self._fitted = self._start_scores
+        kinds = np.r_[[0] * len(choices.names), np.where(is_hint, 2, 1)].astype(int)
+        # A penalty for each kind of feature with each kind of term. A last weight scales the start.
+        groups = 3 * self._basis.groups[self._columns] + kinds[self._rows]
+        self._ridge = Ridge(np.r_[groups, -1])
+        self._stakes = np.zeros(len(choices))
 
-    def _regrets(self) -> Floats:
-        """What each pick gave up against a player that takes options within about `gap`."""
+    def set_stakes(self, values: Floats) -> None:
+        """How much chance of winning a unit of score is worth, at each choice's value."""
+        self._stakes = values * (1 - values) + LEAST_STAKE
+
+    def regrets(self, gap: float, greed: float) -> Floats:
+        """What each pick gave up against the play so far, and in the share `greed`, better play."""
         choices = self._choices
-        gaps = choices.gaps(self.scores)
-        shares = plausibility(gaps, self._gap) + (gaps == 0)
-        keen, as_played = (
-            choices.totals(shares * gaps) / choices.totals(shares),
-            choices.totals(choices.chances * gaps),
-        )
-        return gaps[choices.picked] - as_played + self._greed * (as_played - keen)
+        gaps = choices.gaps(self._scores)
+        shares = plausibility(gaps, gap) + (gaps == 0)
+        as_played = choices.totals(choices.chances * gaps)
+        gain = as_played - choices.totals(shares * gaps) / choices.totals(shares)
+        regrets: Floats = self._stakes * (gaps[choices.picked] - as_played + greed * gain)
+        return regrets
 
-    def improve(self, errors: Floats, slopes: Floats, *, reweigh: bool) -> None:
+    def improve(self, errors: Floats) -> None:
         """`errors` are how much better each pick turned out than its score said."""
-        choices, ridge = self._choices, self._ridge
-        errors = errors + slopes * choices.totals(self._surprise * (self.scores - self._fitted))
-        table = self.surprises.T @ np.multiply(
-            self._terms, errors[:, None], dtype=np.float32, order="C"
-        )
+        choices, ridge, stakes = self._choices, self._ridge, self._stakes
+        errors = errors + stakes * choices.totals(self._surprise * (self._scores - self._fitted))
+        weighed = np.multiply(self._terms, errors[:, None], dtype=np.float32, order="C")
+        table = self.surprises.T @ weighed
         moments = np.r_[table[self._rows, self._columns], self._start_surprise @ errors]
-        if reweigh:
-            ridge.reweigh(
-                self._gram(slopes), moments, float(errors @ (errors / slopes)), len(errors)
-            )
-            self._information = float(slopes @ choices.totals(self._surprise**2))
+        if not ridge.noise:
+            ridge.reweigh(self._gram(), moments, float(errors @ (errors / stakes)), len(errors))
         ridge.step(moments)
         corrections = choices.weighed(self._terms, self._weights())
-        self.scores = self._fitted = (1 + ridge.weights[-1]) * self._start_scores + corrections
-        self.regrets = self._regrets()
+        self._scores = self._fitted = (1 + ridge.weights[-1]) * self._start_scores + corrections
 
     @property
     def doubt(self) -> float:
         """The usual standard error of a gap between two scores."""
-        ridge = self._ridge
-        return float(np.sqrt(2 * ridge.noise * ridge.freedom / max(self._information, 1e-9)))
+        information = float(self._stakes @ self._choices.totals(self._surprise**2))
+        variance = 2 * self._ridge.noise * self._ridge.freedom / max(information, 1e-9)
+        return float(np.sqrt(max(variance, _LEAST_GAP)))
 
     def scorer(self) -> Scorer:
-        choices, weights = self._choices, self._weights()
+        choices, start, weights = self._choices, self._start, self._weights()
         weights[:, 0] -= weights @ self._centre
         rows = [row[:width] for row, width in zip(weights, self._widths, strict=True)]
-        of_start, start = 1 + self._ridge.weights[-1], self._start
-        gaps = choices.gaps(self.scores)
-        leads = np.minimum.reduceat(np.where(gaps > 0, gaps, np.inf), choices.first)
+        names = dict(zip(choices.names, rows, strict=False))
+        numbers = dict(zip(choices.numbers, rows[len(names) :], strict=True))
+        gaps = choices.gaps(self._scores)
+        leads = np.minimum.reduceat(np.where(gaps > _LEAST_GAP, gaps, np.inf), choices.first)
         real = np.flatnonzero(np.isfinite(leads))[-_LATEST:]
         gap = float(np.median(leads[real])) if len(real) else start.gap
         plausible = choices.totals(plausibility(gaps, gap))[real].mean() if len(real) else 1.0
-        names = dict(zip(choices.names, rows, strict=False))
-        numbers = dict(zip(choices.numbers, rows[len(names) :], strict=True))
-        return Scorer(
-            self._basis,
-            _added(names, start.names, of_start),
-            _added(numbers, start.numbers, of_start),
-            gap,
-            float(plausible),
-        )
+        share = 1 + self._ridge.weights[-1]
+        summed = _added(names, start.names, share), _added(numbers, start.numbers, share)
+        return Scorer(self._basis, *summed, gap, float(plausible))
 
     def _weights(self) -> Floats:
         weights = np.zeros((len(self._scale), len(self._centre)))
         weights[self._rows, self._columns] = self._ridge.weights[:-1]
         return weights * self._scale[:, None]
 
-    def _gram(self, slopes: Floats) -> Floats:
+    def _gram(self) -> Floats:
         gram = np.zeros((len(self._rows) + 1,) * 2)
-        for start in range(0, len(slopes), CHUNK):
-            span, root = (
-                slice(start, start + CHUNK),
-                np.sqrt(slopes[start : start + CHUNK], dtype=np.float32),
-            )
+        for start in range(0, len(self._stakes), CHUNK):
+            span = slice(start, start + CHUNK)
+            root, terms = np.sqrt(self._stakes[span], dtype=np.float32), self._terms[span]
             surprises = self.surprises[span].toarray("F") * root[:, None]
             design = np.empty((len(root), len(gram)), np.float32, "F")
-            design[:, -1], column = self._start_surprise[span] * root, 0
-            terms = self._terms[span]
-            for row, width in enumerate(self._widths.tolist()):
-                np.multiply(
-                    surprises[:, row, None], terms[:, :width], design[:, column : column + width]
-                )
-                column += width
+            design[:, -1] = self._start_surprise[span] * root
+            blocks = np.split(design, np.cumsum(self._widths), 1)[:-1]
+            for row, block in enumerate(blocks):
+                np.multiply(surprises[:, row, None], terms[:, : block.shape[1]], block)
             gram += design.T @ design
         return gram
 
 
-def _basis(choices: Choices, start: Scorer, seed: int) -> Basis:
-    """The start's own where the state is still the same, so that its rows keep their meaning."""
-    if start.basis.state and start.basis.state == choices.state_names:
-        scaling = start.basis.scaling.copy()
-        scaling[:, 0] = np.minimum(scaling[:, 0], choices.state.min(0))
-        scaling[:, 1] = np.maximum(scaling[:, 1], choices.state.max(0))
-        return replace(start.basis, scaling=scaling)
+def _scales(choices: Choices) -> Floats:
+    """So that a number varies about as much as a name does, whatever its unit."""
+    numbers = choices.features[:, len(choices.names) :]
+    mean, square = numbers.mean(0), numbers.power(2).mean(0)
+    spread = np.sqrt(np.maximum(square - mean**2, 1e-6 * square))
+    return np.concatenate([np.ones(len(choices.names)), 0.5 / np.where(spread > 0, spread, 1)])
+
+
+def _new_basis(choices: Choices, seed: int) -> Basis:
     levels = tuple(choices.level_names) if 1 < len(choices.level_names) <= MAX_LEVELS else ()
-    return Basis.over(levels, choices.state_names, choices.state, H.m, seed)
+    return Basis.over(levels, choices.state_names, choices.state, FOLDS, seed)
+
+
+def _widened(basis: Basis, choices: Choices) -> Basis:
+    """An earlier basis, so that its rows keep their meaning, over these states too."""
+    scaling = basis.scaling.copy()
+    scaling[:, 0] = np.minimum(scaling[:, 0], choices.state.min(0))
+    scaling[:, 1] = np.maximum(scaling[:, 1], choices.state.max(0))
+    return replace(basis, scaling=scaling)
 
 
 def _constant_part(scorer: Scorer) -> Scorer:
-    names, numbers = (
-        {name: row[:1] for name, row in of.items()} for of in (scorer.names, scorer.numbers)
-    )
+    names = {name: row[:1] for name, row in scorer.names.items()}
+    numbers = {name: row[:1] for name, row in scorer.numbers.items()}
     return replace(scorer, basis=Basis(), names=names, numbers=numbers)
 
 
-def _widths(masses: Floats, basis: Basis) -> Indexes:
+def _widths(masses: Floats, basis: Basis, most: int) -> Indexes:
     """How many terms each feature gets. Those that picks differ in most get the most."""
     order = np.argsort(-masses, kind="stable")[: np.count_nonzero(masses > 1e-9)]
     widths, plain = np.ones(len(masses), np.intp), len(basis.groups) - len(basis.terms)
-    spare = max(H.P - len(masses), H.P // 4)
+    spare = max(most - len(masses), most // 4)
     straight = order[: spare // max(plain - 1, 1)]
     widths[straight] = plain
     spare -= len(straight) * (plain - 1)

@@ -30,7 +30,8 @@ MAX_ENTRIES = 4_000_000
 # Of one decision. The rarer ones are not learned from.
 MAX_NAMES, MAX_NUMBERS, MAX_STATE = 300, 64, 48
 # A run's progress gives way to its win as a level's wins pass this number.
-ENOUGH_WINS = 200
+ENOUGH_WINS = 100
+MANY_CHOICES = 20_000  # of one decision, past which its fit is kept smaller
 CHUNK = 4096  # choices that are worked on at once
 
 

@@ -1,6 +1,6 @@
-"""One player in training: it plays a round, and refits all that it remembers.
+"""One player in training. After each round of runs it refits all that it remembers.
 
-The method is Q(lambda) with off-policy corrections (Harutyunyan and others, 2016).
+The method is Peng's Q(lambda), by least squares, with each pick's own surprise taken out.
 """
 
 import numpy as np
@@ -11,9 +11,15 @@ from balance_lab.learning.critic import Critic
 from balance_lab.learning.experience import Experience, History, Indexes
 from balance_lab.learning.players import Player
 from balance_lab.learning.scorer import UNTRAINED, Floats, Scorer
-from balance_lab.learning.tuning import H
 
 MAX_PAST_PICKS = 24
+# At each choice a return takes this share from the critic, and the rest from what came after.
+MOST_TRUST = 0.8
+TRUSTS_A_RUN = 8  # in a long run, so that the outcome still reaches its first choices
+# The critic starts alone, on plain outcomes. Each of the two finds its penalties at these turns.
+TURNS, FIRST_ACTOR_TURN, CRITIC_REWEIGHS = 8, 2, (0, 1, 3)
+EXPLORED_ERRORS = 2.0  # an option gets tried while it is within about so many standard errors
+KEENNESS = 0.1  # of that gap, within which the player that is aimed at still wavers
 
 
 class Learner:
@@ -22,7 +28,7 @@ class Learner:
     def __init__(self, start: Player, seed: int) -> None:
         self._start, self._seed = start, seed
         self.experience = Experience()
-        self.player: dict[str, Scorer] = dict(start)
+        self.player = self.earlier_player = start
         self.exploring: dict[str, float] = {}  # see `policy_of`
         self.has_learned = False
 
@@ -31,64 +37,47 @@ class Learner:
         if len(rewards) < 2 or np.ptp(rewards) == 0:
             return
         history = self.experience.history()
-        actors, runs = self._actors(history), _Runs(history)
-        past = runs.sums_before(_surprises(history, actors))
-        if H.age:
-            age = np.log(history.run_of + 10.0)
-            past = np.column_stack([past, (age - age.mean()) / max(age.std(), 1e-9) * 2])
+        trust = min(MOST_TRUST, TRUSTS_A_RUN / self.experience.choices_a_run)
+        actors = {
+            name: Actor(choices, self._start.get(name, UNTRAINED), self._scorer(name), self._seed)
+            for name, choices in history.decisions.items()
+        }
+        runs = _Runs(history)
+        past = np.column_stack([runs.sums_before(_surprises(history, actors)), _ages(history)])
         critics = {
             name: Critic(choices, past[choices.at], float(rewards.mean()), self._seed + 1)
             for name, choices in history.decisions.items()
         }
         values, regrets = np.zeros((2, len(history.run_of)))
-        lengths = len(values) / len(rewards)
 
         def errors(reach: float) -> Floats:
             for name, choices in history.decisions.items():
-                values[choices.at] = own = critics[name].values
-                regrets[choices.at] = actors[name].regrets * _slopes(own)
+                values[choices.at] = critics[name].values
             return runs.traced(runs.following(values) + regrets - values, reach)
 
-        for turn in range(H.it):
-            # A decision that is made seldom has its effect long after.
-            leak = 0.0 if turn < H.mc else min(1 - H.lam, H.hor / lengths)
-            of_critic = errors(1 - leak)
+        def note_regrets(name: str) -> None:
+            gap = KEENNESS * self.exploring.get(name, UNTRAINED.gap)
+            # Credit for better play than was played compounds, unless it stays within the trust.
+            regrets[history.decisions[name].at] = actors[name].regrets(gap, trust)
+
+        for turn in range(TURNS):
+            of_critics = errors(1 if turn < FIRST_ACTOR_TURN else 1 - trust)
             for name, choices in history.decisions.items():
-                critics[name].improve(of_critic[choices.at], reweigh=turn in H.rv)
-            for name, choices in history.decisions.items() if turn >= H.mc else ():
-                own = errors(1 - leak * len(choices) / len(values))[choices.at]
-                actors[name].improve(own, _slopes(critics[name].values), reweigh=turn in H.rw)
-            if H.v:
-                print(
-                    turn,
-                    [(round(float(a.scores.std()), 3)) for a in actors.values()],
-                    round(float(values.mean()), 3),
-                    round(float(values.std()), 3),
-                    round(float(np.std(of_critic)), 3),
-                )
-        for name, actor in actors.items():
-            self.player[name] = actor.scorer()
-            self.exploring[name] = max(H.c * min(1, (H.L0 / lengths) ** H.cl) * actor.doubt, 1e-6)
+                critics[name].improve(of_critics[choices.at], reweigh=turn in CRITIC_REWEIGHS)
+            for name in actors if turn == FIRST_ACTOR_TURN else ():
+                actors[name].set_stakes(critics[name].values)
+                note_regrets(name)
+            for name, choices in history.decisions.items() if turn >= FIRST_ACTOR_TURN else ():
+                # A decision that is seldom made has its effect long after.
+                actors[name].improve(errors(1 - trust * len(choices) / len(values))[choices.at])
+                note_regrets(name)
+        self.earlier_player = self.player
+        self.player = {**self.player, **{name: one.scorer() for name, one in actors.items()}}
+        self.exploring |= {name: EXPLORED_ERRORS * one.doubt for name, one in actors.items()}
         self.has_learned = True
 
-    def _actors(self, history: History) -> dict[str, Actor]:
-        return {
-            name: Actor(
-                choices,
-                self._start.get(name, UNTRAINED),
-                self.player.get(name, UNTRAINED),
-                H.tp * self.exploring.get(name, UNTRAINED.gap),
-                H.g * min(1 - H.lam, H.hor * len(history.rewards) / len(history.run_of)),
-                self._seed,
-            )
-            for name, choices in history.decisions.items()
-        }
-
-
-def _slopes(values: Floats) -> Floats:
-    """How much chance of winning a unit of score is worth at each value."""
-    slopes: Floats = values * (1 - values) + H.eps
-    return slopes
+    def _scorer(self, decision: str) -> Scorer:
+        return self.player.get(decision, UNTRAINED)
 
 
 def _surprises(history: History, actors: dict[str, Actor]) -> Floats:
@@ -96,12 +85,19 @@ def _surprises(history: History, actors: dict[str, Actor]) -> Floats:
 
     Their sums let a critic credit what the state does not show, such as a card put into the deck.
     """
-    table = sparse.block_diag([actor.surprises for actor in actors.values()], format="csc")
-    chosen = np.argsort(-table.power(2).sum(0).ravel(), kind="stable")
-    surprises = np.zeros((table.shape[0], min(table.shape[1], MAX_PAST_PICKS * H.past)))
+    table = sparse.csc_array(sparse.block_diag([actor.surprises for actor in actors.values()]))
+    chosen = np.argsort(-table.power(2).sum(0), kind="stable")[:MAX_PAST_PICKS]
+    surprises = np.zeros((table.shape[0], len(chosen)))
     at = np.concatenate([choices.at for choices in history.decisions.values()])
-    surprises[at] = table[:, np.asarray(chosen).ravel()[: surprises.shape[1]]].toarray()
+    surprises[at] = table[:, chosen].toarray()
     return surprises
+
+
+def _ages(history: History) -> Floats:
+    """How far training had got, since the same state is worth more to a better player."""
+    ages = np.log(history.run_of + 10.0)
+    scaled: Floats = 2 * (ages - ages.mean()) / ages.std()
+    return scaled
 
 
 class _Runs:
@@ -110,8 +106,7 @@ class _Runs:
     def __init__(self, history: History) -> None:
         run_of = history.run_of
         self._first: Indexes = np.searchsorted(run_of, run_of)
-        self._stop: Indexes = np.searchsorted(run_of, run_of, "right")
-        self._left = self._stop - np.arange(len(run_of))
+        self._left = np.searchsorted(run_of, run_of, "right") - np.arange(len(run_of))
         self._rewards = history.rewards[run_of]
 
     def following(self, values: Floats) -> Floats:

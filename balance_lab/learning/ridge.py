@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from balance_lab.learning.scorer import Floats
-from balance_lab.learning.tuning import H
 
 # A weak belief, for a group that the data say little of: this penalty, worth this many weights.
 _USUAL_PENALTY, _BELIEF = 1.0, 0.2
+_REFINEMENTS = 3
 
 
 class Ridge:
@@ -30,8 +30,9 @@ class Ridge:
         groups, now = self._groups, self.weights
         square += float(2 * now @ moments + now @ gram @ now)
         moments, self.gram = moments + gram @ now, gram
+        # The sums are of single precision, and their errors must not outweigh a penalty.
         floor = 3e-6 * max(gram.diagonal().max(), 1)
-        for _ in range(H.eb):
+        for _ in range(_REFINEMENTS):
             weights = self._invert() @ moments
             decided = np.bincount(groups, 1 - self._of_group[groups] * self._inverse.diagonal())
             left = square - 2 * weights @ moments + weights @ gram @ weights

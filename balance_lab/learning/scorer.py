@@ -32,7 +32,7 @@ class Basis:
         cls, levels: tuple[str, ...], names: tuple[str, ...], state: Floats, folds: int, seed: int
     ) -> "Basis":
         """Products of pairs of these numbers, and folds at random through the states seen."""
-        spread = state.std(0)
+        spread = state.std(0) * (np.ptp(state, 0) > 0)
         inverse = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
         scaling = np.column_stack([state.min(0), state.max(0), state.mean(0), inverse])
         varied, random = np.flatnonzero(spread > 0), np.random.default_rng(seed)
@@ -53,6 +53,10 @@ class Basis:
         """For each term, which kind it is: constant, level, number, product or fold."""
         plain = np.repeat([0, 1, 2], [1, len(self.levels), len(self.state)])
         return np.concatenate([plain, np.where(self.terms[:, 5], 3, 4)])
+
+    def cut_to(self, width: int) -> "Basis":
+        plain = len(self.groups) - len(self.terms)
+        return replace(self, terms=self.terms[: max(width - plain, 0)])
 
     def values(self, levels: NDArray[np.bool_], state: Floats) -> Table:
         """A row of terms for each situation. The arguments have a column for each of its own."""
