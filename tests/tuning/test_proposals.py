@@ -68,6 +68,7 @@ def test_with_a_bot_a_surveyed_table_gives_a_group_of_its_rows_alone(write_files
     files |= {"foes/bat/a.tres": unit("A", 8), "foes/rat/a.tres": unit("A", 9)}
     files |= {"us/1.tres": unit("B", 20), "us/2.tres": unit("B", 30), "us/pet/1.tres": unit("B", 5)}
     files |= {"us/pet/tame.tres": unit("A", 3), "waves.json": '[{"count": 3}, {"count": 4}]'}
+    files["bot.gd"] = "extends Node\nconst DAMAGE = 77\nfunc play(run):\n\treturn run.hp - DAMAGE\n"
     with open_lab(write_files(files)) as lab:
         moved = [[*knob.olds.values()] for one in candidates(lab, []) for knob in one.knobs]
     assert [3, 4] in moved

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.gamedata.address import inside, parent_of, split
+from balance_lab.gamedata.address import inside, parent_of, resource_path, split
 from balance_lab.gamedata.folder import suffix
 from balance_lab.gamedata.groups import matches
 from balance_lab.gamedata.new_rows import has_own_file
@@ -72,7 +72,9 @@ def _ideas(lab: Lab, levels: Sequence[str]) -> list[_Idea]:
         for name, value in bound.coefficients.items():
             found += _singles([value], f"{formula}.{name}")
     if lab.runner_name == "engine":
-        gist = survey(data.project, data.project.glob("**")).gist()
+        # The bot's numbers are the player's, and a fix there would change no game.
+        bot = resource_path(lab.plan.bot or "")
+        gist = survey(data.project, [one for one in data.project.glob("**") if one != bot]).gist()
         read = {row.address for rows in data.catalogs.values() for row in rows.values()}
         for name, rows in gist.tables.items():
             if not read.issuperset(row.address for row in rows.values()):
