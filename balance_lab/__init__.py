@@ -16,6 +16,7 @@ _PUBLIC = {
     "bruteforce": "studies.bruteforce.study",
     "calibrate": "studies.calibrate.study",
     "career": "studies.career.study",
+    "choices": "studies.choices.study",
     "compare": "studies.compare.study",
     "curve": "studies.curve.study",
     "diff": "studies.diff.study",
@@ -53,6 +54,7 @@ if TYPE_CHECKING:
     from balance_lab.studies.bruteforce.study import bruteforce as bruteforce
     from balance_lab.studies.calibrate.study import calibrate as calibrate
     from balance_lab.studies.career.study import career as career
+    from balance_lab.studies.choices.study import choices as choices
     from balance_lab.studies.compare.study import compare as compare
     from balance_lab.studies.curve.study import curve as curve
     from balance_lab.studies.diff.study import diff as diff

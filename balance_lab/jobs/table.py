@@ -37,7 +37,7 @@ KNOBS = _texts(
 ON = _texts(
     "on",
     "--on SUBJECT",
-    "What to measure: matrix, modes, career or population. Default: matrix. Repeatable.",
+    "What to measure: matrix, modes, career, population or choices. Default: matrix. Repeatable.",
 )
 WRITE_FIX = _write("Apply the fix, if it is confirmed.")
 FILE_NAME = Parameter("name", "--name FILE", "The new file's name.")
@@ -280,6 +280,16 @@ _ROWS = (
         exit_code=lambda result: _exit_code(
             result, broke=any(cell["broken"] for cell in result["cells"])
         ),
+    ),
+    Command(
+        "choices",
+        PLAY,
+        "Rank the options of run.choose by their worth, and flag the must-picks and the useless.",
+        [
+            *CELLS,
+            _runs("Runs with each option banned. Default: up to 1,000, or 4,000 on a model."),
+        ],
+        exit_code=_exit_code,
     ),
     Command(
         "ablate",

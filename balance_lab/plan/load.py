@@ -15,6 +15,7 @@ from balance_lab.gamedata.extraction import (
 )
 from balance_lab.plan.career import CareerSettings
 from balance_lab.plan.cells import CAMPAIGN, DEFAULT, read_loadouts
+from balance_lab.plan.choices import ChoiceSettings
 from balance_lab.plan.discovery import GODOT_NAME, find_root, godot_project_in
 from balance_lab.plan.document import PLAN_NAME, Document, listed, read_document
 from balance_lab.plan.drift import DriftSettings
@@ -64,6 +65,7 @@ def plan_of(root: Path, project: Path, document: Document, files: list[str]) -> 
         population=document.read("population", PopulationSettings),
         drift=document.optional("drift", DriftSettings),
         matchups=document.optional("matchups", MatchupSettings),
+        choices=document.read("choices", ChoiceSettings),
     )
     recover(plan.project)
     plan.check_names("style", plan.styles)

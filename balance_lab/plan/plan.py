@@ -10,6 +10,7 @@ from balance_lab.errors import suggest
 from balance_lab.gamedata.extraction import Extraction
 from balance_lab.plan.career import CareerSettings
 from balance_lab.plan.cells import CAMPAIGN, DEFAULT, Cell, Loadout, choose
+from balance_lab.plan.choices import ChoiceSettings
 from balance_lab.plan.distributions import Distribution, read_distributions
 from balance_lab.plan.document import Document
 from balance_lab.plan.drift import DriftSettings
@@ -65,6 +66,7 @@ class Plan:
     population: PopulationSettings
     drift: DriftSettings | None
     matchups: MatchupSettings | None
+    choices: ChoiceSettings
 
     @cached_property
     def distributions(self) -> Mapping[str, Distribution]:

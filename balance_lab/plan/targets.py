@@ -54,6 +54,7 @@ class Target:
     hard: bool = True
     quantile: float | None = None  # between 0 and 1, where the statistic is "quantile"
     place: Place | None = field(default=None, compare=False)  # None for a default band
+    point: float | None = None  # the step that a search counts its margin in, if not the usual
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from balance_lab.plan.plan import Choice, Plan
 from balance_lab.sampling.cell_subject import CellSubject
 from balance_lab.sampling.subject import Subject
 from balance_lab.studies.career.subject import career_subjects
+from balance_lab.studies.choices.targets import option_subjects
 from balance_lab.studies.population.subject import cohort_subjects
 
 Names: TypeAlias = Iterable[str] | str | None
@@ -68,6 +69,10 @@ KINDS: dict[str, Kind] = {
         lambda lab, chosen: cohort_subjects(lab),
         lambda plan: plan.population.target,
         ignores=("levels", "styles", "inputs", "loadouts"),
+    ),
+    "choices": Kind(
+        lambda lab, chosen: option_subjects(lab, *vars(chosen).values()),
+        lambda plan: plan.choices.target,
     ),
 }
 

@@ -7,6 +7,7 @@ from typing import get_args
 import pytest
 
 from balance_lab.plan.career import CareerSettings
+from balance_lab.plan.choices import ChoiceSettings
 from balance_lab.plan.distributions import Distribution
 from balance_lab.plan.drift import DriftSettings
 from balance_lab.plan.dungeons import DungeonKind
@@ -26,6 +27,7 @@ KINDS = {
     "gate": GateSettings,
     "knob": KnobSettings,
     "matchups": MatchupSettings,
+    "choices": ChoiceSettings,
     "mode": Mode,
     "platform": Platform,
     "population": PopulationSettings,

@@ -31,6 +31,7 @@ RECIPES = {
     "drift": ("examples/card_battle", "drift", FEWER_CARDS),
     "calibrate": ("examples/idle", "calibrate"),
     "ablate": ("examples/card_battle", "ablate"),
+    "choices": ("tests/learning/games/draft", "choices"),
     "curve": (".", "curve hp_growth --arg wave=1:10 --arg level=1,5"),
     "gen_level": (".", "gen-level"),
 }

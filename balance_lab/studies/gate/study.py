@@ -15,6 +15,7 @@ from balance_lab.stats.looks import SIGNOFF_LOOKS
 from balance_lab.studies.gate.calibration import check_calibration
 from balance_lab.studies.gate.careers import check_careers, check_population
 from balance_lab.studies.gate.cells import check_cells, shipped_inputs
+from balance_lab.studies.gate.choices import check_choices
 from balance_lab.studies.gate.distributions import check_distributions
 from balance_lab.studies.gate.errors import check_errors
 from balance_lab.studies.gate.formulas import check_defaults, check_formulas
@@ -39,6 +40,7 @@ CHECKS = (
     "cadence",
     "population",
     "matchups",
+    "choices",
     "distributions",
     "snapshot",
     "notices",
@@ -100,6 +102,7 @@ def _check_game(lab: Lab, result: GateResult) -> dict[str, Ruling]:
     made |= check_careers(lab, inputs, result)
     made["population"] = check_population(lab, result)
     made["matchups"] = check_matchups(lab, result)
+    made["choices"] = check_choices(lab, result)
     result["total_runs"] = lab.log.runs
     made["distributions"], broken_draw = check_distributions(lab, result)
     if "disttest" in result:

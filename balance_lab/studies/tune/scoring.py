@@ -87,6 +87,8 @@ def _mean(sample: Sample[Subject], metric: str) -> float | None:
 
 
 def point_size(target: Target) -> float:
+    if target.point:
+        return target.point
     low, high = target.band
     if target.statistic == "rate":
         return min(0.01, (high - low) / 10) or 0.01

@@ -133,6 +133,7 @@ def series_name(series: Fields) -> str:
 def sample_size(size: int, groups: Iterable[Fields]) -> str:
     """`size` is that of the largest group. Only a cell's is a count of runs."""
     nouns = {"career": "careers a row", "population": "replicates a row"}
+    nouns["choices"] = "pairs of runs an option"
     found = {nouns.get(group["subject"], "runs a cell") for group in groups} or {"runs a cell"}
     return f"{size:,} {found.pop()}" if len(found) == 1 else f"up to {size:,} samples a row"
 

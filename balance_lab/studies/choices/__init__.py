@@ -1,0 +1,1 @@
+"""`choices`: what each option of a decision is worth."""

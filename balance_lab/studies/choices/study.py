@@ -1,0 +1,191 @@
+"""What each option is worth: the same runs with it, and with the players denied it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from balance_lab.errors import check_count
+from balance_lab.format import percent
+from balance_lab.lab.adapting import adapting, suited
+from balance_lab.lab.fallbacks import defaults_used
+from balance_lab.lab.lab import Lab, study
+from balance_lab.lab.players_in_use import trained_on
+from balance_lab.lab.training import BLOCK_RUNS
+from balance_lab.learning.players import Option
+from balance_lab.notices import notice
+from balance_lab.plan.cells import Cell, cell_key
+from balance_lab.plan.choices import choice_cells
+from balance_lab.plan.plan import Choice
+from balance_lab.plan.targets import Target
+from balance_lab.sampling.cell_result import finite
+from balance_lab.sampling.sample import Sample
+from balance_lab.sampling.stopping import grow
+from balance_lab.sampling.unfinished import unfinished_cells
+from balance_lab.stats.looks import FixedLooks
+from balance_lab.stats.paired_rates import tango
+from balance_lab.stats.verdicts import judge
+from balance_lab.studies.choices.census import Census, Count, even, turns
+from balance_lab.studies.choices.confirming import NOTHING, Confirmation, Measured, matters
+from balance_lab.studies.choices.documents import (
+    ChoicesResult,
+    DecisionWorth,
+    OptionFlag,
+    OptionWorth,
+    Push,
+)
+from balance_lab.studies.choices.targets import worth_targets
+from balance_lab.studies.choices.trial import ban, loss
+from balance_lab.studies.choices.universe import learned_options, missing_rows
+
+FIRST_LOOK = {"kernel": 2000, "engine": 500}
+LOOKS = 4
+SCREENING_RUNS = {"kernel": 200_000, "engine": 4000}  # for all the options together
+MAX_RUNS = 100_000
+MAX_SCREENED = 300
+
+
+@study
+@adapting
+def choices(
+    lab: Lab,
+    *,
+    levels: Choice = None,
+    styles: Choice = None,
+    inputs: Choice = None,
+    loadouts: Choice = None,
+    runs: int | None = None,
+) -> ChoicesResult:
+    """Measure what each option of `run.choose` is worth, and whether each decision matters.
+
+    `runs` is the pairs that screen each option, and the first of a confirmation's four looks.
+    """
+    if runs is not None:
+        check_count("runs", runs, MAX_RUNS)
+    cells = choice_cells(lab.plan, lab.data, levels, styles, inputs, loadouts)
+    saved = lab.players
+    lab = suited(lab, lab.data, {cell.level for cell in cells})
+    census = _count(lab, cells, runs)
+    targets = worth_targets(lab, census.options)
+    screening, confirming = (replace(lab, alpha=one) for one in lab.alpha.split(1, 1))
+    looks = FixedLooks(even(runs or FIRST_LOOK[lab.runner_name], cells), LOOKS)
+    found = Confirmation(confirming, cells, census, _screen(screening, cells, census), looks)
+    options = [
+        _option(one, count, found, targets.get(one)) for one, count in census.options.items()
+    ]
+    options.sort(key=lambda one: (one["worth"] is None, -(one["worth"] or 0), -one["picked"]))
+    # That players met an option in this very game proves that it can be offered.
+    learned = learned_options(saved)
+    proven = {name for _, name in learned} if saved and trained_on(lab, saved, lab.data) else ()
+    gone = {one for one in learned if one[0] in census.choices} - census.options.keys()
+    for option in sorted({*gone, *missing_rows(lab.data, census.options)}):
+        found.worths[option] = Measured(
+            tango(0, 0, census.runs, screening.alpha.total), census.runs
+        )
+        options.append(_option(option, Count(), found))
+        options[-1]["unproven" if option[1] in proven else "flags"].append("NEVER_OFFERED")
+    win_rate = census.wins / census.finished if census.finished else None
+    if win_rate is not None and not NOTHING <= win_rate <= 1 - NOTHING:
+        message = (
+            f"the players win {percent(win_rate)} of these runs, which leaves an option little "
+            "room to show its worth. Choose a closer cell, with --level or --style."
+        )
+        lab.notify(notice("CELLS_TOO_CERTAIN", message))
+    header = lab.play_header("choices")
+    header["trained_players"]["adapted"] = lab.players is not saved  # to the game, not to a ban
+    can_win = (win_rate or 0) >= NOTHING
+    return {
+        **header,
+        "cells": list(map(cell_key, cells)),
+        "counted_runs": census.runs,
+        "win_rate": win_rate,
+        "options": options,
+        "decisions": [
+            _decision(name, census, one, can_win) for name, one in found.decisions.items()
+        ],
+        "unfinished": unfinished_cells(lab),
+        "defaults_used": defaults_used(lab),
+    }
+
+
+def _count(lab: Lab, cells: Sequence[Cell], runs: int | None) -> Census:
+    """Its first runs show how many the screening can afford."""
+    census, runner = Census(), lab.runner_name
+    with lab.monitor.task("Counting picks") as advance:
+        first = even(runs or BLOCK_RUNS, cells)
+        census.play(lab, lab.data, turns(lab, cells, "search", range(first)), advance)
+        census.require_choices(lab)
+        if runs is None:
+            again = sum(len(census.reached(one, by_ban=True)) for one in census.options)
+            affordable = int(SCREENING_RUNS[runner] / (2 + again / first))
+            size = even(min(affordable, 2 * FIRST_LOOK[runner]), cells)
+            if size > first:
+                census.play(lab, lab.data, turns(lab, cells, "search", range(first, size)), advance)
+    return census
+
+
+def _screen(lab: Lab, cells: Sequence[Cell], census: Census) -> dict[Option, Measured]:
+    """Bans one option at a time from the counted runs. The players do not adapt."""
+    counts = census.options
+    # A ban cannot take away the only option of a choice, so it would find no worth in one.
+    contested = (option for option, count in counts.items() if count.contested)
+    most = sorted(contested, key=lambda one: (-counts[one].taken, -counts[one].offered))
+    trials = {option: ban(cells, option) for option in most[:MAX_SCREENED]}
+    sample = Sample(replace(lab, observer=None), trials.values(), "search")
+    grow(sample, dict.fromkeys(trials.values(), census.runs), "Banning each option")
+    return {
+        option: Measured(loss(sample.tallies[trial], lab.alpha.total / len(trials)), census.runs)
+        for option, trial in trials.items()
+    }
+
+
+def _option(
+    option: Option, count: Count, found: Confirmation, target: Target | None = None
+) -> OptionWorth:
+    worth = found.worths.get(option)
+    value, low, high = map(finite, worth.interval) if worth else (None, None, None)
+    claims: dict[OptionFlag, bool | None] = {
+        "MUST_PICK": found.is_must_pick(option),
+        "NEVER_WORTH_IT": found.is_never_worth_it(option),
+    }
+    row = OptionWorth(
+        decision=option[0],
+        name=option[1],
+        offered=count.offered,
+        picked=count.picked,
+        pick_rate=count.pick_rate,
+        n=worth.n if worth else 0,
+        worth=value,
+        worth_ci_low=low,
+        worth_ci_high=high,
+        adapted=option in found.adapted,
+        flags=[flag for flag, holds in claims.items() if holds],
+        unproven=[flag for flag, holds in claims.items() if holds is None],
+    )
+    if pushed := found.pushes.get(option):
+        cost = pushed.interval
+        row["pushed"] = Push(
+            always=option in found.strong,
+            n=pushed.n,
+            cost=finite(cost.estimate),
+            cost_ci_low=cost.low,
+            cost_ci_high=cost.high,
+        )
+    if target and worth:
+        verdict = judge(worth.interval, target.band, "signoff", worth.n)
+        row["max_worth"] = target.band[1]
+        row["verdict"] = verdict if verdict == "OK" or row["adapted"] else "INCONCLUSIVE"
+    return row
+
+
+def _decision(name: str, census: Census, worth: Measured, can_win: bool) -> DecisionWorth:
+    """Players that never win cannot show that a decision does not matter."""
+    verdict = matters(worth.interval)
+    return DecisionWorth(
+        decision=name,
+        choices=census.choices[name],
+        sampled=name in census.sampled,
+        n=worth.n,
+        worth=finite(worth.interval.estimate),
+        worth_ci_low=worth.interval.low,
+        worth_ci_high=worth.interval.high,
+        matters=verdict if can_win else verdict or None,
+    )

@@ -1,0 +1,70 @@
+"""The check that no option is worth more than the plan allows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from balance_lab.format import counted, signed_span
+from balance_lab.lab.lab import Lab
+from balance_lab.sampling.judging import Judgement
+from balance_lab.sampling.sample import Sample
+from balance_lab.sampling.stopping import sample_until_decided
+from balance_lab.sampling.unfinished import unfinished_cells
+from balance_lab.studies.choices.targets import option_subjects
+from balance_lab.studies.choices.trial import Trial, with_adaptation
+from balance_lab.studies.gate.result import GateResult, Ruling
+
+MAX_ADAPTED = 8
+
+
+def check_choices(lab: Lab, result: GateResult) -> Ruling:
+    """An option that fails with the saved players is judged again once they adapt to its loss."""
+    if not lab.plan.choices.target:
+        return Ruling("skipped", "the plan has no [[choices.target]]")
+    lab = replace(lab.scoped(), observer=None)
+    trials = option_subjects(lab)
+    if not trials:
+        advice = "Name an option that the players have a choice about, or remove the target."
+        return Ruling("failed", "[[choices.target]] covers no option that was offered", (), advice)
+    saved, adapting = (replace(lab, alpha=one) for one in lab.alpha.split(1, 1))
+    misses = _misses(saved, trials)
+    # Training cannot mend runs that do not finish.
+    again = [one for one, (_, unfinished) in misses.items() if not unfinished][:MAX_ADAPTED]
+    if again:
+        misses = {one: miss for one, miss in misses.items() if one not in again}
+        misses = _misses(*with_adaptation(adapting, again)) | misses
+    result["unfinished"] += unfinished_cells(lab)
+    size = counted(len(trials), "option")
+    if not misses:
+        return Ruling("passed", f"{size}, and none is worth more than its limit")
+    findings = [_finding(one, *miss, one in again) for one, miss in misses.items()]
+    advice = (
+        "`balance_lab choices` ranks them, and `balance_lab tune --on choices` looks for a fix."
+    )
+    return Ruling("failed", f"{counted(len(findings), 'finding')} among {size}", findings, advice)
+
+
+def _misses(lab: Lab, trials: Sequence[Trial]) -> dict[Trial, tuple[Judgement, int]]:
+    """The judgement and the unfinished pairs of each that does not pass."""
+    sample, alpha = Sample(lab, trials), trials[0].looks.alpha(lab.alpha)
+
+    def undecided(played: list[Trial]) -> list[Trial]:
+        return [one for one in played if sample.may_be_decided(one, alpha)]
+
+    sample_until_decided(sample, {one: one.looks for one in trials}, undecided, "Banning options")
+    judged = ((one, sample.judge(one, "signoff", alpha)[0]) for one in trials)
+    return {
+        one: (found, sample.tallies[one].unfinished)
+        for one, found in judged
+        if found.verdict != "OK"
+    }
+
+
+def _finding(trial: Trial, found: Judgement, unfinished: int, adapted: bool) -> str:
+    if unfinished:
+        return f"{found.verdict}, {trial.label}: {counted(unfinished, 'pair')} did not finish"
+    worth, *ends = found.interval
+    return (
+        f"{found.verdict}, {trial.label} is worth {100 * worth:.1f} points "
+        f"({signed_span(ends, 'rate')}) to players that have {'not ' * (not adapted)}adapted to "
+        f"its loss, against a limit of {100 * found.target.band[1]:g}"
+    )
