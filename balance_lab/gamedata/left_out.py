@@ -60,6 +60,8 @@ class Judge:
         folders = file.removeprefix("res://").lower().split("/")[:-1]
         if _TESTS.intersection(folders):
             return "tests"
+        if file.endswith("/balance/players.json"):  # what `train` has learned
+            return "tools"
         # Data in a folder of tools is a pickaxe or a hoe.
         if _TOOLS.intersection(folders) and suffix(file) in (".gd", ".cs", ".tscn"):
             return "tools"
