@@ -1,6 +1,7 @@
 """The built-in model: on its example, and on a game with other names whose answers are known."""
 
 import json
+import shutil
 
 import pytest
 
@@ -98,9 +99,14 @@ def test_a_level_whose_enemies_are_not_bound_is_never_a_win(play):
 
 
 @pytest.fixture
-def example(repository):
-    def run(*arguments):
-        ran = balance_lab(*arguments, "--project", repository / "examples/card_battle", "--json")
+def example(repository, tmp_path):
+    def run(*arguments, learns=False):
+        root = repository / "examples/card_battle"
+        if not learns:
+            root = shutil.copytree(root, tmp_path / "by_hand", dirs_exist_ok=True)
+            plan = root / "balance_lab.toml"
+            plan.write_text(plan.read_text().replace("inputs.learns = true", ""))
+        ran = balance_lab(*arguments, "--project", root, "--json")
         assert ran.code == 0, ran.out
         return ran.document
 
@@ -110,6 +116,15 @@ def example(repository):
 def test_the_example_passes_sign_off_on_the_games_own_numbers(example):
     assert [cell["verdict"] for cell in example("simulate", "--runs", 2000)["cells"]] == ["OK"] * 12
     assert example("inspect")["defaults_used"] == []
+
+
+def test_the_committed_players_are_of_this_game_and_keep_up_with_the_strategy(example):
+    arguments = ("simulate", "--style", "pro", "--runs", 2000)
+    learned, by_hand = example(*arguments, learns=True), example(*arguments)
+    assert "trained_players" in learned and "trained_players" not in by_hand
+    assert "PLAYERS_STALE" not in [one["code"] for one in learned["notices"]]
+    for ours, theirs in zip(learned["cells"], by_hand["cells"], strict=True):
+        assert ours["win_rate"] > theirs["win_rate"] - 0.03
 
 
 def test_only_the_card_that_replaces_itself_is_dead(example):

@@ -30,7 +30,7 @@ def test_the_model_plays_every_run_as_the_game_does(example, godot):
 
     ran = balance_lab("calibrate", "--project", example, "--godot", godot, "--jobs", 1, "--json")
     assert ran.document["passed"], ran.out
-    assert len(ran.document["cells"]) == 4
+    assert len(ran.document["cells"]) == 5
     for cell in ran.document["cells"]:
         assert 0 < cell["engine_win_rate"] < 1
         assert not any(metric["runs_differing"] for metric in cell["metrics"])

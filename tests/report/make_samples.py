@@ -30,7 +30,7 @@ RECIPES = {
     "disttest": ("examples/party_battle", "disttest --draws 3000"),
     "drift": ("examples/card_battle", "drift", FEWER_CARDS),
     "calibrate": ("examples/idle", "calibrate"),
-    "ablate": ("examples/card_battle", "ablate"),
+    "ablate": ("examples/card_battle", "ablate --level 2 --loadout by_hand"),
     "choices": ("tests/learning/games/draft", "choices"),
     "curve": (".", "curve hp_growth --arg wave=1:10 --arg level=1,5"),
     "gen_level": (".", "gen-level"),
