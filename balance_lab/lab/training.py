@@ -26,7 +26,8 @@ Ending: TypeAlias = Literal["budget", "levelled_off", "nothing_to_learn"]
 BUDGETS = {"kernel": 12_000, "engine": 3000}  # where none is given
 MIN_RUNS, MAX_RUNS = 20, 1_000_000
 PLAYERS_FROM = (600, 6000)  # the budgets that are enough for a second player, and for a third
-FIRST_SHARE, GROWTH = 0.025, 1.35  # of a round, in a player's runs and over the one before
+# A round is this share of a player's budget, or once it is larger, of its runs past the first 100.
+FIRST_SHARE, LATER_SHARE = 0.025, 0.35
 CHECKED_SHARE, MAX_CHECKED = 0.06, 1000  # of a player's runs, which measure it at the end
 PATIENCE = 2000  # runs of one player before its curve may be called level
 PATIENCE_A_CHOICE = 200  # the same for each choice of a run, where no budget was given
@@ -97,14 +98,14 @@ class Training:
         """Trains them all, and pauses after each round."""
         each = self.budget // len(self.trainees)
         checked = min(math.ceil(CHECKED_SHARE * each), MAX_CHECKED)
-        size = max(10.0, min(FIRST_SHARE * each, 100))
+        first = max(10, min(int(FIRST_SHARE * each), 100))
         with self.lab.monitor.task(title, self.budget) as self._advance:
             while going := [one for one in self.trainees if not one.ending]:
                 for trainee in going:
                     left = each - checked - trainee.runs
-                    self._round(trainee, left if left < 1.5 * size else int(size))
+                    size = max(first, int(LATER_SHARE * (trainee.runs - 100)))
+                    self._round(trainee, left if left < 1.5 * size else size)
                     trainee.ending = self._ending(trainee, each - checked)
-                size *= GROWTH
                 yield
             for trainee in self.trainees:
                 self._check(trainee, checked)
@@ -133,7 +134,7 @@ class Training:
     def _round(self, trainee: Trainee, runs: int) -> None:
         learner = trainee.learner
         is_first = not trainee.rounds and not self._start
-        player = {ANY_DECISION: AT_RANDOM} if is_first else learner.player
+        player = {ANY_DECISION: AT_RANDOM} if is_first else learner.explorer
         trainee.rounds.append(self._play(trainee, runs, player, learns=True))
         learner.refit()
 
@@ -158,7 +159,6 @@ class Training:
         if not learner.has_learned:
             is_hopeless = trainee.runs >= min(NO_SIGNAL_RUNS, max(patience, PATIENCE_A_CHOICE))
             return "nothing_to_learn" if is_hopeless else None
-        # Rounds grow, so the last two are over a third of all the runs.
         late, earlier = total(rounds[-2:]), total(rounds[-5:-2] or rounds)
         gains = (late[at] / late.runs - earlier[at] / earlier.runs for at in (1, 2))
         return "levelled_off" if trainee.runs >= patience and max(gains) < 0.01 else None

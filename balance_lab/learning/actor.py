@@ -25,7 +25,10 @@ _LEAST_GAP = 1e-9
 class Actor:
     """It fits a correction to `start`, which is the hints' order or an earlier training."""
 
-    def __init__(self, choices: Choices, start: Scorer, latest: Scorer, seed: int) -> None:
+    def __init__(
+        self, choices: Choices, start: Scorer, latest: Scorer, seed: int, *, is_single: bool
+    ) -> None:
+        """Where `is_single`, one name may well stand out from many that are alike."""
         self._choices = choices
         self._surprise = -choices.chances  # of each option: whether it was picked, less its chance
         self._surprise[choices.picked] += 1
@@ -51,7 +54,7 @@ class Actor:
         kinds = np.r_[[0] * len(choices.names), np.where(is_hint, 2, 1)].astype(int)
         # A penalty for each kind of feature with each kind of term. A last weight scales the start.
         groups = 3 * self._basis.groups[self._columns] + kinds[self._rows]
-        self._ridge = Ridge(np.r_[groups, -1])
+        self._ridge = Ridge(np.r_[groups, -1], 0 if is_single else None)
         self._stakes = np.zeros(len(choices))
 
     def set_stakes(self, values: Floats) -> None:
@@ -87,6 +90,12 @@ class Actor:
         information = float(self._stakes @ self._choices.totals(self._surprise**2))
         variance = 2 * self._ridge.noise * self._ridge.freedom / max(information, 1e-9)
         return float(np.sqrt(max(variance, _LEAST_GAP)))
+
+    def with_optimism(self, scorer: Scorer, errors: float) -> Scorer:
+        """Each name is raised by so many standard errors, which favours those seldom tried."""
+        bonuses = errors * self._ridge.errors[:-1][self._columns == 0, None]
+        raised = _added(scorer.names, dict(zip(self._choices.names, bonuses, strict=False)), 1)
+        return replace(scorer, names=raised)
 
     def scorer(self) -> Scorer:
         choices, start, weights = self._choices, self._start, self._weights()

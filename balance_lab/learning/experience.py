@@ -3,7 +3,7 @@
 import itertools
 from collections import Counter, deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
@@ -99,6 +99,12 @@ class Choices:
             shape = stop - start, count * (choices[-1] + 1)
             parts.append(sparse.csr_array((own.data, columns, own.indptr), shape))
         return parts
+
+    def pooled(self) -> "Choices":
+        """As if each name had always had the chance that it has had on average."""
+        named = self.features[:, : len(self.names)]
+        rates = named @ ((self.chances @ named) / named.sum(0)) + 1e-9
+        return replace(self, chances=rates / self.totals(rates)[self.choice_of])
 
     def totals(self, of_options: Floats) -> Floats:
         return np.add.reduceat(of_options, self.first)

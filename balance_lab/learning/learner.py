@@ -19,6 +19,8 @@ TRUSTS_A_RUN = 8  # in a long run, so that the outcome still reaches its first c
 # The critic starts alone, on plain outcomes. Each of the two finds its penalties at these turns.
 TURNS, FIRST_ACTOR_TURN, CRITIC_REWEIGHS = 8, 2, (0, 1, 3)
 EXPLORED_ERRORS = 2.0  # an option gets tried while it is within about so many standard errors
+# Where a run is one choice, runs are dear: they go to the options that could still be the best.
+EXPLORED_IF_SINGLE, OPTIMISM = 0.4, 2.5
 KEENNESS = 0.1  # of that gap, within which the player that is aimed at still wavers
 
 
@@ -29,6 +31,7 @@ class Learner:
         self._start, self._seed = start, seed
         self.experience = Experience()
         self.player = self.earlier_player = start
+        self.explorer = dict(start)  # who plays the next round
         self.exploring: dict[str, float] = {}  # see `policy_of`
         self.has_learned = False
 
@@ -36,14 +39,19 @@ class Learner:
         rewards = self.experience.rewards()
         if len(rewards) < 2 or np.ptp(rewards) == 0:
             return
-        history = self.experience.history()
-        trust = min(MOST_TRUST, TRUSTS_A_RUN / self.experience.choices_a_run)
+        history, length = self.experience.history(), self.experience.choices_a_run
+        trust = min(MOST_TRUST, TRUSTS_A_RUN / length)
+        if is_single := length == 1:
+            # Nothing follows the choice, so rounds can be compared with each other too.
+            pooled = {name: one.pooled() for name, one in history.decisions.items()}
+            history = history._replace(decisions=pooled)
         actors = {
-            name: Actor(choices, self._start.get(name, UNTRAINED), self._scorer(name), self._seed)
+            name: Actor(choices, *self._scorers(name), self._seed, is_single=is_single)
             for name, choices in history.decisions.items()
         }
         runs = _Runs(history)
         past = np.column_stack([runs.sums_before(_surprises(history, actors)), _ages(history)])
+        past *= not is_single
         critics = {
             name: Critic(choices, past[choices.at], float(rewards.mean()), self._seed + 1)
             for name, choices in history.decisions.items()
@@ -73,11 +81,16 @@ class Learner:
                 note_regrets(name)
         self.earlier_player = self.player
         self.player = {**self.player, **{name: one.scorer() for name, one in actors.items()}}
-        self.exploring |= {name: EXPLORED_ERRORS * one.doubt for name, one in actors.items()}
+        self.explorer = {**self.player}
+        for name, actor in actors.items():
+            self.explorer[name] = actor.with_optimism(self.player[name], OPTIMISM * is_single)
+            errors_wide = EXPLORED_IF_SINGLE if is_single else EXPLORED_ERRORS
+            self.exploring[name] = errors_wide * actor.doubt
         self.has_learned = True
 
-    def _scorer(self, decision: str) -> Scorer:
-        return self.player.get(decision, UNTRAINED)
+    def _scorers(self, decision: str) -> tuple[Scorer, Scorer]:
+        """The start, and the latest."""
+        return self._start.get(decision, UNTRAINED), self.player.get(decision, UNTRAINED)
 
 
 def _surprises(history: History, actors: dict[str, Actor]) -> Floats:

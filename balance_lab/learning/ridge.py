@@ -13,8 +13,10 @@ _REFINEMENTS = 3
 class Ridge:
     """The state of one regression, which is refitted as its targets change."""
 
-    def __init__(self, groups: NDArray[np.intp]) -> None:
-        self._groups = np.unique(groups, return_inverse=True)[1]
+    def __init__(self, groups: NDArray[np.intp], held_loosely: int | None = None) -> None:
+        """The group `held_loosely` never gets more than the usual penalty."""
+        names, self._groups = np.unique(groups, return_inverse=True)
+        self._ceilings = np.where(names == held_loosely, _USUAL_PENALTY, 1e7)
         self._of_group = np.full(self._groups.max() + 1, _USUAL_PENALTY)
         self.weights = np.zeros(len(groups))
         self.gram = self._inverse = np.eye(len(groups))
@@ -24,6 +26,11 @@ class Ridge:
     def freedom(self) -> float:
         """How many weights the data have decided."""
         return float((self._inverse * self.gram).sum())
+
+    @property
+    def errors(self) -> Floats:
+        """The standard error of each weight."""
+        return np.sqrt(self.noise * np.maximum(self._inverse.diagonal(), 0))
 
     def reweigh(self, gram: Floats, moments: Floats, square: float, count: int) -> None:
         """Takes the weighted sums X'X, X'r and r'r, where r is what the present fit leaves."""
@@ -38,7 +45,7 @@ class Ridge:
             left = square - 2 * weights @ moments + weights @ gram @ weights
             self.noise = max(float(left) / max(count - float(decided.sum()), 1), 1e-8)
             size = np.bincount(groups, weights**2) / self.noise + _BELIEF / _USUAL_PENALTY
-            self._of_group = np.clip((decided + _BELIEF) / size, floor, 1e7)
+            self._of_group = np.clip((decided + _BELIEF) / size, floor, self._ceilings)
         self._invert()
 
     def step(self, moments: Floats, share: float = 1.0) -> None:

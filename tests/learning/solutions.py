@@ -31,3 +31,16 @@ def duel(hero_hp=14, foe_hp=26, cards=range(4)):
 
 def mean(values):
     return sum(values) / len(values)
+
+
+def pig_holding_at(enough, goal=50, turns=6):
+    @functools.cache
+    def value(banked, points, turn):
+        if banked + points >= goal or turn == turns:
+            return float(turn < turns)
+        if points >= enough:
+            return value(banked + points, 0, turn + 1)
+        rolls = [value(banked, points + die, turn) for die in range(2, 7)]
+        return mean([value(banked, 0, turn + 1), *rolls])
+
+    return value(0, 0, 0)
