@@ -2,13 +2,14 @@
 
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.lab.stored import read_json, refuse_newer
+from balance_lab.lab.stored import read_json, refuse_newer, refuse_to_replace_newer
 from balance_lab.learning.players import Players
 from balance_lab.learning.scorer import Basis, Floats, Scorer
 from balance_lab.runners.choosing import MAX_TERMS
@@ -35,8 +36,29 @@ def players_bytes(players: Players) -> bytes:
     return (_LIST_OF_NUMBERS.sub(lambda found: "".join(found[0].split()), text) + "\n").encode()
 
 
-def read_players(path: Path) -> Players:
+def check_room(root: Path) -> None:
+    """Refuses to let training replace a newer file, or one of the game's own of that name."""
+    refuse_to_replace_newer(root, PLAYERS_FILE)
+    document: Any = {"schema_version": 1}
+    with suppress(BalanceLabError):  # it is absent, or damaged
+        document = read_json(root / PLAYERS_FILE, PLAYERS_FILE)
+    if not _is_ours(document):
+        raise BalanceLabError(
+            "trained players are saved here, but `balance_lab train` did not write this file",
+            file=PLAYERS_FILE,
+            hint="Move it, or delete it if it is damaged.",
+        )
+
+
+def _is_ours(document: Any) -> bool:
+    return isinstance(document, dict) and "schema_version" in document
+
+
+def read_players(path: Path) -> Players | None:
+    """None for a file of the game's own."""
     document = read_json(path, PLAYERS_FILE, _HINT)
+    if not _is_ours(document):
+        return None
     refuse_newer(document, PLAYERS_FILE)
     try:
         return players_of(document)

@@ -7,7 +7,7 @@ from balance_lab.errors import BalanceLabError
 from balance_lab.files import write_all
 from balance_lab.format import counted, listed
 from balance_lab.gamedata.data import GameData
-from balance_lab.lab.players_file import PLAYERS_FILE, players_bytes
+from balance_lab.lab.players_file import PLAYERS_FILE, check_room, players_bytes
 from balance_lab.learning.players import Players
 from balance_lab.notices import Notice, notice
 
@@ -23,6 +23,7 @@ def train_missing_players(lab: "Lab") -> None:
     """On the game as it is on disk, whatever the request's what-if."""
     from balance_lab.lab.training import Training, training_cells
 
+    check_room(lab.plan.root)
     lab.remark(
         f"this game has choices and no trained players, so some are being trained, as by "
         f"`balance_lab train`. They will be saved in {PLAYERS_FILE}"

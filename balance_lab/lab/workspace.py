@@ -46,7 +46,7 @@ class Workspace:
         self._game = lru_cache(KEPT_GAMES)(self._extract)
         self._runners: dict[str, Runner] = {}
         self._clustered: dict[str, Runner] = {}
-        self._players: tuple[bytes, Players] | None = None
+        self._players: tuple[bytes, Players | None] | None = None
         self._stamps = FileStamps()
         self._game_files: set[Path] | None = None  # at the last refresh
 

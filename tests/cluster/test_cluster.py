@@ -2,10 +2,12 @@
 
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
 import threading
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -157,6 +159,15 @@ def test_the_engine_resumes_from_this_machine_and_gives_the_same_bytes(
     # Only the runs of the repeat check were played another way, and none was played twice.
     assert 0 < remote.document["total_runs"] - len(shared) <= 19
     assert not list(cluster.folder.rglob("*.jsonl"))
+
+
+def test_players_train_as_they_do_here(cluster, tmp_path):
+    armoury, saved = Path(__file__).parents[1] / "learning" / "games" / "armoury", []
+    for name, where in (("here", []), ("there", ["--scheduler", cluster.address])):
+        root = shutil.copytree(armoury, tmp_path / name)
+        assert balance_lab("train", "--project", root, "--runs", "60", *where).code == 0
+        saved.append((root / "balance" / "players.json").read_bytes())
+    assert saved[0] == saved[1]
 
 
 def test_a_game_that_does_not_repeat_is_caught_as_it_is_here(cluster, write_files, godot):

@@ -219,6 +219,19 @@ def test_an_archive_holds_the_players(game, tmp_path):
     assert PLAYERS_FILE in [one["path"] for one in files]
 
 
+def test_a_game_may_have_a_file_of_its_own_by_that_name(game, tmp_path):
+    plain = shutil.copytree(GAMES.parents[1] / "engine" / "dice", tmp_path / "dice")
+    for folder in (plain, choosing := game("armoury")):
+        (folder / "balance").mkdir()
+        (folder / PLAYERS_FILE).write_text('[{"name": "keeper", "pace": 4}]')
+    with api.open_lab(plain) as lab:
+        assert api.simulate(lab, runs=5)["total_runs"]
+    for command in (api.train, api.simulate):
+        with api.open_lab(choosing) as lab, pytest.raises(api.BalanceLabError, match="Move it"):
+            command(lab)
+    assert "keeper" in (choosing / PLAYERS_FILE).read_text()
+
+
 def spoilt(document, random):
     """With one part, at any depth, replaced or taken out."""
     holder = document

@@ -1,5 +1,6 @@
 """`train`: let players learn the game's choices, and save them."""
 
+import hashlib
 import json
 from collections.abc import Sequence
 from contextlib import closing
@@ -10,9 +11,8 @@ from balance_lab.errors import BalanceLabError
 from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.lab import Lab, study
 from balance_lab.lab.monitor import Partial
-from balance_lab.lab.players_file import PLAYERS_FILE, players_bytes, players_of
+from balance_lab.lab.players_file import PLAYERS_FILE, check_room, players_bytes, players_of
 from balance_lab.lab.players_in_use import alike_options_notices, save_players
-from balance_lab.lab.stored import refuse_to_replace_newer
 from balance_lab.lab.training import (
     MAX_RUNS,
     MIN_RUNS,
@@ -97,15 +97,18 @@ def train(
     lab.refuse_what_ifs("train")
     if runs is not None and (not isinstance(runs, int) or not MIN_RUNS <= runs <= MAX_RUNS):
         raise BalanceLabError(f"runs must be from {MIN_RUNS} to {MAX_RUNS:,}, not {runs}")
-    refuse_to_replace_newer(lab.plan.root, PLAYERS_FILE)
+    check_room(lab.plan.root)
     chosen = [cell.level for cell in lab.plan.cells(lab.data, levels)] if levels else []
     cells = training_cells(lab, lab.data, chosen)
+    # An interrupted training is of no use once the saved players have been replaced.
+    saved = lab.plan.root / PLAYERS_FILE
+    after = hashlib.sha256(saved.read_bytes() if saved.is_file() else b"").hexdigest()
     with closing(Store("training", hash_of([str(lab.plan.root.resolve())])[:32])) as unsaved:
-        start = _resumed(lab, unsaved) if resume else None
+        start = _resumed(lab, unsaved.get(after)) if resume else None
         training = Training(lab, lab.data, cells, runs, start)
         for _ in training.rounds("Training"):
             if training.lab.log.players_chose:
-                unsaved.put(PLAYERS_FILE, players_bytes(training.players()))
+                unsaved.put(after, players_bytes(training.players()))
             point = _curve(training.trainees)[-1]
             lab.monitor.emit(Partial("curve", str(point["runs"]), point))
         if not training.lab.log.players_chose:
@@ -140,8 +143,8 @@ def train(
     }
 
 
-def _resumed(lab: Lab, unsaved: Store) -> Players:
-    if interrupted := unsaved.get(PLAYERS_FILE):
+def _resumed(lab: Lab, interrupted: bytes | None) -> Players:
+    if interrupted:
         lab.remark(f"going on from a training that was interrupted, and not from {PLAYERS_FILE}")
         return players_of(json.loads(interrupted))
     if lab.players is None:

@@ -106,7 +106,8 @@ def strategy(result: Fields) -> str:
     """Empty for a result of the first release, which does not say what played."""
     if players := result.get("trained_players"):
         who = counted(players["count"], "trained player")
-        return f"These are over {who}{', after adapting' * players['adapted']}."
+        luck = " that adapted first. The intervals leave out the luck of that training"
+        return f"These are over {who}{luck * players['adapted']}."
     if "fingerprint" not in result or result["command"] == "train":
         return ""
     whose = "bot" if result["runner"] == "engine" else "model"
