@@ -16,9 +16,11 @@ def test_the_tower_defense_repeats_and_answers_to_a_const_table(godot, repositor
         arguments = ["--level", "meadow", "--style", "pro", "--runs", 8, *more]
         ran = balance_lab("--project", root, "--json", "simulate", *arguments)
         assert ran.code == 0
+        assert "PLAYERS_STALE" not in [one["code"] for one in ran.document["notices"]]
         return ran.document["cells"][0]
 
     assert cell("--jobs", 2)["win_rate"] > 0.5
+    assert cell("--jobs", 1, "--loadout", "by_hand")["win_rate"] > 0.5
     assert cell("--jobs", 1, "--set", "game.gd::TOWERS.archer.damage=0.5")["win_rate"] == 0
     assert contents(root) == before
 
