@@ -37,6 +37,7 @@ Code: TypeAlias = Literal[
     "PLAYERS_STALE",
     "PLAYERS_NOT_ADAPTED",
     "PLAYERS_DISAGREE",
+    "PLAYERS_OUTPLAYED",
 ]
 
 

@@ -59,9 +59,10 @@ def game(trained, tmp_path):
     return shutil.copytree(trained, tmp_path / "game")
 
 
-def knowing(lab):
+def knowing(lab, **others):
     """With a player that takes the bomb, shuns the dud, and ranks the six equal cards."""
     scores = {"bomb": 9, "dud": -9, "axe": 5, "bow": 4, "club": 3, "dart": 2, "edge": 1, "flail": 0}
+    scores |= others
     scorer = replace(UNTRAINED, names={name: np.array([one / 10]) for name, one in scores.items()})
     players = Players(
         [{"card": scorer}], ("1",), 200, lab.data.hash, lab.runner_name, lab.fingerprint
@@ -108,6 +109,12 @@ def test_the_last_of_equal_cards_is_shunned_but_not_flagged(trained):
     flail = next(one for one in result["options"] if one["name"] == "flail")
     assert (flail["picked"], flail["flags"], flail["unproven"]) == (0, [], ["NEVER_WORTH_IT"])
     assert "NEVER_WORTH_IT" in flags(result)["dud"]
+
+
+def test_players_that_take_the_dud_are_said_to_be_outplayed(trained):
+    with open_lab(trained) as lab, pytest.warns(match=r"never taking dud \(card\)"):
+        result = choices(knowing(lab, dud=8), runs=1000)
+    assert codes(result) == ["PLAYERS_OUTPLAYED"]
 
 
 def test_a_decision_among_equals_does_not_matter(trained):

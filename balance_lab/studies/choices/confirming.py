@@ -77,7 +77,7 @@ class Confirmation:
             for option in sorted(first, key=lambda option: self._counts[option].popularity)
             if self._counts[option].popularity < SHUNNED
             and self._counts[option].fair >= MIN_FAIR
-            and first[option].estimate < NOTHING
+            and first[option].low < NOTHING
         ]
         as_they_are, adapting = (replace(lab, alpha=one) for one in lab.alpha.split(1, 1))
         self._push(as_they_are, list(census.choices))

@@ -1,17 +1,17 @@
 """What each option is worth: the same runs with it, and with the players denied it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from balance_lab.errors import check_count
-from balance_lab.format import percent
+from balance_lab.format import listed, percent
 from balance_lab.lab.adapting import adapting, suited
 from balance_lab.lab.fallbacks import defaults_used
 from balance_lab.lab.lab import Lab, study
 from balance_lab.lab.players_in_use import trained_on
 from balance_lab.lab.training import BLOCK_RUNS
-from balance_lab.learning.players import Option
-from balance_lab.notices import notice
+from balance_lab.learning.players import Option, Players
+from balance_lab.notices import Notice, notice
 from balance_lab.plan.cells import Cell, cell_key
 from balance_lab.plan.choices import choice_cells
 from balance_lab.plan.plan import Choice
@@ -33,7 +33,7 @@ from balance_lab.studies.choices.documents import (
     Push,
 )
 from balance_lab.studies.choices.targets import worth_targets
-from balance_lab.studies.choices.trial import ban, loss
+from balance_lab.studies.choices.trial import ban, loss, option_label
 from balance_lab.studies.choices.universe import learned_options, missing_rows
 
 FIRST_LOOK = {"kernel": 2000, "engine": 500}
@@ -65,33 +65,21 @@ def choices(
     lab = suited(lab, lab.data, {cell.level for cell in cells})
     census = _count(lab, cells, runs)
     targets = worth_targets(lab, census.options)
-    screening, confirming = (replace(lab, alpha=one) for one in lab.alpha.split(1, 1))
+    # Only the counted runs are saved: the others would pass for more runs of the same players.
+    screening, confirming = (replace(lab, alpha=a, observer=None) for a in lab.alpha.split(1, 1))
     looks = FixedLooks(even(runs or FIRST_LOOK[lab.runner_name], cells), LOOKS)
     found = Confirmation(confirming, cells, census, _screen(screening, cells, census), looks)
     options = [
         _option(one, count, found, targets.get(one)) for one, count in census.options.items()
     ]
     options.sort(key=lambda one: (one["worth"] is None, -(one["worth"] or 0), -one["picked"]))
-    # That players met an option in this very game proves that it can be offered.
-    learned = learned_options(saved)
-    proven = {name for _, name in learned} if saved and trained_on(lab, saved, lab.data) else ()
-    gone = {one for one in learned if one[0] in census.choices} - census.options.keys()
-    for option in sorted({*gone, *missing_rows(lab.data, census.options)}):
-        found.worths[option] = Measured(
-            tango(0, 0, census.runs, screening.alpha.total), census.runs
-        )
-        options.append(_option(option, Count(), found))
-        options[-1]["unproven" if option[1] in proven else "flags"].append("NEVER_OFFERED")
+    options += _not_offered(lab, census, saved)
     win_rate = census.wins / census.finished if census.finished else None
-    if win_rate is not None and not NOTHING <= win_rate <= 1 - NOTHING:
-        message = (
-            f"the players win {percent(win_rate)} of these runs, which leaves an option little "
-            "room to show its worth. Choose a closer cell, with --level or --style."
-        )
-        lab.notify(notice("CELLS_TOO_CERTAIN", message))
+    lab.notify(*_doubts(win_rate, found))
     header = lab.play_header("choices")
     header["trained_players"]["adapted"] = lab.players is not saved  # to the game, not to a ban
-    can_win = (win_rate or 0) >= NOTHING
+    # Players that never win, or never learned a decision, cannot show that it does not matter.
+    able = lab.players.each if lab.players and (win_rate or 0) >= NOTHING else [{}]
     return {
         **header,
         "cells": list(map(cell_key, cells)),
@@ -99,7 +87,8 @@ def choices(
         "win_rate": win_rate,
         "options": options,
         "decisions": [
-            _decision(name, census, one, can_win) for name, one in found.decisions.items()
+            _decision(name, census, one, all(name in player for player in able))
+            for name, one in found.decisions.items()
         ],
         "unfinished": unfinished_cells(lab),
         "defaults_used": defaults_used(lab),
@@ -129,7 +118,7 @@ def _screen(lab: Lab, cells: Sequence[Cell], census: Census) -> dict[Option, Mea
     contested = (option for option, count in counts.items() if count.contested)
     most = sorted(contested, key=lambda one: (-counts[one].taken, -counts[one].offered))
     trials = {option: ban(cells, option) for option in most[:MAX_SCREENED]}
-    sample = Sample(replace(lab, observer=None), trials.values(), "search")
+    sample = Sample(lab, trials.values(), "search")
     grow(sample, dict.fromkeys(trials.values(), census.runs), "Banning each option")
     return {
         option: Measured(loss(sample.tallies[trial], lab.alpha.total / len(trials)), census.runs)
@@ -138,7 +127,7 @@ def _screen(lab: Lab, cells: Sequence[Cell], census: Census) -> dict[Option, Mea
 
 
 def _option(
-    option: Option, count: Count, found: Confirmation, target: Target | None = None
+    option: Option, count: Count, found: Confirmation, target: Target | None
 ) -> OptionWorth:
     worth = found.worths.get(option)
     value, low, high = map(finite, worth.interval) if worth else (None, None, None)
@@ -176,8 +165,52 @@ def _option(
     return row
 
 
-def _decision(name: str, census: Census, worth: Measured, can_win: bool) -> DecisionWorth:
-    """Players that never win cannot show that a decision does not matter."""
+def _not_offered(lab: Lab, census: Census, saved: Players | None) -> Iterator[OptionWorth]:
+    """One that another decision has, or that players met in this very game, can be offered."""
+    learned = learned_options(saved)
+    is_same_game = saved and trained_on(lab, saved, lab.data)
+    met = {name for _, name in (*census.options, *(learned if is_same_game else ()))}
+    gone = {one for one in learned if one[0] in census.choices} - census.options.keys()
+    # A ban would have changed none of the counted runs.
+    worth = tango(0, 0, census.runs, lab.alpha.total)
+    for decision, name in sorted({*gone, *missing_rows(lab.data, census.options)}):
+        yield OptionWorth(
+            decision=decision,
+            name=name,
+            offered=0,
+            picked=0,
+            pick_rate=None,
+            n=census.runs,
+            worth=worth.estimate,
+            worth_ci_low=worth.low,
+            worth_ci_high=worth.high,
+            adapted=False,
+            flags=[] if name in met else ["NEVER_OFFERED"],
+            unproven=["NEVER_OFFERED"] if name in met else [],
+        )
+
+
+def _doubts(win_rate: float | None, found: Confirmation) -> Iterator[Notice]:
+    if win_rate is not None and not NOTHING <= win_rate <= 1 - NOTHING:
+        yield notice(
+            "CELLS_TOO_CERTAIN",
+            f"the players win {percent(win_rate)} of these runs, which leaves an option little "
+            "room to show its worth. Choose a closer cell, with --level or --style.",
+        )
+    ways = {f"never taking {option_label(one)}": own for one, own in found.worths.items()}
+    ways |= {f"favouring {option_label(one)}": own for one, own in found.pushes.items()}
+    ways |= {f"choosing {name} at random": own for name, own in found.decisions.items()}
+    if better := [
+        way for way, (lost, _) in ways.items() if lost.high < 0 and lost.estimate < -NOTHING
+    ]:
+        yield notice(
+            "PLAYERS_OUTPLAYED",
+            f"the players win more by {listed(better)}, so a worth may be far from that to a "
+            "good player. Unless their style's blunders are why, run `balance_lab train --resume`.",
+        )
+
+
+def _decision(name: str, census: Census, worth: Measured, is_learned: bool) -> DecisionWorth:
     verdict = matters(worth.interval)
     return DecisionWorth(
         decision=name,
@@ -187,5 +220,5 @@ def _decision(name: str, census: Census, worth: Measured, can_win: bool) -> Deci
         worth=finite(worth.interval.estimate),
         worth_ci_low=worth.interval.low,
         worth_ci_high=worth.interval.high,
-        matters=verdict if can_win else verdict or None,
+        matters=verdict if is_learned else verdict or None,
     )

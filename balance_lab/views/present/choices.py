@@ -22,8 +22,9 @@ _UNPROVEN = {
 
 
 def choices(result: ChoicesResult) -> View:
-    view = View(Section.CHOICES, "What each choice is worth")
     cells, options = result["cells"], result["options"]
+    size = f"{counted(len(options), 'option')} of {counted(len(result['decisions']), 'decision')}"
+    view = View(Section.CHOICES, f"The worth of {size}")
     levels = list(dict.fromkeys(cell["session_id"] for cell in cells))
     who = listed(dict.fromkeys(map(player_name, cells)), separator="; ")
     where = f"{'levels' if levels[1:] else 'level'} {listed(levels)}"
@@ -48,7 +49,6 @@ def choices(result: ChoicesResult) -> View:
     if idle:
         view.find("note", f"Choosing at random does as well as the players in {listed(idle)}.")
     if flagged:
-        view.add(Either(full=list(map(Prose, flagged))))
         view.conclude("unsure", f"{counted(len(flagged), 'option')} flagged.", *flagged[:MOST_ROWS])
     else:
         text = "No option is shown to be a must-pick, never worth it or never offered."
@@ -74,8 +74,6 @@ def _of_decision(one: DecisionWorth) -> str:
     verdict = {True: "It matters", False: "It hardly matters", None: "It may or may not matter"}
     text = f"{verdict[one['matters']]}: choosing at random costs {signed(one['worth'], 'rate')}"
     text += f" points ({span})."
-    if one["worth_ci_high"] < 0:
-        text += " The players do worse than that, so train them further."
     return text + " Long runs gave only a sample of its choices." * one["sampled"]
 
 
@@ -103,7 +101,7 @@ def _limit(one: OptionWorth) -> Inline:
 
 def _chart(decision: str, options: Sequence[OptionWorth]) -> Iterator[Cards]:
     """Only the options that stand out are named, or the names would cover each other."""
-    known = [one for one in options if one["worth"] is not None]
+    known = [one for one in options if one["worth"] is not None and one["offered"]]
     lines = []
     for title, adapted in (("players not adapted", False), ("players adapted to the loss", True)):
         points = [
@@ -130,7 +128,7 @@ def _notes(options: Sequence[OptionWorth]) -> Iterator[str]:
     if "NEVER_WORTH_IT" in unproven:
         yield '"seldom picked" is not shown to be worse than what the players take in its place.'
     if "NEVER_OFFERED" in unproven:
-        yield '"not in these runs" was offered in training: it is rare, or lies on another path.'
+        yield '"not in these runs" was offered elsewhere: it is rare, or lies on another path.'
     if any(one["offered"] and not one["n"] for one in options):
         yield "An option has no worth if it never had a rival, or is not among the most picked."
     if late := [_name(one) for one in options if one["n"] and one["worth"] is None]:
