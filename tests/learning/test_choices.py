@@ -12,8 +12,10 @@ from balance_lab import BalanceLabError, choices, gate, open_lab, train, tune
 from balance_lab.learning.players import Players
 from balance_lab.learning.scorer import UNTRAINED
 from balance_lab.plan.choices import choice_cells
+from balance_lab.runners.base import Outcomes
 from balance_lab.runners.choosing import LOGGED_IN_FULL, ChoiceLog, Entry
 from balance_lab.sampling.sample import Sample
+from balance_lab.sampling.tally import Tally
 from balance_lab.studies.choices.census import MAX_NAMES, Census
 from balance_lab.studies.choices.trial import ALWAYS, ban, guess, loss, push
 from tests.cli.running import balance_lab
@@ -156,6 +158,16 @@ def test_the_runs_that_godot_skips_would_have_played_the_same(trained, godot, st
     (all_runs, many), (skipping, few) = played("kernel"), played("engine")
     assert skipping == all_runs
     assert few < 0.9 * many
+
+
+@pytest.mark.parametrize(("late", "estimate"), [(400, 1000 / 9600), (600, np.nan)])
+def test_pairs_that_do_not_finish_count_both_ways(late, estimate):
+    runs, tally = np.arange(10_000), Tally()
+    status, lost = (runs < late).astype(np.int8), (runs >= 9000).astype(float)
+    tally.add(Outcomes(status, lost > 0, None, None, {"worth": lost}, {}, {}, {}), 0)
+    found = loss(tally, 0.05)
+    assert found.estimate == pytest.approx(estimate, nan_ok=True)
+    assert found.low < (1000 - late) / 10_000 < (1000 + late) / 10_000 < found.high
 
 
 def log_of(*offers):
