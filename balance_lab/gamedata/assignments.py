@@ -1,14 +1,15 @@
 """From what a user asks to set, with its groups and relative edits, to a value for each address."""
 
 import re
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.formats.numbers import DECIMAL
 from balance_lab.gamedata.address import split_assignment
-from balance_lab.gamedata.groups import is_group, members, names_one, place_of
+from balance_lab.gamedata.groups import is_group, members, names_one, place_of, slot_of
+from balance_lab.gamedata.locations import Location
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.relative import OPERATIONS, Number, held_back, quantities
 from balance_lab.gamedata.value import Scalar
@@ -45,10 +46,13 @@ def resolve(
     edits, made = list(_read(project, asked)), Assignments()
     is_plain = [not one.sign and not is_group(project, one.address) for one in edits]
     may_overlap = len(edits) > 1 and not all(is_plain)
+    # A scene that is given part of a vector, a table or a text no longer inherits the rest of it.
+    cut_off = {slot_of(one) for edit in edits if may_overlap for one in _named(project, edit)}
+    cut_off.discard(None)
     routes: dict[Hashable, str] = {}  # the address in `made` of each value
     plain: dict[str, Scalar] = {}
     for edit, alone in zip(edits, is_plain, strict=True):
-        for address, value in _values(project, edit, made.notices).items():
+        for address, value in _values(project, edit, cut_off, made.notices).items():
             if alone and not last_wins:
                 if address in plain and plain[address] != value:
                     raise BalanceLabError(
@@ -99,11 +103,19 @@ def _read(project: Project, asked: Mapping[str, Scalar] | Iterable[str]) -> Iter
         yield _Asked(*split_sign(project, address), right, is_text=True)
 
 
-def _values(project: Project, edit: _Asked, notices: list[Notice]) -> dict[str, Scalar]:
+def _named(project: Project, edit: _Asked, cut_off: Container[Hashable] = ()) -> list[Location]:
+    if is_group(project, edit.address):
+        return members(project, edit.address, cut_off)
+    return [project.location(edit.address)]
+
+
+def _values(
+    project: Project, edit: _Asked, cut_off: Container[Hashable], notices: list[Notice]
+) -> dict[str, Scalar]:
     many = is_group(project, edit.address)
     if not (many or edit.sign or edit.is_text):
         return {project.read(edit.address).address: edit.value}
-    found = members(project, edit.address) if many else [project.location(edit.address)]
+    found = _named(project, edit, cut_off)
     if not edit.sign:
         return {
             one.address: project.parsed(one, edit.value) if edit.is_text else edit.value

@@ -1,7 +1,7 @@
 """Groups: an address with `*` in it, which names the same value of many files, nodes or rows."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Container, Hashable, Iterator
 from contextlib import suppress
 
 from balance_lab.errors import BalanceLabError
@@ -11,7 +11,8 @@ from balance_lab.gamedata.editing import destination
 from balance_lab.gamedata.folder import READ_SUFFIXES, SCRIPT_SUFFIXES, matcher, suffix, text_suffix
 from balance_lab.gamedata.locations import Location
 from balance_lab.gamedata.project import Project
-from balance_lab.gamedata.records import Asset
+from balance_lab.gamedata.records import Asset, last_assignment
+from balance_lab.gamedata.settings import OVERRIDES, PROJECT
 from balance_lab.gamedata.value_checks import same
 
 MAX_MEMBERS = 100_000
@@ -64,17 +65,26 @@ def matches(project: Project, group: str) -> list[Location]:
     return found
 
 
-def members(project: Project, group: str) -> list[Location]:
-    """The values that an edit of the group sets: each once, however many routes lead to it."""
+def members(project: Project, group: str, cut_off: Container[Hashable] = ()) -> list[Location]:
+    """The values that an edit of the group sets: each once, however many routes lead to it.
+
+    One that a scene inherits from another member follows that one's edit, and an override would
+    cut it off from later ones. `cut_off` has the `slot_of` each that gets an override anyway.
+    """
     found = matches(project, group)
-    written = {_written(one): one.value for one in found if one.origin == "file"}
+    lineages = [_lineage(project, one) for one in found]
+    bases = {own: one.value for one, (own, _) in zip(found, lineages, strict=True)}
     once: dict[Hashable, Location] = {}
-    for one in found:
-        # It follows its base scene's edit, and an override would cut it off from later ones.
-        is_inherited = one.origin == "inherited" and one.term and _written(one) in written
-        if not (is_inherited and same(one.value, written[_written(one)])):
+    for one, (_, inherited) in zip(found, lineages, strict=True):
+        follows = any(base in bases and same(one.value, bases[base]) for base in inherited)
+        if not follows or slot_of(one) in cut_off:
             once.setdefault(place_of(project, one), one)
     return list(once.values())
+
+
+def slot_of(location: Location) -> Hashable:
+    """The property that an edit of it would write into the addressed file, whole."""
+    return location.borrowed and location.borrowed[:2]
 
 
 def place_of(project: Project, location: Location) -> Hashable:
@@ -82,8 +92,28 @@ def place_of(project: Project, location: Location) -> Hashable:
     return destination(project.lookup, location) or location.address
 
 
-def _written(location: Location) -> Hashable:
-    return location.file, location.term and location.term.start
+def _lineage(project: Project, location: Location) -> tuple[Hashable, list[Hashable]]:
+    """The line or the section that an edit goes into, and those of bases that it takes from."""
+    written = location.file, location.term and location.term.start
+    if location.origin == "file":
+        return written, []
+    if location.origin == "inherited" and location.term:
+        return None, [written]
+    scene, rest = split(location.address)
+    if text_suffix(scene) != ".tscn" or ":" not in rest or "::" in rest:
+        return None, []
+    node, _, path = rest.partition(":")
+    name = re.split(r"[.\[#]", path)[0]
+    own, inherited = None, list[Hashable]()
+    for layer in reversed(project.lookup.loader.scene(scene)[node].layers):
+        key = layer.document.source.path, layer.section.start, path
+        if key[0] == scene:
+            own = key
+        else:
+            inherited.append(key)
+        if last_assignment([layer], name) or last_assignment([layer], "script"):
+            break
+    return own, inherited
 
 
 def _files(project: Project, pattern: str) -> list[str]:
@@ -117,6 +147,9 @@ def _starts(project: Project, file: str, path: str) -> Iterator[tuple[str, str]]
         loader.script(file)
     else:
         project.location(file)
+    if file in (PROJECT, OVERRIDES):  # whose names have `/` between their steps
+        head, star, tail = path.partition("/*")
+        path = head + (star + tail).replace("/", ".")
     yield f"{file}::", path
 
 

@@ -186,3 +186,54 @@ def test_a_column_is_multiplied_as_by_exact_fractions(write_files, seed):
         size = (abs(old["n"]) * percent + 50) // 100
         assert new["n"] == (size if old["n"] > 0 else -size)
         assert new["x"] == float(Fraction(old["x"]) * percent / 100)
+
+
+UNIT = """extends Node
+@export var hp := 10
+@export var gun: Resource
+@export var reach := Vector2i(3, 5)
+"""
+UNIT_SCENE = """[gd_scene format=3]
+
+[ext_resource type="Script" path="res://unit.gd" id="1"]
+[ext_resource type="Script" path="res://foe.gd" id="2"]
+
+[sub_resource type="Resource" id="gun"]
+script = ExtResource("2")
+
+[node name="Unit" type="Node"]
+script = ExtResource("1")
+gun = SubResource("gun")
+"""
+
+
+def units(write_files, own=""):
+    """A base scene, and `kid`, which inherits it and has the lines `own`."""
+    kid = HEIR.replace("maps/base", "units/base").partition('\n[node name="B"')[0]
+    scenes = {"units/base.tscn": UNIT_SCENE + own, "units/kid.tscn": kid}
+    return Project(write_files({**GAME, "unit.gd": UNIT, **scenes}))
+
+
+@pytest.mark.parametrize(("path", "new"), [("hp", 20), ("reach.x", 6), ("gun.hp", 20)])
+def test_a_scene_follows_its_base_where_both_leave_the_value_to_a_default(write_files, path, new):
+    project = units(write_files)
+    edited = project.edited(resolve(project, f"units/*.tscn::.:{path}*=2").values)
+    assert list(edited.patched_files) == ["units/base.tscn"]
+    assert edited.value(f"units/kid.tscn::.:{path}") == new
+
+
+@pytest.mark.parametrize("own", ["", "reach = Vector2i(3, 5)\n"])
+def test_an_edit_of_another_part_does_not_take_a_scene_out_of_its_group(write_files, own):
+    project = units(write_files, own)
+    asked = ["units/*.tscn::.:reach.x*=2", "units/kid.tscn::.:reach.y=7"]
+    edited = project.edited(resolve(project, asked).values)
+    assert [edited.value(f"units/kid.tscn::.:reach.{axis}") for axis in "xy"] == [6, 7]
+
+
+def test_settings_are_grouped_by_the_steps_of_their_names(write_files):
+    settings = "[game]\nfoes/rat/hp=3\nfoes/rat/xp=1\nfoes/bat/hp=4\n"
+    project = Project(write_files({"project.godot": settings}))
+    assert resolve(project, "project.godot::game/foes/*/hp*=2").values == {
+        "res://project.godot::game/foes/rat/hp": 6,
+        "res://project.godot::game/foes/bat/hp": 8,
+    }
