@@ -16,6 +16,7 @@ Code: TypeAlias = Literal[
     "DEBUG_BUILD",
     "NOT_RENDERED",
     "CHANGED_AT_START_UP",
+    "KEY_LOST",
     "EDIT_MAY_NOT_REACH",
     "EDIT_NOT_READ",
     "EDIT_HELD_BACK",

@@ -16,7 +16,7 @@ from balance_lab.gamedata.shapes import is_number, own_fields
 from balance_lab.gamedata.value import Branch, Origin, Scalar, Tree, Value, in_json
 from balance_lab.lab.documents import GameHeader
 from balance_lab.lab.lab import Lab, study
-from balance_lab.lab.model_notices import model_notices
+from balance_lab.lab.model_notices import lost_key_notices, model_notices
 
 
 class InspectedValue(TypedDict):
@@ -157,6 +157,7 @@ def _formula(name: str, formula: BoundFormula) -> InspectedFormula:
 
 
 def _model_fallbacks(lab: Lab, data: GameData) -> Sequence[Value]:
+    lab.notify(*lost_key_notices(data.project, data.files()))
     if lab.plan.model is None:
         return ()
     from balance_lab.runners.kernel.runner import KernelRunner

@@ -29,6 +29,7 @@ from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Branch, Scalar, Value
 from balance_lab.lab.documents import GameHeader
 from balance_lab.lab.lab import Lab, study
+from balance_lab.lab.model_notices import lost_key_notices
 
 
 class ParamsExportResult(GameHeader):
@@ -64,9 +65,11 @@ def export_params(
     if tables and targets and set(targets) <= lab.plan.extraction.catalogs.keys():
         project, catalogs = lab.data.project, {name: lab.data.catalogs[name] for name in targets}
         values, header, left_out = [], lab.header("params export"), {}
+        lab.notify(*lost_key_notices(project, lab.data.files()))
     elif not targets and plan_reads_values(lab):
         project, values, catalogs = lab.data.project, lab.data.values(), lab.data.catalogs
         header, left_out = lab.header("params export"), {}
+        lab.notify(*lost_key_notices(project, lab.data.files()))
     else:
         selection = select(lab, targets).gist()
         project, found = selection.project, selection.surveyed

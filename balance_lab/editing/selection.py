@@ -97,7 +97,8 @@ def select(lab: Lab, targets: Sequence[str]) -> Selection:
         selection.named += values_at(project, address, formulas)
         if suffix(file := folder.listed_as(split(address)[0])) in RESOURCE_SUFFIXES:
             selection.surveyed.problems += file_problems(project, file)
-        selection.surveyed.problems += data_files.problems(project.lookup, file)
+        else:
+            selection.surveyed.problems += data_files.lost_keys(project.lookup, file)
     return selection
 
 

@@ -33,6 +33,14 @@ class GameData:
         found += [value for one in self.formulas.values() for value in one.coefficients.values()]
         return list({value.address: value for value in found}.values())
 
+    def files(self) -> Iterator[str]:
+        """Where its rows, the resources that they refer to, and its values are. Some repeat."""
+        trees: list[Tree] = [row for rows in self.catalogs.values() for row in rows.values()]
+        trees += self.params.values()
+        for tree in filter(None, trees):
+            yield from (tree.address.partition("::")[0], tree.file)
+            trees += tree.children.values() if isinstance(tree, Branch) else ()
+
     def place(self, address: str) -> Hashable:
         """The same for every route to one value, of which a shared resource's has several."""
         lookup = self.project.lookup

@@ -2,13 +2,11 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.formats.resource_text import parse_sections
-from balance_lab.formats.terms import Source
 from balance_lab.gamedata import settings
-from balance_lab.gamedata.folder import CONFIG_SUFFIXES, DATA_SUFFIXES, suffix
+from balance_lab.gamedata.folder import CONFIG_SUFFIXES, DATA_SUFFIXES, RESOURCE_SUFFIXES, suffix
 from balance_lab.gamedata.locations import Location
 from balance_lab.gamedata.lookup import Lookup
 
@@ -32,18 +30,17 @@ def surveyed(lookup: Lookup, path: str) -> list[Location]:
     return list(lookup.walker.children(root).values()) if kind == ".pandora" else [root]
 
 
-def problems(lookup: Lookup, path: str) -> list[BalanceLabError]:
-    """What Godot passes over in a settings file."""
-    if suffix(path) not in CONFIG_SUFFIXES or _is_of_a_tool(path):
+def lost_keys(lookup: Lookup, path: str) -> list[BalanceLabError]:
+    """The stray text that Godot passes over in a settings file, a resource or a scene."""
+    if suffix(path) in RESOURCE_SUFFIXES:
+        strays = lookup.loader.parsed(path).strays
+    elif suffix(path) in CONFIG_SUFFIXES and not _is_of_a_tool(path):
+        strays = parse_sections(lookup.loader.source(path))[1]
+    else:
         return []
-    source = lookup.loader.source(path)
-    return stray_problems(source, parse_sections(source)[1])
-
-
-def stray_problems(source: Source, strays: Iterable[int]) -> list[BalanceLabError]:
     message = "Godot takes this text for part of the next property's name, and loses that property"
     hint = "A comment starts with ';', and a number looks like 1000 or 1.5."
-    return [source.error(message, offset, hint) for offset in strays]
+    return [lookup.loader.source(path).error(message, offset, hint) for offset in strays]
 
 
 def _is_of_a_tool(path: str) -> bool:

@@ -126,7 +126,7 @@ def file_problems(project: Project, path: str) -> list[BalanceLabError]:
     """What the engine passes over in a resource or scene that it loads."""
     loader = project.lookup.loader
     document = loader.document(path)
-    problems = data_files.stray_problems(document.source, document.strays)
+    problems = data_files.lost_keys(project.lookup, path)
     for section in document.sections:
         for reference in section.references:
             try:
@@ -167,7 +167,7 @@ class _Surveyor:
         elif kind not in (".tres", ".tscn"):
             for location in data_files.surveyed(self.lookup, path):
                 self._data(self._sifted(self._tree(location), None), has_rows=kind == ".pandora")
-            for problem in data_files.problems(self.lookup, path):
+            for problem in data_files.lost_keys(self.lookup, path):
                 self.report(problem, path)
         elif not self.lookup.loader.folder.is_art(path):
             for problem in file_problems(self.project, path):

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from balance_lab.gamedata.address import split
 from balance_lab.gamedata.data import GameData
+from balance_lab.gamedata.data_files import lost_keys
 from balance_lab.gamedata.project import Edit, Project
 from balance_lab.gamedata.relevance import is_noise
 from balance_lab.gamedata.value import Overwrite
@@ -13,16 +15,28 @@ from balance_lab.notices import Notice, notice
 
 def edit_notices(project: Project, addresses: Iterable[str]) -> list[Notice]:
     """For `set`, a what-if or a knob, on either runner. Each has the place that overwrites it."""
+    addresses = list(addresses)
     return [
         notice("EDIT_MAY_NOT_REACH", overwrite.of_edit(address), overwrite.file, overwrite.line)
         for address in addresses
         if (overwrite := project.overwrite(address))
-    ]
+    ] + lost_key_notices(project, (split(address)[0] for address in addresses))
 
 
 def model_notices(workspace: Workspace, data: GameData) -> list[Notice]:
     """A model sees only what the plan reads, and only as it was loaded."""
-    return [*_unseen_overrides(workspace, data), *start_up_notices(data)]
+    lost = lost_key_notices(data.project, data.files())
+    return [*_unseen_overrides(workspace, data), *start_up_notices(data), *lost]
+
+
+def lost_key_notices(project: Project, files: Iterable[str]) -> list[Notice]:
+    """A key that is lost leaves a gap or a default, and a group passes over its row."""
+    exists = project.lookup.loader.folder.exists
+    return [
+        notice("KEY_LOST", f"{problem.message}. {problem.hint}", problem.file, problem.line)
+        for file in filter(exists, dict.fromkeys(files))
+        for problem in lost_keys(project.lookup, file)
+    ]
 
 
 def start_up_notices(data: GameData) -> list[Notice]:

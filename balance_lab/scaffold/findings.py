@@ -13,6 +13,7 @@ from balance_lab.gamedata.folder import DATA_SUFFIXES, SCRIPT_SUFFIXES, suffix
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.relevance import is_noise, is_play
 from balance_lab.gamedata.script_listing import Candidate
+from balance_lab.gamedata.settings import PROJECT
 from balance_lab.gamedata.shapes import is_flat, is_number
 from balance_lab.gamedata.survey import Survey, survey
 from balance_lab.gamedata.value import Branch, Tree, Value, leaves
@@ -207,6 +208,8 @@ def _single_params(
 
     def is_setting(value: Value) -> bool:
         name = value.address.partition("::")[2]
+        if value.file == PROJECT:
+            return True
         if "/" in name or value.address in found.defaults:
             return False
         # The player and an autoload are made once, so their first values are the game's start.

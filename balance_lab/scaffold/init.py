@@ -49,6 +49,7 @@ class InitResult(Header):
     not_bound: NotRequired[dict[str, str]]  # values that the game replaces, each with how
     not_read: NotRequired[list[str]]  # tables that may bear on balance, and are not in the plan
     left_out: NotRequired[dict[str, Reason]]  # files, values and formulas, by address
+    has_csharp: NotRequired[bool]  # which no bot can play
     bindings: list[ProposedBinding]
     next_command: str
 
@@ -97,6 +98,7 @@ def init(
         "not_bound": {value.address: value.warning for value in found.replaced},
         "not_read": found.other_tables,
         "left_out": found.survey.left_out,
+        "has_csharp": bool(found.project.glob("**/*.cs")),
         "model": model,
         "kept": kept,
         "bindings": listed,

@@ -153,3 +153,40 @@ def test_the_arms_of_a_match_are_a_table(write_files):
     script = f"var hp\nvar damage\nfunc grow(level):\n\tmatch level:\n{arms}"
     lines = run(write_files({"project.godot": "", "a.gd": script}), "inspect").out.splitlines()
     assert ["2", "20", "6"] in [line.split() for line in lines]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [("inspect",), ("params", "export", "n.csv"), ("set", "foes.cfg::*.hp*=2", "axe.tres::cost=2")],
+)
+def test_a_key_that_a_remark_swallows_is_told_of_with_a_plan(write_files, monkeypatch, command):
+    root = write_files(
+        {
+            "project.godot": "",
+            "foes.cfg": "[orc]\nhp=30\n[imp]\n# weak\nhp=8\n",
+            "loot.gd": LOOT,
+            "axe.tres": '[gd_resource type="Resource" format=3]\n'
+            '[ext_resource type="Script" path="res://loot.gd" id="1"]\n'
+            '[resource]\nscript = ExtResource("1")\n# sharp\ndamage = 9\ncost = 3\n',
+            "balance_lab.toml": '[catalog.foes]\nfrom = "foes.cfg"\n[params]\n'
+            'damage = "axe.tres::damage"\n',
+        }
+    )
+    monkeypatch.chdir(root)
+    notices = run(root, "--json", *command).document["notices"]
+    assert {(one["code"], one["file"], one["line"]) for one in notices} == {
+        ("KEY_LOST", "res://foes.cfg", 4),
+        ("KEY_LOST", "res://axe.tres", 5),
+    }
+
+
+def test_init_binds_a_setting_of_the_project(write_files):
+    root = write_files({"project.godot": "[game]\nstart_gold=50\n"})
+    assert "C#" not in run(root, "init").out
+    plan = tomllib.loads((root / "balance_lab.toml").read_text())
+    assert list(plan["params"].values()) == ["project.godot::game/start_gold"]
+
+
+def test_init_says_what_a_csharp_game_needs(write_files):
+    root = write_files({"project.godot": "", "Rules.cs": "class Rules { const int Hp = 3; }"})
+    assert "you need a model" in " ".join(run(root, "init").out.split())

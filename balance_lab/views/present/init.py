@@ -9,6 +9,11 @@ from balance_lab.views.present.common import grouped
 from balance_lab.views.present.left_out import left_out_notes
 
 MAX_NOT_BOUND = 5
+_CSHARP = (
+    "This game has C#. Its numbers can be read and edited, but to play it you need a model: one "
+    "from --model, or your own. C# runs only in a .NET Godot, and the engine runner never builds "
+    "it, so a bot can play only what is in GDScript."
+)
 
 _PURPOSES = {
     PLAN_NAME: "the plan. Check what it reads",
@@ -49,6 +54,8 @@ def _add_findings(view: View, result: InitResult) -> None:
     if unread := some(map(short_title, result.get("not_read", ()))):
         view.add(Prose(f"Not read: {unread}. See the end of the plan.", "note"))
     view.add(*left_out_notes(result))
+    if result.get("has_csharp"):
+        view.add(Prose(_CSHARP, "warning"))
 
 
 def _add_bindings(view: View, result: InitResult) -> None:
