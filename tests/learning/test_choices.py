@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from balance_lab import BalanceLabError, choices, gate, open_lab, train, tune
+from balance_lab.lab.players_in_use import save_players
 from balance_lab.learning.players import Players
 from balance_lab.learning.scorer import UNTRAINED
 from balance_lab.plan.choices import choice_cells
@@ -53,6 +54,8 @@ def trained(tmp_path_factory):
     add_to_plan(game, BEST)
     with open_lab(game) as lab:
         train(lab, runs=3000)
+    with open_lab(game) as lab:  # so they adapt for 100 runs, which is quick, and may spoil them
+        save_players(lab, replace(lab.players, total_runs=200))
     return game
 
 
