@@ -138,6 +138,7 @@ def test_a_game_that_is_never_won_decides_nothing(trained):
     assert "CELLS_TOO_CERTAIN" in codes(result)
 
 
+@pytest.mark.slow
 def test_a_card_that_the_players_knew_and_the_game_has_lost_is_never_offered(game):
     cards = json.loads((game / "cards.json").read_text())
     (game / "cards.json").write_text(json.dumps(cards[:7]))
@@ -209,7 +210,7 @@ def ruling(game):
 def test_the_gate_holds_a_limit_and_tune_meets_it(game):
     add_to_plan(game, "[[choices.target]]\nmax_worth = 0.12\n")
     with open_lab(game) as lab:
-        verdicts = {one["name"]: one.get("verdict") for one in choices(lab)["options"]}
+        verdicts = {one["name"]: one.get("verdict") for one in choices(knowing(lab))["options"]}
     assert (verdicts["bomb"], verdicts["axe"]) == ("TOO_HIGH", "OK")
     (finding,) = ruling(game)["findings"]
     assert finding.startswith("TOO_HIGH, bomb (card)")
