@@ -211,6 +211,7 @@ _ROWS = (
         "Let players learn the game's choices, and save them in balance/players.json.",
         [
             LEVELS,
+            LOADOUTS,
             _runs("The most runs for all the training. Default: 3,000, or 12,000 on a model."),
             _switch(
                 "resume", "--resume", "Go on from an interrupted training, or the saved players."

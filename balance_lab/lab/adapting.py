@@ -8,7 +8,8 @@ from typing import Any, cast
 
 from balance_lab.gamedata.data import GameData
 from balance_lab.lab.lab import Lab, Study
-from balance_lab.lab.players_in_use import train_missing_players, trained_on
+from balance_lab.lab.players_in_use import lesson_of, train_missing_players, trained_on
+from balance_lab.plan.cells import Cell
 from balance_lab.runners.choosing import PlayersNeededError
 
 MIN_RUNS = 60  # for each player
@@ -28,10 +29,10 @@ def adapting(function: Study) -> Study:
     return cast(Study, with_players)
 
 
-def adapted(lab: Lab, data: GameData, focus: Collection[str | None] = ()) -> Lab:
+def adapted(lab: Lab, data: GameData, focus: Collection[Cell] = ()) -> Lab:
     """The lab with its players trained on for a while in this game, if it has players.
 
-    They play every level, and those in `focus` at least half of the time.
+    They play every level, and the cells in `focus` at least half of the time.
     """
     if (players := lab.players) is None:
         return lab
@@ -39,17 +40,21 @@ def adapted(lab: Lab, data: GameData, focus: Collection[str | None] = ()) -> Lab
 
     runs = min(players.total_runs, BUDGETS[lab.runner_name]) // 2
     cells = training_cells(lab, data)
-    if chosen := [cell for cell in cells if cell.level in focus]:
+    if focus:
+        chosen = training_cells(lab, data, focus)
         others = [cell for cell in cells if cell not in chosen]
         pairs = zip(others, chosen * len(others), strict=False)
-        cells = [cell for pair in pairs for cell in pair] if len(others) > len(chosen) else cells
+        cells = [cell for pair in pairs for cell in pair] + chosen[len(others) :]
     training = Training(lab, data, cells, max(runs, MIN_RUNS * len(players.each)), players)
     return replace(lab, asked_players=training.finish("Letting the players adapt"))
 
 
-def suited(lab: Lab, data: GameData, focus: Collection[str | None] = ()) -> Lab:
+def suited(lab: Lab, data: GameData, focus: Collection[Cell] = ()) -> Lab:
     """As `adapted`, unless the lab's players or the saved ones last trained on this very game."""
+    if not lab.players:
+        return lab
+    lessons = {lesson_of(lab, cell) for cell in focus}
     for players in (lab.asked_players, lab.workspace.players):
-        if players and trained_on(lab, players, data) and set(focus) <= {None, *players.levels}:
+        if players and trained_on(lab, players, data) and lessons <= set(players.lessons):
             return replace(lab, asked_players=players)
     return adapted(lab, data, focus)

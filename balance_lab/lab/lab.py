@@ -247,7 +247,7 @@ class Lab:
         outcomes = story.outcomes
         if players and outcomes.chose:
             outcomes = replace(outcomes, players=seats)
-            self.notify(*players_notices(self, players, data, {one.level for one in batch.setups}))
+            self.notify(*players_notices(self, players, data, batch.setups))
         return replace(story, outcomes=self._received(data, batch, seated, outcomes))
 
     def _received(

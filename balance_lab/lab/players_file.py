@@ -28,7 +28,7 @@ def players_bytes(players: Players) -> bytes:
         "game_data_hash": players.game_data_hash,
         "runner": players.runner,
         "fingerprint": players.fingerprint,
-        "levels": list(players.levels),
+        "lessons": list(players.lessons),
         "total_runs": players.total_runs,
         "players": [{name: _plain(one) for name, one in player.items()} for player in players.each],
     }
@@ -74,12 +74,12 @@ def players_of(document: Any) -> Players:
             "game_data_hash": str(game_data_hash),
             "runner": str(runner),
             "fingerprint": str(fingerprint),
-            "levels": levels,
+            "lessons": lessons,
             "total_runs": int(runs),
             "players": list(each),
         } if 0 < len(each) <= MAX_PLAYERS and 0 <= runs < 10**12:
             players = [{name: _scorer(one) for name, one in player.items()} for player in each]
-            return Players(players, _texts(levels), runs, game_data_hash, runner, fingerprint)
+            return Players(players, _texts(lessons), runs, game_data_hash, runner, fingerprint)
     raise ValueError("it is not a whole file of `balance_lab train`")
 
 

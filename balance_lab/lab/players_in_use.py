@@ -1,15 +1,20 @@
 """The trained players that a request plays with: where they come from, and what is to doubt."""
 
-from collections.abc import Iterator
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.files import write_all
-from balance_lab.format import counted, listed
+from balance_lab.format import listed
 from balance_lab.gamedata.data import GameData
+from balance_lab.lab.faults import cell_of
 from balance_lab.lab.players_file import PLAYERS_FILE, check_room, players_bytes
 from balance_lab.learning.players import Players
 from balance_lab.notices import Notice, notice
+from balance_lab.plan.cells import Cell
+from balance_lab.runners.base import Setup
 
 if TYPE_CHECKING:
     from balance_lab.lab.lab import Lab
@@ -52,7 +57,7 @@ def alike_options_notices(players: Players) -> Iterator[Notice]:
 
 
 def players_notices(
-    lab: "Lab", players: Players, data: GameData, levels: set[str]
+    lab: "Lab", players: Players, data: GameData, setups: Sequence[Setup]
 ) -> Iterator[Notice]:
     if not all(players.each):
         yield notice(
@@ -68,9 +73,16 @@ def players_notices(
     if not trained_on(lab, players, lab.workspace.game({})):
         message = f"the game or its bot has changed since the players were trained. {again}"
         yield notice("PLAYERS_STALE", message, PLAYERS_FILE)
-    elif new := sorted(levels - set(players.levels)):
-        message = f"the players never trained on {counted(len(new), 'level')}: {listed(new)}."
-        yield notice("PLAYERS_STALE", f"{message} {again}", PLAYERS_FILE)
+    elif new := [
+        cell
+        for setup in setups
+        # A study's own inputs, such as a career's items, are no lesson that could be missed.
+        if setup.inputs == lab.setup(cell := cell_of(setup)).inputs
+        and lesson_of(lab, cell) not in players.lessons
+    ]:
+        names = dict.fromkeys(f"level {cell.level} ({cell.loadout_id})" for cell in new)
+        message = f"the players have not trained on {listed(names)} as the plan now has it."
+        yield notice("PLAYERS_STALE", f"{message} {again} It takes --loadout.", PLAYERS_FILE)
     if data.project.patched_files:
         message = (
             "the players were trained without this what-if, and real ones may find a way round "
@@ -84,3 +96,9 @@ def trained_on(lab: "Lab", players: Players, data: GameData) -> bool:
     runner = lab.workspace.local_runner(lab.runner_name)
     is_same_code = players.runner != runner.name or players.fingerprint == runner.fingerprint(data)
     return is_same_code and players.game_data_hash == data.hash
+
+
+def lesson_of(lab: "Lab", cell: Cell) -> str:
+    """What a cell is to a player: its level, and a hash of its mode and inputs."""
+    facts = json.dumps([cell.mode, lab.setup(cell).inputs], sort_keys=True, default=dict)
+    return f"{cell.level} {hashlib.sha256(facts.encode()).hexdigest()[:8]}"

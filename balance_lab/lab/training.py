@@ -1,7 +1,7 @@
 """Training players: rounds of runs on seeds of their own, with a refit after each."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from balance_lab.errors import BalanceLabError, RunError
 from balance_lab.gamedata.data import GameData
+from balance_lab.lab.players_in_use import lesson_of, trained_on
 from balance_lab.learning.learner import Learner
 from balance_lab.learning.players import Option, Player, Players, policy_of
 from balance_lab.learning.scorer import AT_RANDOM
@@ -60,16 +61,13 @@ class Trainee:
     ending: Ending | None = None
 
 
-def training_cells(lab: "Lab", data: GameData, levels: Sequence[str] = ()) -> list[Cell]:
-    """Each level, in each of its loadouts and modes, as the most skilled style plays it."""
-    plan = lab.plan
+def training_cells(lab: "Lab", data: GameData, among: Iterable[Cell] = ()) -> list[Cell]:
+    """These, or each level in its loadouts and modes, as the most skilled style plays them."""
+    plan, device = lab.plan, lab.plan.matrix.inputs[0]
     style = min(plan.matrix.styles, key=lambda name: plan.styles[name].figures["blunder_chance"])
-    cells = [
-        cell
-        for mode in dict.fromkeys([CAMPAIGN, *plan.modes])
-        for cell in plan.cells(data, None, style, plan.matrix.inputs[0], None, mode)
-    ]
-    return [cell for cell in cells if not levels or cell.level in levels]
+    modes = dict.fromkeys([CAMPAIGN, *plan.modes])
+    cells = list(among) or [cell for mode in modes for cell in plan.cells(data, mode=mode)]
+    return list(dict.fromkeys(replace(cell, style=style, input_model=device) for cell in cells))
 
 
 class Training:
@@ -117,13 +115,13 @@ class Training:
 
     def players(self) -> Players:
         start, lab = self._start, self.lab
-        levels = [*(start.levels if start else ()), *(cell.level for cell in self._cells)]
+        kept = start.lessons if start and trained_on(lab, start, self._data) else ()
         return Players(
             [
                 {name: scorer.rounded() for name, scorer in sorted(one.learner.player.items())}
                 for one in self.trainees
             ],
-            tuple(dict.fromkeys(levels)),
+            tuple(dict.fromkeys([*kept, *(lesson_of(lab, cell) for cell in self._cells)])),
             (start.total_runs if start else 0) + sum(one.runs for one in self.trainees),
             self._data.hash,
             lab.runner_name,

@@ -17,7 +17,7 @@ MAX_PAST_PICKS = 24
 MOST_TRUST = 0.8
 TRUSTS_A_RUN = 8  # in a long run, so that the outcome still reaches its first choices
 # The critic starts alone, on plain outcomes. Each of the two finds its penalties at these turns.
-TURNS, FIRST_ACTOR_TURN, CRITIC_REWEIGHS = 8, 2, (0, 1, 3)
+TURNS, FIRST_ACTOR_TURN, CRITIC_REWEIGHS = 12, 2, (0, 1, 3)
 EXPLORED_ERRORS = 2.0  # an option gets tried while it is within about so many standard errors
 # Where a run is one choice, runs are dear: they go to the options that could still be the best.
 EXPLORED_IF_SINGLE, OPTIMISM = 0.4, 2.5

@@ -46,7 +46,7 @@ class Players:
     """A run's seed picks one of them, so a cell's figures are those of an even mix."""
 
     each: Sequence[Player]
-    levels: tuple[str, ...]  # that they trained on
+    lessons: tuple[str, ...]  # the levels, with their inputs, that they trained on
     total_runs: int
     # Of the game that they last trained on.
     game_data_hash: str

@@ -1,6 +1,6 @@
 """A cell of the matrix as a subject. A replicate is one run."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -72,3 +72,7 @@ def cell_label(plan: Plan, cell: Cell) -> str:
     if cell.mode != CAMPAIGN:
         words.append(cell.mode)
     return ", ".join(words)
+
+
+def cells_of(subjects: Iterable[Subject]) -> list[Cell]:
+    return [one.cell for one in subjects if isinstance(one, CellSubject)]

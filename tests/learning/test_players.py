@@ -139,7 +139,8 @@ def test_the_gate_tells_when_the_game_has_changed_since(game):
     folder = game("armoury")
     with api.open_lab(folder) as lab:
         api.train(lab, runs=200)
-        assert codes(api.gate(lab)) == []
+        result = api.gate(lab)
+        assert (codes(result), result["trained_players"]["count"]) == ([], 1)
     saved = (folder / PLAYERS_FILE).read_bytes()
     set_rules(folder, FOG=0.1)
     with api.open_lab(folder) as lab:
@@ -147,6 +148,18 @@ def test_the_gate_tells_when_the_game_has_changed_since(game):
         assert (folder / PLAYERS_FILE).read_bytes() == saved
         assert api.train(lab, runs=100, resume=True)["resumed_from"] == 200
         assert codes(api.gate(lab)) == []
+
+
+def test_a_loadout_that_is_new_to_the_players_is_told_of(game):
+    folder = game("armoury")
+    edit(folder / "model.py", "    luck: Stream", "    luck: Stream\n    potions: int = given(0)")
+    edit(folder / "model.py", "kernel, metric", "given, kernel, metric")
+    edit(folder / "balance_lab.toml", "[params]", "[loadout.rich]\ninputs.potions = 3\n[params]")
+    with api.open_lab(folder) as lab:
+        api.train(lab, runs=100)
+        assert codes(api.simulate(lab, loadouts="rich", runs=5)) == ["PLAYERS_STALE"]
+        api.train(lab, runs=100, loadouts="rich", resume=True)
+        assert codes(api.simulate(lab, loadouts=["default", "rich"], runs=5)) == []
 
 
 @pytest.mark.parametrize(("other", "expected"), [("bow", ["PLAYERS_DISAGREE"]), ("stick", [])])

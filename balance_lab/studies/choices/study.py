@@ -62,7 +62,7 @@ def choices(
         check_count("runs", runs, MAX_RUNS)
     cells = choice_cells(lab.plan, lab.data, levels, styles, inputs, loadouts)
     saved = lab.players
-    lab = suited(lab, lab.data, {cell.level for cell in cells})
+    lab = suited(lab, lab.data, cells)
     census = _count(lab, cells, runs)
     targets = worth_targets(lab, census.options)
     # Only the counted runs are saved: the others would pass for more runs of the same players.

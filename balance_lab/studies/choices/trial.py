@@ -139,7 +139,7 @@ def with_adaptation(lab: Lab, trials: Sequence[Trial]) -> tuple[Lab, list[Trial]
 
     def at_best(before: Lab) -> Lab:
         """A short training can make players worse, and that is no part of any worth."""
-        return max(adapted(before, lab.data, {cell.level for cell in cells}), before, key=wins)
+        return max(adapted(before, lab.data, cells), before, key=wins)
 
     def trained(trial: Trial) -> Trial:
         players = at_best(with_players(lab, trial.change)).players

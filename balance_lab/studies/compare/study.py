@@ -14,6 +14,7 @@ from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.plan import Choice
 from balance_lab.plan.targets import WIN_RATE, Target
 from balance_lab.sampling.cell_result import finite
+from balance_lab.sampling.cell_subject import cells_of
 from balance_lab.sampling.documents import (
     NO_BAND,
     GroupKey,
@@ -124,7 +125,7 @@ def compare(
         if not sizes:
             raise BalanceLabError("the two games have no cell in common")
         # Both sides train on for as long, so that more practice is not taken for the change.
-        focus, players = {one.level for one in sizes}, lab.players
+        focus, players = cells_of(sizes), lab.players
         past, today = (
             adapted(replace(side, asked_players=players), side.data, focus)
             for side in (past, today)

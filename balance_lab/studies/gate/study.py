@@ -80,6 +80,8 @@ def gate(lab: Lab, *, update: bool = False) -> GateResult:
         made |= _check_game(lab, result)
     if result["cells"]:
         made["snapshot"] = _settle_snapshot(lab, result, made.values(), basis)
+    if lab.log.players_chose:
+        result["trained_players"] = lab.play_header("gate")["trained_players"]
     # A check that ends the gate leaves the later ones with nothing to stand on.
     waiting = Ruling("not_run", f"it waits for the {list(made)[-1]} check")
     result["checks"] = [made.get(name, waiting).named(name) for name in CHECKS]

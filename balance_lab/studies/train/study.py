@@ -88,7 +88,12 @@ class TrainResult(PlayHeader):
 
 @study
 def train(
-    lab: Lab, *, runs: int | None = None, levels: Choice = None, resume: bool = False
+    lab: Lab,
+    *,
+    runs: int | None = None,
+    levels: Choice = None,
+    loadouts: Choice = None,
+    resume: bool = False,
 ) -> TrainResult:
     """Train players, and save them in balance/players.json. `runs` is the most for all of them.
 
@@ -98,7 +103,7 @@ def train(
     if runs is not None and (not isinstance(runs, int) or not MIN_RUNS <= runs <= MAX_RUNS):
         raise BalanceLabError(f"runs must be from {MIN_RUNS} to {MAX_RUNS:,}, not {runs}")
     check_room(lab.plan.root)
-    chosen = [cell.level for cell in lab.plan.cells(lab.data, levels)] if levels else []
+    chosen = lab.plan.cells(lab.data, levels, loadouts=loadouts) if levels or loadouts else []
     cells = training_cells(lab, lab.data, chosen)
     # An interrupted training is of no use once the saved players have been replaced.
     saved = lab.plan.root / PLAYERS_FILE

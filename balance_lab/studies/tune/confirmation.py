@@ -6,6 +6,7 @@ from dataclasses import replace
 from balance_lab.gamedata.value import Scalar
 from balance_lab.lab.adapting import suited
 from balance_lab.lab.lab import Lab
+from balance_lab.sampling.cell_subject import cells_of
 from balance_lab.sampling.documents import measure_key
 from balance_lab.sampling.judging import Verdict, is_miss
 from balance_lab.sampling.sample import Sample, touched
@@ -37,7 +38,7 @@ class ConfirmationAttempt:
     def __init__(
         self, lab: Lab, chosen: Sequence[Subject], edits: Mapping[str, Scalar], number: int = 0
     ) -> None:
-        focus = {one.level for one in chosen}
+        focus = cells_of(chosen)
         self.lab, self.edits = suited(lab, lab.what_if(edits), focus), edits
         self.chosen = [one for one in chosen if one.is_judged]
         known = set(self.chosen)

@@ -15,6 +15,7 @@ from balance_lab.lab.documents import MadeEdit
 from balance_lab.lab.lab import Lab
 from balance_lab.lab.players_file import PLAYERS_FILE
 from balance_lab.lab.players_in_use import save_players
+from balance_lab.sampling.cell_subject import cells_of
 from balance_lab.sampling.documents import series_of
 from balance_lab.sampling.sample import Sample, touched
 from balance_lab.sampling.stopping import grow
@@ -83,7 +84,7 @@ class TuningProblem:
 
     def solve(self, search_with: Callable[[Lab, Budget], Found], budget: Budget) -> Found:
         """Searches, and where players then find a way round the winner, searches against that."""
-        focus = {one.level for one in self.subjects}
+        focus = cells_of(self.subjects)
         self.lab = suited(self.lab, self.lab.data, focus)
         while True:
             lab = self.lab
