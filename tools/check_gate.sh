@@ -7,7 +7,7 @@ set -euo pipefail
 python=$(environment_python test)
 cd "$root"
 
-finds_godot='from balance_lab.runners.engine.godot import find_godot; find_godot()'
+finds_godot='from balance_lab.godot import find_godot; find_godot()'
 if ! "$python" -c "$finds_godot" 2>/dev/null; then
   GODOT=$(tools/get_godot.sh)
   export GODOT

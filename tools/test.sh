@@ -17,7 +17,7 @@ usable_godot() {
   python - <<'PYTHON'
 import sys
 from balance_lab import BalanceLabError
-from balance_lab.runners.engine.godot import find_godot
+from balance_lab.godot import find_godot
 try:
     print(find_godot().path)
 except BalanceLabError as error:

@@ -230,6 +230,8 @@ class Lab:
         self, data: GameData, batch: "Batch", play: Callable[["Batch"], "Story | Outcomes"]
     ) -> "Story":
         """Plays with a trained player in each row, after training some if they prove needed."""
+        import numpy as np
+
         from balance_lab.lab.players_in_use import players_notices, train_missing_players
         from balance_lab.runners.base import Story
         from balance_lab.runners.choosing import PlayersNeededError
@@ -245,9 +247,16 @@ class Lab:
             return self._seated(data, batch, play)
         story = played if isinstance(played, Story) else Story(played, ())
         outcomes = story.outcomes
-        if players and outcomes.chose:
-            outcomes = replace(outcomes, players=seats)
-            self.notify(*players_notices(self, players, data, batch.setups))
+        if outcomes.chose is not None and outcomes.chose.any():
+            for log in self.log.counting():
+                log.players_chose = True
+            if players and seats is not None:
+                # One batch may also hold setups with a strategy of their own.
+                choosing = sorted(set(batch.setup_of_row[outcomes.chose].tolist()))
+                seats[~np.isin(batch.setup_of_row, choosing)] = -1
+                outcomes = replace(outcomes, players=seats)
+                setups = [batch.setups[index] for index in choosing]
+                self.notify(*players_notices(self, players, data, setups))
         return replace(story, outcomes=self._received(data, batch, seated, outcomes))
 
     def _received(
@@ -261,7 +270,6 @@ class Lab:
         seen = list(likeness(batch, outcomes, self.log.alike))
         for log in self.log.counting():
             log.runs += len(batch)
-            log.players_chose |= outcomes.chose
             if not outcomes.status.all():
                 log.metrics.update(outcomes.metrics)
             for fault in faults:

@@ -55,11 +55,11 @@ class Actor:
         # A penalty for each kind of feature with each kind of term. A last weight scales the start.
         groups = 3 * self._basis.groups[self._columns] + kinds[self._rows]
         self._ridge = Ridge(np.r_[groups, -1], 0 if is_single else None)
-        self._stakes = np.zeros(len(choices))
+        self._stakes = self._left_to_win = np.zeros(len(choices))
 
     def set_stakes(self, values: Floats) -> None:
         """How much chance of winning a unit of score is worth, at each choice's value."""
-        self._stakes = values * (1 - values) + LEAST_STAKE
+        self._stakes, self._left_to_win = values * (1 - values) + LEAST_STAKE, 1 - values
 
     def regrets(self, gap: float, greed: float) -> Floats:
         """What each pick gave up against the play so far, and in the share `greed`, better play."""
@@ -68,7 +68,9 @@ class Actor:
         shares = plausibility(gaps, gap) + (gaps == 0)
         as_played = choices.totals(choices.chances * gaps)
         gain = as_played - choices.totals(shares * gaps) / choices.totals(shares)
-        regrets: Floats = self._stakes * (gaps[choices.picked] - as_played + greed * gain)
+        # No play gains more than is left to win. Without that bound a fit can feed on itself.
+        gain = np.minimum(self._stakes * gain, self._left_to_win)
+        regrets: Floats = self._stakes * (gaps[choices.picked] - as_played) + greed * gain
         return regrets
 
     def improve(self, errors: Floats) -> None:
@@ -104,7 +106,9 @@ class Actor:
         names = dict(zip(choices.names, rows, strict=False))
         numbers = dict(zip(choices.numbers, rows[len(names) :], strict=True))
         gaps = choices.gaps(self._scores)
-        leads = np.minimum.reduceat(np.where(gaps > _LEAST_GAP, gaps, np.inf), choices.first)
+        leads = np.minimum.reduceat(
+            np.where((gaps > _LEAST_GAP) & (choices.chances > 0), gaps, np.inf), choices.first
+        )
         real = np.flatnonzero(np.isfinite(leads))[-_LATEST:]
         gap = float(np.median(leads[real])) if len(real) else start.gap
         plausible = choices.totals(plausibility(gaps, gap))[real].mean() if len(real) else 1.0

@@ -32,6 +32,7 @@ MAX_NAMES, MAX_NUMBERS, MAX_STATE = 300, 64, 48
 # A run's progress gives way to its win as a level's wins pass this number.
 ENOUGH_WINS = 100
 MANY_CHOICES = 20_000  # of one decision, past which its fit is kept smaller
+_BANNED = -1e9
 CHUNK = 4096  # choices that are worked on at once
 
 
@@ -103,14 +104,15 @@ class Choices:
     def pooled(self) -> "Choices":
         """As if each name had always had the chance that it has had on average."""
         named = self.features[:, : len(self.names)]
-        rates = named @ ((self.chances @ named) / named.sum(0)) + 1e-9
+        rates = (named @ ((self.chances @ named) / named.sum(0)) + 1e-9) * (self.chances > 0)
         return replace(self, chances=rates / self.totals(rates)[self.choice_of])
 
     def totals(self, of_options: Floats) -> Floats:
         return np.add.reduceat(of_options, self.first)
 
     def gaps(self, scores: Floats) -> Floats:
-        """How far each option lies below the best of its choice."""
+        """How far each option lies below the best of its choice. A banned one is far below."""
+        scores = np.where(self.chances > 0, scores, _BANNED)
         return np.maximum.reduceat(scores, self.first)[self.choice_of] - scores
 
     def mixed(self, shares: Floats) -> sparse.csr_array:

@@ -66,7 +66,7 @@ class Learner:
         def note_regrets(name: str) -> None:
             gap = KEENNESS * self.exploring.get(name, UNTRAINED.gap)
             # Credit for better play than was played compounds, unless it stays within the trust.
-            regrets[history.decisions[name].at] = actors[name].regrets(gap, trust)
+            regrets[history.decisions[name].at] = actors[name].regrets(gap, trust * (not is_single))
 
         for turn in range(TURNS):
             of_critics = errors(1 if turn < FIRST_ACTOR_TURN else 1 - trust)

@@ -109,9 +109,9 @@ class Outcomes:
     tags: Mapping[str, NDArray[np.object_]]  # strings; "" where a run did not report one
     carry: Mapping[str, Column]  # numeric state for a later batch's `columns`
     failures: Mapping[int, Failure]  # by row, for every broken row
-    chose: bool = False  # whether any run of the batch made a choice
+    chose: NDArray[np.bool_] | None = None  # whether each run made a choice
     choices: Mapping[int, "ChoiceLog"] = field(default_factory=dict)  # by row, where a policy logs
-    players: NDArray[np.int64] | None = None  # which of the trained players played each row
+    players: NDArray[np.int64] | None = None  # the trained player of each row, or -1
 
     def __len__(self) -> int:
         return len(self.status)
@@ -133,7 +133,7 @@ class Outcomes:
             {name: column[part] for name, column in self.tags.items()},
             {name: column[part] for name, column in self.carry.items()},
             {row - start: why for row, why in self.failures.items() if start <= row < stop},
-            self.chose,
+            None if self.chose is None else self.chose[part],
             {row - start: log for row, log in self.choices.items() if start <= row < stop},
             None if self.players is None else self.players[part],
         )

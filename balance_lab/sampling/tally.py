@@ -106,7 +106,8 @@ class Tally:
         self.timed_out += int(np.count_nonzero(outcomes.status == Status.TIMED_OUT))
         self.broken += int(np.count_nonzero(outcomes.status == Status.BROKEN))
         self.digest = outcome_digest(outcomes, self.digest)
-        for player in () if outcomes.players is None else np.unique(outcomes.players).tolist():
+        players = set() if outcomes.players is None else set(np.unique(outcomes.players).tolist())
+        for player in sorted(players - {-1}):
             own = self.by_player.setdefault(player, Tally(self._ranked))
             own.add(outcomes.figures_of(outcomes.players == player), first_run)
         rows = np.flatnonzero(outcomes.status == Status.FINISHED)

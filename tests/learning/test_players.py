@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import balance_lab as api
+from balance_lab.lab.adapting import adapted
 from balance_lab.lab.monitor import Cancelled, Partial, Remark
 from balance_lab.lab.players_file import PLAYERS_FILE, players_bytes
 from balance_lab.lab.players_in_use import save_players
@@ -124,6 +125,16 @@ def test_a_ban_leaves_the_next_best_unless_nothing_is_left(game):
         assert [taken("sword"), taken("sword", "bow"), taken("sword", "bow", "stick")] == [1, 2, 0]
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_players_adapt_to_a_ban_on_an_option_far_ahead(game, seed):
+    with api.open_lab(game("armoury"), seed=seed) as lab:
+        seat(lab, preferring(sword=9, bow=-1, stick=0))
+        banned = replace(lab.players, total_runs=400).without(("weapon", "sword"))
+        after = adapted(replace(lab, asked_players=banned), lab.data)
+        assert wins(after, "perfect", 2000) == pytest.approx(0.85, abs=0.03)
+    assert max(abs(row[0]) for row in after.players.each[0]["weapon"].names.values()) < 30
+
+
 def test_a_command_trains_missing_players_once_and_says_so(game):
     folder, remarks = game("armoury"), []
     with api.open_lab(folder, overrides={"rules.gd::SWORD": 0.0}) as lab:
@@ -160,6 +171,17 @@ def test_a_loadout_that_is_new_to_the_players_is_told_of(game):
         assert codes(api.simulate(lab, loadouts="rich", runs=5)) == ["PLAYERS_STALE"]
         api.train(lab, runs=100, loadouts="rich", resume=True)
         assert codes(api.simulate(lab, loadouts=["default", "rich"], runs=5)) == []
+
+
+def test_a_cell_without_choices_reads_the_same_beside_one_with_them(repository):
+    with api.open_lab(repository / "examples" / "card_battle") as lab:
+        alone, beside = (
+            api.simulate(lab, levels=2, styles="pro", loadouts=names, runs=40)
+            for names in (["by_hand"], ["by_hand", "default"])
+        )
+    assert alone["cells"][0] == beside["cells"][0]
+    assert ["by_player" in cell for cell in beside["cells"]] == [False, True]
+    assert codes(beside) == []
 
 
 @pytest.mark.parametrize(("other", "expected"), [("bow", ["PLAYERS_DISAGREE"]), ("stick", [])])

@@ -31,7 +31,7 @@ def joined(parts: Sequence[Outcomes]) -> Outcomes:
             for start, part in zip(starts, parts, strict=False)
             for row, failure in part.failures.items()
         },
-        chose=any(part.chose for part in parts),
+        chose=whole(part.chose for part in parts),
         choices={
             start + row: log
             for start, part in zip(starts, parts, strict=False)

@@ -155,7 +155,7 @@ def outcomes_of(records: Sequence[Record], bot: str) -> Outcomes:
             for row, record in enumerate(records)
             if is_broken(record)
         },
-        chose=reported("choices"),
+        chose=np.array(["choices" in record for record in records], np.bool_),
         choices={
             row: log_of(log) for row, one in enumerate(records) if (log := one.get("choices"))
         },

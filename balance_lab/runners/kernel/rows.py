@@ -111,7 +111,7 @@ class RowCodec:
             tags={name: _names(self._fields[name].kind, words[name]) for name in named("tag")},
             carry={name: column(name) for name in named("carried")},
             failures=failures,
-            chose=bool(words["_chose"].any()),
+            chose=column("_chose"),
         )
 
     def _input(self, name: str) -> Field:

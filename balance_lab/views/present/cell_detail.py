@@ -210,4 +210,6 @@ def _by_player(cells: Cells) -> dict[str, str]:
     if len(rates) < 2:
         return {}
     apart = 100 * (max(rates.values()) - min(rates.values()))
-    return {name: percent(rate) for name, rate in rates.items()} | {"range": f"{apart:.0f} points"}
+    return {name: percent(rate) for name, rate in rates.items()} | {
+        "range": counted(round(apart), "point")
+    }
