@@ -13,6 +13,7 @@ from balance_lab.plan.cells import Cell
 from balance_lab.runners.choosing import PlayersNeededError
 
 MIN_RUNS = 60  # for each player
+CHECK_RUNS = 4000  # of a model, where they cost next to nothing
 
 
 def adapting(function: Study) -> Study:
@@ -46,7 +47,11 @@ def adapted(lab: Lab, data: GameData, focus: Collection[Cell] = ()) -> Lab:
         pairs = zip(others, chosen * len(others), strict=False)
         cells = [cell for pair in pairs for cell in pair] + chosen[len(others) :]
     training = Training(lab, data, cells, max(runs, MIN_RUNS * len(players.each)), players)
-    return replace(lab, asked_players=training.finish("Letting the players adapt"))
+    training.finish("Letting the players adapt")
+    # A short training can make players worse, and that is no effect of the change.
+    with lab.monitor.task("Checking that adapting helped"):
+        training.undo_if_worse(CHECK_RUNS if lab.runner_name == "kernel" else training.budget // 4)
+    return replace(lab, asked_players=training.players())
 
 
 def suited(lab: Lab, data: GameData, focus: Collection[Cell] = ()) -> Lab:

@@ -90,7 +90,7 @@ class Training:
             for number, player in enumerate(starts)
         ]
         self._banned: frozenset[Option] = start.banned if start else frozenset()
-        self._advance: Callable[[int], None] = lambda more: None
+        self._advance: Callable[[int], None] | None = None
 
     def rounds(self, title: str) -> Iterator[None]:
         """Trains them all, and pauses after each round."""
@@ -107,11 +107,24 @@ class Training:
                 yield
             for trainee in self.trainees:
                 self._check(trainee, checked)
+        self._advance = None
 
     def finish(self, title: str) -> Players:
         for _ in self.rounds(title):
             pass
         return self.players()
+
+    def undo_if_worse(self, runs: int) -> None:
+        """Puts the starting players back if they do better, on the same fresh seeds."""
+        assert self._start is not None
+        each, before, after = math.ceil(runs / len(self.trainees)), [], []
+        for trainee, old in zip(self.trainees, self._start.each, strict=True):
+            # Copies, so that both get the same seeds.
+            before.append(self._play(replace(trainee), each, old))
+            after.append(self._play(replace(trainee), each, trainee.learner.player))
+        if total(before)[1:] > total(after)[1:]:
+            for trainee, old in zip(self.trainees, self._start.each, strict=True):
+                trainee.learner.player = old
 
     def players(self) -> Players:
         start, lab = self._start, self.lab

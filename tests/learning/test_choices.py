@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from balance_lab import BalanceLabError, choices, gate, open_lab, train, tune
-from balance_lab.lab.players_in_use import save_players
+from balance_lab.lab.players_in_use import lesson_of, save_players
 from balance_lab.learning.players import Players
 from balance_lab.learning.scorer import UNTRAINED
 from balance_lab.plan.choices import choice_cells
@@ -69,8 +69,9 @@ def knowing(lab, **others):
     scores = {"bomb": 9, "dud": -9, "axe": 5, "bow": 4, "club": 3, "dart": 2, "edge": 1, "flail": 0}
     scores |= others
     scorer = replace(UNTRAINED, names={name: np.array([one / 10]) for name, one in scores.items()})
+    lessons = tuple(lesson_of(lab, cell) for cell in lab.plan.cells(lab.data))
     players = Players(
-        [{"card": scorer}], ("1",), 200, lab.data.hash, lab.runner_name, lab.fingerprint
+        [{"card": scorer}], lessons, 200, lab.data.hash, lab.runner_name, lab.fingerprint
     )
     return replace(lab, asked_players=players)
 

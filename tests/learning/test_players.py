@@ -13,6 +13,7 @@ from balance_lab.lab.adapting import adapted
 from balance_lab.lab.monitor import Cancelled, Partial, Remark
 from balance_lab.lab.players_file import PLAYERS_FILE, players_bytes
 from balance_lab.lab.players_in_use import save_players
+from balance_lab.learning.learner import Learner
 from balance_lab.learning.scorer import Basis, Scorer
 from balance_lab.results.archive.packing import pack_project
 from balance_lab.views.present import present
@@ -133,6 +134,16 @@ def test_players_adapt_to_a_ban_on_an_option_far_ahead(game, seed):
         after = adapted(replace(lab, asked_players=banned), lab.data)
         assert wins(after, "perfect", 2000) == pytest.approx(0.85, abs=0.03)
     assert max(abs(row[0]) for row in after.players.each[0]["weapon"].names.values()) < 30
+
+
+def test_adapting_that_makes_players_worse_is_undone(game, monkeypatch):
+    def unlearn(learner):
+        learner.player = learner.explorer = preferring(sword=0, stick=1)
+
+    with api.open_lab(game("armoury")) as lab:
+        seat(lab, preferring(sword=1, stick=0))
+        monkeypatch.setattr(Learner, "refit", unlearn)
+        assert wins(adapted(lab, lab.data), "perfect", 2000) == pytest.approx(0.95, abs=0.02)
 
 
 def test_a_command_trains_missing_players_once_and_says_so(game):

@@ -15,7 +15,7 @@ from tests.learning import solutions
 from tools.benchmarks.figure import Figure
 
 GAMES = Path(solutions.__file__).parent / "games"
-SEEDS, STRATEGY_SEEDS = range(10), range(100)
+SEEDS, STRATEGY_SEEDS = range(10), range(400)
 JUDGED_RUNS = 20_000
 
 
@@ -55,7 +55,7 @@ def _strategies() -> Figure:
             (cell,) = simulate(lab, styles="pro", runs=50)["cells"]
             found += (cell["metrics"]["took_best"]["mean"] or 0) > 0.5
     name = "trainings of 150 runs that find the best of 10 strategies"
-    return Figure(name, found, f"of {len(STRATEGY_SEEDS)}", at_least=90)
+    return Figure(name, found, f"of {len(STRATEGY_SEEDS)}", at_least=360)
 
 
 def measure() -> list[Figure]:

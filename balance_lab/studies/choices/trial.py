@@ -14,18 +14,17 @@ from balance_lab.lab.lab import Lab
 from balance_lab.learning.players import Option, Player, Players
 from balance_lab.learning.scorer import AT_RANDOM, UNTRAINED
 from balance_lab.plan.cells import Cell
-from balance_lab.runners.base import Batch, OnProgress, Outcomes, Status
+from balance_lab.runners.base import Batch, OnProgress, Outcomes
 from balance_lab.runners.seeds import Phase
 from balance_lab.sampling.batching import BLOCK_RUNS, Block
 from balance_lab.sampling.subject import Subject
 from balance_lab.sampling.tally import Tally
 from balance_lab.stats.interval import Interval
 from balance_lab.stats.paired_rates import tango
-from balance_lab.studies.choices.census import Census, even, turns
+from balance_lab.studies.choices.census import Census, turns
 
 KIND, WORTH = "choices", "worth"
 ALWAYS = 1e6  # a liking that outweighs any score
-CHECK_RUNS = {"kernel": 4000, "engine": 400}  # that tell whether a training helped
 MAX_UNFINISHED = 0.05  # of the pairs. With more, those that finished give no estimate
 
 
@@ -131,21 +130,12 @@ def with_adaptation(lab: Lab, trials: Sequence[Trial]) -> tuple[Lab, list[Trial]
     Its own players have trained on for as long, or the training would count towards the change.
     """
     cells = trials[0].cells
-    batch = turns(lab, cells, "search", range(even(CHECK_RUNS[lab.runner_name], cells)))
-
-    def wins(own: Lab) -> int:
-        outcomes = own.preview().play(lab.data, batch)
-        return int(np.count_nonzero(outcomes.won & (outcomes.status == Status.FINISHED)))
-
-    def at_best(before: Lab) -> Lab:
-        """A short training can make players worse, and that is no part of any worth."""
-        return max(adapted(before, lab.data, cells), before, key=wins)
 
     def trained(trial: Trial) -> Trial:
-        players = at_best(with_players(lab, trial.change)).players
+        players = adapted(with_players(lab, trial.change), lab.data, cells).players
         return replace(trial, change=lambda usual: players or usual, reach=None)
 
-    return at_best(lab), list(map(trained, trials))
+    return adapted(lab, lab.data, cells), list(map(trained, trials))
 
 
 def loss(tally: Tally, alpha: float) -> Interval:
