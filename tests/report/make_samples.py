@@ -32,6 +32,7 @@ RECIPES = {
     "calibrate": ("examples/idle", "calibrate"),
     "ablate": ("examples/card_battle", "ablate --level 2 --loadout by_hand"),
     "choices": ("tests/learning/games/draft", "choices"),
+    "train": ("tests/learning/games/duel", "train --runs 600"),
     "curve": (".", "curve hp_growth --arg wave=1:10 --arg level=1,5"),
     "gen_level": (".", "gen-level"),
 }

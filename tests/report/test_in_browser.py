@@ -76,6 +76,7 @@ def renamed(value, names):
 
 def test_names_stay_text_in_every_section(browser, tmp_path):
     fields = "style|input_model|label|name|pick|item|item_id|address|encounter|path|list|catalog"
+    fields += "|decision"
     documents = {}
     for name in NAMES:
         document = sample(name)
