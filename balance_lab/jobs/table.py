@@ -233,14 +233,18 @@ _ROWS = (
         "Tell one run of one cell as a timeline.",
         [
             Parameter(
-                "run", "--run WHICH", "worst, median, best or a run's number.", str, "median"
+                "run",
+                "--run WHICH",
+                "worst, median, best, min:METRIC, max:METRIC or a run's number.",
+                str,
+                "median",
             ),
             _switch("watch", "--watch", "Show the run in a window. Needs --runner engine."),
             _of_replayed_cell("level", "ID", "Its level."),
             _of_replayed_cell("style", "NAME", "Its play style."),
             _of_replayed_cell("input", "NAME", "Its input model."),
             _of_replayed_cell("loadout", "NAME", "Its loadout, if not the level's own."),
-            _runs("Runs to find the worst, median or best among."),
+            _runs("Runs to pick it among."),
             _of_cells("mode", "--mode KEY", "Its mode.", type=str, default="campaign"),
             Parameter(
                 "phase", "--phase NAME", "Whose seeds: signoff, search or confirm.", str, "signoff"
@@ -316,6 +320,7 @@ _ROWS = (
         [
             Parameter("address", "--address ADDRESS", "The game value to vary, not the plan's."),
             _texts("values", "--value VALUE", "A value to try. Repeatable, the base first."),
+            replace(KNOBS, help="Also show whom one step of this knob favours. Repeatable."),
             *CELLS,
             RUNS,
         ],

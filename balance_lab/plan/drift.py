@@ -52,6 +52,8 @@ class DriftSettings:
     kappa_permille: int = 500
     floor_permille: int = 20
     jump_permille: int = 100
+    drift_warn_permille: int = 150
+    knobs: tuple[str, ...] = ()
     strategies: Mapping[str, Any] = field(default_factory=dict)
     scales: Mapping[str, Scale] = field(default_factory=dict)
     types: Mapping[str, PlayerType] = field(default_factory=dict)

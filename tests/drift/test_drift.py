@@ -100,7 +100,8 @@ def drift(root, *arguments):
 
 
 def codes(result):
-    return [warning["code"] for warning in result["warnings"]]
+    """But for the one that this game gives at every value."""
+    return [one["code"] for one in result["warnings"] if one["code"] != "DISTRIBUTION_DRIFT"]
 
 
 @pytest.mark.parametrize("runner", ["kernel", pytest.param("engine", marks=pytest.mark.godot)])
@@ -224,3 +225,35 @@ def test_a_choice_that_the_game_ignores_is_named(game):
     result = drift(game(("pick = [0, 1, 2, 3]", "twin = [0, 1]\npick = [0, 1, 2, 3]")))
     (dead,) = (one for one in result["warnings"] if one["code"] == "DEAD_CHOICE")
     assert "'twin'" in dead["message"]
+
+
+@pytest.mark.parametrize(("limit", "values"), [("", [0, 1, 2, 3]), ("259", [2, 3]), ("278", [])])
+def test_each_value_past_the_limit_of_drift_is_a_warning(game, limit, values):
+    key = f"drift_warn_permille = {limit}\n" * bool(limit)
+    result = drift(game(("runs = 1\n", f"runs = 1\n{key}")))
+    told = [one["message"] for one in result["warnings"] if one["code"] == "DISTRIBUTION_DRIFT"]
+    assert [text.split(" permille")[0] for text in told] == [
+        f"at the value {value:.1f}, {KNOWN[value][2]}" for value in values
+    ]
+
+
+def test_a_step_of_each_knob_favours_those_who_gain_more_than_the_mean(game):
+    knobs = 'knobs = ["data.json::table[0][1]=552:752:20", "data.json::patch=0:3:1"]'
+    root = game(("runs = 1", f"runs = 4\n{knobs}"), luck=30)
+    own, patch = drift(root, "--value", 0)["knobs"]
+    assert [one["change"] for one in own["types"].values()] == [0, 20, 0, 0]
+    assert (own["stepped"], own["favours"], own["disfavours"]) == (672, ["c"], ["d", "b", "a"])
+    # All lose, and the mean player loses 19.9.
+    assert [one["change"] for one in patch["types"].values()] == [-9, -59, -4, -5]
+    assert (patch["favours"], patch["disfavours"]) == (["d", "b", "a"], ["c"])
+    assert "-59 ±0" in balance_lab("drift", "--project", root, "--value", 0).out
+
+
+def test_a_knob_that_only_stirs_the_luck_favours_nobody(game):
+    root, found = game(luck=40), []
+    for seed in range(40):
+        with package.open_lab(root, seed=seed, jobs=1) as lab:
+            found += package.drift(lab, values=[0], knobs=["data.json::luck=30:50:5"])["knobs"]
+    assert sum(bool(one["favours"] or one["disfavours"]) for one in found) <= 4
+    effects = [effect for one in found for effect in one["types"].values()]
+    assert 0.9 <= sum(one["ci_low"] <= 0 <= one["ci_high"] for one in effects) / len(effects) < 1

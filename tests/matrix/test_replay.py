@@ -105,3 +105,18 @@ def test_bad_choices(game, arguments, message):
     ran = balance_lab("replay", *arguments)
     assert ran.code == 2
     assert message in ran.err
+
+
+@pytest.mark.parametrize(("end", "pick"), [("max", max), ("MIN", min)])
+def test_the_run_at_a_metrics_extreme_is_the_first_of_those_that_finished(game, end, pick):
+    kills = {"Kills": lambda luck: (9 * luck("kills")) // 1}
+    lab = game(wins(0.5, timed_out=lambda luck: luck("late") < 0.3, **kills))
+    told = [replay(lab, number) for number in range(60)]
+    finished = [run for run in told if run["status"] != "timed_out"]
+    wanted = pick(finished, key=lambda run: run["metrics"]["Kills"])
+    found = replay(lab, f"{end}:Kills", runs=60)
+    assert (found["run"], found["picked"]["among"]) == (wanted["run"], len(finished))
+    assert "est Kills of" in balance_lab("replay", "--run", f"{end}:Kills").out
+    with pytest.raises(BalanceLabError, match="kils") as raised:
+        replay(lab, f"{end}:kils")
+    assert "Kills" in raised.value.hint

@@ -26,6 +26,7 @@ UNSCORED = -1  # a strategy whose runs all timed out has no score and no label
 # longer, and the winner among them is scored on runs that had no part in choosing it.
 STRATEGIES_PER_FINALIST = 256
 FINAL_RUNS_FACTOR = 16
+FOLDS = FINAL_RUNS_FACTOR  # the equal parts of those runs, for a jackknife
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Scores:
 
     means: NDArray[np.float64]  # by strategy, then metric; NaN where no run reported it
     by_type: NDArray[np.int64]  # by strategy, then type; permille
+    # Unrounded, without each fold of the runs in turn: by strategy, fold and type.
+    left_out: NDArray[np.float64]
 
     @property
     def labels(self) -> NDArray[np.intp]:
@@ -48,6 +51,7 @@ class Favourite:
     strategy: int
     score: int
     means: NDArray[np.float64]
+    left_out: NDArray[np.float64]  # the score without each fold
 
 
 class Scorer:
@@ -75,9 +79,14 @@ class Scorer:
                 final = self._score(edits, finalists.tolist(), runs, "confirm", advance)
                 chosen = finalists[final.by_type.argmax(axis=0)]
             winners, row_of_type = np.unique(chosen, return_inverse=True)
-            fresh = self._score(edits, winners.tolist(), runs, "signoff", advance)
+            fresh = self._score(edits, winners.tolist(), runs, "signoff", advance, FOLDS)
         return [
-            Favourite(int(winners[row]), max(0, int(fresh.by_type[row, column])), fresh.means[row])
+            Favourite(
+                int(winners[row]),
+                max(0, int(fresh.by_type[row, column])),
+                fresh.means[row],
+                fresh.left_out[row, :, column],
+            )
             for column, row in enumerate(row_of_type)
         ]
 
@@ -88,6 +97,7 @@ class Scorer:
         runs: int,
         phase: Phase,
         tell: OnProgress,
+        folds: int = 0,
     ) -> Scores:
         scales, types = self._settings.scales, self._settings.types
         variants = {
@@ -97,6 +107,7 @@ class Scorer:
         }
         sums = np.zeros((len(strategies), len(scales)))
         counts = np.zeros_like(sums)
+        fold_sums, fold_counts = np.zeros((2, len(strategies), folds, len(scales)))
         finished_runs = np.zeros(len(strategies), np.int64)
 
         def collect(block: Block[CellSubject]) -> None:
@@ -110,17 +121,29 @@ class Scorer:
             sums[row] += values.sum(axis=1, where=reported)
             counts[row] += reported.sum(axis=1)
             finished_runs[row] += values.shape[1]
+            if folds:
+                fold = (
+                    block.first_run + np.flatnonzero(outcomes.status == Status.FINISHED)
+                ) % folds
+                np.add.at(fold_sums[row], fold, np.nan_to_num(values.T))
+                np.add.at(fold_counts[row], fold, reported.T)
 
         Sample(self._lab, variants, phase, edits, collect=collect).play_to(variants, tell)
         self._check(sums, finished_runs)
 
-        means = np.divide(sums, counts, out=np.full_like(sums, np.nan), where=counts > 0)
-        worst, best = np.array([(one.worst, one.best) for one in scales.values()]).T
-        shares = np.nan_to_num(np.clip((means - worst) / (best - worst), 0, 1))
-        weights = [[one.weights.get(name, 0) for one in types.values()] for name in scales]
-        by_type = np.rint(shares * WHOLE).astype(np.int64) @ np.array(weights) // WHOLE
+        means = _means(sums, counts)
+        weights = np.array(
+            [[one.weights.get(name, 0) for one in types.values()] for name in scales]
+        )
+        by_type = np.rint(self._scaled(means) * WHOLE).astype(np.int64) @ weights // WHOLE
         by_type[finished_runs == 0] = UNSCORED
-        return Scores(means, by_type)
+        without = _means(sums[:, None] - fold_sums, counts[:, None] - fold_counts)
+        return Scores(means, by_type, self._scaled(without) @ weights)
+
+    def _scaled(self, means: NDArray[np.float64]) -> NDArray[np.float64]:
+        """From 0 to 1. The last axis is that of the metrics."""
+        worst, best = np.array([(one.worst, one.best) for one in self._settings.scales.values()]).T
+        return np.asarray(np.nan_to_num(np.clip((means - worst) / (best - worst), 0, 1)))
 
     def _check(self, sums: NDArray[np.float64], finished_runs: NDArray[np.int64]) -> None:
         if not finished_runs.any():
@@ -130,3 +153,7 @@ class Scorer:
             require_reported("metric", name, self._reported, place)
             if not np.isfinite(column).all():
                 raise RunError(f"a run reported an infinite '{name}'")
+
+
+def _means(sums: NDArray[np.float64], counts: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.asarray(np.divide(sums, counts, out=np.full_like(sums, np.nan), where=counts > 0))

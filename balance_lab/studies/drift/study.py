@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
 
 import numpy as np
 
@@ -20,7 +20,9 @@ from balance_lab.plan.drift import WHOLE, DriftSettings, choice_count, read_drif
 from balance_lab.plan.plan import Choice
 from balance_lab.sampling.cell_result import finite
 from balance_lab.stats.replicator import distribution_drift, evolve
+from balance_lab.studies.drift.knob_effects import KnobEffect, knob_effects
 from balance_lab.studies.drift.strategy_scores import Favourite, Scorer, Scores
+from balance_lab.studies.knobs.resolving import resolve_knobs
 
 MAX_VALUES = 100
 MAX_RUNS = 100_000
@@ -29,7 +31,13 @@ MAX_SETUPS = 1_000_000  # strategies times cells
 NOTE = "The starting shares are constructed, not measured."
 
 WarningCode: TypeAlias = Literal[
-    "LABEL_JUMP", "HELD_BY_FLOOR", "NOISY_LABELS", "DEAD_KNOB", "DEAD_CHOICE", "TIMED_OUT"
+    "DISTRIBUTION_DRIFT",
+    "LABEL_JUMP",
+    "HELD_BY_FLOOR",
+    "NOISY_LABELS",
+    "DEAD_KNOB",
+    "DEAD_CHOICE",
+    "TIMED_OUT",
 ]
 
 
@@ -73,7 +81,7 @@ class DriftPoint(TypedDict):
 
 
 class DriftWarning(TypedDict):
-    """A reason to doubt a drift result."""
+    """A finding of `drift`, or a reason to doubt it."""
 
     code: WarningCode
     message: str
@@ -91,6 +99,7 @@ class DriftResult(PlayHeader):
     dynamics: Dynamics
     points: list[DriftPoint]
     label_noise: int  # the label drift of the first value against itself, on other seeds
+    knobs: NotRequired[list[KnobEffect]]
     warnings: list[DriftWarning]
     defaults_used: list[str]
     note: str
@@ -102,6 +111,7 @@ def drift(
     *,
     address: str | None = None,
     values: Sequence[Scalar] | None = None,
+    knobs: Sequence[str] | None = None,
     levels: Choice = None,
     styles: Choice = None,
     inputs: Choice = None,
@@ -131,6 +141,9 @@ def drift(
     games = [{address: value} for value in values]
     for game in games:
         lab.what_if(game)  # a value that the game cannot take is refused before any run
+    with nullcontext() if knobs else lab.plan.document.place("drift", "knobs").blamed():
+        asked, played = knobs or settings.knobs, list(dict.fromkeys(one.level for one in cells))
+        stepped = resolve_knobs(lab, asked, played) if asked else []
 
     scorer = Scorer(lab, settings, cells)
     total = strategies * len(cells) * settings.runs * (len(games) + 1)
@@ -143,6 +156,7 @@ def drift(
     ]
     for before, after in itertools.pairwise(points):
         after["label_jump"] = after["label_drift"] - before["label_drift"] >= settings.jump_permille
+    effects = list(knob_effects(lab, settings, scorer, stepped))
 
     timed_out = sum(fault.count for fault in lab.log.faults)
     warnings = [*_warnings(settings, points, label_noise), *_dead_inputs(settings, surveys)]
@@ -172,6 +186,7 @@ def drift(
         ),
         "points": points,
         "label_noise": label_noise,
+        "knobs": effects,
         "warnings": [DriftWarning(code=code, message=text) for code, text in warnings],
         "defaults_used": defaults_used(lab),
         "note": NOTE,
@@ -239,6 +254,13 @@ def _best(settings: DriftSettings, type_name: str, favourite: Favourite) -> Best
 def _warnings(
     settings: DriftSettings, points: Sequence[DriftPoint], label_noise: int
 ) -> Iterator[tuple[WarningCode, str]]:
+    for point in (one for one in points if one["drift"] > settings.drift_warn_permille):
+        gainer = max(
+            settings.types, key=lambda name: point["final"][name] - point["shares"][0][name]
+        )
+        moved = f"{point['drift']} permille of the players change type, most of all to {gainer}"
+        limit = f"the limit is {settings.drift_warn_permille}"
+        yield "DISTRIBUTION_DRIFT", f"at the value {point['value']}, {moved}: {limit}"
     for before, after in itertools.pairwise(points):
         if after["label_jump"]:
             jump = f"label drift jumps from {before['label_drift']} to {after['label_drift']}"

@@ -2,7 +2,9 @@
 
 from contextlib import nullcontext
 from dataclasses import replace
-from typing import Literal, NotRequired, TypedDict, cast
+from typing import Literal, NamedTuple, NotRequired, TypedDict, cast
+
+import numpy as np
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.lab.documents import PlayHeader
@@ -11,9 +13,10 @@ from balance_lab.lab.lab import Lab, study
 from balance_lab.plan.cells import CAMPAIGN, Cell, CellKey, cell_key, choose
 from balance_lab.runners.base import Outcomes, Status
 from balance_lab.runners.seeds import Phase
-from balance_lab.sampling.batching import Request, batch_of
+from balance_lab.sampling.batching import Block, Request, batch_of
 from balance_lab.sampling.cell_result import finite
 from balance_lab.sampling.cell_subject import CellSubject
+from balance_lab.sampling.judging import require_reported
 from balance_lab.sampling.notable_runs import PICKS, Pick
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import grow
@@ -34,8 +37,16 @@ class Note(TypedDict):
 class Picked(TypedDict):
     """How the run was chosen."""
 
-    rank: Pick
-    among: int  # finished runs
+    rank: Literal["worst", "median", "best", "lowest", "highest"]
+    metric: NotRequired[str]  # that it is the lowest or highest in
+    among: int  # finished runs, and of those the ones that reported the metric
+
+
+class Extreme(NamedTuple):
+    """A request for the run with the lowest or the highest value of a metric."""
+
+    rank: Literal["lowest", "highest"]
+    metric: str
 
 
 class RunFailure(TypedDict):
@@ -82,6 +93,7 @@ def replay(
 ) -> ReplayResult:
     """Tell the run of this number, or the "worst", "median" or "best" of the first `runs`.
 
+    "min:METRIC" and "max:METRIC" pick the run with the lowest and the highest value of a metric.
     An axis that is not given takes the plan's first entry, and the style is "average".
     """
     if style is None and USUAL_STYLE in lab.plan.matrix.styles:
@@ -96,11 +108,13 @@ def replay(
 
 
 def _replay(
-    lab: Lab, cell: Cell, phase: Phase, asked: int | Pick, runs: int | None, watch: bool
+    lab: Lab, cell: Cell, phase: Phase, asked: int | Pick | Extreme, runs: int | None, watch: bool
 ) -> ReplayResult:
     picked = None
     if isinstance(asked, int):
         number = asked
+    elif isinstance(asked, Extreme):
+        number, picked = _pick_extreme(lab, cell, phase, asked, runs)
     else:
         number, picked = _pick(lab, cell, phase, asked, runs)
     unfinished = unfinished_cells(lab)
@@ -126,14 +140,18 @@ def _replay(
     return result
 
 
-def _read_run(run: int | str) -> int | Pick:
+def _read_run(run: int | str) -> int | Pick | Extreme:
+    end, _, metric = (part.strip() for part in str(run).partition(":"))
+    if metric and end.lower() in ("min", "max"):
+        return Extreme("lowest" if end.lower() == "min" else "highest", metric)
     text = str(run).strip().lower()
     if text.isdecimal() and len(text) < 20 and int(text) < MAX_RUNS:
         return int(text)
     if text in PICKS:
         return text
     raise BalanceLabError(
-        f"a run is worst, median, best or a number from 0 to {MAX_RUNS - 1:,}, not '{run}'",
+        "a run is worst, median, best, min:METRIC, max:METRIC or a number from 0 to "
+        f"{MAX_RUNS - 1:,}, not '{run}'",
         hint=suggest(text, PICKS) if text.isalpha() else "",
     )
 
@@ -149,6 +167,34 @@ def _pick(
     tally = sample.tallies[subject]
     notable = tally.ranking.notable()
     return (notable[rank], Picked(rank=rank, among=tally.finished)) if notable else (0, None)
+
+
+def _pick_extreme(
+    lab: Lab, cell: Cell, phase: Phase, asked: Extreme, runs: int | None
+) -> tuple[int, Picked | None]:
+    """Of equal runs, the first. Where no run finished, the first one shows why."""
+    sign = 1.0 if asked.rank == "lowest" else -1.0
+    picked, reported = Picked(rank=asked.rank, metric=asked.metric, among=0), set[str]()
+    leaders: list[tuple[float, int]] = []  # of each block
+
+    def collect(block: Block[CellSubject]) -> None:
+        finished = block.outcomes.status == Status.FINISHED
+        for name, column in block.outcomes.numbers.items():
+            rows = np.flatnonzero(finished & ~np.isnan(column))
+            if len(rows):
+                reported.add(name)
+            if len(rows) and name == asked.metric:
+                row = int(rows[np.argmin(sign * column[rows])])
+                leaders.append((sign * column[row], block.first_run + row))
+                picked["among"] += len(rows)
+
+    subject = CellSubject.of(lab.plan, cell).varied(None, {})
+    sizes = {subject: asked_sizes([subject], runs)[subject]}
+    grow(Sample(lab, sizes, phase, collect=collect), sizes, f"Finding the {asked.rank} run")
+    if not reported:
+        return 0, None
+    require_reported("metric", asked.metric, reported)
+    return min(leaders)[1], picked
 
 
 def _add_outcome(result: ReplayResult, outcomes: Outcomes) -> None:

@@ -3,9 +3,21 @@
 from collections.abc import Sequence
 from typing import Any
 
-from balance_lab.format import counted, sentence
+from balance_lab.format import counted, number, sentence
+from balance_lab.studies.drift.knob_effects import KnobEffect
 from balance_lab.studies.drift.study import DriftPoint, DriftResult
-from balance_lab.views.blocks import Either, Fold, Prose, Rows, Section, Styled, Table, View
+from balance_lab.views.blocks import (
+    Block,
+    Either,
+    Fold,
+    Heading,
+    Prose,
+    Rows,
+    Section,
+    Styled,
+    Table,
+    View,
+)
 from balance_lab.views.charts import Cards, Chart, Line, Point
 from balance_lab.views.present.caveats import notices_in
 from balance_lab.views.present.common import note
@@ -32,6 +44,7 @@ def drift(result: DriftResult) -> View:
         Fold("Fitness, strategies labelled, and share by generation", [_types(result)]),
         Fold("Each type's best strategy", [Either([_favourites(points)], [_favourites(ends)])]),
         note(_LEGEND),
+        *_knobs(result.get("knobs", [])),
         Prose(f"Luck alone gives a label drift of {result['label_noise']}. {result['note']}"),
         *(Prose(sentence(warning), "warning") for warning in untold),
     )
@@ -39,6 +52,31 @@ def drift(result: DriftResult) -> View:
         text = f"Drift across `{result['address']}` gives {counted(len(warnings), 'warning')}."
         view.find("note", text, untold)
     return view
+
+
+def _knobs(effects: Sequence[KnobEffect]) -> list[Block]:
+    def row(effect: KnobEffect) -> dict[str, str]:
+        changes = {
+            f"{name} ": f"{one['change']:+.0f} ±{one['ci_high'] - one['change']:.0f}"
+            + "*" * one["switches"]
+            for name, one in effect["types"].items()
+        }
+        return {
+            "knob": effect["name"],
+            "step": f"{number(effect['today'])} to {number(effect['stepped'])}",
+            **changes,
+            "favours": ", ".join(effect["favours"]) or "-",
+            "disfavours": ", ".join(effect["disfavours"]) or "-",
+        }
+
+    if not effects:
+        return []
+    key = (
+        "The change in each type's fitness, with its 95% interval. * marks a new best strategy. "
+        "A step favours a type that surely gains more than the mean player does."
+    )
+    table = Table.of(list(map(row, effects)), ("favours", "disfavours"), overflow="scroll")
+    return [Heading("Whom one step of each knob favours"), table, note(key)]
 
 
 def _charts(result: DriftResult) -> Cards:

@@ -20,7 +20,8 @@ _HOW_TO_NOTE = {"kernel": 'note("...") in the model', "engine": 'run.note(time, 
 def replay(result: ReplayResult) -> View:
     view = View(title=f"{capitalized(cell_name(result))}: run {result['run']}")
     if picked := result.get("picked"):
-        view.title += f", the {picked['rank']} of {counted(picked['among'], 'finished run')}"
+        rank = f"{picked['rank']} {picked.get('metric', '')}".strip()
+        view.title += f", the {rank} of {counted(picked['among'], 'finished run')}"
     ending = _ENDINGS[result["status"]]
     ending += f" at {clock(result['time'], 1)}" if "time" in result else ""
     ending += f", with grade {result['grade']}" if "grade" in result else ""
