@@ -7,10 +7,12 @@ import numpy as np
 from balance_lab.lab.faults import cell_of
 from balance_lab.plan.cells import Cell
 from balance_lab.runners.base import Batch, Column, Outcomes
+from balance_lab.runners.maps import DIFFERENCE
 
 # A win in 60 seconds with 3 stars may well come up a few times in a row. One in 58.417 does not.
 ENOUGH_RUNS, ENOUGH_IF_ODD = 30, 5
 _OF_THE_PLAYER = ("interruptions", "ended_interrupted")  # they vary whatever the game does
+_LEFT_OUT = (*_OF_THE_PLAYER, DIFFERENCE)  # only every other run has that one
 
 
 def likeness(
@@ -20,7 +22,7 @@ def likeness(
     cells = [cell_of(setup) for setup in batch.setups]
     if all(known.get(cell) is False for cell in cells):
         return
-    numbers = {name: one for name, one in outcomes.numbers.items() if name not in _OF_THE_PLAYER}
+    numbers = {name: one for name, one in outcomes.numbers.items() if name not in _LEFT_OUT}
     order = np.argsort(batch.setup_of_row, kind="stable")
     ends = np.cumsum(np.bincount(batch.setup_of_row, minlength=len(cells)))
     varied = {cell for cell in cells if known.get(cell) is False}

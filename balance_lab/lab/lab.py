@@ -264,8 +264,9 @@ class Lab:
     ) -> "Outcomes":
         from balance_lab.lab.alike import likeness
         from balance_lab.lab.faults import faults_of, void_infinite_runs
+        from balance_lab.lab.map_difference import with_map_differences
 
-        outcomes = void_infinite_runs(outcomes)
+        outcomes = with_map_differences(batch, void_infinite_runs(outcomes))
         faults = list(faults_of(self, data, seated, outcomes)) if outcomes.status.any() else []
         seen = list(likeness(batch, outcomes, self.log.alike))
         for log in self.log.counting():

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from balance_lab.gamedata.data import GameData
     from balance_lab.notices import Notice
     from balance_lab.runners.choosing import ChoiceLog, Policy
+    from balance_lab.runners.maps import ReportedMap
     from balance_lab.runners.seeds import Phase
 
 Column: TypeAlias = NDArray[Any]
@@ -112,6 +113,7 @@ class Outcomes:
     chose: NDArray[np.bool_] | None = None  # whether each run made a choice
     choices: Mapping[int, "ChoiceLog"] = field(default_factory=dict)  # by row, where a policy logs
     players: NDArray[np.int64] | None = None  # the trained player of each row, or -1
+    maps: Mapping[int, Sequence["ReportedMap"]] = field(default_factory=dict)  # by row
 
     def __len__(self) -> int:
         return len(self.status)
@@ -136,6 +138,7 @@ class Outcomes:
             None if self.chose is None else self.chose[part],
             {row - start: log for row, log in self.choices.items() if start <= row < stop},
             None if self.players is None else self.players[part],
+            {row - start: maps for row, maps in self.maps.items() if start <= row < stop},
         )
 
     def figures_of(self, rows: NDArray[np.bool_]) -> "Outcomes":

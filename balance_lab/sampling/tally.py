@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.runners.base import Outcomes, Status
+from balance_lab.sampling.map_tally import MapTally
 from balance_lab.sampling.notable_runs import RunRanking
 from balance_lab.sampling.outcome_digest import outcome_digest
 from balance_lab.stats.means import Moments
@@ -50,7 +51,7 @@ class Measure:
 
 
 class Tally:
-    """One subject's sums. All but `n`, `broken` and `timed_out` are of the finished runs alone."""
+    """One subject's sums. All but `n`, `broken`, `timed_out` and `maps` are of finished runs."""
 
     def __init__(self, ranked: Collection[str] = (), group_by: str | None = None) -> None:
         """`ranked` names the measures whose quantiles will be asked for."""
@@ -70,6 +71,7 @@ class Tally:
         self.group_wins: Counter[str] = Counter()
         self.group_first_run: dict[str, int] = {}
         self.ranking = RunRanking()
+        self.maps = MapTally()
         self.by_player: dict[int, Tally] = {}  # where trained players made the choices
 
     @property
@@ -106,6 +108,7 @@ class Tally:
         self.timed_out += int(np.count_nonzero(outcomes.status == Status.TIMED_OUT))
         self.broken += int(np.count_nonzero(outcomes.status == Status.BROKEN))
         self.digest = outcome_digest(outcomes, self.digest)
+        self.maps.add(outcomes.maps, first_run)
         players = set() if outcomes.players is None else set(np.unique(outcomes.players).tolist())
         for player in sorted(players - {-1}):
             own = self.by_player.setdefault(player, Tally(self._ranked))

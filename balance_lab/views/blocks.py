@@ -20,6 +20,7 @@ class Section(Enum):
     MATRIX = "Results against bands"
     CURVE = "Difficulty curve"
     LOSSES = "Grades and causes of loss"
+    MAPS = "Maps"
     CALIBRATION = "Calibration"
     COMPARISONS = "Comparisons"
     SWEEPS = "Sweeps"

@@ -4,6 +4,7 @@ Places are percents of a drawing's box, and text keeps its own size, so one draw
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -262,3 +263,26 @@ class Chart(Block):
         if not self.is_dense(line) or len(piece) == 1:
             return piece
         return piece[:: math.ceil(len(line.points) / 6)] if len(self.lines) > 1 else ()
+
+
+class Density(Chart):
+    """A histogram in two dimensions, of the points of its one line."""
+
+    COLUMNS, ROWS = 28, 16
+
+    @staticmethod
+    def of(title: str, x_title: str, xys: Iterable[tuple[float, float]], rates: bool) -> "Density":
+        line = Line("", [Point(x, y) for x, y in xys])
+        return Density(title, x_title, [line], rates, from_zero=False, joined=False)
+
+    def bins(self, columns: int = COLUMNS, rows: int = ROWS) -> dict[tuple[int, int], float]:
+        """By column and row from the top left, the points there as a share of the most."""
+        counts = Counter(
+            (
+                min(int(self.x.at(one.x) / 100 * columns), columns - 1),
+                min(int(self.down(one.y or 0) / 100 * rows), rows - 1),
+            )
+            for one in self.points
+        )
+        most = max(counts.values())
+        return {place: count / most for place, count in sorted(counts.items())}

@@ -12,6 +12,7 @@ from balance_lab.runners.base import Column, Failure, Outcomes, Status
 from balance_lab.runners.choosing import PROGRESS, PlayersNeededError
 from balance_lab.runners.engine.choice_codec import log_of
 from balance_lab.runners.engine.process import failure_at
+from balance_lab.runners.maps import ReportedMap, run_metrics
 
 Record: TypeAlias = dict[str, Any]
 
@@ -61,6 +62,11 @@ def record_of(result: Mapping[str, Any], bot: str) -> Record:
             record["metrics"] = added | record.get("metrics", {})
         if PROGRESS in record:
             record["metrics"] = record.get("metrics", {}) | {PROGRESS: record.pop(PROGRESS)}
+    if maps := result.get("maps"):  # of any run, as a broken map may be why it did not finish
+        record["maps"] = maps
+        if record["status"] == Status.FINISHED:
+            measured = run_metrics([one["metrics"] for one in maps])
+            record["metrics"] = record.get("metrics", {}) | measured
     if "choices" in result:  # it is empty where the policy keeps no log
         record["choices"] = result["choices"]
     if result.get("errors") and not is_broken(record):
@@ -158,6 +164,11 @@ def outcomes_of(records: Sequence[Record], bot: str) -> Outcomes:
         chose=np.array(["choices" in record for record in records], np.bool_),
         choices={
             row: log_of(log) for row, one in enumerate(records) if (log := one.get("choices"))
+        },
+        maps={
+            row: [ReportedMap(**one) for one in record["maps"]]
+            for row, record in enumerate(records)
+            if "maps" in record
         },
     )
 

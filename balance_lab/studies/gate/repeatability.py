@@ -10,6 +10,8 @@ from balance_lab.lab.lab import Lab
 from balance_lab.plan.cells import Cell, cell_key
 from balance_lab.runners.base import Outcomes, Status
 from balance_lab.runners.engine.repeat_check import RepeatError
+from balance_lab.runners.maps import DIFFERENCE
+from balance_lab.runners.sources import hash_of
 from balance_lab.sampling.batching import Request, batch_of
 from balance_lab.studies.gate.result import Ruling
 
@@ -47,10 +49,15 @@ def _facts(outcomes: Outcomes, row: int) -> dict[str, object]:
         return {} if outcomes.status[row] == Status.BROKEN else {"timed_out": True}
     columns: dict[str, Any] = {"won": outcomes.won, "grade": outcomes.grade, "time": outcomes.time}
     columns |= {f"metric {name}": column for name, column in outcomes.metrics.items()}
+    columns.pop(f"metric {DIFFERENCE}", None)  # it takes two runs, in their order
     values = {name: column.item(row) for name, column in columns.items() if column is not None}
     numbers = {name: value for name, value in values.items() if not math.isnan(value)}
     tags = {f"tag {name}": column[row] for name, column in outcomes.tags.items() if column[row]}
-    return {"timed_out": False, **numbers, **tags}
+    return {"timed_out": False, **numbers, **tags, "its maps": _digest(outcomes, row)}
+
+
+def _digest(outcomes: Outcomes, row: int) -> str:
+    return hash_of(list(map(repr, outcomes.maps.get(row, ()))))[:8]
 
 
 def _difference(one: dict[str, object], other: dict[str, object]) -> str:

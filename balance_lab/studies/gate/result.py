@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, NotRequired, TypeAlias, TypedDict
 
 from balance_lab.lab.documents import PlayHeader, ValueChange
 from balance_lab.sampling.cell_result import CellResult, LevelResult
+from balance_lab.sampling.map_range import MapRange
 from balance_lab.sampling.unfinished import Unfinished
 from balance_lab.studies.calibrate.study import CalibrateResult
 from balance_lab.studies.career.study import CareerResult
@@ -89,6 +90,7 @@ class GateResult(PlayHeader):
     cells: list[CellResult]  # of every mode
     warnings: list[ComparingWarning]
     unfinished: list[Unfinished]
+    maps: NotRequired[list[MapRange]]  # where runs reported any
     calibration: NotRequired[CalibrateResult]  # where it was run now
     career: NotRequired[CareerResult]
     population: NotRequired[PopulationResult]

@@ -19,6 +19,7 @@ from balance_lab.studies.gate.choices import check_choices
 from balance_lab.studies.gate.distributions import check_distributions
 from balance_lab.studies.gate.errors import check_errors
 from balance_lab.studies.gate.formulas import check_defaults, check_formulas
+from balance_lab.studies.gate.maps import check_maps
 from balance_lab.studies.gate.matchups import check_matchups
 from balance_lab.studies.gate.notices import check_notices
 from balance_lab.studies.gate.repeatability import check_repeats
@@ -36,6 +37,7 @@ CHECKS = (
     "errors",
     "matrix",
     "modes",
+    "maps",
     "careers",
     "cadence",
     "population",
@@ -121,7 +123,13 @@ def _judge_cells(lab: Lab, cells: list[Cell], result: GateResult) -> dict[str, R
     result["cells"], result["levels"] = played["cells"], level_results(campaign)
     result["warnings"], result["unfinished"] = played["warnings"], played["unfinished"]
     no_modes = Ruling("skipped", "the plan has no other mode")
-    return {"matrix": check_cells(campaign), "modes": check_cells(modes) if modes else no_modes}
+    if "maps" in played:
+        result["maps"] = played["maps"]
+    return {
+        "matrix": check_cells(campaign),
+        "modes": check_cells(modes) if modes else no_modes,
+        "maps": check_maps(played.get("maps", ()), played["cells"]),
+    }
 
 
 def _settle_snapshot(

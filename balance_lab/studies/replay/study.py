@@ -17,6 +17,7 @@ from balance_lab.sampling.batching import Block, Request, batch_of
 from balance_lab.sampling.cell_result import finite
 from balance_lab.sampling.cell_subject import CellSubject
 from balance_lab.sampling.judging import require_reported
+from balance_lab.sampling.map_range import MapPicture, map_picture
 from balance_lab.sampling.notable_runs import PICKS, Pick
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import grow
@@ -72,6 +73,7 @@ class ReplayResult(PlayHeader, CellKey):
     tags: dict[str, str]
     failure: NotRequired[RunFailure]
     timeline: list[Note]
+    maps: NotRequired[list[MapPicture]]  # those that it reported
     unfinished: list[Unfinished]  # among the runs that were played to choose this one
 
 
@@ -198,6 +200,8 @@ def _pick_extreme(
 
 
 def _add_outcome(result: ReplayResult, outcomes: Outcomes) -> None:
+    if maps := outcomes.maps.get(0):
+        result["maps"] = list(map(map_picture, maps))
     if outcomes.status[0] == Status.BROKEN:
         why = outcomes.failures[0]
         result["failure"] = RunFailure(

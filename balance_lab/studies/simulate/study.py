@@ -23,6 +23,7 @@ from balance_lab.sampling.cell_result import (
 from balance_lab.sampling.cell_subject import CellSubject
 from balance_lab.sampling.cell_warnings import LevelCode, cell_warnings, comparing_warnings
 from balance_lab.sampling.judging import Verdict
+from balance_lab.sampling.map_range import MapRange, map_ranges
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import grow, looks_for, sample_until_decided
 from balance_lab.sampling.subject import MAX_RUNS
@@ -73,6 +74,7 @@ class SimulateResult(PlayHeader):
     unfinished: list[Unfinished]
     robustness: NotRequired[Robustness]
     grouping: NotRequired[Grouping]
+    maps: NotRequired[list[MapRange]]  # where runs reported any
 
 
 @study
@@ -150,6 +152,8 @@ def judge_cells(
         result["robustness"] = robustness
     for warning in (one for one in result["warnings"] if one["code"] == "SKILL_INVERTED"):
         lab.notify(cast(Notice, dict(warning)))
+    if maps := map_ranges(lab, {cell: tally.maps for cell, tally in tallies.items()}):
+        result["maps"] = maps
     if group_by is not None:
         result["grouping"] = group_outcomes(group_by, tallies)
     return result

@@ -19,7 +19,7 @@ from balance_lab.views.blocks import (
     View,
 )
 from balance_lab.views.charts import Cards, Chart, Line, Point, Strip, VerdictTable
-from balance_lab.views.present import cell_detail, common
+from balance_lab.views.present import cell_detail, common, maps
 from balance_lab.views.present.caveats import unfinished_text
 from balance_lab.views.present.common import grouped
 
@@ -101,6 +101,7 @@ def add_cells(view: View, result: Fields, cells: Cells, alpha: float) -> None:
             view.add(Cards(charts), to=Section.CURVE)
         if losses := cell_detail.by_level(grouped(of_mode, _title), player_namer(of_mode)):
             view.add(Either(full=losses), to=Section.LOSSES)
+    maps.add_ranges(view, result)
 
 
 def _strips(cell: CellResult, name: str, *heads: str) -> list[tuple[str, Strip]]:

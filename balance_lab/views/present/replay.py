@@ -5,6 +5,7 @@ from balance_lab.studies.replay.study import ReplayResult
 from balance_lab.views.blocks import Block, Code, Listing, Prose, Styled, Table, Tone, View
 from balance_lab.views.present.caveats import located
 from balance_lab.views.present.common import note
+from balance_lab.views.present.maps import picture
 
 FACTS_ACROSS = 3
 
@@ -26,7 +27,8 @@ def replay(result: ReplayResult) -> View:
     ending += f" at {clock(result['time'], 1)}" if "time" in result else ""
     ending += f", with grade {result['grade']}" if "grade" in result else ""
     tone: Tone = "good" if result["status"] == "won" else "bad"
-    view.add(_timeline(result), Prose(f"{ending}.", tone))
+    maps = [picture(f"Map {at}", one) for at, one in enumerate(result.get("maps", ()), 1)]
+    view.add(*maps, _timeline(result), Prose(f"{ending}.", tone))
     if failure := result.get("failure"):
         view.add(Listing([located(failure)], verbatim=True))
         view.add(*([Code(failure["traceback"])] if failure["traceback"] else []))

@@ -10,7 +10,7 @@ from balance_lab.studies.simulate.groups import Group, Grouping
 from balance_lab.studies.simulate.study import Robustness, SimulateResult
 from balance_lab.views.blocks import Heading, Inline, Listing, Prose, Section, View
 from balance_lab.views.charts import Strip, Strips
-from balance_lab.views.present import caveats, common, matrix
+from balance_lab.views.present import caveats, common, maps, matrix
 from balance_lab.views.present.common import grouped, in_words
 
 USUAL_GROUPS, MAX_GROUPS = 10, 40  # the more only where they were never won
@@ -32,6 +32,9 @@ def simulate(result: SimulateResult) -> View:
         if frame_rates := result["robustness"].get("frame_rates"):
             _add_frame_rates(view, frame_rates)
     _conclude(view, result)
+    for finding in maps.broken_findings(result):
+        view.findings.append(finding)
+        view.conclusion.append(Prose(finding.text, "bad"))
     return view
 
 

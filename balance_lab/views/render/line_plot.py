@@ -1,13 +1,15 @@
 """A line chart drawn in characters, which needs no colour."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from balance_lab.views.charts import Chart, Point
+from balance_lab.views.charts import Chart, Density, Point
 
 HEIGHT = 16
 MAX_WIDTH = 64
 MARKS = "*ox=%@"
+SHADES = ".:+*@"  # of a density, from few to many
 SHARED = "#"  # where lines meet
 
 
@@ -17,9 +19,12 @@ def plot(chart: Chart, room: int) -> Iterator[str]:
     margin = max(map(len, labels.values()))
     width = max(10, min(MAX_WIDTH, room - margin - 8))
     marks: dict[tuple[int, int], str] = {}
-    for mark, line in zip(MARKS, chart.lines, strict=False):
-        for piece in line.pieces:
-            for place in _places(chart, piece, width):
+    if isinstance(chart, Density):
+        for place, share in chart.bins(width, HEIGHT).items():
+            marks[place] = SHADES[math.ceil(share * len(SHADES)) - 1]
+    else:
+        for mark, line in zip(MARKS, chart.lines, strict=False):
+            for place in (at for piece in line.pieces for at in _places(chart, piece, width)):
                 marks[place] = mark if marks.get(place, mark) == mark else SHARED
     for row in range(HEIGHT):
         drawn = "".join(marks.get((column, row), " ") for column in range(width))

@@ -20,10 +20,12 @@ from balance_lab.views.blocks import (
     View,
     capped,
     parts_of,
+    plain_text,
 )
-from balance_lab.views.charts import Cards, Chart, Map, Strips, VerdictTable
+from balance_lab.views.charts import Cards, Chart, Density, Map, Strips, VerdictTable
 from balance_lab.views.console import plain, styled
-from balance_lab.views.render import line_plot, terminal_tables
+from balance_lab.views.render import line_plot, terminal_tables, tile_plot
+from balance_lab.views.tiles import TilePicture
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -62,7 +64,7 @@ def _shown(blocks: Iterable[Block]) -> Iterator[Block]:
 
 def _is_wide(block: Block) -> bool:
     is_diff = isinstance(block, Code) and block.is_diff
-    return is_diff or isinstance(block, Table | Strips | VerdictTable | Map | Chart)
+    return is_diff or isinstance(block, Table | Strips | VerdictTable | Map | Chart | TilePicture)
 
 
 def _is_note(block: Block) -> bool:
@@ -94,7 +96,15 @@ def _print(block: Block, console: Console) -> None:
             terminal_tables.print_strips(block, console)
         case VerdictTable():
             terminal_tables.print_verdicts(block, console)
+        case TilePicture():
+            _print_line(block.title, console, "plain")
+            for tiles in tile_plot.plot(block, console):
+                console.print(tiles, soft_wrap=True)
+            if plain_text(block.caption):
+                _print_line(block.caption, console)
         case Chart():
+            if isinstance(block, Density):
+                _print_line(block.title, console, "plain")
             for row in line_plot.plot(block, console.width):
                 console.print(plain(row), soft_wrap=True)
         case Map():

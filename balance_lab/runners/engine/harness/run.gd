@@ -7,10 +7,12 @@ signal ticked
 signal refused(message: String)
 
 const BalanceLabChooser := preload("chooser.gd")
+const BalanceLabMapMeasure := preload("map_measure.gd")
 const BalanceLabPlayer := preload("player.gd")
 const BalanceLabStreams := preload("streams.gd")
 
 const MAX_NOTES := 100000
+const MAX_MAPS := 1000
 const MAX_DEPTH := 4
 
 var level: String
@@ -118,6 +120,18 @@ func choose(decision: Variant, options: Variant, state: Variant = {}) -> int:
 	if _chooser.is_untrained or _chooser.choices > BalanceLabChooser.MAX_CHOICES:
 		finish({"timed_out": true})
 	return picked
+
+
+## Measures a map, whose metrics become the run's. Gives an outcome, won unless the map is broken.
+func map(source: Variant, options: Variant = {}) -> Dictionary:
+	var read := BalanceLabMapMeasure.BalanceLabMapSource.new(source, options)
+	var maps: Array = [] if finished else _report.get_or_add("maps", [])
+	if read.problem or maps.size() == MAX_MAPS:
+		var why := read.problem if read.problem else "a run reports %d maps at most" % MAX_MAPS
+		refused.emit("run.map: " + why)
+		return {"won": false}
+	maps.append(BalanceLabMapMeasure.new(read).record())
+	return {"won": maps[-1].fault.is_empty(), "metrics": maps[-1].metrics.duplicate()}
 
 
 ## A line of the story that `replay` tells.

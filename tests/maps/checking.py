@@ -1,0 +1,56 @@
+"""Measures a map with scipy, and shares no code with the harness or the generators."""
+
+import numpy as np
+from scipy import ndimage, sparse
+from scipy.sparse import csgraph
+
+CROSS, SQUARE = ndimage.generate_binary_structure(2, 1), np.ones((3, 3), bool)
+
+
+def grid_of(rows):
+    return np.array([[tile == "." for tile in row] for row in rows])
+
+
+def pieces(grid):
+    return ndimage.label(grid)[1]
+
+
+def distances(grid, start, diagonal=False):
+    """Steps from `start`, an (x, y), to every tile: inf where there is no way."""
+    height, width = grid.shape
+    number = np.arange(grid.size).reshape(grid.shape)
+    whole, head, tail = slice(None), slice(None, -1), slice(1, None)
+    pairs = [((whole, head), (whole, tail)), ((head, whole), (tail, whole))]
+    if diagonal:
+        pairs += [((head, head), (tail, tail)), ((head, tail), (tail, head))]
+    edges = np.hstack([[number[side][grid[a] & grid[b]] for side in (a, b)] for a, b in pairs])
+    graph = sparse.csr_matrix((np.ones(edges.shape[1]), edges), shape=(grid.size, grid.size))
+    source = start[1] * width + start[0]
+    return csgraph.dijkstra(graph, False, source, unweighted=True).reshape(height, width)
+
+
+def measures(grid, start, exit, diagonal):
+    """By brute force, for a small map whose start is open."""
+    near, far = (SQUARE, CROSS) if diagonal else (CROSS, SQUARE)
+    steps = distances(grid, start, diagonal)
+    reached = np.isfinite(steps)
+    neighbours = ndimage.convolve(reached.astype(int), near.astype(int), mode="constant") - 1
+    found = {
+        "map_open_share": grid.mean(),
+        "map_reachable_share": reached.sum() / grid.sum(),
+        "map_dead_ends": np.sum(reached & (neighbours == 1)),
+        "map_loops": ndimage.label(~np.pad(reached, 1), far)[1] - 1,
+        "map_exits_reached": float(reached[exit[::-1]]),
+        "map_broken": float(not reached[exit[::-1]]),
+    }
+    if reached[exit[::-1]]:
+        cuts = set()
+        for y, x in np.argwhere(reached):
+            without = grid.copy()
+            without[y, x] = False
+            labels = ndimage.label(without, near)[0]
+            if (x, y) not in (start, exit) and labels[start[::-1]] != labels[exit[::-1]]:
+                cuts.add(steps[y, x])
+        found["map_path_length"] = steps[exit[::-1]]
+        found["map_choke_points"] = sum(step - 1 not in cuts for step in cuts)
+    return found
