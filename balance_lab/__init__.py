@@ -22,9 +22,14 @@ _PUBLIC = {
     "diff": "studies.diff.study",
     "disttest": "studies.disttest.study",
     "drift": "studies.drift.study",
+    "experiment": "studies.experiment.study",
     "gate": "studies.gate.study",
     "generate_dungeon": "studies.gen_dungeon.study",
     "generate_level": "studies.gen_level.study",
+    "history_diff": "results.history.commands",
+    "history_list": "results.history.commands",
+    "history_save": "results.history.commands",
+    "history_show": "results.history.commands",
     "inspect": "editing.inspect",
     "matchups": "studies.matchups.study",
     "mode": "studies.mode.study",
@@ -48,6 +53,10 @@ if TYPE_CHECKING:
     from balance_lab.editing.open_project import open_project as open_project
     from balance_lab.editing.set_values import set_values as set_values
     from balance_lab.lab.lab import open_lab as open_lab
+    from balance_lab.results.history.commands import history_diff as history_diff
+    from balance_lab.results.history.commands import history_list as history_list
+    from balance_lab.results.history.commands import history_save as history_save
+    from balance_lab.results.history.commands import history_show as history_show
     from balance_lab.results.query import query as query
     from balance_lab.results.recommend import recommend as recommend
     from balance_lab.studies.ablate.study import ablate as ablate
@@ -60,6 +69,7 @@ if TYPE_CHECKING:
     from balance_lab.studies.diff.study import diff as diff
     from balance_lab.studies.disttest.study import disttest as disttest
     from balance_lab.studies.drift.study import drift as drift
+    from balance_lab.studies.experiment.study import experiment as experiment
     from balance_lab.studies.gate.study import gate as gate
     from balance_lab.studies.gen_dungeon.study import generate_dungeon as generate_dungeon
     from balance_lab.studies.gen_level.study import generate_level as generate_level

@@ -84,8 +84,8 @@ _TYPES: dict[type, tuple[Any, str]] = {
 class Command:
     """A row of the table of commands.
 
-    Its function is called with the parameters by name. It also gets the request's `lab`, `out` and
-    project `path`, where it has a parameter of that name.
+    Its function is called with the parameters by name. It also gets the request's `lab`, `out`,
+    project `path` and `at_seed`, where it has a parameter of that name.
     """
 
     name: str  # two words for a sub-command: "params export"

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from balance_lab.errors import BalanceLabError
@@ -53,8 +54,11 @@ class Session:
 
                 runs = cleanup.enter_context(closing(RunLog()))
             files: dict[str, Content] = {}
-            result = _call(command, request, lambda: self._lab(request, monitor, runs, files))
+            open_lab = cache(lambda: self._lab(request, monitor, runs, files))
+            result = _call(command, request, open_lab)
             interrupts.check()  # one that was swallowed may have passed for a broken run
+            if open_lab.cache_info().currsize and "total_runs" in result:
+                _keep(result, asked, open_lab(), started)
             if request.out:
                 files |= command.files(result)
                 try:
@@ -104,6 +108,16 @@ class Session:
             monitor.emit(Changed(files))
 
 
+def _keep(result: Result, request: Request, lab: "Lab", started: float) -> None:
+    """A history that cannot be written must not cost the user the result."""
+    from balance_lab.jobs.keeping import keep
+
+    try:
+        keep(result, request, lab, started)
+    except (BalanceLabError, OSError) as error:
+        lab.remark(f"the result could not be kept in the history: {error}")
+
+
 def _without_unused(request: Request, command: Command, monitor: Monitor) -> Request:
     """A script may give every command the same options, so only a lost what-if is an error."""
     ignored = [one for one in COMMON_OPTIONS if one.flag in command.ignores]
@@ -121,6 +135,7 @@ def _call(command: Command, request: Request, open_lab: Callable[[], "Lab"]) -> 
     supplied: dict[str, Callable[[], object]] = {
         "lab": open_lab,
         "out": lambda: request.out,
+        "at_seed": lambda: request.seed,
         "path": lambda: request.project,
     }
     for name in supplied.keys() & call.signature.parameters.keys():

@@ -42,6 +42,7 @@ ON = _texts(
 WRITE_FIX = _write("Apply the fix, if it is confirmed.")
 FILE_NAME = Parameter("name", "--name FILE", "The new file's name.")
 SAVED_FOLDER = Parameter("folder", "DIR", "A folder that --out saved to.", Path)
+KEPT = Parameter("number", "NUMBER", "The result's number, from history list.", int)
 ARCHIVE = Parameter("archive", "ARCHIVE", "The .zip file.", Path)
 
 
@@ -375,6 +376,13 @@ _ROWS = (
         exit_code=_exit_code,
     ),
     Command(
+        "experiment",
+        TUNE,
+        "Run a sweep or a comparison that the plan holds.",
+        [Parameter("name", "NAME", "That of its [experiment.NAME].")],
+        exit_code=_exit_code,
+    ),
+    Command(
         "recommend",
         TUNE,
         "Give each knob's effect and recommended range, from a saved sweep.",
@@ -498,6 +506,45 @@ _ROWS = (
         ],
         ignores=GAME_OPTIONS,
         exit_code=lambda result: int(not result["passed"]),
+    ),
+    Command(
+        "history list",
+        SHARE,
+        "List the results that were played on this machine, the newest first.",
+        [
+            Parameter("command", "--command NAME", "Only those of this command."),
+            Parameter("last", "--last N", "How many.", int, 20),
+        ],
+        "balance_lab:history_list",
+        ignores=WHAT_IF_OPTIONS,
+    ),
+    Command(
+        "history show",
+        SHARE,
+        "Show a kept result again, or with --out save it.",
+        [KEPT],
+        "balance_lab:history_show",
+        ignores=WHAT_IF_OPTIONS,
+    ),
+    Command(
+        "history diff",
+        SHARE,
+        "Show which values differed between two kept results, and which cells moved.",
+        [
+            Parameter("old", "OLD", "The number of one.", int),
+            Parameter("new", "[NEW]", "Of the other. Default: the latest of that command.", int),
+        ],
+        "balance_lab:history_diff",
+        ignores=WHAT_IF_OPTIONS,
+    ),
+    Command(
+        "history save",
+        SHARE,
+        "Add a kept sweep or comparison to the plan, as an experiment.",
+        [KEPT, Parameter("name", "NAME", "What to call it.")],
+        "balance_lab:history_save",
+        ignores=WHAT_IF_OPTIONS,
+        writes=True,
     ),
     Command(
         "report",

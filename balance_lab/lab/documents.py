@@ -1,11 +1,14 @@
 """The fields that result documents share. A study's result extends one of these."""
 
+import re
 from collections.abc import Hashable, Iterator, Mapping
 from typing import Literal, NotRequired, TypedDict
 
 from balance_lab.gamedata.data import GameData
-from balance_lab.gamedata.value import Scalar
+from balance_lab.gamedata.value import Scalar, in_json
 from balance_lab.notices import Notice
+
+_NUMBER = re.compile(r"(?<![\w.])[0-9][0-9_]*\.?[0-9]*(?:e[-+]?[0-9]+)?")
 
 
 class Header(TypedDict):
@@ -61,6 +64,12 @@ class MadeEdit(TypedDict):
     file: str
     line: int
     notes: list[str]
+
+
+def values_read(data: GameData) -> dict[str, Scalar]:
+    """By address, to be kept and compared. A formula's is its shape, with # for each number."""
+    values = {one.address: in_json(one.value) for one in data.values() if one.value is not None}
+    return values | {one.address: _NUMBER.sub("#", one.shape) for one in data.formulas.values()}
 
 
 def value_changes(

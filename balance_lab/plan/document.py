@@ -50,7 +50,8 @@ class Document:
 
     def identity(self, without: str) -> dict[str, Any]:
         """All but one section, as written. Saved searches are known by a hash of this."""
-        return {name: part for name, part in self.sections.items() if name != without}
+        left_out = (without, "experiment")  # which bears on no other command
+        return {name: part for name, part in self.sections.items() if name not in left_out}
 
 
 def typed(kind: type[T], value: Any) -> T:

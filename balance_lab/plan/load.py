@@ -19,6 +19,7 @@ from balance_lab.plan.choices import ChoiceSettings
 from balance_lab.plan.discovery import GODOT_NAME, find_root, godot_project_in
 from balance_lab.plan.document import PLAN_NAME, Document, listed, read_document
 from balance_lab.plan.drift import DriftSettings
+from balance_lab.plan.experiments import read_experiments
 from balance_lab.plan.lines import KeyPath
 from balance_lab.plan.matchups import MatchupSettings
 from balance_lab.plan.plan import Matrix, Plan
@@ -61,6 +62,7 @@ def plan_of(root: Path, project: Path, document: Document, files: list[str]) -> 
         engine=document.read("engine", EngineSettings),
         gate=document.read("gate", GateSettings),
         knobs=document.read("knob", dict[str, KnobSettings]),
+        experiments=read_experiments(document),
         career=document.optional("career", CareerSettings),
         population=document.read("population", PopulationSettings),
         drift=document.optional("drift", DriftSettings),

@@ -15,6 +15,7 @@ from balance_lab.plan.distributions import Distribution, read_distributions
 from balance_lab.plan.document import Document
 from balance_lab.plan.drift import DriftSettings
 from balance_lab.plan.dungeons import DungeonKind, read_dungeons
+from balance_lab.plan.experiments import Experiment
 from balance_lab.plan.lines import KeyPath
 from balance_lab.plan.matchups import MatchupSettings
 from balance_lab.plan.players import InputModel, Platform, Style
@@ -62,6 +63,7 @@ class Plan:
     engine: EngineSettings
     gate: GateSettings
     knobs: Mapping[str, KnobSettings]
+    experiments: Mapping[str, Experiment]
     career: CareerSettings | None
     population: PopulationSettings
     drift: DriftSettings | None

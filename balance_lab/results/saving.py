@@ -48,6 +48,8 @@ def save(
     started: float,
     runs: "RunLog | None",
     extra_files: Mapping[str, Content],
+    *,
+    tables: bool = True,
 ) -> None:
     """As one write. What an earlier result of this command left, and this one lacks, is removed."""
     stem = document_name(result["command"])
@@ -55,7 +57,7 @@ def save(
     files = {
         **extra_files,
         name: strict_json.dumps(result).encode(),
-        **(_tables(result, stem) if has_schema(stem) else {}),
+        **(_tables(result, stem) if tables and has_schema(stem) else {}),
         f"{stem}_runs.parquet": runs.export() if runs and runs.count else None,
     }
     saved = Saved(

@@ -1,14 +1,13 @@
 """golden/snapshot.json: the cells as they were signed off, and the game that gave them."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Any, NotRequired
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.format import cell_name
 from balance_lab.gamedata.value import Scalar, in_json, leaves
-from balance_lab.lab.documents import PlayHeader, value_changes
+from balance_lab.lab.documents import PlayHeader, value_changes, values_read
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.cells import CellKey
 from balance_lab.runners.sources import scan
@@ -23,7 +22,6 @@ from balance_lab.studies.gate.result import ChangedValue, Ruling, SinceSnapshot
 SNAPSHOT_FILE = "golden/snapshot.json"
 
 LISTED = {".gd", ".cs", ".tres", ".tscn", ".res", ".scn", ".godot", ".json", ".csv", ".cfg"}
-_NUMBER = re.compile(r"(?<![\w.])[0-9][0-9_]*\.?[0-9]*(?:e[-+]?[0-9]+)?")
 _UPDATE = f"run `balance_lab gate --update` and commit {SNAPSHOT_FILE}"
 
 
@@ -57,7 +55,7 @@ def take_snapshot(lab: Lab, cells: Sequence[CellResult]) -> SnapshotResult:
         **lab.play_header("snapshot", sum(cell["n"] for cell in cells)),
         "alpha": SIGNOFF_LOOKS.alpha(lab.alpha),
         "cells": kept,
-        "values": dict(_values(lab)),
+        "values": values_read(lab.data),
         "files": {
             f"res://{name}": file.digest[:16]
             for name, file in sorted(sources.files.items())
@@ -95,14 +93,6 @@ def check_snapshot(lab: Lab, now: SnapshotResult) -> tuple[Ruling, SinceSnapshot
         return Ruling("failed", summary, findings, f"If that is intended, {_UPDATE}."), since
     notes = [f"new cells have nothing to regress from: {_UPDATE}"] if since["new_cells"] else []
     return Ruling("passed", summary, notes), since
-
-
-def _values(lab: Lab) -> Iterator[tuple[str, Scalar]]:
-    for value in lab.data.values():
-        if value.value is not None:
-            yield value.address, in_json(value.value)
-    for formula in lab.data.formulas.values():
-        yield formula.address, _NUMBER.sub("#", formula.shape)
 
 
 def _changed_values(

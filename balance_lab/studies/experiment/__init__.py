@@ -1,0 +1,1 @@
+"""`experiment`: a sweep or a comparison that the plan holds."""
