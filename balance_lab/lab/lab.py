@@ -1,7 +1,7 @@
 """The Lab: one request on a workspace, and the only door to its runners."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, wraps
 from pathlib import Path
@@ -215,6 +215,12 @@ class Lab:
         self.notify(*self._model_notices, *edit_notices(self.project, data.overrides))
         story = self._seated(data, batch, lambda one: self.runner.play(data, one, on_progress))
         return story.outcomes
+
+    def out_of_reach(self, games: Iterable[GameData], setups: Sequence["Setup"]) -> list[bool]:
+        """For each setup, whether it is known, with no run, to play alike in all these games."""
+        runner = self.workspace.local_runner(self.runner_name)
+        footprints = zip(*(runner.footprints(data, setups) for data in games), strict=True)
+        return [None not in each and len(set(each)) == 1 for each in footprints]
 
     def tell(self, batch: "Batch", *, watch: bool = False) -> "Story":
         """The door for one run with its notes. `watch` plays it in a window."""

@@ -1,6 +1,6 @@
 """What every runner takes and gives. Studies know nothing else of them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
@@ -169,6 +169,12 @@ class Runner(Protocol):
 
     def tell(self, data: "GameData", batch: Batch) -> Story:
         """Play a batch of one row afresh, keeping its notes."""
+
+    def footprints(self, data: "GameData", setups: Sequence[Setup]) -> Sequence[Hashable | None]:
+        """For each setup, all that any of its runs could read of this game, or None if unknown.
+
+        Two games with equal footprints play that setup alike on every seed.
+        """
 
     def notices(self, data: "GameData") -> Sequence["Notice"]:
         """Every reason that it knows of to doubt the runs that it has played of this game."""

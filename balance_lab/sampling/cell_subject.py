@@ -8,7 +8,7 @@ from balance_lab.gamedata.data import GameData
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.cells import CAMPAIGN, Cell, cell_key
 from balance_lab.plan.plan import Plan
-from balance_lab.runners.base import OnProgress
+from balance_lab.runners.base import OnProgress, Setup
 from balance_lab.runners.seeds import Phase
 from balance_lab.sampling.batching import Block, Request, play_blocks
 from balance_lab.sampling.cell_warnings import cell_warnings, comparing_warnings
@@ -44,6 +44,9 @@ class CellSubject(Subject):
         """It is played on the same seeds as the cell, and is not held to the cell's targets."""
         return replace(self, variant=variant, inputs=inputs, targets=())
 
+    def setup(self, lab: Lab) -> Setup:
+        return lab.setup(self.cell, self.inputs)
+
     def new_tally(self) -> Tally:
         return Tally([t.metric for t in self.targets if t.quantile is not None], self.group_by)
 
@@ -51,7 +54,7 @@ class CellSubject(Subject):
     def play(
         cls, lab: Lab, data: GameData, phase: Phase, wanted: Mapping[Self, range], tell: OnProgress
     ) -> Iterator[Block[Self]]:
-        requests = [Request(one, lab.setup(one.cell, one.inputs), wanted[one]) for one in wanted]
+        requests = [Request(one, one.setup(lab), wanted[one]) for one in wanted]
         if lab.runner_name == "engine":
             warn_of_unreported(lab, data, phase, requests, requests[0].key.group_by)
         return play_blocks(lab, data, requests, phase, tell)

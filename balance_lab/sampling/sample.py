@@ -1,6 +1,7 @@
 """The replicates that some subjects of one game have had so far."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import compress
 from typing import Any, Generic, TypeVar
 
 from balance_lab.gamedata.value import Scalar
@@ -26,6 +27,8 @@ from balance_lab.stats.verdicts import Rule
 
 Of = TypeVar("Of", bound=Subject)
 Value = TypeVar("Value")
+
+FIRST_TOUCH_RUNS = (2, 8)
 
 
 class Sample(Generic[Of]):
@@ -131,15 +134,23 @@ def touched(
 ) -> list[Subject]:
     """The subjects where some run does not end the same under all these edits.
 
-    `steps` are runs for each cell. One that has differed plays no more of them.
+    One that the edits cannot reach plays no run. For the others `steps` are runs for each cell,
+    and one that has differed plays no more of them.
     """
-    samples, same = [Sample(lab, subjects, phase, edits) for edits in games], subjects
+    games = list(games)
+    setups = {one: setup for one in subjects if (setup := one.setup(lab))}
+    apart = lab.out_of_reach(map(lab.what_if, games), list(setups.values())) if setups else []
+    unreached = set(compress(setups, apart))
+    same = [one for one in subjects if one not in unreached]
+    samples = [Sample(lab, same, phase, edits) for edits in games]
     with lab.monitor.task(title) as advance:
-        for cell_runs in steps:
+        # What an edit reaches, it mostly changes in the first run or two.
+        for cell_runs in (*(few for few in FIRST_TOUCH_RUNS if few < steps[0]), *steps):
+            sizes = {one: min(n, cell_runs) for one, n in scaled_sizes(same, cell_runs).items()}
             for sample in samples:
-                sample.play_to(scaled_sizes(same, cell_runs), advance)
+                sample.play_to(sizes, advance)
             same = [one for one in same if len({each.digests([one]) for each in samples}) == 1]
-    return [one for one in subjects if one not in same]
+    return [one for one in subjects if one not in unreached and one not in same]
 
 
 def _by_class(values: Mapping[Of, Value]) -> dict[Any, dict[Of, Value]]:

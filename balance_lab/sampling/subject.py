@@ -10,7 +10,7 @@ from balance_lab.gamedata.data import GameData
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.plan import Plan
 from balance_lab.plan.targets import Target
-from balance_lab.runners.base import OnProgress
+from balance_lab.runners.base import OnProgress, Setup
 from balance_lab.runners.seeds import Phase
 from balance_lab.sampling.batching import Block
 from balance_lab.sampling.documents import GroupKey
@@ -51,6 +51,10 @@ class Subject(ABC):
     def warnings(cls, plan: Plan, tallies: Mapping[Self, Tally]) -> Iterable[tuple[Self, str]]:
         """The code of each warning that these replicates raise. A search avoids new ones."""
         return ()
+
+    def setup(self, lab: Lab) -> Setup | None:
+        """What every replicate plays, where that is one run and the game has no say in it."""
+        return None
 
     def new_tally(self) -> Tally:
         return Tally([one.metric for one in self.targets if one.quantile is not None])

@@ -104,6 +104,9 @@ class ToyRunner:
             dict.fromkeys(np.flatnonzero(broken).tolist(), FAILURE),
         )
 
+    def footprints(self, data, setups):
+        return [None] * len(setups)
+
     def notices(self, data):
         return []
 

@@ -22,6 +22,9 @@ class Scripted:
             won[rows], carry = self._play_one(data, setup, luck[rows], batch.columns)
         return Outcomes(np.zeros(len(batch), np.int8), won, None, None, {}, {}, carry, {})
 
+    def footprints(self, data, setups):
+        return [None] * len(setups)
+
     def notices(self, data):
         return []
 

@@ -48,6 +48,9 @@ class ScriptedRunner:
             dict.fromkeys(np.flatnonzero(status == Status.BROKEN).tolist(), FAILURE),
         )
 
+    def footprints(self, data, setups):
+        return [None] * len(setups)
+
     def notices(self, data):
         return []
 

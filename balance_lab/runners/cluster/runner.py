@@ -1,14 +1,14 @@
 """A runner that has the workers of a cluster play for another."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 
 import numpy as np
 
 from balance_lab.gamedata.data import GameData
 from balance_lab.notices import Notice
-from balance_lab.runners.base import Batch, OnProgress, Outcomes, Runner, Story
+from balance_lab.runners.base import Batch, OnProgress, Outcomes, Runner, Setup, Story
 from balance_lab.runners.cluster import remote
 from balance_lab.runners.cluster.connection import Cluster
 from balance_lab.runners.cluster.pieces import joined
@@ -43,6 +43,9 @@ class ClusterRunner:
 
     def tell(self, data: GameData, batch: Batch) -> Story:
         return self.local.tell(data, batch)
+
+    def footprints(self, data: GameData, setups: Sequence[Setup]) -> Sequence[Hashable | None]:
+        return self.local.footprints(data, setups)
 
     def notices(self, data: GameData) -> Sequence[Notice]:
         return self.local.notices(data)

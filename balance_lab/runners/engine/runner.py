@@ -1,7 +1,7 @@
 """The runner that plays the game itself."""
 
 import json
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,7 @@ from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.godot import Godot, find_godot
 from balance_lab.notices import Notice
 from balance_lab.plan.sections import EngineSettings
-from balance_lab.runners.base import Batch, OnProgress, Outcomes, Story
+from balance_lab.runners.base import Batch, OnProgress, Outcomes, Setup, Story
 from balance_lab.runners.engine.choice_codec import policy_text
 from balance_lab.runners.engine.engine_notices import EngineNotices
 from balance_lab.runners.engine.lints import Lints
@@ -110,6 +110,9 @@ class EngineRunner:
     def ask(self, data: "GameData", questions: Sequence[Mapping[str, Any]]) -> list[Any]:
         """The engine's own answers about values and formulas. See `harness/probe.gd`."""
         return Worker(replace(self._launch_for(data), bot="")).ask(questions)
+
+    def footprints(self, data: "GameData", setups: Sequence[Setup]) -> Sequence[Hashable | None]:
+        return [None] * len(setups)
 
     def notices(self, data: "GameData") -> list[Notice]:
         """Stored runs get them too, as they give the same figures."""

@@ -30,6 +30,7 @@ class _Walk:
     def __init__(self) -> None:
         self.digest = hashlib.sha256()
         self.sure = True
+        self.names: set[str] = set()  # all that the code could look up, also by `getattr`
         self._seen: dict[int, tuple[int, object]] = {}
         self._inside: types.CodeType | None = None
 
@@ -44,6 +45,7 @@ class _Walk:
             self.visit(type(thing))
         elif thing is None or isinstance(thing, int | float | complex | str | bytes | np.generic):
             self.say(type(thing).__name__, thing)
+            self.names.add(str(thing))
         elif isinstance(thing, np.ndarray):
             self.say(thing.dtype.descr, thing.shape, thing.tobytes())
         elif isinstance(thing, tuple | frozenset):
@@ -94,6 +96,7 @@ class _Walk:
         self.say(code.co_code, code.co_names, code.co_varnames, code.co_argcount, code.co_flags)
         self.say(code.co_exceptiontable)
         names = code.co_names
+        self.names.update(names)
         for constant in code.co_consts:
             if isinstance(constant, types.CodeType):
                 names += self._visit_code(constant)
@@ -137,3 +140,10 @@ def cache_key(*roots: object) -> str | None:
             walk.digest.update(file.read_bytes())
     walk.visit(roots)
     return walk.digest.hexdigest()[:32] if walk.sure else None
+
+
+def names_used(*roots: object) -> set[str] | None:
+    """Every name and text in the code that a kernel reaches. None where some of it is unseen."""
+    walk = _Walk()
+    walk.visit(roots)
+    return walk.names if walk.sure else None

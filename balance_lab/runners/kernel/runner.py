@@ -2,7 +2,7 @@
 
 import contextvars
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +11,15 @@ from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.value import Value
 from balance_lab.model.run import Model, listener
 from balance_lab.notices import Notice
-from balance_lab.runners.base import Batch, Failure, OnProgress, Outcomes, Status, Story
+from balance_lab.runners.base import Batch, Failure, OnProgress, Outcomes, Setup, Status, Story
 from balance_lab.runners.choosing import ChoiceLog, PlayersNeededError
 from balance_lab.runners.kernel import diagnosis
+from balance_lab.runners.kernel.cache_key import names_used
 from balance_lab.runners.kernel.choice_codec import ChoiceCodec
 from balance_lab.runners.kernel.chooser import NoPolicyError
 from balance_lab.runners.kernel.compiling import compiled_driver
 from balance_lab.runners.kernel.driver import Workspace, make_driver
+from balance_lab.runners.kernel.footprint import footprint
 from balance_lab.runners.kernel.formulas import FormulaBinder
 from balance_lab.runners.kernel.loading import load_model
 from balance_lab.runners.kernel.packing import PackedGame
@@ -66,6 +68,18 @@ class KernelRunner:
             warning = "These notes end unlike the compiled run. Check `leap` and each `note`."
             notes.append((notes[-1][0] if notes else 0.0, warning))
         return Story(compiled, notes)
+
+    def footprints(self, data: GameData, setups: Sequence[Setup]) -> Sequence[Hashable | None]:
+        packed, model = self._pack(data), self._model
+        game_class: type = type(packed.game)  # there is one for each shape of the formulas
+        names = names_used(game_class, model.run, model.start, model.step, model.leap)
+        if names is None:
+            return [None] * len(setups)
+        rows = self._codec.encode(
+            packed, Batch.of([(one, np.zeros(1, np.int64)) for one in setups])
+        )
+        starts = (model.run._at(template.ctypes.data) for template in rows.templates)
+        return [(game_class, footprint(packed.game, start, names)) for start in starts]
 
     def fallbacks(self, data: GameData) -> list[Value]:
         """The numbers that the model supplies because the game does not."""
