@@ -13,6 +13,7 @@ __version__ = "0.1.0"
 # Each public name and its module. Every entry is repeated below for type checkers.
 _PUBLIC = {
     "ablate": "studies.ablate.study",
+    "arrow_table": "results.arrow",
     "bruteforce": "studies.bruteforce.study",
     "calibrate": "studies.calibrate.study",
     "career": "studies.career.study",
@@ -53,6 +54,7 @@ if TYPE_CHECKING:
     from balance_lab.editing.open_project import open_project as open_project
     from balance_lab.editing.set_values import set_values as set_values
     from balance_lab.lab.lab import open_lab as open_lab
+    from balance_lab.results.arrow import arrow_table as arrow_table
     from balance_lab.results.history.commands import history_diff as history_diff
     from balance_lab.results.history.commands import history_list as history_list
     from balance_lab.results.history.commands import history_save as history_save

@@ -101,6 +101,7 @@ class Session:
             monitor,
             observer,
             result_files=files,
+            save_players=runs.add_players if runs else None,
         )
 
     def _refresh(self, monitor: Monitor) -> None:

@@ -84,6 +84,8 @@ class Lab:
     log: StudyLog = field(default_factory=StudyLog)
     # Files for `--out`, where the caller saves the result and will write them with it.
     result_files: dict[str, Content] | None = None
+    # With `--save-runs`: is given a population's rows, by column, a part at a time.
+    save_players: Callable[[Mapping[str, Any]], None] | None = None
     in_study: bool = False  # so that another study's call is a part of this one
     asked_players: "Players | None" = None  # in place of the saved ones
     adapts: bool = False  # whether the study lets them adapt to each game that it concludes on

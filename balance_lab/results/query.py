@@ -5,6 +5,7 @@ import json
 import math
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -36,24 +37,31 @@ class QueryResult(Header):
 
 def query(folder: str | Path, sql: str) -> QueryResult:
     """Run one read-only statement, in DuckDB's SQL. `SHOW TABLES` lists what there is."""
-    with holding(Path(folder)), connect("query") as database:
+    with opened(Path(folder), "query") as database:
+        statements = database.extract_statements(storable(sql))
+        if [statement.type.name for statement in statements] != ["SELECT"]:
+            raise BalanceLabError("a query may only read", hint=_ONLY_READS)
+        cursor = database.execute(statements[0])
+        rows = cursor.fetchmany(MAX_ROWS + 1)
+        columns = [column[0] for column in cursor.description]
+    if len(rows) > MAX_ROWS:
+        raise BalanceLabError(f"it gives over {MAX_ROWS:,} rows", hint="Add a LIMIT, or aggregate.")
+    return QueryResult(
+        schema_version=1, command="query", notices=[], sql=sql, columns=columns, rows=_plain(rows)
+    )
+
+
+@contextmanager
+def opened(folder: Path, needed_by: str) -> Iterator["DuckDBPyConnection"]:
+    """A database of the folder's tables. What goes wrong in reading them is explained."""
+    with holding(folder), connect(needed_by) as database:
         import duckdb
 
+        tables: list[str] = []
+        unreadable: dict[str, BalanceLabError] = {}
         try:
-            statements = database.extract_statements(storable(sql))
-            if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
-                raise BalanceLabError("a query may only read", hint=_ONLY_READS)
-            tables, unreadable = _open_folder(database, Path(folder))
-            try:
-                cursor = database.execute(statements[0])
-            except duckdb.CatalogException as error:
-                message = str(error).partition("\n")[0]
-                missing = message.partition("Table with name ")[2].partition(" does not")[0]
-                if not missing:
-                    raise
-                unknown = BalanceLabError(message, hint=suggest(missing, tables))
-                raise unreadable.get(missing.lower(), unknown) from None
-            rows = cursor.fetchmany(MAX_ROWS + 1)
+            tables, unreadable = _open_folder(database, folder)
+            yield database
         except duckdb.PermissionException:
             raise BalanceLabError(
                 "a query may read only the tables of the folder, by their names",
@@ -61,13 +69,10 @@ def query(folder: str | Path, sql: str) -> QueryResult:
             ) from None
         except duckdb.Error as error:
             message, _, rest = str(error).partition("\n")
+            if missing := message.partition("Table with name ")[2].partition(" does not")[0]:
+                unknown = BalanceLabError(message, hint=suggest(missing, tables))
+                raise unreadable.get(missing.lower(), unknown) from None
             raise BalanceLabError(message, hint=rest.strip()) from None
-        columns = [column[0] for column in cursor.description]
-    if len(rows) > MAX_ROWS:
-        raise BalanceLabError(f"it gives over {MAX_ROWS:,} rows", hint="Add a LIMIT, or aggregate.")
-    return QueryResult(
-        schema_version=1, command="query", notices=[], sql=sql, columns=columns, rows=_plain(rows)
-    )
 
 
 def _open_folder(

@@ -1,49 +1,54 @@
-"""`--save-runs`: every run that a command plays, gathered on disk and saved as Parquet."""
+"""`--save-runs`: every run that a command plays, and a population's players, saved as Parquet.
 
+Rows go to disk as they come, so memory does not grow with them.
+"""
+
+import glob
 import json
 import tempfile
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
 
+from balance_lab.errors import missing_extra
 from balance_lab.gamedata.data import GameData
 from balance_lab.results.database import connect, identifier, literal, storable
 from balance_lab.results.tables import unique_name
 from balance_lab.runners.base import Batch, Column, Outcomes, Setup, Status
 from balance_lab.runners.seeds import Phase
 
+try:
+    import pyarrow as pa
+
+    from balance_lab.results.spool import Spool
+except ImportError:
+    raise missing_extra("--save-runs", "data") from None
+
 PHASES: tuple[Phase, ...] = get_args(Phase)
 
 _OF_GAME = ("runner", "game_data_hash", "overrides")
 _OF_SETUP = ("session_id", "style", "input_model", "loadout_id", "mode", "player", "inputs")
-_FIXED = dict.fromkeys((*_OF_GAME, *_OF_SETUP, "phase"), "VARCHAR") | {
-    "run": "BIGINT",
-    "seed": "BIGINT",
-    "status": "VARCHAR",
-    "won": "BOOLEAN",
-    "grade": "BIGINT",
-    "time": "DOUBLE",
-}
+_FIXED = (*_OF_GAME, *_OF_SETUP, "phase", "run", "seed", "status", "won", "grade", "time")
+_MEMORY_LIMIT = "96MB"  # past which DuckDB works on disk
 
 
 class RunLog:
-    """The runs that a command has played, in a scratch database."""
+    """The rows that a command has given, in a scratch folder."""
 
     def __init__(self) -> None:
+        self._database = connect("--save-runs")
         self._scratch = tempfile.TemporaryDirectory()
         self._lock = threading.Lock()
         self._added: dict[str, str] = {}  # a metric's, tag's or input's column, by its exact name
-        self.count = 0
-        self._database = connect("--save-runs")
-        # Not a database file, whose path DuckDB would cut at a "?".
-        spill = literal(str(Path(self._scratch.name, "spill")))
-        self._database.execute(f"SET temp_directory = {spill}")
-        self._database.execute("SET memory_limit = '1GB'")  # past which it works on disk
-        columns = ", ".join(f"{identifier(name)} {kind}" for name, kind in _FIXED.items())
-        self._database.execute(f"CREATE TABLE runs (played BIGINT, {columns})")
+        self._runs = Spool(Path(self._scratch.name, "runs"))
+        self._players = Spool(Path(self._scratch.name, "players"))
+
+    @property
+    def count(self) -> int:
+        return self._runs.count
 
     def close(self) -> None:
         self._database.close()
@@ -53,95 +58,86 @@ class RunLog:
         if not len(batch):
             return
         with self._lock:
-            rows = _Rows(self._database)
-            rows.number("played", self.count + np.arange(len(batch)))
-            self._add_inputs(rows, runner, data, batch)
-            self._add_outcomes(rows, outcomes)
-            rows.insert()
-            self.count += len(batch)
+            columns = {"played": pa.array(self.count + np.arange(len(batch)))}
+            columns |= dict(self._inputs(runner, data, batch))
+            self._runs.add(pa.table(columns | dict(self._outcomes(outcomes))))
 
-    def export(self) -> Path:
+    def add_players(self, columns: Mapping[str, Column]) -> None:
+        self._players.add(pa.table(dict(columns)))
+
+    def export(self) -> Path | None:
         """As a scratch Parquet file. A run played twice, as to trace a fault, is in it once."""
+        if not self.count:
+            return None
         added = [self._added[name] for name in sorted(self._added)]
-        columns = ", ".join(map(identifier, [*_FIXED, *added]))
-        made = Path(self._scratch.name, "runs.parquet")
-        self._database.execute(
-            f"COPY (SELECT {columns} FROM runs GROUP BY ALL ORDER BY min(played)) "
-            f"TO {literal(str(made))} (FORMAT parquet, COMPRESSION zstd)"
-        )
-        return made
+        return self._runs.export(self._distinct_runs(), [*_FIXED, *added])
 
-    def _add_inputs(self, rows: "_Rows", runner: str, data: GameData, batch: Batch) -> None:
+    def export_players(self) -> Path | None:
+        players = self._players
+        return players.export(players.parts(), players.fields) if players.count else None
+
+    def _distinct_runs(self) -> Iterator[pa.Table]:
+        self._runs.flush()
+        database, spill = self._database, Path(self._scratch.name, "spill")
+        database.execute(f"SET temp_directory = {literal(str(spill))}")
+        database.execute(f"SET threads = 1; SET memory_limit = '{_MEMORY_LIMIT}'")
+        columns = ", ".join(identifier(name) for name in self._runs.fields if name != "played")
+        database.execute(
+            "CREATE TEMP TABLE firsts AS SELECT min(played) AS played "
+            "FROM read_parquet(?, union_by_name = true, hive_partitioning = false) "
+            f"GROUP BY seed, hash({columns}) ORDER BY played",
+            [glob.escape(str(self._runs.folder)) + "/*.parquet"],
+        )
+        for part in self._runs.parts():
+            first = part["played"][0].as_py()
+            within = "SELECT played FROM firsts WHERE played >= ? AND played < ? ORDER BY played"
+            kept = database.execute(within, [first, first + len(part)]).fetchnumpy()["played"]
+            yield part if len(kept) == len(part) else part.take(kept - first)
+
+    def _inputs(self, runner: str, data: GameData, batch: Batch) -> Iterator[tuple[str, pa.Array]]:
         game = (runner, data.hash, _json(data.overrides))
         texts = [(*game, *_texts(setup)) for setup in batch.setups]
         for name, by_setup in zip(_OF_GAME + _OF_SETUP, zip(*texts, strict=True), strict=True):
-            rows.text(name, by_setup, batch.setup_of_row)
+            yield name, _text(by_setup, batch.setup_of_row)
         code = PHASES.index(batch.phase) if batch.phase else -1
-        rows.text("phase", PHASES, np.full(len(batch), code))
-        if batch.runs is not None:
-            rows.number("run", batch.runs)
-        rows.number("seed", batch.seeds)
+        yield "phase", _text(PHASES, np.full(len(batch), code))
+        yield "run", _number(batch.runs, np.int64, np.ones(len(batch), np.bool_))
+        yield "seed", pa.array(batch.seeds)
         for name, column in batch.columns.items():
             if column.ndim == 1:
-                rows.number(self._column(f"given_{name}", "DOUBLE"), column.astype(np.float64))
+                yield self._column(f"given_{name}"), pa.array(column.astype(np.float64))
 
-    def _add_outcomes(self, rows: "_Rows", outcomes: Outcomes) -> None:
+    def _outcomes(self, outcomes: Outcomes) -> Iterator[tuple[str, pa.Array]]:
         finished = outcomes.status == Status.FINISHED
-        rows.text("status", [status.name.lower() for status in Status], outcomes.status)
-        rows.number("won", outcomes.won, finished)
-        if outcomes.grade is not None:
-            rows.number("grade", outcomes.grade, finished)
-        if outcomes.time is not None:
-            rows.number("time", outcomes.time, finished & ~np.isnan(outcomes.time))
+        yield "status", _text([status.name.lower() for status in Status], outcomes.status)
+        yield "won", _number(outcomes.won, np.bool_, finished)
+        yield "grade", _number(outcomes.grade, np.int64, finished)
+        yield "time", _number(outcomes.time, np.float64, finished)
         for name, values in outcomes.metrics.items():
-            column = self._column(f"metric_{name}", "DOUBLE")
-            rows.number(column, values, finished & ~np.isnan(values))
+            yield self._column(f"metric_{name}"), _number(values, np.float64, finished)
         for name, tags in outcomes.tags.items():
             words: dict[str, int] = {}
             codes = np.array([words.setdefault(tag, len(words)) if tag else -1 for tag in tags])
-            column = self._column(f"tag_{name}", "VARCHAR")
-            rows.text(column, list(words), np.where(finished, codes, -1))
+            yield self._column(f"tag_{name}"), _text(list(words), np.where(finished, codes, -1))
 
-    def _column(self, name: str, kind: str) -> str:
+    def _column(self, name: str) -> str:
         if name not in self._added:
-            self._added[name] = unique_name(name, self._added.values())
-            self._database.execute(f"ALTER TABLE runs ADD {identifier(self._added[name])} {kind}")
+            plain = storable(name).replace("\0", "\\x00")
+            self._added[name] = unique_name(plain, self._added.values())
         return self._added[name]
 
 
-class _Rows:
-    """One INSERT. Only arrays of numbers are handed over, as other kinds would need pandas."""
+def _number(values: Column | None, kind: type, known: Column) -> pa.Array:
+    """Null where there are no values, where one is not known, and for NaN."""
+    if values is None:
+        return pa.nulls(len(known), pa.from_numpy_dtype(kind))
+    return pa.array(values.astype(kind), mask=~known | np.isnan(values))
 
-    def __init__(self, database: Any) -> None:
-        self._database = database
-        self._arrays: dict[str, Column] = {}
-        self._words: list[list[str]] = []
-        self._expressions: dict[str, str] = {}
 
-    def number(self, column: str, values: Column, known: Column | None = None) -> None:
-        value = self._array(values)
-        if known is not None:
-            value = f"CASE WHEN {self._array(known)} THEN {value} END"
-        self._expressions[column] = value
-
-    def text(self, column: str, words: Sequence[str], codes: Column) -> None:
-        """A code of -1 is a null, since SQL's lists start at 1."""
-        self._words.append([storable(word) for word in words])
-        self._expressions[column] = f"(${len(self._words)}::VARCHAR[])[{self._array(codes)} + 1]"
-
-    def insert(self) -> None:
-        self._database.register("batch", self._arrays)
-        columns = ", ".join(map(identifier, self._expressions))
-        values = ", ".join(self._expressions.values())
-        self._database.execute(
-            f"INSERT INTO runs ({columns}) SELECT {values} FROM batch", self._words
-        )
-        self._database.unregister("batch")
-
-    def _array(self, values: Column) -> str:
-        name = f"a{len(self._arrays)}"
-        self._arrays[name] = np.ascontiguousarray(values)
-        return name
+def _text(words: Sequence[str], codes: Column) -> pa.Array:
+    """Each word is held once. A code of -1 is a null."""
+    distinct = pa.array([storable(word) for word in words], pa.string()).dictionary_encode()
+    return distinct.take(pa.array(codes, mask=codes < 0))
 
 
 def _texts(setup: Setup) -> tuple[str, ...]:

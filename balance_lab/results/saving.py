@@ -58,7 +58,8 @@ def save(
         **extra_files,
         name: strict_json.dumps(result).encode(),
         **(_tables(result, stem) if tables and has_schema(stem) else {}),
-        f"{stem}_runs.parquet": runs.export() if runs and runs.count else None,
+        f"{stem}_runs.parquet": runs.export() if runs else None,
+        f"{stem}_players.parquet": runs.export_players() if runs else None,
     }
     saved = Saved(
         balance_lab_version=__version__,

@@ -150,7 +150,11 @@ def test_the_data_extra_needs_no_pandas(game, repository):
     root = game(RULES).plan.root
     script = f"""
 import sys
-sys.modules["pandas"] = None
+class NoPandas:
+    def find_spec(name, *_):
+        if name == "pandas":
+            raise ModuleNotFoundError(name, name=name)
+sys.meta_path.insert(0, NoPandas)
 sys.path.insert(0, {str(repository)!r})
 from balance_lab.lab.workspace import Workspace
 from tests.results.test_saved import RULES, balance_lab, query

@@ -12,7 +12,10 @@ from pathlib import Path
 from unittest import mock
 
 from balance_lab import open_lab, population
+from balance_lab.jobs.request import Request
+from balance_lab.jobs.session import Session
 from balance_lab.lab.lab import Lab
+from balance_lab.lab.monitor import Monitor
 from balance_lab.lab.workspace import Workspace
 from balance_lab.plan.cells import Cell
 from balance_lab.plan.population import read_population
@@ -64,21 +67,32 @@ def _gdscript_seconds_a_run(scratch: Path) -> float:
 
 
 def _measure_here(players: int) -> None:
-    import resource
-
     with open_lab(EXAMPLE, jobs=1) as lab:
         population(lab, players=200, days=2)  # which compiles or loads the model
         began = time.process_time()
         runs = population(lab, players=players)["total_runs"]
         cpu = time.process_time() - began
+    print(json.dumps({"cpu": cpu, "runs": runs, "megabytes": _peak_megabytes()}))
+
+
+def _save_here(players: int) -> None:
+    with tempfile.TemporaryDirectory() as out:
+        arguments = {"players": players}
+        request = Request("population", arguments, project=EXAMPLE, out=Path(out), save_runs=True)
+        runs = Session(single_use=True).run(request, Monitor())["total_runs"]
+    print(json.dumps({"runs": runs, "megabytes": _peak_megabytes()}))
+
+
+def _peak_megabytes() -> float:
+    import resource
+
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
-    print(json.dumps({"cpu": cpu, "runs": runs, "megabytes": megabytes}))
+    return peak / (1e6 if sys.platform == "darwin" else 1e3)
 
 
-def _measure_apart(players: int) -> dict[str, float]:
+def _measure_apart(players: int, *options: str) -> dict[str, float]:
     """In a process of its own, whose peak memory is then the population's."""
-    command = [sys.executable, "-m", "tools.benchmarks.population", str(players)]
+    command = [sys.executable, "-m", "tools.benchmarks.population", str(players), *options]
     ran = subprocess.run(command, cwd=EXAMPLE.parents[1], capture_output=True, check=True)
     figures: dict[str, float] = json.loads(ran.stdout)
     return figures
@@ -86,6 +100,9 @@ def _measure_apart(players: int) -> dict[str, float]:
 
 def measure() -> list[Figure]:
     usual, many = _measure_apart(PLAYERS), _measure_apart(MANY_PLAYERS)
+    saved, more_saved = (
+        _measure_apart(n, "--save-runs") for n in (MANY_PLAYERS // 4, MANY_PLAYERS)
+    )
     with tempfile.TemporaryDirectory() as scratch:
         gdscript = _gdscript_seconds_a_run(Path(scratch)) * usual["runs"]
     detail = (
@@ -106,8 +123,15 @@ def measure() -> list[Figure]:
             detail=f"{many['cpu']:.2f} against {usual['cpu']:.2f} s of CPU",
         ),
         Figure("peak memory of 100,000 players", many["megabytes"], "MB", at_most=1000),
+        Figure(
+            "peak memory of --save-runs, for four times the rows",
+            more_saved["megabytes"] / saved["megabytes"],
+            at_most=1.25,
+            detail=f"{more_saved['megabytes']:.0f} MB for {more_saved['runs']:,} runs, against "
+            f"{saved['megabytes']:.0f} MB for {saved['runs']:,}",
+        ),
     ]
 
 
 if __name__ == "__main__":
-    _measure_here(int(sys.argv[1]))
+    (_save_here if "--save-runs" in sys.argv else _measure_here)(int(sys.argv[1]))

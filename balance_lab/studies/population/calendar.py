@@ -1,11 +1,13 @@
 """Careers on a calendar: who plays each day, who leaves, and the day's totals."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from balance_lab.plan.population import REPLICATE_PLAYERS, PopulationSettings
+from balance_lab.runners.base import Column
 from balance_lab.runners.seeds import Phase, mix_many, name_key, run_seeds
 from balance_lab.studies.career.amounts import Floats, Indexes, Mask
 from balance_lab.studies.career.career_player import CareerPlayer
@@ -33,6 +35,7 @@ class Day:
     totals: dict[str, Floats]  # by replicate, then everyone and each cohort
     power: Floats  # of each active player, at the day's end
     cohort: Indexes  # of each active player
+    players: Callable[[], dict[str, Column]]  # a row for everyone, until the next day is played
 
     def ratio(self, metric: str, group: int) -> tuple[Floats, Floats]:
         top, bottom = RATIOS[metric]
@@ -54,6 +57,7 @@ class Calendar:
         self._cohort = np.searchsorted(edges, places, side="right")
         seeds = mix_many(own[:, None], seats).ravel()
         self._days = mix_many(seeds, name_key("days"))
+        self._first_id = replicates.start * REPLICATE_PLAYERS
         self._shape = (len(replicates), len(cohorts))
         self._cell = np.repeat(np.arange(len(own)), len(seats)) * len(cohorts) + self._cohort
         self._progress = rules.events(population.progress, ("population", "progress"))
@@ -77,10 +81,11 @@ class Calendar:
             plays = (rate[present] + uniform(seeds, "plays")).astype(np.intp)
             plays = np.maximum(plays, number == 1)
             active = present[plays > 0]
-            totals, progressed = self._play(present, plays)
+            own, progressed = self._play(present, plays)
             if number == 1:
                 buyers, offers = careers.opening_purchases
-                totals["spent"] += self._total(buyers, careers.shop.prices[offers])
+                np.add.at(own["spent"], buyers, careers.shop.prices[offers])
+            totals = {name: self._total(active, column[active]) for name, column in own.items()}
             stuck[active] = np.where(progressed[active], 0, stuck[active] + 1)
             is_stuck = stuck[present] >= population.stuck_days
             churn = np.where(is_stuck, population.stuck_churn, population.churn)
@@ -98,21 +103,44 @@ class Calendar:
                 "supply_before": before,
                 "supply_change": supply - before,
             }
-            yield Day(number, totals, power, self._cohort[active])
+            rows = partial(self._rows, number, present, active, own)
+            yield Day(number, totals, power, self._cohort[active], rows)
             present = present[~leaves]
 
     def _play(self, present: Indexes, plays: Indexes) -> tuple[dict[str, Floats], Mask]:
-        totals = {name: self._total(present[:0]) for name in ("runs", "wins", "earned", "spent")}
+        """Each player's sums of the day, and whether they made progress."""
+        own = {name: np.zeros(len(self._cohort)) for name in ("runs", "wins", "earned", "spent")}
         progressed = np.zeros(len(self._cohort), np.bool_)
         for done in range(plays.max(initial=0)):
             for turn in self.careers.advance(present[plays > done]):
                 rows = turn.runs.rows
                 progressed[rows[turn.had_any(self._progress)]] = True
-                totals["runs"] += self._total(rows)
-                totals["wins"] += self._total(rows, turn.runs.won.astype(np.float64))
-                totals["earned"] += self._total(rows, turn.pay + turn.bonus)
-                totals["spent"] += self._total(rows, turn.upkeep + turn.shopping)
-        return totals, progressed
+                own["runs"][rows] += 1
+                own["wins"][rows] += turn.runs.won
+                own["earned"][rows] += turn.pay + turn.bonus
+                own["spent"][rows] += turn.upkeep + turn.shopping
+        return own, progressed
+
+    def _rows(
+        self, day: int, present: Indexes, active: Indexes, own: dict[str, Floats]
+    ) -> dict[str, Column]:
+        """All are copies, so that nothing done to them reaches a save."""
+        everyone, saves = np.arange(len(self._cohort), dtype=np.int64), self.careers.saves
+        columns = {
+            "player_id": self._first_id + everyone,
+            "day": np.full(len(everyone), day, np.int64),
+            "cohort": np.array([*self._population.cohort])[self._cohort],
+            "active": np.isin(everyone, active),
+            "churned": ~np.isin(everyone, present),
+            "level": saves.cleared.astype(np.int64),
+            "power": self.careers.power(everyone),
+            "runs": own["runs"].astype(np.int64),
+            "wins": own["wins"].astype(np.int64),
+            "balance": saves.balance,
+            "income": own["earned"],
+            "spending": own["spent"],
+        }
+        return {name: np.array(column) for name, column in columns.items()}
 
     def _total(self, rows: Indexes, values: Floats | None = None) -> Floats:
         cells = np.bincount(self._cell[rows], values, self._shape[0] * self._shape[1])

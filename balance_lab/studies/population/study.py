@@ -1,6 +1,7 @@
 """Careers on a calendar: retention, power and money, by day and by cohort."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TypedDict
 
@@ -11,6 +12,7 @@ from balance_lab.lab.fallbacks import defaults_used
 from balance_lab.lab.lab import Lab, study
 from balance_lab.notices import notice
 from balance_lab.plan.population import REPLICATE_PLAYERS, DayTarget, day_targets, read_population
+from balance_lab.runners.base import Column
 from balance_lab.sampling.cell_result import TargetResult, target_result
 from balance_lab.sampling.judging import Judgement
 from balance_lab.sampling.sample import Sample
@@ -133,9 +135,16 @@ class _Sums:
 
 @study
 def population(
-    lab: Lab, *, players: int | None = None, days: int | None = None
+    lab: Lab,
+    *,
+    players: int | None = None,
+    days: int | None = None,
+    on_day: Callable[[dict[str, Column]], object] | None = None,
 ) -> PopulationResult:
-    """Follow the plan's [population] day by day. A target on a later day than `days` is skipped."""
+    """Follow the plan's [population] day by day. A target on a later day than `days` is skipped.
+
+    `on_day` is shown each day's rows of `population_players`, as arrays by column.
+    """
     rules = Rules(lab.plan, lab.data)
     settings = read_population(lab.plan, players, days)
     names, declared = settings.names, day_targets(lab.plan)
@@ -149,6 +158,8 @@ def population(
     def add_day(day: Day) -> None:
         for group, name in enumerate(names):
             sums[day.number, name].add(day, group)
+        for watcher in filter(None, (lab.save_players, on_day)):
+            watcher(day.players())
 
     # Everyone stands for all the cohorts, as they are played together.
     everyone = replace(cohort_subjects(lab, settings)[0], on_day=add_day)
