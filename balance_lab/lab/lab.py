@@ -27,7 +27,7 @@ from balance_lab.stats.looks import AlphaBudget
 
 if TYPE_CHECKING:  # they bring in numpy, which reading a game does without
     from balance_lab.learning.players import Players
-    from balance_lab.runners.base import Batch, OnProgress, Outcomes, Runner, Setup, Story
+    from balance_lab.runners.base import Batch, Evidence, OnProgress, Outcomes, Runner, Setup, Story
 
 Overrides: TypeAlias = Mapping[str, Scalar] | Iterable[str]
 # Is shown every batch that is played. First comes the runner's name.
@@ -218,11 +218,11 @@ class Lab:
         story = self._seated(data, batch, lambda one: self.runner.play(data, one, on_progress))
         return story.outcomes
 
-    def out_of_reach(self, games: Iterable[GameData], setups: Sequence["Setup"]) -> list[bool]:
-        """For each setup, whether it is known, with no run, to play alike in all these games."""
-        runner = self.workspace.local_runner(self.runner_name)
-        footprints = zip(*(runner.footprints(data, setups) for data in games), strict=True)
-        return [None not in each and len(set(each)) == 1 for each in footprints]
+    def out_of_reach(
+        self, games: Sequence[GameData], setups: Sequence["Setup"], evidence: "Evidence"
+    ) -> list[bool]:
+        """For each setup, whether it is known, with no more runs, to play alike in these games."""
+        return self.runner.out_of_reach(games, setups, evidence) if setups else []
 
     def tell(self, batch: "Batch", *, watch: bool = False) -> "Story":
         """The door for one run with its notes. `watch` plays it in a window."""

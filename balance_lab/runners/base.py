@@ -1,6 +1,6 @@
 """What every runner takes and gives. Studies know nothing else of them."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
@@ -157,6 +157,14 @@ class Story:
     notes: Sequence[tuple[float, str]]  # seconds of play, and what happened
 
 
+@dataclass(frozen=True)
+class Evidence:
+    """How many runs must have left a file unread, before the next are taken to leave it too."""
+
+    of_setup: int
+    of_level: int
+
+
 class Runner(Protocol):
     """What plays batches: a compiled model, Godot processes, or a cluster of either."""
 
@@ -170,10 +178,12 @@ class Runner(Protocol):
     def tell(self, data: "GameData", batch: Batch) -> Story:
         """Play a batch of one row afresh, keeping its notes."""
 
-    def footprints(self, data: "GameData", setups: Sequence[Setup]) -> Sequence[Hashable | None]:
-        """For each setup, all that any of its runs could read of this game, or None if unknown.
+    def out_of_reach(
+        self, games: Sequence["GameData"], setups: Sequence[Setup], evidence: Evidence
+    ) -> list[bool]:
+        """For each setup, whether its runs read nothing in which these games differ. Plays none.
 
-        Two games with equal footprints play that setup alike on every seed.
+        A model's code proves it. Of the engine, it is what the runs so far have shown.
         """
 
     def notices(self, data: "GameData") -> Sequence["Notice"]:

@@ -9,7 +9,7 @@ import re
 import time
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from unicodedata import normalize
@@ -66,6 +66,10 @@ class SourceFile:
     is_lfs_pointer: bool = False
 
     @property
+    def uid(self) -> str:
+        return self.import_facts if self.import_facts.startswith("uid://") else ""
+
+    @property
     def exact(self) -> str:
         """Tells line ends apart, as a script that splits a file into lines does."""
         return f"{self.digest}-{self.size}"
@@ -96,10 +100,15 @@ class Sources:
         """As portable, and of the files that `source_hash` passes over but the game names."""
         return _hash_by_name({name: self.files[name].digest for name in self.named})
 
-    def exact_hash(self, patches: Mapping[str, bytes]) -> str:
-        """Of all that a run could read here. A new tolerance for `calibrate` changes no run."""
+    def exact_facts(self, patches: Mapping[str, bytes]) -> dict[str, str]:
+        """Of each file that a run could read here. A new tolerance for `calibrate` changes none."""
         facts = {name: file.exact for name, file in self.readable().items() if name != _CELLS_FILE}
-        facts |= {name: f"{_digest(content)}-{len(content)}" for name, content in patches.items()}
+        return facts | {name: f"{_digest(new)}-{len(new)}" for name, new in patches.items()}
+
+    def exact_hash(self, patches: Mapping[str, bytes], but: Collection[str] = ()) -> str:
+        """Of all that a run could read. Of the files in `but`, only the names and uids count."""
+        facts = self.exact_facts(patches)
+        facts |= {name: self.files[name].uid for name in but}
         return hash_of([_hash_by_name(facts), _hash_by_name(self.variables)])
 
     def import_hash(self) -> str:

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 from balance_lab.gamedata.value import Scalar
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.targets import Target
-from balance_lab.runners.base import OnProgress
+from balance_lab.runners.base import Evidence, OnProgress
 from balance_lab.runners.seeds import Phase
 from balance_lab.sampling.batching import Block
 from balance_lab.sampling.cell_result import finite
@@ -28,7 +28,7 @@ from balance_lab.stats.verdicts import Rule
 Of = TypeVar("Of", bound=Subject)
 Value = TypeVar("Value")
 
-FIRST_TOUCH_RUNS = (2, 8)
+TOUCH_STEPS = (2, 8, 40, 100)  # what an edit reaches, it mostly changes in the first run or two
 
 
 class Sample(Generic[Of]):
@@ -134,18 +134,20 @@ def touched(
 ) -> list[Subject]:
     """The subjects where some run does not end the same under all these edits.
 
-    One that the edits cannot reach plays no run. For the others `steps` are runs for each cell,
-    and one that has differed plays no more of them.
+    `steps` are runs for each cell. A subject plays no more of them once it has differed, or once
+    the edits are known to be out of its reach, which for a model is before the first.
     """
     games = list(games)
     setups = {one: setup for one in subjects if (setup := one.setup(lab))}
-    apart = lab.out_of_reach(map(lab.what_if, games), list(setups.values())) if setups else []
-    unreached = set(compress(setups, apart))
-    same = [one for one in subjects if one not in unreached]
+    evidence = Evidence(of_setup=steps[0], of_level=steps[-1])
+    same, unreached = list(subjects), set[Subject]()
     samples = [Sample(lab, same, phase, edits) for edits in games]
     with lab.monitor.task(title) as advance:
-        # What an edit reaches, it mostly changes in the first run or two.
-        for cell_runs in (*(few for few in FIRST_TOUCH_RUNS if few < steps[0]), *steps):
+        for cell_runs in sorted({*steps, *(runs for runs in TOUCH_STEPS if runs < steps[-1])}):
+            asked = {one: setups[one] for one in same if one in setups}
+            apart = lab.out_of_reach([*map(lab.what_if, games)], [*asked.values()], evidence)
+            unreached.update(compress(asked, apart))
+            same = [one for one in same if one not in unreached]
             sizes = {one: min(n, cell_runs) for one, n in scaled_sizes(same, cell_runs).items()}
             for sample in samples:
                 sample.play_to(sizes, advance)

@@ -104,8 +104,8 @@ class ToyRunner:
             dict.fromkeys(np.flatnonzero(broken).tolist(), FAILURE),
         )
 
-    def footprints(self, data, setups):
-        return [None] * len(setups)
+    def out_of_reach(self, games, setups, evidence):
+        return [False] * len(setups)
 
     def notices(self, data):
         return []

@@ -22,8 +22,8 @@ class Scripted:
             won[rows], carry = self._play_one(data, setup, luck[rows], batch.columns)
         return Outcomes(np.zeros(len(batch), np.int8), won, None, None, {}, {}, carry, {})
 
-    def footprints(self, data, setups):
-        return [None] * len(setups)
+    def out_of_reach(self, games, setups, evidence):
+        return [False] * len(setups)
 
     def notices(self, data):
         return []

@@ -5,6 +5,7 @@ import pytest
 
 from balance_lab.plan.sections import EngineSettings
 from balance_lab.runners.engine.runner import EngineRunner
+from balance_lab.runners.engine.worker import Worker
 
 BROKEN_SCRIPT = "extends RefCounted\n\nfunc play(run):\n\treturn nothing_of_that_name\n"
 
@@ -33,3 +34,17 @@ def runner(godot):
     yield make
     if made:
         made[-1].close()
+
+
+@pytest.fixture
+def played(monkeypatch):
+    """The seeds that are sent to Godot."""
+    seeds = []
+    play = Worker.play
+
+    def counting(worker, jobs, **options):
+        seeds.extend(job.seed for job in jobs)
+        return play(worker, jobs, **options)
+
+    monkeypatch.setattr(Worker, "play", counting)
+    return seeds

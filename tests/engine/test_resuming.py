@@ -11,7 +11,6 @@ from contextlib import closing
 import pytest
 
 from balance_lab.cache import cache_dir
-from balance_lab.runners.engine.worker import Worker
 from tests.engine.playing import batch_of, data_of, table
 
 COMMAND = """
@@ -27,20 +26,6 @@ runner.play(data_of(pathlib.Path(game)), batch, lambda rows: rows and print(flus
 """
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="uses signals")
-
-
-@pytest.fixture
-def played(monkeypatch):
-    """The seeds that are sent to Godot."""
-    seeds = []
-    play = Worker.play
-
-    def counting(worker, jobs, **options):
-        seeds.extend(job.seed for job in jobs)
-        return play(worker, jobs, **options)
-
-    monkeypatch.setattr(Worker, "play", counting)
-    return seeds
 
 
 def start(repository, *arguments):
@@ -64,7 +49,7 @@ def test_a_repeated_command_plays_only_what_is_new(runner, game, played):
     first = runner().play(data_of(game), batch_of("coin", range(5)))
     (file,) = cache_dir("runs").glob("*/store")
     with closing(sqlite3.connect(file)) as store, store:  # as a power cut may leave the last run
-        last = "rowid = (SELECT max(rowid) FROM entries)"
+        last = "rowid = (SELECT max(rowid) FROM entries WHERE instr(value, 'won'))"
         store.execute(f"UPDATE entries SET value = substr(value, 1, 9) WHERE {last}")
     played.clear()
     progress = []

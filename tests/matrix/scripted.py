@@ -48,8 +48,8 @@ class ScriptedRunner:
             dict.fromkeys(np.flatnonzero(status == Status.BROKEN).tolist(), FAILURE),
         )
 
-    def footprints(self, data, setups):
-        return [None] * len(setups)
+    def out_of_reach(self, games, setups, evidence):
+        return [False] * len(setups)
 
     def notices(self, data):
         return []

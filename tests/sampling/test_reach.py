@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import balance_lab
-from balance_lab.runners.base import Batch
+from balance_lab.runners.base import Batch, Evidence
 from balance_lab.sampling.cell_subject import CellSubject
 from balance_lab.sampling.outcome_digest import outcome_digest
 from balance_lab.sampling.sample import touched
@@ -66,7 +66,9 @@ def test_a_row_is_out_of_reach_where_no_reference_and_no_code_leads_to_it(
 ):
     with lab_of(write_files, hp) as lab:
         setups = [lab.setup(cell) for cell in lab.plan.cells(lab.data)]
-        assert lab.out_of_reach([lab.data, lab.what_if(EDIT)], setups) == expected
+        assert (
+            lab.out_of_reach([lab.data, lab.what_if(EDIT)], setups, Evidence(20, 300)) == expected
+        )
 
 
 @pytest.mark.slow
@@ -90,7 +92,7 @@ def test_what_is_out_of_reach_in_the_reference_game_plays_alike(repository):
         before, seen = endings(lab.data), set()
         for value in random.Random(1).sample(floats, 25):
             edited = lab.what_if({value.address: round(value.value * 0.9, 6)})
-            apart = lab.out_of_reach([lab.data, edited], setups)
+            apart = lab.out_of_reach([lab.data, edited], setups, Evidence(20, 300))
             seen |= set(zip(apart, map(bytes.__eq__, before, endings(edited)), strict=True))
         assert {(True, True), (False, False)} <= seen
         assert (True, False) not in seen

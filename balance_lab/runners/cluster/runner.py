@@ -1,14 +1,14 @@
 """A runner that has the workers of a cluster play for another."""
 
 import dataclasses
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 
 from balance_lab.gamedata.data import GameData
 from balance_lab.notices import Notice
-from balance_lab.runners.base import Batch, OnProgress, Outcomes, Runner, Setup, Story
+from balance_lab.runners.base import Batch, Evidence, OnProgress, Outcomes, Runner, Setup, Story
 from balance_lab.runners.cluster import remote
 from balance_lab.runners.cluster.connection import Cluster
 from balance_lab.runners.cluster.pieces import joined
@@ -36,16 +36,18 @@ class ClusterRunner:
     def play(self, data: GameData, batch: Batch, on_progress: OnProgress | None = None) -> Outcomes:
         if not isinstance(self.local, EngineRunner):
             return self._play_model(data, batch, on_progress or (lambda rows: None))
-        if not self._cluster.godot_version:  # stored runs go by it, and we may have no Godot here
-            self._cluster.each(data, [remote.report_for_duty])
-        version = self._cluster.godot_version
+        version = self._godot_version(data)
         return self.local.play_in(self._pool.playing, version, data, batch, on_progress)
 
     def tell(self, data: GameData, batch: Batch) -> Story:
         return self.local.tell(data, batch)
 
-    def footprints(self, data: GameData, setups: Sequence[Setup]) -> Sequence[Hashable | None]:
-        return self.local.footprints(data, setups)
+    def out_of_reach(
+        self, games: Sequence[GameData], setups: Sequence[Setup], evidence: Evidence
+    ) -> list[bool]:
+        if not isinstance(self.local, EngineRunner):
+            return self.local.out_of_reach(games, setups, evidence)
+        return self.local.out_of_reach_in(self._godot_version(games[0]), games, setups, evidence)
 
     def notices(self, data: GameData) -> Sequence[Notice]:
         return self.local.notices(data)
@@ -56,6 +58,12 @@ class ClusterRunner:
     def close(self) -> None:
         self._cluster.close()
         self.local.close()
+
+    def _godot_version(self, data: GameData) -> str:
+        """The workers'. Stored runs go by it, and we may have no Godot here."""
+        if not self._cluster.godot_version:
+            self._cluster.each(data, [remote.report_for_duty])
+        return self._cluster.godot_version
 
     def _play_model(self, data: GameData, batch: Batch, report: OnProgress) -> Outcomes:
         if not len(batch):

@@ -79,6 +79,13 @@ class LocalPool:
             worker.stop()
             worker.relaunches.clear()
 
+    def stop_where(self, is_stale: Callable[[Worker], bool]) -> None:
+        """Ends only some of the processes."""
+        for worker in self._workers:
+            worker.relaunches.clear()
+            if is_stale(worker):
+                worker.stop()
+
     def _run(self, jobs: Sequence[Job], shares: Sequence[deque[int]], on_record: OnRecord) -> None:
         unplayed = {row for share in shares for row in share}
         ended: queue.SimpleQueue[tuple[int, Record] | BaseException | None] = queue.SimpleQueue()

@@ -17,7 +17,7 @@ from balance_lab.runners.maps import ReportedMap, run_metrics
 Record: TypeAlias = dict[str, Any]
 
 _KEYS = ("won", "grade", "time", "metrics", "tags", "carry", "timed_out", PROGRESS)
-_ON_THE_SIDE = ("errors", "habits", "written", "choices")
+_ON_THE_SIDE = ("errors", "habits", "written", "choices", "reads", "files", "seconds")
 
 
 def broken(failure: Failure) -> Record:

@@ -1,7 +1,7 @@
 """The runner that plays the game itself."""
 
 import json
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,7 @@ from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.godot import Godot, find_godot
 from balance_lab.notices import Notice
 from balance_lab.plan.sections import EngineSettings
-from balance_lab.runners.base import Batch, OnProgress, Outcomes, Setup, Story
+from balance_lab.runners.base import Batch, Evidence, OnProgress, Outcomes, Setup, Story
 from balance_lab.runners.engine.choice_codec import policy_text
 from balance_lab.runners.engine.engine_notices import EngineNotices
 from balance_lab.runners.engine.lints import Lints
@@ -25,7 +25,9 @@ from balance_lab.runners.engine.repeat_check import (
     find_suspects,
 )
 from balance_lab.runners.engine.stand_ins import needs_of
+from balance_lab.runners.engine.stored_runs import StoredRuns
 from balance_lab.runners.engine.tidy_pool import TidyPool
+from balance_lab.runners.engine.traced_files import TracedFiles, opaque_files, parts_of
 from balance_lab.runners.engine.worker import Job, Launch, Worker
 from balance_lab.runners.sources import Sources, hash_of, scan
 
@@ -59,7 +61,9 @@ class EngineRunner:
         self._launch: Launch | None = None
         self._pool: LocalPool | None = None
         self._patches: Mapping[str, bytes] = {}
+        self._traced: TracedFiles | None = None
         self._store = Store("runs", None)
+        self._stored: tuple[object, StoredRuns] | None = None  # with what it was made for
         self._noticed: dict[str, EngineNotices] = {}  # for each what-if
         self._repeats = False
         self._late_run_checked = False
@@ -81,21 +85,23 @@ class EngineRunner:
         jobs, keys = _jobs_of(batch)
         stored = self._store_for(data, godot_version)
         # A game that has passed need not pass again with each what-if.
-        self._repeats = self._repeats or bool(stored.get(_REPEATS))
-        records = {key: json.loads(text) for key in keys if (text := stored.get(key))}
+        self._repeats = self._repeats or bool(stored.note(_REPEATS))
+        records = {key: record for key in keys if (record := stored.get(key))}
         missing = {key: job for key, job in zip(keys, jobs, strict=True) if key not in records}
         report = on_progress or (lambda rows: None)
         report(len(keys) - len(missing))
 
         def keep(key: str, record: Record) -> None:
-            records[key] = record
+            records[key] = record = stored.labelled(record)
             # A log is a hundred times the size of an outcome, and is seldom wanted twice.
             if not is_broken(record) and not record.get("choices"):
-                stored.put(key, json.dumps(record).encode())
+                stored.put(key, record)
             report(1)
 
         if missing:
             self._play_missing(pool_for(data), missing, stored, keep)
+        if not batch.columns:
+            stored.witness(zip(jobs, (records[key] for key in keys), strict=True))
         self._lints_of(data).note(records.values())
         self._note(data, godot_version, [records[key] for key in keys])
         return outcomes_of([records[key] for key in keys], self._bot)
@@ -111,8 +117,23 @@ class EngineRunner:
         """The engine's own answers about values and formulas. See `harness/probe.gd`."""
         return Worker(replace(self._launch_for(data), bot="")).ask(questions)
 
-    def footprints(self, data: "GameData", setups: Sequence[Setup]) -> Sequence[Hashable | None]:
-        return [None] * len(setups)
+    def out_of_reach(
+        self, games: Sequence["GameData"], setups: Sequence[Setup], evidence: Evidence
+    ) -> list[bool]:
+        return self.out_of_reach_in(self.godot_version(), games, setups, evidence)
+
+    def out_of_reach_in(
+        self,
+        godot_version: str,
+        games: Sequence["GameData"],
+        setups: Sequence[Setup],
+        evidence: Evidence,
+    ) -> list[bool]:
+        """Goes by the stored runs of the first game, whichever command played them."""
+        first, *others = (game.project.patched_files for game in games)
+        changed = {name for other in others for name, _ in first.items() ^ other.items()}
+        stored = self._store_for(games[0], godot_version)
+        return stored.never_read(changed, [_plain(setup) for setup in setups], evidence)
 
     def notices(self, data: "GameData") -> list[Notice]:
         """Stored runs get them too, as they give the same figures."""
@@ -155,6 +176,7 @@ class EngineRunner:
                 held()
         self._store.close()
         self._sources = self._copy = self._launch = self._pool = self._lints = None
+        self._traced = self._stored = None
         self._patches, self._noticed = {}, {}
         self._repeats = self._late_run_checked = False
 
@@ -162,7 +184,7 @@ class EngineRunner:
         self,
         pool: Pool,
         missing: dict[str, Job],
-        stored: Store,
+        stored: StoredRuns,
         keep: Callable[[str, Record], None],
     ) -> None:
         pool.lost.clear()
@@ -172,7 +194,7 @@ class EngineRunner:
             keys, jobs = list(missing), list(missing.values())
             played, self._repeats = check_repeats(pool, jobs, self._suspects, resets=resets)
             if self._repeats:
-                stored.put(_REPEATS, b"passed")
+                stored.keep_note(_REPEATS, True)
             for row, record in played.items():
                 keep(keys[row], record)
                 del missing[keys[row]]
@@ -192,7 +214,7 @@ class EngineRunner:
             try:
                 check_against_launch(pool, *last[0], self._suspects)
             except BalanceLabError:
-                stored.clear()
+                self._store.clear()
                 self._repeats = False
                 raise
             self._late_run_checked = True
@@ -239,17 +261,26 @@ class EngineRunner:
             self._sources = scan(root.resolve(), self._settings.exclude)
         return self._sources
 
-    def _store_for(self, data: "GameData", godot_version: str) -> Store:
-        sources = self._sources_of(data.project.root)
+    def _traced_of(self, sources: Sources) -> TracedFiles:
+        self._traced = self._traced or TracedFiles(sources)
+        return self._traced
+
+    def _store_for(self, data: "GameData", godot_version: str) -> StoredRuns:
+        sources, patches = self._sources_of(data.project.root), dict(data.project.patched_files)
+        if self._stored and self._stored[0] == (patches, godot_version):
+            return self._stored[1]
         harness = [f"{name}\0{content!r}" for name, content in sorted(harness_files().items())]
         # How long we wait for a hang changes no finished run.
         settings = repr(replace(self._settings, hang_timeout=0))
-        files = sources.exact_hash(data.project.patched_files)
+        traced = self._traced_of(sources)
+        files = sources.exact_hash(patches, but=traced.names)
         key = hash_of([files, self._bot, settings, godot_version, REWRITING_HASH, *harness])[:32]
         if self._settings.store_runs and self._store.name != key:
             self._store.close()
             self._store = Store("runs", key)
-        return self._store
+        stored = StoredRuns(self._store, traced, sources.exact_facts(patches))
+        self._stored = (patches, godot_version), stored
+        return stored
 
     def _launch_for(self, data: "GameData") -> Launch:
         sources = self._sources_of(data.project.root)
@@ -267,16 +298,28 @@ class EngineRunner:
                 sorted(stateful),
                 self._lints_of(data).suspects,
                 needs_of(self._copy.folder, sources.files),
+                opaque_files(self._copy.folder, sources.files),
             )
         self._copy.put_back()  # an interrupted run, or a question, may have written there
         patches = dict(data.project.patched_files)
         if patches != self._patches:
-            # Constants are compiled in, so only a new process sees a changed file.
             if self._pool:
-                self._pool.stop()
+                changed = {name for name, _ in patches.items() ^ self._patches.items()}
+                either = {**self._patches, **patches}
+                self._outdate(self._pool, {name: either[name] for name in changed})
             self._copy.patch(patches)
             self._patches = patches
         return self._launch
+
+    def _outdate(self, pool: LocalPool, changed: Mapping[str, bytes]) -> None:
+        """Ends each process that would not read these files anew, as none would a script."""
+        assert self._sources is not None
+        traced = self._traced_of(self._sources)
+        if not traced.can_be_reread(changed):
+            pool.stop()
+            return
+        parts = [part for name, content in changed.items() for part in parts_of(name, content)]
+        pool.stop_where(lambda one: not traced.among(one.still_knows(parts)).isdisjoint(changed))
 
 
 def _check_project(sources: Sources, bot: str) -> None:
@@ -299,7 +342,7 @@ def _check_project(sources: Sources, bot: str) -> None:
 
 def _jobs_of(batch: Batch) -> tuple[list[Job], list[str]]:
     """Each row as a job, and the key that its result is stored under."""
-    setups = [json.loads(json.dumps(setup.facts, default=_plain_value)) for setup in batch.setups]
+    setups = [_plain(setup) for setup in batch.setups]
     for plain, setup in zip(setups, batch.setups, strict=True):
         if setup.policy:
             plain["policy"] = policy_text(setup.policy)
@@ -312,6 +355,12 @@ def _jobs_of(batch: Batch) -> tuple[list[Job], list[str]]:
         jobs.append(Job(setups[setup], seed, own))
         keys.append(hash_of([names[setup], str(seed), repr(own)])[:32])
     return jobs, keys
+
+
+def _plain(setup: Setup) -> dict[str, Any]:
+    """Without its policy."""
+    plain: dict[str, Any] = json.loads(json.dumps(setup.facts, default=_plain_value))
+    return plain
 
 
 def _plain_value(value: Any) -> Any:

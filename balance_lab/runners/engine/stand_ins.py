@@ -1,7 +1,8 @@
 """Makes the private copy's scripts and settings behave as a release build does in a window.
 
 No script can override a method of the engine's, so calls of those that would answer differently
-are pointed at harness/shipped.gd. Every line keeps its number.
+are pointed at harness/shipped.gd, and those that read a file at file_access.gd. Every line
+keeps its number.
 """
 
 import re
@@ -19,7 +20,9 @@ REWRITTEN = (".gd", ".tscn", ".tres", *_SETTINGS_FILES)
 STAND_INS_HASH = hash_of(Path(file).read_text("utf-8") for file in (__file__, script_text.__file__))
 
 _SHIPPED = f"preload('res://{HARNESS_FOLDER}/shipped.gd')".encode()
+_FILE_ACCESS = f"preload('res://{HARNESS_FOLDER}/file_access.gd')".encode()
 _MEMBERS = {
+    "FileAccess": "open get_file_as_string get_file_as_bytes get_md5 get_sha256 get_size",
     "OS": "is_debug_build has_feature get_executable_path get_system_dir get_temp_dir",
     "Engine": "get_frames_drawn get_frames_per_second",
     "Performance": "get_monitor",
@@ -125,7 +128,7 @@ def _edits(script: bytes) -> Iterator[tuple[int, int, bytes]]:
     keeps_build = EXPORTED_NAMES.search(script)
     for found in _SINGLETON.finditer(code):
         if not (keeps_build and _OF_THE_BUILD.match(code, found.start())):
-            yield *found.span(), _SHIPPED
+            yield *found.span(), _FILE_ACCESS if found[0] == b"FileAccess" else _SHIPPED
     for found in _METHOD.finditer(code):
         call = b"%s.%s(" % (_SHIPPED, found["name"])
         if found["dot"]:

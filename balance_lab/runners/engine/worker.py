@@ -30,6 +30,7 @@ class Launch:
     stateful: Sequence[str]  # files that can carry state from run to run
     suspects: Sequence[str] = ()  # scripts that earn a notice if a run loads them
     needs: Sequence[str] = ()  # see `needs_of`
+    opaque: Sequence[str] = ()  # see `opaque_files`
     watch: bool = False
     # Those of them that runs have left in memory. A new process loads these at once, to record
     # their first state.
@@ -54,6 +55,7 @@ class Worker:
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
         self._process: GodotProcess | None = None
+        self._reads: list[str] | None = None  # the process tells only when they change
         self._cancelled = False
         self._lock = threading.Lock()
         self.relaunches = Counter[str]()  # in a row, for each cell, after a load that failed
@@ -93,6 +95,20 @@ class Worker:
         finally:
             self.stop()
 
+    def still_knows(self, parts: Sequence[str]) -> Sequence[str] | None:
+        """The files that the process holds something of, between runs. None: perhaps any.
+
+        `parts` are the paths of sub-resources to look for too.
+        """
+        if self._process is None:
+            return ()
+        try:
+            self._process.send({"kind": "release", "parts": list(parts)})
+            known: list[str] | None = self._process.receive(START_TIMEOUT)["reads"]
+        except ProcessLostError:
+            return None
+        return known
+
     def cancel(self) -> None:
         """From another thread: ends the process, and lets no other start."""
         with self._lock:
@@ -109,6 +125,8 @@ class Worker:
     def _take(self, result: Mapping[str, Any], job: Job) -> Record:
         """The run's record. Ends the process if the run has used it up."""
         record = record_of(result, self._launch.bot)
+        self._reads = record["reads"] = result.get("reads", self._reads)
+        record["seconds"] = round(result.get("seconds", 0), 4)
         if result.get("habits"):
             record["habits"] = result["habits"]
         if result["spent"]:
@@ -144,6 +162,7 @@ class Worker:
             process = self._process = GodotProcess(
                 launch.godot, launch.project, launch.scratch, fps=settings.fps, window=launch.watch
             )
+        self._reads = []
         try:
             process.connect()
             process.send(
@@ -157,6 +176,7 @@ class Worker:
                     "watch": launch.watch,
                     "stateful": list(launch.stateful),
                     "suspects": list(launch.suspects),
+                    "opaque": list(launch.opaque),
                     "needs": list(launch.needs),
                     "guarded": list(dict.fromkeys(launch.guarded)) if reuse else [],
                 }

@@ -11,7 +11,16 @@ from balance_lab.gamedata.data import GameData
 from balance_lab.gamedata.value import Value
 from balance_lab.model.run import Model, listener
 from balance_lab.notices import Notice
-from balance_lab.runners.base import Batch, Failure, OnProgress, Outcomes, Setup, Status, Story
+from balance_lab.runners.base import (
+    Batch,
+    Evidence,
+    Failure,
+    OnProgress,
+    Outcomes,
+    Setup,
+    Status,
+    Story,
+)
 from balance_lab.runners.choosing import ChoiceLog, PlayersNeededError
 from balance_lab.runners.kernel import diagnosis
 from balance_lab.runners.kernel.cache_key import names_used
@@ -69,7 +78,14 @@ class KernelRunner:
             notes.append((notes[-1][0] if notes else 0.0, warning))
         return Story(compiled, notes)
 
-    def footprints(self, data: GameData, setups: Sequence[Setup]) -> Sequence[Hashable | None]:
+    def out_of_reach(
+        self, games: Sequence[GameData], setups: Sequence[Setup], evidence: Evidence
+    ) -> list[bool]:
+        footprints = zip(*(self._footprints(data, setups) for data in games), strict=True)
+        return [None not in each and len(set(each)) == 1 for each in footprints]
+
+    def _footprints(self, data: GameData, setups: Sequence[Setup]) -> Sequence[Hashable | None]:
+        """For each setup, all that any of its runs could read of this game, or None if unknown."""
         packed, model = self._pack(data), self._model
         game_class: type = type(packed.game)  # there is one for each shape of the formulas
         names = names_used(game_class, model.run, model.start, model.step, model.leap)

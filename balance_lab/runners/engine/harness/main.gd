@@ -6,11 +6,13 @@ extends RefCounted
 # A global class of the game, such as `Run` or `Player`, would hide a constant of that name.
 const BalanceLabDriver := preload("driver.gd")
 const BalanceLabErrorLog := preload("error_log.gd")
+const BalanceLabFileAccess := preload("file_access.gd")
 const BalanceLabFreshStart := preload("fresh_start.gd")
 const BalanceLabHabits := preload("habits.gd")
 const BalanceLabHome := preload("home.gd")
 const BalanceLabMainLoop := preload("main_loop.gd")
 const BalanceLabProbe := preload("probe.gd")
+const BalanceLabReads := preload("reads.gd")
 const BalanceLabRun := preload("run.gd")
 const BalanceLabScreen := preload("screen.gd")
 const BalanceLabShipped := preload("shipped.gd")
@@ -26,6 +28,7 @@ var _options: Dictionary
 var _fresh_start: BalanceLabFreshStart
 var _main_loop: BalanceLabMainLoop
 var _habits: BalanceLabHabits
+var _reads: BalanceLabReads
 var _bot_script: Script
 var _last_heartbeat := 0
 
@@ -45,6 +48,8 @@ func _init(tree: SceneTree) -> void:
 	_errors.ignored_files = _options.ignore_errors
 	_errors.flooded.connect(_give_up)
 	BalanceLabShipped.fps = _options.fps
+	_reads = BalanceLabReads.new(_options)
+	BalanceLabFileAccess.reads = _reads
 	# Godot makes the autoloads next, and their initializers may draw.
 	seed(BalanceLabRun.BalanceLabStreams.new(_options.first_seed).stream_seed("game.init"))
 
@@ -69,8 +74,11 @@ func serve() -> void:
 		_main_loop.initialize()
 	await _tree.physics_frame
 	await _fresh_start.prepare()
+	_reads.end_launch()
 	while true:
-		for row: Array in order.rows:
+		if order.kind == "release":
+			_release(order.parts)
+		for row: Array in order.get("rows", []):
 			var result: Dictionary = await _play(order.setups[row[0]], row, order.notes)
 			_link.put_var(result)
 			if result.spent:
@@ -101,16 +109,25 @@ func _next_order() -> Dictionary:
 	return order
 
 
+## Answers with what this process would still know of the files, if they changed now.
+func _release(parts: Array) -> void:
+	_reads.start_afresh()
+	var held_parts := parts.filter(ResourceLoader.has_cached)
+	_link.put_var({"kind": "held", "reads": null if held_parts else _reads.so_far()})
+
+
 func _play(setup: Dictionary, row: Array, keep_notes: bool) -> Dictionary:
+	var began := Time.get_ticks_usec()
 	var run := BalanceLabRun.new(_tree, setup, row[1], row[2], keep_notes, _options.watch)
 	if _options.reuse:
 		_errors.clear()
 	run.refused.connect(_errors.refuse)
+	_reads.start_afresh()
 	_fresh_start.begin(run)
 	var driver := BalanceLabDriver.new()
 	driver.start(_tree, _bot_script, run)
 	var max_ticks: float = _options.max_time * Engine.physics_ticks_per_second
-	var began := Time.get_ticks_usec()
+	var first_tick := Time.get_ticks_usec()
 	while not run.finished and _errors.failure.is_empty() and run.ticks < max_ticks:
 		# This signal comes even while the game has paused the tree.
 		await _tree.physics_frame
@@ -121,12 +138,14 @@ func _play(setup: Dictionary, row: Array, keep_notes: bool) -> Dictionary:
 		driver.tick()
 		_beat()
 		if _options.watch:
-			var due := began + 1000000 * run.ticks / Engine.physics_ticks_per_second
+			var due := first_tick + 1000000 * run.ticks / Engine.physics_ticks_per_second
 			OS.delay_usec(maxi(0, due - Time.get_ticks_usec()))
 	var result := run.report()
 	result.failure = _errors.failure
 	result.habits = _habits.report(BalanceLabShipped.screen)
 	result.errors = _errors.others()
+	result.seconds = (Time.get_ticks_usec() - began) / 1e6
+	_reads.add_to(result)
 	driver.stop()
 	# Godot complains of a script that does not compile only once, so the next run would not hear.
 	result.spent = _errors.compile_failed or not _options.reuse
