@@ -10,7 +10,7 @@ from balance_lab.cli.terminal_monitor import TerminalMonitor
 from balance_lab.jobs import interrupts
 from balance_lab.jobs.failures import error_document, explain
 from balance_lab.jobs.request import Request
-from balance_lab.jobs.session import Session
+from balance_lab.jobs.session import Session, without_unused
 from balance_lab.jobs.table import COMMANDS
 from balance_lab.results import strict_json
 
@@ -37,6 +37,11 @@ def run(words: Sequence[str]) -> int:
 
 
 def _execute(request: Request, monitor: TerminalMonitor) -> int:
+    if request.command == "serve":  # it has no result, and makes requests of its own
+        from balance_lab.workbench.server import serve
+
+        serve(without_unused(request.checked(), COMMANDS["serve"], monitor), **request.arguments)
+        return 0
     # A model that prints must not spoil the document.
     printed_to = sys.stderr if request.json else sys.stdout
     with redirect_stdout(printed_to), closing(Session(single_use=True)) as session:

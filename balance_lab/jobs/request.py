@@ -50,6 +50,7 @@ class Request:
     scheduler: str | None = None
     out: Path | None = None
     save_runs: bool = False
+    in_history: bool = True  # False for a client's own steps towards a result
     typed: Sequence[str] = ()  # the command line that it was read from, if any
 
     def checked(self) -> "Request":

@@ -42,7 +42,7 @@ class Session:
         started = time.time()
         asked = request.checked()
         command = COMMANDS[asked.command]
-        request = _without_unused(asked, command, monitor)
+        request = without_unused(asked, command, monitor)
         if request.out:
             saving.prepare(request.out)
         elif request.save_runs:
@@ -57,7 +57,7 @@ class Session:
             open_lab = cache(lambda: self._lab(request, monitor, runs, files))
             result = _call(command, request, open_lab)
             interrupts.check()  # one that was swallowed may have passed for a broken run
-            if open_lab.cache_info().currsize and "total_runs" in result:
+            if request.in_history and open_lab.cache_info().currsize and "total_runs" in result:
                 _keep(result, asked, open_lab(), started)
             if request.out:
                 files |= command.files(result)
@@ -119,7 +119,7 @@ def _keep(result: Result, request: Request, lab: "Lab", started: float) -> None:
         lab.remark(f"the result could not be kept in the history: {error}")
 
 
-def _without_unused(request: Request, command: Command, monitor: Monitor) -> Request:
+def without_unused(request: Request, command: Command, monitor: Monitor) -> Request:
     """A script may give every command the same options, so only a lost what-if is an error."""
     ignored = [one for one in COMMON_OPTIONS if one.flag in command.ignores]
     flags = [str(one.flag) for one in ignored if getattr(request, one.name) != one.default]

@@ -116,6 +116,17 @@ _ROWS = (
         writes=True,
     ),
     Command(
+        "serve",
+        SET_UP,
+        "Open the workbench in a browser. Needs the `workbench` extra.",
+        [
+            Parameter("port", "--port N", "Default: a free one.", int, limits=(0, 65535)),
+            _switch("no_browser", "--no-browser", "Only print the address."),
+        ],
+        "balance_lab.workbench.server:serve",
+        ignores=["--json", "--set", "--save-runs"],
+    ),
+    Command(
         "inspect",
         SET_UP,
         "Show the game's numbers, with their addresses. Needs no plan and no Godot.",

@@ -77,9 +77,15 @@ def listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def read_document(root: Path) -> tuple[Document, list[str]]:
-    """The plan in `root`, and the files that it was read from, relative to `root`."""
-    document = read_file(root, PLAN_NAME)
+def read_document(
+    root: Path, drafts: Mapping[str, str] | None = None
+) -> tuple[Document, list[str]]:
+    """The plan in `root`, and the files that it was read from, relative to `root`.
+
+    `drafts` has texts that are not saved yet, by the names of their files.
+    """
+    drafts = drafts or {}
+    document = read_file(root, PLAN_NAME, drafts.get(PLAN_NAME))
     files = [PLAN_NAME]
     for index, pattern in enumerate(listed(document.sections.get("include", []))):
         found = glob.glob(pattern.replace("\\", "/"), root_dir=root, recursive=True)  # noqa: PTH207
@@ -93,16 +99,16 @@ def read_document(root: Path) -> tuple[Document, list[str]]:
         for name in names:
             if name not in files:
                 files.append(name)
-                _merge(document, read_file(root, name))
+                _merge(document, read_file(root, name, drafts.get(name)))
     return document, files
 
 
-def read_file(root: Path, name: str) -> Document:
+def read_file(root: Path, name: str, draft: str | None = None) -> Document:
     path = root / name
     try:
-        if path.stat().st_size > MAX_BYTES:
+        if (path.stat().st_size if draft is None else len(draft)) > MAX_BYTES:
             raise BalanceLabError(f"a plan file may have {MAX_BYTES:,} bytes at most", file=name)
-        text = composed(path.read_text(encoding="utf-8-sig"))
+        text = composed(path.read_text(encoding="utf-8-sig") if draft is None else draft)
         sections = tomllib.loads(text)
         _check_depth(sections, 0)
     except OSError as error:

@@ -39,6 +39,12 @@ def load_plan(path: str | Path | None = None) -> Plan:
     return plan_of(root, _godot_project(document, root), document, files)
 
 
+def draft_plan(root: Path, drafts: Mapping[str, str]) -> Plan:
+    """The plan as it would be if these texts were saved."""
+    document, files = read_document(root, drafts)
+    return plan_of(root, _godot_project(document, root), document, files)
+
+
 def plan_of(root: Path, project: Path, document: Document, files: list[str]) -> Plan:
     """Reads nothing of the game."""
     platform, styles = read_platform(document), read_styles(document)

@@ -6,9 +6,9 @@ import sys
 from collections.abc import Mapping
 
 
-def dumps(document: object) -> str:
+def dumps(document: object, indent: int | None = 2) -> str:
     """ASCII only, so that no console encoding can change it. NaN and infinity become null."""
-    return json.dumps(_strict(document), indent=2, allow_nan=False) + "\n"
+    return json.dumps(_strict(document), indent=indent, allow_nan=False) + "\n"
 
 
 def print_document(document: object) -> None:

@@ -24,7 +24,7 @@ _LINK_TO_MANUAL = re.compile(rb"\[([^\]]+)\]\((?:\.\./)*(docs/[^)]+)\)")
 
 def example_files(name: str) -> dict[str, bytes]:
     """By their paths inside the example."""
-    examples = _examples()
+    examples = examples_by_name()
     if name not in examples:
         raise BalanceLabError(f"there is no example named '{name}'", hint=suggest(name, examples))
     root, parts = examples[name]
@@ -36,7 +36,7 @@ def example_files(name: str) -> dict[str, bytes]:
     }
 
 
-def _examples() -> dict[str, tuple[Path, tuple[str, ...]]]:
+def examples_by_name() -> dict[str, tuple[Path, tuple[str, ...]]]:
     is_wheel = (_PACKAGE / "examples").is_dir()
     home = _PACKAGE if is_wheel else _PACKAGE.parent
     found: dict[str, tuple[Path, tuple[str, ...]]] = {

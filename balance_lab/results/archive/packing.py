@@ -47,7 +47,7 @@ def pack_project(lab: Lab, archive: str | Path, *more: str | Path) -> ProjectPac
         raise BalanceLabError(f"there is no {PLAN_NAME} in '{plan.root}', so nothing to pack")
     _refuse_to_replace_other_data(archive)
     given = [Path(os.path.abspath(one)) for one in more]  # noqa: PTH100
-    given = [*_result_folders(plan.root, _RESULTS_DEPTH), *given]
+    given = [*result_folders(plan.root), *given]
     with ExitStack() as held:
         for folder in sorted({one.resolve() for one in given if holds_results(one)}):
             held.enter_context(holding(folder))
@@ -144,10 +144,10 @@ def _visible(folder: Path) -> list[Path]:
     ]
 
 
-def _result_folders(folder: Path, depth: int) -> Iterator[Path]:
+def result_folders(folder: Path, depth: int = _RESULTS_DEPTH) -> Iterator[Path]:
     for inner in _visible(folder) if depth else ():
         if inner.is_dir() and not (inner / PLAN_NAME).exists():
-            yield from [inner] if holds_results(inner) else _result_folders(inner, depth - 1)
+            yield from [inner] if holds_results(inner) else result_folders(inner, depth - 1)
 
 
 def _files_under(path: Path) -> Iterator[Path]:

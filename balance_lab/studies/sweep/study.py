@@ -119,6 +119,10 @@ class _Player:
         self.points: dict[Point, SweepPoint] = {}
         self._digests: dict[Point, int] = {}
         self._could_play = True
+        for knob in knobs:
+            lab.monitor.emit(Partial("knobs", knob.name, knob.info()))
+        for index, (subject, measure) in enumerate(self.series):
+            lab.monitor.emit(Partial("series", str(index), series_of(subject.fields, measure)))
 
     def _fresh(self, point: Point) -> Sample[Subject]:
         return Sample(self.lab, self.sizes, "search", assignments(self.knobs, point))

@@ -46,6 +46,11 @@ def by_level(levels: Groups, name: Namer) -> list[Block]:
     return [key, *folds] if has_bars else folds
 
 
+def of_cell(cell: Fields, name: str) -> list[Block]:
+    bars = [*_grade_bars([cell]), *_cause_bars([cell])]
+    return [*([Cards(bars, small=True)] if bars else []), *_tables({name: [cell]}, commonest=2)]
+
+
 def _tables(rows: Groups, commonest: int) -> list[Block]:
     every = [cell for cells in rows.values() for cell in cells]
     grades = sorted(_grades(every), key=int)

@@ -87,7 +87,7 @@ def add_cells(view: View, result: Fields, cells: Cells, alpha: float) -> None:
     open_all = is_short and all(cell.get("verdict") == "OK" for cell in cells)
     folds = []
     for title, group in levels.items():
-        rows = [row for cell in group for row in _strips(cell, name(cell), *heads)]
+        rows = [row for cell in group for row in cell_strips(cell, name(cell), *heads)]
         blocks = common.by_measure(rows, titled=not only_wins)
         lines = [f"Warning for {name(one)}: {one['message']}" for one in warnings.get(title, [])]
         is_judged = group[0]["mode"] == cells[0]["mode"]
@@ -104,7 +104,7 @@ def add_cells(view: View, result: Fields, cells: Cells, alpha: float) -> None:
     maps.add_ranges(view, result)
 
 
-def _strips(cell: CellResult, name: str, *heads: str) -> list[tuple[str, Strip]]:
+def cell_strips(cell: CellResult, name: str, *heads: str) -> list[tuple[str, Strip]]:
     """Each with the name of its measure."""
     rows = [(measure_name(one), common.strip(name, one, one, *heads)) for one in cell["targets"]]
     rows = rows or [("wins", common.strip(name, common.RATE, common.wins_of(cell), *heads))]

@@ -75,7 +75,7 @@ def _add_advice(view: View, advice: Advice, result: Fields) -> None:
     now = f" is {today} today."
     if "members" in advice:
         now = f" has {counted(len(advice['members']), 'value')}, which it multiplies."
-    view.add(Heading(_advice_text(advice, _stretch)), note([address, now]))
+    view.add(Heading(advice_line(advice)), note([address, now]))
     if not advice["dead"]:
         view.add(Prose(" ".join(notes)))
     text = _advice_text(advice, lambda low, high: f"{low:.4g} to {high:.4g}") + "."
@@ -84,6 +84,10 @@ def _add_advice(view: View, advice: Advice, result: Fields) -> None:
         view.find("change", text, [address, *notes])
     else:
         view.find("note", text)
+
+
+def advice_line(advice: Advice) -> str:
+    return _advice_text(advice, _stretch)
 
 
 def _advice_text(advice: Advice, write: Callable[[float, float], str]) -> str:

@@ -45,7 +45,7 @@ def _inline(line: Inline, prose: bool = False) -> Markup:
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("balance_lab.views.render"),
         autoescape=True,
@@ -64,14 +64,14 @@ def _environment() -> jinja2.Environment:
 
 
 def draw(blocks: Sequence[Block]) -> Markup:
-    return Markup(_environment().get_template("blocks.html").render(blocks=blocks))
+    return Markup(environment().get_template("blocks.html").render(blocks=blocks))
 
 
 def svg(chart: Chart, notes: Sequence[str]) -> str:
     """A file of its own, with these lines under it."""
-    return _environment().get_template("chart.svg").render(chart=chart, notes=notes)
+    return environment().get_template("chart.svg").render(chart=chart, notes=notes)
 
 
 def render(**page: object) -> str:
-    template = _environment().get_template("page.html")
+    template = environment().get_template("page.html")
     return template.render(page, version=__version__, limits=LIMITS_LINE, game_name=game_name)
