@@ -39,6 +39,7 @@ Code: TypeAlias = Literal[
     "PLAYERS_NOT_ADAPTED",
     "PLAYERS_DISAGREE",
     "PLAYERS_OUTPLAYED",
+    "BOT_GUESSES",
 ]
 
 

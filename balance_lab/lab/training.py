@@ -82,6 +82,7 @@ class Training:
         start: Players | None = None,
     ) -> None:
         self.lab, self._data, self._cells, self._start = lab.preview(), data, cells, start
+        runs = runs or lab.plan.matrix.training_runs
         self._has_budget, self.budget = runs is not None, runs or BUDGETS[lab.runner_name]
         starts = start.each if start else [{}] * (1 + sum(self.budget >= n for n in PLAYERS_FROM))
         done = start.total_runs if start else 0

@@ -137,6 +137,7 @@ def _matrix(document: Document, styles: tuple[str, ...], platform: Platform) -> 
         loadouts=tuple(table.get("loadouts", [DEFAULT])),
         runs=table.get("runs", DEFAULT_RUNS),
         default_bands=table.get("default_bands", True),
+        training_runs=table.get("training_runs"),
     )
 
 

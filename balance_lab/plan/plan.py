@@ -39,6 +39,7 @@ class Matrix:
     loadouts: tuple[str, ...]
     runs: int
     default_bands: bool
+    training_runs: int | None = None  # where a command gives no budget
 
 
 @dataclass(frozen=True)

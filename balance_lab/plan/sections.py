@@ -19,6 +19,7 @@ class EngineSettings:
     store_runs: bool = True
     ignore_errors: tuple[str, ...] = ()  # scripts whose errors void no run
     exclude: tuple[str, ...] = ()  # files and folders that are neither copied nor hashed
+    seed_all: bool = False  # whether generators that would seed themselves follow the run's seed
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from balance_lab.runners.engine.repeat_check import listed
 from balance_lab.runners.engine.script_text import code_of, line_at
 from balance_lab.runners.engine.stand_ins import EXPORTED_NAMES
 
+MAX_DOUBTS = 10
 # A line that only prints the time does no harm.
 _STOPWATCH = re.compile(rb"^(?![ \t]*print).*\bTime\.get_ticks_", re.MULTILINE)
 _DATE = re.compile(rb"^(?![ \t]*print).*\bTime\.get_unix_time_from_system", re.MULTILINE)
@@ -75,6 +76,7 @@ class Lints:
         self._speeds = self._places(_SETS_SPEED)
         self._found = self._find()
         self._loaded: set[str] = set()
+        self._doubts: set[str] = set()
         self._habits: dict[str, float] = {}  # the most that any run had of each
 
     @property
@@ -89,6 +91,8 @@ class Lints:
             for habit, value in record.get("habits", {}).items():
                 if habit == "loaded":
                     self._loaded.update(value)
+                elif habit == "doubts":
+                    self._doubts.update(value)
                 else:
                     self._habits[habit] = max(value, self._habits.get(habit, value))
 
@@ -99,7 +103,14 @@ class Lints:
             for code, anywhere in self._found.items()
             if (lines := self._in_loaded(anywhere))
         ]
-        return [*found, *self._of_habits()]
+        return [*found, *self._of_habits(), *self._of_doubts()]
+
+    def _of_doubts(self) -> Iterator[Notice]:
+        script = self._texts.get(self._bot, b"")
+        for text in sorted(self._doubts)[:MAX_DOUBTS]:
+            offset = script.find(text.encode()[:40])
+            line = line_at(script, offset) if offset >= 0 else None
+            yield notice("BOT_GUESSES", text, self._bot, line)
 
     def _of_habits(self) -> Iterator[Notice]:
         lines = sorted(self._in_loaded(self._speeds), key=lambda place: place[0] != self._bot)

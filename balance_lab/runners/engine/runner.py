@@ -14,6 +14,7 @@ from balance_lab.plan.sections import EngineSettings
 from balance_lab.runners.base import Batch, Evidence, OnProgress, Outcomes, Setup, Story
 from balance_lab.runners.engine.choice_codec import policy_text
 from balance_lab.runners.engine.engine_notices import EngineNotices
+from balance_lab.runners.engine.instruments import instrumented
 from balance_lab.runners.engine.lints import Lints
 from balance_lab.runners.engine.pool import LocalPool, Pool
 from balance_lab.runners.engine.private_copy import REWRITING_HASH, PrivateCopy, harness_files
@@ -60,7 +61,7 @@ class EngineRunner:
         self._copy: PrivateCopy | None = None
         self._launch: Launch | None = None
         self._pool: LocalPool | None = None
-        self._patches: Mapping[str, bytes] = {}
+        self._patches: Mapping[str, bytes] | None = None
         self._traced: TracedFiles | None = None
         self._store = Store("runs", None)
         self._stored: tuple[object, StoredRuns] | None = None  # with what it was made for
@@ -143,7 +144,8 @@ class EngineRunner:
     def fingerprint(self, data: "GameData") -> str:
         files = self._sources_of(data.project.root).source_hash(data.project.patched_files)
         settings = self._settings
-        return hash_of([files, self._bot, str(settings.fps), str(float(settings.max_time))])
+        facts = [files, self._bot, str(settings.fps), str(float(settings.max_time))]
+        return hash_of(facts + ["seed_all"] * settings.seed_all)
 
     def forget_runs(self) -> None:
         """So that one request's runs earn no notice for the next."""
@@ -176,8 +178,8 @@ class EngineRunner:
                 held()
         self._store.close()
         self._sources = self._copy = self._launch = self._pool = self._lints = None
-        self._traced = self._stored = None
-        self._patches, self._noticed = {}, {}
+        self._traced = self._stored = self._patches = None
+        self._noticed = {}
         self._repeats = self._late_run_checked = False
 
     def _play_missing(
@@ -303,11 +305,14 @@ class EngineRunner:
         self._copy.put_back()  # an interrupted run, or a question, may have written there
         patches = dict(data.project.patched_files)
         if patches != self._patches:
-            if self._pool:
+            if self._pool and self._patches is not None:
                 changed = {name for name, _ in patches.items() ^ self._patches.items()}
                 either = {**self._patches, **patches}
                 self._outdate(self._pool, {name: either[name] for name in changed})
-            self._copy.patch(patches)
+            seed_all = self._settings.seed_all
+            self._copy.patch(
+                instrumented(sources.root, sources.files, patches, self._bot, seed_all)
+            )
             self._patches = patches
         return self._launch
 

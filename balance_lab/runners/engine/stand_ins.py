@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from balance_lab.runners.engine import script_text
+from balance_lab.runners.engine import instruments, script_text
 from balance_lab.runners.engine.process import HARNESS_FOLDER
 from balance_lab.runners.engine.script_text import code_of, start_of_receiver
 from balance_lab.runners.sources import hash_of
@@ -17,7 +17,9 @@ from balance_lab.runners.sources import hash_of
 _SETTINGS_FILES = ("project.godot", "override.cfg")
 REWRITTEN = (".gd", ".tscn", ".tres", *_SETTINGS_FILES)
 # A copy or a run that other rules made is not to be used.
-STAND_INS_HASH = hash_of(Path(file).read_text("utf-8") for file in (__file__, script_text.__file__))
+STAND_INS_HASH = hash_of(
+    Path(file).read_text("utf-8") for file in (__file__, script_text.__file__, instruments.__file__)
+)
 
 _SHIPPED = f"preload('res://{HARNESS_FOLDER}/shipped.gd')".encode()
 _FILE_ACCESS = f"preload('res://{HARNESS_FOLDER}/file_access.gd')".encode()

@@ -143,6 +143,8 @@ func _play(setup: Dictionary, row: Array, keep_notes: bool) -> Dictionary:
 	var result := run.report()
 	result.failure = _errors.failure
 	result.habits = _habits.report(BalanceLabShipped.screen)
+	if run.doubts:
+		result.habits.doubts = run.doubts.keys()
 	result.errors = _errors.others()
 	result.seconds = (Time.get_ticks_usec() - began) / 1e6
 	_reads.add_to(result)

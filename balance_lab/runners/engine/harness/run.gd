@@ -15,6 +15,8 @@ const MAX_NOTES := 100000
 const MAX_MAPS := 1000
 const MAX_DEPTH := 4
 
+static var _scripts := {}
+
 var level: String
 var style: String
 var input_model: String
@@ -30,6 +32,12 @@ var watching: bool
 var ticks := 0
 var time := 0.0
 var finished := false
+## For the harness: what the bot has doubted.
+var doubts := {}
+## Questions about the running game: see lookout.gd.
+var game: RefCounted:
+	get:
+		return _part("lookout.gd", [tree])
 
 var _streams: BalanceLabStreams
 var _chooser: BalanceLabChooser
@@ -38,6 +46,7 @@ var _keep_notes: bool
 var _notes := []
 var _report := {}
 var _generators_seeded := 0
+var _parts := {}
 
 
 func _init(
@@ -134,6 +143,48 @@ func map(source: Variant, options: Variant = {}) -> Dictionary:
 	return {"won": maps[-1].fault.is_empty(), "metrics": maps[-1].metrics.duplicate()}
 
 
+## The buttons that a player could press now: visible, enabled, on the screen and not covered.
+func buttons() -> Array[BaseButton]:
+	return _script_of("sight.gd").new(tree.root).buttons()
+
+
+## Await this to click a node, a position, or what has that name. Whether the click came to it.
+func click(target: Variant) -> bool:
+	return await _hands().click(target)
+
+
+## Await this to drag between two nodes or positions. Whether it began and ended on them.
+func drag(from: Variant, to: Variant) -> bool:
+	return await _hands().drag(from, to)
+
+
+## Await this to hold an action of the input map.
+func press(action: StringName, seconds := 0.1) -> void:
+	await _hands().press(_hands().event_of(action), seconds)
+
+
+## Await this to hold a key.
+func key(keycode: Key, seconds := 0.1) -> void:
+	await _hands().press(_hands().key_event(keycode), seconds)
+
+
+## All that a player could do now, as options for `choose`. There is always one at least.
+func moves(controls := {}) -> Array:
+	return _part("moves.gd", [self, _hands()]).list(controls)
+
+
+## Await this to make one of `moves`. If it has targets, the player chooses one.
+func make(move: Dictionary, target := {}) -> void:
+	if move.targets and not target:
+		target = move.targets[choose("target", move.targets, {"move": move.name})]
+	await _part("moves.gd", [self, _hands()]).make(move, target)
+
+
+## Gives every result that this run is part of the notice `BOT_GUESSES`.
+func doubt(text: String) -> void:
+	doubts[text] = true
+
+
 ## A line of the story that `replay` tells.
 func note(at: float, text: String) -> void:
 	if _keep_notes and not finished and _notes.size() < MAX_NOTES:
@@ -170,7 +221,25 @@ func report() -> Dictionary:
 	if not finished:
 		_keep_choices()
 	finished = true
+	_parts.clear()  # they hold the run, which would then never be freed
 	return _report.merged({"kind": "result", "ticks": ticks, "notes": _notes})
+
+
+func _hands() -> RefCounted:
+	return _part("hands.gd", [self])
+
+
+## Made on first use, so that a bot that has no need of it does not wait for it to compile.
+func _part(file: String, arguments: Array) -> RefCounted:
+	if not _parts.has(file):
+		_parts[file] = _script_of(file).callv("new", arguments)
+	return _parts[file]
+
+
+func _script_of(file: String) -> Script:
+	if not _scripts.has(file):
+		_scripts[file] = load(get_script().resource_path.get_base_dir().path_join(file))
+	return _scripts[file]
 
 
 func _keep_choices() -> void:
@@ -202,8 +271,8 @@ static func _plain(value: Variant, depth: int) -> Variant:
 		return "..."
 	if type == TYPE_DICTIONARY:
 		var entries := {}
-		for key: Variant in value:
-			entries[str(key)] = _plain(value[key], depth + 1)
+		for name: Variant in value:
+			entries[str(name)] = _plain(value[name], depth + 1)
 		return entries
 	var items := []
 	for item: Variant in value:

@@ -34,6 +34,13 @@ static func start_afresh() -> void:
 	_window_mode = -1
 
 
+## For `seed_all`, in place of a generator that would seed itself from the clock.
+static func seeded_generator() -> RandomNumberGenerator:
+	var generator := RandomNumberGenerator.new()
+	generator.seed = randi()
+	return generator
+
+
 static func is_debug_build() -> bool:
 	return false
 
