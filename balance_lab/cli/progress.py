@@ -7,10 +7,11 @@ from time import monotonic
 
 import rich.progress
 
-from balance_lab.lab.monitor import Advanced, Ended, Event, Started
+from balance_lab.lab.monitor import Advanced, Decided, Ended, Event, Started
 from balance_lab.views.console import make_console, plain, warn
 
 LOG_INTERVAL = 30.0  # seconds
+QUIET_SECONDS = 10.0  # a command that ends sooner shows its verdicts once, in its result
 
 
 class Progress:
@@ -30,6 +31,7 @@ class Progress:
             # One run in the engine can take minutes, so the default of 30 s would see none.
             speed_estimate_period=3600,
         )
+        self._started = monotonic()
         self._advance: dict[int, Callable[[int], None]] = {}
         self._bar_of: dict[int, rich.progress.TaskID] = {}
 
@@ -46,6 +48,8 @@ class Progress:
                 self._advance[task] = _LoggedTask(self.console, label, total).advance
             case Advanced(task, more):
                 self._advance[task](more)
+            case Decided(label, verdict, n) if monotonic() - self._started > QUIET_SECONDS:
+                self.console.print(plain(f"{label}: {verdict} after {n:,} runs"), soft_wrap=True)
             case Ended(task) if task in self._bar_of:
                 self.bars.remove_task(self._bar_of.pop(task))
                 if not self.bars.tasks:

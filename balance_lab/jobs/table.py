@@ -29,6 +29,17 @@ LOADOUTS = _of_cells(
 )
 CELLS = (LEVELS, STYLES, INPUTS, LOADOUTS)
 RUNS = _runs("Runs for each cell. Default: the plan's.", limits=(1, 10_000_000))
+RULE = Parameter(
+    "rule",
+    "--rule fixed|sequential",
+    "sequential stops each cell as soon as it is decided. Default: the plan's.",
+)
+PRECISION = Parameter(
+    "precision",
+    "--precision RATE",
+    "Play until each interval is this narrow on either side.",
+    float,
+)
 KNOBS = _texts(
     "knobs",
     "--knob KNOB",
@@ -203,6 +214,8 @@ _ROWS = (
         [
             *CELLS,
             RUNS,
+            RULE,
+            PRECISION,
             _switch(
                 "robustness",
                 "--robustness",
@@ -236,7 +249,7 @@ _ROWS = (
         "mode",
         PLAY,
         "Judge one mode of the game, such as endless, and what it pays a minute.",
-        [Parameter("key", "KEY", "One of the plan's modes."), *CELLS, RUNS],
+        [Parameter("key", "KEY", "One of the plan's modes."), *CELLS, RUNS, RULE, PRECISION],
         exit_code=_exit_code,
     ),
     Command(
@@ -276,7 +289,7 @@ _ROWS = (
         "career",
         PLAY,
         "Play whole progressions from a fresh save, and flag what is wrong with the economy.",
-        [STYLES, INPUTS, _runs("Careers for each style and input. Default: 300.")],
+        [STYLES, INPUTS, _runs("Careers for each style and input. Default: 300."), RULE],
         exit_code=_exit_code,
     ),
     Command(
@@ -286,6 +299,7 @@ _ROWS = (
         [
             Parameter("players", "--players N", "Players to follow. Default: 10,000.", int),
             Parameter("days", "--days N", "Days to follow them for. Default: 30.", int),
+            RULE,
         ],
         exit_code=_exit_code,
     ),
@@ -293,7 +307,7 @@ _ROWS = (
         "matchups",
         PLAY,
         "Play every pick against every other, and flag any that is dominant or useless.",
-        [*CELLS, _runs("Runs for each seating. Default: the plan's.")],
+        [*CELLS, _runs("Runs for each seating. Default: the plan's."), RULE],
         exit_code=lambda result: _exit_code(
             result, broke=any(cell["broken"] for cell in result["cells"])
         ),
@@ -323,6 +337,7 @@ _ROWS = (
             ),
             *CELLS,
             replace(RUNS, help="Runs for each cell at the first look. Default: 1,000."),
+            RULE,
         ],
     ),
     Command(
@@ -361,6 +376,8 @@ _ROWS = (
             ON,
             *CELLS,
             RUNS,
+            RULE,
+            PRECISION,
         ],
         exit_code=_exit_code,
     ),
@@ -383,6 +400,8 @@ _ROWS = (
             ON,
             *CELLS,
             RUNS,
+            RULE,
+            PRECISION,
         ],
         exit_code=_exit_code,
     ),
@@ -413,7 +432,7 @@ _ROWS = (
         "bruteforce",
         TUNE,
         "Search a grid of 1 to 3 knobs for a fix, and confirm it.",
-        [KNOBS, WRITE_FIX, ON, *CELLS],
+        [KNOBS, WRITE_FIX, ON, *CELLS, RULE],
         exit_code=partial(_exit_code, check="confirmed"),
         writes=True,
     ),
@@ -437,6 +456,7 @@ _ROWS = (
             Parameter("pick", "--pick N", "Confirm this one of the front.", int),
             ON,
             *CELLS,
+            RULE,
         ],
         exit_code=partial(_exit_code, check="confirmed"),
         writes=True,
@@ -457,6 +477,7 @@ _ROWS = (
             Parameter("budget", "--budget RUNS", "Runs for each search.", int),
             STYLES,
             INPUTS,
+            RULE,
             _write("Save it, if it is confirmed."),
         ],
         "balance_lab:generate_level",
@@ -471,6 +492,7 @@ _ROWS = (
             Parameter("seed", "[SEED]", "Text or a number. Default: that of --seed."),
             Parameter("kind", "--kind NAME", "Which dungeon, where the plan has several."),
             FILE_NAME,
+            RULE,
             _write("Save the dungeon, if it is confirmed."),
         ],
         "balance_lab:generate_dungeon",
@@ -502,7 +524,9 @@ _ROWS = (
                 "update",
                 "--update",
                 "Accept the present game as the snapshot, if the other checks pass.",
-            )
+            ),
+            RULE,
+            PRECISION,
         ],
         exit_code=_gate_exit_code,
         files=_gate_files,

@@ -22,8 +22,9 @@ from balance_lab.lab.workspace import Workspace
 from balance_lab.notices import Notice, notice
 from balance_lab.plan.cells import Cell, cell_key
 from balance_lab.plan.load import load_plan
-from balance_lab.plan.plan import Plan
+from balance_lab.plan.plan import STOPPING_RULES, Plan
 from balance_lab.stats.looks import AlphaBudget
+from balance_lab.stats.verdicts import Rule
 
 if TYPE_CHECKING:  # they bring in numpy, which reading a game does without
     from balance_lab.learning.players import Players
@@ -36,6 +37,7 @@ Study = TypeVar("Study", bound=Callable[..., Mapping[str, Any]])
 
 DEFAULT_SEED = 42
 MAX_FPS = 1000
+MIN_PRECISION = 0.001
 RUNNERS = ("kernel", "engine")
 REACTION_FIGURES = ("reaction_mean", "reaction_sd", "pickup_mean", "pickup_sd")
 _RUNS_ALIKE = (
@@ -80,6 +82,8 @@ class Lab:
     reaction_scale: float = 1.0
     other_fps: int | None = None  # see `at_fps`
     signs_off: bool = False  # whether a study that judges plays on until it has decided
+    asked_rule: str | None = None  # see `judging`
+    precision: float | None = None
     alpha: AlphaBudget = field(default_factory=AlphaBudget)
     log: StudyLog = field(default_factory=StudyLog)
     # Files for `--out`, where the caller saves the result and will write them with it.
@@ -144,6 +148,29 @@ class Lab:
             raise BalanceLabError(
                 f"--set is a what-if that changes no file, so it does not go with `{command}`"
             )
+
+    def judging(self, rule: str | None, precision: float | None = None) -> "Lab":
+        """With a command's `--rule` and `--precision`, where it was given them."""
+        if rule is not None and rule not in STOPPING_RULES:
+            raise BalanceLabError(f"unknown rule '{rule}'", hint=suggest(rule, STOPPING_RULES))
+        if precision is None:
+            return replace(self, asked_rule=rule) if rule else self
+        if not MIN_PRECISION <= precision < 0.5:
+            raise BalanceLabError(
+                f"the precision must be from {MIN_PRECISION} to under 0.5, not {precision}",
+                hint="Write 2 points of win rate as 0.02.",
+            )
+        if rule == "fixed":
+            raise BalanceLabError("--precision plays by the sequential rule, not the fixed one")
+        return replace(self, asked_rule="sequential", precision=precision)
+
+    @property
+    def is_sequential(self) -> bool:
+        return (self.asked_rule or self.plan.matrix.rule) == "sequential"
+
+    @property
+    def signoff_rule(self) -> Rule:
+        return "sequential" if self.is_sequential else "signoff"
 
     def scoped(self) -> "Lab":
         """With a log of its own, whose entries count in this one's too."""

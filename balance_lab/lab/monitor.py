@@ -43,6 +43,14 @@ class Partial(NamedTuple):
     row: Mapping[str, Any]
 
 
+class Decided(NamedTuple):
+    """A verdict that stands, while other subjects play on."""
+
+    label: str
+    verdict: str
+    n: int
+
+
 class Noticed(NamedTuple):
     """A notice, as soon as it is known. It will be in the result too."""
 
@@ -61,7 +69,7 @@ class Changed(NamedTuple):
     files: list[str]
 
 
-Event: TypeAlias = Started | Advanced | Ended | Partial | Noticed | Remark | Changed
+Event: TypeAlias = Started | Advanced | Ended | Partial | Decided | Noticed | Remark | Changed
 
 
 class Cancelled(BaseException):

@@ -136,6 +136,8 @@ def _matrix(document: Document, styles: tuple[str, ...], platform: Platform) -> 
         inputs=tuple(table.get("inputs", inputs)),
         loadouts=tuple(table.get("loadouts", [DEFAULT])),
         runs=table.get("runs", DEFAULT_RUNS),
+        most_runs=table.get("runs"),
+        rule=table.get("rule", "fixed"),
         default_bands=table.get("default_bands", True),
         training_runs=table.get("training_runs"),
     )

@@ -29,6 +29,9 @@ if TYPE_CHECKING:
 Choice: TypeAlias = Iterable[str | int] | str | int | None
 
 
+STOPPING_RULES = ("fixed", "sequential")
+
+
 @dataclass(frozen=True)
 class Matrix:
     """The [matrix] section: the cells that are played when the user chooses none."""
@@ -38,6 +41,8 @@ class Matrix:
     inputs: tuple[str, ...]
     loadouts: tuple[str, ...]
     runs: int
+    most_runs: int | None  # the same, where the plan gives it: the sequential rule's limit
+    rule: str
     default_bands: bool
     training_runs: int | None = None  # where a command gives no budget
 

@@ -9,13 +9,20 @@ from balance_lab.format import target_name
 from balance_lab.plan.cells import Cell, CellKey, cell_key
 from balance_lab.plan.targets import WIN_RATE, Statistic
 from balance_lab.sampling.cell_warnings import CellWarning
-from balance_lab.sampling.judging import Judgement, Verdict, cell_verdict, is_miss, level_verdict
+from balance_lab.sampling.judging import (
+    Judgement,
+    Verdict,
+    cell_verdict,
+    is_miss,
+    level_verdict,
+    mean_interval,
+)
 from balance_lab.sampling.loss_rates import StageLosses, loss_rates
 from balance_lab.sampling.notable_runs import NotableRuns
 from balance_lab.sampling.tally import GRADE, TIME, Tally
-from balance_lab.stats.means import MIN_VALUES, if_enough, t_interval
-from balance_lab.stats.rates import wilson
+from balance_lab.stats.means import MIN_VALUES
 from balance_lab.stats.ratios import ratio_interval
+from balance_lab.stats.verdicts import Rule, rate_interval
 
 
 class TargetResult(TypedDict):
@@ -96,9 +103,10 @@ def cell_result(
     tally: Tally,
     judgements: Sequence[Judgement],
     warnings: Sequence[CellWarning],
+    rule: Rule,
     alpha: float,
 ) -> CellResult:
-    rate = wilson(tally.wins, tally.finished, alpha)
+    rate = rate_interval(tally.wins, tally.finished, rule, alpha)
     targets = [target_result(judgement) for judgement in judgements]
     result: CellResult = {
         **cell_key(cell),  # type: ignore[typeddict-item]
@@ -110,7 +118,7 @@ def cell_result(
         "win_rate_ci_low": rate.low,
         "win_rate_ci_high": rate.high,
         "targets": targets,
-        "metrics": _metrics(tally, alpha),
+        "metrics": _metrics(tally, rule, alpha),
         "warnings": [*warnings, *filter(None, map(_soft_warning, targets))],
     }
     if bands := [one.target.band for one in judgements if one.target.metric == WIN_RATE]:
@@ -182,14 +190,14 @@ def _soft_warning(target: TargetResult) -> CellWarning | None:
     return CellWarning(code="SOFT_TARGET", message=f"{target_name(target)} is {side} its soft band")
 
 
-def _metrics(tally: Tally, alpha: float) -> dict[str, MetricResult]:
+def _metrics(tally: Tally, rule: Rule, alpha: float) -> dict[str, MetricResult]:
     metrics = {}
     for name, measure in sorted(tally.measures.items()):
         sample = measure.moments
         if sample.n and name not in (TIME, GRADE):
-            mean, low, high = map(finite, if_enough(t_interval(sample, alpha), sample.n))
+            mean, low, high = map(finite, mean_interval(sample, rule, alpha))
             if measure.is_flag and sample.n >= MIN_VALUES:  # t has no width when all agree
-                mean, low, high = wilson(measure.ones, sample.n, alpha)
+                mean, low, high = rate_interval(measure.ones, sample.n, rule, alpha)
             metrics[name] = MetricResult(
                 n=sample.n, mean=mean, ci_low=low, ci_high=high, min=sample.least, max=sample.most
             )

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, TypeAlias
 
 from balance_lab.errors import BalanceLabError, suggest
@@ -10,11 +11,25 @@ from balance_lab.gamedata.extraction import Place
 from balance_lab.plan.targets import WIN_RATE, Target
 from balance_lab.sampling.tally import CURRENCY_PER_MINUTE, Tally
 from balance_lab.stats.interval import ALPHA, Interval
-from balance_lab.stats.means import MIN_VALUES, MIN_VALUES_TO_PASS, if_enough, t_interval
+from balance_lab.stats.means import (
+    MIN_SEQUENTIAL_RUNS,
+    MIN_VALUES,
+    MIN_VALUES_TO_PASS,
+    Moments,
+    for_skew,
+    if_enough,
+    t_interval,
+)
 from balance_lab.stats.quantiles import quantile_interval
-from balance_lab.stats.rates import wilson
 from balance_lab.stats.ratios import ratio_interval
-from balance_lab.stats.verdicts import SIGNOFF_MIN_RUNS, Rule, judge_either_way, rate_either_way
+from balance_lab.stats.verdicts import (
+    SIGNOFF_MIN_RUNS,
+    Rule,
+    alpha_at,
+    judge_either_way,
+    rate_either_way,
+    rate_interval,
+)
 
 Verdict: TypeAlias = Literal[
     "OK", "INCONCLUSIVE", "TOO_HARD", "TOO_EASY", "TOO_LOW", "TOO_HIGH", "MIXED"
@@ -32,22 +47,35 @@ class Judgement:
     verdict: Verdict
     n: int  # the finished runs that reported the metric
     interval: Interval  # of those runs
+    is_stuck: bool = False  # so many are unfinished, or do not report it, that more will not decide
 
 
 def judge_target(tally: Tally, target: Target, rule: Rule, alpha: float = ALPHA) -> Judgement:
     """The verdict stands only if it holds however the unfinished runs are counted."""
-    n, interval, either_way = _estimate(tally, target, alpha)
+    n, interval, either_way = _estimate(tally, target, rule, alpha)
     verdict: Verdict = "INCONCLUSIVE"
     if n:
         # Unfinished runs are in both of the other intervals, so they count towards the size.
         size = n + tally.unfinished
         verdict = judge_either_way([interval, *either_way], target.band, rule, size)
     is_early = verdict == "OK" and n < MIN_VALUES_TO_PASS
+    if rule == "sequential" and tally.n < MIN_SEQUENTIAL_RUNS:
+        # No rare value can bring down a mean of what is never negative.
+        measure = tally.measure(target.metric)
+        is_early |= not (verdict == "TOO_HIGH" and measure and measure.moments.least >= 0)
     if target.statistic == "mean" and (tally.unfinished or is_early):
         verdict = "INCONCLUSIVE"  # a single run can move a mean any distance
     if target.metric == WIN_RATE:
         verdict = _AS_DIFFICULTY.get(verdict, verdict)
-    return Judgement(target, verdict, n, interval)
+    is_stuck = not n and tally.n >= MIN_SEQUENTIAL_RUNS
+    if either_way:
+        is_stuck |= any(either_way[0].high < edge < either_way[1].low for edge in target.band)
+    return Judgement(target, verdict, n, interval, is_stuck)
+
+
+def is_flip(before: Verdict | None, after: Verdict | None, rule: Rule) -> bool:
+    """The sequential rule stops at the edge of a verdict, so one fewer decided is no news."""
+    return before != after and not (rule == "sequential" and "INCONCLUSIVE" in (before, after))
 
 
 def cell_verdict(judgements: Iterable[Judgement]) -> Verdict | None:
@@ -93,15 +121,18 @@ def reported_metrics(tallies: Collection[Tally]) -> set[str]:
     return known
 
 
-def _estimate(tally: Tally, target: Target, alpha: float) -> tuple[int, Interval, list[Interval]]:
+def _estimate(
+    tally: Tally, target: Target, rule: Rule, alpha: float
+) -> tuple[int, Interval, list[Interval]]:
     """The sample's size, its interval, and those with unfinished runs counted low and high.
 
     A mean has no such intervals.
     """
-    unknown = tally.unfinished
+    unknown, is_sequential = tally.unfinished, rule == "sequential"
 
     def rate(successes: int, n: int) -> tuple[int, Interval, list[Interval]]:
-        return n, wilson(successes, n, alpha), rate_either_way(successes, n, unknown, alpha)
+        either_way = rate_either_way(successes, n, unknown, alpha, rule)
+        return n, rate_interval(successes, n, rule, alpha), either_way
 
     if target.metric == WIN_RATE:
         return rate(tally.wins, tally.finished)
@@ -119,21 +150,26 @@ def _estimate(tally: Tally, target: Target, alpha: float) -> tuple[int, Interval
         return rate(measure.ones, sample.n)
     if target.statistic == "mean":
         if target.metric == CURRENCY_PER_MINUTE and tally.pay:
-            return tally.pay.top.n, if_enough(ratio_interval(tally.pay, alpha), tally.pay.top.n), []
+            n = tally.pay.top.n
+            return n, if_enough(ratio_interval(tally.pay, alpha_at(n, rule, alpha)), n), []
         is_flag = measure.is_flag and sample.n >= MIN_VALUES  # a few counts may all be 0 or 1
-        if is_flag and tally.n >= SIGNOFF_MIN_RUNS and any(0 < end < 1 for end in target.band):
+        signs_off = is_sequential or tally.n >= SIGNOFF_MIN_RUNS
+        if is_flag and signs_off and any(0 < end < 1 for end in target.band):
             # The mean of a yes or no is a rate. A t interval would sign off a rare event that
             # these runs happened to miss, as it has no width when they all agree.
             return rate(measure.ones, sample.n)
-        return sample.n, if_enough(t_interval(sample, alpha), sample.n), []
+        return sample.n, mean_interval(sample, rule, alpha), []
     ranks, q = measure.ranks, target.quantile
     if ranks is None or q is None:
         raise ValueError(f"the tally was not asked to keep the ranks of '{target.metric}'")
-    either_way = [
-        quantile_interval(ranks, q, alpha, below=unknown),
-        quantile_interval(ranks, q, alpha, above=unknown),
-    ]
-    return sample.n, quantile_interval(ranks, q, alpha), either_way
+    bounds = partial(quantile_interval, ranks, q, alpha, sequential=is_sequential)
+    return sample.n, bounds(), [bounds(below=unknown), bounds(above=unknown)]
+
+
+def mean_interval(sample: Moments, rule: Rule, alpha: float) -> Interval:
+    alpha = alpha_at(sample.n, rule, alpha)
+    found = if_enough(t_interval(sample, alpha), sample.n)
+    return for_skew(found, sample, alpha) if rule == "sequential" else found
 
 
 def _error(place: Place | None, message: str, hint: str) -> BalanceLabError:

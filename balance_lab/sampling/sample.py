@@ -92,13 +92,16 @@ class Sample(Generic[Of]):
         return cell_verdict(self.judge(subject, rule, alpha))
 
     def may_be_decided(self, subject: Of, alpha: float) -> bool:
-        """Whether it is undecided by the sign-off rule, and more replicates could change that."""
+        """Whether it is not yet signed off or refused, and more replicates could change that."""
         tally = self.tallies[subject]
         # One unfinished run leaves a mean undecided, however many more are played.
         has_mean = any(one.hard and one.statistic == "mean" for one in subject.targets)
         if tally.broken or not tally.finished or (has_mean and tally.unfinished):
             return False
-        return self.verdict(subject, "signoff", alpha) == "INCONCLUSIVE"
+        judgements = self.judge(subject, self.lab.signoff_rule, alpha)
+        if self.lab.is_sequential and any(one.is_stuck for one in judgements if one.target.hard):
+            return False
+        return cell_verdict(judgements) == "INCONCLUSIVE"
 
     def reading(self, subject: Of, measure: Target, rule: Rule, alpha: float = ALPHA) -> Reading:
         found = judge_target(self.tallies[subject], measure, rule, alpha)

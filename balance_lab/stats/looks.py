@@ -7,6 +7,8 @@ from balance_lab.stats.interval import ALPHA
 from balance_lab.stats.verdicts import SIGNOFF_MIN_RUNS
 
 MOST_LOOKS = 5
+# Fewer runs cannot show that all are alike, and may well miss a fault of one run in ten.
+FIRST_SEQUENTIAL_LOOK = 30
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,10 @@ class StoppingRule(Protocol):
     @property
     def first(self) -> int:
         """The sample size of the first look."""
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        """Those of all the looks."""
 
     def next_size(self, size: int) -> int | None:
         """That of the look after the one at `size`. None after the last."""
@@ -50,6 +56,34 @@ class FixedLooks:
 
     def alpha(self, budget: AlphaBudget) -> float:
         return budget.total / self.count
+
+
+@dataclass(frozen=True)
+class SequentialLooks:
+    """A look after every eighth more runs. Confidence sequences pay for any number of them.
+
+    The sizes are fixed all the same, so that the number of cores changes nothing.
+    """
+
+    most: int
+    least: int = FIRST_SEQUENTIAL_LOOK
+
+    @property
+    def first(self) -> int:
+        return min(self.least, self.most)
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        sizes = [self.first]
+        while later := self.next_size(sizes[-1]):
+            sizes.append(later)
+        return tuple(sizes)
+
+    def next_size(self, size: int) -> int | None:
+        return min(self.most, size + max(8, size // 8)) if size < self.most else None
+
+    def alpha(self, budget: AlphaBudget) -> float:
+        return budget.total
 
 
 SIGNOFF_LOOKS = FixedLooks(SIGNOFF_MIN_RUNS)

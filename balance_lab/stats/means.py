@@ -6,11 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from balance_lab.stats.interval import ALPHA, Interval, t_value
+from balance_lab.stats.interval import ALPHA, Interval, t_value, z_value
 
 # With fewer values than these, one that is rare and far off has most likely not come up yet, and a
 # t interval is far too narrow. The first is for any interval, the second for a pass.
 MIN_VALUES, MIN_VALUES_TO_PASS = 10, 30
+# A rule that may stop at any time would stop before that value came. In so many runs, one that
+# comes once in 50 is missed under 2% of the time.
+MIN_SEQUENTIAL_RUNS = 200
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,17 @@ def t_interval(sample: Moments, alpha: float = ALPHA) -> Interval:
         return Interval(sample.mean, -math.inf, math.inf)
     half_width = t_value(alpha, sample.n - 1) * math.sqrt(sample.variance / sample.n)
     return Interval(sample.mean, sample.mean - half_width, sample.mean + half_width)
+
+
+def for_skew(interval: Interval, sample: Moments, alpha: float) -> Interval:
+    """Widened on the side of the longer tail, by a range term as in empirical Bernstein bounds.
+
+    Far out in its tails, where a sequence needs it, a t interval is too short on that side.
+    """
+    if sample.n < 2:
+        return interval
+    lean = (sample.most + sample.least - 2 * sample.mean) * z_value(alpha) ** 2 / sample.n
+    return Interval(interval.estimate, interval.low + min(0, lean), interval.high + max(0, lean))
 
 
 def if_enough(interval: Interval, n: int) -> Interval:

@@ -5,6 +5,7 @@ import math
 
 from balance_lab.stats.interval import ALPHA, Interval
 from balance_lab.stats.ranks import Ranks
+from balance_lab.stats.sequential import refutes
 
 
 def quantile(sample: Ranks, q: float) -> float:
@@ -16,7 +17,13 @@ def quantile(sample: Ranks, q: float) -> float:
 
 
 def quantile_interval(
-    sample: Ranks, q: float, alpha: float = ALPHA, *, below: int = 0, above: int = 0
+    sample: Ranks,
+    q: float,
+    alpha: float = ALPHA,
+    *,
+    below: int = 0,
+    above: int = 0,
+    sequential: bool = False,
 ) -> Interval:
     """The values at the ranks that cut alpha / 2 from each tail of Binomial(n, q).
 
@@ -34,15 +41,22 @@ def quantile_interval(
         return sample.at(rank - below)[:2]
 
     least, most = bounds(_rank_of(q, n))
+    tail_size = _sequence_tail_size if sequential else _tail_size
     return Interval(
         least if least == most else least + (most - least) / 2,
-        bounds(_tail_size(n, q, alpha) - 1)[0],
-        bounds(n - _tail_size(n, 1 - q, alpha))[1],
+        bounds(tail_size(n, q, alpha) - 1)[0],
+        bounds(n - tail_size(n, 1 - q, alpha))[1],
     )
 
 
 def _rank_of(q: float, n: int) -> int:
     return max(0, math.ceil(round(q * n, 9)) - 1)  # 0.07 * 100 is a hair over 7
+
+
+def _sequence_tail_size(n: int, q: float, alpha: float) -> int:
+    """The largest r such that any count under r refutes a share of q."""
+    counts = range(math.ceil(q * n))
+    return bisect.bisect_left(counts, True, key=lambda one: not refutes(n - one, n, 1 - q, alpha))
 
 
 def _tail_size(n: int, q: float, alpha: float) -> int:

@@ -5,8 +5,9 @@ from typing import Literal, TypeAlias
 
 from balance_lab.stats.interval import ALPHA, Interval
 from balance_lab.stats.rates import wilson
+from balance_lab.stats.sequential import look_alpha, rate_sequence
 
-Rule: TypeAlias = Literal["search", "signoff"]
+Rule: TypeAlias = Literal["search", "signoff", "sequential"]
 BandVerdict: TypeAlias = Literal["OK", "INCONCLUSIVE", "TOO_LOW", "TOO_HIGH"]
 Equivalence: TypeAlias = Literal["PASS", "FAIL", "INCONCLUSIVE"]
 Band: TypeAlias = tuple[float, float]  # both ends are inside; an open end is infinite
@@ -20,8 +21,17 @@ def rule_for(runs: int) -> Rule:
     return "signoff" if runs >= SIGNOFF_MIN_RUNS else "search"
 
 
+def rate_interval(successes: int, n: int, rule: Rule, alpha: float = ALPHA) -> Interval:
+    return (rate_sequence if rule == "sequential" else wilson)(successes, n, alpha)
+
+
+def alpha_at(n: int, rule: Rule, alpha: float = ALPHA) -> float:
+    """What any other interval of n values is made with."""
+    return look_alpha(n, alpha) if rule == "sequential" else alpha
+
+
 def judge(interval: Interval, band: Band, rule: Rule, n: int) -> BandVerdict:
-    """Search passes an interval that overlaps the band; sign-off, only one that lies inside it."""
+    """Search passes an interval that overlaps the band; the others, only one that is inside it."""
     low, high = band
     if interval.high < low:
         return "TOO_LOW"
@@ -38,9 +48,11 @@ def judge_either_way(intervals: Iterable[Interval], band: Band, rule: Rule, n: i
     return verdicts.pop() if len(verdicts) == 1 else "INCONCLUSIVE"
 
 
-def rate_either_way(successes: int, n: int, unknown: int, alpha: float = ALPHA) -> list[Interval]:
+def rate_either_way(
+    successes: int, n: int, unknown: int, alpha: float = ALPHA, rule: Rule = "signoff"
+) -> list[Interval]:
     """A rate's intervals with `unknown` further runs counted as failures, then as successes."""
-    return [wilson(successes + extra, n + unknown, alpha) for extra in (0, unknown)]
+    return [rate_interval(successes + extra, n + unknown, rule, alpha) for extra in (0, unknown)]
 
 
 def equivalence(difference: Interval, tolerance: float) -> Equivalence:

@@ -215,7 +215,7 @@ def test_a_reader_that_leaves_changes_no_exit_code(start):
 
 
 def test_a_log_gets_an_estimate_now_and_then(capsys, monkeypatch):
-    clock = iter([0, 500, 510, 540])
+    clock = iter([0, 0, 500, 510, 540])
     monkeypatch.setattr(progress, "monotonic", lambda: next(clock))
     with TerminalMonitor(holds_notices=True).task("Playing", 1000) as advance:
         for _ in range(4):

@@ -92,7 +92,7 @@ def test_runs_added_later_continue_the_numbering(game):
     for sizes in (dict.fromkeys(cells, 300), {cells[0]: 1000}, {cells[0]: 500}):
         sample.play_to(sizes)
     assert lab.runner.batch_sizes == [600, 700]
-    stepwise = cell_result(CELL, sample.tallies[cells[0]], [], [], 0.05)
+    stepwise = cell_result(CELL, sample.tallies[cells[0]], [], [], "signoff", 0.05)
     at_once = simulate(lab, runs=1000)["cells"][0]
     for key in ("wins", "grade_hist", "notable_runs", "losses_by"):
         assert stepwise[key] == at_once[key]

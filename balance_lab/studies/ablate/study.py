@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import compress
-from typing import Any, TypeAlias, cast
+from typing import Any, NotRequired, TypeAlias, cast
 
 from balance_lab.errors import BalanceLabError, check_count, suggest
 from balance_lab.lab.documents import PlayHeader
@@ -22,8 +22,9 @@ from balance_lab.sampling.pairing import PairedRuns, resampled
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import sample_until_decided
 from balance_lab.sampling.unfinished import refuse_broken
-from balance_lab.stats.looks import AlphaBudget, FixedLooks
-from balance_lab.stats.verdicts import EQUIVALENCE_ALPHA
+from balance_lab.stats.looks import AlphaBudget, FixedLooks, SequentialLooks, StoppingRule
+from balance_lab.stats.means import MIN_SEQUENTIAL_RUNS
+from balance_lab.stats.verdicts import EQUIVALENCE_ALPHA, Rule, alpha_at
 from balance_lab.studies.ablate.judging import AblatedItem, judge_item
 
 FIRST_RUNS = 1000
@@ -37,6 +38,7 @@ class AblateResult(PlayHeader):
     """What each item does to the win rate and the other targets."""
 
     tolerance: float
+    verdict_rule: NotRequired[Rule]  # the sign-off rule, where an older result lacks it
     looks: list[int]
     items: list[AblatedItem]
     defaults_used: list[str]
@@ -53,19 +55,24 @@ def ablate(
     loadouts: Choice = None,
     runs: int | None = None,
     tolerance: float = TOLERANCE,
+    rule: str | None = None,
 ) -> AblateResult:
     """Judge each item of the loadouts' list inputs, or of those named in `lists`.
 
-    `runs` is the first of five looks. An undecided item gets twice as many at each.
+    `runs` is the first of five looks. An undecided item gets twice as many at each. By the
+    sequential rule it is the most.
     """
     if not 0 < tolerance < 0.5:
         raise BalanceLabError(
             f"the tolerance must lie between 0 and 0.5, not {tolerance}",
             hint="Write 3 points of win rate as 0.03.",
         )
+    lab, most = lab.judging(rule), runs
     runs = FIRST_RUNS if runs is None else runs
     check_count("runs", runs, MAX_RUNS)
-    looks = FixedLooks(runs)
+    looks: StoppingRule = FixedLooks(runs)
+    if lab.is_sequential:
+        looks = SequentialLooks(most or looks.sizes[-1], MIN_SEQUENTIAL_RUNS)
     alpha = looks.alpha(AlphaBudget(EQUIVALENCE_ALPHA))
     cells = lab.plan.cells(lab.data, levels, styles, inputs, loadouts)
     variants = _variants(lab, cells, [lists] if isinstance(lists, str) else lists)
@@ -102,7 +109,8 @@ def ablate(
         pending: set[CellSubject] = set()
         for key in dict.fromkeys(cast(Item, one.variant) for one in played if one in pairs):
             of_item = [(one.cell, targets[one.cell], pairs[one]) for one in by_item[key]]
-            judged[key], wanted = judge_item(*key, of_item, alpha, tolerance)
+            at_look = min(alpha_at(one.n, lab.signoff_rule, alpha) for *_, one in of_item)
+            judged[key], wanted = judge_item(*key, of_item, at_look, tolerance)
             pending.update(compress(by_item[key], wanted))
         return with_their_cells(pending)
 
@@ -117,6 +125,7 @@ def ablate(
     return {
         **lab.play_header("ablate"),
         "tolerance": tolerance,
+        "verdict_rule": lab.signoff_rule,
         "looks": list(looks.sizes),
         "items": [judged[key] for key in by_item],
         "defaults_used": defaults_used(lab),

@@ -32,10 +32,11 @@ def bruteforce(
     loadouts: Choice = None,
     write: bool = False,
     out: str | Path | None = None,
+    rule: str | None = None,
 ) -> BruteforceResult:
     """Only a confirmed winner is written, or saved in `out` as files and a patch."""
     chosen = Selection(levels, styles, inputs, loadouts)
-    problem = TuningProblem(lab, "bruteforce", knobs, on, chosen, write, out)
+    problem = TuningProblem(lab.judging(rule), "bruteforce", knobs, on, chosen, write, out)
     if not knobs:  # a shared knob changes other levels, so it has to be asked for
         problem.knobs = [knob for knob in problem.knobs if knob.level] or problem.knobs
     if len(problem.knobs) > MAX_KNOBS:

@@ -9,7 +9,7 @@ from balance_lab.sampling.batching import Block
 from balance_lab.sampling.cell_result import TargetResult, target_result
 from balance_lab.sampling.judging import Judgement
 from balance_lab.sampling.sample import Sample
-from balance_lab.sampling.stopping import looks_for, sample_until_decided
+from balance_lab.sampling.stopping import decide, looks_for
 from balance_lab.sampling.unfinished import LostRuns, lost_runs
 from balance_lab.stats.verdicts import SEARCH_MIN_RUNS, Rule
 from balance_lab.studies.career.career_log import CareerLog
@@ -65,9 +65,15 @@ class CareerResult(PlayHeader):
 
 @study
 def career(
-    lab: Lab, *, styles: Choice = None, inputs: Choice = None, runs: int | None = None
+    lab: Lab,
+    *,
+    styles: Choice = None,
+    inputs: Choice = None,
+    runs: int | None = None,
+    rule: str | None = None,
 ) -> CareerResult:
     """Play `runs` whole progressions for each style and input, by the plan's [career]."""
+    lab = lab.judging(rule)
     of_careers = lab.scoped()
     career_player = CareerPlayer(of_careers, lab.data)
     rules = career_player.rules
@@ -83,20 +89,16 @@ def career(
             sample.add(Block(one, 0, career_outcomes(log, one.targets)))
     career_player.check_metrics()
     # The flags rest on those careers. A sign-off plays more for the targets that need them.
-    looks, rule = looks_for(lab, max(careers, SEARCH_MIN_RUNS) if lab.signs_off else careers)
+    size = max(careers, SEARCH_MIN_RUNS) if lab.signs_off else careers
+    looks, verdict_rule = looks_for(lab, size, runs)
     alpha = looks.alpha(lab.alpha)
-    sample_until_decided(
-        sample,
-        {one: looks for one in subjects if one.is_judged},
-        lambda played: [one for one in played if sample.may_be_decided(one, alpha)],
-        "Playing careers",
-    )
+    decide(sample, {one: looks for one in subjects if one.is_judged}, alpha, "Playing careers")
     flags, unfinished = find_flags(players, rules.career.limits), lost_runs(of_careers)
     spenders = [one for one in players if one.player.spends]
     judged = [
         _target(figures, judgement)
         for one, figures in zip(subjects, players, strict=True)
-        for judgement in sample.judge(one, rule, alpha)
+        for judgement in sample.judge(one, verdict_rule, alpha)
     ]
     met = all(row["verdict"] == "OK" for row in judged if row["hard"])
     ratio = figure(replay_vs_frontier(players))
@@ -104,7 +106,7 @@ def career(
         **lab.play_header("career"),
         "careers": careers,
         "minutes": rules.horizon,
-        "verdict_rule": rule,
+        "verdict_rule": verdict_rule,
         "passed": met and not flags and not unfinished,
         "flags": flags,
         "not_checked": not_checked(players),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import NotRequired, cast
 
 from balance_lab.errors import BalanceLabError
@@ -25,15 +26,17 @@ from balance_lab.sampling.documents import (
     with_untargeted,
 )
 from balance_lab.sampling.judging import Verdict
-from balance_lab.sampling.pairing import PairedSample, lopsided_notices
+from balance_lab.sampling.pairing import Gap, PairedRuns, PairedSample, lopsided_notices
 from balance_lab.sampling.sample import Sample
-from balance_lab.sampling.stopping import grow
-from balance_lab.sampling.subject import Subject, asked_sizes, rule_at
+from balance_lab.sampling.stopping import plays_on, rules_for, sample_until_decided
+from balance_lab.sampling.subject import Subject
 from balance_lab.sampling.tally import GRADE, TIME
 from balance_lab.sampling.unfinished import Trouble, troubles
 from balance_lab.stats.holm import holm
 from balance_lab.stats.interval import ALPHA
-from balance_lab.stats.verdicts import Rule
+from balance_lab.stats.means import MIN_SEQUENTIAL_RUNS
+from balance_lab.stats.sequential import sequence_p_value
+from balance_lab.stats.verdicts import Rule, alpha_at
 from balance_lab.studies.compare.revision import lab_at
 from balance_lab.studies.subjects import Names, Selection, chosen_subjects
 
@@ -105,6 +108,8 @@ def compare(
     inputs: Choice = None,
     loadouts: Choice = None,
     runs: int | None = None,
+    rule: str | None = None,
+    precision: float | None = None,
 ) -> CompareResult:
     """The game with the lab's overrides, against the one on disk or at a git `revision`."""
     if revision is None and not lab.overrides:
@@ -112,7 +117,7 @@ def compare(
             "there is nothing to compare today's game with",
             hint="Give --set ADDRESS=VALUE, or a git revision such as HEAD.",
         )
-    chosen = Selection(levels, styles, inputs, loadouts)
+    lab, chosen = lab.judging(rule, precision), Selection(levels, styles, inputs, loadouts)
     subjects = olds = chosen_subjects(lab, on, chosen, has_knobs=False)
     today = lab.scoped()
     with ExitStack() as cleanup:
@@ -121,23 +126,23 @@ def compare(
             past = cleanup.enter_context(lab_at(lab.scoped(), revision))
             cleanup.enter_context(_blaming(revision))
             olds = chosen_subjects(past, on, chosen)
-        sizes = {one: n for one, n in asked_sizes(subjects, runs).items() if one in olds}
-        if not sizes:
+        rules, verdict_rule = rules_for(lab, (one for one in subjects if one in olds), runs)
+        if not rules:
             raise BalanceLabError("the two games have no cell in common")
         # Both sides train on for as long, so that more practice is not taken for the change.
-        focus, players = cells_of(sizes), lab.players
+        focus, players = cells_of(rules), lab.players
         past, today = (
             adapted(replace(side, asked_players=players), side.data, focus)
             for side in (past, today)
         )
-        before, after = Sample(past, [one for one in olds if one in sizes]), Sample(today, sizes)
+        before, after = Sample(past, [one for one in olds if one in rules]), Sample(today, rules)
         both = PairedSample(before, after)
-        grow(both, sizes, "Playing both")
+        sample_until_decided(both, rules, partial(_undecided, both), "Playing both")
         changes = _changes(past.data, lab.data)
     after.check_metrics()
     after.tell_of_disagreements()
-    rule = rule_at(sizes)
-    cells = [_cell(subject, both, rule) for subject in sizes]
+    sizes = after.sizes
+    cells = [_cell(subject, both, verdict_rule) for subject in sizes]
     _correct([measure for cell in cells for measure in cell["measures"]])
     for side in (past, today):
         side.tell_of_alike_runs()
@@ -151,7 +156,7 @@ def compare(
         "after": "the what-if" if lab.overrides else "today",
         "before_hash": past.data.hash,
         "runs": max(sizes.values()),
-        "verdict_rule": rule,
+        "verdict_rule": verdict_rule,
         "changes": changes,
         "cells": cells,
         "verdict_changes": [
@@ -188,12 +193,35 @@ def _changes(old: GameData, new: GameData) -> list[ValueChange]:
     return [change for change, _ in value_changes(olds, news, new)]
 
 
+def _undecided(both: PairedSample[Subject], played: Sequence[Subject]) -> Iterator[Subject]:
+    """Those with an open verdict. "No change" rests on the usual runs, unless none differed."""
+    tests = sum(len(one.targets) for one in both.pairs)
+    olds = {one: one for one in both.baseline.sizes}  # another revision's have other targets
+    for one in played if both.lab.is_sequential else ():
+        paired = both.pairs[one]
+        enough = one.replicates if paired.changed else min(one.replicates, MIN_SEQUENTIAL_RUNS)
+        gaps = (_gap(paired, target, "sequential") for target in one.targets)
+        if (
+            plays_on(both.baseline, olds[one], ALPHA)
+            or plays_on(both.variant, one, ALPHA)
+            or (paired.n < enough and any(gap.p_value * tests > ALPHA for gap in gaps))
+        ):
+            yield one
+
+
+def _gap(paired: PairedRuns, measure: Target, rule: Rule) -> Gap:
+    gap = paired.gap(measure, alpha_at(paired.n, rule))
+    if rule == "sequential":
+        return gap._replace(p_value=sequence_p_value(gap.p_value, paired.n))
+    return gap
+
+
 def _cell(subject: Subject, both: PairedSample[Subject], rule: Rule) -> ComparedCell:
     before, after, paired = both.baseline, both.variant, both.pairs[subject]
     both.lab.notify(*lopsided_notices(subject, paired, "{} did not finish before and {} after"))
     measures = []
     for measure in _measures(subject, before, after):
-        gap = paired.gap(measure)
+        gap = _gap(paired, measure, rule)
         difference, low, high = map(finite, gap.interval)
         found = {
             **measure_key(measure),

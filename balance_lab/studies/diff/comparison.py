@@ -5,7 +5,8 @@ alarms are rarer still.
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict, cast
 
 from balance_lab.errors import BalanceLabError
@@ -16,12 +17,15 @@ from balance_lab.sampling.cell_result import finite
 from balance_lab.stats.differences import difference_p_value, newcombe
 from balance_lab.stats.holm import holm
 from balance_lab.stats.interval import ALPHA, Interval, t_value
+from balance_lab.stats.verdicts import alpha_at
 from balance_lab.studies.diff.saved import KEY_FIELDS, key_of
 
 Saved: TypeAlias = Mapping[str, Any]
 
 MIN_EFFECT = 0.03  # points of a rate, and a share of the old value for any other figure
 UNFINISHED = "unfinished runs"
+
+AlphaBySize = Callable[[int], float]  # what a saved interval of so many values was made with
 
 
 class Move(CellKey):
@@ -97,7 +101,7 @@ def compare_cells(old: Saved, new: Saved) -> Comparison:
             f"The old start with ({', '.join(next(iter(before)))}) "
             f"and the new with ({', '.join(next(iter(after)))}).",
         )
-    alphas = old.get("alpha", ALPHA), new.get("alpha", ALPHA)
+    alphas = _alpha_by_size(old), _alpha_by_size(new)
     tests = [(key, test) for key in shared for test in _tests(before[key], after[key], alphas)]
     adjusted = holm([test.p_value for _, test in tests])
     moves = [
@@ -121,7 +125,13 @@ def _key(cell: Saved) -> CellKey:
     return cast(CellKey, {field: cell[field] for field in KEY_FIELDS})
 
 
-def _tests(old: Saved, new: Saved, alphas: tuple[float, float]) -> Iterator[_Test]:
+def _alpha_by_size(result: Saved) -> AlphaBySize:
+    return partial(
+        alpha_at, rule=result.get("verdict_rule", "signoff"), alpha=result.get("alpha", ALPHA)
+    )
+
+
+def _tests(old: Saved, new: Saved, alphas: Sequence[AlphaBySize]) -> Iterator[_Test]:
     """The win rate and each hard target that both have, and the runs that those leave out."""
     old_lost, new_lost = (cell["broken"] + cell["timed_out"] for cell in (old, new))
     old_finished, new_finished = old["n"] - old_lost, new["n"] - new_lost
@@ -159,7 +169,7 @@ def _rate_test(name: str, old: int, old_n: int, new: int, new_n: int) -> _Test:
     return _Test(name, "rate", old / old_n, new / new_n, newcombe(*counts), p_value)
 
 
-def _figure_test(name: str, old: Saved, new: Saved, alphas: tuple[float, float]) -> _Test:
+def _figure_test(name: str, old: Saved, new: Saved, alphas: Sequence[AlphaBySize]) -> _Test:
     """A t test, with each standard error read back from the saved interval.
 
     It takes the smaller sample's degrees of freedom, and the longer side of a lopsided interval.
@@ -176,8 +186,8 @@ def _figure_test(name: str, old: Saved, new: Saved, alphas: tuple[float, float])
     return _Test(name, new["statistic"], old["value"], new["value"], difference, p_value)
 
 
-def _standard_error(target: Saved, alpha: float) -> float:
+def _standard_error(target: Saved, alpha: AlphaBySize) -> float:
     value, low, high = target["value"], target["ci_low"], target["ci_high"]
     if target["n"] < 2 or low is None or high is None:
         return math.inf
-    return float(max(value - low, high - value)) / t_value(alpha, target["n"] - 1)
+    return float(max(value - low, high - value)) / t_value(alpha(target["n"]), target["n"] - 1)

@@ -7,7 +7,7 @@ from balance_lab.format import counted, signed_span
 from balance_lab.lab.lab import Lab
 from balance_lab.sampling.judging import Judgement
 from balance_lab.sampling.sample import Sample
-from balance_lab.sampling.stopping import sample_until_decided
+from balance_lab.sampling.stopping import decide, signoff_looks
 from balance_lab.sampling.unfinished import unfinished_cells
 from balance_lab.studies.choices.targets import option_subjects
 from balance_lab.studies.choices.trial import Trial, with_adaptation
@@ -45,13 +45,10 @@ def check_choices(lab: Lab, result: GateResult) -> Ruling:
 
 def _misses(lab: Lab, trials: Sequence[Trial]) -> dict[Trial, tuple[Judgement, int]]:
     """The judgement and the unfinished pairs of each that does not pass."""
-    sample, alpha = Sample(lab, trials), trials[0].looks.alpha(lab.alpha)
-
-    def undecided(played: list[Trial]) -> list[Trial]:
-        return [one for one in played if sample.may_be_decided(one, alpha)]
-
-    sample_until_decided(sample, {one: one.looks for one in trials}, undecided, "Banning options")
-    judged = ((one, sample.judge(one, "signoff", alpha)[0]) for one in trials)
+    rules = {one: signoff_looks(lab, one.looks) for one in trials}
+    sample, alpha = Sample(lab, trials), rules[trials[0]].alpha(lab.alpha)
+    decide(sample, rules, alpha, "Banning options")
+    judged = ((one, sample.judge(one, lab.signoff_rule, alpha)[0]) for one in trials)
     return {
         one: (found, sample.tallies[one].unfinished)
         for one, found in judged

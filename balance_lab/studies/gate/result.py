@@ -7,6 +7,7 @@ from balance_lab.lab.documents import PlayHeader, ValueChange
 from balance_lab.sampling.cell_result import CellResult, LevelResult
 from balance_lab.sampling.map_range import MapRange
 from balance_lab.sampling.unfinished import Unfinished
+from balance_lab.stats.verdicts import Rule
 from balance_lab.studies.calibrate.study import CalibrateResult
 from balance_lab.studies.career.study import CareerResult
 from balance_lab.studies.diff.comparison import Comparison
@@ -84,6 +85,7 @@ class GateResult(PlayHeader):
     passed: bool
     updated: bool  # whether golden/snapshot.json was written
     checks: list[Check]
+    verdict_rule: NotRequired[Rule]  # the sign-off rule, where an older result lacks it
     alpha: float  # of the cells' intervals: 0.01 gives 99%
     looks: list[int]
     levels: list[LevelResult]  # of the campaign

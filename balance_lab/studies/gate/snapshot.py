@@ -13,7 +13,9 @@ from balance_lab.plan.cells import CellKey
 from balance_lab.runners.sources import scan
 from balance_lab.sampling.cell_result import CellResult, TargetResult
 from balance_lab.sampling.judging import Verdict
+from balance_lab.sampling.stopping import signoff_looks
 from balance_lab.stats.looks import SIGNOFF_LOOKS
+from balance_lab.stats.verdicts import Rule
 from balance_lab.studies.diff.comparison import compare_cells
 from balance_lab.studies.diff.saved import read_saved
 from balance_lab.studies.diff.words import comparison_line, move_line
@@ -41,6 +43,7 @@ class SnapshotCell(CellKey):
 class SnapshotResult(PlayHeader):
     """A snapshot: the accepted cells, and the values and files that gave them."""
 
+    verdict_rule: NotRequired[Rule]  # the sign-off rule, where an older one lacks it
     alpha: float
     cells: list[SnapshotCell]
     values: dict[str, Scalar]  # by address. A formula's is its shape, with # for each number
@@ -53,7 +56,8 @@ def take_snapshot(lab: Lab, cells: Sequence[CellResult]) -> SnapshotResult:
     sources = scan(lab.plan.project, lab.plan.engine.exclude)
     return {
         **lab.play_header("snapshot", sum(cell["n"] for cell in cells)),
-        "alpha": SIGNOFF_LOOKS.alpha(lab.alpha),
+        "verdict_rule": lab.signoff_rule,
+        "alpha": signoff_looks(lab, SIGNOFF_LOOKS).alpha(lab.alpha),
         "cells": kept,
         "values": values_read(lab.data),
         "files": {

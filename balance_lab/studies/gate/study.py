@@ -11,6 +11,7 @@ from balance_lab.lab.lab import Lab, study
 from balance_lab.lab.stored import refuse_to_replace_newer, write_record
 from balance_lab.plan.cells import CAMPAIGN, Cell
 from balance_lab.sampling.cell_result import level_results
+from balance_lab.sampling.stopping import looks_for
 from balance_lab.stats.looks import SIGNOFF_LOOKS
 from balance_lab.studies.gate.calibration import check_calibration
 from balance_lab.studies.gate.careers import check_careers, check_population
@@ -50,7 +51,9 @@ CHECKS = (
 
 
 @study
-def gate(lab: Lab, *, update: bool = False) -> GateResult:
+def gate(
+    lab: Lab, *, update: bool = False, rule: str | None = None, precision: float | None = None
+) -> GateResult:
     """Make every check. A check that fails is reported, and not raised.
 
     `update` accepts the present cells as golden/snapshot.json, if all the other checks pass.
@@ -60,7 +63,8 @@ def gate(lab: Lab, *, update: bool = False) -> GateResult:
             "a what-if cannot be accepted as the snapshot",
             hint="Write it with `balance_lab set`, then run `balance_lab gate --update`.",
         )
-    lab = replace(lab, signs_off=True)
+    lab = replace(lab.judging(rule, precision), signs_off=True)
+    looks, verdict_rule = looks_for(lab, SIGNOFF_LOOKS.first)
     refuse_to_replace_newer(lab.plan.root, SNAPSHOT_FILE)
     made = {"formulas": check_formulas(lab)}
     header = lab.play_header("gate") if made["formulas"].passed else _header_without_formulas(lab)
@@ -69,8 +73,9 @@ def gate(lab: Lab, *, update: bool = False) -> GateResult:
         "passed": False,
         "updated": False,
         "checks": [],
-        "alpha": SIGNOFF_LOOKS.alpha(lab.alpha),
-        "looks": list(SIGNOFF_LOOKS.sizes),
+        "verdict_rule": verdict_rule,
+        "alpha": looks.alpha(lab.alpha),
+        "looks": list(looks.sizes),
         "levels": [],
         "cells": [],
         "warnings": [],

@@ -20,7 +20,7 @@ from balance_lab.sampling.outcome_digest import outcome_digest
 from balance_lab.sampling.subject import Subject
 from balance_lab.sampling.tally import Tally
 from balance_lab.sampling.unfinished import refuse_broken
-from balance_lab.stats.rates import wilson
+from balance_lab.stats.verdicts import Rule, rate_interval
 from balance_lab.studies.gen_dungeon.documents import RoomPlayed, RouteCell
 
 _PROBE_RUNS = (16, 500)
@@ -63,9 +63,9 @@ class Route(Subject):
         won = np.isin(np.arange(len(seeds)), alive)
         return Outcomes(status, won, None, None, dict(metrics), {}, {}, {})
 
-    def result(self, tally: Tally, alpha: float) -> RouteCell:
+    def result(self, tally: Tally, rule: Rule, alpha: float) -> RouteCell:
         """Of a route that is confirmed."""
-        rate, rooms = wilson(tally.wins, tally.finished, alpha), []
+        rate, rooms = rate_interval(tally.wins, tally.finished, rule, alpha), []
         for number, (room, _) in enumerate(self.fights):
             fight = tally.measure(str(number))
             carry = {

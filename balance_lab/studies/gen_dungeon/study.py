@@ -16,7 +16,7 @@ from balance_lab.plan.dungeons import DungeonKind
 from balance_lab.plan.targets import WIN_RATE, Target
 from balance_lab.sampling.judging import is_miss
 from balance_lab.sampling.sample import Sample
-from balance_lab.sampling.stopping import sample_until_decided
+from balance_lab.sampling.stopping import decide, signoff_looks
 from balance_lab.stats.looks import SIGNOFF_LOOKS
 from balance_lab.stats.verdicts import Band
 from balance_lab.studies.gen_dungeon.builder import VERSION, Candidate, DungeonBuilder
@@ -41,9 +41,10 @@ def generate_dungeon(
     kind: str | None = None,
     name: str | None = None,
     write: bool = False,
+    rule: str | None = None,
 ) -> GenDungeonResult:
     """`seed` is the lab's by default. `kind` names a [dungeon.NAME], and `name` the new file."""
-    chosen = _kind(lab, kind)
+    lab, chosen = lab.judging(rule), _kind(lab, kind)
     seed = str(lab.seed if seed is None else seed)
     if not 0 < len(seed) <= MAX_SEED_LENGTH or not seed.isprintable():
         raise BalanceLabError(f"a dungeon's seed is 1 to {MAX_SEED_LENGTH} printable characters")
@@ -116,16 +117,13 @@ class _Referee:
         self._screened[order] = "unconfirmed"
         routes = self.routes(made.fights, f"dungeon {made.attempt}")
         sample = Sample(self._lab, routes, "confirm")
-        alpha = SIGNOFF_LOOKS.alpha(self.budgets.pop())
-
-        def undecided(played: list[Route]) -> list[Route]:
-            return [one for one in played if sample.may_be_decided(one, alpha)]
-
+        looks, rule = signoff_looks(self._lab, SIGNOFF_LOOKS), self._lab.signoff_rule
+        alpha = looks.alpha(self.budgets.pop())
         for route in routes:
-            sample_until_decided(sample, {route: SIGNOFF_LOOKS}, undecided, "Confirming")
-            if sample.verdict(route, "signoff", alpha) != "OK":
+            decide(sample, {route: looks}, alpha, "Confirming")
+            if sample.verdict(route, rule, alpha) != "OK":
                 return "unconfirmed"
-        return [route.result(sample.tallies[route], alpha) for route in routes]
+        return [route.result(sample.tallies[route], rule, alpha) for route in routes]
 
     def _screen(self, made: Candidate) -> Reason | None:
         sample = Sample(self._lab, self.routes(made.fights, "dungeon"), "search")

@@ -44,6 +44,7 @@ def generate_level(
     styles: Choice = None,
     inputs: Choice = None,
     write: bool = False,
+    rule: str | None = None,
 ) -> GenLevelResult:
     """The row follows `after`, or else the last one. `budget` is the runs of each search.
 
@@ -51,6 +52,7 @@ def generate_level(
     """
     if not isinstance(attempts, int) or not 1 <= attempts <= MAX_ATTEMPTS:
         raise BalanceLabError(f"attempts must be from 1 to {MAX_ATTEMPTS}, not {attempts}")
+    lab = lab.judging(rule)
     new_id = None if id is None else str(id)
     proposal = Proposal(lab, _catalog(lab, catalog), after, by, new_id, name)
     check_can_add(lab, proposal.new_path(), write=write)

@@ -15,7 +15,7 @@ from balance_lab.plan.plan import Choice
 from balance_lab.sampling.cell_subject import CellSubject
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import looks_for, sample_until_decided
-from balance_lab.stats.verdicts import Rule
+from balance_lab.stats.verdicts import Rule, alpha_at
 from balance_lab.studies.matchups.round_robin import RoundRobin, Seating, Standings
 
 MAX_FAILURES = 5
@@ -60,15 +60,17 @@ def matchups(
     inputs: Choice = None,
     loadouts: Choice = None,
     runs: int | None = None,
+    rule: str | None = None,
 ) -> MatchupsResult:
     """Play the round robin of the plan's [matchups], with `runs` runs for each seating."""
-    settings = read_matchups(lab.plan)
+    lab, settings = lab.judging(rule), read_matchups(lab.plan)
+    most = None if lab.signs_off else runs
     runs = settings.runs if runs is None else runs
     check_count("runs", runs, MAX_RUNS)
     asked = {"level": levels, "style": styles, "input": inputs, "loadout": loadouts}
     cells = tournament_cells(lab.plan, lab.data, asked)
     with lab.plan.document.place(SECTION).blamed():
-        played = [_play_cell(lab.scoped(), cell, runs) for cell in cells]
+        played = [_play_cell(lab.scoped(), cell, runs, most) for cell in cells]
     return {
         **lab.play_header("matchups"),
         "runs": max(size for _, size in played),
@@ -83,7 +85,7 @@ def matchups(
     }
 
 
-def _play_cell(lab: Lab, cell: Cell, runs: int) -> tuple[MatchupCell, int]:
+def _play_cell(lab: Lab, cell: Cell, runs: int, most: int | None) -> tuple[MatchupCell, int]:
     """Every seating goes on to the next look, or none does."""
     settings, picks = read_matchups(lab.plan), read_picks(lab.plan, lab.data)
     plain = CellSubject.of(lab.plan, cell)
@@ -92,7 +94,7 @@ def _play_cell(lab: Lab, cell: Cell, runs: int) -> tuple[MatchupCell, int]:
         for pair in itertools.combinations_with_replacement(picks, 2)
         for seating in dict.fromkeys([pair, pair[::-1]])
     ]
-    robin, (looks, rule) = RoundRobin(list(picks), settings), looks_for(lab, runs)
+    robin, (looks, rule) = RoundRobin(list(picks), settings), looks_for(lab, runs, most)
     sample = Sample(
         lab, seatings, collect=lambda block: robin.add(cast(Seating, block.key.variant), *block[1:])
     )
@@ -110,11 +112,17 @@ def _play_cell(lab: Lab, cell: Cell, runs: int) -> tuple[MatchupCell, int]:
             for fault in lab.log.faults[:MAX_FAILURES]
             if fault.status == "broken"
         ]
-        standings = robin.standings(settings.seats, rule, looks.alpha(lab.alpha))
+        size = sample.sizes[seatings[0]]
+        standings = robin.standings(
+            settings.seats, rule, alpha_at(size, rule, looks.alpha(lab.alpha))
+        )
         row: MatchupCell = {**cell_key(cell), **standings, "failures": failures}
         rows.append(row)
         lab.monitor.emit(Partial("cells", plain.label, row))
-        return played if row["verdict"] == "INCONCLUSIVE" and not (row["flags"] or failures) else []
+        is_open = row["verdict"] == "INCONCLUSIVE" and not row["flags"]
+        # The first miss settles the verdict, but the rest of the table is wanted too.
+        is_open |= size < runs and any(one["verdict"] == "INCONCLUSIVE" for one in row["matchups"])
+        return played if is_open and not failures else []
 
     sample_until_decided(sample, dict.fromkeys(seatings, looks), undecided, "Playing matchups")
     for flag in (one for one in rows[-1]["flags"] if one["flag"] == "NO_EFFECT"):

@@ -29,9 +29,11 @@ def mode(
     inputs: Choice = None,
     loadouts: Choice = None,
     runs: int | None = None,
+    rule: str | None = None,
+    precision: float | None = None,
 ) -> ModeResult:
     """Play the matrix in the mode `[mode.KEY]`, and judge it by the targets that name that mode."""
-    plan = lab.plan
+    lab, plan = lab.judging(rule, precision), lab.plan
     (key,) = choose("mode", key, plan.modes)
     cells = plan.cells(lab.data, levels, styles, inputs, loadouts, key)
     return {**judge_modes(lab, "mode", cells, runs), "mode": key, "has_wins": plan.modes[key].wins}

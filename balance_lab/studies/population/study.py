@@ -19,19 +19,19 @@ from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import looks_for, sample_until_decided
 from balance_lab.sampling.unfinished import LostRuns, lost_runs
 from balance_lab.stats.interval import ALPHA, Interval
+from balance_lab.stats.looks import SequentialLooks
 from balance_lab.stats.means import MIN_VALUES_TO_PASS, if_enough
 from balance_lab.stats.quantiles import quantile_interval
 from balance_lab.stats.ranks import Ranks
 from balance_lab.stats.rates import wilson
 from balance_lab.stats.ratios import Ratio, ratio_interval
-from balance_lab.stats.verdicts import Rule, judge
+from balance_lab.stats.verdicts import Rule, alpha_at, judge
 from balance_lab.studies.career.probing import warn_of_ignored_inputs
 from balance_lab.studies.career.resampling import Figure, figure
 from balance_lab.studies.career.rules import Rules
 from balance_lab.studies.population.calendar import RATIOS, Day
 from balance_lab.studies.population.subject import CohortSubject, cohort_subjects
 
-_RULE: Rule = "signoff"
 _OF_PLAYERS = ("retention", "churn")  # shares in which each player counts once
 
 
@@ -140,12 +140,13 @@ def population(
     players: int | None = None,
     days: int | None = None,
     on_day: Callable[[dict[str, Column]], object] | None = None,
+    rule: str | None = None,
 ) -> PopulationResult:
     """Follow the plan's [population] day by day. A target on a later day than `days` is skipped.
 
     `on_day` is shown each day's rows of `population_players`, as arrays by column.
     """
-    rules = Rules(lab.plan, lab.data)
+    lab, rules = lab.judging(rule), Rules(lab.plan, lab.data)
     settings = read_population(lab.plan, players, days)
     names, declared = settings.names, day_targets(lab.plan)
     targets = [one for one in declared if one.day <= settings.days]
@@ -164,11 +165,14 @@ def population(
     # Everyone stands for all the cohorts, as they are played together.
     everyone = replace(cohort_subjects(lab, settings)[0], on_day=add_day)
     sample = Sample(lab.scoped(), [everyone], collect=lambda block: None)
-    looks, _ = looks_for(lab, settings.replicates)
+    looks, _ = looks_for(lab, settings.replicates, players and settings.replicates)
+    if isinstance(looks, SequentialLooks):  # the daily figures are wanted of all the players
+        looks = replace(looks, least=settings.replicates)
     judged: list[PopulationTarget] = []
 
     def undecided(played: list[CohortSubject]) -> list[CohortSubject]:
-        lost, alpha = bool(sample.lab.log.faults), looks.alpha(lab.alpha)
+        lost = bool(sample.lab.log.faults)
+        alpha = alpha_at(sample.sizes[everyone], lab.signoff_rule, looks.alpha(lab.alpha))
         judged[:] = [_judge(one, sums[one.day, one.cohort], lost, alpha) for one in targets]
         verdicts = {row["verdict"] for row in judged if row["hard"]}
         return played if verdicts - {"OK"} == {"INCONCLUSIVE"} and not lost else []
@@ -181,7 +185,7 @@ def population(
         "players": sample.sizes[everyone] * REPLICATE_PLAYERS,
         "days": settings.days,
         "replicates": sample.sizes[everyone],
-        "verdict_rule": _RULE,
+        "verdict_rule": lab.signoff_rule,
         "passed": met and not unfinished,
         "cohorts": [
             CohortResult(
@@ -203,7 +207,7 @@ def population(
 def _judge(one: DayTarget, sums: _Sums, has_unfinished: bool, alpha: float) -> PopulationTarget:
     """One run that gave no result could have moved a total any distance."""
     interval, n = sums.interval(one.metric, alpha), sums.counts[one.metric]
-    verdict = "INCONCLUSIVE" if has_unfinished else judge(interval, one.target.band, _RULE, n)
+    verdict = "INCONCLUSIVE" if has_unfinished else judge(interval, one.target.band, "signoff", n)
     if verdict == "OK" and n < MIN_VALUES_TO_PASS and one.metric not in _OF_PLAYERS:
         verdict = "INCONCLUSIVE"
     judgement = Judgement(one.target, verdict, n, interval)

@@ -106,7 +106,7 @@ def _stretch(index: int, span: Span | None, curve: Curve) -> Stretch:
 def _passing(sweep: SweepResult, curve: Curve, index: int) -> list[Span]:
     """Every stretch where the target passes, taking its bounds as straight between points."""
     low, high = sweep["series"][index]["band"]
-    is_signoff = sweep["verdict_rule"] == "signoff"
+    is_signoff = sweep["verdict_rule"] != "search"
 
     def rooms(reading: Reading) -> list[float] | None:
         """How far each bound is on the passing side of its edge. None if that does not decide."""

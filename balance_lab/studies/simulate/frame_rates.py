@@ -10,7 +10,7 @@ from balance_lab.lab.study_log import StudyLog
 from balance_lab.plan.cells import CellKey, cell_key
 from balance_lab.plan.targets import WIN_RATE
 from balance_lab.sampling.cell_subject import CellSubject
-from balance_lab.sampling.judging import Verdict
+from balance_lab.sampling.judging import Verdict, is_flip
 from balance_lab.sampling.pairing import PairedSample
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import grow
@@ -81,7 +81,7 @@ def _shifts(
         before, after = both.baseline.verdict(subject, rule), both.variant.verdict(subject, rule)
         change = pairs.rate_gap(WIN_RATE, alpha).interval
         beyond_luck = change.low > 0 or change.high < 0
-        if beyond_luck or after != before:
+        if beyond_luck or is_flip(before, after, rule):
             yield {
                 **cell_key(subject.cell),
                 "fps": fps,

@@ -22,10 +22,16 @@ from balance_lab.sampling.cell_result import (
 )
 from balance_lab.sampling.cell_subject import CellSubject
 from balance_lab.sampling.cell_warnings import LevelCode, cell_warnings, comparing_warnings
-from balance_lab.sampling.judging import Verdict
+from balance_lab.sampling.judging import Verdict, is_flip
 from balance_lab.sampling.map_range import MapRange, map_ranges
 from balance_lab.sampling.sample import Sample
-from balance_lab.sampling.stopping import grow, looks_for, sample_until_decided
+from balance_lab.sampling.stopping import (
+    decide,
+    looks_for,
+    most_runs,
+    sample_until_decided,
+    still_undecided,
+)
 from balance_lab.sampling.subject import MAX_RUNS
 from balance_lab.sampling.unfinished import Unfinished, unfinished_cells
 from balance_lab.stats.verdicts import Rule
@@ -65,7 +71,8 @@ class SimulateResult(PlayHeader):
     """The verdicts on the cells of a matrix."""
 
     runs: int
-    verdict_rule: Rule
+    verdict_rule: Rule  # by the sequential one, `runs` is the most that a cell could take
+    precision: NotRequired[float]  # that was asked for
     defaults_used: list[str]  # numbers that the plan or the model supplied, and not the game
     levels: list[LevelResult]
     cells: list[CellResult]
@@ -88,6 +95,8 @@ def simulate(
     runs: int | None = None,
     robustness: bool = False,
     group_by: str | None = None,
+    rule: str | None = None,
+    precision: float | None = None,
 ) -> SimulateResult:
     """Play the plan's matrix, or the chosen part of it. A broken run is listed, not raised.
 
@@ -96,7 +105,7 @@ def simulate(
     """
     cells = lab.plan.cells(lab.data, levels, styles, inputs, loadouts)
     scales = REACTION_SCALES if robustness else ()
-    return judge_cells(lab, "simulate", cells, runs, scales, group_by)
+    return judge_cells(lab.judging(rule, precision), "simulate", cells, runs, scales, group_by)
 
 
 @study
@@ -108,9 +117,10 @@ def judge_cells(
     reaction_scales: Sequence[float] = (),
     group_by: str | None = None,
 ) -> SimulateResult:
+    most = None if lab.signs_off else most_runs(lab, runs)
     runs = lab.plan.matrix.runs if runs is None else runs
     check_count("runs", runs, MAX_RUNS)
-    looks, rule = looks_for(lab, runs)
+    looks, rule = looks_for(lab, runs, most)
     alpha, subjects = looks.alpha(lab.alpha), [CellSubject.of(lab.plan, c, group_by) for c in cells]
     sample = Sample(lab, subjects)
     judged: dict[CellSubject, CellResult] = {}
@@ -121,23 +131,24 @@ def judge_cells(
             tally = sample.tallies[one]
             warnings = cell_warnings(lab.plan, one.cell, tally)
             judgements = sample.judge(one, rule, alpha)
-            judged[one] = cell_result(one.cell, tally, judgements, warnings, alpha)
+            judged[one] = cell_result(one.cell, tally, judgements, warnings, rule, alpha)
             if lab.log.alike.get(one.cell):
                 drop_intervals(judged[one])
             lab.monitor.emit(Partial("cells", one.label, judged[one]))
-        return [one for one in played if lab.signs_off and sample.may_be_decided(one, alpha)]
+        return still_undecided(sample, played, alpha) if len(looks.sizes) > 1 else []
 
     sample_until_decided(sample, dict.fromkeys(subjects, looks), undecided, "Playing cells")
     scaled = [Sample(replace(lab, reaction_scale=scale), subjects) for scale in reaction_scales]
     for other in scaled:
-        grow(other, sample.sizes, f"Playing with {other.lab.reaction_scale:g} times the reactions")
+        title = f"Playing with {other.lab.reaction_scale:g} times the reactions"
+        decide(other, dict.fromkeys(subjects, looks), alpha, title)
     robustness = _robustness(sample, scaled, rule) if scaled else None
     if robustness and lab.runner_name == "engine":
         robustness["frame_rates"] = try_frame_rates(sample, rule)
     tallies = {one.cell: tally for one, tally in sample.tallies.items()}
     result: SimulateResult = {
         **lab.play_header(command),  # type: ignore[typeddict-item]
-        "runs": runs,
+        "runs": looks.sizes[-1] if lab.is_sequential else runs,
         "verdict_rule": rule,
         "defaults_used": defaults_used(lab),
         "levels": level_results(judged.values()),
@@ -148,6 +159,8 @@ def judge_cells(
         ],
         "unfinished": unfinished_cells(lab),
     }
+    if lab.precision:
+        result["precision"] = lab.precision
     if robustness:
         result["robustness"] = robustness
     for warning in (one for one in result["warnings"] if one["code"] == "SKILL_INVERTED"):
@@ -165,7 +178,7 @@ def _robustness(
     flips: list[Flip] = []
     for subject, other in product(plain.tallies, scaled):
         before, after = plain.verdict(subject, rule), other.verdict(subject, rule)
-        if before and after and after != before:
+        if before and after and is_flip(before, after, rule):
             flip: Flip = {
                 **cell_key(subject.cell),
                 "reaction_scale": other.lab.reaction_scale,

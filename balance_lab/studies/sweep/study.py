@@ -19,8 +19,10 @@ from balance_lab.sampling.pairing import (
     resampled,
 )
 from balance_lab.sampling.sample import Sample
-from balance_lab.sampling.subject import Subject, asked_sizes, rule_at
+from balance_lab.sampling.stopping import decide, rules_for
+from balance_lab.sampling.subject import Subject, asked_sizes
 from balance_lab.sampling.unfinished import troubles
+from balance_lab.stats.interval import ALPHA
 from balance_lab.studies.knobs.knob import Knob, Number, Point, assignments, moved, today_of
 from balance_lab.studies.knobs.resolving import knobs_and_cells
 from balance_lab.studies.subjects import Names, Selection, chosen_subjects, listed_names
@@ -44,8 +46,11 @@ def sweep(
     inputs: Choice = None,
     loadouts: Choice = None,
     runs: int | None = None,
+    rule: str | None = None,
+    precision: float | None = None,
 ) -> SweepResult:
     """Every point is played on the same search seeds. `metrics` are means to record as well."""
+    lab = lab.judging(rule, precision)
     found, chosen = knobs_and_cells(lab, knobs, Selection(levels, styles, inputs, loadouts))
     (name,) = choose("method", method or designs.usual_method(found), designs.METHODS)
     planned = designs.design(found, cast(designs.Method, name), points, lab.seed)
@@ -57,9 +62,8 @@ def sweep(
     ]
     player = _Player(lab, chosen_subjects(lab, on, chosen), found, listed_names(metrics), runs)
     everything = dict.fromkeys([today, *planned, *(point for axis in axes for point in axis)])
-    with lab.monitor.task(
-        "Sweeping", (len(everything) + len(found)) * sum(player.sizes.values())
-    ) as advance:
+    total = (len(everything) + len(found)) * sum(player.sizes.values())
+    with lab.monitor.task("Sweeping", None if lab.is_sequential else total) as advance:
         player.play(today, advance).check_metrics(measure for _, measure in player.series)
         probes = [player.probe(axis, *ends, advance) for axis, ends in enumerate(probed)]
         for point in everything:
@@ -68,7 +72,7 @@ def sweep(
     return {
         **lab.play_header("sweep"),
         "method": cast(designs.Method, name),
-        "runs": max(player.sizes.values()),
+        "runs": max(looks.sizes[-1] for looks in player.rules.values()),
         "verdict_rule": player.rule,
         "knobs": [knob.info() for knob in found],
         "series": [series_of(subject.fields, measure) for subject, measure in player.series],
@@ -110,7 +114,7 @@ class _Player:
     ) -> None:
         self.lab, self.knobs = lab, knobs
         self.sizes = asked_sizes(subjects, runs)
-        self.rule = rule_at(self.sizes)
+        self.rules, self.rule = rules_for(lab, subjects, runs)
         self.series: list[tuple[Subject, Target]] = []
         for subject in self.sizes:
             wins = [WIN_RATE] if subject.has_wins and not subject.targets else []
@@ -129,7 +133,10 @@ class _Player:
 
     def play(self, point: Point, on_progress: OnProgress) -> Sample[Subject]:
         sample = self._fresh(point)
-        sample.play_to(self.sizes, on_progress)
+        if self.lab.is_sequential:
+            decide(sample, self.rules, ALPHA, on_progress)
+        else:
+            sample.play_to(self.sizes, on_progress)
         self._keep(point, sample)
         return sample
 
@@ -151,7 +158,7 @@ class _Player:
             at = dict(zip(values, blocks, strict=True))
             for (a, b), paired in pairs.items():
                 paired[at[a].key].add(at[a].outcomes, at[b].outcomes)
-        for value, sample in samples.items():
+        for value, sample in () if self.lab.is_sequential else samples.items():
             self._keep(points[value], sample)
         sides = f"{{}} did not finish with the knob at {low} and {{}} at {high}"
         for subject, both in pairs[low, high].items():

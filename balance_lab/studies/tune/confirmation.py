@@ -10,9 +10,10 @@ from balance_lab.sampling.cell_subject import cells_of
 from balance_lab.sampling.documents import measure_key
 from balance_lab.sampling.judging import Verdict, is_miss
 from balance_lab.sampling.sample import Sample, touched
-from balance_lab.sampling.stopping import grow, sample_until_decided
+from balance_lab.sampling.stopping import decide, grow, sample_until_decided, signoff_looks
 from balance_lab.sampling.subject import Subject, rule_at, scaled_sizes
 from balance_lab.stats.interval import ALPHA
+from balance_lab.stats.looks import SequentialLooks
 from balance_lab.studies.career.flags import Flag
 from balance_lab.studies.career.study import career
 from balance_lab.studies.subjects import judged_subjects
@@ -69,7 +70,11 @@ class ConfirmationAttempt:
             reached = touched(lab, self.others, [{}, self.edits], "confirm", TOUCH_RUNS, title)
         self._decide(reached, lambda: False)
         subjects = [*self.chosen, *reached]
-        grow(before, scaled_sizes(subjects, BASELINE_RUNS), "Playing the baseline")
+        sizes, title = scaled_sizes(subjects, BASELINE_RUNS), "Playing the baseline"
+        if lab.is_sequential:
+            decide(before, {one: SequentialLooks(n) for one, n in sizes.items()}, ALPHA, title)
+        else:
+            grow(before, sizes, title)
         # Whether the fix broke a cell, or raised a warning, is fair to ask only of samples of one
         # size: more runs show more.
         warned = {subject.level for subject, _ in after.warnings() - before.warnings()}
@@ -102,7 +107,10 @@ class ConfirmationAttempt:
         return subject.kind in self._required
 
     def _verdict(self, subject: Subject) -> Verdict | None:
-        return self.after.verdict(subject, "signoff", subject.looks.alpha(self.lab.alpha))
+        return self.after.verdict(subject, self.lab.signoff_rule, self._alpha(subject))
+
+    def _alpha(self, subject: Subject) -> float:
+        return signoff_looks(self.lab, subject.looks).alpha(self.lab.alpha)
 
     def _decide(self, subjects: Sequence[Subject], stops: Callable[[], bool]) -> None:
         """No subject gets another look once the fix has failed."""
@@ -111,26 +119,28 @@ class ConfirmationAttempt:
         def undecided(played: list[Subject]) -> list[Subject]:
             if stops() or any(map(self._has_failed, required)):
                 return []
-            return [one for one in played if self._verdict(one) == "INCONCLUSIVE"]
+            return [one for one in played if self.after.may_be_decided(one, self._alpha(one))]
 
-        sample_until_decided(self.after, {s: s.looks for s in subjects}, undecided, "Confirming")
+        rules = {one: signoff_looks(self.lab, one.looks) for one in subjects}
+        sample_until_decided(self.after, rules, undecided, "Confirming")
 
     def _has_failed(self, subject: Subject) -> bool:
-        verdict, late_looks = self._verdict(subject), subject.looks.sizes[FUTILE_LOOK - 1 :]
-        if verdict == "INCONCLUSIVE" and self.after.sizes[subject] in late_looks:
+        verdict, late = self._verdict(subject), subject.looks.sizes[FUTILE_LOOK - 1]
+        if verdict == "INCONCLUSIVE" and self.after.sizes[subject] >= late:
             return score(self.after, (), [subject]).margin < 0
         return is_miss(verdict)
 
     def _cell(self, subject: Subject, warnings: set[tuple[Subject, str]]) -> CheckedCell:
         before, after = self.before, self.after
-        rule, alpha = rule_at({subject: before.sizes[subject]}), subject.looks.alpha(self.lab.alpha)
+        rule, alpha = rule_at({subject: before.sizes[subject]}), self._alpha(subject)
+        rule = "sequential" if self.lab.is_sequential else rule
         same_size = before.sizes[subject] == after.sizes[subject]
         old_alpha = alpha if same_size else ALPHA
         targets: list[CheckedTarget] = [
             {
                 **measure_key(target),
                 "before": before.reading(subject, target, rule, old_alpha),
-                "after": after.reading(subject, target, "signoff", alpha),
+                "after": after.reading(subject, target, self.lab.signoff_rule, alpha),
             }
             for target in subject.targets
         ]

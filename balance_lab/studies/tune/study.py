@@ -53,6 +53,7 @@ def tune(
     write: bool = False,
     out: str | Path | None = None,
     resume: bool = False,
+    rule: str | None = None,
 ) -> TuneResult:
     """`budget` (in runs) and `minutes` limit the search, and the confirmation comes on top.
 
@@ -70,7 +71,7 @@ def tune(
         raise BalanceLabError(f"minutes must be a number above 0, not {minutes}")
     if resume and out is None:
         raise BalanceLabError("--resume needs the --out folder that the search is saved in")
-    chosen = Selection(levels, styles, inputs, loadouts)
+    lab, chosen = lab.judging(rule), Selection(levels, styles, inputs, loadouts)
     problem = TuningProblem(lab, "tune", knobs, on, chosen, write, out)
     least = sum(scaled_sizes(problem.subjects, MIN_BUDGET_CELL_RUNS).values())
     if budget is not None and not budget >= least:

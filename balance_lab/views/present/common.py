@@ -26,6 +26,8 @@ STRIP_KEY = "The box is the band to aim for, the dot is the result, and the line
 RULES = {
     "search": "By the search rule, OK means only that the interval touches the band.",
     "signoff": "By the sign-off rule, OK means that the whole interval lies inside the band.",
+    "sequential": "By the sequential rule, a cell plays until it is decided, and OK means that "
+    "the whole interval lies inside the band.",
 }
 RATE = {"statistic": "rate"}  # as a measure
 

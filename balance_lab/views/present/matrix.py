@@ -85,9 +85,13 @@ def add_cells(view: View, result: Fields, cells: Cells, alpha: float) -> None:
     heads = ("wins" if only_wins else "value", f"{100 * (1 - alpha):g}% interval")
     is_short = sum(len(cell["targets"]) or 1 for cell in cells) <= MAX_OPEN_ROWS
     open_all = is_short and all(cell.get("verdict") == "OK" for cell in cells)
-    folds = []
+    own_sizes, folds = result.get("verdict_rule") == "sequential", []
     for title, group in levels.items():
-        rows = [row for cell in group for row in cell_strips(cell, name(cell), *heads)]
+        rows = [
+            row
+            for cell in group
+            for row in cell_strips(cell, name(cell), *heads, own_size=own_sizes)
+        ]
         blocks = common.by_measure(rows, titled=not only_wins)
         lines = [f"Warning for {name(one)}: {one['message']}" for one in warnings.get(title, [])]
         is_judged = group[0]["mode"] == cells[0]["mode"]
@@ -104,7 +108,9 @@ def add_cells(view: View, result: Fields, cells: Cells, alpha: float) -> None:
     maps.add_ranges(view, result)
 
 
-def cell_strips(cell: CellResult, name: str, *heads: str) -> list[tuple[str, Strip]]:
+def cell_strips(
+    cell: CellResult, name: str, *heads: str, own_size: bool = False
+) -> list[tuple[str, Strip]]:
     """Each with the name of its measure."""
     rows = [(measure_name(one), common.strip(name, one, one, *heads)) for one in cell["targets"]]
     rows = rows or [("wins", common.strip(name, common.RATE, common.wins_of(cell), *heads))]
@@ -117,6 +123,7 @@ def cell_strips(cell: CellResult, name: str, *heads: str) -> list[tuple[str, Str
     for (_, strip), note, count in zip(rows, notes, counts, strict=False):
         rarely = f"{count:,} of {counted(finished, 'run')} reported it" if count < finished else ""
         strip.note = ", ".join(filter(None, [*note, rarely]))
+        strip.figures |= {"runs": f"{cell['n']:,}"} if own_size else {}
     return rows
 
 

@@ -19,6 +19,8 @@ USUAL_GROUPS, MAX_GROUPS = 10, 40  # the more only where they were never won
 def simulate(result: SimulateResult) -> View:
     cells, rule = result["cells"], result["verdict_rule"]
     size = f"{counted(len(cells), 'cell')} of {counted(result['runs'], 'run')}"
+    if rule == "sequential":
+        size = f"{counted(len(cells), 'cell')} in {counted(sum(one['n'] for one in cells), 'run')}"
     view = View(Section.MATRIX, size)
     sign_off = f" Sign-off takes --runs {SIGNOFF_MIN_RUNS}." if rule == "search" else ""
     view.add(Prose(common.RULES[rule] + sign_off))
@@ -62,7 +64,8 @@ def _conclude(view: View, result: SimulateResult) -> None:
 
 
 def _advice(result: SimulateResult) -> list[str]:
-    advice, sampled = [], [cell for cell in result["cells"] if not cell.get("all_alike")]
+    cells = result["cells"]
+    advice, sampled = [], [cell for cell in cells if not cell.get("all_alike")]
     if any(level["verdict"] == "MIXED" for level in result["levels"]):
         advice.append("MIXED: the level's cells miss their bands in different ways.")
     if result["verdict_rule"] == "search" and (n := sum(map(_ok_at_an_edge, sampled))):
@@ -75,6 +78,9 @@ def _advice(result: SimulateResult) -> list[str]:
         advice.append(f"INCONCLUSIVE: OK takes {SEARCH_MIN_RUNS} runs or more.")
     elif undecided:
         advice.append("INCONCLUSIVE: these runs cannot tell. More --runs narrow the intervals.")
+    if "precision" in result and (n := sum(cell["n"] == result["runs"] for cell in cells)):
+        stopped = f"{counted(n, 'cell')} stopped at {result['runs']:,} runs"
+        advice.append(f"{stopped}, and may be less precise than asked.")
     return advice
 
 
