@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,7 +24,7 @@ from balance_lab.gamedata.term_values import spell, spell_scalar
 from balance_lab.gamedata.value import Scalar
 from balance_lab.gamedata.value_checks import check_limits, convert, refuse, same
 
-_MAX_ROUNDS = 8
+_MAX_ROUNDS = 64
 _CLASH = "another of these edits gives the same value something else"
 
 
@@ -37,7 +38,10 @@ class EditOutcome:
 
 
 def apply(lookup: Lookup, values: Mapping[str, Any]) -> EditOutcome:
-    """A value inside something that the file borrows takes two rounds: copy it in, then edit it."""
+    """A value inside something that the file borrows takes two rounds: copy it in, then edit it.
+
+    The copy waits for the edits of what it is copied from, as it would not follow them later.
+    """
     outcome = EditOutcome(lookup)
     wanted: dict[str, Scalar] = {}
     for address, value in values.items():
@@ -48,6 +52,7 @@ def apply(lookup: Lookup, values: Mapping[str, Any]) -> EditOutcome:
     written: set[str] = set()
     for _ in range(_MAX_ROUNDS):
         editor = _Editor(outcome.lookup)
+        turns: dict[int, dict[str, Location]] = {}
         for address, new in wanted.items():
             if address in written or address in outcome.failures:
                 continue
@@ -56,12 +61,17 @@ def apply(lookup: Lookup, values: Mapping[str, Any]) -> EditOutcome:
                 if not same(location.value, new):
                     check_limits(location, new)
                     outcome.changed[location.address] = new
-                    if editor.edit(location, new):
-                        written.add(address)
+                    turns.setdefault(editor.turn_of(location), {})[address] = location
             except BalanceLabError as error:
                 outcome.failures[address] = error
-        if not editor.drafts:
+        if not turns:
             break
+        for address, location in turns[min(turns)].items():
+            try:
+                if editor.edit(location, wanted[address]):
+                    written.add(address)
+            except BalanceLabError as error:
+                outcome.failures[address] = error
         outcome.lookup = editor.finish()
     for address, new in wanted.items():
         try:
@@ -104,6 +114,24 @@ class _Editor:
     def __init__(self, lookup: Lookup) -> None:
         self.loader = lookup.loader
         self.drafts: dict[str, Draft] = {}
+        self._depths: dict[str, int] = {}
+
+    def turn_of(self, location: Location) -> int:
+        """0 for an edit that copies nothing. Else higher, the more scenes its file is built on."""
+        if not (location.home and location.borrowed) or location.borrowed.location is location:
+            return 0
+        return self._depth(location.home.source.path)
+
+    def _depth(self, path: str) -> int:
+        if path not in self._depths:
+            self._depths[path] = 1  # for a scene that leads back to itself
+            with suppress(BalanceLabError):  # a base that cannot be read lends nothing
+                document = self.loader.parsed(path)
+                for reference in (one.fields.get("instance") for one in document.sections):
+                    if reference and reference.kind == "ExtResource":
+                        below = self._depth(self.loader.target(document, reference))
+                        self._depths[path] = max(self._depths[path], below + 1)
+        return self._depths[path]
 
     def _draft(self, path: str) -> Draft:
         if path not in self.drafts:

@@ -1,12 +1,15 @@
 import json
 import random
 from fractions import Fraction
+from itertools import pairwise
 
 import pytest
 
 from balance_lab import BalanceLabError, inspect, open_lab, set_values
 from balance_lab.gamedata.assignments import resolve
 from balance_lab.gamedata.project import Project
+from balance_lab.studies.knobs.knob import assignments
+from balance_lab.studies.knobs.resolving import resolve_knobs
 from tests.reading.engine import ask
 
 FOE = """extends Resource
@@ -228,6 +231,37 @@ def test_an_edit_of_another_part_does_not_take_a_scene_out_of_its_group(write_fi
     asked = ["units/*.tscn::.:reach.x*=2", "units/kid.tscn::.:reach.y=7"]
     edited = project.edited(resolve(project, asked).values)
     assert [edited.value(f"units/kid.tscn::.:reach.{axis}") for axis in "xy"] == [6, 7]
+
+
+@pytest.mark.parametrize("own", ["", "reach = Vector2i(3, 5)\n"])
+def test_a_knob_on_another_part_does_not_take_a_scene_out_of_a_group_knob(write_files, godot, own):
+    root = units(write_files, own).root
+    (root / "balance_lab.toml").write_text('[runner]\nbot = "res://unit.gd"\n')
+    with open_lab(root) as lab:
+        knobs = resolve_knobs(lab, ["units/kid.tscn::.:reach.y", "units/*.tscn::.:reach.x"], [])
+        lab.project.edited(assignments(knobs, (7, 2))).write()
+    expected = {"res://units/kid.tscn::.:reach.x": 6, "res://units/kid.tscn::.:reach.y": 7}
+    assert ask(godot, root, list(expected)) == expected
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_edits_made_together_leave_each_part_to_the_nearest_base_that_was_given_it(
+    write_files, seed
+):
+    rng = random.Random(seed)
+    root = units(write_files).root
+    line = ["base", "kid", *(f"kid{depth}" for depth in range(2, 7))]
+    for base, heir in pairwise(line[1:]):
+        text = (root / "units/kid.tscn").read_text().replace("units/base", f"units/{base}")
+        (root / f"units/{heir}.tscn").write_text(text)
+    held = {"reach.x": 3, "reach.y": 5, "gun.hp": 10, "gun.luck": 0.1}
+    asked, expected = {}, {}
+    for number, scene in enumerate(line):
+        for part in rng.sample(list(held), 2):
+            held[part] = asked[f"units/{scene}.tscn::.:{part}"] = 20 + number
+        expected |= {f"units/{scene}.tscn::.:{part}": value for part, value in held.items()}
+    edited = Project(root).edited(dict(rng.sample(list(asked.items()), len(asked))))
+    assert {address: edited.value(address) for address in expected} == expected
 
 
 def test_settings_are_grouped_by_the_steps_of_their_names(write_files):
