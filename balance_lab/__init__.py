@@ -31,6 +31,7 @@ _PUBLIC = {
     "history_list": "results.history.commands",
     "history_save": "results.history.commands",
     "history_show": "results.history.commands",
+    "generate_map": "studies.gen_map.study",
     "inspect": "editing.inspect",
     "matchups": "studies.matchups.study",
     "mode": "studies.mode.study",
@@ -75,6 +76,7 @@ if TYPE_CHECKING:
     from balance_lab.studies.gate.study import gate as gate
     from balance_lab.studies.gen_dungeon.study import generate_dungeon as generate_dungeon
     from balance_lab.studies.gen_level.study import generate_level as generate_level
+    from balance_lab.studies.gen_map.study import generate_map as generate_map
     from balance_lab.studies.matchups.study import matchups as matchups
     from balance_lab.studies.mode.study import mode as mode
     from balance_lab.studies.population.study import population as population

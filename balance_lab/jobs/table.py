@@ -85,6 +85,12 @@ def _curve_files(result: Result) -> Mapping[str, bytes]:
     return curve_files(result)
 
 
+def _map_files(result: Result) -> Mapping[str, bytes]:
+    from balance_lab.views.show import map_files
+
+    return map_files(result)
+
+
 def _of_replayed_cell(name: str, metavar: str, text: str) -> Parameter:
     """It repeats only so that a second value is refused, and not dropped."""
 
@@ -121,6 +127,7 @@ _ROWS = (
                 "--example NAME",
                 "Lay out an example, such as lane_defense, in the folder NAME or in --project.",
             ),
+            _switch("maps", "--maps", "Only add the map generators, as addons/balance_lab_maps."),
         ],
         "balance_lab.scaffold.init:init",
         ignores=WHAT_IF_OPTIONS,
@@ -482,6 +489,25 @@ _ROWS = (
         ],
         "balance_lab:generate_level",
         exit_code=lambda result: int(not result["confirmed"]),
+        writes=True,
+    ),
+    Command(
+        "gen-map",
+        TUNE,
+        "Make a map with the generators that a game can call. Needs Godot, but no plan.\n\n"
+        "With --out it also saves map.svg.",
+        [
+            Parameter("kind", "KIND", "rooms, cave, terrain, wfc or roads."),
+            Parameter("seed", "[SEED]", "Text or a number. Default: that of --seed."),
+            Parameter("settings", "--settings FILE", "The generator's .tres file."),
+            _texts("fields", "--field NAME=VALUE", "Change one setting. Repeatable."),
+            FILE_NAME,
+            _switch("seed_only", "--seed-only", "Save the seed and version, and not a scene."),
+            _write("Save it in maps/, as a scene with a TileMapLayer."),
+        ],
+        "balance_lab:generate_map",
+        ignores=["--jobs", "--runner", "--scheduler", "--save-runs"],
+        files=_map_files,
         writes=True,
     ),
     Command(

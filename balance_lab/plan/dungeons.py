@@ -7,6 +7,7 @@ from balance_lab.gamedata.extraction import Place
 from balance_lab.gamedata.weighted_table import WEIGHT
 from balance_lab.plan.document import Document
 
+MAP_KINDS = ("rooms", "cave", "terrain", "wfc", "roads")  # of the add-on
 _RANGES = ("room_size", "rooms", "enemies", "items", "path_length")
 
 

@@ -1,9 +1,9 @@
-"""The example projects: inside the package in a wheel, and beside it in a checkout."""
+"""The example projects."""
 
 import re
 from pathlib import Path
 
-import balance_lab
+from balance_lab.bundled import HOME, IS_WHEEL
 from balance_lab.errors import BalanceLabError, suggest
 
 REFERENCE = "lane_defense"
@@ -17,7 +17,6 @@ REFERENCE_PARTS = (
     "golden/calibration.json",
 )
 
-_PACKAGE = Path(balance_lab.__file__).parent
 _LEFT_BY_TOOLS = {".godot", "__pycache__", ".DS_Store"}
 _LINK_TO_MANUAL = re.compile(rb"\[([^\]]+)\]\((?:\.\./)*(docs/[^)]+)\)")
 
@@ -37,13 +36,11 @@ def example_files(name: str) -> dict[str, bytes]:
 
 
 def examples_by_name() -> dict[str, tuple[Path, tuple[str, ...]]]:
-    is_wheel = (_PACKAGE / "examples").is_dir()
-    home = _PACKAGE if is_wheel else _PACKAGE.parent
     found: dict[str, tuple[Path, tuple[str, ...]]] = {
-        folder.name: (folder, (".",)) for folder in home.glob("examples/*") if folder.is_dir()
+        folder.name: (folder, (".",)) for folder in HOME.glob("examples/*") if folder.is_dir()
     }
-    if not is_wheel:
-        found[REFERENCE] = (home, REFERENCE_PARTS)
+    if not IS_WHEEL:
+        found[REFERENCE] = (HOME, REFERENCE_PARTS)
     return dict(sorted(found.items()))
 
 

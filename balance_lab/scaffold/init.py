@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NotRequired, TypedDict
 
+from balance_lab.bundled import MAPS_ADDON, maps_addon_files
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.files import create_all
 from balance_lab.gamedata.left_out import Reason
@@ -50,17 +51,29 @@ class InitResult(Header):
     not_read: NotRequired[list[str]]  # tables that may bear on balance, and are not in the plan
     left_out: NotRequired[dict[str, Reason]]  # files, values and formulas, by address
     has_csharp: NotRequired[bool]  # which no bot can play
+    maps: NotRequired[bool]  # where the map generators are all that was asked for
     bindings: list[ProposedBinding]
     next_command: str
 
 
 def init(
-    path: str | Path | None = None, *, model: str | None = None, example: str | None = None
+    path: str | Path | None = None,
+    *,
+    model: str | None = None,
+    example: str | None = None,
+    maps: bool = False,
 ) -> InitResult:
     """Write a first plan for the game in `path`, or lay out an example there. Nothing is replaced.
 
     `model` names a built-in model to copy and propose bindings for.
+    `maps` adds only the map generators.
     """
+    if maps:
+        if model or example:
+            raise BalanceLabError(
+                "--maps goes with no other option", hint="Run init once for each."
+            )
+        return _add_generators(_game_folder(path))
     if example is not None:
         if model is not None:
             raise BalanceLabError("an example comes whole, so --example cannot go with --model")
@@ -118,6 +131,14 @@ def _lay_out(example: str, folder: Path) -> InitResult:
     create_all(folder, files, "Give the example a new folder with --project DIR.")
     command = "simulate" if PLAN_NAME in files else "init"
     return {**_result(folder.resolve(), list(files), command), "example": example}
+
+
+def _add_generators(root: Path) -> InitResult:
+    """A newer version might make other maps of the game's seeds, so it never replaces one."""
+    game, files = load_plan(root).project, maps_addon_files()
+    create_all(game, files, f"To get this version of the generators, remove {MAPS_ADDON} first.")
+    written = [Path(os.path.relpath(game / name, root)).as_posix() for name in files]
+    return {**_result(root, written, "gen-map cave"), "maps": True}
 
 
 def _result(root: Path, written: list[str], command: str) -> InitResult:

@@ -37,6 +37,7 @@ class Section(Enum):
     DRAWS = "Drops and dice"
     FORMULAS = "Formulas"
     LEVELS = "Generated levels"
+    GENERATED_MAPS = "Generated maps"
     DUNGEONS = "Dungeon maps"
 
 

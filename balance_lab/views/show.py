@@ -31,3 +31,12 @@ def curve_files(result: Fields) -> dict[str, bytes]:
     found: Any = result
     notes = [*(f"What if {line}" for line in present(result).what_if), *remarks(found)]
     return {"curve.svg": svg(chart(found), notes).encode(errors="backslashreplace")}
+
+
+def map_files(result: Fields) -> dict[str, bytes]:
+    """What `gen-map --out` saves beside its result."""
+    from balance_lab.views.present.gen_map import picture
+    from balance_lab.views.render.html import tiles_svg
+
+    found: Any = result
+    return {"map.svg": tiles_svg(picture(found)).encode(errors="backslashreplace")}

@@ -54,3 +54,27 @@ def measures(grid, start, exit, diagonal):
         found["map_path_length"] = steps[exit[::-1]]
         found["map_choke_points"] = sum(step - 1 not in cuts for step in cuts)
     return found
+
+
+def tiles_of(made):
+    """The glyphs of a map from `asked.gd`, as an array."""
+    kinds = np.frombuffer(bytes.fromhex(made["tiles"]), np.uint8)
+    return np.array(made["glyphs"])[kinds].reshape(len(made["walkable"]), -1)
+
+
+def misses(made, settings):
+    """The budgets that a map breaks."""
+    grid = grid_of(made["walkable"])
+    steps = distances(grid, made["start"])
+    ways = [steps[y, x] for x, y in made["exits"]]
+    kept = {
+        "size": grid.shape == (settings["height"], settings["width"]),
+        "connected": pieces(grid) == 1 and np.isfinite(steps[grid]).all(),
+        "exits": len(set(map(tuple, made["exits"]))) == settings["exits"],
+        "open_share": settings["open_share_min"] <= grid.mean() <= settings["open_share_max"],
+        "path": settings["path_length_min"]
+        <= min(ways)
+        <= max(ways)
+        <= settings["path_length_max"],
+    }
+    return [name for name in kept if not kept[name]]

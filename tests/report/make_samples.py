@@ -34,6 +34,7 @@ RECIPES = {
     "choices": ("tests/learning/games/draft", "choices"),
     "train": ("tests/learning/games/duel", "train --runs 600"),
     "curve": (".", "curve hp_growth --arg wave=1:10 --arg level=1,5"),
+    "gen_map": ("examples/cave_crawl", "gen-map cave 7 --settings floors/cave.tres"),
     "gen_level": (".", "gen-level"),
 }
 

@@ -21,6 +21,7 @@ _PLACES = {name: f"{name}:{name}" for name in _ALONE} | {
     "history diff": "history:diff",
     "history list": "history:entries",
     "history save": "history:saved",
+    "gen-map": "gen_map:gen_map",
     "mode": "simulate:mode",
     "params export": "files:params_export",
     "query": "files:query",

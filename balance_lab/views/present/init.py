@@ -1,5 +1,6 @@
 """`init`: what it found in the game, what it wrote, and what to run next."""
 
+from balance_lab.bundled import MAPS_ADDON
 from balance_lab.editing.selection import short_title
 from balance_lab.plan.document import PLAN_NAME
 from balance_lab.scaffold.init import AUDIT, PROPOSALS, InitResult
@@ -29,6 +30,10 @@ def init(result: InitResult) -> View:
     if result["example"]:
         size, folder = len(result["written"]), result["folder"]
         view.add(Prose(f"Wrote the example {result['example']} to {folder}: {size} files."))
+    elif result.get("maps"):
+        view.add(
+            Prose(f"Added the map generators as {MAPS_ADDON}/. There is nothing to switch on.")
+        )
     else:
         _add_findings(view, result)
         if result["model"]:

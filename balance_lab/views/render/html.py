@@ -12,6 +12,7 @@ from balance_lab.format import game_name
 from balance_lab.views.blocks import LIMITS_LINE, Badge, Block, Inline, parts_of
 from balance_lab.views.charts import Chart
 from balance_lab.views.console import printable
+from balance_lab.views.tiles import TilePicture
 
 # These would turn round the text that follows a name, figures and all.
 _DIRECTION_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")
@@ -70,6 +71,10 @@ def draw(blocks: Sequence[Block]) -> Markup:
 def svg(chart: Chart, notes: Sequence[str]) -> str:
     """A file of its own, with these lines under it."""
     return environment().get_template("chart.svg").render(chart=chart, notes=notes)
+
+
+def tiles_svg(picture: TilePicture) -> str:
+    return environment().get_template("tiles.svg").render(one=picture)
 
 
 def render(**page: object) -> str:

@@ -1,0 +1,1 @@
+"""`gen-map`: one map from the add-on of generators."""
