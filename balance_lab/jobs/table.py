@@ -142,7 +142,7 @@ _ROWS = (
             _switch("no_browser", "--no-browser", "Only print the address."),
         ],
         "balance_lab.workbench.server:serve",
-        ignores=["--json", "--set", "--save-runs"],
+        ignores=["--json", "--set", "--out", "--save-runs"],
     ),
     Command(
         "inspect",

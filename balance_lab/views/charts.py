@@ -129,6 +129,13 @@ class VerdictTable(Block):
 
 
 @dataclass
+class Headlines(Block):
+    """A few figures in large type. Only a page draws them."""
+
+    figures: Sequence[tuple[str, str, str]]  # name, figure, its interval
+
+
+@dataclass
 class Bars(Block):
     """A bar chart."""
 

@@ -102,6 +102,11 @@ def edit_rows(
 
 
 @routes.post
+def edit(bench: Workbench, assignment: str, level: str | None = None) -> None:
+    bench.edit([assignment], level)
+
+
+@routes.post
 def undo(bench: Workbench) -> None:
     with bench.editing() as project:
         bench.edits.undo(project)

@@ -18,7 +18,7 @@ from balance_lab.results.saving import META_NAME
 from balance_lab.views.present import present
 from balance_lab.views.report.building import REPORT_NAME
 from balance_lab.workbench.bench import Workbench
-from balance_lab.workbench.drawing import result_html
+from balance_lab.workbench.drawing import facts_of, result_html
 from balance_lab.workbench.paths import confined
 from balance_lab.workbench.routing import Routes, attachment
 
@@ -134,8 +134,7 @@ def saved_result(bench: Workbench, file: str) -> dict[str, str]:
 
 def _about(result: Any) -> dict[str, Any]:
     view = present(result)
-    about = ". ".join(filter(None, [view.title, view.provenance]))
-    return {"about": about, "is_what_if": bool(view.what_if)}
+    return {"about": facts_of(view), "is_what_if": bool(view.what_if)}
 
 
 def _link(file: Path, name: Path) -> None:

@@ -8,11 +8,13 @@ import platformdirs
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.results.archive.unpacking import check_archive, unpack_archive
-from balance_lab.scaffold.examples import examples_by_name
+from balance_lab.scaffold.examples import REFERENCE, examples_by_name
 from balance_lab.scaffold.init import init
 from balance_lab.workbench.bench import Workbench
 from balance_lab.workbench.paths import HELD_NAME, confined, set_held
 from balance_lab.workbench.routing import Routes
+
+_REFERENCE = "The reference game, with five levels, a shop and a career. Start here."
 
 routes = Routes()
 
@@ -22,7 +24,7 @@ def examples(bench: Workbench) -> dict[str, Any]:
     return {
         "home": str(platformdirs.user_documents_path() / "balance_lab"),
         "examples": [
-            {"name": name, "summary": _summary(root)}
+            {"name": name, "summary": _REFERENCE if name == REFERENCE else _summary(root)}
             for name, (root, _) in examples_by_name().items()
         ],
     }
@@ -86,6 +88,6 @@ def _typed(folder: str) -> Path:
 
 def _summary(root: Path) -> str:
     """The first sentence under the title of its page."""
-    page = next(one for one in (root / "BALANCE_PLAN.md", root / "README.md") if one.is_file())
-    paragraph = " ".join(page.read_text(encoding="utf-8").split("\n\n")[1].split())
+    page = (root / "README.md").read_text(encoding="utf-8")
+    paragraph = " ".join(page.split("\n\n")[1].split())
     return re.sub(r"\]\([^)]*\)|[\[`*]", "", re.split(r"(?<=\.) ", paragraph)[0])

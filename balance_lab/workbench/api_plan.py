@@ -2,6 +2,7 @@
 
 import codecs
 import hashlib
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from balance_lab.jobs.failures import error_document
 from balance_lab.lab.workspace import Workspace
 from balance_lab.plan.document import PLAN_NAME
 from balance_lab.plan.load import draft_plan
+from balance_lab.views.present.caveats import located
 from balance_lab.workbench.bench import Workbench
 from balance_lab.workbench.game import Game
 from balance_lab.workbench.paths import confined
@@ -45,6 +47,10 @@ def check_plan(bench: Workbench, name: str, text: str) -> dict[str, Any]:
             if not game.is_held:
                 plan.cells(Workspace(plan, godot=bench.options.godot).game({}))
     except BalanceLabError as error:
+        # One about a file of the game tells in its hint where the plan names that file.
+        if error.file != name and (place := re.search(rf"{re.escape(name)}:(\d+)", error.hint)):
+            error.message = located(vars(error))
+            error.file, error.line = name, int(place[1])
         return {"error": error_document(error)["error"]}
     return {"error": None}
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.jobs.failures import error_document
-from balance_lab.lab.lab import DEFAULT_SEED
 from balance_lab.workbench import drawing
 from balance_lab.workbench.bench import Scope, Workbench
 from balance_lab.workbench.game import Game
@@ -22,7 +21,7 @@ def state(bench: Workbench, seen: int = -1) -> dict[str, Any]:
     """It waits until there is a newer version than `seen`, and never for the game to be read."""
     bench.watch()
     version, edits = bench.news.wait(seen, WAIT_SECONDS), bench.edits
-    seed = DEFAULT_SEED if bench.options.seed is None else bench.options.seed
+    seed = None if bench.options.seed is None else str(bench.options.seed)  # or it is rounded
     return {
         "version": version,
         "revision": bench.revision,
@@ -34,7 +33,7 @@ def state(bench: Workbench, seen: int = -1) -> dict[str, Any]:
             "can_redo": bool(edits.undone),
             "problem": _detail(edits.problem),
         },
-        "scope": asdict(bench.scope) | {"seed": str(seed), "runner": bench.options.runner},
+        "scope": asdict(bench.scope) | {"seed": seed, "runner": bench.options.runner},
         "verdicts": verdicts_of(check) if (check := bench.check) else None,
         "tasks": {one.slot: one.summary() for one in bench.tasks.values() if one.slot},
     }

@@ -71,6 +71,7 @@ class Workbench:
         self.picked = self.new_folder()  # holds copies of the files that the user has chosen
         self.results = self.new_folder()
         self._store = Store("workbench", "edits")
+        self._stored: Edits = {}
         self._queues = {lane: JobQueue() for lane in get_args(Lane)}
         try:
             self.open(options.project, read=False)
@@ -99,12 +100,11 @@ class Workbench:
                 for task in self.tasks.values():
                     task.job.cancel()
                 self.tasks, self.scope = {}, Scope()
-                is_first = not self.game and self.options.out
-                self.results = (
-                    Path(self.options.out or "").resolve() if is_first else self.new_folder()
-                )
-                self.edits = PendingEdits(self._stored_edits(root))
+                self.results = self.new_folder()
+                self._stored = self._stored_edits(root)
+                self.edits = PendingEdits(self._stored)
             self.game = Game(root, self.options.godot)
+            self.check_again(keep_disk=False)  # which only ends the last, as nothing is read yet
             if read:
                 self.refresh()
 
@@ -185,8 +185,6 @@ class Workbench:
             arguments={name: confined(one, homes) for name, one in asked.arguments.items()},
             project=game.root if game else None,
             overrides=pending.as_overrides(what_if) or None,
-            out=None,
-            json=False,
         )
         unused = {one.name: one.default for one in COMMON_OPTIONS if one.flag in row.ignores}
         return replace(request, **unused)
@@ -254,7 +252,9 @@ class Workbench:
     def _numbers_changed(self, *, on_disk: bool = False) -> None:
         self.revision += 1
         self.check_again(keep_disk=not on_disk)
-        self._store.put(ascii(str(self.opened().root)), json.dumps(self.edits.edits).encode())
+        if self.edits.edits != self._stored:  # another server may have this game open too
+            self._stored = self.edits.edits
+            self._store.put(ascii(str(self.opened().root)), json.dumps(self._stored).encode())
 
     def _stored_edits(self, root: Path) -> Edits:
         stored = json.loads(self._store.get(ascii(str(root))) or b"{}")

@@ -7,7 +7,7 @@ import jinja2
 from markupsafe import Markup
 
 from balance_lab.format import Fields
-from balance_lab.views.blocks import Block, Fold, Heading, Listing, Prose, View
+from balance_lab.views.blocks import Block, Fold, Heading, Inline, Prose, Styled, View
 from balance_lab.views.present import present
 from balance_lab.views.present.common import note
 from balance_lab.views.render.html import draw as draw
@@ -29,21 +29,25 @@ def render(template: str, **values: object) -> Markup:
 def result_html(result: Fields) -> Markup:
     """The answer and what puts it in doubt come first."""
     view = present(result)
-    facts = ". ".join(filter(None, [view.title, view.provenance]))
-    what_if: list[Block] = []
-    if view.what_if:
-        what_if = [Prose("A what-if, not the game as saved:", "warning"), Listing(view.what_if)]
+    what_if: Inline = [
+        "A what-if, not the game as saved: ",
+        Styled("; ".join(view.what_if), "code"),
+    ]
     return draw(
         [
             *view.conclusion,
-            *([note(f"{facts}.")] if facts else []),
-            *what_if,
+            *([note(facts)] if (facts := facts_of(view)) else []),
+            *([Prose(what_if, "warning")] if view.what_if else []),
             *view.caveats,
             *view.proposal,
             *_sections(view),
             *([note(view.limits)] if view.assumes_players else []),
         ]
     )
+
+
+def facts_of(view: View) -> str:
+    return " · ".join(filter(None, [view.title, view.provenance]))
 
 
 def _sections(view: View) -> Iterator[Block]:

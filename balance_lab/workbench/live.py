@@ -8,6 +8,7 @@ from typing import Any
 
 from balance_lab.jobs.command import Result
 from balance_lab.jobs.request import Request
+from balance_lab.jobs.table import COMMANDS
 from balance_lab.workbench.tasks import Status, Task
 
 _numbers = itertools.count(1)
@@ -69,7 +70,9 @@ class LiveCheck:
             if not self.request.overrides:
                 self.on_disk = result
             elif "trained_players" not in result:
-                self.paired = self._play(replace(unsaved, command="compare"))
+                shared = {one.name for one in COMMANDS["compare"].parameters}
+                cells = {name: one for name, one in unsaved.arguments.items() if name in shared}
+                self.paired = self._play(replace(unsaved, command="compare", arguments=cells))
             elif not self.on_disk:  # `compare` would let them adapt, and so judge other players
                 self.on_disk = self._play(replace(unsaved, overrides=None))
         with self._turn:

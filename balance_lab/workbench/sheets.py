@@ -122,7 +122,10 @@ def _title(name: str, others: Container[str]) -> str:
 
 
 def _row(key: str, row: Branch, ids: Mapping[str, str]) -> Row:
-    return Row(key, row.address, dict(_children(row, "", ids)))
+    cells = dict(_children(row, "", ids))
+    if isinstance(own := cells.get("id"), Value) and str(own.value) == key:
+        del cells["id"]  # the first column shows it
+    return Row(key, row.address, cells)
 
 
 def _single_rows(cells: Iterable[tuple[str, Cell]]) -> list[Row]:

@@ -33,9 +33,8 @@ def sweep_chart(task: Task) -> dict[str, Any] | None:
         ],
         "knobs": [
             {
+                **knob,
                 "name": common.knob_name(knob),
-                **{key: knob.get(key) for key in ("today", "low", "high", "range", "limited_by")},
-                **{key: knob.get(key) for key in ("confidence", "reason", "dead")},
                 "advice": advice_line(knob) if result else None,  # type: ignore[arg-type]
                 "points": _curve(points, series, today, axis),
             }

@@ -20,10 +20,13 @@ from balance_lab.format import (
 from balance_lab.views.blocks import Block, Fold, Heading, Listing, Prose, Table, View
 from balance_lab.views.charts import Strip
 from balance_lab.views.present import caveats, cell_detail, common, matrix, present
-from balance_lab.workbench.drawing import draw, render
+from balance_lab.workbench.drawing import draw, facts_of, render
 from balance_lab.workbench.live import LiveCheck
 from balance_lab.workbench.tasks import Task
 
+_RING = (
+    "A ring is the game on disk. A change from it has its 95% interval, and a rate's is in points."
+)
 _KEY = ("session_id", "style", "input_model", "loadout_id", "mode")
 
 
@@ -64,7 +67,7 @@ def _summary(whole: Task) -> dict[str, Any]:
     view = present(result)
     warnings = [line for found in matrix.warning_findings(result) for line in found.details]
     notes: list[Block] = [*view.conclusion[1:], Prose(common.RULES[result["verdict_rule"]])]
-    notes += [Prose(f"{view.title}: {view.provenance}."), Prose(view.limits)]
+    notes += [Prose(f"{common.STRIP_KEY} {_RING}"), Prose(facts_of(view)), Prose(view.limits)]
     warned = [Fold(counted(len(warnings), "warning"), [Listing(warnings)])] if warnings else []
     return {
         "answer": draw([*view.conclusion[:1], *view.caveats]),
@@ -122,7 +125,10 @@ def _changes(
             step = f"{signed(one['difference'], statistic)} ({span})"
             was = one["before"]["value"]
             luck = "" if one["significant"] else ", within luck"
-            yield was, f"on disk {amount(was, statistic)}: {step}{luck}"
+            if one["after"]["value"] == now["value"]:
+                yield was, f"on disk {amount(was, statistic)}: {step}{luck}"
+            else:  # by the sequential rule, the two studies may stop at different sizes
+                yield None, f"against the disk, in {counted(one['pairs'], 'pair')}: {step}{luck}"
         elif name in earlier and (was := earlier[name]["value"]) != now["value"]:
             yield was, f"on disk {amount(was, statistic)}"
         else:

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from balance_lab.format import Fields, counted, number, percent, player_name
+from balance_lab.format import Fields, amount, counted, interval_text, number, percent, player_name
 from balance_lab.plan.population import EVERYONE
 from balance_lab.studies.population.study import PopulationResult
 from balance_lab.views.blocks import Block, Either, Heading, Section, Table, View
-from balance_lab.views.charts import Cards, Chart, Line, Point
+from balance_lab.views.charts import Cards, Chart, Headlines, Line, Point
 from balance_lab.views.present.career import add_targets, with_interval
 from balance_lab.views.present.common import grouped, note
 
@@ -33,7 +33,7 @@ def population(result: PopulationResult) -> View:
     size = f"{counted(result['players'], 'player')} for {counted(last, 'day')}"
     view, days = View(Section.COHORTS, size), grouped(result["daily"], lambda row: row["cohort"])
     cohorts = [_cohort(one, days[one["cohort"]][-1]) for one in result["cohorts"]]
-    view.add(Table.of(cohorts, words=["plays as"]))
+    view.add(Either(full=[_headlines(days[EVERYONE])]), Table.of(cohorts, words=["plays as"]))
     kept = percent(days[EVERYONE][-1]["retention"]["value"])
     text = f"{kept} of the modelled players are active on day {last}."
     add_targets(view, result, lambda target: f"{target['cohort']}, day {target['day']}", text)
@@ -43,6 +43,19 @@ def population(result: PopulationResult) -> View:
     by_cohort = [{f"Day {last}": name} | _day(days[name][-1]) for name in days if name != EVERYONE]
     view.add(Either(_charts(days), [Table.of(by_day), Table.of(by_cohort), note(_LEGEND)]))
     return view
+
+
+def _headlines(days: Sequence[Fields]) -> Headlines:
+    last = days[-1]
+    shown = [("Active", day, "retention") for day in days[:-1] if day["day"] in (2, 7)]
+    shown += [("Active", last, "retention"), ("Wins", last, "win_rate")]
+    figures = []
+    for name, day, field in [*shown, ("Spent of earned", last, "sink_ratio")]:
+        value, ends = day[field]["value"], (day[field]["ci_low"], day[field]["ci_high"])
+        if value is not None:
+            interval = "" if None in ends else f"95% interval {interval_text(ends, 'rate')}"
+            figures.append((f"{name}, day {day['day']}", amount(value, "rate"), interval))
+    return Headlines(figures)
 
 
 def _cohort(cohort: Fields, last_day: Fields) -> dict[str, str]:

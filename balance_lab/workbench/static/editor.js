@@ -1,7 +1,7 @@
 // CodeMirror, which can show an error under its line.
 
 import * as cm from "../lib/codemirror/index.js";
-import { problem } from "./dom.js";
+import { h, problem } from "./dom.js";
 import { isDark, onTheme } from "./theme.js";
 
 const LANGUAGES = { toml: "TOML", sql: "PostgreSQL", py: "Python", gd: "Python" };
@@ -13,7 +13,7 @@ class ErrorNote extends cm.WidgetType {
   }
 
   toDOM() {
-    return problem({ message: this.error.message, hint: this.error.hint });
+    return h("div.error-note", {}, problem({ message: this.error.message, hint: this.error.hint }));
   }
 }
 

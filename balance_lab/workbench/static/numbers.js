@@ -59,13 +59,13 @@ export function panel(section) {
   function describe() {
     const chosen = ticked().length;
     fill(joiner, { "": "to", "+": "the amount", "*": "by" }[sign.value]);
-    fill(reach, chosen ? `Change ${counted(chosen, "ticked row")}` : `Change ${found === 1 ? "" : "all "}${counted(found, "row")}`);
+    fill(reach, chosen ? `Change ${counted(chosen, "ticked row")}` : `Change ${found > 2 ? "all " : ""}${counted(found, "row")}`);
     fill(count, search.value ? `${found.toLocaleString("en")} of ${counted(sheet.rows, "row")}` : counted(found, "row"));
   }
 
   function showPlace({ rowIndex, column: focused }) {
     const index = focused?.getColId?.();
-    const cell = grid.getDisplayedRowAtIndex(rowIndex)?.data?.cells[index];
+    const cell = index && grid.getDisplayedRowAtIndex(rowIndex)?.data?.cells[index];
     if (!cell?.address) return fill(where, "Type over a value to try it. No file changes until you apply.");
     column.value = sheet.columns[index].name;
     const canSweep = sheet.columns[index].is_number && !cell.is_fixed && state.game.can_play;
@@ -136,8 +136,9 @@ export function panel(section) {
     sheet = next;
     sessionStorage.table = sheet.title;
     setOptions(column, sheet.columns.map(({ name }) => name));
+    column.value = (sheet.columns.find((one) => one.is_number) ?? sheet.columns[0])?.name;
     if (sheet.hidden_columns) toast(`${counted(sheet.hidden_columns, "more column")} cannot be shown.`, 0);
-    const id = { colId: ROW_ID, sort: null, headerName: "", pinned: "left", width: widthFor(sheet.longest_id), cellClass: "row-id", valueGetter: ({ data }) => data?.id };
+    const id = { colId: ROW_ID, sort: null, headerName: sheet.kind === "catalog" ? "id" : "name", pinned: "left", width: widthFor(sheet.longest_id), cellClass: "row-id", valueGetter: ({ data }) => data?.id };
     grid.clearFocusedCell();
     grid.setGridOption("columnDefs", [id, ...sheet.columns.map(columnOf)]);
     reload();

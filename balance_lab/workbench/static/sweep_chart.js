@@ -1,7 +1,8 @@
 // A sweep, drawn candidate by candidate: one measure against one knob.
 
+import { post } from "./api.js";
 import { axis, chartIn } from "./chart.js";
-import { fill, h, labelled, setOptions } from "./dom.js";
+import { fill, go, h, labelled, primary, setOptions } from "./dom.js";
 import { colour } from "./theme.js";
 
 const SYMBOLS = { good: "circle", unsure: "diamond", bad: "rect", plain: "emptyCircle" };
@@ -36,9 +37,9 @@ function option(knob, series, index) {
     return at === Math.floor((first + last) / 2);
   };
   const values = series.is_rate ? { min: 0, max: 1, axisLabel: { formatter: (value) => `${Math.round(value * 100)}%` } } : { scale: true };
-  const label = { show: true, position: "top", distance: 12, fontWeight: 600 };
+  const label = { show: true, position: "top", distance: 12, align: "center", fontWeight: 600 };
   return {
-    grid: [{ left: 84, right: 48, top: 36, bottom: 92 }, { left: 84, right: 48, height: 20, bottom: 44 }],
+    grid: [{ left: 84, right: 48, top: 48, bottom: 92 }, { left: 84, right: 48, height: 20, bottom: 44 }],
     xAxis: [axis("", { ...span, axisLabel: { show: false } }), axis(knob.name, { ...span, gridIndex: 1, splitLine: { show: false } })],
     yAxis: [axis("", values), axis("", { type: "category", gridIndex: 1, data: ["all targets"], axisLine: { show: false }, axisLabel: { margin: 16 } })],
     tooltip: { formatter: ({ name }) => name },
@@ -46,7 +47,7 @@ function option(knob, series, index) {
       { type: "custom", renderItem: whisker, silent: true, encode: { x: 0, y: [1, 2] }, data: points.filter(({ ends }) => !ends.includes(null)).map(({ x, ends }) => [x, ...ends]) },
       {
         type: "line", symbolSize: 9, showAllSymbol: true, label, lineStyle: { color: colour("soft"), width: 1.5 },
-        data: points.map(({ x, y, verdict, text }, at) => marked([x, y], verdict, isNamed(at) ? `${verdict.mark} ${verdict.text}` : verdict.mark, `At ${x}: ${text}, ${verdict.text}`)),
+        data: points.map(({ x, y, verdict, text }, at) => marked([x, y], verdict, isNamed(at) ? `${verdict.text}\n${verdict.mark}` : verdict.mark, `At ${x}: ${text}, ${verdict.text}`)),
         markArea: { silent: true, data: areas.filter(Boolean) },
         markLine: { silent: true, symbol: "none", lineStyle: { color: colour("ink") }, label: { formatter: "today", color: colour("ink"), distance: 20 }, data: [{ xAxis: knob.today }] },
       },
@@ -61,10 +62,11 @@ export function sweepChart() {
   const plot = h("div.plot-area", { role: "img", "aria-label": "The sweep. The table below has its figures." });
   const draw = chartIn(plot);
   const caption = h("p.caption");
+  const offer = h("span");
   const knobs = h("select", { onchange: () => redraw() });
   const measures = h("select", { onchange: () => ((isChosen = true), redraw()) });
   const knobField = labelled("Knob", knobs);
-  const element = h("figure.card.sweep", { hidden: true }, h("div.row", {}, knobField, labelled("Measure", measures), caption), plot);
+  const element = h("figure.card.sweep", { hidden: true }, h("div.row", {}, knobField, labelled("Measure", measures), caption, offer), plot);
   let sweep, isChosen = false;
 
   function redraw() {
@@ -73,6 +75,11 @@ export function sweepChart() {
     const [series, index] = [sweep.series[measures.value], Number(measures.value)];
     plot.dataset.points = knob.points.length;
     fill(caption, knob.advice ? [h("b", {}, `${knob.advice}. `), !knob.dead && `${knob.confidence} confidence: ${knob.reason}.`] : "The recommended range comes with the last candidate.");
+    const { address, suggested, today, members } = knob;
+    fill(offer, suggested != null && suggested !== today && !members && primary(`Try ${suggested}`, async () => {
+      await post("edit", { assignment: `${address}=${suggested}`, level: knob.level });
+      go("numbers");
+    }));
     draw(() => option(knob, series, index));
   }
 

@@ -12,7 +12,7 @@ export function taskStatus(slot) {
   const running = h("div.row.running", {}, line, bar, cancel);
   const stop = watch((now) => now.tasks[slot], (task) => {
     running.hidden = !task || isOver(task);
-    const { label = "Starting", done, total } = task?.progress ?? {};
+    const { label = "Working", done, total } = task?.progress ?? {};
     const text = task?.status === "waiting" ? "Waiting for another job to end" : label;
     if (line.textContent !== text) fill(line, busy(text));
     Object.assign(bar, { hidden: !total, max: total || 1, value: done ?? 0 });

@@ -1,7 +1,7 @@
 // The live verdicts: each level's, its cells against their bands, and one cell in full.
 
 import { get, latestOnly, post, state, watch } from "./api.js";
-import { badge, busy, button, capitalized, counted, dialog, drawn, empty, fill, go, h, labelled, primary, problem, prose, select, told } from "./dom.js";
+import { badge, busy, button, capitalized, dialog, drawn, empty, fill, go, h, labelled, primary, problem, prose, select, told } from "./dom.js";
 import { checklist } from "./form.js";
 import { taskView } from "./task_view.js";
 
@@ -26,7 +26,7 @@ function chooseScope() {
   const { game, scope } = state;
   const lists = Object.fromEntries(["levels", "styles", "inputs"].map((name) => [name, checklist(game[name], scope[name])]));
   const runs = h("input", { type: "number", min: 1, placeholder: game.runs, value: scope.runs });
-  const seed = h("input", { inputmode: "numeric", value: scope.seed });
+  const seed = h("input", { inputmode: "numeric", placeholder: 42, value: scope.seed });
   const names = { kernel: "The model (kernel)", engine: "The game, in Godot (engine)" };
   const runner = select([["", "The plan's choice"], ...game.runners.map((name) => [name, names[name]])]);
   runner.value = scope.runner ?? "";
@@ -43,12 +43,12 @@ function chooseScope() {
 }
 
 function levelView(level) {
-  const [mark, cells, fix] = [h("span"), h("div.cells"), h("span")];
+  const [mark, cells, fix] = [h("span"), h("div.cells"), h("div.fix")];
   const onclick = () => (isChosen = true);
   const summary = h("summary", { onclick }, h("span", {}, `Level ${level}`), mark);
-  const element = h("details.level", { "data-level": level, ontoggle: () => draw() }, summary, cells, fix);
+  const element = h("details.level", { "data-level": level, ontoggle: () => draw() }, summary, fix, cells);
   const latest = latestOnly();
-  let stamp, drawnStamp, isChosen = false;
+  let stamp, drawnStamp, isChosen = false, wasMiss = false;
   cells.addEventListener("click", told(({ target }) => {
     const cell = target.closest(".cell");
     return cell && openCell(level, cell.dataset.index);
@@ -71,8 +71,11 @@ function levelView(level) {
       const waiting = isPlaying ? [h("span.spinner"), "playing"] : isRunning ? "waiting" : "not played";
       fill(mark, found?.text ? badge(found) : h("span.note", {}, waiting));
       const isMiss = found?.style === "bad";
-      if (!isChosen && (isMiss || isWanted)) element.open = true;
-      if (isMiss !== Boolean(fix.firstChild)) {
+      if (!isChosen && (found?.text || isWanted || !wasMiss)) element.open = isMiss || isWanted;
+      if (found?.text) wasMiss = isMiss;
+      fix.inert = !found?.text;
+      fix.classList.toggle("stale", fix.inert);
+      if (found?.text && isMiss !== Boolean(fix.firstChild)) {
         const { styles, inputs } = state.scope;
         fill(fix, isMiss && primary("Fix this level", () => go("tuning", { fix: { levels: [level], styles, inputs } })));
       }
@@ -95,10 +98,10 @@ function whyNone({ game, scope, edits }) {
 }
 
 function statusOf(found) {
-  const { status, task, playing, whole, order, levels } = found;
+  const { status, task, playing, whole, order } = found;
   if (status === "failed") return problem(task.error, button("Try again", () => post("check_again")));
   if (status !== "running") return null;
-  const step = playing ? `Level ${playing}: ${Object.values(levels).filter((one) => one.text).length} of ${counted(order.length, "level")} done`
+  const step = playing ? `Playing level ${playing}, ${order.indexOf(playing) + 1} of ${order.length}`
     : whole ? "Pairing with the game on disk" : "Putting the levels together";
   const { label, done, total } = task?.progress ?? {};
   return [busy(label && !total ? `${step}. ${label}` : step), total > 0 && h("progress", { value: done, max: total }),
