@@ -3,14 +3,16 @@
 import threading
 from collections.abc import Callable
 from datetime import timedelta
-from time import monotonic
+from itertools import count
+from time import monotonic, sleep
 
 import rich.progress
 
-from balance_lab.lab.monitor import Advanced, Decided, Ended, Event, Started
+from balance_lab.lab.monitor import Advanced, Decided, Ended, Event, News, Started
 from balance_lab.views.console import make_console, plain, warn
 
 LOG_INTERVAL = 30.0  # seconds
+EARLY_SECONDS, LONG_SECONDS = 5.0, 60.0  # a task that will be long says so after the first
 QUIET_SECONDS = 10.0  # a command that ends sooner shows its verdicts once, in its result
 
 
@@ -23,6 +25,7 @@ class Progress:
             rich.progress.TextColumn("{task.description}", markup=False),
             rich.progress.BarColumn(),
             rich.progress.MofNCompleteColumn(),
+            rich.progress.TimeElapsedColumn(),
             rich.progress.TimeRemainingColumn(),
             rich.progress.TextColumn("left"),
             console=self.console,
@@ -34,6 +37,8 @@ class Progress:
         self._started = monotonic()
         self._advance: dict[int, Callable[[int], None]] = {}
         self._bar_of: dict[int, rich.progress.TaskID] = {}
+        self._logged: dict[int, _LoggedTask] = {}
+        self._watcher: threading.Thread | None = None
 
     def warn(self, message: str) -> None:
         warn(message, self.console)
@@ -45,7 +50,15 @@ class Progress:
                 self._advance[task] = lambda more: self.bars.advance(bar, more)
                 self.bars.start()
             case Started(task, label, total):
-                self._advance[task] = _LoggedTask(self.console, label, total).advance
+                self._logged[task] = _LoggedTask(self.console, label, total)
+                self._advance[task] = self._logged[task].advance
+                if self._watcher is None:
+                    self._watcher = threading.Thread(target=self._break_silences, daemon=True)
+                    self._watcher.start()
+            case News(message):
+                self.console.print(plain(message), soft_wrap=True)
+            case Ended(task) if task in self._logged:
+                del self._logged[task]
             case Advanced(task, more):
                 self._advance[task](more)
             case Decided(label, verdict, n) if monotonic() - self._started > QUIET_SECONDS:
@@ -55,6 +68,18 @@ class Progress:
                 if not self.bars.tasks:
                     self.bars.stop()
 
+    def _break_silences(self) -> None:
+        """Names the phase when no estimate comes, as in an import or one endless run."""
+        for round_ in count(1):
+            sleep(LOG_INTERVAL)
+            tasks = list(self._logged.values())
+            if tasks and not any(task.has_spoken for task in tasks):
+                phase = ": ".join(task.label for task in tasks)
+                spent = timedelta(seconds=round(round_ * LOG_INTERVAL))
+                self.console.print(plain(f"{phase}: at work, {spent} in all"), soft_wrap=True)
+            for task in tasks:
+                task.has_spoken = False
+
 
 class _LoggedTask:
     """A task that prints its estimate now and then."""
@@ -63,6 +88,7 @@ class _LoggedTask:
         self.console, self.label, self.total = console, label, total
         self.steps = self.done = self.done_at_start = 0
         self.started = self.logged = 0.0
+        self.has_spoken = self.has_estimated = False
         self.lock = threading.Lock()
 
     def advance(self, more: int) -> None:
@@ -74,11 +100,14 @@ class _LoggedTask:
                 # Stored runs, and then the wait for compiling or importing, say nothing of pace.
                 self.done_at_start, self.started, self.logged = self.done, now, now
             timed = self.done - self.done_at_start
-            if now - self.logged < LOG_INTERVAL or not timed:
+            if not timed:
                 return
-            self.logged = now
+            left = (now - self.started) * max((self.total or 0) - self.done, 0) / timed
+            is_news = left > LONG_SECONDS and not self.has_estimated
+            if now - self.logged < (EARLY_SECONDS if is_news else LOG_INTERVAL):
+                return
+            self.logged, self.has_spoken, self.has_estimated = now, True, True
             line = f"{self.label}: {self.done:,}"
             if self.total:
-                left = (now - self.started) * max(self.total - self.done, 0) / timed
                 line += f" of {self.total:,}, about {timedelta(seconds=round(left))} left"
             self.console.print(plain(line), soft_wrap=True)

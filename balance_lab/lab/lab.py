@@ -214,6 +214,8 @@ class Lab:
     def runner(self) -> "Runner":
         """Studies play through `play` and `tell`, and never on this."""
         self.workspace.remark = self.remark
+        if hasattr(local := self.workspace.local_runner(self.runner_name), "listener"):
+            local.listener = self.monitor
         return self.workspace.runner(self.runner_name)
 
     @property
@@ -255,7 +257,7 @@ class Lab:
         """The door for one run with its notes. `watch` plays it in a window."""
         from balance_lab.runners.choosing import with_choices
 
-        runner = self.workspace.local_runner(self.runner_name)
+        runner = getattr(self.runner, "local", self.runner)
         self.notify(*self._model_notices, *edit_notices(self.project, self.overrides))
         tell = partial(getattr(runner, "watch" if watch else "tell"), self.data)
         story = replace(self, logs_choices=True)._seated(self.data, batch, tell)

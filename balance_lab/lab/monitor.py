@@ -63,13 +63,21 @@ class Remark(NamedTuple):
     message: str
 
 
+class News(NamedTuple):
+    """As a remark, but nothing is amiss: what the work will cost, or how it is made cheaper."""
+
+    message: str
+
+
 class Changed(NamedTuple):
     """Files have changed on disk since the workspace last looked."""
 
     files: list[str]
 
 
-Event: TypeAlias = Started | Advanced | Ended | Partial | Decided | Noticed | Remark | Changed
+Event: TypeAlias = (
+    Started | Advanced | Ended | Partial | Decided | Noticed | Remark | News | Changed
+)
 
 
 class Cancelled(BaseException):
@@ -84,6 +92,9 @@ class Monitor:
             warnings.warn(event.notice["message"], stacklevel=2)
         elif isinstance(event, Remark):
             warnings.warn(event.message, stacklevel=2)
+
+    def tell(self, message: str) -> None:
+        self.emit(News(message))
 
     def check(self) -> None:
         """Raises Cancelled if the request is no longer wanted."""

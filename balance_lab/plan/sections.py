@@ -1,6 +1,6 @@
 """The sections of the plan that need no more checking than their schemas give."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,6 +16,7 @@ class EngineSettings:
     hang_timeout: float = 60.0  # real seconds without a tick, after which a run hangs
     isolation: str = "reset"  # or "process": a new Godot for every run
     repeat_check: bool = True
+    shortcuts: bool | Sequence[str] = True  # all, none, or those named
     store_runs: bool = True
     ignore_errors: tuple[str, ...] = ()  # scripts whose errors void no run
     exclude: tuple[str, ...] = ()  # files and folders that are neither copied nor hashed

@@ -1,6 +1,7 @@
 """What every runner takes and gives. Studies know nothing else of them."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
@@ -163,6 +164,16 @@ class Evidence:
 
     of_setup: int
     of_level: int
+
+
+class Listener(Protocol):
+    """Who hears of a runner's own work: a lab's monitor."""
+
+    def task(self, label: str) -> AbstractContextManager[object]:
+        """Lasts as long as one phase of it."""
+
+    def tell(self, message: str) -> None:
+        """News that does not bear on the result."""
 
 
 class Runner(Protocol):

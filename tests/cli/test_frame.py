@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+import time
 from types import SimpleNamespace
 
 import jsonschema
@@ -220,7 +221,21 @@ def test_a_log_gets_an_estimate_now_and_then(capsys, monkeypatch):
     with TerminalMonitor(holds_notices=True).task("Playing", 1000) as advance:
         for _ in range(4):
             advance(100)
-    assert capsys.readouterr() == ("", "Playing: 400 of 1,000, about 0:02:00 left\n")
+    assert capsys.readouterr() == (
+        "",
+        "Playing: 300 of 1,000, about 0:01:10 left\nPlaying: 400 of 1,000, about 0:02:00 left\n",
+    )
+
+
+def test_a_log_gets_the_phase_when_nothing_advances(capsys, monkeypatch):
+    monkeypatch.setattr(progress, "LOG_INTERVAL", 0.01)
+    monitor, said = TerminalMonitor(holds_notices=True), ""
+    with monitor.task("Playing", 1000), monitor.task("Importing"):
+        for _ in range(1000):
+            time.sleep(0.01)
+            if "Playing: Importing: at work, 0:00:0" in (said := said + capsys.readouterr().err):
+                return
+    pytest.fail(said)
 
 
 def test_a_terminal_gets_a_bar(capsys, monkeypatch):

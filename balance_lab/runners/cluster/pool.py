@@ -41,8 +41,9 @@ class ClusterPool:
         for row in sorted(unplayed):
             on_record(row, not_played())
 
-    def play_apart(self, lists: Sequence[Sequence[Job]]) -> list[list[Record]]:
-        tasks: list[remote.Task] = [partial(remote.play_afresh, jobs) for jobs in lists]
+    def play_apart(self, lists: Sequence[Sequence[Job]], anew: bool = True) -> list[list[Record]]:
+        play = remote.play_afresh if anew else remote.play_jobs
+        tasks: list[remote.Task] = [partial(play, jobs) for jobs in lists]
         played: list[list[Record]] = self._cluster.each(self._data, tasks)
         for records in played:
             for record in records:

@@ -23,6 +23,10 @@ _CHANGES = re.compile(
     rb"pop_(?:back|front|at)|erase|insert|resize|append|push_back|get_or_add|connect|emit_signal"
     rb"|change_scene_to_\w+|reload_current_scene|move_and_\w+|save|store_\w+|emit"
 )
+_LUCK_OR_NODES = re.compile(
+    rb"\b(?:await\b|(?:rand(?:[if]n?|[if]_range|_weighted|omize)|seed|shuffle|pick_random"
+    rb"|queue_free|free|add_child|remove_child|set|set_deferred|call|call_deferred|clear|sort\w*|remove_at|set_meta|start|stop)\()"
+)
 
 
 class Asserts:
@@ -36,6 +40,17 @@ class Asserts:
         for found in _ASSERT.finditer(code):
             if self._calls_a_change(code[found.end() : end_of_brackets(code, found.end())], set()):
                 yield line_at(code, found.start())
+
+    def leaves_a_trace(self, function: bytes) -> bool:
+        """Whether a function, or one that it calls, may change anything, draw luck or wait."""
+        bodies, seen = [function], set[bytes]()
+        for body in bodies:
+            if _LUCK_OR_NODES.search(body) or self._changes(body, set()):
+                return True
+            called = {name for _, name in _CALL.findall(body)} - seen
+            seen |= called
+            bodies += [one for name in called for one in self._bodies.get(name, ())]
+        return False
 
     @cached_property
     def _bodies(self) -> Mapping[bytes, list[bytes]]:

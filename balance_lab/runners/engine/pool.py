@@ -45,8 +45,8 @@ class Pool(Protocol):
     def play(self, jobs: Sequence[Job], on_record: OnRecord) -> None:
         """Calls `on_record` in this thread, once for each job, in the order that they end."""
 
-    def play_apart(self, lists: Sequence[Sequence[Job]]) -> list[list[Record]]:
-        """Each list in order, in a new process that plays nothing else."""
+    def play_apart(self, lists: Sequence[Sequence[Job]], anew: bool = True) -> list[list[Record]]:
+        """Each list in order, in one process. With `anew`, that has played nothing else."""
 
 
 class LocalPool:
@@ -61,13 +61,14 @@ class LocalPool:
         waiting = deque(range(len(jobs)))
         self._run(jobs, [waiting] * min(self._size, len(jobs)), on_record)
 
-    def play_apart(self, lists: Sequence[Sequence[Job]]) -> list[list[Record]]:
+    def play_apart(self, lists: Sequence[Sequence[Job]], anew: bool = True) -> list[list[Record]]:
         jobs = [job for each in lists for job in each]
         rows = iter(range(len(jobs)))
         shares = [[next(rows) for _ in each] for each in lists]
         records: dict[int, Record] = {}
         for first in range(0, len(shares), self._size):
-            self.stop()
+            if anew:
+                self.stop()
             together = [deque(share) for share in shares[first : first + self._size]]
             self._run(jobs, together, records.__setitem__)
         return [[records[row] for row in share] for share in shares]

@@ -17,7 +17,17 @@ from balance_lab.runners.maps import ReportedMap, run_metrics
 Record: TypeAlias = dict[str, Any]
 
 _KEYS = ("won", "grade", "time", "metrics", "tags", "carry", "timed_out", PROGRESS)
-_ON_THE_SIDE = ("errors", "habits", "written", "choices", "reads", "files", "seconds")
+_ON_THE_SIDE = (
+    "errors",
+    "habits",
+    "written",
+    "choices",
+    "reads",
+    "files",
+    "seconds",
+    "shortcuts",
+    "next_draw",
+)
 
 
 def broken(failure: Failure) -> Record:

@@ -13,7 +13,8 @@ from balance_lab.runners.engine.worker import Job
 
 Suspects = Mapping[str, Sequence[tuple[str, int]]]
 
-_FEW, _MANY = 3, 16
+SLOW_SECONDS = 0.5
+_MANY = 16
 _QUICK_SECONDS = 5.0
 # What a run can meet that its seed does not decide.
 _SUSPECTS = {
@@ -33,6 +34,7 @@ _ADVICE = {
     "counter": "frame counts and instance ids go on rising from run to run",
 }
 _ISOLATE = 'Set `isolation = "process"` under [engine] to give each run a new process.'
+_NO_SHORTCUTS = "Or a shortcut changed it. Set `shortcuts = false` under [engine] to take none."
 _OPT_OUT = (
     "To play on regardless, set `repeat_check = false` under [engine]. The same command will then "
     "give different figures, and `replay` will not show the run that was counted."
@@ -50,28 +52,59 @@ class RepeatError(RunError):
 def check_repeats(
     pool: Pool, jobs: Sequence[Job], suspects: Callable[[], Suspects], *, resets: bool
 ) -> tuple[dict[int, Record], bool]:
-    """Plays some jobs in two processes, in opposite orders, and one in a game just launched.
+    """Plays one job after another and in a game just launched. Quick ones also go in other orders.
 
     Returns their records by index, and whether any could be compared.
     """
-    began = time.monotonic()
-    records = _play_both_ways(pool, jobs, _FEW, suspects)
+    began, last = time.monotonic(), len(jobs) - 1
+    (launched,), played = pool.play_apart([[_at_launch(jobs[last])], [jobs[0], jobs[last]]])
+    records = {0: played[0], last: played[1]}
+    # A reset that is always wrong in the same way repeats perfectly, but differs from a launch.
+    if "lost" not in played[1]:
+        _compare_with_launch(pool, jobs[last], played[1], launched, suspects)
+    is_compared = not (is_broken(played[1]) or is_broken(launched))
+    if is_compared and are_slow(played):
+        return records, True
+    order = [last, last // 2, 0, last // 2]
+    for row, record in zip(order, pool.play_apart([[jobs[row] for row in order]])[0], strict=True):
+        if difference := _difference(records.setdefault(row, record), record):
+            raise _diagnosis(pool, jobs[row], difference, suspects())
     # A bare win or loss agrees by chance half the time, so take more where they come cheap.
     bare = all(is_bare(record) for record in records.values())
-    if bare and len(jobs) > _FEW and time.monotonic() - began < _QUICK_SECONDS:
+    if bare and len(jobs) > len(records) and time.monotonic() - began < _QUICK_SECONDS:
         records |= _play_both_ways(pool, jobs, _MANY, suspects)
-    # A reset that is always wrong in the same way repeats perfectly.
-    row = next((row for row, record in records.items() if not is_broken(record)), 0)
-    if resets and "lost" not in records[row]:
-        check_against_launch(pool, jobs[row], records[row], suspects)
-    return records, not all(map(is_broken, records.values()))
+    sound = [row for row, record in records.items() if not is_broken(record)]
+    if resets and sound and not is_compared:
+        check_against_launch(pool, jobs[sound[0]], records[sound[0]], suspects)
+    return records, bool(sound)
+
+
+def are_slow(records: Iterable[Record]) -> bool:
+    """Whether each run takes longer than a launch does."""
+    return all(record.get("seconds", 0) > SLOW_SECONDS for record in records)
+
+
+def spread(rows: Sequence[int], count: int) -> list[int]:
+    """At most this many, from the first to the last."""
+    chosen = (rows[step * (len(rows) - 1) // (count - 1)] for step in range(count))
+    return list(dict.fromkeys(chosen))
 
 
 def check_against_launch(
     pool: Pool, job: Job, record: Record, suspects: Callable[[], Suspects]
 ) -> None:
-    """Plays a run again in a new process, with no reset before it."""
-    ((launched,),) = pool.play_apart([[replace(job, at_launch=True)]])
+    """Plays a run again in a new process, with no reset before it and no shortcut."""
+    ((launched,),) = pool.play_apart([[_at_launch(job)]])
+    _compare_with_launch(pool, job, record, launched, suspects)
+
+
+def _at_launch(job: Job) -> Job:
+    return replace(job, at_launch=True, shortcuts=())
+
+
+def _compare_with_launch(
+    pool: Pool, job: Job, record: Record, launched: Record, suspects: Callable[[], Suspects]
+) -> None:
     if is_broken(record) and not is_broken(launched):
         failure = record["failure"]
         raise RunError(
@@ -113,7 +146,7 @@ def is_bare(record: Record) -> bool:
 def _play_both_ways(
     pool: Pool, jobs: Sequence[Job], count: int, suspects: Callable[[], Suspects]
 ) -> dict[int, Record]:
-    rows = [step * (len(jobs) - 1) // (count - 1) for step in range(count)]
+    rows = spread(range(len(jobs)), count)
     chosen = [jobs[row] for row in rows]
     forwards, backwards = pool.play_apart([chosen, chosen[::-1]])
     for job, first, second in zip(chosen, forwards, reversed(backwards), strict=True):
@@ -143,7 +176,7 @@ def _flat(record: Record) -> dict[str, object]:
 
 
 def _diagnosis(pool: Pool, job: Job, difference: str, suspects: Suspects) -> RunError:
-    alone = [records[0] for records in pool.play_apart([[replace(job, at_launch=True)]] * 3)]
+    alone = [records[0] for records in pool.play_apart([[_at_launch(job)]] * 3)]
     if any(_difference(alone[0], other) for other in alone[1:]):
         causes = _causes(suspects, "randomize", "generator", "clock", "thread") or [
             "Look for what waits on real time, such as a video, or reads a file by a fixed path."
@@ -152,6 +185,7 @@ def _diagnosis(pool: Pool, job: Job, difference: str, suspects: Suspects) -> Run
         causes = [
             "It does repeat in a new process, so it seems to depend on the runs before it, or on "
             f"something that a reset does not put back as at a launch. {_ISOLATE}",
+            *([_NO_SHORTCUTS] if job.shortcuts else []),
             *_causes(suspects, "counter", "randomize", "generator", "clock"),
         ]
     return RepeatError(

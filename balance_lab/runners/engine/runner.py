@@ -2,20 +2,22 @@
 
 import json
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from balance_lab.cache import Store
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.godot import Godot, find_godot
 from balance_lab.notices import Notice
 from balance_lab.plan.sections import EngineSettings
-from balance_lab.runners.base import Batch, Evidence, OnProgress, Outcomes, Setup, Story
+from balance_lab.runners.base import Batch, Evidence, Listener, OnProgress, Outcomes, Setup, Story
 from balance_lab.runners.engine.choice_codec import policy_text
 from balance_lab.runners.engine.engine_notices import EngineNotices
 from balance_lab.runners.engine.instruments import instrumented
 from balance_lab.runners.engine.lints import Lints
+from balance_lab.runners.engine.news import cost_news, shortcut_news
 from balance_lab.runners.engine.pool import LocalPool, Pool
 from balance_lab.runners.engine.private_copy import REWRITING_HASH, PrivateCopy, harness_files
 from balance_lab.runners.engine.records import Record, is_broken, outcomes_of
@@ -25,6 +27,7 @@ from balance_lab.runners.engine.repeat_check import (
     check_repeats,
     find_suspects,
 )
+from balance_lab.runners.engine.shortcut_trial import ShortcutTrial, offered
 from balance_lab.runners.engine.stand_ins import needs_of
 from balance_lab.runners.engine.stored_runs import StoredRuns
 from balance_lab.runners.engine.tidy_pool import TidyPool
@@ -34,6 +37,8 @@ from balance_lab.runners.sources import Sources, hash_of, scan
 
 if TYPE_CHECKING:
     from balance_lab.gamedata.data import GameData
+
+Keep: TypeAlias = Callable[[str, Record], None]  # is given a run's key and its record
 
 _REPEATS = "repeats"  # the key of a stored note that the game has passed the repeat check
 _LATE_RUN = 50  # how many runs the processes must have played for the last to be worth checking
@@ -68,6 +73,9 @@ class EngineRunner:
         self._noticed: dict[str, EngineNotices] = {}  # for each what-if
         self._repeats = False
         self._late_run_checked = False
+        self._trial: ShortcutTrial | None = None
+        self._told: set[str] = set()  # in this request: messages, and the kinds that come once
+        self.listener: Listener | None = None
 
     def play(
         self, data: "GameData", batch: Batch, on_progress: OnProgress | None = None
@@ -98,9 +106,16 @@ class EngineRunner:
             if not is_broken(record) and not record.get("choices"):
                 stored.put(key, record)
             report(1)
+            if "cost" not in self._told and (news := cost_news(record, self._jobs)):
+                self._told.add("cost")
+                self._say(news)
 
         if missing:
-            self._play_missing(pool_for(data), missing, stored, keep)
+            pool = pool_for(data)
+            pool.lost.clear()
+            self._check_repeats(pool, missing, stored, keep)
+            trial = self._try_shortcuts(pool, missing, godot_version, keep)
+            self._play_missing(pool, {key: trial.hastened(missing[key]) for key in missing}, keep)
         if not batch.columns:
             stored.witness(zip(jobs, (records[key] for key in keys), strict=True))
         self._lints_of(data).note(records.values())
@@ -150,7 +165,7 @@ class EngineRunner:
     def forget_runs(self) -> None:
         """So that one request's runs earn no notice for the next."""
         self._lints = None
-        self._noticed = {}
+        self._noticed, self._told = {}, set()
 
     def is_outdated(self) -> bool:
         """By a change that a watcher of the game's usual files would miss."""
@@ -178,29 +193,60 @@ class EngineRunner:
                 held()
         self._store.close()
         self._sources = self._copy = self._launch = self._pool = self._lints = None
-        self._traced = self._stored = self._patches = None
+        self._traced = self._trial = self._stored = self._patches = None
         self._noticed = {}
         self._repeats = self._late_run_checked = False
 
-    def _play_missing(
-        self,
-        pool: Pool,
-        missing: dict[str, Job],
-        stored: StoredRuns,
-        keep: Callable[[str, Record], None],
+    def _check_repeats(
+        self, pool: Pool, missing: dict[str, Job], stored: StoredRuns, keep: Keep
     ) -> None:
-        pool.lost.clear()
-        checking = self._settings.repeat_check
+        """Takes the runs that it plays out of `missing`."""
+        if self._repeats or not self._settings.repeat_check:
+            return
+        keys, jobs = list(missing), list(missing.values())
         resets = self._settings.isolation == "reset"
-        if checking and not self._repeats:
-            keys, jobs = list(missing), list(missing.values())
+        with self._phase("Checking that runs repeat"):
             played, self._repeats = check_repeats(pool, jobs, self._suspects, resets=resets)
-            if self._repeats:
-                stored.keep_note(_REPEATS, True)
+        if self._repeats:
+            stored.keep_note(_REPEATS, True)
+        for row, record in played.items():
+            keep(keys[row], record)
+            del missing[keys[row]]
+
+    def _try_shortcuts(
+        self, pool: Pool, missing: dict[str, Job], godot_version: str, keep: Keep
+    ) -> ShortcutTrial:
+        """As `_check_repeats`. The verdicts are of the game on disk, and hold for its what-ifs."""
+        sources, settings = self._sources, self._settings
+        assert sources is not None
+        if not (self._repeats and settings.repeat_check and settings.shortcuts):
+            return ShortcutTrial((), None)  # runs that may not repeat cannot be compared
+        if self._trial is None:
+            names = offered(settings.shortcuts, sources.root, sources.files)
+            key = self._key_of(sources.exact_hash({}), godot_version)
+            self._trial = ShortcutTrial(names, key if settings.store_runs else None)
+        keys, jobs = list(missing), list(missing.values())
+        if self._trial.untried(jobs):
+            with self._phase("Trying shortcuts"):
+                played = self._trial.hold(pool, jobs, self._suspects)
             for row, record in played.items():
                 keep(keys[row], record)
                 del missing[keys[row]]
+        for news in shortcut_news(self._trial):
+            self._say(news)
+        return self._trial
 
+    def _phase(self, label: str) -> AbstractContextManager[object]:
+        return self.listener.task(label) if self.listener else nullcontext()
+
+    def _say(self, news: str) -> None:
+        if self.listener and news not in self._told:
+            self._told.add(news)
+            self.listener.tell(news)
+
+    def _play_missing(self, pool: Pool, missing: Mapping[str, Job], keep: Keep) -> None:
+        checking = self._settings.repeat_check
+        resets = self._settings.isolation == "reset"
         keys, jobs = list(missing), list(missing.values())
         last: list[tuple[Job, Record]] = []
 
@@ -214,7 +260,8 @@ class EngineRunner:
         long_lived = resets and pool.played >= _LATE_RUN
         if checking and long_lived and last and not self._late_run_checked:
             try:
-                check_against_launch(pool, *last[0], self._suspects)
+                with self._phase("Checking that runs repeat"):
+                    check_against_launch(pool, *last[0], self._suspects)
             except BalanceLabError:
                 self._store.clear()
                 self._repeats = False
@@ -267,16 +314,18 @@ class EngineRunner:
         self._traced = self._traced or TracedFiles(sources)
         return self._traced
 
+    def _key_of(self, files: str, godot_version: str) -> str:
+        harness = [f"{name}\0{content!r}" for name, content in sorted(harness_files().items())]
+        # How long we wait for a hang changes no finished run.
+        settings = repr(replace(self._settings, hang_timeout=0))
+        return hash_of([files, self._bot, settings, godot_version, REWRITING_HASH, *harness])[:32]
+
     def _store_for(self, data: "GameData", godot_version: str) -> StoredRuns:
         sources, patches = self._sources_of(data.project.root), dict(data.project.patched_files)
         if self._stored and self._stored[0] == (patches, godot_version):
             return self._stored[1]
-        harness = [f"{name}\0{content!r}" for name, content in sorted(harness_files().items())]
-        # How long we wait for a hang changes no finished run.
-        settings = repr(replace(self._settings, hang_timeout=0))
         traced = self._traced_of(sources)
-        files = sources.exact_hash(patches, but=traced.names)
-        key = hash_of([files, self._bot, settings, godot_version, REWRITING_HASH, *harness])[:32]
+        key = self._key_of(sources.exact_hash(patches, but=traced.names), godot_version)
         if self._settings.store_runs and self._store.name != key:
             self._store.close()
             self._store = Store("runs", key)
@@ -289,7 +338,8 @@ class EngineRunner:
         if self._launch is None or self._copy is None:
             _check_project(sources, self._bot)
             godot = self._found_godot()
-            self._copy = PrivateCopy(sources, godot)
+            with self._phase("Copying and importing the project"):
+                self._copy = PrivateCopy(sources, godot)
             stateful = [f"res://{name}" for name, file in sources.files.items() if file.stateful]
             self._launch = Launch(
                 godot.path,

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from balance_lab.runners.engine import instruments, script_text
+from balance_lab.runners.engine import asserts, drawing, instruments, script_text
 from balance_lab.runners.engine.process import HARNESS_FOLDER
 from balance_lab.runners.engine.script_text import code_of, start_of_receiver
 from balance_lab.runners.sources import hash_of
@@ -17,9 +17,8 @@ from balance_lab.runners.sources import hash_of
 _SETTINGS_FILES = ("project.godot", "override.cfg")
 REWRITTEN = (".gd", ".tscn", ".tres", *_SETTINGS_FILES)
 # A copy or a run that other rules made is not to be used.
-STAND_INS_HASH = hash_of(
-    Path(file).read_text("utf-8") for file in (__file__, script_text.__file__, instruments.__file__)
-)
+_RULES = (__file__, *(one.__file__ or "" for one in (asserts, drawing, instruments, script_text)))
+STAND_INS_HASH = hash_of(Path(file).read_text("utf-8") for file in _RULES)
 
 _SHIPPED = f"preload('res://{HARNESS_FOLDER}/shipped.gd')".encode()
 _FILE_ACCESS = f"preload('res://{HARNESS_FOLDER}/file_access.gd')".encode()
@@ -116,10 +115,10 @@ def _built_in_as_shipped(found: re.Match[bytes]) -> bytes:
 
 
 def _script_as_shipped(script: bytes) -> bytes:
-    if not (_SINGLETON.search(script) or _METHOD.search(script)):
+    if not (_SINGLETON.search(script) or _METHOD.search(script) or b"_draw" in script):
         return script
     parts, done = [], 0
-    for start, end, text in sorted(_edits(script)):
+    for start, end, text in sorted([*_edits(script), *drawing.switch_edits(script)]):
         parts += [script[done:start], text]
         done = end
     return b"".join([*parts, script[done:]])

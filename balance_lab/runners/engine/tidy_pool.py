@@ -56,15 +56,16 @@ class TidyPool(LocalPool):
         for row, job in unplayed.items():
             on_record(row, self._play_alone(job))
 
-    def play_apart(self, lists: Sequence[Sequence[Job]]) -> list[list[Record]]:
+    def play_apart(self, lists: Sequence[Sequence[Job]], anew: bool = True) -> list[list[Record]]:
         if not self._game_writes:
-            played = super().play_apart(lists)
+            played = super().play_apart(lists, anew)
             if not self._copy.was_written():
                 return played
             self._stop_sharing()
         played = []
         for jobs in lists:
-            self.stop()
+            if anew:
+                self.stop()
             played.append([self._play_alone(job) for job in jobs])
         return played
 

@@ -15,6 +15,7 @@ from balance_lab.runners.engine.records import Record, broken, is_broken, record
 
 # Godot tells only once of a broken file that stays in memory, so each such run costs a launch.
 MAX_RELAUNCHES = 10
+_PASSED_ON = ("habits", "shortcuts", "next_draw")
 _GIVEN_UP = Failure("not played: in this cell, run after run broke on what does not load")
 
 
@@ -43,6 +44,7 @@ class Job:
     seed: int
     columns: Mapping[str, Any]
     at_launch: bool = False  # first in its process, it is played as `isolation = "process"` would
+    shortcuts: tuple[str, ...] = ()
 
 
 class CancelledError(Exception):
@@ -127,8 +129,7 @@ class Worker:
         record = record_of(result, self._launch.bot)
         self._reads = record["reads"] = result.get("reads", self._reads)
         record["seconds"] = round(result.get("seconds", 0), 4)
-        if result.get("habits"):
-            record["habits"] = result["habits"]
+        record |= {key: result[key] for key in _PASSED_ON if result.get(key)}
         if result["spent"]:
             self.stop()
             # Loaded in advance, a scene with a part missing would reach the next runs in silence.
@@ -195,7 +196,7 @@ def _res_path(name: str) -> str:
 def _order(jobs: Sequence[Job], notes: bool) -> dict[str, Any]:
     setups = {id(job.setup): job.setup for job in jobs}
     number = {key: index for index, key in enumerate(setups)}
-    rows = [[number[id(job.setup)], job.seed, job.columns] for job in jobs]
+    rows = [[number[id(job.setup)], job.seed, job.columns, job.shortcuts] for job in jobs]
     return {"kind": "play", "setups": list(setups.values()), "rows": rows, "notes": notes}
 
 

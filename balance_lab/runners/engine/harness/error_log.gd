@@ -31,6 +31,7 @@ const NOISE := [
 
 var ignored_files := []
 var compile_failed := false
+var heard := 0  # errors and warnings of any kind
 var failure: Dictionary:
 	get:
 		if _unsettled:
@@ -107,6 +108,7 @@ func _log_error(
 	# Microsoft's compiler puts the class before the function.
 	var origin := "%s:%s" % [file.get_file(), function.rsplit("::", true, 1)[-1]]
 	_turn.lock()
+	heard += 1
 	if error_type == ERROR_TYPE_SCRIPT:
 		if not ignored_files.any(file.match):
 			compile_failed = compile_failed or function == "GDScript::reload"

@@ -16,6 +16,7 @@ const BalanceLabReads := preload("reads.gd")
 const BalanceLabRun := preload("run.gd")
 const BalanceLabScreen := preload("screen.gd")
 const BalanceLabShipped := preload("shipped.gd")
+const BalanceLabShortcuts := preload("shortcuts.gd")
 const BalanceLabSounds := preload("sounds.gd")
 
 const HEARTBEAT_MSEC := 100
@@ -29,6 +30,7 @@ var _fresh_start: BalanceLabFreshStart
 var _main_loop: BalanceLabMainLoop
 var _habits: BalanceLabHabits
 var _reads: BalanceLabReads
+var _shortcuts: BalanceLabShortcuts
 var _bot_script: Script
 var _last_heartbeat := 0
 
@@ -65,6 +67,7 @@ func serve() -> void:
 		)
 		_next_order()
 	_habits = BalanceLabHabits.new(_options)
+	_shortcuts = BalanceLabShortcuts.new(_tree)
 	BalanceLabShipped.sounds = BalanceLabSounds.new(_tree)
 	if not _options.watch:
 		BalanceLabShipped.screen = BalanceLabScreen.new(_tree, "frames" in _options.needs)
@@ -111,6 +114,7 @@ func _next_order() -> Dictionary:
 
 ## Answers with what this process would still know of the files, if they changed now.
 func _release(parts: Array) -> void:
+	_shortcuts.kept.release()
 	_reads.start_afresh()
 	var held_parts := parts.filter(ResourceLoader.has_cached)
 	_link.put_var({"kind": "held", "reads": null if held_parts else _reads.so_far()})
@@ -122,7 +126,10 @@ func _play(setup: Dictionary, row: Array, keep_notes: bool) -> Dictionary:
 	if _options.reuse:
 		_errors.clear()
 	run.refused.connect(_errors.refuse)
-	_reads.start_afresh()
+	_shortcuts.begin(row[3], setup.level)
+	if _shortcuts.kept.is_empty():
+		_reads.start_afresh()
+	_reads.take_loaded()
 	_fresh_start.begin(run)
 	var driver := BalanceLabDriver.new()
 	driver.start(_tree, _bot_script, run)
@@ -147,16 +154,24 @@ func _play(setup: Dictionary, row: Array, keep_notes: bool) -> Dictionary:
 		result.habits.doubts = run.doubts.keys()
 	result.errors = _errors.others()
 	result.seconds = (Time.get_ticks_usec() - began) / 1e6
+	result.shortcuts = _shortcuts.used()
+	result.next_draw = randi()
 	_reads.add_to(result)
+	var loaded := _reads.take_loaded()
 	driver.stop()
 	# Godot complains of a script that does not compile only once, so the next run would not hear.
 	result.spent = _errors.compile_failed or not _options.reuse
 	if not result.spent:
 		BalanceLabShipped.sounds.clear()
 		await _fresh_start.clear_away()
-		result.lingering = _fresh_start.lingering_files()
+		_shortcuts.kept.restore()
+		result.lingering = _fresh_start.lingering_files().filter(_shortcuts.kept.lacks)
 		result.spent = not result.lingering.is_empty() or _fresh_start.lost_an_autoload()
 	result.load_failed = _errors.compile_failed or _errors.has_load_failed()
+	if "loading" in row[3] and not result.spent and result.failure.is_empty():
+		_shortcuts.kept.keep(loaded, _errors)
+	else:
+		_shortcuts.kept.release()
 	return result
 
 
