@@ -40,6 +40,7 @@ _PUBLIC = {
     "population": "studies.population.study",
     "query": "results.query",
     "recommend": "results.recommend",
+    "profile": "studies.profile.study",
     "replay": "studies.replay.study",
     "report": "views.report.building",
     "set_values": "editing.set_values",
@@ -80,6 +81,7 @@ if TYPE_CHECKING:
     from balance_lab.studies.matchups.study import matchups as matchups
     from balance_lab.studies.mode.study import mode as mode
     from balance_lab.studies.population.study import population as population
+    from balance_lab.studies.profile.study import profile as profile
     from balance_lab.studies.replay.study import replay as replay
     from balance_lab.studies.simulate.study import simulate as simulate
     from balance_lab.studies.sweep.study import sweep as sweep

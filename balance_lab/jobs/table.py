@@ -293,6 +293,21 @@ _ROWS = (
         exit_code=lambda result: _exit_code(result, broke=result["status"] == "broken"),
     ),
     Command(
+        "profile",
+        PLAY,
+        "Show where the time of one run in Godot goes, and what would help.",
+        [
+            Parameter("run", "--run N", "The run's number.", int, 0),
+            _of_replayed_cell("level", "ID", "Its level."),
+            _of_replayed_cell("style", "NAME", "Its play style."),
+            _of_replayed_cell("input", "NAME", "Its input model."),
+            _of_replayed_cell("loadout", "NAME", "Its loadout, if not the level's own."),
+            _of_cells("mode", "--mode KEY", "Its mode.", type=str, default="campaign"),
+            Parameter("max_seconds", "--max-seconds N", "Real time to stop it after.", int, 60),
+        ],
+        ignores=("--runner", "--jobs", "--scheduler"),
+    ),
+    Command(
         "career",
         PLAY,
         "Play whole progressions from a fresh save, and flag what is wrong with the economy.",

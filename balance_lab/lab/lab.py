@@ -253,14 +253,16 @@ class Lab:
         """For each setup, whether it is known, with no more runs, to play alike in these games."""
         return self.runner.out_of_reach(games, setups, evidence) if setups else []
 
-    def tell(self, batch: "Batch", *, watch: bool = False) -> "Story":
-        """The door for one run with its notes. `watch` plays it in a window."""
+    def tell(self, batch: "Batch", *, watch: bool = False, profile_seconds: int = 0) -> "Story":
+        """The door for one run with its notes. In Godot it can be watched, or profiled."""
         from balance_lab.runners.choosing import with_choices
 
         runner = getattr(self.runner, "local", self.runner)
         self.notify(*self._model_notices, *edit_notices(self.project, self.overrides))
         tell = partial(getattr(runner, "watch" if watch else "tell"), self.data)
-        story = replace(self, logs_choices=True)._seated(self.data, batch, tell)
+        if profile_seconds:
+            tell = partial(cast(Any, runner).profile, self.data, seconds=profile_seconds)
+        story = replace(self, logs_choices=not profile_seconds)._seated(self.data, batch, tell)
         return replace(story, notes=list(with_choices(story.notes, story.outcomes.choices.get(0))))
 
     def _seated(

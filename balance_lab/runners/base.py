@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from balance_lab.gamedata.data import GameData
     from balance_lab.notices import Notice
     from balance_lab.runners.choosing import ChoiceLog, Policy
+    from balance_lab.runners.engine.profiling import Profile
     from balance_lab.runners.maps import ReportedMap
     from balance_lab.runners.seeds import Phase
 
@@ -156,6 +157,7 @@ class Story:
 
     outcomes: Outcomes
     notes: Sequence[tuple[float, str]]  # seconds of play, and what happened
+    profile: "Profile | None" = None  # where one was asked for, and the run did not crash
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from balance_lab.jobs.command import Result
 from balance_lab.jobs.failures import StoppedError
 from balance_lab.jobs.job_queue import Job
 from balance_lab.jobs.table import COMMANDS
-from balance_lab.lab.monitor import Advanced, Ended, Event, Noticed, Partial, Remark, Started
+from balance_lab.lab.monitor import Advanced, Ended, Event, News, Noticed, Partial, Remark, Started
 from balance_lab.notices import Notice
 
 Status = Literal["waiting", "running", "done", "failed", "cancelled"]
@@ -100,5 +100,5 @@ class Task:
             self._rows.setdefault(event.field, {})[event.key] = event.row
         elif isinstance(event, Noticed):
             self.notices.append(event.notice)
-        elif isinstance(event, Remark):
+        elif isinstance(event, Remark | News):
             self.remarks.append(event.message)

@@ -8,13 +8,11 @@ from balance_lab.runners.engine.asserts import Asserts
 from balance_lab.runners.engine.process import HARNESS_FOLDER
 from balance_lab.runners.engine.script_text import code_of
 
+RENAMED = re.compile(r"_draw_as_written_\w{8}$")
+
 _DRAW = re.compile(rb"^func +(_draw)\(\s*\).*(?:\n(?:[ \t].*|\r?$))*", re.MULTILINE)
 _SUPER = re.compile(rb"\bsuper(?=\s*\()")
 _SWITCH = f"preload('res://{HARNESS_FOLDER}/skipped_drawing.gd').skips()".encode()
-
-
-def draws_by_hand(script: bytes) -> bool:
-    return b"_draw" in script and bool(_DRAW.search(code_of(script)))
 
 
 def switch_edits(script: bytes) -> Iterator[tuple[int, int, bytes]]:
@@ -23,7 +21,7 @@ def switch_edits(script: bytes) -> Iterator[tuple[int, int, bytes]]:
     if not (found := _DRAW.search(code)) or Asserts({"": code}).leaves_a_trace(found[0]):
         return
     # A script that extends this one must not override it.
-    name = b"_draw_" + hashlib.sha256(script).hexdigest()[:8].encode()
+    name = b"_draw_as_written_" + hashlib.sha256(script).hexdigest()[:8].encode()
     yield *found.span(1), name
     for call in _SUPER.finditer(code, *found.span()):
         yield call.end(), call.end(), b"._draw"

@@ -47,7 +47,16 @@ def failure_at(message: str, frames: Iterable[Sequence[Any]], more: str = "") ->
 class GodotProcess:
     """A running game, with a home folder of its own that goes when it does."""
 
-    def __init__(self, godot: str, project: Path, scratch: Path, *, fps: int, window: bool) -> None:
+    def __init__(
+        self,
+        godot: str,
+        project: Path,
+        scratch: Path,
+        *,
+        fps: int,
+        window: bool,
+        debugger: bool = False,
+    ) -> None:
         self.home = Path(tempfile.mkdtemp(dir=scratch))
         self._token = secrets.token_hex(16).encode()
         self._listener = socket.create_server(("127.0.0.1", 0))
@@ -60,6 +69,7 @@ class GodotProcess:
         }
         command = [godot, "--path", str(project), "--fixed-fps", str(fps)]
         command += ["--disable-vsync", "--audio-driver", "Dummy"] if window else ["--headless"]
+        command += ["--debug", "--ignore-error-breaks"] if debugger else []  # it times scripts
         self._process = subprocess.Popen(
             [*command, "--script", f"res://{HARNESS_FOLDER}/launcher.gd"],
             stdin=subprocess.PIPE,  # never written to: Godot ends itself when this closes

@@ -20,6 +20,7 @@ from balance_lab.runners.engine.lints import Lints
 from balance_lab.runners.engine.news import cost_news, shortcut_news
 from balance_lab.runners.engine.pool import LocalPool, Pool
 from balance_lab.runners.engine.private_copy import REWRITING_HASH, PrivateCopy, harness_files
+from balance_lab.runners.engine.profiling import profile_of
 from balance_lab.runners.engine.records import Record, is_broken, outcomes_of
 from balance_lab.runners.engine.repeat_check import (
     Suspects,
@@ -128,6 +129,10 @@ class EngineRunner:
     def watch(self, data: "GameData", batch: Batch) -> Story:
         """As `tell`, in a window and at the speed of play."""
         return self._tell(data, batch, watch=True)
+
+    def profile(self, data: "GameData", batch: Batch, seconds: int) -> Story:
+        """As `tell`, timed, and for so many real seconds at most."""
+        return self._tell(data, batch, watch=False, profile_seconds=seconds)
 
     def ask(self, data: "GameData", questions: Sequence[Mapping[str, Any]]) -> list[Any]:
         """The engine's own answers about values and formulas. See `harness/probe.gd`."""
@@ -268,10 +273,13 @@ class EngineRunner:
                 raise
             self._late_run_checked = True
 
-    def _tell(self, data: "GameData", batch: Batch, *, watch: bool) -> Story:
-        worker = Worker(replace(self._launch_for(data), watch=watch))
+    def _tell(
+        self, data: "GameData", batch: Batch, *, watch: bool, profile_seconds: int = 0
+    ) -> Story:
+        launch = replace(self._launch_for(data), watch=watch, profile_seconds=profile_seconds)
+        worker = Worker(launch)
         try:
-            records = list(worker.play(_jobs_of(batch)[0], notes=True))
+            records = list(worker.play(_jobs_of(batch)[0], notes=not profile_seconds))
         finally:
             worker.stop()
             assert self._copy is not None
@@ -279,7 +287,8 @@ class EngineRunner:
         self._note(data, self.godot_version(), [*records, *({"written": one} for one in written)])
         self._lints_of(data).note(records)
         notes = [(float(at), text) for at, text in records[0].get("notes", ())]
-        return Story(outcomes_of(records, self._bot), notes)
+        measured = records[0].get("profile")
+        return Story(outcomes_of(records, self._bot), notes, measured and profile_of(measured))
 
     def _note(self, data: "GameData", godot_version: str, records: Sequence[Record]) -> None:
         if (what_if := repr(data.overrides)) not in self._noticed:

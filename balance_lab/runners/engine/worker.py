@@ -15,7 +15,7 @@ from balance_lab.runners.engine.records import Record, broken, is_broken, record
 
 # Godot tells only once of a broken file that stays in memory, so each such run costs a launch.
 MAX_RELAUNCHES = 10
-_PASSED_ON = ("habits", "shortcuts", "next_draw")
+_PASSED_ON = ("habits", "shortcuts", "next_draw", "profile")
 _GIVEN_UP = Failure("not played: in this cell, run after run broke on what does not load")
 
 
@@ -33,6 +33,7 @@ class Launch:
     needs: Sequence[str] = ()  # see `needs_of`
     opaque: Sequence[str] = ()  # see `opaque_files`
     watch: bool = False
+    profile_seconds: int = 0  # above 0, the process times one run for that long at most
     # Those of them that runs have left in memory. A new process loads these at once, to record
     # their first state.
     guarded: list[str] = field(default_factory=list)
@@ -161,7 +162,12 @@ class Worker:
             if self._cancelled:
                 raise CancelledError
             process = self._process = GodotProcess(
-                launch.godot, launch.project, launch.scratch, fps=settings.fps, window=launch.watch
+                launch.godot,
+                launch.project,
+                launch.scratch,
+                fps=settings.fps,
+                window=launch.watch,
+                debugger=launch.profile_seconds > 0,
             )
         self._reads = []
         try:
@@ -174,6 +180,7 @@ class Worker:
                     "max_time": float(settings.max_time),
                     "ignore_errors": [_res_path(name) for name in settings.ignore_errors],
                     "reuse": reuse,
+                    "profile_seconds": launch.profile_seconds,
                     "watch": launch.watch,
                     "stateful": list(launch.stateful),
                     "suspects": list(launch.suspects),

@@ -23,9 +23,9 @@ from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import grow
 from balance_lab.sampling.subject import MAX_RUNS, Subject, asked_sizes
 from balance_lab.sampling.unfinished import Unfinished, unfinished_cells
+from balance_lab.studies.one_cell import one_cell
 
 PHASES: tuple[Phase, ...] = ("search", "confirm", "signoff")
-USUAL_STYLE = "average"
 
 
 class Note(TypedDict):
@@ -98,9 +98,7 @@ def replay(
     "min:METRIC" and "max:METRIC" pick the run with the lowest and the highest value of a metric.
     An axis that is not given takes the plan's first entry, and the style is "average".
     """
-    if style is None and USUAL_STYLE in lab.plan.matrix.styles:
-        style = USUAL_STYLE
-    cell = lab.plan.cells(lab.data, level, style, input, loadout, mode)[0]
+    cell = one_cell(lab, level, style, input, loadout, mode)
     known_phase = cast(Phase, choose("phase", phase, PHASES)[0])
     lab = replace(lab, reaction_scale=reaction_scale)
     if watch and lab.runner_name != "engine":

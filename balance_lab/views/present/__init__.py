@@ -10,7 +10,7 @@ from balance_lab.views.present import caveats, common
 _ALONE = (
     *("ablate", "calibrate", "career", "compare", "diff", "disttest", "drift", "gate", "init"),
     *("inspect", "matchups", "population", "replay", "simulate", "sweep", "train", "curve"),
-    "choices",
+    *("choices", "profile"),
 )
 _PLACES = {name: f"{name}:{name}" for name in _ALONE} | {
     **dict.fromkeys(("bruteforce", "tune"), "fix:fix"),

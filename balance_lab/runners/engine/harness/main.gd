@@ -12,6 +12,7 @@ const BalanceLabHabits := preload("habits.gd")
 const BalanceLabHome := preload("home.gd")
 const BalanceLabMainLoop := preload("main_loop.gd")
 const BalanceLabProbe := preload("probe.gd")
+const BalanceLabProfiler := preload("profiler.gd")
 const BalanceLabReads := preload("reads.gd")
 const BalanceLabRun := preload("run.gd")
 const BalanceLabScreen := preload("screen.gd")
@@ -130,6 +131,9 @@ func _play(setup: Dictionary, row: Array, keep_notes: bool) -> Dictionary:
 	if _shortcuts.kept.is_empty():
 		_reads.start_afresh()
 	_reads.take_loaded()
+	var profiler: BalanceLabProfiler
+	if _options.profile_seconds:
+		profiler = BalanceLabProfiler.new(_tree, run, _options.profile_seconds)
 	_fresh_start.begin(run)
 	var driver := BalanceLabDriver.new()
 	driver.start(_tree, _bot_script, run)
@@ -158,9 +162,11 @@ func _play(setup: Dictionary, row: Array, keep_notes: bool) -> Dictionary:
 	result.next_draw = randi()
 	_reads.add_to(result)
 	var loaded := _reads.take_loaded()
+	if profiler:
+		result.profile = profiler.report(loaded)
 	driver.stop()
 	# Godot complains of a script that does not compile only once, so the next run would not hear.
-	result.spent = _errors.compile_failed or not _options.reuse
+	result.spent = _errors.compile_failed or not _options.reuse or profiler != null
 	if not result.spent:
 		BalanceLabShipped.sounds.clear()
 		await _fresh_start.clear_away()
@@ -169,7 +175,7 @@ func _play(setup: Dictionary, row: Array, keep_notes: bool) -> Dictionary:
 		result.spent = not result.lingering.is_empty() or _fresh_start.lost_an_autoload()
 	result.load_failed = _errors.compile_failed or _errors.has_load_failed()
 	if "loading" in row[3] and not result.spent and result.failure.is_empty():
-		_shortcuts.kept.keep(loaded, _errors)
+		_shortcuts.kept.keep(loaded.keys(), _errors)
 	else:
 		_shortcuts.kept.release()
 	return result

@@ -10,7 +10,7 @@ var _opaque: Array  # files whose code reads in ways that are not seen here
 var _ever := {}  # each of these is a set of paths
 var _at_launch := {}
 var _lately := {}
-var _loaded := {}
+var _loaded := {}  # but this one counts them
 var _reported: Variant = []
 var _is_blind := false
 var _turn := Mutex.new()  # files are read from any thread
@@ -26,7 +26,7 @@ func _init(options: Dictionary) -> void:
 
 func _recognize_path(path: String, _type: StringName) -> bool:
 	_turn.lock()
-	_loaded[path] = true
+	_loaded[path] = _loaded.get(path, 0) + 1
 	note(path)
 	_turn.unlock()
 	return false
@@ -59,10 +59,10 @@ func start_afresh() -> void:
 	_turn.unlock()
 
 
-## The paths that Godot has loaded since the last call.
-func take_loaded() -> Array:
+## How often Godot has looked for each path since the last call.
+func take_loaded() -> Dictionary:
 	_turn.lock()
-	var paths := _loaded.keys()
+	var paths := _loaded
 	_loaded = {}
 	_turn.unlock()
 	return paths
