@@ -55,7 +55,7 @@ class Session:
                 runs = cleanup.enter_context(closing(RunLog()))
             files: dict[str, Content] = {}
             open_lab = cache(lambda: self._lab(request, monitor, runs, files))
-            result = _call(command, request, open_lab)
+            result = _call(command, request, open_lab, monitor)
             interrupts.check()  # one that was swallowed may have passed for a broken run
             if request.in_history and open_lab.cache_info().currsize and "total_runs" in result:
                 _keep(result, asked, open_lab(), started)
@@ -130,11 +130,15 @@ def without_unused(request: Request, command: Command, monitor: Monitor) -> Requ
     return replace(request, **{one.name: one.default for one in ignored})
 
 
-def _call(command: Command, request: Request, open_lab: Callable[[], "Lab"]) -> Result:
+def _call(
+    command: Command, request: Request, open_lab: Callable[[], "Lab"], monitor: Monitor
+) -> Result:
     function = pkgutil.resolve_name(command.function or f"balance_lab:{command.name}")
     call = inspect.signature(function).bind_partial()  # it knows which go by position
     supplied: dict[str, Callable[[], object]] = {
         "lab": open_lab,
+        "godot": lambda: request.godot,
+        "monitor": lambda: monitor,
         "out": lambda: request.out,
         "at_seed": lambda: request.seed,
         "path": lambda: request.project,

@@ -115,7 +115,7 @@ _ROWS = (
     Command(
         "init",
         SET_UP,
-        "Write a first plan, audit and bot for your game. Never overwrites.",
+        "Write a first plan and audit for your game, and draft a bot. Never overwrites.",
         [
             Parameter(
                 "model",
@@ -128,9 +128,10 @@ _ROWS = (
                 "Lay out an example, such as lane_defense, in the folder NAME or in --project.",
             ),
             _switch("maps", "--maps", "Only add the map generators, as addons/balance_lab_maps."),
+            _switch("no_trial", "--no-trial", "Draft the bot without running the game."),
         ],
         "balance_lab.scaffold.init:init",
-        ignores=WHAT_IF_OPTIONS,
+        ignores=[one for one in WHAT_IF_OPTIONS if one != "--godot"],
         writes=True,
     ),
     Command(

@@ -1,9 +1,10 @@
 """`init`: a first plan, audit and bot for a game, or a copy of an example."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from balance_lab.bundled import MAPS_ADDON, maps_addon_files
 from balance_lab.errors import BalanceLabError, suggest
@@ -11,6 +12,7 @@ from balance_lab.files import create_all
 from balance_lab.gamedata.left_out import Reason
 from balance_lab.gamedata.project import Project
 from balance_lab.lab.documents import Header
+from balance_lab.lab.monitor import Monitor
 from balance_lab.plan.discovery import NoProjectError, find_root
 from balance_lab.plan.document import PLAN_NAME
 from balance_lab.plan.load import load_plan
@@ -18,6 +20,9 @@ from balance_lab.runners.kernel.loading import built_in_models, load_model
 from balance_lab.scaffold.audit_text import audit_text
 from balance_lab.scaffold.bindings import Binding, Match, propose
 from balance_lab.scaffold.bot_text import bot_text
+from balance_lab.scaffold.drafting.draft import Draft, draft_bot
+from balance_lab.scaffold.drafting.text import draft_text
+from balance_lab.scaffold.drafting.weighing import Weighed
 from balance_lab.scaffold.examples import example_files
 from balance_lab.scaffold.findings import find
 from balance_lab.scaffold.plan_text import BOT, MODEL, plan_text, proposals_text
@@ -33,6 +38,22 @@ class ProposedBinding(TypedDict):
     name: str  # the model's, as `enemies.max_hp`
     match: Match
     source: str  # empty where nothing was found
+
+
+class Guess(TypedDict):
+    """One part of a drafted bot."""
+
+    part: Literal["start", "win", "loss", "progress", "moves", "state"]
+    found: str  # empty where nothing was
+
+
+class DraftResult(TypedDict):
+    """What the drafted bot does, and how its trial runs went."""
+
+    guesses: list[Guess]
+    trial_runs: dict[str, int]  # how many were `won`, `lost`, `unfinished` and `broken`
+    failures: list[str]  # why runs broke
+    doubts: list[str]  # each is a notice on every result, until its line is deleted from the bot
 
 
 class InitResult(Header):
@@ -52,6 +73,7 @@ class InitResult(Header):
     left_out: NotRequired[dict[str, Reason]]  # files, values and formulas, by address
     has_csharp: NotRequired[bool]  # which no bot can play
     maps: NotRequired[bool]  # where the map generators are all that was asked for
+    draft: NotRequired[DraftResult]  # where a bot was drafted
     bindings: list[ProposedBinding]
     next_command: str
 
@@ -62,11 +84,14 @@ def init(
     model: str | None = None,
     example: str | None = None,
     maps: bool = False,
+    no_trial: bool = False,
+    godot: str | None = None,
+    monitor: Monitor | None = None,
 ) -> InitResult:
     """Write a first plan for the game in `path`, or lay out an example there. Nothing is replaced.
 
-    `model` names a built-in model to copy and propose bindings for.
-    `maps` adds only the map generators.
+    `model` names a built-in model to copy and propose bindings for. The drafted bot is tried in
+    Godot, where that is found, unless `no_trial`. `maps` adds only the map generators.
     """
     if maps:
         if model or example:
@@ -94,18 +119,24 @@ def init(
     listed = list(_listed(bindings))
     files = {MODEL: models[model].read_text("utf-8")} if model else {}
     kept = [PLAN_NAME] if has_plan else [one for one in (AUDIT, BOT) if os.path.lexists(root / one)]
+    draft = None
     if has_plan:
         files[PROPOSALS] = proposals_text(found, bindings)
     else:
-        texts = {AUDIT: audit_text(found), BOT: bot_text(found)}
+        if BOT not in kept:
+            draft = draft_bot(found, plan, not no_trial, godot, monitor or Monitor())
+        # The model plays the catalog's levels, and a bot must mean the same by them.
+        if draft and model and set(draft.start.levels) != set(found.levels.places):
+            draft = None
+        texts = {AUDIT: audit_text(found), BOT: draft_text(draft) if draft else bot_text(found)}
         files |= {name: text for name, text in texts.items() if name not in kept}
         is_settled = all(one["match"] in ("same_name", "default") for one in listed)
-        files[PLAN_NAME] = plan_text(found, bindings if model else None, is_settled)
+        files[PLAN_NAME] = plan_text(found, bindings if model else None, is_settled, draft)
     create_all(root, {name: text.encode() for name, text in files.items()}, "Move it away first.")
-    return {
-        **_result(root, list(files), "inspect"),
+    result: InitResult = {
+        **_result(root, list(files), "simulate" if draft and not model else "inspect"),
         "catalogs": {one.name: len(one.rows) for one in found.catalogs},
-        "levels": list(found.levels.places),
+        "levels": list(draft.start.levels if draft else found.levels.places),
         "formulas": list(found.formulas),
         "unreadable": list(dict.fromkeys(one.file or "" for one in found.survey.problems)),
         "not_bound": {value.address: value.warning for value in found.replaced},
@@ -116,6 +147,30 @@ def init(
         "kept": kept,
         "bindings": listed,
     }
+    if draft:
+        result["draft"] = _told(draft)
+    return result
+
+
+def _told(draft: Draft) -> DraftResult:
+    def sign(side: Sequence[Weighed]) -> str:
+        return side[0].sign.test.removeprefix("run.game.") if side else ""
+
+    controls = (f"{key} {one}" for key, one in draft.controls.items() if key != "drag_only")
+    ends = Counter(end or "unfinished" for end, _ in draft.outcomes())
+    return DraftResult(
+        guesses=[
+            Guess(part="start", found=draft.start.about),
+            Guess(part="win", found=sign(draft.wins)),
+            Guess(part="loss", found=sign(draft.losses)),
+            Guess(part="progress", found=draft.progress[0][0] if draft.progress else ""),
+            Guess(part="moves", found="; ".join(["clicks", *controls]).replace('"', "")),
+            Guess(part="state", found=", ".join(draft.state)),
+        ],
+        trial_runs=dict(ends + Counter(broken=len(draft.failures))),
+        failures=list(dict.fromkeys(draft.failures)),
+        doubts=list(draft.doubts()),
+    )
 
 
 def _game_folder(path: str | Path | None) -> Path:

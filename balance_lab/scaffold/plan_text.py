@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from balance_lab.scaffold.bindings import Binding
 from balance_lab.scaffold.catalogs import Catalog
+from balance_lab.scaffold.drafting.draft import Draft
 from balance_lab.scaffold.findings import Findings
 from balance_lab.scaffold.quoting import (
     comment,
@@ -29,8 +30,8 @@ bot = "res://{bot}"
 [matrix]
 {levels}
 # styles = ["afk", "casual", "average", "pro"]
-# runs = 300
-
+{runs}
+{engine}
 # [platform]
 # ships = ["desktop", "mobile"]  # mobile adds a touch player
 # pauses = true                  # whether the game stops while the player is interrupted
@@ -62,14 +63,18 @@ _MARKS = {
 }
 
 
-def plan_text(found: Findings, bindings: Sequence[Binding] | None, plays_model: bool) -> str:
+def plan_text(
+    found: Findings, bindings: Sequence[Binding] | None, plays_model: bool, draft: Draft | None
+) -> str:
     """`bindings` is None where there is no model."""
     title = comment(f"The balance plan of {found.title}. BALANCE_PLAN.md explains it.")
     text = _PLAN.format(
         title="\n".join(title),
         bot=BOT,
         model="" if bindings is None else _MODEL_ON if plays_model else _MODEL_OFF,
-        levels="\n".join(_levels(found)),
+        levels="\n".join(_levels(found, draft)),
+        runs="# runs = 300" if plays_model and bindings is not None else "\n".join(_runs(draft)),
+        engine="\n".join(_engine(draft)) if draft else "",
         reading="\n".join(_reading(found, bindings or ())),
     )
     return text.rstrip() + "\n"
@@ -87,8 +92,34 @@ def some(names: Iterable[str], most: int = 6) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
-def _levels(found: Findings) -> list[str]:
+def _runs(draft: Draft | None) -> Iterator[str]:
+    """For a plan that is played in Godot, where runs are dear."""
+    yield 'rule = "sequential"  # each cell is played only until its verdict is decided'
+    limits = draft.settings() if draft else {}
+    if "runs" in limits:
+        yield "# Sized from trial runs, for a first verdict in minutes. More gives a surer one."
+        yield from (f"{key} = {limits[key]}" for key in ("runs", "training_runs"))
+    else:
+        yield "# runs = 300"
+
+
+def _engine(draft: Draft) -> Iterator[str]:
+    yield from ("", "[engine]")
+    yield f"max_time = {draft.settings()['max_time']}  # seconds of play before a run times out"
+    if draft.seed_all:
+        yield "seed_all = true  # the game's own random generators follow each run's seed"
+    yield ""
+
+
+def _levels(found: Findings, draft: Draft | None) -> list[str]:
     levels = found.levels
+    if draft and set(names := list(draft.start.levels)) != set(levels.places):
+        if names:
+            return ["# The bot's LEVELS says what starts each.", *toml_list("levels", names)]
+        return [
+            '# The bot cannot choose a level yet, so there is one, named "default". The game has:',
+            *(f"# {line}" for line in _levels(found, None) if not line.startswith("#")),
+        ]
     if levels.catalog:
         about = f"Each row of this catalog is played as a level: {some(levels.places)}."
         return [*comment(about), f"levels = {toml_string(levels.catalog)}"]

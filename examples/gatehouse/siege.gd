@@ -1,4 +1,4 @@
-extends Node2D
+extends Control
 ## Hold the gate until the last turn is over.
 
 const CARD := preload("res://card.tscn")

@@ -43,7 +43,7 @@ def snapshot(root):
 
 
 def init(root, *arguments):
-    ran = balance_lab("--json", "init", "--project", root, *arguments)
+    ran = balance_lab("--json", "init", "--no-trial", "--project", root, *arguments)
     assert ran.code == 0, ran.out
     return ran.document
 

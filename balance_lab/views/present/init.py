@@ -3,7 +3,7 @@
 from balance_lab.bundled import MAPS_ADDON
 from balance_lab.editing.selection import short_title
 from balance_lab.plan.document import PLAN_NAME
-from balance_lab.scaffold.init import AUDIT, PROPOSALS, InitResult
+from balance_lab.scaffold.init import AUDIT, PROPOSALS, DraftResult, InitResult
 from balance_lab.scaffold.plan_text import BOT, MODEL, some
 from balance_lab.views.blocks import Code, Heading, Listing, Prose, Table, View
 from balance_lab.views.present.common import grouped
@@ -38,9 +38,11 @@ def init(result: InitResult) -> View:
         _add_findings(view, result)
         if result["model"]:
             _add_bindings(view, result)
-        rows = [
-            ("Wrote", name, why) for name, why in _PURPOSES.items() if name in result["written"]
-        ]
+        purposes = dict(_PURPOSES)
+        if "draft" in result:
+            _add_draft(view, result["draft"])
+            purposes[BOT] = "the bot, with each guess marked"
+        rows = [("Wrote", name, why) for name, why in purposes.items() if name in result["written"]]
         rows += [("Kept", name, "it was there already") for name in result["kept"]]
         view.add(Table((), rows))
     view.add(Heading("Next:"), Code(result["next_command"]))
@@ -61,6 +63,15 @@ def _add_findings(view: View, result: InitResult) -> None:
     view.add(*left_out_notes(result))
     if result.get("has_csharp"):
         view.add(Prose(_CSHARP, "warning"))
+
+
+def _add_draft(view: View, draft: DraftResult) -> None:
+    guesses = [(one["part"].title(), one["found"] or "none found") for one in draft["guesses"]]
+    view.add(Heading("The bot's guesses"), Table((), guesses))
+    if ends := [f"{count} {end}" for end, count in draft["trial_runs"].items()]:
+        view.add(Prose(f"Trial runs, at random: {', '.join(ends)}."))
+    view.add(*(Prose(f"A trial run broke: {one}", "warning") for one in draft["failures"][:3]))
+    view.add(*(Prose(one, "warning") for one in draft["doubts"]))
 
 
 def _add_bindings(view: View, result: InitResult) -> None:

@@ -73,6 +73,8 @@ func list(controls: Dictionary) -> Array:
 	for key: Variant in controls:
 		if key not in CONTROLS:
 			_run.refused.emit("run.moves knows no '%s', but only %s" % [key, ", ".join(CONTROLS)])
+	if _last.is_empty():  # until a new screen is laid out, its buttons cover one another
+		return [_move("wait", "wait", "wait", 0.0)]
 	_sight = BalanceLabSight.new(_run.tree.root)
 	var before := situation
 	situation = BalanceLabSituation.fingerprint(_sight)
@@ -100,7 +102,7 @@ func make(move: Dictionary, target: Dictionary) -> void:
 	var place: Variant = target.get("place")
 	var landed := true
 	if move.gesture == "wait":
-		await _run.wait(WAIT)
+		await _run.wait(WAIT if _last else SETTLE)
 		_let_go()
 	else:
 		await _hands.react(node if move.gesture == "click" else null)
