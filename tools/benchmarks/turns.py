@@ -14,16 +14,20 @@ from typing import TypeVar
 Piece = TypeVar("Piece")
 
 
-def in_turns(ways: Sequence[Callable[[Piece], object]], pieces: Iterable[Piece]) -> list[float]:
+def in_turns(
+    ways: Sequence[Callable[[Piece], object]],
+    pieces: Iterable[Piece],
+    clock: Callable[[], float] = time.perf_counter,
+) -> list[float]:
     """The seconds that each way took over all the pieces. Their answers must agree on every one."""
     seconds = [0.0] * len(ways)
     order = deque(enumerate(ways))
     for piece in pieces:
         answers = []
         for index, way in order:
-            began = time.perf_counter()
+            began = clock()
             answers.append(way(piece))
-            seconds[index] += time.perf_counter() - began
+            seconds[index] += clock() - began
         if any(answer != answers[0] for answer in answers):
             raise AssertionError(f"they did not do the same work: {answers}")
         order.rotate()
