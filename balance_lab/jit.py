@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without forceinline a kernel runs at half the speed. fastmath would change results.
-OPTIONS = {"forceinline": True, "boundscheck": True, "no_cfunc_wrapper": True}
+OPTIONS: dict[str, Any] = {"forceinline": True, "boundscheck": True, "no_cfunc_wrapper": True}
 
 _NATIVE = "__balance_lab_native__"
 _unregistered: list[tuple[Callable[..., Any], str]] = []

@@ -108,17 +108,23 @@ class Pool(Items[Item]):
     def remove_at(self, index: int) -> None:
         self[index]  # checks the index
         self._count -= 1
-        later = (self._count - index) * self._stride
-        move_words(self._item_address(index), self._item_address(index + 1), later)
+        if index < self._count:
+            later = (self._count - index) * self._stride
+            move_words(self._item_address(index), self._item_address(index + 1), later)
 
     @kernel
     def remove_if(self, is_gone: Callable[[Item], bool]) -> None:
         """Remove every item for which a `@kernel` function is true."""
         kept = 0
-        for index in range(self._count):
+        for item in self:  # most calls remove nothing, and end with this loop
+            if is_gone(item):
+                break
+            kept += 1
+        else:
+            return
+        for index in range(kept + 1, self._count):
             if not is_gone(self[index]):
-                if kept != index:
-                    move_words(self._item_address(kept), self._item_address(index), self._stride)
+                move_words(self._item_address(kept), self._item_address(index), self._stride)
                 kept += 1
         self._count = kept
 

@@ -6,6 +6,8 @@ lack, and the default switches it off. docs/lane-defense.md describes the rules 
 
 from enum import IntEnum
 
+import numpy as np
+
 from balance_lab.model import Data, Formula, Model, Pool, Record, Run, Stream, Table
 
 # isort: split
@@ -187,7 +189,7 @@ class Battle(Run):
     traps: Pool[int] = capacity(16)  # the charges in each lane
     gun: Gun
     time: float
-    ticks: int
+    ticks: float  # a whole number; `leap` would wait on each conversion of an int
     delta: float
     grade: int
     wave: Wave
@@ -197,6 +199,7 @@ class Battle(Run):
     spawn_at: float
     any_dead: bool
     threat_at: float  # no attacker reaches a trap or strikes sooner; only `leap` uses it
+    landing_at: float  # the least `lands_at` of the shots
     max_barricade: int
     upgrades: int
     trap_is_next: bool
@@ -248,7 +251,8 @@ def step(game: Game, run: Battle) -> None:
         run.gun.fault = Trouble.NONE
     if run.time >= run.gun.ready_at and run.gun.fault == Trouble.NONE and len(run.enemies) > 0:
         fire(game, run)
-    move_shots(game, run)
+    if run.time >= run.landing_at:
+        move_shots(game, run)
     if run.any_dead:
         remove_dead(game, run)
     while len(run.crates) > 0 and run.crates[0].expires <= run.time:
@@ -287,9 +291,8 @@ def spawn(game: Game, run: Battle) -> None:
     enemy.hp = hp * game.hp_growth(run.level.id, run.waves_cleared) * run.strength
     run.to_spawn -= 1
     run.spawn_at = run.time + run.wave.spawn_interval
-    run.threat_at = 0.0  # what `leap` foresaw no longer holds
-    for shot in run.shots:
-        shot.lands_at = 0.0
+    run.threat_at = min(run.threat_at, threat_time(game, enemy))
+    forget_landings(run, enemy.lane)
 
 
 @kernel
@@ -300,6 +303,9 @@ def fire(game: Game, run: Battle) -> None:
             leader = enemy
     shot = run.shots.add()
     shot.lane, shot.fired_at = leader.lane, run.time
+    if run.landing_at > run.time:  # never without `leap`, so plain steps remain a check on it
+        shot.lands_at = landing_time(game, run, shot)
+        run.landing_at = min(run.landing_at, shot.lands_at)
     shot.damage = weapon.damage * (1.0 + (run.damage_bonus + game.upgrade_damage * run.upgrades))
     if run.combat.randf() < weapon.crit_chance:
         shot.damage *= weapon.crit_scale
@@ -330,11 +336,16 @@ def move_shots(game: Game, run: Battle) -> None:
     index = 0
     while index < len(run.shots):
         shot = run.shots[index]
-        shot.x = run.gun.weapon.shot_speed * (run.time - shot.fired_at)
-        if run.time >= shot.lands_at and (strikes(game, run, shot) or shot.x >= game.field_length):
+        if run.time >= shot.lands_at and is_spent(game, run, shot):
             run.shots.remove_at(index)
         else:
             index += 1
+
+
+@kernel
+def is_spent(game: Game, run: Battle, shot: Shot) -> bool:
+    shot.x = run.gun.weapon.shot_speed * (run.time - shot.fired_at)
+    return strikes(game, run, shot) or shot.x >= game.field_length
 
 
 @kernel
@@ -383,6 +394,7 @@ def remove_dead(game: Game, run: Battle) -> None:
     while index < len(run.enemies):
         if run.enemies[index].hp <= 0.0:
             reward_kill(game, run, run.enemies[index].kind)
+            forget_landings(run, run.enemies[index].lane)
             run.enemies.remove_at(index)
         else:
             index += 1
@@ -424,7 +436,7 @@ def act(game: Game, run: Battle) -> None:
     if run.time >= run.buy_at:
         buy(game, run)
     budget = run.player.spend_share * run.cash_gained
-    if run.buy_at == NEVER and run.cash_spent + run.price <= budget and run.price > 0:
+    if run.cash_spent + run.price <= budget and run.buy_at == NEVER and run.price > 0:
         run.buy_at = run.time + run.player.reaction()
 
 
@@ -484,18 +496,33 @@ def leap(game: Game, run: Battle) -> int:
     if run.threat_at <= run.time:
         run.threat_at = NEVER
         for enemy in run.enemies:
-            walk = game.field_length - SLACK - (0.0 if enemy.past_trap else game.trap_distance)
-            arrival = enemy.born + walk / max(enemy.speed, SLACK)
-            run.threat_at = min(run.threat_at, max(arrival, enemy.attack_at))
+            run.threat_at = min(run.threat_at, threat_time(game, enemy))
+    if run.landing_at <= run.time:
+        soonest = NEVER
+        for shot in run.shots:
+            if shot.lands_at <= run.time:
+                shot.lands_at = landing_time(game, run, shot)
+            soonest = min(soonest, shot.lands_at)
+        run.landing_at = soonest
+    due = min(due, run.threat_at, run.landing_at)
+    tick, before = np.floor(due * game.tick_rate), run.ticks
+    run.ticks = max(tick if tick * run.delta < due else tick - 1.0, before)
+    return int(run.ticks - before)
+
+
+@kernel
+def threat_time(game: Game, enemy: Enemy) -> float:
+    """When an attacker will next reach a trap, or strike."""
+    walk = game.field_length - SLACK - (0.0 if enemy.past_trap else game.trap_distance)
+    return max(enemy.born + walk / max(enemy.speed, SLACK), enemy.attack_at)
+
+
+@kernel
+def forget_landings(run: Battle, lane: int) -> None:
+    """An attacker has come or gone, so what `leap` foresaw in that lane no longer holds."""
     for shot in run.shots:
-        if shot.lands_at <= run.time:
-            shot.lands_at = landing_time(game, run, shot)
-        due = min(due, shot.lands_at)
-    due = min(due, run.threat_at)
-    tick = int(due * game.tick_rate)
-    idle = max(tick + (tick * run.delta < due) - run.ticks - 1, 0)
-    run.ticks += idle
-    return idle
+        if shot.lane == lane:
+            shot.lands_at = run.landing_at = 0.0
 
 
 @kernel

@@ -113,7 +113,7 @@ def speed(root: Path) -> list[Figure]:
     threads = f"{two:.1f} s against {one:.1f} s"
     return [
         ratio("kernel, tick by tick, against GDScript", gdscript, ticking, 150),
-        ratio("kernel, leaping, against GDScript", gdscript, leaping, 400),
+        ratio("kernel, leaping, against GDScript", gdscript, leaping, 500),
         ratio("leaping against tick by tick", ticking, leaping, 2.5),
         Figure("two threads against one", one / two, at_least=1.7, detail=threads),
         Figure("time for each run, at ten times the runs", long / short, at_most=1.2),

@@ -9,7 +9,7 @@ import functools
 import math
 import sys
 from collections.abc import Callable, MutableSequence, Sequence
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from balance_lab.formulas.runtime.machine import f32, shift_in_zeros, wrap64
 from balance_lab.jit import kernel, with_numpy
@@ -19,6 +19,7 @@ Item = TypeVar("Item")
 _MULTIPLIER = 6364136223846793005
 _INCREMENT = 2885390081777926815
 _WORD = 0xFFFFFFFF
+_EXPONENT_BITS = 0x7FF << 52  # of a double
 _EPSILON = 0.00001
 
 
@@ -46,8 +47,7 @@ def randi(rng: HasState) -> int:
     old = rng.state
     rng.state = wrap64(old * _MULTIPLIER + _INCREMENT)
     mixed = ((shift_in_zeros(old, 18) ^ old) >> 27) & _WORD
-    turn = shift_in_zeros(old, 59)
-    return ((mixed >> turn) | (mixed << (-turn & 31))) & _WORD
+    return ((mixed | (mixed << 32)) >> shift_in_zeros(old, 59)) & _WORD  # a rotation
 
 
 @kernel
@@ -68,12 +68,18 @@ def randi_range(rng: HasState, first: int, last: int) -> int:
     return min(low, high) + draw % choices
 
 
-@kernel
+def _by_exponent_bits(np: Any) -> Callable[[int], float]:
+    def power_above(draw: int) -> float:
+        bits = np.float64(draw).view(np.int64) & _EXPONENT_BITS
+        return float(np.int64(bits).view(np.float64)) / 2147483648.0
+
+    return power_above
+
+
+@with_numpy(_by_exponent_bits)
 def _power_above(draw: int) -> float:
     """2^-z for a non-zero 32-bit draw with z leading zeros."""
-    for bits in (1, 2, 4, 8, 16):
-        draw |= draw >> bits
-    return (draw + 1) / 4294967296.0
+    return (1 << int(draw).bit_length()) / 4294967296.0
 
 
 @kernel

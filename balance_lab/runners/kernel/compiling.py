@@ -66,8 +66,14 @@ def _compile(
     entry = numba.njit(module.enter, nogil=True, cache=file is not None)
     signature = (numba.typeof(example),)
     if not (file and _load_quickly(entry, signature)):
-        from balance_lab.runners.kernel import native_choosing, native_lists, native_types  # noqa: F401
+        from balance_lab.runners.kernel import (
+            native_choosing,  # noqa: F401
+            native_lists,
+            native_loops,
+            native_types,
+        )
 
+        jit.OPTIONS["pipeline_class"] = native_loops.Compiler
         native_lists.declare_classes(game_class, model.run, Stream, Chooser)
         drive = make_driver(model, game_class, native_types.view_maker, chooses=loaded.chooses)
         vars(module)["drive"] = jit.kernel(drive)

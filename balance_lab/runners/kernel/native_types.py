@@ -35,6 +35,7 @@ from balance_lab.model.memory import WORD, Inline, Kind, Number, Reference, View
 
 INT = ir.IntType(64)
 POINTER = cgutils.voidptr_t
+_GUARD_ODDS = 2**20
 _CLASS_CONSTANTS = ("_capacity", "_stride", "_header")
 
 _types: dict[type[View], Any] = {}
@@ -93,8 +94,11 @@ def view_maker(cls: type[View]) -> Any:
 
 
 def fail_if(context: Any, builder: Any, condition: Any, message: str) -> None:
-    with cgutils.if_unlikely(builder, condition):
+    before = builder.block
+    with builder.if_then(condition):
         context.call_conv.return_user_exc(builder, ModelError, (message,))
+    # At numba's "unlikely", 1 in 100, LLVM would take all that follows many guards for cold code.
+    before.terminator.set_weights([1, _GUARD_ODDS])
 
 
 def word_at(builder: Any, record: Any, offset: Any) -> Any:
