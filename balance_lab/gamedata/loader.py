@@ -58,11 +58,13 @@ class ProjectLoader:
         self.mutators: Mutators = base.mutators if base else Mutators(self)
         self.overwrites: Overwrites = base.overwrites if base else Overwrites(self)
         self.referred: set[str] = set()  # the files that another file or a script has led to
+        self.read: set[str] = set()  # the files whose text has been needed
         self._made: dict[tuple[str, str], Any] = {}
         self._under_way: list[tuple[str, str]] = []
         self._records: dict[int, tuple[Any, Record]] = {}
 
     def source(self, path: str) -> Source:
+        self.read.add(path)
         return self.patches.get(path) or self.folder.source(path)
 
     def record(self, value: Any) -> Record | None:

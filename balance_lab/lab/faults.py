@@ -25,7 +25,7 @@ def void_infinite_runs(outcomes: Outcomes) -> Outcomes:
     """Count a run that reports an infinite number as broken: no mean could hold it."""
     status, failures = outcomes.status.copy(), dict(outcomes.failures)
     for name, column in {**outcomes.metrics, "time": outcomes.time}.items():
-        if column is not None:
+        if column is not None and np.isinf(column).any():
             rows = np.flatnonzero(np.isinf(column) & (status == Status.FINISHED))
             status[rows] = Status.BROKEN
             failures |= dict.fromkeys(rows.tolist(), Failure(f"'{name}' is infinite at the end"))

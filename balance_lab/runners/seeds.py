@@ -4,6 +4,7 @@ Style, input, loadout and tuned values stay out of a run's seed, so that runs wh
 those meet the same luck. `gdscript/streams.gd` is the twin of `mix` and `name_key`.
 """
 
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -38,6 +39,7 @@ def mix_many(seeds: int | NDArray[np.int64], keys: int | NDArray[np.int64]) -> N
     return value
 
 
+@lru_cache(maxsize=4096)
 def name_key(name: str) -> int:
     """The 64-bit FNV-1a hash of a name's UTF-8 bytes."""
     key = wrap64(0xCBF29CE484222325)

@@ -10,6 +10,9 @@ from typing import Any
 from balance_lab.cache import Store
 from balance_lab.errors import BalanceLabError
 from balance_lab.formats.gdscript.nodes import MAX_CHARACTERS, Node
+from balance_lab.formats.gdscript.renumbering import renumbered
+
+_last_parsed: dict[str, tuple[str, Node]] = {}  # by file
 
 _STRING_COMMENT_OR_CLASS_NAME = re.compile(
     r'''""".*?"""|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\#[^\n]*|\bclass_name[ \t]+(\w+)''', re.DOTALL
@@ -33,11 +36,16 @@ def parse_script(text: str, file: str) -> Node:
             file=file,
             hint="Split it, or move its tables to JSON or CSV.",
         )
+    old, tree = _last_parsed.get(file, ("", None))
+    if tree and (known := tree if old == text else renumbered(tree, old, text)):
+        return known
     try:
-        return _parse_once(text)
+        tree = _parse_once(text)
     except BalanceLabError as error:
         error.file = file
         raise
+    _last_parsed[file] = text, tree
+    return tree
 
 
 def parse_expression(text: str) -> Node:

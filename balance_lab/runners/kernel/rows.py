@@ -1,8 +1,9 @@
 """Turns a batch into the words that each run starts from, and finished words into outcomes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ from balance_lab.runners.kernel.scalars import to_number
 from balance_lab.runners.seeds import name_key
 
 Words = NDArray[np.int64]
+
+KEPT_PLAYERS = 4096
 
 
 @dataclass(frozen=True)
@@ -55,13 +58,21 @@ class RowCodec:
         player = fields["player"]
         begun = player.offset + layout_of(Player).fields["_begun"].offset
         self._outputs = spans | {"_interruptions": range(begun, begun + 1)}
+        firsts = accumulate(map(len, self._outputs.values()), initial=0)
+        self._firsts = dict(zip(self._outputs, firsts, strict=False))  # among the output columns
+        assert isinstance(player.kind, Inline)
+        self._player_class = player.kind.target
+        self._player_span = slice(player.offset, player.offset + player.kind.words)
+        self._players: dict[Hashable, Words] = {}
         streams = [(offset, name_key(purpose)) for offset, purpose in _streams(run_class, 0, "")]
         self._streams = np.array(streams, np.int64).reshape(-1, 2)
 
     def encode(self, game: PackedGame, batch: Batch) -> Rows:
         templates = np.zeros((len(batch.setups), layout_of(self._class).words), np.int64)
-        for template, setup in zip(templates, batch.setups, strict=True):
-            self._set_up(self._class._at(template.ctypes.data), game, setup, batch.columns)
+        first, size = templates.ctypes.data, WORD * templates.shape[1]
+        for index, setup in enumerate(batch.setups):
+            templates[index, self._player_span] = self._player_words(game, setup)
+            self._set_up(first + index * size, game, setup, batch.columns)
         inputs: dict[int, Words] = {}
         for name, column in batch.columns.items():
             words = self._column_words(name, np.asarray(column))
@@ -80,9 +91,7 @@ class RowCodec:
         )
 
     def decode(self, rows: Rows, failures: Mapping[int, Failure]) -> Outcomes:
-        ends = np.cumsum([len(span) for span in self._outputs.values()])
-        blocks = dict(zip(self._outputs, np.split(rows.outputs, ends[:-1]), strict=True))
-        words: dict[str, Words] = {name: block[0] for name, block in blocks.items()}
+        words: dict[str, Words] = {name: rows.outputs[at] for name, at in self._firsts.items()}
 
         def column(name: str) -> Column:
             field, raw = self._fields[name], words[name]
@@ -90,10 +99,9 @@ class RowCodec:
                 lengths = set(raw[rows.status == Status.FINISHED].tolist())
                 if len(lengths) > 1:
                     raise RunError(f"every run must carry {field.label} at one length")
-                raw = blocks[name][1 : 1 + max(lengths, default=0)].T
-            if number_in(field.kind) == Number(float):
-                return raw.view(np.float64)
-            return raw != 0 if number_in(field.kind) == Number(bool) else raw
+                raw = rows.outputs[self._firsts[name] + 1 :][: max(lengths, default=0)].T
+            kind = getattr(number_in(field.kind), "type", int)
+            return raw.view(np.float64) if kind is float else raw != 0 if kind is bool else raw
 
         def named(role: str) -> list[str]:
             return [name for name, f in self._fields.items() if f.declaration.role == role]
@@ -137,15 +145,26 @@ class RowCodec:
             raise BalanceLabError(f"the column '{name}' holds values that {field.label} cannot")
         return [np.full(len(words), words.shape[1]), *words.T] if is_pool else [words]
 
-    def _set_up(self, run: Run, game: PackedGame, setup: Setup, columns: Mapping[str, Any]) -> None:
-        for name, field in layout_of(type(run.player)).fields.items():
-            if not name.startswith("_") and isinstance(field.kind, Number):
-                if name not in setup.player:
-                    hint = f"Give it under [style.{setup.style}]. {suggest(name, setup.player)}"
-                    raise declaration_error(
-                        type(run.player), name, "has no figure in the plan", hint
-                    )
-                self._give(game, field, run.player._address, setup.player[name])
+    def _player_words(self, game: PackedGame, setup: Setup) -> Words:
+        """Kept, as many small batches bring the same few players."""
+        key = tuple(setup.player.items())
+        if key not in self._players:
+            cls = self._player_class
+            words = np.zeros(layout_of(cls).words, np.int64)
+            for name, field in layout_of(cls).fields.items():
+                if not name.startswith("_") and isinstance(field.kind, Number):
+                    if name not in setup.player:
+                        hint = f"Give it under [style.{setup.style}]. {suggest(name, setup.player)}"
+                        raise declaration_error(cls, name, "has no figure in the plan", hint)
+                    self._give(game, field, words.ctypes.data, setup.player[name])
+            if len(self._players) >= KEPT_PLAYERS:
+                self._players = {}
+            self._players[key] = words
+            return words
+        return self._players[key]
+
+    def _set_up(self, run: int, game: PackedGame, setup: Setup, columns: Mapping[str, Any]) -> None:
+        """`run` is the address of its starting state."""
         for name in setup.inputs:
             self._input(name)
         values = {"level": setup.level, "mode": setup.mode, **setup.inputs}
@@ -154,7 +173,7 @@ class RowCodec:
             if name == "level" and field.kind == Number(int) and setup.level.isdecimal():
                 value = int(setup.level)
             if value is not NO_DEFAULT:
-                self._give(game, field, run._address, value)
+                self._give(game, field, run, value)
             elif name not in columns:
                 hint = f"Give it among the inputs of [loadout.{setup.loadout_id}] in the plan."
                 raise declaration_error(self._class, name, "is an input that nothing gives", hint)
