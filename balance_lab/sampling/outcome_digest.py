@@ -13,9 +13,12 @@ def outcome_digest(outcomes: Outcomes, earlier: bytes = b"") -> bytes:
     digest = hashlib.sha256(earlier + outcomes.status.tobytes())
     finished = outcomes.status == Status.FINISHED
     for name, column in sorted(outcomes.numbers.items()):
+        values = column[finished].astype(float)
+        gaps = np.isnan(values)
         # Whether a batch has a column that these runs left empty depends on its other runs.
-        if not np.isnan(values := column[finished].astype(float)).all():
-            digest.update(name.encode() + np.nan_to_num(values, nan=math.inf).tobytes())
+        if np.count_nonzero(gaps) < len(values):
+            values[gaps] = math.nan  # which has many spellings
+            digest.update(name.encode() + values.tobytes())
     for name, tags in sorted(outcomes.tags.items()):
         if any(texts := tags[finished].tolist()):
             digest.update(repr((name, texts)).encode())

@@ -39,15 +39,17 @@ class Measure:
     ones_in_losses: int = 0
 
     def add(self, values: NDArray[np.float64], won: NDArray[np.bool_]) -> None:
-        reported = ~np.isnan(values)
-        values, lost = values[reported], ~won[reported]
+        if np.count_nonzero(gaps := np.isnan(values)):
+            values, won = values[~gaps], won[~gaps]
         self.moments += Moments.of(values)
         if self.ranks is not None:
             self.ranks.add(values)
         ones = values == 1
-        self.is_flag = self.is_flag and bool((ones | (values == 0)).all())
-        self.ones += int(np.count_nonzero(ones))
-        self.ones_in_losses += int(np.count_nonzero(ones & lost))
+        count = int(np.count_nonzero(ones))
+        self.is_flag = self.is_flag and int(np.count_nonzero(values)) == count
+        if count:
+            self.ones += count
+            self.ones_in_losses += count - int(np.count_nonzero(ones & won))
 
 
 class Tally:
@@ -150,7 +152,7 @@ class Tally:
         self, currency: NDArray[np.float64], minutes: NDArray[np.float64], won: NDArray[np.bool_]
     ) -> None:
         # A run that reports no pay, as a lost one often does, still took its minutes.
-        currency = np.nan_to_num(currency)
+        currency = np.where(np.isnan(currency), 0.0, currency)
         timed = ~np.isnan(minutes)
         self._pay += Ratio.of(currency[timed], minutes[timed])
         lasted = minutes > 0

@@ -11,6 +11,7 @@ from balance_lab.cache import cache_dir
 from balance_lab.formats.gdscript import declared_class_name, parse_expression, parse_script
 from balance_lab.formats.gdscript.lowering import lower
 from balance_lab.formats.gdscript.printing import show
+from balance_lab.formats.gdscript.renumbering import renumbered
 from balance_lab.formulas.analysis.shape import match_shape
 from tests.formulas.random_code import Writer
 
@@ -22,6 +23,25 @@ def test_printed_text_parses_to_the_same_tree():
     for text in [writer.number(3) for _ in range(150)] + ["-(2) ** x", "(-x) ** 2", "-(-2)"]:
         tree = parse_expression(text)
         assert match_shape(tree, parse_expression(show(tree))) == [], text
+
+
+def test_a_script_with_other_numbers_has_the_tree_that_parsing_gives():
+    rng, writer, spared = random.Random(3), Writer(seed=3), 0
+    spellings = ["0", "7", "12345", "0.5", "3.0000000000000004", "2e-07", "-4", "0x1F", "1_0", "x"]
+    for _ in range(60):
+        old = (
+            "const \u00e9 = {1: 2.5}  # 3\r\nenum E {A = 4}\r\nfunc f(x = 5):\r\n\tmatch x -6:\r\n"
+        )
+        old += f"\t\t7, 8: return '9' if x else {writer.number(2)}\r\n"
+        tree, new = lower(old), old
+        for node in sorted(rng.sample(tree.numbers(), 2), key=lambda node: -node.start):
+            new = new[: node.start] + rng.choice(spellings) + new[node.end :]
+        if made := renumbered(tree, old, new):
+            spared += 1
+            assert repr(made) == repr(lower(new)), new
+        for other in (old.replace("# 3", "# 33"), old.replace("'9'", "'8'"), old + "var y"):
+            assert renumbered(tree, old, other) is None
+    assert spared > 10
 
 
 def test_spans_cover_their_expressions():

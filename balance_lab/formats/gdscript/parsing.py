@@ -28,6 +28,7 @@ def declared_class_name(text: str) -> str | None:
     )
 
 
+@functools.lru_cache(maxsize=2048)
 def parse_script(text: str, file: str) -> Node:
     """The script's `class` node."""
     if len(text) > MAX_CHARACTERS:
@@ -37,10 +38,10 @@ def parse_script(text: str, file: str) -> Node:
             hint="Split it, or move its tables to JSON or CSV.",
         )
     old, tree = _last_parsed.get(file, ("", None))
-    if tree and (known := tree if old == text else renumbered(tree, old, text)):
-        return known
+    if tree and (alike := renumbered(tree, old, text)):
+        return alike
     try:
-        tree = _parse_once(text)
+        tree = _parse(text)
     except BalanceLabError as error:
         error.file = file
         raise
@@ -59,8 +60,7 @@ def parse_expression(text: str) -> Node:
     return members[0].children[1]
 
 
-@functools.lru_cache(maxsize=2048)
-def _parse_once(text: str) -> Node:
+def _parse(text: str) -> Node:
     key = hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
     if stored := _trees().get(key):
         return _revive(json.loads(stored))

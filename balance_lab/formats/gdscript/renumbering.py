@@ -10,7 +10,9 @@ from balance_lab.formats.gdscript.literals import read_number
 from balance_lab.formats.gdscript.nodes import Node
 
 # The parser is left any number that might fail, or run into what stands beside it.
-_PLAIN = re.compile(r"(?<![\w.])(?:0|[1-9][0-9]{0,17})(?:\.[0-9]{1,20})?(?![\w.])")
+_PLAIN = re.compile(
+    r"(?<![\w.])(?:0|[1-9][0-9]{0,17})(?:\.[0-9]{1,40})?(?:e-?[0-9]{1,2})?(?![\w.])"
+)
 
 
 def renumbered(tree: Node, old: str, new: str) -> Node | None:
