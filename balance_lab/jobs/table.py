@@ -529,7 +529,7 @@ _ROWS = (
     Command(
         "gen-dungeon",
         TUNE,
-        "Lay out and fill a dungeon, and confirm it by playing the way to its exit.",
+        "Lay out and fill a dungeon, and confirm it by playing it.",
         [
             Parameter("seed", "[SEED]", "Text or a number. Default: that of --seed."),
             Parameter("kind", "--kind NAME", "Which dungeon, where the plan has several."),

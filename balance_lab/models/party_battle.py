@@ -29,6 +29,7 @@ from balance_lab.model import (
 )
 
 MAX_FIGHTERS = 16
+MAX_FOUND = 16
 HEAL_BELOW = 0.5  # the share of health at which the player counts an ally as in danger
 
 
@@ -173,6 +174,7 @@ class Battle(Run):
     encounter: Encounter | None = given(None)  # in place of one drawn from the level
     party: Team | None = given(None)  # in place of the game's party
     rival: Team | None = given(None)  # a second player's team, in place of monsters
+    found: Pool[Loot] = given((), capacity=MAX_FOUND)  # picked up since the last battle
     party_level: int = given(1)
     hp_bonus: int = given(0)
     attack_bonus: int = given(0)
@@ -210,6 +212,8 @@ class Battle(Run):
 
 @kernel
 def start(game: Game, battle: Battle) -> None:
+    for loot in battle.found:
+        battle.charm = max(battle.charm, charm_of(game, battle, loot))
     party = game.party if battle.party is None else battle.party.members
     muster(game, battle, battle.heroes, party, True)
     bring_wounds(battle)
@@ -472,6 +476,11 @@ def conclude(game: Game, battle: Battle) -> None:
 
 
 @kernel
+def charm_of(game: Game, battle: Battle, loot: Loot) -> int:
+    return game.stat_at(loot.charm, battle.level.enemy_level) if loot.charm > 0 else 0
+
+
+@kernel
 def take_loot(game: Game, battle: Battle) -> None:
     total, level = 0.0, battle.level.enemy_level
     for loot in game.loot:
@@ -481,7 +490,7 @@ def take_loot(game: Game, battle: Battle) -> None:
         roll -= loot.weight
         if roll <= 0.0 < loot.weight:
             battle.currency += game.reward_at(loot.value, level)
-            charm = game.stat_at(loot.charm, level) if loot.charm > 0 else 0
+            charm = charm_of(game, battle, loot)
             battle.charm_found = charm > battle.charm
             battle.charm = max(battle.charm, charm)
             return

@@ -34,6 +34,10 @@ class DungeonKind:
     fights: float = 0.6
     win_rate: Mapping[str, Sequence[float]] = field(default_factory=dict)
     attempts: int = 200
+    layout: str | None = None  # one of MAP_KINDS
+    layout_settings: str | None = None
+    route: str = "shortest"  # or "explore"
+    item_input: str | None = None
 
     def place(self, *key: str) -> Place:
         return self.document.place("dungeon", self.name, *key)
@@ -48,8 +52,15 @@ def read_dungeons(document: Document) -> dict[str, DungeonKind]:
         for key, (low, high) in ranges.items():
             if low > high:
                 raise kind.place(*key).error(f"{'.'.join(key)} is [least, most], least first")
-        if "items" in table and not kind.loot:
-            raise kind.place("items").error("'items' needs a table to draw from, in 'loot'")
+        for own in ("items", "item_input"):
+            if own in table and not kind.loot:
+                raise kind.place(own).error(f"'{own}' needs a table to draw from, in 'loot'")
+        if kind.layout_settings:
+            if not kind.layout:
+                raise kind.place("layout_settings").error("say their kind of map, in 'layout'")
+            for own in ("size", "room_size") if kind.layout == "rooms" else ("size",):
+                if own in table:
+                    raise kind.place(own).error(f"'{own}' is left to {kind.layout_settings}")
         if kind.room_size[0] + 2 > min(kind.size):
             raise kind.place("room_size").error("the smallest room and its walls exceed the map")
     return kinds

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+from balance_lab import generate_map, open_lab
 from balance_lab.formulas.runtime.rng import Generator
 from balance_lab.lab.workspace import Workspace
-from balance_lab.studies.gen_dungeon.layout import Layout, Rect, find_main_path, lay_out
+from balance_lab.studies.gen_dungeon.layout import Layout, Rect, explore, find_main_path, lay_out
 from tests.cli.running import balance_lab
 from tests.content.scripted import Scripted
 
@@ -119,6 +120,11 @@ def test_nothing_is_emitted_unless_confirmed(generate):
         ("rooms = [9, 3]", "least first"),
         ("win_rate = { averge = [0, 1] }", "Did you mean 'average'"),
         ('encounter_input = "foe"', "seems to be ignored"),
+        ('item_input = "found"', "no item changes a fight"),
+        ('item_input = "health"', "would hide the items found"),
+        ('layout = "caves"', "cave"),
+        ('layout_settings = "a.tres"', "say their kind"),
+        ('layout = "cave"\nlayout_settings = "a.tres"\nsize = [9, 9]', "left to a.tres"),
         ('folder = "../outside"', "not inside the Godot project"),
     ],
 )
@@ -133,3 +139,58 @@ def test_enemies_are_counted_however_a_row_gives_them(generate, monkeypatch, thr
         monkeypatch.setitem(row, "enemies", three)
     dungeon = generate().document["dungeon"]
     assert dungeon["enemies"] == 3 * sum(bool(room["encounter"]) for room in dungeon["rooms"])
+
+
+def fight_with_coins(data, setup, rng, columns):
+    """Each coin heals, but never beyond full health."""
+    coins = setup.inputs.get("found", []).count("coin")
+    health = np.minimum(1, columns.get("health", np.ones(len(rng))) + 0.1 * coins)
+    return fight(data, setup, rng, {"health": health})
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_whole_dungeon_is_played_with_its_items(generate, monkeypatch, seed):
+    monkeypatch.setattr(Workspace, "_kernel", lambda lab: Scripted(fight_with_coins))
+    plan = BAND + 'route = "explore"\nitem_input = "found"\nitems = [6, 8]'
+    dungeon = generate(seed, plan=plan).document["dungeon"]
+    assert sorted(dungeon["explored"]) == list(range(len(dungeon["rooms"])))
+    health = chance = 1.0
+    left = []
+    for room in (dungeon["rooms"][number] for number in dungeon["explored"]):
+        if room["encounter"]:
+            chance, health = chance * health, health - FOES[room["encounter"]]["harm"]
+            left.append(health)
+        health = min(1, health + 0.1 * room["items"].count("coin"))
+    (cell,) = dungeon["cells"]
+    assert cell["win_rate_ci_low"] <= chance <= cell["win_rate_ci_high"]
+    assert [one["carry"]["health"] for one in cell["rooms"]] == pytest.approx(left)
+    assert "Every room was played, and with" in generate(seed, plan=plan, as_json=False).out
+
+
+def test_exploring_takes_the_nearest_room_and_the_exit_last():
+    rooms = [Rect(x, 0, 3, 3) for x in (0, 8, 12, 30)] + [Rect(12, 9, 3, 3)]
+    layout = Layout(rooms, [Rect(1, 1, 30, 1), Rect(13, 1, 1, 9)])
+    assert explore(layout, find_main_path(layout, 1)) == [1, 2, 4, 0, 3]
+
+
+@pytest.mark.parametrize("kind", ["rooms", "cave", "terrain", "wfc", "roads"])
+def test_any_generator_lays_a_dungeon_out(godot, generate, kind):
+    dungeon = generate("a", plan=BAND + f'layout = "{kind}"\nroom_size = [3, 6]').document[
+        "dungeon"
+    ]
+    fields = ["width=48", "height=32"]
+    if kind == "rooms":
+        fields += ["room_size_min=3", "room_size_max=6", "rooms_min=6", "rooms_max=10"]
+    with open_lab(generate.root) as lab:
+        made = generate_map(lab, kind, f"a/{dungeon['attempt']}", fields=fields)
+    covered = np.zeros((32, 48), int)
+    for one in dungeon["rooms"] + dungeon["corridors"]:
+        covered[one["y"] : one["y"] + one["height"], one["x"] : one["x"] + one["width"]] += 1
+    assert covered.tolist() == [[int(tile == ".") for tile in row] for row in made["walkable"]]
+    assert 6 <= len(dungeon["rooms"]) <= 10 and dungeon["cells"][0]["verdict"] == "OK"
+    assert all(3 <= room[side] <= 6 for room in dungeon["rooms"] for side in ("width", "height"))
+
+
+def test_a_layout_that_cannot_be_made_names_the_plans_line(godot, generate):
+    error = generate(plan=BAND + 'layout = "wfc"\nsize = [30, 30]').document["error"]
+    assert "multiples of 4" in error["message"] and error["line"] == 8

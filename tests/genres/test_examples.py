@@ -87,10 +87,11 @@ def test_the_model_calibrates_against_the_game(examples, godot, name, metric):
 def test_the_party_model_is_the_game_run_for_run(examples, godot):
     wounds = {"health_1": np.linspace(0, 1, 60), "health_3": np.linspace(1, 0.2, 60)}
     changes = {"inputs": {"encounter": "quarry", "party": "cutthroats"}, "columns": wounds}
+    changes["inputs"]["found"] = ["Scraps", "A bone charm"]
     overrides = ["rules/combat.gd::MAX_ROUNDS=4"]
     with api.open_lab(examples / "party_battle", godot=godot, jobs=1, overrides=overrides) as lab:
         model, game = (play(lab, 4, "casual", 60, runner=name, **changes) for name in RUNNERS)
-    assert 0 < game.won.sum() < 60 and game.metrics["draw"].any()
+    assert 0 < game.won.sum() < 60 and game.metrics["draw"].any() and game.carry["charm"].all()
     assert (list(model.won), list(model.time)) == (list(game.won), list(game.time))
     for part in ("metrics", "tags", "carry"):
         assert getattr(game, part)

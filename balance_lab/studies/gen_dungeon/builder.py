@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from balance_lab.formulas.runtime.rng import Generator, randi, randi_range
 from balance_lab.gamedata.data import GameData
@@ -16,7 +17,14 @@ from balance_lab.gamedata.weighted_table import Entry, is_guaranteed, read_weigh
 from balance_lab.plan.dungeons import DungeonKind
 from balance_lab.runners.seeds import mix, name_key, stream_seed
 from balance_lab.studies.gen_dungeon.documents import Reason
-from balance_lab.studies.gen_dungeon.layout import Layout, MainPath, find_main_path, lay_out
+from balance_lab.studies.gen_dungeon.layout import (
+    Layout,
+    MainPath,
+    explore,
+    find_main_path,
+    lay_out,
+)
+from balance_lab.studies.gen_dungeon.map_layout import MapLayouts
 
 VERSION = 1
 
@@ -32,24 +40,41 @@ class TableRow:
     guaranteed: bool
 
 
+class Fight(NamedTuple):
+    """One fight of a route."""
+
+    room: int
+    encounter: str
+    found: tuple[str, ...]  # the items picked up since the fight before, where they are played
+
+
 @dataclass(frozen=True)
 class Candidate:
     """A dungeon that keeps to its budgets, and has not been played yet."""
 
     attempt: int
+    size: Sequence[int]
     layout: Layout
     main_path: MainPath
     encounters: list[TableRow | None]  # by room
     items: list[tuple[int, TableRow]]  # each with its room
+    played: list[int]  # the rooms that the party enters, in order
+    uses_items: bool
 
     @property
     def enemies(self) -> int:
         return sum(row.enemies for row in self.encounters if row)
 
     @property
-    def fights(self) -> list[tuple[int, str]]:
-        """The rooms of the route that have an encounter, with its name."""
-        return [(room, row.name) for room in self.main_path.route if (row := self.encounters[room])]
+    def fights(self) -> list[Fight]:
+        """A room's items are picked up after its fight."""
+        fights, found = [], list[str]()
+        for room in self.played:
+            if row := self.encounters[room]:
+                fights.append(Fight(room, row.name, tuple(found)))
+                found = []
+            found += [item.name for at, item in self.items if at == room and self.uses_items]
+        return fights
 
 
 class DungeonBuilder:
@@ -65,17 +90,23 @@ class DungeonBuilder:
         """All that it has read of the game."""
         return self.encounters, self.loot
 
-    def candidate(self, attempt: int) -> Candidate | Reason:
+    def candidate(self, attempt: int, maps: MapLayouts | None = None) -> Candidate | Reason:
         kind = self.kind
         # A stream for each purpose, so that a change to one table leaves the rest as it was.
         shape, foes, loot = (
             Generator(stream_seed(mix(name_key(self.seed), attempt), purpose))
             for purpose in ("layout", "encounters", "loot")
         )
-        layout = lay_out(shape, kind.size, kind.room_size, randi_range(shape, *kind.rooms))
+        size = kind.size
+        if maps is None:
+            layout = lay_out(shape, size, kind.room_size, randi_range(shape, *kind.rooms))
+        elif generated := maps.make(f"{self.seed}/{attempt}", shape):
+            layout, size = generated
+        else:
+            return "no_layout"
         rooms = len(layout.rooms)
-        if rooms < kind.rooms[0]:
-            return "too_few_rooms"
+        if not kind.rooms[0] <= rooms <= kind.rooms[1]:
+            return "too_few_rooms" if rooms < kind.rooms[0] else "too_many_rooms"
         main_path = find_main_path(layout, randi_range(shape, 0, rooms - 1))
         if main_path is None:
             return "exit_unreachable"
@@ -93,7 +124,9 @@ class DungeonBuilder:
         found += [_draw(loot, self.loot) for _ in range(count - len(found))]
         items = [(others[randi_range(loot, 0, len(others) - 1)], row) for row in found]
         items.sort(key=lambda one: one[0])
-        made = Candidate(attempt, layout, main_path, encounters, items)
+        played = explore(layout, main_path) if kind.route == "explore" else main_path.route
+        uses_items = kind.item_input is not None
+        made = Candidate(attempt, size, layout, main_path, encounters, items, played, uses_items)
         if not kind.enemies[0] <= made.enemies <= kind.enemies[1]:
             return "too_few_enemies" if made.enemies < kind.enemies[0] else "too_many_enemies"
         return made if made.fights else "no_fight_on_route"

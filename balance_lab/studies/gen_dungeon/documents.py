@@ -1,13 +1,15 @@
 """The document that `gen-dungeon` prints. Positions are tiles, from the top left."""
 
-from typing import Literal, TypeAlias, TypedDict
+from typing import Literal, NotRequired, TypeAlias, TypedDict
 
 from balance_lab.lab.documents import PlayHeader
 from balance_lab.stats.verdicts import BandVerdict
 from balance_lab.studies.new_file import NewFile
 
 Reason: TypeAlias = Literal[
+    "no_layout",
     "too_few_rooms",
+    "too_many_rooms",
     "exit_unreachable",
     "path_too_short",
     "path_too_long",
@@ -77,6 +79,9 @@ class Dungeon(TypedDict):
     enemies: int
     items: int
     cells: list[RouteCell]
+    layout: NotRequired[str]  # the kind of map, where the add-on made it
+    explored: NotRequired[list[int]]  # every room in the order of play, which is otherwise `route`
+    items_used: NotRequired[bool]  # whether they were handed to the fights
 
 
 class Rejection(TypedDict):

@@ -66,7 +66,7 @@ def dungeon_text(project: Project, path: str, builder: DungeonBuilder, made: Can
         "generator_version": VERSION,
         "generator_seed": quote(builder.seed),
         "attempt": made.attempt,
-        "size": "Vector2i({}, {})".format(*kind.size),
+        "size": "Vector2i({}, {})".format(*made.size),
         **{name: f"[{', '.join(items)}]" for name, items in arrays.items()},
     }
     prefix = "" if script else "metadata/"

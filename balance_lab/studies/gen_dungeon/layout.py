@@ -1,8 +1,9 @@
 """Rooms and corridors by binary space partition, and the way through them."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple, TypeAlias
 
@@ -39,6 +40,15 @@ class Layout:
     rooms: list[Rect]
     corridors: list[Rect]
 
+    @cached_property
+    def floor(self) -> set[Tile]:
+        return {tile for area in (*self.rooms, *self.corridors) for tile in area.tiles()}
+
+    def entered(self, path: Iterable[Tile]) -> list[int]:
+        """The rooms that a path enters, in order."""
+        room_at = {tile: index for index, room in enumerate(self.rooms) for tile in room.tiles()}
+        return list(dict.fromkeys(room_at[tile] for tile in path if tile in room_at))
+
 
 @dataclass(frozen=True)
 class MainPath:
@@ -67,8 +77,33 @@ def lay_out(rng: Generator, size: Sequence[int], room_size: Sequence[int], rooms
 
 def find_main_path(layout: Layout, start: int) -> MainPath | None:
     """The shortest walk to the furthest room. None if any room cannot be reached."""
-    floor = {tile for area in (*layout.rooms, *layout.corridors) for tile in area.tiles()}
-    first = layout.rooms[start].centre
+    came_from = _flood(layout.floor, layout.rooms[start].centre)
+    centres = {room.centre for room in layout.rooms}
+    reached = [tile for tile in came_from if tile in centres]
+    if len(reached) < len(centres):
+        return None
+    path = _path_to(reached[-1], came_from)
+    return MainPath(path, layout.entered(path))
+
+
+def explore(layout: Layout, main_path: MainPath) -> list[int]:
+    """Every room, as first entered on a walk that always heads for the nearest new one.
+
+    It leaves the exit's room for last, unless the way to another leads through it.
+    """
+    start, end = main_path.route[0], main_path.route[-1]
+    here, seen = layout.rooms[start].centre, {start: None}
+    while unseen := {
+        room.centre for number, room in enumerate(layout.rooms) if number not in (end, *seen)
+    }:
+        came_from = _flood(layout.floor, here)
+        here = next(tile for tile in came_from if tile in unseen)
+        seen |= dict.fromkeys(layout.entered(_path_to(here, came_from)))
+    return list(seen | {end: None})
+
+
+def _flood(floor: Container[Tile], first: Tile) -> dict[Tile, Tile | None]:
+    """The tile before each one that can be reached, nearest first."""
     came_from: dict[Tile, Tile | None] = {first: None}
     queue = deque([first])
     while queue:
@@ -77,16 +112,14 @@ def find_main_path(layout: Layout, start: int) -> MainPath | None:
             if tile in floor and tile not in came_from:
                 came_from[tile] = here
                 queue.append(tile)
-    centres = {room.centre for room in layout.rooms}
-    reached = [tile for tile in came_from if tile in centres]  # nearest first
-    if len(reached) < len(centres):
-        return None
-    path = [reached[-1]]
+    return came_from
+
+
+def _path_to(last: Tile, came_from: Mapping[Tile, Tile | None]) -> list[Tile]:
+    path = [last]
     while (before := came_from[path[-1]]) is not None:
         path.append(before)
-    path.reverse()
-    room_at = {tile: index for index, room in enumerate(layout.rooms) for tile in room.tiles()}
-    return MainPath(path, list(dict.fromkeys(room_at[tile] for tile in path if tile in room_at)))
+    return path[::-1]
 
 
 def _cut(rng: Generator, leaf: Rect, least: int) -> tuple[Rect, Rect]:

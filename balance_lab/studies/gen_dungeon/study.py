@@ -19,10 +19,12 @@ from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import decide, signoff_looks
 from balance_lab.stats.looks import SIGNOFF_LOOKS
 from balance_lab.stats.verdicts import Band
-from balance_lab.studies.gen_dungeon.builder import VERSION, Candidate, DungeonBuilder
+from balance_lab.studies.gen_dungeon.builder import VERSION, Candidate, DungeonBuilder, Fight
 from balance_lab.studies.gen_dungeon.documents import Dungeon, GenDungeonResult, Reason, RouteCell
 from balance_lab.studies.gen_dungeon.dungeon_file import check_script, dungeon_text
+from balance_lab.studies.gen_dungeon.map_layout import map_layouts
 from balance_lab.studies.gen_dungeon.route import Route
+from balance_lab.studies.gen_map.maker import checked_seed
 from balance_lab.studies.new_file import add, check_can_add, new_file
 
 SCREEN_RUNS = (60, 300)
@@ -30,7 +32,6 @@ SCREEN_ALPHA = 0.01
 MARGIN = 0.02  # a candidate nearer than this to a band's edge is not worth a confirmation
 CONFIRMATIONS = 5  # each is a chance to pass by luck, so they share alpha
 PROBED_ENCOUNTERS = 8
-MAX_SEED_LENGTH = 200
 
 
 @study
@@ -45,9 +46,7 @@ def generate_dungeon(
 ) -> GenDungeonResult:
     """`seed` is the lab's by default. `kind` names a [dungeon.NAME], and `name` the new file."""
     lab, chosen = lab.judging(rule), _kind(lab, kind)
-    seed = str(lab.seed if seed is None else seed)
-    if not 0 < len(seed) <= MAX_SEED_LENGTH or not seed.isprintable():
-        raise BalanceLabError(f"a dungeon's seed is 1 to {MAX_SEED_LENGTH} printable characters")
+    seed = checked_seed(lab.seed if seed is None else seed, "dungeon")
     stem = name or re.sub(r"\W+", "_", f"{chosen.name}_{seed}".lower())[:60]
     with chosen.place("folder").blamed():
         folder = resource_path(chosen.folder).removeprefix("res://")
@@ -60,13 +59,14 @@ def generate_dungeon(
     )
     builder, referee = DungeonBuilder(lab.data, chosen, seed), _Referee(lab, chosen)
     drawn = dict.fromkeys(row.name for row in builder.encounters if row.weight)
-    referee.routes((), "")[0].check_inputs(lab, list(drawn)[:PROBED_ENCOUNTERS])
+    items = [row.name for row in builder.loot if row.weight or row.guaranteed]
+    referee.routes((), "")[0].check_inputs(lab, list(drawn)[:PROBED_ENCOUNTERS], items)
 
     rejections: Counter[Reason] = Counter()
     dungeon = file = None
-    with lab.monitor.task("Generating", None) as advance:
+    with map_layouts(lab, chosen) as maps, lab.monitor.task("Generating", None) as advance:
         for attempt in range(chosen.attempts):
-            made = builder.candidate(attempt)
+            made = builder.candidate(attempt, maps)
             cells = made if isinstance(made, str) else referee.judge(made)
             advance(1)
             if not isinstance(cells, str):
@@ -105,11 +105,11 @@ class _Referee:
         self._lab, self._kind = lab, kind
         self.bands = _bands(lab, kind)
         self.budgets = lab.alpha.split(*[1] * CONFIRMATIONS)  # those that are left
-        self._screened: dict[tuple[str, ...], Reason | None] = {}
+        self._screened: dict[tuple[object, ...], Reason | None] = {}
 
     def judge(self, made: Candidate) -> list[RouteCell] | Reason:
-        """Only the order of its fights matters, so each order is tried once."""
-        order = tuple(name for _, name in made.fights)
+        """Only the order of its fights and finds matters, so each order is tried once."""
+        order = tuple((one.encounter, one.found) for one in made.fights)
         if order not in self._screened:
             self._screened[order] = self._screen(made)
         if reason := self._screened[order]:
@@ -140,7 +140,7 @@ class _Referee:
                         return "too_easy"
         return None
 
-    def routes(self, fights: Iterable[tuple[int, str]], seeds: str) -> list[Route]:
+    def routes(self, fights: Iterable[Fight], seeds: str) -> list[Route]:
         return [
             Route(
                 kind="dungeon",
@@ -200,10 +200,10 @@ def _dungeon(kind: DungeonKind, made: Candidate, cells: list[RouteCell]) -> Dung
         for number, (rect, row) in enumerate(zip(made.layout.rooms, made.encounters, strict=True))
     ]
     corridors: list[Any] = [rect._asdict() for rect in made.layout.corridors]
-    return Dungeon(
+    dungeon = Dungeon(
         attempt=made.attempt,
-        width=kind.size[0],
-        height=kind.size[1],
+        width=made.size[0],
+        height=made.size[1],
         rooms=rooms,
         corridors=corridors,
         start_room=made.main_path.route[0],
@@ -215,3 +215,10 @@ def _dungeon(kind: DungeonKind, made: Candidate, cells: list[RouteCell]) -> Dung
         items=len(made.items),
         cells=cells,
     )
+    if kind.layout:
+        dungeon["layout"] = kind.layout
+    if kind.route == "explore":
+        dungeon["explored"] = made.played
+    if made.uses_items:
+        dungeon["items_used"] = True
+    return dungeon

@@ -13,6 +13,8 @@ NEIGHBOURS = 6  # of a new row
 
 _ADVICE = {
     "too_few_rooms": "Raise `size`, or lower `room_size` or `rooms`.",
+    "too_many_rooms": "Raise `rooms`, or lower `rooms_max` in the layout's settings.",
+    "no_layout": "Widen the budgets in the layout's settings.",
     "path_too_short": "Raise `size` or `rooms`, or lower `path_length`.",
     "path_too_long": "Lower `size`, or raise `path_length`.",
     "too_few_enemies": "Raise `rooms` or `fights`, or lower `enemies`.",
@@ -110,7 +112,9 @@ def gen_dungeon(result: GenDungeonResult) -> View:
     size = f"{rooms}, {enemies}, {items}, {counted(dungeon['path_length'], 'step')} to the exit."
     view.find("note", f"The dungeon {name} is confirmed in band.", [size])
     view.add(Map(dungeon), Prose(size), Strips(list(map(_escapes, dungeon["cells"]))))
-    view.add(common.note("Only the fights on the route were played, and without the items."))
+    where = "Every room was" if "explored" in dungeon else "Only the rooms on the route were"
+    how = "with the items found there" if dungeon.get("items_used") else "without the items"
+    view.add(common.note(f"{where} played, and {how}."))
     view.add(_rooms(dungeon))
     _add_file(view, result)
     return view
@@ -130,7 +134,7 @@ def _escapes(cell: Fields) -> Strip:
 
 
 def _rooms(dungeon: Dungeon) -> Table:
-    route, rooms = dungeon["route"], dungeon["rooms"]
+    route, rooms = dungeon.get("explored", dungeon["route"]), dungeon["rooms"]
     ends = {dungeon["start_room"]: " (start, S)", dungeon["exit_room"]: " (exit, X)"}
     rows = [
         [

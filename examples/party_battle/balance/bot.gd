@@ -21,6 +21,10 @@ func play(run: Object) -> Dictionary:
 	for place in party.team.members.size():
 		party.health[place] = inputs.get("health_%d" % (place + 1), 1.0)
 	var tier: TierData = load("res://data/tiers/tier_%s.tres" % run.level)
+	var table: LootTable = Journey.LOOT
+	for loot in table.entries:
+		if loot.title in inputs.get("found", []):
+			party.take(loot, tier.enemy_level)
 	var encounter: EncounterData
 	if inputs.get("rival"):
 		_battle = Battle.new(party.muster(), _party(inputs, inputs.rival).muster())
