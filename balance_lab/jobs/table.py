@@ -129,6 +129,7 @@ _ROWS = (
             ),
             _switch("maps", "--maps", "Only add the map generators, as addons/balance_lab_maps."),
             _switch("no_trial", "--no-trial", "Draft the bot without running the game."),
+            _switch("dock", "--dock", "Only add the Godot editor's dock, as addons/balance_lab/."),
         ],
         "balance_lab.scaffold.init:init",
         ignores=[one for one in WHAT_IF_OPTIONS if one != "--godot"],
@@ -141,6 +142,7 @@ _ROWS = (
         [
             Parameter("port", "--port N", "Default: a free one.", int, limits=(0, 65535)),
             _switch("no_browser", "--no-browser", "Only print the address."),
+            _switch("attached", "--attached", "End when standard input gives a line, or closes."),
         ],
         "balance_lab.workbench.server:serve",
         ignores=["--json", "--set", "--out", "--save-runs"],

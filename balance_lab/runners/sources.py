@@ -16,6 +16,7 @@ from unicodedata import normalize
 
 from balance_lab.cache import cache_dir
 from balance_lab.errors import BalanceLabError
+from balance_lab.runners.dock_marks import DOCK_FOLDER, without_dock
 from balance_lab.runners.named_files import Mentions
 
 MAX_FILES = 500_000
@@ -92,7 +93,7 @@ class Sources:
     def source_hash(self, patches: Mapping[str, bytes]) -> str:
         """The same for every checkout of a game, on any machine."""
         digests = {name: file.digest for name, file in self.files.items() if file.affects_play}
-        digests |= {name: _digest(content) for name, content in patches.items()}
+        digests |= {name: _digest(without_dock(name, content)) for name, content in patches.items()}
         kept = (name for name in digests if PurePosixPath(name).suffix not in _GENERATED)
         return _hash_by_name({name: digests[name] for name in kept})
 
@@ -228,7 +229,11 @@ def describe(folder: Path, name: str, mentions: Mentions | None = None) -> Sourc
     with path.open("rb") as stream:
         head = stream.read(_SNIFFED_BYTES)
         content = head + stream.read() if suffix in _TEXT or _is_text(head) else b""
-    digest = _digest(content) if len(content) == size else _file_digest(path)
+    if len(content) == size:
+        content = without_dock(name, content)
+        digest, size = _digest(content), len(content)
+    else:
+        digest = _file_digest(path)
     affects_play, stateful, facts = True, suffix in _RESOURCES, digest
     if suffix not in _TEXT:
         # An empty file may be this very command's redirected output.
@@ -288,6 +293,8 @@ def walk(root: Path, exclude: Sequence[str]) -> Iterator[str]:
         # A Python environment, saved results and a project within the project are not the game.
         saved = _saved_results(root / prefix) if "meta.json" in names else None
         if prefix and (names & {"pyvenv.cfg", "project.godot"} or (saved and ".gdignore" in names)):
+            continue
+        if prefix == f"{DOCK_FOLDER}/" and names >= {".gdignore", "plugin.cfg"}:
             continue
         for entry in entries:
             name = prefix + entry.name

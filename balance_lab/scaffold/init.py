@@ -20,6 +20,7 @@ from balance_lab.runners.kernel.loading import built_in_models, load_model
 from balance_lab.scaffold.audit_text import audit_text
 from balance_lab.scaffold.bindings import Binding, Match, propose
 from balance_lab.scaffold.bot_text import bot_text
+from balance_lab.scaffold.dock import install_dock
 from balance_lab.scaffold.drafting.draft import Draft, draft_bot
 from balance_lab.scaffold.drafting.text import draft_text
 from balance_lab.scaffold.drafting.weighing import Weighed
@@ -74,6 +75,7 @@ class InitResult(Header):
     has_csharp: NotRequired[bool]  # which no bot can play
     maps: NotRequired[bool]  # where the map generators are all that was asked for
     draft: NotRequired[DraftResult]  # where a bot was drafted
+    dock: NotRequired[bool]  # where the editor plugin is all that was asked for
     bindings: list[ProposedBinding]
     next_command: str
 
@@ -84,6 +86,7 @@ def init(
     model: str | None = None,
     example: str | None = None,
     maps: bool = False,
+    dock: bool = False,
     no_trial: bool = False,
     godot: str | None = None,
     monitor: Monitor | None = None,
@@ -91,14 +94,14 @@ def init(
     """Write a first plan for the game in `path`, or lay out an example there. Nothing is replaced.
 
     `model` names a built-in model to copy and propose bindings for. The drafted bot is tried in
-    Godot, where that is found, unless `no_trial`. `maps` adds only the map generators.
+    Godot, where that is found, unless `no_trial`. `maps` adds only the map generators, and `dock`
+    only the editor plugin.
     """
-    if maps:
-        if model or example:
-            raise BalanceLabError(
-                "--maps goes with no other option", hint="Run init once for each."
-            )
-        return _add_generators(_game_folder(path))
+    if maps or dock:
+        if model or example or (maps and dock):
+            message = f"--{'maps' if maps else 'dock'} goes with no other option"
+            raise BalanceLabError(message, hint="Run init once for each.")
+        return (_add_generators if maps else _add_dock)(_game_folder(path))
     if example is not None:
         if model is not None:
             raise BalanceLabError("an example comes whole, so --example cannot go with --model")
@@ -194,6 +197,19 @@ def _add_generators(root: Path) -> InitResult:
     create_all(game, files, f"To get this version of the generators, remove {MAPS_ADDON} first.")
     written = [Path(os.path.relpath(game / name, root)).as_posix() for name in files]
     return {**_result(root, written, "gen-map cave"), "maps": True}
+
+
+def _add_dock(root: Path) -> InitResult:
+    plan = load_plan(root)
+    written, kept = (
+        [Path(os.path.relpath(file, root)).as_posix() for file in files]
+        for files in install_dock(plan.project)
+    )
+    return {
+        **_result(root, written, "simulate" if plan.files else "init"),
+        "kept": kept,
+        "dock": True,
+    }
 
 
 def _result(root: Path, written: list[str], command: str) -> InitResult:

@@ -12,11 +12,19 @@ from starlette.staticfiles import StaticFiles
 
 from balance_lab.errors import missing_extra
 from balance_lab.views import render
-from balance_lab.workbench import api_edits, api_files, api_jobs, api_opening, api_plan, api_state
+from balance_lab.workbench import (
+    api_edits,
+    api_files,
+    api_jobs,
+    api_opening,
+    api_plan,
+    api_state,
+    dock_api,
+)
 from balance_lab.workbench.bench import Workbench
 
 # Each has `routes`. Another client's go in a file of their own, listed here.
-APIS = (api_state, api_opening, api_plan, api_edits, api_jobs, api_files)
+APIS = (api_state, api_opening, api_plan, api_edits, api_jobs, api_files, dock_api)
 LIBRARIES = ("aggrid", "codemirror", "echart")
 
 _STATIC = Path(__file__).with_name("static")

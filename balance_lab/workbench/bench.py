@@ -62,6 +62,7 @@ class Workbench:
         self.game: Game | None = None
         self.edits = PendingEdits({})
         self.revision = 0  # counts the changes to the numbers, on disk or pending
+        self.disk_revision = 0  # and those on disk alone
         self.scope = Scope()
         self.check: LiveCheck | None = None
         self.on_disk: Result | None = None  # the verdicts with no edit, while they hold
@@ -194,6 +195,7 @@ class Workbench:
         with self.lock:
             task = self._submit(request, lane)
             task.slot, task.revision = slot, self.revision
+            task.disk_revision = self.disk_revision
             over = [key for key, one in self.tasks.items() if one.job.outcome and not one.slot]
             dropped = set(over[: max(0, len(over) - KEPT_TASKS)])
             for replaced in (one for one in self.tasks.values() if slot and one.slot == slot):
@@ -251,6 +253,7 @@ class Workbench:
 
     def _numbers_changed(self, *, on_disk: bool = False) -> None:
         self.revision += 1
+        self.disk_revision += on_disk
         self.check_again(keep_disk=not on_disk)
         if self.edits.edits != self._stored:  # another server may have this game open too
             self._stored = self.edits.edits

@@ -1,10 +1,11 @@
 """`serve`: the listening socket, and the life of the server."""
 
+import os
 import secrets
 import socket
 import threading
 import webbrowser
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 
 from balance_lab.errors import BalanceLabError, missing_extra
@@ -13,8 +14,11 @@ from balance_lab.jobs.request import Request
 STOP_SECONDS = 2  # for the answers that are under way
 
 
-def serve(request: Request, port: int | None = None, no_browser: bool = False) -> None:
+def serve(
+    request: Request, port: int | None = None, no_browser: bool = False, attached: bool = False
+) -> None:
     """Until it is interrupted. Every job gets the common options of `request`."""
+    dismissed = _on_input() if attached else threading.Event()
     try:
         import uvicorn
 
@@ -52,9 +56,24 @@ def serve(request: Request, port: int | None = None, no_browser: bool = False) -
             print(url, flush=True)
             if not no_browser:  # a browser in the terminal would not return
                 threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-            while thread.is_alive():
+            while thread.is_alive() and not dismissed.is_set():
                 thread.join(0.2)  # on Windows an endless wait is deaf
         finally:
             server.should_exit = True
             bench.news.close()
             thread.join(STOP_SECONDS + 1)
+
+
+def _on_input() -> threading.Event:
+    """Set when standard input gives anything, or closes as it does when its owner crashes."""
+    event, own = threading.Event(), os.dup(0)
+    # The workers must not inherit it: on Windows a pending read holds up all who touch the pipe.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def wait() -> None:
+        with suppress(OSError):
+            os.read(own, 1)
+        event.set()
+
+    threading.Thread(target=wait, daemon=True).start()
+    return event

@@ -25,6 +25,7 @@ class Task:
         self.job = job
         self.slot = ""  # the place on the page that shows it
         self.revision = 0  # of the numbers that it was started with
+        self.disk_revision = 0
         self.notices: list[Notice] = []
         self.remarks: list[str] = []
         self._rows: dict[str, dict[str, Mapping[str, Any]]] = {}

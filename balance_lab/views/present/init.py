@@ -3,6 +3,7 @@
 from balance_lab.bundled import MAPS_ADDON
 from balance_lab.editing.selection import short_title
 from balance_lab.plan.document import PLAN_NAME
+from balance_lab.runners.dock_marks import DOCK_FOLDER
 from balance_lab.scaffold.init import AUDIT, PROPOSALS, DraftResult, InitResult
 from balance_lab.scaffold.plan_text import BOT, MODEL, some
 from balance_lab.views.blocks import Code, Heading, Listing, Prose, Table, View
@@ -27,7 +28,11 @@ _PURPOSES = {
 
 def init(result: InitResult) -> View:
     view = View()
-    if result["example"]:
+    if result.get("dock"):
+        did = "The dock was already in" if len(result["written"]) == 1 else "Added the dock as"
+        view.add(Prose(f"{did} {DOCK_FOLDER}/, and told it where this balance_lab is."))
+        view.add(Prose("In Godot, switch it on under Project > Project Settings > Plugins."))
+    elif result["example"]:
         size, folder = len(result["written"]), result["folder"]
         view.add(Prose(f"Wrote the example {result['example']} to {folder}: {size} files."))
     elif result.get("maps"):
