@@ -86,6 +86,10 @@ class Draft:
                 yield f"The sign of a {name} may be a decoy: {side[0].flaw}. {check}"
             elif side and self.reports and not side[0].seen:
                 yield f"No trial run saw a {name}, so its sign is only a guess. {check}"
+        if self.losses and self.losses[0].seen and not self.losses[0].flaw:
+            score = self.losses[0].sign.score
+            if any(one.sign.score > score and not one.seen for one in self.losses):
+                yield "A likelier sign of a loss did not come with the chosen one. Check has_lost()."
         if ends and not any(ends):
             yield "The draft never saw a run end. Find out why with `balance_lab replay --run 0`."
         elif stalled := sum(
@@ -175,7 +179,7 @@ def _tried(source: Source, trial: Trial, draft: Draft, route: Route, signs: list
     final = {
         one: one.score >= (4 if draft.start.levels else math.inf)
         if one.side == "won"
-        else one.score > best_loss - 1
+        else one.score >= best_loss
         for one in signs
     }
     owners = [one.owner for one in signs] + [one.owner for one in numbers]

@@ -41,6 +41,7 @@ _NO_END = re.compile(
     r"conditions?|button|btn|pressed|entered|focus|connection|load|save|life|health|hp|money|gold|"
     r"target|get|update|setup|init|create|build|hide|reset|restart|debug|test|area|zone|timer)\b"
 )
+_NOT_YET = re.compile(r"\b(ask\w*|confirm\w*|allow\w*|enabled?|possible|will|should|near|last)\b")
 # One of these may be only a part of a run.
 _PART = re.compile(r"\b(battle|combat|fight|round|hand|turn|duel|boss)\b")
 NOT_THE_PLAYERS = re.compile(
@@ -213,7 +214,7 @@ def _of_variables(source: Source, holder: Holder, central: Sequence[Script]) -> 
         declared, first = member.children[:2]
         path, place, words = holder.prefix + name, script.place(member), phrase(name)
         if first.value is False or (declared.value == "bool" and not first.present):
-            if side := side_of(name, script.path):
+            if (side := side_of(name, script.path)) and not _NOT_YET.search(words):
                 yield Sign(side, _ask("read", holder.what, path, False), _score(name, 4.5), place)
         elif health := _HEALTH.fullmatch(words) or _FOES_HEALTH.fullmatch(words):
             if health.re is _FOES_HEALTH:

@@ -43,7 +43,7 @@ const LEAVING := (
 	"^((save|back|return|go|quit|exit|open|toggle|to|and|the|main|full) )*"
 	+ "(quit|exit|menu|title|home|desktop|pause|options|settings|restart|retry|replay|reset|credits"
 	+ "|save|load|mute|music|sound|audio|fullscreen|help|language|level select|play again|try again"
-	+ "|fast forward|debug.*|cheat.*)( (game|level|run|menu|screen|button|btn))*$"
+	+ "|fast forward|\\d+ ?x|x ?\\d+|debug.*|cheat.*)( (game|level|run|menu|screen|button|btn))*$"
 )
 # An untrained player does these last, and those last of all.
 const PASSING := ["*end*turn*", "*skip*", "pass*", "*leave*", "*back*", "*close*", "*cancel*"]
