@@ -63,7 +63,7 @@ COMMANDS = {
         "drift --runs 1 --value 3",
     ],
     "examples/idle": ["simulate", "calibrate"],
-    "examples/dice_duel": ["init"],
+    "examples/dice_duel": ["init --no-trial"],
     "examples/tower_defense": ["simulate --runs 2 --style casual --level meadow"],
     "tests/frozen/v1/game": [
         "gate",

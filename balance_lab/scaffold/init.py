@@ -166,7 +166,7 @@ def _told(draft: Draft) -> DraftResult:
             Guess(part="start", found=draft.start.about),
             Guess(part="win", found=sign(draft.wins)),
             Guess(part="loss", found=sign(draft.losses)),
-            Guess(part="progress", found=draft.progress[0][0] if draft.progress else ""),
+            Guess(part="progress", found=draft.measures[0][0] if draft.measures else ""),
             Guess(part="moves", found="; ".join(["clicks", *controls]).replace('"', "")),
             Guess(part="state", found=", ".join(draft.state)),
         ],

@@ -12,9 +12,14 @@ from balance_lab.scaffold.drafting.ends import side_of
 from tests.cli.running import balance_lab
 from tests.init import games
 
+ONE_BUTTON = games.scene(
+    "Main", "Control", "main.gd", games.button("Hit"), games.pressed("Hit", "_strike")
+)
+
 
 @pytest.fixture(autouse=True)
 def smallest_budgets(monkeypatch):
+    monkeypatch.setattr("balance_lab.scaffold.drafting.trial.REAL_SECONDS", 3600)  # on any machine
     monkeypatch.setattr(draft, "FIRST_VERDICT", 0)
 
 
@@ -96,10 +101,11 @@ func _strike():
 	if player_hp == -99:
 		add_child(load("res://win_screen.tscn").instantiate())
 """
-    main = games.scene(
-        "Main", "Control", "main.gd", games.button("Hit"), games.pressed("Hit", "_strike")
-    )
-    files = {"main.gd": script, "main.tscn": main, "win_screen.tscn": games.scene("W", "Control")}
+    files = {
+        "main.gd": script,
+        "main.tscn": ONE_BUTTON,
+        "win_screen.tscn": games.scene("W", "Control"),
+    }
     root = write_files({"project.godot": games.project("main.tscn"), **files})
     result, guesses = drafted(root)
     assert guesses["win"] == 'shows("win_screen.tscn")'
@@ -107,6 +113,15 @@ func _strike():
     (doubt,) = result["draft"]["doubts"]
     assert "No trial run saw a win" in doubt
     assert doubts(simulated(root, "--style", "pro")) == [doubt]
+
+
+def test_a_loss_that_a_likelier_sign_does_not_bear_out_is_doubted(write_files, godot):
+    script = "extends Control\nvar hp := 1\nvar lose_confirm := false\nfunc _strike():\n"
+    script += "\tlose_confirm = true\n\thp = 0\n"
+    files = {"main.gd": script, "main.tscn": ONE_BUTTON, "defeat.tscn": games.scene("D", "Control")}
+    result, guesses = drafted(write_files({"project.godot": games.project("main.tscn"), **files}))
+    assert "hp" in guesses["loss"]
+    assert any("A likelier sign" in one for one in result["draft"]["doubts"])
 
 
 def test_a_draft_that_never_sees_an_end_says_so(write_files, godot, monkeypatch):
@@ -160,6 +175,17 @@ def test_levels_that_the_draft_cannot_choose_are_not_played_under_their_names(wr
 )
 def test_what_names_an_end(side, names):
     assert {name: side_of(name) for name in names.split()} == dict.fromkeys(names.split(), side)
+
+
+def test_a_name_with_other_words_in_it_gives_way_to_a_plain_one(write_files):
+    script = "extends Control\nfunc lose_shield():\n\thide()\nfunc game_over():\n\thide()\n"
+    files = {
+        "project.godot": games.project("main.tscn"),
+        "main.tscn": ONE_BUTTON,
+        "main.gd": script,
+    }
+    guesses = drafted(write_files(files), "--no-trial")[1]
+    assert (guesses["loss"], guesses["progress"]) == ('called("main.gd", "game_over")', "time")
 
 
 def test_odd_names_stay_text_in_the_draft(write_files):

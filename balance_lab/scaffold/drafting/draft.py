@@ -54,6 +54,11 @@ class Draft:
         """Whether lasting is all that there is to win."""
         return bool(self.losses) and not self.wins and not self.start.next_level
 
+    @property
+    def measures(self) -> list[tuple[str, str]]:
+        """Of progress, each as a name and GDScript."""
+        return [("time", f"run.time / {SURVIVAL}")] * self.survives + list(self.progress)
+
     def outcomes(self) -> list[tuple[str, float]]:
         """How each trial run would have ended under the draft, and when. "" is not at all."""
         found = []
@@ -89,7 +94,7 @@ class Draft:
         if self.losses and self.losses[0].seen and not self.losses[0].flaw:
             score = self.losses[0].sign.score
             if any(one.sign.score > score and not one.seen for one in self.losses):
-                yield "A likelier sign of a loss did not come with the chosen one. Check has_lost()."
+                yield "A likelier sign of a loss never came with this one. Check has_lost()."
         if ends and not any(ends):
             yield "The draft never saw a run end. Find out why with `balance_lab replay --run 0`."
         elif stalled := sum(

@@ -34,6 +34,12 @@ _SIDES: dict[Side, str] = {
     r"(died|dead|death|destroyed|killed|defeated|fell)|death (screen|panel|menu|ui)|kill player",
     "over": rf"gameover|({_RUN}) (is )?(over|end(ed)?|finished)|(end|finish) ({_RUN})",
 }
+_PLAIN = re.compile(
+    rf"\b({'|'.join(_SIDES.values())}|{_RUN}|{PLAYER}|died?|dead|death|killed|destroyed|end(ed)?|"
+    r"finish(ed)?|over|results?|outcome|you|on|is|has|all|the|do|go|to|set|show|display|open|trigger|"
+    r"handle|declare|requested|screen|scene|panel|menu|ui|label|text|popup|dialog|overlay|layer|"
+    r"container|banner|message|window|state|sequence)\b"
+)
 _DIES = re.compile(r"(is |on )?(died?|dead|death|killed|destroyed)")
 _ENDS = re.compile(r"\b(end(ed)?|finish(ed)?|over|result|outcome|done|completed?)\b")
 _NO_END = re.compile(
@@ -95,7 +101,9 @@ def side_of(name: str, owner: str = "") -> Side | None:
 
 
 def _score(name: str, usual: float) -> float:
-    return usual - 2 * bool(_PART.search(phrase(name))) - bool(_DIES.fullmatch(phrase(name)))
+    words = phrase(name)
+    is_odd = bool(_PLAIN.sub("", words).strip())  # as `lose_shield` is
+    return usual - 2 * bool(_PART.search(words)) - bool(_DIES.fullmatch(words)) - 2.5 * is_odd
 
 
 def _ask(question: str, *arguments: bool | int | float | str | None) -> str:

@@ -24,6 +24,7 @@ from balance_lab.scaffold.drafting.source import (
 
 MAX_LEVELS = 100
 CHOSEN = "LEVELS[run.level]"
+SKIPS_MENUS = "The draft skips the menus, and whatever else they set up."
 _LEVEL = re.compile(rf"\b({LEVEL_WORDS})s?\b")
 _NO_LEVEL = re.compile(
     r"\b(xp|exp|experience|upgrades?|costs?|volume|colou?rs?|stars?|unlock\w*|scores?|tile|player|"
@@ -242,7 +243,8 @@ def through_menus(source: Source, route: Route) -> Start:
         lines += _awaiting(source, route.scene)
     levels: dict[str, str] = {}
     for one in route.choices:
-        levels[naming.unused(levels, naming.snake(one.caption or one.handle))] = spell(one.handle)
+        name = re.sub("^(start|play)_", "", naming.snake(one.caption or one.handle))
+        levels[naming.unused(levels, name)] = spell(one.handle)
     about = "clicks through the menus" if route.steps else f"starts {source.what(route.main)}"
     return Start(lines, about, levels)
 
@@ -263,7 +265,7 @@ def starts_of(source: Source, selector: Selector, route: Route) -> Iterator[Star
     name, chosen = variable_of(source, selector), selector.chosen
     skips = ""
     if route.main != route.scene:
-        skips = "The draft skips the menus, and whatever else they set up."
+        skips = SKIPS_MENUS
     scene = [f"run.start_scene({spell(route.scene)})"] if route.scene else []
     start = Start([], "", selector.values, doubt=skips)
     if not name:

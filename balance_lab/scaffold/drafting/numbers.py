@@ -15,6 +15,7 @@ MAX_NUMBERS = 80
 # What counts a run's progress, the likeliest first.
 _STEPS = ("wave", "floor", "round", "day", "turn", "depth", "room", "time", "score", "kill", "coin")
 _NO_COUNT = re.compile(r"\b(max|high|best|this|per|wait|next|count|spawn|last|delay|left|timer)\b")
+_NO_STATE = {"max", "rng", "seed", "id", "index", "weight", "limit", "hi", "high"}
 _LIMIT = re.compile(r"\b(max|total|count|last|final|goal|target|limit|num|to win)\b")
 
 
@@ -41,7 +42,11 @@ def find_numbers(source: Source, central: Sequence[Script]) -> list[Number]:
             step = steps[0] if steps and not _NO_COUNT.search(phrase(name)) else None
             step = None if NOT_THE_PLAYERS.search(owner) and "spawn" not in owner else step
             is_telling = is_play(name) or step is not None or is_central
-            if _is_number(member) and is_telling and not is_noise(name) and "max" not in words:
+            is_bare = not (member.children[0].value or member.children[1].present)
+            may_count = _is_number(member) or (
+                is_bare and name in ("score", "health", "hp", "lives")
+            )
+            if may_count and is_telling and not is_noise(name) and not _NO_STATE & {*words}:
                 read = _read(holder, name)
                 limit = "" if step is None else _limit(source, holder, name, _STEPS[step])
                 found.append(Number(naming.snake(name), holder.what, read, is_central, step, limit))

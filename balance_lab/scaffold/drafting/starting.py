@@ -33,9 +33,7 @@ def read_starts(
         own = replace(guessed, steps=()) if is_reset or not route.scene else guessed
         starts += levels.starts_of(source, selector, own)
     starts += levels.scene_start(listed, guessed)
-    if not route.scene and guessed.scene:
-        route = Route(guessed.scene, (), guessed.scene)
-    return [*starts, levels.through_menus(source, route)]
+    return [*starts, _plain_start(source, route)]
 
 
 def walk_menus(source: Source, trial: Trial, main: str, names: Sequence[str]) -> Route:
@@ -70,7 +68,7 @@ def tried_starts(
     guessed = with_scene(source, route)
     direct = [one for it in selectors for one in levels.starts_of(source, it, guessed)]
     direct += levels.scene_start(listed, guessed)
-    plain = levels.through_menus(source, route if route.scene else _straight(guessed))
+    plain = _plain_start(source, route)
     if plain.levels:
         plain = _with_own_names(source, trial, plain, route, selectors)
     # The menus may offer only the levels that are unlocked.
@@ -86,8 +84,15 @@ def tried_starts(
     return [plain, *direct]
 
 
-def _straight(route: Route) -> Route:
-    return Route(route.scene or route.main, (), route.scene)
+def _plain_start(source: Source, route: Route) -> Start:
+    """Through the menus, or where they were not followed to their end, straight past them."""
+    if route.scene:
+        return levels.through_menus(source, route)
+    if scene := with_scene(source, route).scene:
+        start = levels.through_menus(source, Route(scene, (), scene))
+        return replace(start, doubt=levels.SKIPS_MENUS)
+    doubt = "No scene was found beyond the menus."
+    return replace(levels.through_menus(source, route), doubt=doubt)
 
 
 def _with_own_names(

@@ -71,7 +71,7 @@ def draft_text(draft: Draft) -> str:
     ]
     constants += _table("const CONTROLS := ", draft.controls)
     is_vague = draft.losses and draft.losses[0].sign.side == "over" and draft.wins
-    progress = [f"return {code}" for _, code in draft.progress] or ["return 0.0"]
+    progress = [f"return {code}" for _, code in draft.measures] or ["return 0.0"]
     return _BOT.format(
         constants="\n".join(constants),
         setup=_body(list(_setup(draft))),
@@ -80,7 +80,7 @@ def draft_text(draft: Draft) -> str:
         lost=_body(_sign(draft.losses, len(draft.reports))),
         progress=_body(
             [
-                "# GUESS" if draft.progress else "# NOT FOUND. Players learn faster with one.",
+                "# GUESS" if draft.measures else "# NOT FOUND. Players learn faster with one.",
                 progress[0],
                 *(f"# {one}" for one in progress[1 : 1 + MAX_ALTERNATIVES]),
             ]
