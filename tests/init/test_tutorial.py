@@ -61,7 +61,9 @@ def test_the_page_takes_a_game_with_no_plan_to_a_verdict(godot, repository, tmp_
     commands = follow((repository / "docs/tutorial.md").read_text("utf-8"), monkeypatch)
     assert commands.count("simulate") == 3
     assert commands[-1] == "calibrate"
-    ran = balance_lab("--json", "simulate", "--level=knight", "--style=pro", "--runs=100000")
+    ran = balance_lab(
+        "--json", "simulate", "--level=knight", "--style=pro", "--runs=100000", "--rule=fixed"
+    )
     (cell,) = ran.document["cells"]
     at_random, best = (exact_win_rate(54, 4, 4, low_die_chance) for low_die_chance in (0.5, 0))
     # Nine tenths of the way to the best play, and not beyond it by four standard errors.
