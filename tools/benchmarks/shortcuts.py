@@ -13,7 +13,7 @@ from balance_lab.sampling.outcome_digest import outcome_digest
 from tools.benchmarks.figure import Figure
 
 HERE = Path(__file__).parent
-RUNS = 100
+RUNS = 300  # what a cell plays by default
 
 
 def _play(root: Path, loadout: str | None, runs: int, shortcuts: bool) -> tuple[float, bytes]:
@@ -32,12 +32,12 @@ def _play(root: Path, loadout: str | None, runs: int, shortcuts: bool) -> tuple[
     return user + system, outcome_digest(outcomes)
 
 
-def _figure(name: str, root: Path, loadout: str | None, at_most: float | None) -> Figure:
+def _figure(name: str, root: Path, loadout: str | None, runs: int, at_most: float | None) -> Figure:
     _play(root, loadout, 1, False)  # Godot imports a project once, so that is not timed
-    (plain, one), (fast, other) = (_play(root, loadout, RUNS, on) for on in (False, True))
+    (plain, one), (fast, other) = (_play(root, loadout, runs, on) for on in (False, True))
     if one != other:
         raise AssertionError("the shortcuts changed a run")
-    detail = f"{RUNS} runs: {fast:.1f} s against {plain:.1f} s"
+    detail = f"{runs} runs: {fast:.1f} s against {plain:.1f} s"
     return Figure(f"CPU with shortcuts, {name}", fast / plain, at_most=at_most, detail=detail)
 
 
@@ -47,6 +47,6 @@ def measure() -> list[Figure]:
         (root / "project.godot").write_text("config_version=5\n")
         (root / "balance_lab.toml").write_text('[runner]\nbot = "drawn_arena.gd"\n')
         shutil.copy(HERE / "drawn_arena.gd", root)
-        drawn = _figure("a game that draws by hand", root, None, 0.25)
+        drawn = _figure("a game that draws by hand", root, None, RUNS, 0.25)
     example = HERE.parents[1] / "examples" / "tower_defense"
-    return [drawn, _figure("the tower defense example", example, "by_hand", None)]
+    return [drawn, _figure("the tower defense example", example, "by_hand", 60, None)]
