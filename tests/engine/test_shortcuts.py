@@ -24,6 +24,8 @@ func play(run):
 	if run.level == "reloads":
 		stats = null
 		metrics.again = load("res://stats.tres").get_meta("hp")
+	if run.level == "saves":
+		ResourceSaver.save(stats)
 	if run.level == "watches":
 		metrics.shade = actor.modulate.a
 	return {"won": true, "metrics": metrics}
@@ -86,29 +88,36 @@ def taken(monkeypatch):
     return used
 
 
+def news_of(engine):
+    news = []
+    engine.listener = SimpleNamespace(task=lambda label: nullcontext(), tell=news.append)
+    return news
+
+
 @pytest.mark.parametrize(
     ("level", "harmful", "said"),
     [
         ("plain", "", ""),
+        ("saves", "loading", ""),
         ("shakes", "drawing", "skipping _draw"),
         ("reloads", "loading", "keeping files loaded"),
         ("watches", "animation", "stopping looping animations"),
     ],
 )
 def test_only_what_changes_no_run_is_taken(runner, root, taken, level, harmful, said):
-    batch, news = batch_of(level, range(20)), []
+    batch = batch_of(level, range(20))
     engine = runner("bot.gd", repeat_check=True, store_runs=False)
-    engine.listener = SimpleNamespace(task=lambda label: nullcontext(), tell=news.append)
+    news = news_of(engine)
     fast = engine.play(data_of(root), batch)
     assert not fast.failures
     assert taken[-1] == ALL - {harmful}
     refusals = [one.partition(": ")[2] for one in news if "not taken" in one]
-    assert refusals == [f"{said}."] * bool(harmful)
+    assert refusals == [f"{said}."] * bool(said)
     assert any("thinning particles" in one for one in news)
 
     taken.clear()
     assert table(runner("bot.gd", store_runs=False).play(data_of(root), batch)) == table(fast)
-    assert taken == [set()] * 20
+    assert len(taken) >= 20 and not any(taken)
 
 
 def test_a_slow_game_is_checked_with_two_more_runs_and_only_once(runner, root, taken, monkeypatch):
@@ -116,7 +125,9 @@ def test_a_slow_game_is_checked_with_two_more_runs_and_only_once(runner, root, t
     for seeds, played in ((range(8), 8 + 2), (range(12), 4)):
         taken.clear()
         engine = runner("bot.gd", repeat_check=True, shortcuts=["drawing"])
+        news = news_of(engine)
         engine.play(data_of(root), batch_of("plain", seeds))
+        assert sum("min for each 1,000 with --jobs 1" in one for one in news) == 1
         assert (len(taken), taken[-1]) == (played, {"drawing"})
 
 

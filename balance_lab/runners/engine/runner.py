@@ -17,7 +17,7 @@ from balance_lab.runners.engine.choice_codec import policy_text
 from balance_lab.runners.engine.engine_notices import EngineNotices
 from balance_lab.runners.engine.instruments import instrumented
 from balance_lab.runners.engine.lints import Lints
-from balance_lab.runners.engine.news import cost_news, shortcut_news
+from balance_lab.runners.engine.news import TIMED_RUNS, cost_news, shortcut_news
 from balance_lab.runners.engine.pool import LocalPool, Pool
 from balance_lab.runners.engine.private_copy import REWRITING_HASH, PrivateCopy, harness_files
 from balance_lab.runners.engine.profiling import profile_of
@@ -75,7 +75,8 @@ class EngineRunner:
         self._repeats = False
         self._late_run_checked = False
         self._trial: ShortcutTrial | None = None
-        self._told: set[str] = set()  # in this request: messages, and the kinds that come once
+        self._told: set[str] = set()  # in this request
+        self._first_runs: list[Record] = []  # the same
         self.listener: Listener | None = None
 
     def play(
@@ -107,9 +108,10 @@ class EngineRunner:
             if not is_broken(record) and not record.get("choices"):
                 stored.put(key, record)
             report(1)
-            if "cost" not in self._told and (news := cost_news(record, self._jobs)):
-                self._told.add("cost")
-                self._say(news)
+            if len(self._first_runs) < TIMED_RUNS:
+                self._first_runs.append(record)
+                for news in cost_news(self._first_runs, self._jobs):
+                    self._say(news)
 
         if missing:
             pool = pool_for(data)
@@ -170,7 +172,7 @@ class EngineRunner:
     def forget_runs(self) -> None:
         """So that one request's runs earn no notice for the next."""
         self._lints = None
-        self._noticed, self._told = {}, set()
+        self._noticed, self._told, self._first_runs = {}, set(), []
 
     def is_outdated(self) -> bool:
         """By a change that a watcher of the game's usual files would miss."""

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 from balance_lab.runners.engine.pool import LocalPool, OnRecord
 from balance_lab.runners.engine.private_copy import PrivateCopy
@@ -77,6 +78,8 @@ class TidyPool(LocalPool):
 
     def _play_alone(self, job: Job) -> Record:
         records: dict[int, Record] = {}
+        # A file would be kept as the run has left it, before it is put back.
+        job = replace(job, shortcuts=tuple(name for name in job.shortcuts if name != "loading"))
         super().play([job], records.__setitem__)
         written = self._copy.put_back()
         return records[0] | {"written": written[0]} if written else records[0]
