@@ -1,10 +1,12 @@
 """The plan's [matchups]: who can be picked, how a pick reaches a run, and what counts as fair."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from balance_lab.errors import suggest
+from balance_lab.errors import BalanceLabError, suggest
+from balance_lab.plan.career import check_name
 from balance_lab.plan.cells import CAMPAIGN, Cell, choose
 
 if TYPE_CHECKING:
@@ -30,9 +32,11 @@ class Fairness:
 class MatchupSettings(Fairness):
     """The [matchups] section."""
 
-    seats: tuple[str, str]  # two inputs of the model or bot. `won` speaks for the first
+    seats: tuple[str, ...]  # inputs of the model or bot. Of two, `won` speaks for the first
     picks: str | Sequence[str | int]  # a catalog's name, or the picks themselves
     runs: int = 1000
+    seat_styles: tuple[str, ...] = ()  # one for each seat, in place of `style`
+    seat_figures: tuple[str, ...] = ()  # of its style, which a later seat gets as SEAT_FIGURE
     level: tuple[str, ...] = ()
     style: tuple[str, ...] = ()
     input: tuple[str, ...] = ()
@@ -57,7 +61,46 @@ def read_matchups(plan: "Plan") -> MatchupSettings:
                 f"{key} is [low, high], between 0 and 1 and on both sides of 0.5",
                 "Write 40 to 60% as [0.4, 0.6].",
             )
+    known = {figure for style in plan.styles.values() for figure in style.figures}
+    for figure in settings.seat_figures:
+        check_name(plan, (SECTION, "seat_figures"), "figure of a style", figure, known)
+    if settings.seat_styles and settings.style:
+        raise plan.document.error((SECTION, "style"), "give style or seat_styles, and not both")
     return replace(settings, **limits)
+
+
+def seat_styles_of(plan: "Plan", asked: "Choice", styles: "Choice") -> list[str]:
+    """A style for each seat, or none where all play alike, as they do when `styles` are asked."""
+    settings, at = read_matchups(plan), (SECTION, "seat_styles")
+    if asked and styles:
+        raise BalanceLabError("give --style or --seat-style, and not both")
+    given = asked or (() if styles else settings.seat_styles)
+    names = [given] if isinstance(given, str | int) else list(given)
+    with nullcontext() if asked else plan.document.place(*at).blamed():
+        names = [choose("style", name, plan.styles)[0] for name in names]
+        if names and (len(names) != len(settings.seats) or len(set(names)) < 2):
+            count = len(settings.seats)
+            raise BalanceLabError(f"{count} seats take {count} styles, which are not all the same")
+    if names and not settings.seat_figures:
+        raise plan.document.error(
+            at,
+            "a style reaches the later seats through seat_figures, and [matchups] has none",
+            'With seat_figures = ["blunder_chance"], the model or bot is given the input '
+            f"{settings.seats[1]}_blunder_chance.",
+        )
+    return names
+
+
+def seat_inputs(plan: "Plan", styles: Sequence[str]) -> dict[str, float]:
+    """The figures of each seat after the first, whose own are the player's."""
+    settings, inputs = read_matchups(plan), {}
+    for seat, style in zip(settings.seats[1:], styles[1:], strict=True):
+        for figure in settings.seat_figures:
+            if figure not in plan.styles[style].figures:
+                message = f"the style '{style}' has no figure '{figure}'"
+                raise plan.document.error((SECTION, "seat_figures"), message)
+            inputs[f"{seat}_{figure}"] = plan.styles[style].figures[figure]
+    return inputs
 
 
 def tournament_cells(plan: "Plan", data: "GameData", asked: Mapping[str, "Choice"]) -> list[Cell]:

@@ -1,7 +1,5 @@
 """Round robins with known odds, made up here with no runner."""
 
-import itertools
-
 import numpy as np
 import pytest
 from statsmodels.stats.proportion import proportion_confint
@@ -12,9 +10,10 @@ from balance_lab.stats.means import Moments
 from balance_lab.stats.scores import score_interval
 from balance_lab.stats.verdicts import rule_for
 from balance_lab.studies.matchups.round_robin import RoundRobin
+from balance_lab.studies.matchups.seating import seatings_of
 
 
-def standings(odds, runs, seed=0, *, draws=None, unfinished=0.0, shared_luck=False):
+def standings(odds, runs, seed=0, *, draws=None, unfinished=0.0, shared_luck=False, rated=False):
     """`odds[i][j]` is the chance that pick i, seated first, beats pick j if it is no draw."""
     rng = np.random.default_rng(seed)
     names = "abcdefgh"[: len(odds)]
@@ -27,11 +26,11 @@ def standings(odds, runs, seed=0, *, draws=None, unfinished=0.0, shared_luck=Fal
         metrics = {} if draws is None else {"draw": drawn.astype(float)}
         return Outcomes(status, won & ~drawn, None, None, metrics, {}, {}, {})
 
-    robin = RoundRobin(names, Fairness())
-    for pair in itertools.combinations_with_replacement(range(len(odds)), 2):
-        for one, other in dict.fromkeys([pair, pair[::-1]]):
-            robin.add((names[one], names[other]), 0, play(one, other))
-    return robin.standings(("left", "right"), rule_for(runs), 0.05)
+    seatings = seatings_of(names, ["average"] * 2)
+    robin = RoundRobin(names, seatings, ("left", "right"), Fairness())
+    for seating in seatings:
+        robin.add(seating, 0, play(*map(names.index, seating.picks)))
+    return robin.standings(rule_for(runs), 0.05) | (robin.metagame(0.05) if rated else {})
 
 
 def one_ahead(size, edge):
