@@ -332,7 +332,17 @@ _ROWS = (
         "matchups",
         PLAY,
         "Play every pick against every other, and flag any that is dominant or useless.",
-        [*CELLS, _runs("Runs for each seating. Default: the plan's."), RULE],
+        [
+            *CELLS,
+            Parameter("pick", "--pick NAME", "Play only this pick against the field."),
+            _texts(
+                "seat_styles",
+                "--seat-style NAME",
+                "A style for each seat. They take turns in the seats.",
+            ),
+            _runs("Runs for each seating. Default: the plan's."),
+            RULE,
+        ],
         exit_code=lambda result: _exit_code(
             result, broke=any(cell["broken"] for cell in result["cells"])
         ),

@@ -174,7 +174,7 @@ class Lab:
 
     def scoped(self) -> "Lab":
         """With a log of its own, whose entries count in this one's too."""
-        return replace(self, log=StudyLog(self.log, done=self.log.done))
+        return replace(self, log=StudyLog(self.log, done=self.log.done, orders=self.log.orders))
 
     def preview(self) -> "Lab":
         """For runs that no figure rests on. They are not counted, listed or saved."""

@@ -46,6 +46,8 @@ class StudyLog:
     metrics: set[str] = field(default_factory=set)  # the names that finished runs have reported
     alike: dict[Cell, bool] = field(default_factory=dict)  # whether all of its runs ended alike
     done: set[Hashable] = field(default_factory=set)  # checks that need making only once
+    # The place of each offer in a learned order of purchases, by the player and the game.
+    orders: dict[Hashable, dict[str, int]] = field(default_factory=dict)
     players_chose: bool = False  # whether any run made a choice
     _faults: dict[Hashable, Fault] = field(default_factory=dict)
 

@@ -89,6 +89,8 @@ class Holding(Record):
 
 class Save(Run):
     level: Milestone = given()
+    income_bonus: float = given(0.0)  # the share that all generators make on top
+    extra_cash: float = given(0.0)
     player: Habits
     gaps: Stream
     whims: Stream
@@ -115,11 +117,11 @@ def start(game: Game, save: Save) -> None:
     player = save.player
     taps = min(player.tap_rate, player.tap_cap) * (1.0 - player.tap_miss) * player.tap_share
     save.tap_income = taps * game.tap_value
-    save.cash = game.starting_cash
+    save.cash = game.starting_cash + save.extra_cash
     for generator in game.generators:
         holding = save.holdings.add()
         holding.generator = generator
-        quote(game, holding)
+        quote(game, save, holding)
     choose(save)
     open_game(save)
 
@@ -165,10 +167,11 @@ def is_reached(save: Save) -> bool:
 
 
 @kernel
-def quote(game: Game, holding: Holding) -> None:
+def quote(game: Game, save: Save, holding: Holding) -> None:
     generator, count = holding.generator, holding.count
     holding.price = game.cost(generator.base_cost, generator.growth, count)
     holding.gain = game.output(generator.rate, count + 1) - game.output(generator.rate, count)
+    holding.gain *= 1.0 + save.income_bonus
 
 
 @kernel
@@ -179,7 +182,7 @@ def buy(game: Game, save: Save) -> None:
     save.purchases += 1
     holding.count += 1
     note(f"minute {save.clock / MINUTE:.1f}: buys {holding.generator} {holding.count}")
-    quote(game, holding)
+    quote(game, save, holding)
     choose(save)
 
 

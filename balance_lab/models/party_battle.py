@@ -167,6 +167,7 @@ class Side(Record):
     stop: int
     standing: int
     is_played: bool
+    blunder_chance: float
 
 
 class Battle(Run):
@@ -175,6 +176,7 @@ class Battle(Run):
     party: Team | None = given(None)  # in place of the game's party
     rival: Team | None = given(None)  # a second player's team, in place of monsters
     found: Pool[Loot] = given((), capacity=MAX_FOUND)  # picked up since the last battle
+    rival_blunder_chance: float = given(-1.0)  # below 0 for the same as the first player's
     party_level: int = given(1)
     hp_bonus: int = given(0)
     attack_bonus: int = given(0)
@@ -217,8 +219,11 @@ def start(game: Game, battle: Battle) -> None:
     party = game.party if battle.party is None else battle.party.members
     muster(game, battle, battle.heroes, party, True)
     bring_wounds(battle)
+    battle.heroes.blunder_chance = battle.enemies.blunder_chance = battle.player.blunder_chance
     if battle.rival is not None:
         muster(game, battle, battle.enemies, battle.rival.members, True)
+        if battle.rival_blunder_chance >= 0.0:
+            battle.enemies.blunder_chance = battle.rival_blunder_chance
     elif battle.encounter is None and len(battle.level.encounters) == 0:
         muster(game, battle, battle.enemies, battle.level.enemies, False)
     else:
@@ -325,6 +330,7 @@ def take_turn(game: Game, battle: Battle, place: int) -> None:
     battle.time += game.turn_time
     if own.is_played:
         battle.time += player.reaction_mean * player.reaction_scale + player.occlusion
+    player.blunder_chance = own.blunder_chance
     is_careful = own.is_played and not player.blunders()
     choice = best_skill(battle, actor, own, other) if is_careful else random_skill(battle, actor)
     if choice < 0:

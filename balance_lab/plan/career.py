@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.plan.cells import choose
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 FIRST_CLEAR, NEW_GRADE, PURCHASE, LEVEL_UP = "first_clear", "new_grade", "purchase", "level_up"
 EVENTS = (FIRST_CLEAR, NEW_GRADE, PURCHASE, LEVEL_UP)
+PRESTIGE = "prestige"  # an event too, where the plan has one
 
 # Weights of a retry, a replay and a mode. They are assumptions.
 _AFTER_LOSS = {
@@ -38,18 +39,53 @@ class Limits:
     interest_drop: float = 0.2
     interest_rise: float = 0.05
     interest_flat: float = 0.01
+    dominant_order: float = 1.25
 
 
 @dataclass(frozen=True)
 class Shelf:
     """One [career.shop.CATALOG]: how the rows of a catalog are sold."""
 
-    price: str
+    price: str | None = None
+    prices: Mapping[str, str] = field(default_factory=dict)  # in the other currencies
     ranks: str | int = 1
     requires: Mapping[str, str] = field(default_factory=dict)
     adds: Mapping[str, str] = field(default_factory=dict)
     counts: bool = False
     equips: str = ""
+    consumable: bool = False
+    lasts: str | int | None = None  # runs
+    sells_for: str | None = None
+
+
+@dataclass(frozen=True)
+class Earnings:
+    """The sources and the upkeep of one currency. [career] itself has those of the main one."""
+
+    start_balance: str | float = 0.0
+    pay: str | None = None
+    replay_pay: str | None = None
+    first_clear: str | None = None
+    upkeep: str | None = None
+
+
+@dataclass(frozen=True)
+class CurrencySettings(Earnings):
+    """One [career.currency.NAME]."""
+
+    input: str = ""  # of the model or bot, which is given the balance
+
+
+@dataclass(frozen=True)
+class PrestigeSettings:
+    """The [career.prestige] table: a reset of the save, for a currency that lasts."""
+
+    currency: str
+    gain: str
+    requires: Mapping[str, str] = field(default_factory=dict)
+    keeps: tuple[str, ...] = ()
+    times: int = 1
+    growth: float = 0.0  # the share that a reset must add to what all earlier ones gave
 
 
 @dataclass(frozen=True)
@@ -69,22 +105,24 @@ class StyleSettings:
 
     buys: str | None = None
     replays: str | None = None
+    route: str | None = None
     after_loss: Mapping[str, float] | None = None
 
 
 @dataclass(frozen=True)
-class CareerSettings:
+class CareerSettings(Earnings):
     """The [career] section. An amount is the text of an address or an expression."""
 
     careers: int = 300
     minutes: float = 180.0
     overhead_seconds: float = 0.0
     sitting_minutes: float = 20.0  # away from a touch screen
-    start_balance: str | float = 0.0
-    pay: str | None = None
-    replay_pay: str | None = None
-    first_clear: str | None = None
-    upkeep: str | None = None
+    goal: str = "finish"  # that a learned order of purchases is for
+    training_careers: int = 3000
+    after: Any = None  # an amount's text, or by level the levels that it names
+    unlocks: Any = None
+    currency: Mapping[str, CurrencySettings] = field(default_factory=dict)
+    prestige: PrestigeSettings | None = None
     wins_to_clear: str | int = 1
     power: str | None = None
     requires: Mapping[str, str] = field(default_factory=dict)
@@ -107,6 +145,7 @@ class PlayerProfile(NamedTuple):
     spend_share: float
     buys: str
     replays: str
+    route: str
     retry: float
     replay: float
     mode: float
@@ -115,6 +154,10 @@ class PlayerProfile(NamedTuple):
     @property
     def spends(self) -> bool:
         return self.spend_share > 0
+
+    @property
+    def learns(self) -> bool:
+        return self.spends and self.buys == "learned"
 
     @property
     def label(self) -> str:
@@ -139,6 +182,16 @@ def check_name(plan: "Plan", path: KeyPath, kind: str, name: str, known: Collect
         raise plan.document.error(path, f"unknown {kind} '{name}'", suggest(name, known))
 
 
+def check_currency(
+    plan: "Plan", at: KeyPath, table: WrittenTarget, metrics: Collection[str]
+) -> None:
+    """Of a target that names one. `metrics` are those that each currency has."""
+    check_name(plan, (*at, "currency"), "currency", table.currency, require_career(plan).currency)
+    if table.metric not in metrics:
+        hint = f"These do: {', '.join(metrics)}."
+        raise plan.document.error((*at, "currency"), f"{table.metric} takes no currency", hint)
+
+
 def profile_of(plan: "Plan", style: str, input_model: str) -> PlayerProfile:
     career, like = plan.career or CareerSettings(), plan.styles[style].like
     own, usual = (career.style.get(name, StyleSettings()) for name in (style, like))
@@ -156,6 +209,7 @@ def profile_of(plan: "Plan", style: str, input_model: str) -> PlayerProfile:
         plan.styles[style].figures["spend_share"],
         own.buys or usual.buys or "cheapest",
         own.replays or usual.replays or "any",
+        own.route or usual.route or "in_order",
         *weights,
         float((plan.platform if plan.input_models[input_model].mobile else career).sitting_minutes),
     )

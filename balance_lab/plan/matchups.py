@@ -75,9 +75,9 @@ def seat_styles_of(plan: "Plan", asked: "Choice", styles: "Choice") -> list[str]
     if asked and styles:
         raise BalanceLabError("give --style or --seat-style, and not both")
     given = asked or (() if styles else settings.seat_styles)
-    names = [given] if isinstance(given, str | int) else list(given)
+    typed = [given] if isinstance(given, str | int) else given
     with nullcontext() if asked else plan.document.place(*at).blamed():
-        names = [choose("style", name, plan.styles)[0] for name in names]
+        names = [choose("style", name, plan.styles)[0] for name in typed]
         if names and (len(names) != len(settings.seats) or len(set(names)) < 2):
             count = len(settings.seats)
             raise BalanceLabError(f"{count} seats take {count} styles, which are not all the same")

@@ -6,7 +6,14 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.plan.career import EVENTS, PlayerProfile, check_name, profile_of
+from balance_lab.plan.career import (
+    EVENTS,
+    PRESTIGE,
+    PlayerProfile,
+    check_currency,
+    check_name,
+    profile_of,
+)
 from balance_lab.plan.targets import Target, WrittenTarget, read_target
 
 if TYPE_CHECKING:
@@ -17,6 +24,7 @@ REPLICATE_PLAYERS = 20  # few, so that the smallest population has ten replicate
 MIN_PLAYERS, MAX_PLAYERS = 200, 1_000_000
 MAX_DAYS = 1000
 MAX_COHORTS = 12
+MONEY = ("income", "spending", "sink_ratio", "inflation")  # the metrics that each currency has
 
 
 @dataclass(frozen=True)
@@ -45,7 +53,7 @@ class PopulationSettings:
     churn: float = 0.003
     stuck_churn: float = 0.05
     stuck_days: int = 2
-    progress: tuple[str, ...] = EVENTS
+    progress: tuple[str, ...] = (*EVENTS, PRESTIGE)
     cohort: Mapping[str, Cohort] = field(default_factory=dict)
     target: tuple[WrittenTarget, ...] = ()
 
@@ -66,9 +74,14 @@ class DayTarget(NamedTuple):
     """A target on one cohort's figure of one day."""
 
     cohort: str
-    metric: str
+    metric: str  # as `in_currency` gives it
     day: int
     target: Target  # on the column that `column_name` gives
+
+
+def in_currency(name: str, currency: str) -> str:
+    """The main one has no name."""
+    return f"{name}_{currency}" if currency else name
 
 
 def column_name(metric: str, day: int) -> str:
@@ -114,6 +127,9 @@ def day_targets(plan: "Plan") -> list[DayTarget]:
     found = []
     for index, table in enumerate(plan.population.target):
         at, metric, day = ("population", "target", index), table.metric, table.day
+        if table.currency:
+            check_currency(plan, at, table, MONEY)
+            metric = in_currency(metric, table.currency)
         if day > plan.population.days:
             raise plan.document.error((*at, "day"), f"the calendar ends before day {day}")
         target = read_target(plan.document, at, replace(table, metric=column_name(metric, day)))

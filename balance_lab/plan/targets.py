@@ -42,6 +42,7 @@ class WrittenTarget:
     item: tuple[str, ...] = ()
     cohort: tuple[str, ...] = ()
     day: int = 0
+    currency: str = ""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import pytest
 from balance_lab import BalanceLabError, career
 from balance_lab.errors import RunError
 from balance_lab.plan.career import profile_of
-from balance_lab.studies.career.career_log import CareerLog
+from balance_lab.studies.career.career_log import CareerLog, career_seeds
 from balance_lab.studies.career.career_player import CareerPlayer
 from balance_lab.studies.career.resampling import Resampler
 from balance_lab.studies.career.rules import Rules
@@ -20,7 +20,8 @@ SPENDS_ALL = (
 
 
 def log(lab, numbers=range(200), style="average"):
-    return CareerLog(CareerPlayer(lab, lab.data), profile_of(lab.plan, style, "touch"), numbers)
+    player = profile_of(lab.plan, style, "touch")
+    return CareerLog(CareerPlayer(lab, lab.data), player, career_seeds(lab, player, numbers))
 
 
 def target(**keys):
@@ -168,14 +169,14 @@ counts = true
     lab = toy(SURE, files={"shop.gd": script, "balance_lab.toml": text})
     played = log(lab, range(1))
     assert [offer.price for offer in played.rules.offers] == [20, 30, 40, 60]
-    assert played.runs["bonus"].tolist() == [100, 200, 300, 400]
+    assert played.flow(0)["bonus"].tolist() == [100, 200, 300, 400]
     owned = [[one.item() for one in batch.columns.values()] for batch in lab.runner.batches]
     assert owned == [[0, 0], [2, 1], [2, 2], [2, 2]]
 
 
 def test_a_carried_value_starts_at_the_default_loadout_s(toy):
     plan = '[career]\ncarry = ["streak"]\npay = "streak"\n[loadout.default]\ninputs.streak = 7\n'
-    assert log(toy(SURE, career=plan), range(1)).runs["pay"][0] == 7
+    assert log(toy(SURE, career=plan), range(1)).flow(0)["pay"][0] == 7
 
 
 def test_an_upgrade_that_the_game_ignores_is_warned_of(toy):

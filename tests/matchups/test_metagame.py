@@ -42,7 +42,9 @@ def test_bounds_hold_the_equilibrium_of_every_game_within_them():
             noise = np.triu(random.choice([-0.02, 0.02], (size, size)), 1)
             mix = equilibrium(game := scores + noise - noise.T)
             assert (game @ mix).max() < 0.5 + 1e-6
-            assert all(one.least - 1e-6 <= p <= one.most + 1e-6 for one, p in zip(bounds, mix, strict=True))
+            assert all(
+                one.least - 1e-6 <= p <= one.most + 1e-6 for one, p in zip(bounds, mix, strict=True)
+            )
 
 
 def test_noise_among_even_picks_rules_none_out():
@@ -74,7 +76,9 @@ def test_a_pick_that_never_scores_has_no_rating_and_moves_no_other():
     result = standings([[0.5, 0, 0], [1, 0.5, 0.75], [1, 0.25, 0.5]], 4000, rated=True)
     gap = pytest.approx(200 * math.log10(3), abs=6)
     assert column(result["ratings"], "rating") == [None, gap, pytest.approx(-gap.expected, abs=6)]
-    assert column(standings([[0.5, 1], [0, 0.5]], 50, rated=True)["ratings"], "rating") == [None] * 2
+    assert (
+        column(standings([[0.5, 1], [0, 0.5]], 50, rated=True)["ratings"], "rating") == [None] * 2
+    )
 
 
 def test_few_runs_give_no_interval_and_unfinished_ones_no_rating():

@@ -139,7 +139,9 @@ def test_three_seats_match_the_odds_of_the_dice(game):
         tables = itertools.product([mine], DICE, DICE)
         exact = sum(mean_over_throws(dice, share) for dice in tables) / 9
         assert row["win_share"]["score"] == pytest.approx(exact, abs=0.012)
-    draws = [mean_over_throws(d, lambda a, b, c: a == b == c) for d in itertools.product(DICE, repeat=3)]
+    draws = [
+        mean_over_throws(d, lambda a, b, c: a == b == c) for d in itertools.product(DICE, repeat=3)
+    ]
     assert cell["draw_rate"] == pytest.approx(sum(draws) / 27, abs=0.008)
     assert [seat["verdict"] for seat in (cell["first_seat"], *cell["later_seats"])] == ["OK"] * 3
     assert "share of wins" in Path(api.report("out")["file"]).read_text(encoding="utf-8")

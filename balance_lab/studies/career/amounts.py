@@ -61,7 +61,7 @@ class Amount:
             node = ast.parse(text.strip(), mode="eval").body
         except (SyntaxError, ValueError):
             raise self._unreadable() from None
-        self._part = self._compile(node)
+        self._node, self._part = node, self._compile(node)
         self._is_a_column = self.needs == [ast.unparse(node)]
 
     def __call__(self, size: int, column: Callable[[str], Column]) -> Floats:
@@ -88,6 +88,10 @@ class Amount:
     def at(self, value: int = 0) -> float:
         """Of an amount that reads one column at most, where that column has this value."""
         return self._at((value,) * len(self.needs))
+
+    def tree(self) -> Tree:
+        """What it names, which need be no number. Its scope has one row."""
+        return self._tree(self._node)({ROW: 0})
 
     def _at(self, case: tuple[float, ...]) -> float:
         if case not in self._remembered:
@@ -122,7 +126,7 @@ class Amount:
                     raise self._unknown(name)
                 return self._column(name)
             case ast.Attribute(ast.Name(name), "id") if name == self._scope.row_name:
-                ids, row = [_id_of(*one) for one in self._scope.rows.items()], self._column(ROW)
+                ids, row = [id_of(*one) for one in self._scope.rows.items()], self._column(ROW)
                 return lambda values: ids[row(values)]
             case ast.Attribute(ast.Name("metric"), name) if self._scope.has_metrics:
                 return self._column(METRIC + name)
@@ -212,7 +216,7 @@ class Amount:
         return self.place.error(f"'{self._text}' {message}", hint)
 
 
-def _id_of(row_id: str, row: Tree) -> Scalar:
+def id_of(row_id: str, row: Tree) -> Scalar:
     """The row's own field, as the game types it. Else its key, index or file name."""
     own = row.children.get("id") if isinstance(row, Branch) else None
     if isinstance(own, Value) and own.value is not None:

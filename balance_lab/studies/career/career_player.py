@@ -53,6 +53,9 @@ class CareerPlayer:
         for amount in self.rules.amounts:
             for need in (need for need in amount.needs if need.startswith(METRIC)):
                 require_reported("metric", need[len(METRIC) :], self._reported, amount.place)
+        for offer in (one for one in self.rules.offers if one.is_consumable):
+            place = self.rules.plan.document.place("career", "shop", offer.shelf, "consumable")
+            require_reported("metric", f"{offer.row_id}_used", self._reported, place)
 
     def play(
         self, saves: Saves, rows: Indexes, level: Indexes, mode: Indexes, seeds: Seeds
@@ -63,6 +66,8 @@ class CareerPlayer:
         setup_of_row, example = _distinct(axes)
         setups = [self._setup(saves, [int(axis[row]) for axis in axes]) for row in example]
         columns = {name: column[rows] for name, column in saves.inputs.items()}
+        for name, currency in self.rules.career.currency.items():
+            columns |= {currency.input: saves.variable(name, rows)} if currency.input else {}
         if saves.has_carried[rows[0]]:
             columns |= {name: column[rows] for name, column in saves.carried.items()}
         outcomes = self.lab.play(self.rules.data, Batch(setups, setup_of_row, seeds, columns))

@@ -2,23 +2,52 @@
 
 import numpy as np
 
-from balance_lab.studies.career.amounts import Indexes, Seeds
+from balance_lab.runners.seeds import mix_many
+from balance_lab.studies.career.amounts import Indexes, Mask, Seeds
 from balance_lab.studies.career.rules import Rules
 from balance_lab.studies.career.saves import Saves, uniform
 
 
+def choose_frontier(rules: Rules, saves: Saves, rows: Indexes) -> None:
+    """The level that each player means to clear next. One with a win towards it stays there."""
+    if rules.graph.is_line:
+        saves.frontier[rows] = saves.cleared[rows]
+        return
+    rows = rows[saves.frontier_wins[rows] == 0]
+    opened = rules.graph.opened(saves.is_cleared[rows])
+    ready = opened.copy()
+    for name, least in rules.level_requires.items():
+        ready &= saves.variable(name, rows)[:, None] >= least
+    opened = np.where(ready.any(axis=1, keepdims=True), ready, opened)
+    at_random = (saves.habit("route") == "random")[saves.kind[rows]]
+    roll = uniform(mix_many(saves.seeds[rows], saves.runs[rows]), "route") * at_random
+    saves.frontier[rows] = _nth(opened, (roll * opened.sum(axis=1)).astype(np.intp))
+
+
+def _nth(flags: Mask, places: Indexes) -> Indexes:
+    """In each row, where the true one of that place lies. Past the end where there is none."""
+    found: Indexes = (np.cumsum(flags, axis=1) <= places[:, None]).sum(axis=1)
+    return found
+
+
 def open_levels(rules: Rules, saves: Saves, rows: Indexes, mode: int) -> Indexes:
     """How many of a mode's levels each player may play again: those cleared, if it is unlocked."""
-    cleared = np.searchsorted(rules.mode_levels[mode], saves.cleared[rows])
-    return cleared * saves.meets(rows, rules.mode_requires[mode])
+    levels = rules.mode_levels[mode]
+    if rules.graph.is_line:
+        cleared = np.searchsorted(levels, saves.cleared[rows])
+    else:
+        cleared = saves.is_cleared[rows][:, levels].sum(axis=1)
+    counts: Indexes = cleared * saves.meets(rows, rules.mode_requires[mode])
+    return counts
 
 
 def choose_runs(rules: Rules, saves: Saves, rows: Indexes, seeds: Seeds) -> tuple[Indexes, Indexes]:
     """The positions of the level and of the mode, where mode 0 is the campaign."""
     cleared = saves.cleared[rows]
-    level, mode = np.minimum(cleared, len(rules.levels) - 1), np.zeros(len(rows), np.intp)
+    frontier = saves.frontier[rows]
+    level, mode = np.minimum(frontier, len(rules.levels) - 1), np.zeros(len(rows), np.intp)
     least = {name: column[level] for name, column in rules.level_requires.items()}
-    can_advance = (cleared == level) & saves.meets(rows, least)
+    can_advance = (frontier == level) & saves.meets(rows, least)
     free = np.flatnonzero((cleared > 0) & (saves.just_lost[rows] | ~can_advance))
     who, seeds = rows[free], seeds[free]
     kind, others = saves.kind[who], range(1, len(rules.modes))
@@ -42,5 +71,8 @@ def choose_runs(rules: Rules, saves: Saves, rows: Indexes, seeds: Seeds) -> tupl
         place = np.where(at_random, (uniform(seeds, "level") * choices).astype(np.intp), place)
     for position, levels in enumerate(rules.mode_levels):
         goes = ~stays & (picked == position)
-        level[free[goes]], mode[free[goes]] = levels[place[goes]], position
+        nth = place[goes]
+        if not rules.graph.is_line:
+            nth = _nth(saves.is_cleared[who[goes]][:, levels], nth)
+        level[free[goes]], mode[free[goes]] = levels[nth], position
     return level, mode

@@ -5,12 +5,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from balance_lab.plan.career import FIRST_CLEAR, LEVEL_UP, NEW_GRADE, PURCHASE, PlayerProfile
+from balance_lab.plan.career import (
+    FIRST_CLEAR,
+    LEVEL_UP,
+    NEW_GRADE,
+    PRESTIGE,
+    PURCHASE,
+    PlayerProfile,
+)
 from balance_lab.runners.base import Column
 from balance_lab.runners.seeds import mix_many
 from balance_lab.studies.career.amounts import METRIC, ROW, Amount, Floats, Indexes, Mask, Seeds
 from balance_lab.studies.career.career_player import CareerPlayer, Played
-from balance_lab.studies.career.choosing import choose_runs
+from balance_lab.studies.career.choosing import choose_frontier, choose_runs
+from balance_lab.studies.career.flows import Flow
+from balance_lab.studies.career.prestige import reset_if_due
+from balance_lab.studies.career.rules import Currency
 from balance_lab.studies.career.saves import Saves
 from balance_lab.studies.career.shop import Shop
 
@@ -22,10 +32,7 @@ class Turn:
     runs: Played
     stage: Indexes  # the levels cleared before it
     at_frontier: Mask
-    pay: Floats
-    bonus: Floats  # for a first clear
-    upkeep: Floats
-    shopping: Floats
+    flows: Sequence[Flow]  # of each currency
     buyers: Indexes  # for each purchase, its place among these runs
     offers: Indexes
     events: Mapping[str, Mask]
@@ -42,13 +49,19 @@ class Careers:
     """Careers in progress. Each depends on its seed, its profile and the game, on no other."""
 
     def __init__(
-        self, player: CareerPlayer, profiles: Sequence[PlayerProfile], kind: Indexes, seeds: Seeds
+        self,
+        player: CareerPlayer,
+        profiles: Sequence[PlayerProfile],
+        kind: Indexes,
+        seeds: Seeds,
+        tastes: Floats | None = None,
     ) -> None:
         self._player, self.rules = player, player.rules
         self.saves = Saves(self.rules, profiles, kind, seeds)
-        self.shop = Shop(self.rules, self.saves)
+        self.shop = Shop(self.rules, self.saves, tastes)
+        choose_frontier(self.rules, self.saves, np.arange(len(seeds)))
         self.spoilt = np.zeros(len(seeds), np.bool_)  # one of its runs gave no result
-        self.opening_purchases = self.shop.visit(np.arange(len(seeds)))
+        self.opening_visit = self.shop.visit(np.arange(len(seeds)))
 
     def advance(self, rows: Indexes) -> Iterator[Turn]:
         """A run that gives no result changes nothing: it is neither a win nor a loss."""
@@ -67,11 +80,12 @@ class Careers:
 
     def try_out(
         self, rows: Indexes, level: Indexes, mode: Indexes, seeds: Seeds
-    ) -> tuple[Played, Floats]:
-        """What these runs would pay after upkeep, with no trace of them in any save."""
+    ) -> tuple[Played, list[Floats]]:
+        """What these runs would pay of each currency after upkeep. They change no save."""
         runs = self._player.play(self.saves, rows, level, mode, seeds)
-        pay = self._pay(runs, np.zeros(len(runs.rows), np.bool_))
-        return runs, pay - self._amount(self.rules.upkeep, runs)
+        never = np.zeros(len(runs.rows), np.bool_)
+        flows = [self._flow(one, runs, never, never) for one in self.rules.currencies]
+        return runs, [flow["pay"] - flow["upkeep"] for flow in flows]
 
     def power(self, rows: Indexes) -> Floats:
         """The plan's measure of it, or else the number of purchases and level-ups."""
@@ -84,34 +98,53 @@ class Careers:
     def _settle(self, runs: Played) -> Turn:
         saves, rules, rows = self.saves, self.rules, runs.rows
         stage = saves.cleared[rows]
-        at_frontier = (runs.level == stage) & (runs.mode == 0)
+        at_frontier = (runs.level == saves.frontier[rows]) & (runs.mode == 0)
         advances = at_frontier & runs.won
         wins = saves.frontier_wins[rows] + advances
         clears = advances & (wins >= rules.wins_to_clear[runs.level])
         new_grades = self._new_grades(runs)
 
         # Every amount sees the save as it was when the run began.
-        pay, bonus = self._pay(runs, at_frontier), self._amount(rules.first_clear, runs, clears)
+        flows = [self._flow(one, runs, at_frontier, clears) for one in rules.currencies]
         gains = {name: self._amount(track.gain, runs) for name, track in rules.tracks.items()}
-        balance = saves.balance[rows] + pay + bonus
-        upkeep = np.minimum(self._amount(rules.upkeep, runs), np.maximum(balance, 0))
 
-        saves.balance[rows] = balance - upkeep
+        for balances, flow in zip(saves.balances, flows, strict=True):
+            balance = balances[rows] + flow["pay"] + flow["bonus"]
+            flow["upkeep"] = np.minimum(flow["upkeep"], np.maximum(balance, 0))
+            balances[rows] = balance - flow["upkeep"]
+        if rules.reset:
+            saves.earned[rows] += flows[0]["pay"] + flows[0]["bonus"]
         saves.frontier_wins[rows] = np.where(clears, 0, wins)
         saves.cleared[rows[clears]] += 1
-        saves.just_lost[rows] = at_frontier & ~runs.won
+        saves.is_cleared[rows[clears], runs.level[clears]] = True
+        saves.just_lost[rows] = lost = at_frontier & ~runs.won
         better = new_grades > 0
         saves.best_grade[rows[better], runs.level[better]] += new_grades[better].astype(np.int32)
         saves.grades[rows[better]] += new_grades[better]
         rises = self._level_up(rows, gains)
         self._keep(runs)
-        self.shop.reconsider(rows[clears | better | rises])
-        buyers, offers = self.shop.visit(rows)
-        shopping = np.bincount(buyers, self.shop.prices[offers], len(rows)).astype(np.float64)
+        surplus = self.shop.use_up(rows, runs.metrics)
+        resets = reset_if_due(rules, saves, self.shop, rows, flows)
+        moved = clears | better | rises | resets
+        choose_frontier(rules, saves, rows[moved | lost])
+        self.shop.reconsider(rows[moved])
+        visit = self.shop.visit(rows)
+        for currency, flow in enumerate(flows):
+            flow["shopping"] = visit.spent[currency]
+            if rules.has_sales:
+                flow["sales"] = surplus[currency] + visit.sales[currency]
         buys = np.zeros(len(rows), np.bool_)
-        buys[buyers] = True
+        buys[visit.buyers[self.shop.is_lasting[visit.offers]]] = True
         events = {FIRST_CLEAR: clears, NEW_GRADE: better, PURCHASE: buys, LEVEL_UP: rises}
-        return Turn(runs, stage, at_frontier, pay, bonus, upkeep, shopping, buyers, offers, events)
+        events[PRESTIGE] = resets
+        return Turn(runs, stage, at_frontier, flows, visit.buyers, visit.offers, events)
+
+    def _flow(self, currency: Currency, runs: Played, at_frontier: Mask, clears: Mask) -> Flow:
+        return {
+            "pay": self._pay(currency, runs, at_frontier),
+            "bonus": self._amount(currency.first_clear, runs, clears),
+            "upkeep": self._amount(currency.upkeep, runs),
+        }
 
     def _new_grades(self, runs: Played) -> Column:
         if not runs.is_graded:
@@ -136,14 +169,16 @@ class Careers:
         own = {ROW: runs.level, "won": runs.won, "grade": runs.grade}
         return own[name] if name in own else self.saves.variable(name, runs.rows)
 
-    def _pay(self, runs: Played, at_frontier: Mask) -> Floats:
-        rules = self.rules
-        if all(one is rules.pay for one in (rules.replay_pay, *rules.mode_pay[1:])):
-            return self._amount(rules.pay, runs)
-        pay = self._amount(rules.pay, runs, at_frontier)
-        pay += self._amount(rules.replay_pay, runs, ~at_frontier & (runs.mode == 0))
-        for mode in range(1, len(rules.modes)):
-            pay += self._amount(rules.mode_pay[mode], runs, runs.mode == mode)
+    def _pay(self, currency: Currency, runs: Played, at_frontier: Mask) -> Floats:
+        """A mode's own `pay` is in the main currency."""
+        rules, is_main = self.rules, currency is self.rules.currencies[0]
+        of_modes = [one if is_main else currency.pay for one in rules.mode_pay[1:]]
+        if all(one is currency.pay for one in (currency.replay_pay, *of_modes)):
+            return self._amount(currency.pay, runs)
+        pay = self._amount(currency.pay, runs, at_frontier)
+        pay += self._amount(currency.replay_pay, runs, ~at_frontier & (runs.mode == 0))
+        for mode, amount in enumerate(of_modes, 1):
+            pay += self._amount(amount, runs, runs.mode == mode)
         return pay
 
     def _level_up(self, rows: Indexes, gains: Mapping[str, Floats]) -> Mask:

@@ -15,6 +15,7 @@ from balance_lab.studies.career.rules import Rules
 # On the first level and the last. Most inputs show in the first few runs.
 RUNS = (2, 30)
 NAMES_SHOWN = 8
+RICH = 1000  # a balance that a run is given
 
 
 def warn_of_ignored_inputs(lab: Lab, rules: Rules, players: Iterable[PlayerProfile]) -> None:
@@ -55,7 +56,10 @@ def _at_their_highest(rules: Rules) -> dict[str, Any]:
         if offer.equips:
             highest[offer.equips] = offer.row_id
     highest |= {name: track.first + len(track.totals) for name, track in rules.tracks.items()}
-    paying = [rules.pay, rules.replay_pay, rules.first_clear, rules.upkeep, *rules.mode_pay]
+    highest |= {one.input: RICH for one in rules.career.currency.values() if one.input}
+    paying = [*rules.mode_pay, rules.reset and rules.reset.gain]
+    for one in rules.currencies:
+        paying += [one.pay, one.replay_pay, one.first_clear, one.upkeep]
     used = {name for amount in paying if amount for name in amount.needs}
     return {
         name: int(value) if isinstance(value, float) and value.is_integer() else value

@@ -74,3 +74,8 @@ def divide(top: Floats, bottom: Floats) -> Floats:
     quotient = np.full(np.shape(top), math.nan)
     np.divide(top, bottom, out=quotient, where=bottom > 0)
     return quotient
+
+
+def quantile_of(values: Floats, q: float) -> float:
+    """The smallest value with a share q at or below it. It may be infinite."""
+    return float(np.quantile(values, q, method="inverted_cdf")) if len(values) else math.nan

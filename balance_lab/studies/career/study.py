@@ -12,15 +12,15 @@ from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import decide, looks_for
 from balance_lab.sampling.unfinished import LostRuns, lost_runs
 from balance_lab.stats.verdicts import SEARCH_MIN_RUNS, Rule
-from balance_lab.studies.career.career_log import CareerLog
+from balance_lab.studies.career.career_log import CareerLog, career_seeds
 from balance_lab.studies.career.career_player import CareerPlayer
+from balance_lab.studies.career.economy import replay_vs_frontier
 from balance_lab.studies.career.figures import (
     CareerFigures,
     LevelProgress,
     PlayerKey,
     PlayerResult,
     Purchase,
-    replay_vs_frontier,
 )
 from balance_lab.studies.career.flags import (
     Flag,
@@ -31,6 +31,7 @@ from balance_lab.studies.career.flags import (
 )
 from balance_lab.studies.career.probing import warn_of_ignored_inputs
 from balance_lab.studies.career.resampling import figure
+from balance_lab.studies.career.shopping_order import against_the_cheapest, tastes_of
 from balance_lab.studies.career.subject import career_subjects
 from balance_lab.studies.career.targets import career_outcomes, never_value
 
@@ -82,10 +83,16 @@ def career(
     subjects = career_subjects(lab, styles, inputs)
     warn_of_ignored_inputs(lab, rules, [one.player for one in subjects])
     sample, numbers, players = Sample(of_careers, subjects), range(careers), []
+    tastes = {one: tastes_of(of_careers, rules, [one.player]) for one in subjects}
     with lab.monitor.task("Playing careers", careers * len(subjects)) as advance:
         for one in subjects:
-            log = CareerLog(career_player, one.player, numbers, scouts=True, on_progress=advance)
-            players.append(CareerFigures(log, lab.seed))
+            seeds = career_seeds(lab, one.player, numbers)
+            log = CareerLog(
+                career_player, one.player, seeds, tastes[one], scouts=True, on_progress=advance
+            )
+            players.append(figures := CareerFigures(log, lab.seed))
+            if tastes[one] is not None:
+                figures.shopping = against_the_cheapest(career_player, log, figures.bootstrap)
             sample.add(Block(one, 0, career_outcomes(log, one.targets)))
     career_player.check_metrics()
     # The flags rest on those careers. A sign-off plays more for the targets that need them.
@@ -101,7 +108,7 @@ def career(
         for judgement in sample.judge(one, verdict_rule, alpha)
     ]
     met = all(row["verdict"] == "OK" for row in judged if row["hard"])
-    ratio = figure(replay_vs_frontier(players))
+    ratio = figure(replay_vs_frontier([one.currencies[0] for one in players]))
     return {
         **lab.play_header("career"),
         "careers": careers,

@@ -13,9 +13,10 @@ from balance_lab.runners.seeds import Phase
 from balance_lab.sampling.batching import Block
 from balance_lab.sampling.subject import Subject
 from balance_lab.stats.looks import FixedLooks
-from balance_lab.studies.career.career_log import CareerLog
+from balance_lab.studies.career.career_log import CareerLog, career_seeds
 from balance_lab.studies.career.career_player import CareerPlayer
 from balance_lab.studies.career.rules import Rules
+from balance_lab.studies.career.shopping_order import tastes_of
 from balance_lab.studies.career.targets import career_outcomes, career_targets
 
 BLOCK_REPLICATES = 1000  # played together, which bounds memory
@@ -33,8 +34,10 @@ class CareerSubject(Subject):
     ) -> Iterator[Block[Self]]:
         career_player = CareerPlayer(lab, data)
         for subject, numbers in wanted.items():
+            tastes = tastes_of(lab, career_player.rules, [subject.player])
             for part in blocks_of(numbers):
-                log = CareerLog(career_player, subject.player, part, phase, on_progress=tell)
+                seeds = career_seeds(lab, subject.player, part, phase)
+                log = CareerLog(career_player, subject.player, seeds, tastes, on_progress=tell)
                 yield Block(subject, part.start, career_outcomes(log, subject.targets))
         career_player.check_metrics()
 

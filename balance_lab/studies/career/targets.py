@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from balance_lab.plan.career import PlayerProfile, check_name
+from balance_lab.plan.career import PlayerProfile, check_currency, check_name
 from balance_lab.plan.lines import KeyPath
 from balance_lab.plan.targets import Target, WrittenTarget, read_target
 from balance_lab.runners.base import Outcomes
@@ -24,7 +24,9 @@ _OF_A_CAREER = (
     "dead_sitting_share",
     "longest_wait",
 )
+_OF_A_CURRENCY = ("final_balance", "replay_income_share")
 _OF_THE_SHOP = ("owns_all", "minutes_to_own_all")
+_OF_PRESTIGE = ("resets", "minutes_to_reset")
 _OF_A_PART = {
     "bought": "item",
     "minutes_to_buy": "item",
@@ -68,7 +70,8 @@ def career_targets(rules: Rules, player: PlayerProfile) -> list[Target]:
 
 def _read(rules: Rules, at: KeyPath, table: WrittenTarget) -> Target:
     plan, metric = rules.plan, table.metric
-    known = [*_OF_A_CAREER, *(_OF_THE_SHOP if rules.offers else ()), *_OF_A_PART]
+    known = [*_OF_A_CAREER, *(_OF_THE_SHOP if rules.lasting else ()), *_OF_A_PART]
+    known += _OF_PRESTIGE if rules.reset else ()
     check_name(plan, (*at, "metric"), "career metric", metric, known)
     part = _OF_A_PART.get(metric)
     for key in ("item", "level"):
@@ -84,6 +87,9 @@ def _read(rules: Rules, at: KeyPath, table: WrittenTarget) -> Target:
     if censored and target.statistic != "quantile":
         message = f"{metric} has no {target.statistic}, as some careers may never get there"
         raise plan.document.error((*at, "statistic"), message, "Use a quantile.")
+    if table.currency:
+        check_currency(plan, at, table, _OF_A_CURRENCY)
+        return replace(target, metric=f"{metric}({table.currency})")
     if part is None:
         return target
     names = [offer.name for offer in rules.offers] if part == "item" else rules.levels
@@ -92,22 +98,34 @@ def _read(rules: Rules, at: KeyPath, table: WrittenTarget) -> Target:
     return replace(target, metric=f"{metric}({name})")
 
 
+def _of_currency(log: CareerLog, index: int, suffix: str) -> dict[str, Floats]:
+    flow = log.flow(index)
+    replays = log.total(flow["pay"], ~log.runs["at_frontier"])
+    return {
+        f"final_balance{suffix}": log.careers.saves.balances[index],
+        f"replay_income_share{suffix}": divide(replays, log.total(flow["pay"] + flow["bonus"])),
+    }
+
+
 def career_outcomes(log: CareerLog, targets: Iterable[Target]) -> Outcomes:
     """One row for each career: the general metrics, and those of items and levels with a target."""
-    rules, runs = log.rules, log.runs
+    rules = log.rules
     longest = np.zeros(log.size)
     np.maximum.at(longest, *log.waits)
-    income = log.total(runs["pay"] + runs["bonus"])
     columns: dict[str, Floats] = {
-        "finished": np.isfinite(log.cleared_minute[:, -1]) * 1.0,
-        "minutes_to_finish": log.cleared_minute[:, -1],
-        "final_balance": log.careers.saves.balance,
-        "replay_income_share": divide(log.total("pay", ~runs["at_frontier"]), income),
+        "finished": np.isfinite(log.finish_minute) * 1.0,
+        "minutes_to_finish": log.finish_minute,
+        **_of_currency(log, 0, ""),
         "dead_sitting_share": divide(*log.sittings),
         "longest_wait": longest,
     }
-    if rules.offers:
-        columns["minutes_to_own_all"] = log.bought_minute.max(axis=1)
+    for index, name in enumerate(rules.career.currency, 1):
+        columns |= _of_currency(log, index, f"({name})")
+    if rules.reset:
+        columns["resets"] = log.careers.saves.resets.astype(np.float64)
+        columns["minutes_to_reset"] = log.reset_minute[:, 0]
+    if rules.lasting:
+        columns["minutes_to_own_all"] = log.owns_all_minute
         columns["owns_all"] = np.isfinite(columns["minutes_to_own_all"]) * 1.0
     tables = {
         "bought": np.isfinite(log.bought_minute) * 1.0,
@@ -120,7 +138,7 @@ def career_outcomes(log: CareerLog, targets: Iterable[Target]) -> Outcomes:
     names = {"item": [offer.name for offer in rules.offers], "level": rules.levels}
     for target in targets:
         metric, _, part = target.metric.removesuffix(")").partition("(")
-        if part:
+        if metric in _OF_A_PART:
             # A what-if may take a rank out of the shop, and then nobody gets there.
             known, gone = names[_OF_A_PART[metric]], 0.0 if metric in _RATES else np.inf
             column = tables[metric][:, known.index(part)] if part in known else None

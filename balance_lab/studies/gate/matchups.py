@@ -39,7 +39,9 @@ def _findings(result: MatchupsResult, cell: MatchupCell) -> Iterator[tuple[str, 
         (f"{row['pick']} against the field", row, result["pick_band"]) for row in cell["picks"]
     ]
     scores.append(("the first seat", cell["first_seat"], result["seat_band"]))
-    scores += [(f"the seat {s['seat']}", s, result["seat_band"]) for s in cell.get("later_seats", ())]
+    scores += [
+        (f"the seat {s['seat']}", s, result["seat_band"]) for s in cell.get("later_seats", ())
+    ]
     # A pair is listed from both sides. The stronger pick's stands for it, if that one misses.
     pairs = sorted(cell["matchups"], key=lambda pair: (pair["verdict"] != "OK", pair["ci_high"]))
     for pair in {frozenset((one["pick"], one["against"])): one for one in pairs}.values():

@@ -82,7 +82,9 @@ def _ratings(picks: Sequence[str], sums: np.ndarray, runs: int, alpha: float) ->
         left_out = np.array([bradley_terry((total - one) / (runs - n), runs) for one, n in groups])
         for place, index in enumerate(rated):
             own = left_out.reshape(-1, len(rated))[:, place]
-            intervals[picks[index]] = if_enough(jackknife_interval(ratings[place], own, alpha), runs)
+            intervals[picks[index]] = if_enough(
+                jackknife_interval(ratings[place], own, alpha), runs
+            )
         misses = np.abs(total / runs - expected_scores(ratings)) * (1 - np.eye(len(rated)))
         found["rating_misfit"] = float(misses.max())
     found["ratings"] = []

@@ -175,9 +175,12 @@ class RoundRobin:
         if len(self._seats) == 2:
             reported = outcomes.metrics.get(DRAW, missing)
             self._reports_draws |= bool((finished & ~np.isnan(reported)).any())
-            return np.stack([outcomes.won, ~outcomes.won]) * (finished & ~(reported > 0)) * 1.0
+            wins = np.stack([outcomes.won, ~outcomes.won]) & finished & ~(reported > 0)
+            return np.asarray(wins, np.float64)
         names = [f"{seat}_score" for seat in self._seats]
-        points = np.where(finished, [outcomes.metrics.get(name, missing) for name in names], 0.0)
+        points: Scores = np.where(
+            finished, [outcomes.metrics.get(name, missing) for name in names], 0.0
+        )
         for name in (name for name, row in zip(names, points, strict=True) if np.isnan(row).any()):
             raise BalanceLabError(
                 f"with {len(names)} seats every run must report the metric '{name}'",
@@ -196,7 +199,7 @@ class RoundRobin:
             for other in self._others(pick)
         ]
         rows = [
-            Standing(pick=pick, **judged(means["field", pick], fairness.pick_band))
+            cast(Standing, {"pick": pick, **judged(means["field", pick], fairness.pick_band)})
             for pick in picks
         ]
         # Of two seats, the second's score follows from the first's.
@@ -252,7 +255,9 @@ class RoundRobin:
 
     def _style(self, style: str, alpha: float) -> StyleScore:
         means = self._means
-        picks = [PickMean(pick=one, **_mean(means["style", style, one], alpha)) for one in self._judged]
+        picks = [
+            PickMean(pick=one, **_mean(means["style", style, one], alpha)) for one in self._judged
+        ]
         return StyleScore(seat_style=style, **_mean(means["style", style], alpha), picks=picks)
 
     def _pick_flags(self, pick: str, alpha: float) -> Iterator[MatchupFlag]:
@@ -270,7 +275,9 @@ class RoundRobin:
     def _seat_flags(self, seats: Sequence[Score]) -> Iterator[MatchupFlag]:
         if len(seats) > 1:
             for name, seat in zip(self._seats, seats, strict=True):
-                if edge := {"TOO_HIGH": "an advantage", "TOO_LOW": "a handicap"}.get(seat["verdict"]):
+                if edge := {"TOO_HIGH": "an advantage", "TOO_LOW": "a handicap"}.get(
+                    seat["verdict"]
+                ):
                     yield MatchupFlag(flag="SEAT_ADVANTAGE", message=f"the seat '{name}' is {edge}")
         elif favoured := {"TOO_HIGH": "first", "TOO_LOW": "second"}.get(seats[0]["verdict"]):
             text = f"the {favoured} seat has the advantage, which pulls every matchup towards 50%"

@@ -37,7 +37,9 @@ class SeedMeans:
             self._open[key, first_run] = count, total
             return
         means = total / count
-        self._moments[key] = [old + Moments.of(row) for old, row in zip(self[key], means, strict=True)]
+        self._moments[key] = [
+            old + Moments.of(row) for old, row in zip(self[key], means, strict=True)
+        ]
         groups = np.arange(first_run, first_run + means.shape[1]) % GROUPS
         self.group_sums[key] += np.bincount(groups, means[0], GROUPS)
 

@@ -1,7 +1,9 @@
 """The matchup matrix: every pick against every other, from both seats."""
 
-import itertools
-from typing import TypedDict, cast
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, partial
+from typing import NotRequired, TypedDict, cast
 
 from balance_lab.errors import check_count
 from balance_lab.lab.documents import PlayHeader
@@ -9,14 +11,25 @@ from balance_lab.lab.fallbacks import defaults_used
 from balance_lab.lab.lab import Lab, study
 from balance_lab.lab.monitor import Partial
 from balance_lab.notices import notice
-from balance_lab.plan.cells import Cell, CellKey, cell_key
-from balance_lab.plan.matchups import MAX_RUNS, SECTION, read_matchups, read_picks, tournament_cells
+from balance_lab.plan.cells import Cell, CellKey, cell_key, choose
+from balance_lab.plan.matchups import (
+    MAX_RUNS,
+    SECTION,
+    read_matchups,
+    read_picks,
+    seat_inputs,
+    seat_styles_of,
+    tournament_cells,
+)
 from balance_lab.plan.plan import Choice
 from balance_lab.sampling.cell_subject import CellSubject
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import looks_for, sample_until_decided
 from balance_lab.stats.verdicts import Rule, alpha_at
-from balance_lab.studies.matchups.round_robin import RoundRobin, Seating, Standings
+from balance_lab.studies.matchups.metagame import Metagame
+from balance_lab.studies.matchups.probing import ignored_styles
+from balance_lab.studies.matchups.round_robin import RoundRobin, Standings
+from balance_lab.studies.matchups.seating import Seating, seatings_of
 
 MAX_FAILURES = 5
 
@@ -31,7 +44,7 @@ class MatchupFailure(TypedDict):
     run: int
 
 
-class MatchupCell(CellKey, Standings):
+class MatchupCell(CellKey, Standings, Metagame):
     """The round robin of one cell."""
 
     failures: list[MatchupFailure]
@@ -43,6 +56,8 @@ class MatchupsResult(PlayHeader):
     runs: int  # for each seating, in the cell that took most
     verdict_rule: Rule
     seats: list[str]
+    seat_styles: NotRequired[list[str]]  # which take turns in the seats
+    pick: NotRequired[str]  # the only one that was played against the field
     band: list[float]
     pick_band: list[float]
     seat_band: list[float]
@@ -59,6 +74,8 @@ def matchups(
     styles: Choice = None,
     inputs: Choice = None,
     loadouts: Choice = None,
+    pick: str | int | None = None,
+    seat_styles: Choice = None,
     runs: int | None = None,
     rule: str | None = None,
 ) -> MatchupsResult:
@@ -67,12 +84,14 @@ def matchups(
     most = None if lab.signs_off else runs
     runs = settings.runs if runs is None else runs
     check_count("runs", runs, MAX_RUNS)
-    asked = {"level": levels, "style": styles, "input": inputs, "loadout": loadouts}
+    only = None if pick is None else choose("pick", pick, read_picks(lab.plan, lab.data))[0]
+    seated = seat_styles_of(lab.plan, seat_styles, styles)
+    asked = {"level": levels, "style": seated[:1] or styles, "input": inputs, "loadout": loadouts}
     cells = tournament_cells(lab.plan, lab.data, asked)
     with lab.plan.document.place(SECTION).blamed():
-        played = [_play_cell(lab.scoped(), cell, runs, most) for cell in cells]
-    return {
-        **lab.play_header("matchups"),
+        played = [_play_cell(lab.scoped(), cell, seated, only, runs, most) for cell in cells]
+    result: MatchupsResult = {
+        **lab.play_header("matchups"),  # type: ignore[typeddict-item]
         "runs": max(size for _, size in played),
         "verdict_rule": looks_for(lab, runs)[1],
         "seats": list(settings.seats),
@@ -83,18 +102,32 @@ def matchups(
         "cells": [row for row, _ in played],
         "defaults_used": defaults_used(lab),
     }
+    if seated:
+        result["seat_styles"] = seated
+    if only is not None:
+        result["pick"] = only
+    return result
 
 
-def _play_cell(lab: Lab, cell: Cell, runs: int, most: int | None) -> tuple[MatchupCell, int]:
+def _play_cell(
+    lab: Lab, cell: Cell, styles: Sequence[str], only: str | None, runs: int, most: int | None
+) -> tuple[MatchupCell, int]:
     """Every seating goes on to the next look, or none does."""
     settings, picks = read_matchups(lab.plan), read_picks(lab.plan, lab.data)
-    plain = CellSubject.of(lab.plan, cell)
-    seatings = [
-        plain.varied(seating, dict(zip(settings.seats, map(picks.get, seating), strict=True)))
-        for pair in itertools.combinations_with_replacement(picks, 2)
-        for seating in dict.fromkeys([pair, pair[::-1]])
-    ]
-    robin, (looks, rule) = RoundRobin(list(picks), settings), looks_for(lab, runs, most)
+    tables = seatings_of(list(picks), styles or [cell.style] * len(settings.seats), only)
+    by_style = {
+        style: CellSubject.of(lab.plan, replace(cell, style=style)) for style in tables[0].styles
+    }
+    figures = cache(partial(seat_inputs, lab.plan))
+
+    def subject_of(seating: Seating) -> CellSubject:
+        inputs = dict(zip(settings.seats, map(picks.get, seating.picks), strict=True))
+        return by_style[seating.styles[0]].varied(seating, inputs | figures(seating.styles))
+
+    plain, seatings = by_style[cell.style], list(map(subject_of, tables))
+    ignored = list(ignored_styles(lab, settings.seats, tables, subject_of))
+    robin = RoundRobin(list(picks), tables, settings.seats, settings, only)
+    looks, rule = looks_for(lab, runs, most)
     sample = Sample(
         lab, seatings, collect=lambda block: robin.add(cast(Seating, block.key.variant), *block[1:])
     )
@@ -113,10 +146,8 @@ def _play_cell(lab: Lab, cell: Cell, runs: int, most: int | None) -> tuple[Match
             if fault.status == "broken"
         ]
         size = sample.sizes[seatings[0]]
-        standings = robin.standings(
-            settings.seats, rule, alpha_at(size, rule, looks.alpha(lab.alpha))
-        )
-        row: MatchupCell = {**cell_key(cell), **standings, "failures": failures}
+        standings = robin.standings(rule, alpha_at(size, rule, looks.alpha(lab.alpha)), ignored)
+        row = cast(MatchupCell, {**cell_key(cell), **standings, "failures": failures})
         rows.append(row)
         lab.monitor.emit(Partial("cells", plain.label, row))
         is_open = row["verdict"] == "INCONCLUSIVE" and not row["flags"]
@@ -127,4 +158,6 @@ def _play_cell(lab: Lab, cell: Cell, runs: int, most: int | None) -> tuple[Match
     sample_until_decided(sample, dict.fromkeys(seatings, looks), undecided, "Playing matchups")
     for flag in (one for one in rows[-1]["flags"] if one["flag"] == "NO_EFFECT"):
         lab.notify({**notice("INPUT_IGNORED", flag["message"]), **cell_key(cell)})
-    return rows[-1], sample.sizes[seatings[0]]
+    size = sample.sizes[seatings[0]]
+    metagame = robin.metagame(alpha_at(size, rule, looks.alpha(lab.alpha)))
+    return cast(MatchupCell, {**rows[-1], **metagame}), size

@@ -6,23 +6,25 @@ from functools import partial
 
 import numpy as np
 
-from balance_lab.plan.population import REPLICATE_PLAYERS, PopulationSettings
+from balance_lab.plan.population import MONEY, REPLICATE_PLAYERS, PopulationSettings, in_currency
 from balance_lab.runners.base import Column
 from balance_lab.runners.seeds import Phase, mix_many, name_key, run_seeds
 from balance_lab.studies.career.amounts import Floats, Indexes, Mask
 from balance_lab.studies.career.career_player import CareerPlayer
+from balance_lab.studies.career.flows import SINKS, SOURCES, total_of
 from balance_lab.studies.career.lockstep import Careers
 from balance_lab.studies.career.saves import uniform
+from balance_lab.studies.career.shopping_order import tastes_of
 
 # Each metric is one total over another.
 RATIOS = {
     "retention": ("active", "first_active"),
     "churn": ("left", "present"),
     "win_rate": ("wins", "runs"),
-    "income": ("earned", "active"),
-    "spending": ("spent", "active"),
-    "sink_ratio": ("spent", "earned"),
-    "inflation": ("supply_change", "supply_before"),
+    "income": ("income", "active"),
+    "spending": ("spending", "active"),
+    "sink_ratio": ("spending", "income"),
+    "inflation": ("change", "before"),
     "power": ("power", "active"),
 }
 
@@ -32,13 +34,14 @@ class Day:
     """The tallies of one day of the calendar."""
 
     number: int  # from 1
+    ratios: dict[str, tuple[str, str]]  # RATIOS, with those of the further currencies
     totals: dict[str, Floats]  # by replicate, then everyone and each cohort
     power: Floats  # of each active player, at the day's end
     cohort: Indexes  # of each active player
     players: Callable[[], dict[str, Column]]  # a row for everyone, until the next day is played
 
     def ratio(self, metric: str, group: int) -> tuple[Floats, Floats]:
-        top, bottom = RATIOS[metric]
+        top, bottom = self.ratios[metric]
         return self.totals[top][:, group], self.totals[bottom][:, group]
 
 
@@ -61,7 +64,19 @@ class Calendar:
         self._shape = (len(replicates), len(cohorts))
         self._cell = np.repeat(np.arange(len(own)), len(seats)) * len(cohorts) + self._cohort
         self._progress = rules.events(population.progress, ("population", "progress"))
-        self.careers = Careers(player, population.profiles(rules.plan), self._cohort, seeds)
+        profiles = population.profiles(rules.plan)
+        tastes = tastes_of(player.lab, rules, profiles)
+        self.careers = Careers(player, profiles, self._cohort, seeds, tastes)
+        self._currencies = ["", *rules.career.currency]
+        self._ratios = RATIOS | {
+            in_currency(metric, name): (
+                in_currency(top, name),
+                bottom if bottom == "active" else in_currency(bottom, name),
+            )
+            for name in rules.career.currency
+            for metric in MONEY
+            for top, bottom in [RATIOS[metric]]
+        }
 
     @property
     def spoilt(self) -> Mask:
@@ -70,10 +85,11 @@ class Calendar:
 
     def days(self) -> Iterator[Day]:
         population, careers = self._population, self.careers
-        size, start = len(self._cohort), careers.rules.start_balance
+        size = len(self._cohort)
         rate = np.array([cohort.plays for cohort in population.cohort.values()])[self._cohort]
         present, stuck = np.arange(size), np.zeros(size, np.int64)
-        supply = self._total(present, np.full(size, start))
+        starts = (np.full(size, one.start_balance) for one in careers.rules.currencies)
+        supplies = [self._total(present, start) for start in starts]
         first_active = self._total(present)
         for number in range(1, population.days + 1):
             seeds = mix_many(self._days[present], number)
@@ -82,34 +98,41 @@ class Calendar:
             plays = np.maximum(plays, number == 1)
             active = present[plays > 0]
             own, progressed = self._play(present, plays)
-            if number == 1:
-                buyers, offers = careers.opening_purchases
-                np.add.at(own["spent"], buyers, careers.shop.prices[offers])
+            for index, name in enumerate(self._currencies if number == 1 else ()):
+                own[in_currency("spending", name)] += careers.opening_visit.spent[index]
+                own[in_currency("income", name)] += careers.opening_visit.sales[index]
             totals = {name: self._total(active, column[active]) for name, column in own.items()}
             stuck[active] = np.where(progressed[active], 0, stuck[active] + 1)
             is_stuck = stuck[present] >= population.stuck_days
             churn = np.where(is_stuck, population.stuck_churn, population.churn)
             leaves = uniform(seeds, "leaves") < churn
-            power, before = careers.power(active), supply
+            power = careers.power(active)
             # A player who leaves at the day's end takes their money out of the next day's supply.
-            supply = self._total(present, careers.saves.balance[present])
+            for index, name in enumerate(self._currencies):
+                before = supplies[index]
+                supplies[index] = now = self._total(present, careers.saves.balances[index][present])
+                supply = {"supply": now, "before": before, "change": now - before}
+                totals |= {in_currency(key, name): one for key, one in supply.items()}
             totals |= {
                 "active": self._total(active),
                 "first_active": first_active,
                 "present": self._total(present),
                 "left": self._total(present[leaves]),
                 "power": self._total(active, power),
-                "supply": supply,
-                "supply_before": before,
-                "supply_change": supply - before,
             }
             rows = partial(self._rows, number, present, active, own)
-            yield Day(number, totals, power, self._cohort[active], rows)
+            yield Day(number, self._ratios, totals, power, self._cohort[active], rows)
             present = present[~leaves]
 
     def _play(self, present: Indexes, plays: Indexes) -> tuple[dict[str, Floats], Mask]:
         """Each player's sums of the day, and whether they made progress."""
-        own = {name: np.zeros(len(self._cohort)) for name in ("runs", "wins", "earned", "spent")}
+        money = [
+            (index, in_currency(way, name), causes)
+            for index, name in enumerate(self._currencies)
+            for way, causes in (("income", SOURCES), ("spending", SINKS))
+        ]
+        names = ("runs", "wins", *(name for _, name, _ in money))
+        own = {name: np.zeros(len(self._cohort)) for name in names}
         progressed = np.zeros(len(self._cohort), np.bool_)
         for done in range(plays.max(initial=0)):
             for turn in self.careers.advance(present[plays > done]):
@@ -117,8 +140,8 @@ class Calendar:
                 progressed[rows[turn.had_any(self._progress)]] = True
                 own["runs"][rows] += 1
                 own["wins"][rows] += turn.runs.won
-                own["earned"][rows] += turn.pay + turn.bonus
-                own["spent"][rows] += turn.upkeep + turn.shopping
+                for index, name, causes in money:
+                    own[name][rows] += total_of(turn.flows[index], causes)
         return own, progressed
 
     def _rows(
@@ -136,10 +159,11 @@ class Calendar:
             "power": self.careers.power(everyone),
             "runs": own["runs"].astype(np.int64),
             "wins": own["wins"].astype(np.int64),
-            "balance": saves.balance,
-            "income": own["earned"],
-            "spending": own["spent"],
         }
+        for name, balance in zip(self._currencies, saves.balances, strict=True):
+            columns[in_currency("balance", name)] = balance
+            for way in (in_currency("income", name), in_currency("spending", name)):
+                columns[way] = own[way]
         return {name: np.array(column) for name, column in columns.items()}
 
     def _total(self, rows: Indexes, values: Floats | None = None) -> Floats:

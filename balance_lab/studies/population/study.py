@@ -1,9 +1,9 @@
 """Careers on a calendar: retention, power and money, by day and by cohort."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypedDict
+from typing import NotRequired, TypedDict, cast
 
 import numpy as np
 
@@ -11,7 +11,14 @@ from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.fallbacks import defaults_used
 from balance_lab.lab.lab import Lab, study
 from balance_lab.notices import notice
-from balance_lab.plan.population import REPLICATE_PLAYERS, DayTarget, day_targets, read_population
+from balance_lab.plan.population import (
+    MONEY,
+    REPLICATE_PLAYERS,
+    DayTarget,
+    day_targets,
+    in_currency,
+    read_population,
+)
 from balance_lab.runners.base import Column
 from balance_lab.sampling.cell_result import TargetResult, target_result
 from balance_lab.sampling.judging import Judgement
@@ -45,6 +52,17 @@ class CohortResult(TypedDict):
     input_model: str
 
 
+class CurrencyDay(TypedDict):
+    """One of the further currencies, in one cohort on one day."""
+
+    currency: str
+    money_supply: float
+    income: Figure
+    spending: Figure
+    sink_ratio: Figure
+    inflation: Figure
+
+
 class DayResult(TypedDict):
     """One cohort, or "all", on one day. Income, spending and power are of an active player."""
 
@@ -64,6 +82,7 @@ class DayResult(TypedDict):
     power_p50: Figure
     power_p90: Figure
     power_p99: Figure
+    currencies: NotRequired[list[CurrencyDay]]
 
 
 class PopulationTarget(TargetResult):
@@ -93,17 +112,19 @@ class _Sums:
     """The totals of one cohort on one day."""
 
     day: int
+    currencies: Sequence[str]  # the further ones
     ratios: defaultdict[str, Ratio] = field(default_factory=lambda: defaultdict(Ratio))
     power: Ranks = field(default_factory=Ranks)
-    supply: float = 0.0
+    supply: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     counts: Counter[str] = field(default_factory=Counter)  # the replicates with anyone to measure
 
     def add(self, day: Day, group: int) -> None:
-        for metric in RATIOS:
+        for metric in day.ratios:
             tops, bottoms = day.ratio(metric, group)
             self.ratios[metric] += Ratio.of(tops, bottoms)
             self.counts[metric] += int(np.logical_or(tops, bottoms).sum())
-        self.supply += float(day.totals["supply"][:, group].sum())
+        for name in ("", *self.currencies):
+            self.supply[name] += float(day.totals[in_currency("supply", name)][:, group].sum())
         values = day.power[day.cohort == group - 1] if group else day.power
         distinct, counts = np.unique(values, return_counts=True)
         self.power.add(distinct, counts=counts)
@@ -123,14 +144,19 @@ class _Sums:
     def result(self, cohort: str) -> DayResult:
         powers = {f"power_p{q}": quantile_interval(self.power, q / 100) for q in (50, 90, 99)}
         intervals = {metric: self.interval(metric) for metric in RATIOS} | powers
-        return {
+        row: DayResult = {
             "day": self.day,
             "cohort": cohort,
             "active": round(self.ratios["retention"].top.total),
             "runs": round(self.ratios["win_rate"].bottom.total),
-            "money_supply": self.supply,
+            "money_supply": self.supply[""],
             **{name: figure(one) for name, one in intervals.items()},  # type: ignore[typeddict-item]
         }
+        for name in self.currencies:
+            money = {one: figure(self.interval(in_currency(one, name))) for one in MONEY}
+            own = {"currency": name, "money_supply": self.supply[name], **money}
+            row.setdefault("currencies", []).append(cast(CurrencyDay, own))
+        return row
 
 
 @study
@@ -154,7 +180,11 @@ def population(
         message = f"targets from day {min(later)} on lie past the last day: not judged"
         lab.notify(notice("TARGET_NOT_JUDGED", message))
     warn_of_ignored_inputs(lab, rules, settings.profiles(lab.plan))
-    sums = {(day, name): _Sums(day) for day in range(1, settings.days + 1) for name in names}
+    sums = {
+        (day, name): _Sums(day, [*rules.career.currency])
+        for day in range(1, settings.days + 1)
+        for name in names
+    }
 
     def add_day(day: Day) -> None:
         for group, name in enumerate(names):

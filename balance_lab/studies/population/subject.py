@@ -24,7 +24,7 @@ from balance_lab.sampling.subject import Subject
 from balance_lab.studies.career.amounts import Floats
 from balance_lab.studies.career.career_player import CareerPlayer, replicate_outcomes
 from balance_lab.studies.career.subject import blocks_of, long_game_looks
-from balance_lab.studies.population.calendar import RATIOS, Calendar, Day
+from balance_lab.studies.population.calendar import Calendar, Day
 
 USUAL_DAY = 7
 
@@ -57,7 +57,7 @@ class CohortSubject(Subject):
                     columns = {
                         column_name(metric, day.number): _linearised(*day.ratio(metric, index))
                         for day in days
-                        for metric in RATIOS
+                        for metric in day.ratios
                     }
                     yield Block(cohort, block.start, replicate_outcomes(columns, calendar.spoilt))
         career_player.check_metrics()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from balance_lab.format import Fields, counted, measure_name, number, percent, player_name
+from balance_lab.studies.career.economy import Economy
 from balance_lab.studies.career.figures import PlayerResult
 from balance_lab.studies.career.flags import Flag
 from balance_lab.studies.career.study import CareerResult
@@ -28,6 +29,8 @@ _FLAGS = {
     "ZERO_GRIND": "Players own the whole shop after one pass.",
     "GRIND_WALL": "Players hit a grind wall between two purchases.",
     "DOMINANT_FARM": "Farming pays better than moving on.",
+    "DOMINANT_ORDER": "One order of purchases is far quicker than the obvious one.",
+    "MONEY_PUMP": "An item sells for more than it costs.",
     "SESSION_OVERFLOW": "A run outlasts a sitting.",
     "DEAD_SESSION": "Too many sittings end with no reward.",
     "REWARD_DROUGHT": "The wait between rewards is too long.",
@@ -37,7 +40,7 @@ _FLAGS = {
 }
 _LEGEND = (
     "P90: nine in ten take this much or less. The wait is for a reward, and a dead sitting has "
-    "none. The frontier is the first level that is not yet cleared."
+    "none. The frontier is the level that a player means to clear next."
 )
 
 
@@ -61,6 +64,7 @@ def career(result: CareerResult) -> View:
     progress = Table.of(list(map(_progress, result["players"])))
     view.add(Heading("Progress"), progress, common.note(_LEGEND))
     view.add(*_curves(result), *_attempts_and_purchases(result))
+    view.add(*_resets(result["players"]), *_shopping(result["players"]))
     view.add(*_economy(result), to=Section.ECONOMY)
     return view
 
@@ -138,6 +142,7 @@ def _quantiles(row: Fields, of: str) -> str:
     median, p90, never = row[f"{of}_median"], row[f"{of}_p90"], row["never_share"]
     text = f"{number(median)} / {'never' if p90 is None else number(p90)}"
     text += f" [{number(row['sitting_median'])}]" if of == "minute" else ""
+    text += f" x{number(row['bought_mean'])}" if row.get("bought_mean", 1) > 1 else ""
     share = f", {percent(never)} never" if 0 < never < 1 else ""
     return ("never" if median is None else text) + share
 
@@ -154,39 +159,97 @@ def _by_style(rows: Sequence[Fields], of: str, name: Callable[[Fields], str]) ->
     return tables
 
 
+def _offer_name(row: Fields) -> str:
+    price = f"{number(row['price'])} {row.get('currency', '')}"
+    return f"{row['item_id']} ({price.strip()})"
+
+
 def _attempts_and_purchases(result: CareerResult) -> Iterator[Fold]:
     tables = _by_style(result["levels"], "attempts", lambda row: f"Level {row['session_id']}")
     yield Fold("Attempts to clear: median / P90", tables)
-    if bought := sorted(result["purchases"], key=lambda row: row["price"]):
-        tables = _by_style(
-            bought, "minute", lambda row: f"{row['item_id']} ({number(row['price'])})"
-        )
+    bought = sorted(result["purchases"], key=lambda row: (row.get("currency", ""), row["price"]))
+    if bought:
+        tables = _by_style(bought, "minute", _offer_name)
         title = "Minute of each purchase (price): median / P90 [median sitting]"
+        title += ", and x how often" * any(row.get("bought_mean", 1) > 1 for row in bought)
         yield Fold(title, tables, open=True)
+
+
+def _resets(players: Sequence[PlayerResult]) -> list[Block]:
+    records = [
+        {
+            "player": player_name(player),
+            "reset": str(one["reset"]),
+            "get there": percent(1 - one["never_share"]),
+            "median minute (95%)": with_interval(one["minute_median"]),
+            "minutes since the last": number(one["minutes_taken_median"]),
+            "mean gain": number(one["gain_mean"]),
+        }
+        for player in players
+        for one in player.get("resets", ())
+    ]
+    return [Fold("Prestige resets", [Table.of(records)], open=True)] if records else []
+
+
+def _shopping(players: Sequence[PlayerResult]) -> list[Block]:
+    def minutes(mean: Fields, reached: float) -> str:
+        return number(mean["value"]) + f" or more: {percent(1 - reached)} never" * (reached < 1)
+
+    if not (learned := {player_name(one): one["shopping"] for one in players if "shopping" in one}):
+        return []
+    records = [
+        {
+            "player": name,
+            "learned order": minutes(one["minutes"], one["reached_share"]),
+            "cheapest first": minutes(one["cheapest_minutes"], one["cheapest_reached_share"]),
+            "times as long (95%)": with_interval(one["ratio"]),
+        }
+        for name, one in learned.items()
+    ]
+    goal = "own all" if next(iter(learned.values()))["goal"] == "own_all" else "finish"
+    orders = [f"{name}: {', '.join(one['order']) or 'nothing'}" for name, one in learned.items()]
+    blocks = [Table.of(records), Prose("The orders that were learned:"), Listing(orders)]
+    return [Fold(f"Learned shopping: mean minutes to {goal}", blocks, open=True)]
 
 
 def _economy(result: CareerResult) -> list[Block]:
     players = result["players"]
-    first_spender = next((one for one in players if one["spends"]), None)
-    heads = ("frontier", "first clear", "replay", "modes", "spent", "left")
-    table = Table(("player", *heads, "median balance"), list(map(_money_row, players)), heads)
     text = "Where the money of a mean career comes from, and where it goes."
     if (ratio := result["replay_vs_frontier_ratio"]) is not None:
         text += f" A minute of replays and modes pays {ratio:.2f} times one at the frontier."
-    return [Prose(text), Either([_flows(one, one is first_spender) for one in players], [table])]
+    blocks = [Prose(text), _currency(players, players)]
+    for own in zip(*(one.get("currencies", ()) for one in players), strict=True):
+        blocks += [Heading(f"In {own[0]['currency']}"), _currency(players, own)]
+    return blocks
 
 
-def _money_row(player: PlayerResult) -> list[str]:
-    income, spending = player["income"], player["spending"]
-    amounts = [income["frontier"], income["first_clear"], income["replay"]]
-    amounts += [sum(income["modes"].values()), spending["shop"] + spending["upkeep"]]
-    medians = [max(point["median"], 0) for point in player["balance"][::3]]
+def _currency(players: Sequence[PlayerResult], economies: Sequence[Economy]) -> Block:
+    first_spender = next((one for one in players if one["spends"]), None)
+    pairs = list(zip(players, economies, strict=True))
+    table = Table.of([_money_row(*pair) for pair in pairs], words=["median balance"])
+    return Either([_flows(one, money, one is first_spender) for one, money in pairs], [table])
+
+
+def _money_row(player: PlayerResult, money: Economy) -> dict[str, str]:
+    income, spending = money["income"], money["spending"]
+    amounts = {
+        "frontier": income["frontier"],
+        "first clear": income["first_clear"],
+        "replay": income["replay"],
+        "modes": sum(income["modes"].values()),
+        "sales": income.get("sales"),
+        "resets": income["resets"] - spending["resets"] if "resets" in income else None,
+        "spent": spending["shop"] + spending["upkeep"],
+        "left": spending["left"],
+    }
+    medians = [max(point["median"], 0) for point in money["balance"][::3]]
     sparkline = "".join("▁▂▃▄▅▆▇█"[round(7 * one / (max(medians) or 1))] for one in medians)
-    return [player_name(player), *map(number, [*amounts, spending["left"]]), sparkline]
+    shown = {head: number(one) for head, one in amounts.items() if one is not None}
+    return {"player": player_name(player), **shown, "median balance": sparkline}
 
 
-def _flows(player: PlayerResult, is_open: bool) -> Fold:
-    income, spending = player["income"], player["spending"]
+def _flows(player: PlayerResult, money: Economy, is_open: bool) -> Fold:
+    income, spending = money["income"], money["spending"]
     sources = {
         "starting money": income["start"],
         "the frontier level": income["frontier"],
@@ -195,12 +258,16 @@ def _flows(player: PlayerResult, is_open: bool) -> Fold:
         **{f"{mode} mode": earned for mode, earned in income["modes"].items()},
     }
     sinks = {"shop": spending["shop"], "upkeep": spending["upkeep"], "kept": spending["left"]}
+    if "sales" in income:
+        sources["sales"] = income["sales"]
+    if "resets" in income:
+        sources["resets"], sinks["lost to resets"] = income["resets"], spending["resets"]
     total = sum(sources.values())
     flows = [
         Bars(title, [(name, one / (total or 1), number(one)) for name, one in parts.items()])
         for title, parts in (("Comes from", sources), ("Goes to", sinks))
     ]
-    points = [Point(at["minute"], at["median"], at["p10"], at["p90"]) for at in player["balance"]]
+    points = [Point(at["minute"], at["median"], at["p10"], at["p90"]) for at in money["balance"]]
     balance = Chart("Balance: median, P10 to P90", "minute", [Line("", points)])
     title = f"{player_name(player)}: {number(total)} in, {number(total - spending['left'])} out"
     return Fold(title, [Cards([*flows, balance], small=True)], open=is_open)

@@ -115,12 +115,16 @@ def _metagame(cell: MatchupCell) -> list[Block]:
     def points(value: float | None) -> str:
         return "no bound" if value is None else f"{round(value):+,}"
 
-    records: dict[str, dict[str, str]] = {row["pick"]: {"pick": row["pick"]} for row in cell["picks"]}
+    records: dict[str, dict[str, str]] = {
+        row["pick"]: {"pick": row["pick"]} for row in cell["picks"]
+    }
     for standing in cell["picks"]:
         if "win_share" in standing:
             records[standing["pick"]]["share of wins"] = _mean_text(standing["win_share"])
     for one in cell.get("ratings", ()):
-        ends = "-" if one["ci_low"] is None else f"{points(one['ci_low'])} to {points(one['ci_high'])}"
+        ends = (
+            "-" if one["ci_low"] is None else f"{points(one['ci_low'])} to {points(one['ci_high'])}"
+        )
         records[one["pick"]] |= {"rating": points(one["rating"]), "95% interval": ends}
     for rate in cell.get("equilibrium", ()):
         ends = interval_text((rate["ci_low"], rate["ci_high"]), "rate")
@@ -130,7 +134,9 @@ def _metagame(cell: MatchupCell) -> list[Block]:
         }
     keys = [_RATING_KEY] if "ratings" in cell else []
     if (misfit := cell.get("rating_misfit", 0)) > MISFIT:
-        keys.append(f"Ratings cannot show counters: here they miss a matchup by {misfit * 100:.0f} points.")
+        keys.append(
+            f"Ratings cannot show counters: here they miss a matchup by {misfit * 100:.0f} points."
+        )
     keys += [_RATE_KEY] if "equilibrium" in cell else []
     ranked = sorted(cell["picks"], key=lambda row: -(row["score"] or row["ci_low"]))
     table = Table.of([records[row["pick"]] for row in ranked])

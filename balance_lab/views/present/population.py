@@ -41,7 +41,17 @@ def population(result: PopulationResult) -> View:
     shown = (*DAYS_SHOWN, last)
     by_day = [{"Day": str(one["day"])} | _day(one) for one in days[EVERYONE] if one["day"] in shown]
     by_cohort = [{f"Day {last}": name} | _day(days[name][-1]) for name in days if name != EVERYONE]
-    view.add(Either(_charts(days), [Table.of(by_day), Table.of(by_cohort), note(_LEGEND)]))
+    charts = [Heading("Day by day"), note("Shading and whiskers are 95% intervals."), _charts(days)]
+    view.add(Either(charts, [Table.of(by_day), Table.of(by_cohort), note(_LEGEND)]))
+    for index, one in enumerate(days[EVERYONE][0].get("currencies", ())):
+        own = {
+            cohort: [{"day": row["day"], **row["currencies"][index]} for row in rows]
+            for cohort, rows in days.items()
+        }
+        by_day = [
+            {"Day": str(row["day"])} | _money(row) for row in own[EVERYONE] if row["day"] in shown
+        ]
+        view.add(Heading(f"In {one['currency']}"), Either([_charts(own)], [Table.of(by_day)]))
     return view
 
 
@@ -69,16 +79,16 @@ def _cohort(cohort: Fields, last_day: Fields) -> dict[str, str]:
     }
 
 
-def _charts(days: Mapping[str, Sequence[Fields]]) -> list[Block]:
+def _charts(days: Mapping[str, Sequence[Fields]]) -> Block:
     charts = []
     for field, title, rates in _CHARTS:
         lines = [
-            Line(cohort, [Point.of(row["day"], row[field]) for row in own])
+            Line(cohort, [Point.of(row["day"], row[field]) for row in own if field in row])
             for cohort, own in days.items()
         ]
         if any(point.y is not None for line in lines for point in line.points):
             charts.append(Chart(title, "day", lines, rates=rates))
-    return [Heading("Day by day"), note("Shading and whiskers are 95% intervals."), Cards(charts)]
+    return Cards(charts)
 
 
 def _day(day: Fields) -> dict[str, str]:
@@ -87,6 +97,12 @@ def _day(day: Fields) -> dict[str, str]:
         "churn": percent(day["churn"]["value"], 1),
         "wins": percent(day["win_rate"]["value"]),
         "power\nP50/90/99": "/".join(number(day[f"power_p{at}"]["value"]) for at in (50, 90, 99)),
+        **_money(day),
+    }
+
+
+def _money(day: Fields) -> dict[str, str]:
+    return {
         "income": number(day["income"]["value"]),
         "spent": number(day["spending"]["value"]),
         "sink": percent(day["sink_ratio"]["value"]),

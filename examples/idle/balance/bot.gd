@@ -6,7 +6,7 @@ const TICK := 0.25
 var _run: Object
 var _habits: Dictionary
 var _milestone: MilestoneData
-var _apiary := Apiary.new()
+var _apiary: Apiary
 var _wanted: GeneratorData
 var _price := INF
 var _tap_rate := 0.0
@@ -18,6 +18,7 @@ var _purchases := 0
 
 func play(run: Object) -> Dictionary:
 	_run = run
+	_apiary = Apiary.new(run.inputs.get("income_bonus", 0.0), run.inputs.get("extra_cash", 0.0))
 	_habits = run.player.figures
 	_milestone = load("res://data/milestones/milestone_%s.tres" % run.level)
 	_tap_rate = minf(_habits.tap_rate, _habits.tap_cap) * (1.0 - _habits.tap_miss)

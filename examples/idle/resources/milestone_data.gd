@@ -9,3 +9,7 @@ extends Resource
 ## Something to own `count` of, if anything.
 @export var generator: GeneratorData
 @export var count := 0
+## What it pays the keeper.
+@export var wax := 0
+## The ids of the badges that come before it.
+@export var after: Array[int] = []

@@ -1,6 +1,6 @@
 class_name Apiary
 extends RefCounted
-## The whole state of a game, and its rules.
+## The state of one season, and its rules.
 
 const STARTING_HONEY := 15.0
 const HONEY_PER_TAP := 0.5
@@ -18,7 +18,13 @@ const GENERATORS: Array[GeneratorData] = [
 var honey := STARTING_HONEY
 var earned := 0.0
 var income := 0.0
+var income_bonus := 0.0
 var owned: Dictionary[GeneratorData, int] = {}
+
+
+func _init(bonus := 0.0, extra_honey := 0.0) -> void:
+	income_bonus = bonus
+	honey += extra_honey
 
 
 static func cost(base: float, growth: float, count: int) -> float:
@@ -41,7 +47,8 @@ func price(generator: GeneratorData) -> float:
 ## The honey a second that one more would add.
 func gain(generator: GeneratorData) -> float:
 	var count := count_of(generator)
-	return output(generator.honey_per_second, count + 1) - output(generator.honey_per_second, count)
+	var rate := generator.honey_per_second
+	return (output(rate, count + 1) - output(rate, count)) * (1.0 + income_bonus)
 
 
 func buy(generator: GeneratorData) -> bool:

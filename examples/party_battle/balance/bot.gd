@@ -39,7 +39,10 @@ func play(run: Object) -> Dictionary:
 	_battle.reported.connect(func(text: String) -> void: run.note(_time, text))
 
 	var player: Object = run.player
+	var own_chance: float = player.blunder_chance
+	var rival_chance: float = inputs.get("rival_blunder_chance", own_chance)
 	while _battle.next_turn():
+		player.blunder_chance = own_chance if _battle.is_heroes_turn() else rival_chance
 		var is_played := _battle.is_heroes_turn() or encounter == null
 		_time += Combat.TURN_TIME
 		if is_played:
