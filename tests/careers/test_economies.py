@@ -196,7 +196,11 @@ def test_a_run_cannot_use_what_it_does_not_have_or_never_say(game, reporting):
 
 def test_a_boost_wears_out(game):
     shelf = '[career.shop.relics]\nprice = "item.gold"\nlasts = 2\ncounts = true\n'
-    lab = game(shelf, every_level("wins", 3) | {"rules.start": 200}, 'wins_to_clear = "level.wins"\nstart_balance = "param.start"')
+    lab = game(
+        shelf,
+        every_level("wins", 3) | {"rules.start": 200},
+        'wins_to_clear = "level.wins"\nstart_balance = "param.start"',
+    )
     log(lab, range(1))
     held = [int(batch.columns["crown"][0]) for batch in lab.runner.batches]
     assert held == [1, 1, 0, 0, 0, 1, 1, 0, 0, 0, 1, 1]

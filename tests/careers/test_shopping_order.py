@@ -94,7 +94,9 @@ def test_populations_and_comparisons_shop_by_it_too(game):
     (cell,) = compare(game(more, {"rules.base": 20}), on="career", styles="average", runs=10)[
         "cells"
     ]
-    (row,) = (one for one in cell["measures"] if one["metric"] == "minutes_to_own_all" and "band" in one)
+    (row,) = (
+        one for one in cell["measures"] if one["metric"] == "minutes_to_own_all" and "band" in one
+    )
     quicker = min(minutes_of(order, 20) for order in itertools.permutations(MACHINES))
     assert (row["before"]["value"], row["after"]["value"]) == (best, quicker)
     with pytest.warns(UserWarning, match="learned without this what-if"):

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from balance_lab import BalanceLabError, choices, gate, open_lab, train, tune
+from balance_lab import BalanceLabError, choices, diff, gate, open_lab, train, tune
 from balance_lab.lab.players_in_use import lesson_of, save_players
 from balance_lab.learning.players import Players
 from balance_lab.learning.scorer import UNTRAINED
@@ -226,6 +226,18 @@ def test_the_gate_holds_a_limit_and_tune_meets_it(game):
 def test_an_exempt_option_is_not_held(game):
     add_to_plan(game, '[[choices.target]]\nmax_worth = 0.12\nexempt = "bomb"\n')
     assert ruling(game)["summary"] == "7 options, and none is worth more than its limit"
+
+
+@pytest.mark.slow
+def test_the_snapshot_keeps_each_worth_and_sees_one_move(game):
+    add_to_plan(game, '[[choices.target]]\nmax_worth = 0.5\noption = "bomb"\n')
+    results = []
+    for power in (32, 20):
+        with open_lab(game, overrides={"rules.gd::BOMB": power}) as lab:
+            results.append(gate(knowing(lab)))
+    (move,) = diff(*results)["figure_moves"]
+    assert (move["study"], move["subject"], move["regressed"]) == ("choices", "bomb (card)", True)
+    assert (move["old"], move["new"]) == pytest.approx((bomb_worth(), bomb_worth(20)), abs=0.05)
 
 
 @pytest.mark.parametrize(

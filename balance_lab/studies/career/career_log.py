@@ -176,7 +176,9 @@ class CareerLog:
         turns = self.bought_count.sum() + np.flatnonzero(is_first)
         np.add.at(self.bought_count, offers, 1)
         shop, (earlier, last) = self.careers.shop, self._visits
-        is_visit = shop.is_lasting[offers] & (last[rows, shop.currency_of[offers]] != self.minutes[rows])
+        is_visit = shop.is_lasting[offers] & (
+            last[rows, shop.currency_of[offers]] != self.minutes[rows]
+        )
         at = rows[is_visit], shop.currency_of[offers[is_visit]]
         earlier[at], last[at] = last[at], self.minutes[at[0]]
         rows, offers = rows[is_first], offers[is_first]

@@ -7,7 +7,7 @@ alarms are rarer still.
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict, cast
+from typing import Any, Literal, NamedTuple, NotRequired, TypeAlias, TypedDict, cast
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.format import target_name
@@ -28,8 +28,20 @@ UNFINISHED = "unfinished runs"
 AlphaBySize = Callable[[int], float]  # what a saved interval of so many values was made with
 
 
-class Move(CellKey):
-    """One measure of one cell. `diff` is new minus old, with its own 95% interval."""
+class KeptFigure(TypedDict):
+    """What the gate keeps of one figure of a study that has no cells."""
+
+    study: str
+    subject: str
+    measure: str
+    statistic: Literal["rate", "mean", "quantile"]
+    n: int
+    value: float | None
+    error: float | None  # the standard error. Null where it has no bound
+
+
+class Change(TypedDict):
+    """One measure. `diff` is new minus old, with its own 95% interval."""
 
     measure: str
     statistic: Literal["rate", "mean", "quantile"]
@@ -38,8 +50,20 @@ class Move(CellKey):
     diff: float
     diff_ci_low: float | None
     diff_ci_high: float | None
-    p_adjusted: float  # by Holm, over all the measures of all the cells
+    p_adjusted: float  # by Holm, over all the measures of all the cells and studies
     regressed: bool
+
+
+class FigureMove(Change):
+    """One figure of a career, a population, a matchup or a choice."""
+
+    study: str
+    subject: str
+
+
+class Move(CellKey, Change):
+    """One measure of one cell."""
+
     old_verdict: str | None  # the cell's
     new_verdict: str | None
 
@@ -54,6 +78,10 @@ class Comparison(TypedDict):
     missing_cells: list[CellKey]
     new_cells: list[CellKey]
     moves: list[Move]  # every measure that was compared
+    # Between two gates that played more than cells. A regression or a missing study fails.
+    figure_moves: NotRequired[list[FigureMove]]
+    missing_studies: NotRequired[list[str]]
+    new_studies: NotRequired[list[str]]
 
 
 class _Test(NamedTuple):
@@ -66,23 +94,35 @@ class _Test(NamedTuple):
     difference: Interval
     p_value: float
 
-    def move(self, old: Saved, new: Saved, p_adjusted: float) -> Move:
+    def change(self, p_adjusted: float) -> Change:
         least = MIN_EFFECT * (1 if self.statistic == "rate" else abs(self.old))
         matters = abs(self.new - self.old) >= least * (1 - 1e-9)  # 0.83 - 0.8 is a hair under 0.03
-        return {
-            **_key(new),
-            "measure": self.measure,
-            "statistic": self.statistic,
-            "old": self.old,
-            "new": self.new,
-            "diff": self.difference.estimate,
-            "diff_ci_low": finite(self.difference.low),
-            "diff_ci_high": finite(self.difference.high),
-            "p_adjusted": p_adjusted,
-            "regressed": p_adjusted <= ALPHA and matters,
-            "old_verdict": old.get("verdict"),
-            "new_verdict": new.get("verdict"),
-        }
+        return Change(
+            measure=self.measure,
+            statistic=self.statistic,
+            old=self.old,
+            new=self.new,
+            diff=self.difference.estimate,
+            diff_ci_low=finite(self.difference.low),
+            diff_ci_high=finite(self.difference.high),
+            p_adjusted=p_adjusted,
+            regressed=p_adjusted <= ALPHA and matters,
+        )
+
+    def move(self, old: Saved, new: Saved, p_adjusted: float) -> Move:
+        verdicts = {"old_verdict": old.get("verdict"), "new_verdict": new.get("verdict")}
+        return cast(Move, {**_key(new), **self.change(p_adjusted), **verdicts})
+
+
+def kept_figure(
+    study: str, subject: str, measure: str, statistic: str, reading: Saved, n: int, alpha: float
+) -> KeptFigure:
+    """From a `value` and the ends of its interval, which was made of n values with `alpha`."""
+    error = math.inf
+    if reading["value"] is not None:
+        error = _standard_error({**reading, "n": n}, lambda _: alpha)
+    figure = {"statistic": statistic, "n": n, "value": reading["value"], "error": finite(error)}
+    return cast(KeptFigure, {"study": study, "subject": subject, "measure": measure, **figure})
 
 
 def compare_cells(old: Saved, new: Saved) -> Comparison:
@@ -103,14 +143,16 @@ def compare_cells(old: Saved, new: Saved) -> Comparison:
         )
     alphas = _alpha_by_size(old), _alpha_by_size(new)
     tests = [(key, test) for key in shared for test in _tests(before[key], after[key], alphas)]
-    adjusted = holm([test.p_value for _, test in tests])
+    then, now = (_figures(one) for one in (old, new))
+    others = [(key, _kept_test(then[key], now[key])) for key in now if key in then]
+    adjusted = holm([test.p_value for _, test in (*tests, *others)])
     moves = [
         test.move(before[key], after[key], p_value)
-        for (key, test), p_value in zip(tests, adjusted, strict=True)
+        for (key, test), p_value in zip(tests, adjusted[: len(tests)], strict=True)
     ]
     regressions = [move for move in moves if move["regressed"]]
     missing = [_key(cell) for key, cell in before.items() if key not in after]
-    return Comparison(
+    comparison = Comparison(
         passed=not regressions and not missing,
         cells_compared=len(shared),
         min_effect=MIN_EFFECT,
@@ -119,6 +161,26 @@ def compare_cells(old: Saved, new: Saved) -> Comparison:
         new_cells=[_key(cell) for key, cell in after.items() if key not in before],
         moves=moves,
     )
+    # `simulate` says nothing of the other studies, where a gate that lacks one has dropped it.
+    if (then or now) and {old.get("command"), new.get("command")} <= {"gate", "snapshot"}:
+        figure_moves = [
+            FigureMove(study=study, subject=subject, **test.change(p_value))
+            for ((study, subject, _), test), p_value in zip(
+                others, adjusted[len(tests) :], strict=True
+            )
+        ]
+        had, has = ({one["study"]: None for one in side.get("figures", ())} for side in (old, new))
+        comparison["figure_moves"] = figure_moves
+        comparison["missing_studies"] = gone = [study for study in had if study not in has]
+        comparison["new_studies"] = [study for study in has if study not in had]
+        comparison["passed"] &= not (gone or any(move["regressed"] for move in figure_moves))
+    return comparison
+
+
+def _figures(document: Saved) -> dict[tuple[str, str, str], Saved]:
+    """Those that have a value. A median that has become never shows in the share beside it."""
+    known = (one for one in document.get("figures", ()) if one["value"] is not None)
+    return {(one["study"], one["subject"], one["measure"]): one for one in known}
 
 
 def _key(cell: Saved) -> CellKey:
@@ -175,10 +237,19 @@ def _figure_test(name: str, old: Saved, new: Saved, alphas: Sequence[AlphaBySize
     It takes the smaller sample's degrees of freedom, and the longer side of a lopsided interval.
     Both err towards silence.
     """
+    errors = _standard_error(old, alphas[0]), _standard_error(new, alphas[1])
+    return _t_test(name, old, new, math.hypot(*errors))
+
+
+def _kept_test(old: Saved, new: Saved) -> _Test:
+    errors = (math.inf if one["error"] is None else one["error"] for one in (old, new))
+    return _t_test(new["measure"], old, new, math.hypot(*errors))
+
+
+def _t_test(name: str, old: Saved, new: Saved, error: float) -> _Test:
     from scipy.special import stdtr
 
     change = new["value"] - old["value"]
-    error = math.hypot(_standard_error(old, alphas[0]), _standard_error(new, alphas[1]))
     freedom = max(1, min(old["n"], new["n"]) - 1)
     p_value = 2 * float(stdtr(freedom, -abs(change) / error)) if error else float(change == 0)
     reach = t_value(ALPHA, freedom) * error

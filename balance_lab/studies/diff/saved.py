@@ -39,6 +39,15 @@ _CELL = _object(
     },
     verdict=_TEXT,
 )
+_KEPT_FIGURE = _object(
+    {
+        **dict.fromkeys(("study", "subject", "measure"), _TEXT),
+        "statistic": {"enum": ["rate", "mean", "quantile"]},
+        "n": _COUNT,
+        "value": _FIGURE,
+        "error": {**_FIGURE, "minimum": 0},
+    }
+)
 _DOCUMENT = _object(
     {
         "schema_version": {"const": 1},
@@ -48,6 +57,7 @@ _DOCUMENT = _object(
         "cells": {"type": "array", "items": _CELL},
     },
     fingerprint=_TEXT,
+    figures={"type": "array", "items": _KEPT_FIGURE},
     notices={"type": "array", "items": _object({"code": _TEXT, "message": _TEXT})},
     alpha={"type": "number", "minimum": 1e-12, "exclusiveMaximum": 1},
     values={"type": "object", "additionalProperties": {"type": ["number", "string", "boolean"]}},

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from balance_lab.format import cell_name, figure, game_name
-from balance_lab.studies.diff.comparison import Comparison, Move
+from balance_lab.studies.diff.comparison import Change, Comparison, FigureMove
 
 
 def side_name(side: Mapping[str, Any]) -> str:
@@ -14,15 +14,29 @@ def side_name(side: Mapping[str, Any]) -> str:
     return ", ".join(filter(None, parts))
 
 
-def change(move: Move) -> str:
+def change(move: Change) -> str:
     if move["statistic"] == "rate":
         return f"{move['diff'] * 100:+.1f} points"
     return f"{move['diff'] / abs(move['old']):+.1%}" if move["old"] else f"{move['diff']:+.4g}"
 
 
-def move_line(move: Move) -> str:
+def _went(move: Change) -> str:
     old, new = (figure(value, move["statistic"]) for value in (move["old"], move["new"]))
-    return f"{cell_name(move)}: {move['measure']} went from {old} to {new} ({change(move)})"
+    return f"{move['measure']} went from {old} to {new} ({change(move)})"
+
+
+def figure_name(move: FigureMove) -> str:
+    return f"{move['study']}, {move['subject']}"
+
+
+def moved_figures(comparison: Comparison) -> list[FigureMove]:
+    return [move for move in comparison.get("figure_moves", ()) if move["regressed"]]
+
+
+def move_lines(comparison: Comparison) -> list[str]:
+    """The regressions: those of cells, then those of the other studies."""
+    lines = [f"{cell_name(move)}: {_went(move)}" for move in comparison["regressions"]]
+    return lines + [f"{figure_name(move)}: {_went(move)}" for move in moved_figures(comparison)]
 
 
 def comparison_line(comparison: Comparison) -> str:
@@ -33,4 +47,8 @@ def comparison_line(comparison: Comparison) -> str:
         parts.append(f"{len(missing)} missing")
     if new := comparison["new_cells"]:
         parts.append(f"{len(new)} new")
+    if others := comparison.get("figure_moves"):
+        parts.append(f"and {len(moved_figures(comparison))} of {len(others):,} other figures did")
+    if gone := comparison.get("missing_studies"):
+        parts.append(f"{' and '.join(gone)} no longer played")
     return ", ".join(parts)

@@ -5,12 +5,15 @@ from dataclasses import replace
 
 from balance_lab.format import counted, signed_span
 from balance_lab.lab.lab import Lab
+from balance_lab.sampling.cell_result import target_result
 from balance_lab.sampling.judging import Judgement
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.stopping import decide, signoff_looks
 from balance_lab.sampling.unfinished import unfinished_cells
+from balance_lab.stats.verdicts import alpha_at
 from balance_lab.studies.choices.targets import option_subjects
 from balance_lab.studies.choices.trial import Trial, with_adaptation
+from balance_lab.studies.diff.comparison import KeptFigure, kept_figure
 from balance_lab.studies.gate.result import GateResult, Ruling
 
 MAX_ADAPTED = 8
@@ -26,12 +29,12 @@ def check_choices(lab: Lab, result: GateResult) -> Ruling:
         advice = "Name an option that the players have a choice about, or remove the target."
         return Ruling("failed", "[[choices.target]] covers no option that was offered", (), advice)
     saved, adapting = (replace(lab, alpha=one) for one in lab.alpha.split(1, 1))
-    misses = _misses(saved, trials)
+    misses, result["figures"] = _judged(saved, trials)
     # Training cannot mend runs that do not finish.
     again = [one for one, (_, unfinished) in misses.items() if not unfinished][:MAX_ADAPTED]
     if again:
         misses = {one: miss for one, miss in misses.items() if one not in again}
-        misses = _misses(*with_adaptation(adapting, again)) | misses
+        misses = _judged(*with_adaptation(adapting, again))[0] | misses
     result["unfinished"] += unfinished_cells(lab)
     size = counted(len(trials), "option")
     if not misses:
@@ -43,17 +46,21 @@ def check_choices(lab: Lab, result: GateResult) -> Ruling:
     return Ruling("failed", f"{counted(len(findings), 'finding')} among {size}", findings, advice)
 
 
-def _misses(lab: Lab, trials: Sequence[Trial]) -> dict[Trial, tuple[Judgement, int]]:
-    """The judgement and the unfinished pairs of each that does not pass."""
+def _judged(
+    lab: Lab, trials: Sequence[Trial]
+) -> tuple[dict[Trial, tuple[Judgement, int]], list[KeptFigure]]:
+    """The judgement and the unfinished pairs of each that does not pass, and every worth."""
     rules = {one: signoff_looks(lab, one.looks) for one in trials}
     sample, alpha = Sample(lab, trials), rules[trials[0]].alpha(lab.alpha)
     decide(sample, rules, alpha, "Banning options")
-    judged = ((one, sample.judge(one, lab.signoff_rule, alpha)[0]) for one in trials)
-    return {
-        one: (found, sample.tallies[one].unfinished)
-        for one, found in judged
-        if found.verdict != "OK"
-    }
+    misses, figures = {}, []
+    for one in trials:
+        found = sample.judge(one, lab.signoff_rule, alpha)[0]
+        if found.verdict != "OK":
+            misses[one] = found, sample.tallies[one].unfinished
+        reading = target_result(found), found.n, alpha_at(max(found.n, 1), lab.signoff_rule, alpha)
+        figures.append(kept_figure("choices", one.label, "worth", "rate", *reading))
+    return misses, figures
 
 
 def _finding(trial: Trial, found: Judgement, unfinished: int, adapted: bool) -> str:

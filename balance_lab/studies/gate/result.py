@@ -10,7 +10,7 @@ from balance_lab.sampling.unfinished import Unfinished
 from balance_lab.stats.verdicts import Rule
 from balance_lab.studies.calibrate.study import CalibrateResult
 from balance_lab.studies.career.study import CareerResult
-from balance_lab.studies.diff.comparison import Comparison
+from balance_lab.studies.diff.comparison import Comparison, KeptFigure
 from balance_lab.studies.disttest.documents import DisttestResult
 from balance_lab.studies.matchups.study import MatchupsResult
 from balance_lab.studies.population.study import PopulationResult
@@ -98,4 +98,5 @@ class GateResult(PlayHeader):
     population: NotRequired[PopulationResult]
     matchups: NotRequired[MatchupsResult]
     disttest: NotRequired[DisttestResult]
+    figures: NotRequired[list[KeptFigure]]  # of those studies and the choices, for the snapshot
     snapshot: NotRequired[SinceSnapshot]  # where one could be compared

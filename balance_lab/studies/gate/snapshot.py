@@ -1,4 +1,4 @@
-"""golden/snapshot.json: the cells as they were signed off, and the game that gave them."""
+"""golden/snapshot.json: the figures as they were signed off, and the game that gave them."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
@@ -16,9 +16,9 @@ from balance_lab.sampling.judging import Verdict
 from balance_lab.sampling.stopping import signoff_looks
 from balance_lab.stats.looks import SIGNOFF_LOOKS
 from balance_lab.stats.verdicts import Rule
-from balance_lab.studies.diff.comparison import compare_cells
+from balance_lab.studies.diff.comparison import KeptFigure, compare_cells
 from balance_lab.studies.diff.saved import read_saved
-from balance_lab.studies.diff.words import comparison_line, move_line
+from balance_lab.studies.diff.words import comparison_line, move_lines
 from balance_lab.studies.gate.result import ChangedValue, Ruling, SinceSnapshot
 
 SNAPSHOT_FILE = "golden/snapshot.json"
@@ -46,11 +46,14 @@ class SnapshotResult(PlayHeader):
     verdict_rule: NotRequired[Rule]  # the sign-off rule, where an older one lacks it
     alpha: float
     cells: list[SnapshotCell]
+    figures: NotRequired[list[KeptFigure]]  # of careers, a population, matchups and choices
     values: dict[str, Scalar]  # by address. A formula's is its shape, with # for each number
     files: dict[str, str]  # the start of each one's SHA-256
 
 
-def take_snapshot(lab: Lab, cells: Sequence[CellResult]) -> SnapshotResult:
+def take_snapshot(
+    lab: Lab, cells: Sequence[CellResult], figures: Sequence[KeptFigure] = ()
+) -> SnapshotResult:
     fields = SnapshotCell.__annotations__
     kept: list[Any] = [{key: one for key, one in cell.items() if key in fields} for cell in cells]
     sources = scan(lab.plan.project, lab.plan.engine.exclude)
@@ -59,6 +62,7 @@ def take_snapshot(lab: Lab, cells: Sequence[CellResult]) -> SnapshotResult:
         "verdict_rule": lab.signoff_rule,
         "alpha": signoff_looks(lab, SIGNOFF_LOOKS).alpha(lab.alpha),
         "cells": kept,
+        "figures": list(figures),
         "values": values_read(lab.data),
         "files": {
             f"res://{name}": file.digest[:16]
@@ -89,13 +93,15 @@ def check_snapshot(lab: Lab, now: SnapshotResult) -> tuple[Ruling, SinceSnapshot
         and then.get("fingerprint") != now["fingerprint"],
     }
     findings = [
-        *map(move_line, since["regressions"]),
+        *move_lines(since),
         *(f"{cell_name(cell)}: no longer played" for cell in since["missing_cells"]),
     ]
     summary = comparison_line(since)
     if not since["passed"]:
         return Ruling("failed", summary, findings, f"If that is intended, {_UPDATE}."), since
     notes = [f"new cells have nothing to regress from: {_UPDATE}"] if since["new_cells"] else []
+    if new := since.get("new_studies"):
+        notes.append(f"the snapshot has no figures of {', '.join(new)} yet: {_UPDATE}")
     return Ruling("passed", summary, notes), since
 
 

@@ -19,6 +19,7 @@ from balance_lab.studies.gate.cells import check_cells, shipped_inputs
 from balance_lab.studies.gate.choices import check_choices
 from balance_lab.studies.gate.distributions import check_distributions
 from balance_lab.studies.gate.errors import check_errors
+from balance_lab.studies.gate.figures import figures_of
 from balance_lab.studies.gate.formulas import check_defaults, check_formulas
 from balance_lab.studies.gate.maps import check_maps
 from balance_lab.studies.gate.matchups import check_matchups
@@ -112,6 +113,8 @@ def _check_game(lab: Lab, result: GateResult) -> dict[str, Ruling]:
     made["population"] = check_population(lab, result)
     made["matchups"] = check_matchups(lab, result)
     made["choices"] = check_choices(lab, result)
+    if figures := [*figures_of(result), *result.get("figures", ())]:
+        result["figures"] = figures
     result["total_runs"] = lab.log.runs
     made["distributions"], broken_draw = check_distributions(lab, result)
     if "disttest" in result:
@@ -141,7 +144,7 @@ def _settle_snapshot(
     lab: Lab, result: GateResult, others: Iterable[Ruling], basis: Basis | None
 ) -> Ruling:
     """With a basis it is to be updated."""
-    now = take_snapshot(lab, result["cells"])
+    now = take_snapshot(lab, result["cells"], result.get("figures", ()))
     ruling, since = check_snapshot(lab, now)
     if since:
         result["snapshot"] = since

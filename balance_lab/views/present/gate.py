@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from balance_lab.format import Fields, cell_name, counted, figure, player_name
 from balance_lab.plan.cells import CAMPAIGN
 from balance_lab.studies.diff.comparison import Move
-from balance_lab.studies.diff.words import change
+from balance_lab.studies.diff.words import change, move_lines
 from balance_lab.studies.gate.result import ChangedValue, Check, GateResult, SinceSnapshot
 from balance_lab.views.blocks import (
     Badge,
@@ -73,7 +73,7 @@ def _add_check(view: View, check: Check, result: GateResult) -> None:
     if findings or advice:
         # A page has the snapshot's moves in a table.
         since = result.get("snapshot") if name == "snapshot" else None
-        rest = findings[len(since["regressions"]) if since else 0 :]
+        rest = findings[len(move_lines(since)) if since else 0 :]
         view.add(Heading(name), Either([_listing(rest)], [_listing(findings)]))
     if advice:
         view.add(Prose(f"What to do: {advice}", "plain"))
@@ -114,6 +114,7 @@ def _since(since: SinceSnapshot) -> list[Block]:
     full: list[Block] = [Heading("Since the snapshot"), Table(heads, rows)]
     if more := len(moves) - len(rows):
         full.append(Prose(f"Cells moved in {counted(more, 'more level')}."))
+    full += (figures := diff.figure_moves(since))
     others = _value_lines([one for one in values if one["address"] not in tabled])
     heading = "Other values" if tabled else "Values"
     for title, lines in ((heading, others), ("Code and files", files)):
@@ -121,7 +122,7 @@ def _since(since: SinceSnapshot) -> list[Block]:
     full += [Fold("Each cell that moved", diff.moves(since))] if since["regressions"] else []
     changes = [*_value_lines(values), *files]
     brief = [Heading("Changed since the snapshot"), _listing(changes)] if changes else []
-    return [Either(full, brief)] if moves or changes else []
+    return [Either(full, brief)] if moves or changes or figures else []
 
 
 def _value_lines(values: Sequence[ChangedValue]) -> list[Inline]:
