@@ -103,8 +103,18 @@ def test_matchups_are_the_same_on_both_runners(examples, godot):
     results = []
     for runner in RUNNERS:
         with api.open_lab(examples / "party_battle", godot=godot, jobs=1, runner=runner) as lab:
-            results.append(api.matchups(lab, runs=20)["cells"])
+            results.append(api.matchups(lab, runs=10, seat_styles=["pro", "afk"])["cells"])
     assert results[0] == results[1]
+    assert results[0][0]["styles"][0]["ci_low"] > 0.5
+
+
+def test_the_idle_model_takes_the_keeper_s_bonuses_as_the_game_does(examples, godot):
+    with api.open_lab(examples / "idle", godot=godot, jobs=1) as lab:
+        inputs = {"income_bonus": 1.5, "extra_cash": 60.0}
+        model, game = (play(lab, 2, "pro", 10, runner=name, inputs=inputs) for name in RUNNERS)
+        plain = play(lab, 2, "pro", 10)
+    assert model.time.mean() == pytest.approx(game.time.mean(), rel=0.02)
+    assert model.time.mean() < 0.6 * plain.time.mean()
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from balance_lab import open_lab
+from balance_lab import career, open_lab
 from tests.genres.playing import play
 
 pytestmark = pytest.mark.slow  # compiles a whole model
@@ -101,3 +101,22 @@ def test_a_milestone_never_reached_is_a_loss_that_took_all_the_patience(lab, wha
 
 def test_a_milestone_with_no_condition_is_not_reached_at_once(lab):
     assert "asks for nothing" in play(lab, "empty", "pro", 1).failures[0].message
+
+
+def test_the_example_s_long_game_follows_its_closed_forms(repository):
+    with open_lab(repository / "examples/idle", jobs=1) as lab:
+        result = career(lab, styles=["afk", "casual", "pro"], runs=20)
+    idler, casual, pro = result["players"]
+    assert (result["flags"], result["defaults_used"]) == ([], [])
+    # Four badges pay 900 wax, and a tenth more for each jelly held. Each swarm gives 3 jelly.
+    passes = [900 * (1 + 0.1 * jelly) for jelly in (0, 3, 6)]
+    gains = [math.floor(math.sqrt(wax / 100)) for wax in passes]
+    assert [one["gain_mean"] for one in idler["resets"]] == gains
+    assert idler["spending"]["resets"] == pytest.approx(sum(passes))
+    assert idler["spending"]["left"] == pytest.approx(1600 * (1 + 0.1 * sum(gains)))
+    # After the last swarm 1 jelly is left, and all is bought: two geometric series, two smokers
+    # less the resale of one, and syrup after each of the five badges.
+    ranks = (60 + 30) * (1.15**5 - 1) / 0.15
+    assert casual["currencies"][0]["spending"] == {"shop": 8, "upkeep": 0, "resets": 0, "left": 1}
+    assert casual["spending"]["left"] == pytest.approx(1600 * 1.1 - ranks - 300 + 50 - 5 * 20)
+    assert pro["shopping"]["ratio"]["ci_low"] > 1.05
