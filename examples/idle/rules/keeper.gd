@@ -79,7 +79,7 @@ func buy(item: String) -> void:
 	wax -= price(item)
 	jelly -= items()[item].get("jelly", 0)
 	owned[item] = owned.get(item, 0) + 1
-	var smokers := SMOKERS.keys().filter(owned.has)
+	var smokers := SMOKERS.keys().filter(func(one: String): return one in owned)
 	for old: String in smokers.slice(0, -1):
 		owned.erase(old)
 		wax += SMOKERS[old].wax * RESALE_SHARE
