@@ -7,6 +7,7 @@ from typing import Literal, NotRequired, TypeAlias, TypedDict, TypeGuard
 
 # Plans name these in `allow_notices`, so a code is never renamed. docs/notices.md explains each.
 Code: TypeAlias = Literal[
+    "BOT_GUESSES",
     "FIXED_SEED",
     "RUNS_ALIKE",
     "REAL_CLOCK",
@@ -39,7 +40,6 @@ Code: TypeAlias = Literal[
     "PLAYERS_NOT_ADAPTED",
     "PLAYERS_DISAGREE",
     "PLAYERS_OUTPLAYED",
-    "BOT_GUESSES",
 ]
 
 

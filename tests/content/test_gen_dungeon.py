@@ -68,8 +68,9 @@ def test_a_room_with_no_corridor_is_found():
     assert find_main_path(Layout([Rect(1, 1, 3, 3), Rect(6, 1, 3, 3)], []), 0) is None
 
 
-def test_health_is_carried_and_the_win_rate_is_the_exact_one(generate):
-    dungeon = generate("deep").document["dungeon"]
+@pytest.mark.parametrize("rule", ["fixed", "sequential"])
+def test_health_is_carried_and_the_win_rate_is_the_exact_one(generate, rule):
+    dungeon = generate("deep", "--rule", rule).document["dungeon"]
     health = chance = 1.0
     for room in dungeon["route"]:
         if foe := dungeon["rooms"][room]["encounter"]:

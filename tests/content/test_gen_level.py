@@ -145,10 +145,18 @@ def test_nothing_is_emitted_unless_confirmed(root):
     assert not (root / "levels/stage_04.tres").exists()
 
 
-@pytest.mark.parametrize(("attempts", "confidence"), [(1, 0.99), (10, 0.999)])
+@pytest.mark.parametrize(("attempts", "confidence"), [(1, 0.992), (10, 0.9992)])
 def test_the_attempts_share_the_risk_of_a_false_pass(root, attempts, confidence):
     result = generate(root, "--knob", "danger=10:90", "--attempts", attempts).document
     assert [cell["confidence"] for cell in result["confirmation"]["cells"]] == [confidence]
+
+
+def test_the_sequential_rule_confirms_a_level_in_fewer_runs(root):
+    fixed, sequential = (
+        generate(root, "--rule", rule).document for rule in ("fixed", "sequential")
+    )
+    assert fixed["confirmed"] and sequential["confirmed"]
+    assert sequential["total_runs"] < fixed["total_runs"]
 
 
 def test_an_enemy_is_played_where_its_template_is(root):

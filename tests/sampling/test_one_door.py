@@ -122,7 +122,7 @@ def test_a_cancelled_study_plays_no_more(game):
 def test_no_study_goes_round_the_door(repository):
     package = repository / "balance_lab"
     files = [*package.glob("studies/**/*.py"), *package.glob("sampling/*.py")]
-    direct = re.compile(r"\.runner\b(?! import)|Runner\(")
+    direct = re.compile(r"(?<!\bone)\.runner\b(?! import)|Runner\(")
     assert len(files) > 50
     assert [file.name for file in files if direct.search(file.read_text("utf-8"))] == []
 

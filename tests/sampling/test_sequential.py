@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import binom, norm
 
-from balance_lab import BalanceLabError, career, matchups, population, simulate
+from balance_lab import BalanceLabError, career, gate, matchups, population, simulate
 from balance_lab.lab.monitor import Decided, Started
 from balance_lab.plan.targets import Target
 from balance_lab.runners.base import Outcomes
@@ -90,6 +90,17 @@ def test_a_quantile_just_outside_its_band_passes_at_most_one_time_in_forty():
         alive, had = np.convolve(alive, binom.pmf(range(n - had + 1), n - had, 0.1)), n
         alive[: bisect_left(range(n), True, key=lambda past, n=n: not passes(past, n))] = 0
     assert 0.005 < 1 - alive.sum() <= 0.025
+
+
+@pytest.mark.slow
+def test_the_gate_signs_off_by_it_and_seldom_passes_a_cell_just_outside(game):
+    result = gate(game(wins(0.82), matrix=matrix_of(3) + SEQUENTIAL))
+    assert (share(result["cells"], "OK"), result["verdict_rule"]) == (1, "sequential")
+    assert max(cell["n"] for cell in result["cells"]) < 1000
+    assert (
+        share(gate(game(wins(JUST_OUTSIDE), matrix=matrix_of(120) + SEQUENTIAL))["cells"], "OK")
+        <= 0.025
+    )
 
 
 def test_each_cell_takes_its_own_runs_and_is_told_when_it_is_decided(game):

@@ -38,7 +38,9 @@ def test_a_broken_level_is_mended_by_one_line(toy, tmp_path, command, broken, le
     assert (ran.code, result["confirmed"], result["written"]) == (0, True, True)
     (edit,) = result["edits"]
     assert (edit["address"], edit["old"]) == (FIRST, broken)
-    assert least <= edit["new"] <= most  # the side of the band that is nearer today's value
+    # A grid ends on the side of the band that is nearer today's value, and a curve in its middle.
+    least, most = (0.9, 1.08) if command == "tune" else (least, most)
+    assert least <= edit["new"] <= most
     after = (tmp_path / "levels/1.tres").read_text()
     assert after == before.replace(f"hp = {broken}", f"hp = {edit['new']}")
     assert (tmp_path / f"out/{command}_files/levels/1.tres").read_text() == after
@@ -227,8 +229,8 @@ def test_a_game_whose_every_run_breaks_stops_the_search(toy):
 
 def test_the_search_keeps_to_its_budget_of_runs_and_of_time(toy, monkeypatch):
     lab = toy(BAND + HP + WALL, hp=(1.7, 1.0))
-    result = tune(lab, levels=1, budget=5000)
-    assert 2500 < result["search_runs"] <= 5000
+    result = tune(lab, levels=1, budget=2000)
+    assert 1000 < result["search_runs"] <= 2000
     assert result["confirmed"]
     clock = itertools.count(budget.monotonic(), 60)
     monkeypatch.setattr(budget, "monotonic", lambda: next(clock))
@@ -243,7 +245,7 @@ def test_an_interrupted_search_resumes_to_the_same_result(toy, tmp_path):
     play, calls = lab.runner.play, itertools.count()
 
     def interrupted(*arguments):
-        if next(calls) == 40:
+        if next(calls) == 12:
             raise KeyboardInterrupt
         return play(*arguments)
 
@@ -302,7 +304,7 @@ def test_a_fix_that_breaks_another_subjects_target_says_so(toy, monkeypatch):
     ran = balance_lab("tune", "--level", 1, "--write")
     assert ran.code == 1
     assert "It breaks a target of the grind: saver" in ran.out
-    assert "The intervals are 99% for matrix, 98.75% for grind." in ran.out
+    assert "The intervals are 99.2% for matrix, 99% for grind." in ran.out
     both = tune(lab, ["hp", "levels/1.tres::wall=50:200"], levels=1, on=["matrix", "grind"])
     assert both["confirmed"]
     assert edits(both).get(FIRST, 1.5) > 1.4

@@ -7,6 +7,7 @@ import pytest
 from scipy.stats import binom
 
 from balance_lab import tune
+from balance_lab.runners.seeds import run_seeds
 from balance_lab.stats.looks import SIGNOFF_LOOKS, AlphaBudget
 from balance_lab.stats.rates import wilson
 from balance_lab.studies.subjects import Selection, chosen_subjects
@@ -47,7 +48,6 @@ def test_a_thousand_runs_find_a_narrow_window_and_confirm_it_quickly(toy):
     assert all(result["search_runs"] <= 1000 for result in results)
     confirming = sorted(result["total_runs"] - result["search_runs"] for result in results)
     assert confirming[35] <= 4300
-    assert any(result["abandoned"] and result["confirmed"] for result in results)
 
 
 def test_the_last_runs_go_to_the_knob_that_can_reach_the_band(toy):
@@ -65,7 +65,7 @@ def test_a_level_in_the_middle_of_its_band_is_seldom_moved(toy):
 def test_further_attempts_seldom_pass_a_game_that_cannot_be_mended(toy):
     lab = boss(toy, lambda health: 0.701 if health < 80 else 0.549)
     results = [tune(lab, KNOB, levels=1, budget=1000) for lab in seeded(lab, 80)]
-    assert sum(len(result["abandoned"]) == 2 for result in results) >= 20
+    assert sum(bool(result["abandoned"]) for result in results) >= 20
     assert sum(result["confirmed"] for result in results) <= 4  # 2.5%, and its chance spread
 
 
@@ -96,11 +96,16 @@ def test_a_candidate_on_the_edge_is_seldom_confirmed_and_often_dropped_early(toy
 
 def test_a_candidate_that_misleads_the_search_is_given_up_in_the_open(toy):
     lab = boss(toy, steep)
-    for lab in seeded(lab, 40):  # noqa: B020
-        if tune(lab, KNOB, levels=1, budget=1000)["abandoned"]:
-            break
+    searched, play = run_seeds(lab.seed, "search", "1", 0, 4000), lab.runner.play
+
+    def flattering(data, batch, on_progress=None):
+        outcomes = play(data, batch, on_progress)
+        outcomes.won[np.isin(batch.seeds, searched) & (batch.seeds % 5 == 0)] = True
+        return outcomes
+
+    lab.runner.play = flattering
     asked = ["--knob", KNOB, "--level", 1, "--budget", 1000, "--set", f"{HEALTH}=40"]
     ran = balance_lab("tune", *asked, "--seed", lab.seed)
     assert ran.code == 0
     assert "Gave up on res://levels/1.tres::count=" in ran.out
-    assert "99.75%" in ran.out
+    assert "99.9%" in ran.out

@@ -47,6 +47,7 @@ def _every_point(lab: Lab) -> tuple[int, bool]:
     # A point that misses one cell cannot beat one that misses none, so leaving the rest of its
     # cells unplayed shortens this benchmark and finds the same winner.
     search = Search(SearchContext(lab), knobs, groups, Budget())
+    search.measure_today()
     winner = min(filter(is_in_band, grid), key=lambda point: search.rank(point, RUNS))
     assert search.measure(winner, RUNS).miss == 0
     checked = confirm(lab, groups, assignments(knobs, winner))

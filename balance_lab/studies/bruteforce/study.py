@@ -49,13 +49,14 @@ def bruteforce(
     def search_with(own: Lab, share: Budget) -> tuple[list[Winner], list[Search]]:
         with own.monitor.task("Searching") as advance:
             search = Search(SearchContext(own, on_progress=advance), problem.knobs, subjects, share)
+            search.measure_today()
             if stages.already_fits(search):
-                return [(search, search.today)], [search]
+                return [Winner(search, search.today)], [search]
             stages.coarse_to_fine(search, range(len(problem.knobs)))
             stages.race(search)
             if any(knob.last > FINE_STEPS for knob in problem.knobs):
                 stages.polish(search)
-        return [(search, search.ranking()[0])], [search]
+        return [Winner(search, search.ranking()[0])], [search]
 
     winners, searches = problem.solve(search_with, budget)
     return {

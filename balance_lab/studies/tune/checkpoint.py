@@ -62,6 +62,8 @@ def _score(
     warnings: int,
     metrics: dict[str, float | None],
     counts: Sequence[int] = (),
+    errors: Sequence[float | None] = (),
+    digest: str = "",
 ) -> Score:
     pairs = list(zip(margins, values, strict=True))
     return Score(
@@ -71,4 +73,6 @@ def _score(
         int(warnings),
         {name: None if value is None else float(value) for name, value in metrics.items()},
         [int(count) for count in counts],
+        [None if error is None else float(error) for error in errors],
+        str(digest),
     )

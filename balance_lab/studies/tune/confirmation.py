@@ -13,7 +13,7 @@ from balance_lab.sampling.sample import Sample, touched
 from balance_lab.sampling.stopping import decide, grow, sample_until_decided, signoff_looks
 from balance_lab.sampling.subject import Subject, rule_at, scaled_sizes
 from balance_lab.stats.interval import ALPHA
-from balance_lab.stats.looks import SequentialLooks
+from balance_lab.stats.looks import FIRST_SEQUENTIAL_LOOK, SequentialLooks
 from balance_lab.studies.career.flags import Flag
 from balance_lab.studies.career.study import career
 from balance_lab.studies.subjects import judged_subjects
@@ -49,17 +49,25 @@ class ConfirmationAttempt:
         self.before = Sample(suited(lab, lab.data, focus), subjects, "confirm", first=first)
         self.after = Sample(self.lab, subjects, "confirm", edits, first=first)
 
-    def play_chosen(self, give_up: Callable[[Sample[Subject]], bool] = lambda _: False) -> bool:
-        """False if it gave up, which it is asked after each look that has not passed them all."""
+    def play_chosen(
+        self, give_up: Callable[[Sample[Subject]], bool] | None = None, *, by_level: bool = False
+    ) -> bool:
+        """False if it gave up, which it is asked after each look that has not passed them all.
+
+        With `by_level`, a level plays on although another has failed.
+        """
         gave_up = False
 
         def stops() -> bool:
             nonlocal gave_up
-            gave_up = any(self._verdict(one) != "OK" for one in self.chosen) and give_up(self.after)
+            gave_up = bool(give_up and not self.passes(self.chosen) and give_up(self.after))
             return gave_up
 
-        self._decide(self.chosen, stops)
+        self._decide(self.chosen, stops, by_level)
         return not gave_up
+
+    def passes(self, subjects: Sequence[Subject]) -> bool:
+        return all(self._verdict(one) == "OK" for one in subjects if one in self.chosen)
 
     def finish(self) -> Confirmation:
         """Plays whatever else the fix touches, and the game as it was."""
@@ -72,6 +80,8 @@ class ConfirmationAttempt:
         subjects = [*self.chosen, *reached]
         sizes, title = scaled_sizes(subjects, BASELINE_RUNS), "Playing the baseline"
         if lab.is_sequential:
+            # Of another kind, the baseline matters only where the fix misses, which comes below.
+            sizes |= {one: FIRST_SEQUENTIAL_LOOK for one in subjects if not self._is_required(one)}
             decide(before, {one: SequentialLooks(n) for one, n in sizes.items()}, ALPHA, title)
         else:
             grow(before, sizes, title)
@@ -112,13 +122,17 @@ class ConfirmationAttempt:
     def _alpha(self, subject: Subject) -> float:
         return signoff_looks(self.lab, subject.looks).alpha(self.lab.alpha)
 
-    def _decide(self, subjects: Sequence[Subject], stops: Callable[[], bool]) -> None:
+    def _decide(
+        self, subjects: Sequence[Subject], stops: Callable[[], bool], by_level: bool = False
+    ) -> None:
         """No subject gets another look once the fix has failed."""
         required = [one for one in (*self.chosen, *subjects) if self._is_required(one)]
 
         def undecided(played: list[Subject]) -> list[Subject]:
-            if stops() or any(map(self._has_failed, required)):
+            failed = {one.level for one in required if self._has_failed(one)}
+            if stops() or (failed and not by_level):
                 return []
+            played = [one for one in played if one.level not in failed]
             return [one for one in played if self.after.may_be_decided(one, self._alpha(one))]
 
         rules = {one: signoff_looks(self.lab, one.looks) for one in subjects}

@@ -19,7 +19,7 @@ class Candidate(TypedDict):
     levels: list[str]  # those that it was searched for
     edits: list[ValueChange]
     multipliers: NotRequired[dict[str, Number]]  # that gave some of them, by their group's address
-    runs: int  # of each cell
+    runs: int  # of each cell. For a winner that a curve gave, all that the curve rests on
     margin: float
     change: float  # the knobs' moves as shares of their ranges, summed
     objectives: NotRequired[list[float]]
@@ -76,6 +76,8 @@ class Fix(PlayHeader):
 
     confirmed: bool
     written: bool
+    # Levels that are left as they are. `edits`, `confirmation` and `written` are of the others.
+    unconfirmed_levels: NotRequired[list[str]]
     # Of the game with a fix that was written. The header's are of the game before.
     game_data_hash_after: NotRequired[str]
     fingerprint_after: NotRequired[str]

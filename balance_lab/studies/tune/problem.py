@@ -26,7 +26,13 @@ from balance_lab.studies.knobs.knob import Knob, Number, Point, assignments, at_
 from balance_lab.studies.knobs.resolving import knobs_and_cells
 from balance_lab.studies.subjects import Names, Selection, chosen_subjects, listed_names
 from balance_lab.studies.tune.budget import Budget
-from balance_lab.studies.tune.confirm_best import Decision, Winner, confirm_best, values_of
+from balance_lab.studies.tune.confirm_best import (
+    Decision,
+    Winner,
+    confirm_best,
+    settings_of,
+    values_of,
+)
 from balance_lab.studies.tune.documents import Fix, Miss
 from balance_lab.studies.tune.patch_export import check_room, export_patch
 from balance_lab.studies.tune.scoring import FULL_MARGIN, score
@@ -99,7 +105,7 @@ class TuningProblem:
 
     def _still_fit(self, winners: Sequence[Winner], budget: Budget) -> bool:
         """Whether the players that have adapted leave each winner as good as it seemed, or safe."""
-        for search, point in winners:
+        for search, point, _ in winners:
             sample = Sample(self.lab, search.subjects, "search", values_of(winners))
             sizes = scaled_sizes(search.subjects, search.cell_runs(point))
             grow(sample, sizes, "Playing the fix with players that have adapted")
@@ -113,10 +119,13 @@ class TuningProblem:
         """Confirms the winners together, then saves and writes the fix. `runs` were searched."""
         lab = self.lab
         decision = confirm_best(lab, self.subjects, winners)
-        values, confirmation = decision.values, decision.confirmation
+        values, confirmation = values_of(decision.winners), decision.confirmation
+        settings = settings_of(decision.winners)
         fixed = lab.what_if(values)
-        confirmed = bool(confirmation and confirmation["passed"])
-        written = bool(self._basis and confirmed and values)
+        passed = bool(confirmation and confirmation["passed"])
+        searched = [one.search for one in decision.winners]
+        left_out = [one for one in winners if one.search not in searched]
+        written = bool(self._basis and passed and values)
         if self._basis and written:
             found = " ".join(shell_word(f"{address}={value}") for address, value in values.items())
             hint = f"The fix, which was confirmed on the game as it was read, is: {found}"
@@ -125,15 +134,14 @@ class TuningProblem:
                 if decision.players and lab.log.players_chose:
                     save_players(lab, decision.players)
         if self.out:
-            export_patch(lab, self.out, self.command, fixed.project if confirmed else None)
-        for knob, value in decision.settings.items():
+            export_patch(lab, self.out, self.command, fixed.project if passed else None)
+        for knob, value in settings.items():
             if assignments([knob], (value,)):
                 lab.notify(*held_back(knob.members, "*", value))
-        is_aimed = values != values_of(winners)  # so the search's own misses are not the fix's
-        missing = () if confirmed or is_aimed else winners
+        missing = left_out if passed else [*decision.winners, *left_out]
         result: Fix = {
             **lab.play_header(self.command),  # type: ignore[typeddict-item]
-            "confirmed": confirmed,
+            "confirmed": passed and not left_out,
             "written": written,
             "edits": _edits(self.knobs, values, fixed),
             "diff": fixed.project.diff(),
@@ -142,52 +150,59 @@ class TuningProblem:
             "search_runs": runs,
             "shortlist": [
                 search.candidate(point)
-                for search, winner in winners
+                for search, winner, _ in winners
                 for point in list(dict.fromkeys([winner, *search.ranking()]))[:SHORTLIST]
             ],
             "confirmation": confirmation,
             "abandoned": decision.abandoned,
-            "misses": [miss for winner in missing for miss in _misses(*winner)],
-            "notes": self._notes(winners, decision, confirmed),
+            "misses": [miss for one in missing for miss in _misses(one.search, one.point)],
+            "notes": self._notes(decision, left_out, passed),
             "unfinished": troubles(lab),
         }
-        if factors := multipliers(decision.settings.items()):
+        if left_out:
+            result["unconfirmed_levels"] = [one.search.subjects[0].level or "" for one in left_out]
+        if factors := multipliers(settings.items()):
             result["multipliers"] = factors
         if written:
             result["game_data_hash_after"] = fixed.hash
             result["fingerprint_after"] = replace(lab, asked_overrides=values).fingerprint
         return result
 
-    def _notes(self, winners: Sequence[Winner], decision: Decision, confirmed: bool) -> list[str]:
-        notes, values = [], decision.values
-        if values != values_of(winners):
-            notes.append("The search was short, so the fix was aimed between the values it tried.")
+    def _notes(self, decision: Decision, left_out: Sequence[Winner], passed: bool) -> list[str]:
+        notes, values = [], values_of(decision.winners)
+        if dead := [
+            knob.name
+            for one in (*decision.winners, *left_out)
+            if one.aim
+            for knob in one.search.dead
+        ]:
+            notes.append(
+                f"Left out, since neither end of its range changed a run: {', '.join(dead)}."
+            )
         if self.lab.overrides:
             notes.append("The edits are on top of --set, and the diff holds both.")
         if self.searches > 1:
             notes.append(f"Players adapted to the fix, so the search ran {self.searches} times.")
-        if confirmed and self._basis and values and self.lab.log.players_chose:
+        if passed and self._basis and values and self.lab.log.players_chose:
             notes.append(f"The players that adapted to it are saved in {PLAYERS_FILE}.")
-        if confirmed:
+        if passed and not left_out:
             return notes
+        failed = left_out if passed else [*decision.winners, *left_out]
         cells = decision.confirmation["cells"] if decision.confirmation else []
         if broken := [c["subject"] for c in cells if c["broke"] and not c["required"]]:
             names = dict.fromkeys([self.subjects[0].kind, *self._on, *broken])
             notes.append(f"To search for a fix that suits both, give --on {' --on '.join(names)}.")
         if decision.confirmation and decision.confirmation["new_flags"]:
             notes.append("If a flag does not suit the game, set its limit under [career.limits].")
-        if any(search.ran_out for search, _ in winners):
+        if any(one.search.ran_out for one in failed):
             notes.append("The budget ended the search early. A larger one may find a fix.")
-        for knob, value in decision.settings.items():
+        for knob, value in settings_of(failed).items():
             if value != knob.today and value in (knob.at(0), knob.at(knob.last)):
                 notes.append(f"{knob.name} is at an end of its range. A wider one may help.")
-        fixable = [
-            search.subjects[0].level or ""
-            for search, point in winners
-            if point != search.today and search.last_score(point).margin > 0
-        ]
-        if fixable and len(winners) > 1:
-            notes.append(f"These levels may pass alone, with --level: {', '.join(fixable)}.")
+        if any(one.aim and one.score.margin < 0 for one in failed):
+            notes.append(
+                "The search followed a curve. `bruteforce` tries a grid, in far more runs."
+            )
         return notes
 
 

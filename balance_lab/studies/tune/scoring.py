@@ -1,5 +1,6 @@
 """How well a candidate meets its targets, in points. A rate's point is a percentage point."""
 
+import hashlib
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from balance_lab.sampling.judging import judge_target
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.subject import Subject
 from balance_lab.sampling.tally import Tally
+from balance_lab.stats.interval import ALPHA, z_value
 from balance_lab.studies.tune.documents import Objective
 
 FULL_MARGIN = 3  # further inside a band than this is no better
@@ -29,6 +31,8 @@ class Score(NamedTuple):
     warnings: int
     metrics: dict[str, float | None]  # those of the objectives, averaged over the subjects
     counts: Sequence[int] = ()  # of the runs that reported each hard target's metric
+    errors: Sequence[float | None] = ()  # the standard error of each value
+    digest: str = ""  # of every run's outcome
 
     @property
     def margin(self) -> float:
@@ -44,7 +48,7 @@ def score(
     objectives: Sequence[Objective],
     subjects: Sequence[Subject] | None = None,
 ) -> Score:
-    margins, values, counts, signed_off = [], [], [], True
+    margins, values, counts, errors, signed_off = [], [], [], [], True
     for subject in subjects or sample.tallies:
         tally = sample.tallies[subject]
         for target in subject.targets:
@@ -56,9 +60,14 @@ def score(
                 margins.append(max(margin, FULL_MARGIN) if is_certain else margin)
                 values.append(finite(value))
                 counts.append(found.n)
+                sides = [one for one in (value - low, high - value) if math.isfinite(one)]
+                errors.append(sum(sides) / len(sides) / z_value(ALPHA) if sides else None)
                 signed_off &= found.verdict == "OK"
     metrics = {name: _mean(sample, name) for name in metric_names(objectives)}
-    return Score(margins, values, signed_off, len(sample.warnings()), metrics, counts)
+    digest = hashlib.sha256(b"".join(sample.digests(subjects))).hexdigest()[:16]
+    return Score(
+        margins, values, signed_off, len(sample.warnings()), metrics, counts, errors, digest
+    )
 
 
 def full_margin(searches: int) -> float:

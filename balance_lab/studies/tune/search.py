@@ -21,11 +21,12 @@ from balance_lab.studies.knobs.knob import Knob, Point, assignments, multipliers
 from balance_lab.studies.tune.budget import Budget, BudgetExhausted
 from balance_lab.studies.tune.checkpoint import Checkpoint
 from balance_lab.studies.tune.documents import Candidate, Objective
-from balance_lab.studies.tune.scoring import CHANGE, FULL_MARGIN, MARGIN, Score, metric_names, score
+from balance_lab.studies.tune.scoring import CHANGE, MARGIN, Score, full_margin, metric_names, score
 
 # The rungs of successive halving, in runs for each cell. Each has half the noise of the one below,
 # or less, and the top one is a sign-off's first look.
 FIRST_RUNG, SECOND_RUNG, TOP_RUNG = 32, 125, 1000
+LEAST_PROBE = 16
 
 # What a designer minds, beside a move across a knob's whole range, which costs 1.
 EDIT_COST = 0.1
@@ -42,7 +43,11 @@ class SearchContext:
     objectives: Sequence[Objective] = ()
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
     on_progress: OnProgress | None = None
-    full_margin: float = FULL_MARGIN
+    searches: int = 1  # whose fixes are confirmed together
+
+    @property
+    def full_margin(self) -> float:
+        return full_margin(self.searches)
 
 
 class Search:
@@ -62,13 +67,24 @@ class Search:
         self.scores: dict[Point, dict[int, Score]] = {}  # by runs for each cell
         self.front: list[Point] = []  # of several objectives
         self.ran_out = False
+        self.is_fitted = False  # whether `scores` are read off a curve
+        self.dead: list[Knob] = []  # those whose ends changed no run
         self._samples: dict[Point, tuple[int, Sample[Subject]]] = {}
         # Saved searches are keyed on this text.
         named = (f"Group(subject={s.kind!r}, label={s.label!r}, key={s.key!r})" for s in subjects)
         moved = [knob.address + "*" * bool(knob.members) for knob in knobs]
         name = f"[{moved}, [{', '.join(named)}]]"
         self._name = hashlib.sha256(name.encode()).hexdigest()[:16]
-        self._score(self.today, SECOND_RUNG)  # whatever the budget, so that there is always a best
+
+    @property
+    def was_saved_in_stages(self) -> bool:
+        """Whether a saved search has its rungs and no probe, as version 1 saved them."""
+        own = [key for key in self.context.checkpoint.scores if key.startswith(self._name)]
+        return bool(own) and not any(" from " in key for key in own)
+
+    def measure_today(self) -> None:
+        """Whatever the budget, so that there is always a best."""
+        self._score(self.today, SECOND_RUNG)
 
     def measure(self, point: Point, cell_runs: int) -> Score:
         """Raises BudgetExhausted, having played nothing, if the budget does not allow it."""
@@ -77,11 +93,29 @@ class Search:
             self._score(point, cell_runs)
         return self.scores[point][cell_runs]
 
-    def affordable(self, point: Point, most: int) -> int:
-        """The most runs for each cell up to `most` that the budget allows this point."""
-        sizes = range(max(self.scores.get(point, ()), default=0) + 1, most + 1)
-        count = bisect_right(sizes, self.budget.runs_left, key=lambda e: self._price(point, e))
-        return min(most, sizes.start + count - 1)
+    def probe(self, point: Point, cell_runs: int, first: int) -> Score:
+        """Its score on the runs from number `first`, which is not kept to be ranked."""
+        sizes = self._probe_sizes(cell_runs)
+        self.budget.check(sum(sizes.values()))
+        context, key = self.context, f"{self._name} {cell_runs} from {first} {list(point)}"
+        if key not in context.checkpoint.scores:
+            edits = assignments(self.knobs, point)
+            sample = Sample(context.lab, self.subjects, "search", edits, first=first)
+            sample.play_to(sizes, context.on_progress)
+            context.checkpoint.add(key, score(sample, ()))
+        self.budget.charge(sum(sizes.values()))
+        return context.checkpoint.scores[key]
+
+    def affordable(self, most: int) -> int:
+        """The most runs for each cell up to `most` that the budget allows a probe."""
+        sizes, left = range(LEAST_PROBE + 1, most + 1), self.budget.runs_left
+        return LEAST_PROBE + bisect_right(
+            sizes, left, key=lambda one: sum(self._probe_sizes(one).values())
+        )
+
+    def _probe_sizes(self, cell_runs: int) -> dict[Subject, int]:
+        sizes = scaled_sizes(self.subjects, cell_runs)
+        return {subject: max(LEAST_PROBE, size) for subject, size in sizes.items()}
 
     @contextmanager
     def spending(self, share: float) -> Iterator[None]:
@@ -148,7 +182,7 @@ class Search:
     def cell_runs(self, point: Point) -> int:
         """How far it went. The runs that asked whether today's values fit give them no lead."""
         sizes = self.scores[point]
-        if point != self.today:
+        if point != self.today or self.is_fitted:
             return max(sizes)
         others = (max(scores) for other, scores in self.scores.items() if other != point)
         furthest = max(SECOND_RUNG, max(others, default=max(sizes)))

@@ -16,14 +16,14 @@ from balance_lab.sampling.subject import Subject, scaled_sizes
 from balance_lab.studies.knobs.knob import Knob, Point
 from balance_lab.studies.subjects import Names, Selection, listed_names
 from balance_lab.studies.tune import stages
+from balance_lab.studies.tune.aiming import Aim
 from balance_lab.studies.tune.budget import Budget
 from balance_lab.studies.tune.checkpoint import Checkpoint
 from balance_lab.studies.tune.confirm_best import Winner, settings_of
 from balance_lab.studies.tune.documents import Objective, TuneResult
-from balance_lab.studies.tune.local_fit import refine
 from balance_lab.studies.tune.problem import TuningProblem
 from balance_lab.studies.tune.proposing import propose
-from balance_lab.studies.tune.scoring import full_margin, read_objective
+from balance_lab.studies.tune.scoring import read_objective
 from balance_lab.studies.tune.search import FIRST_RUNG, SECOND_RUNG, TOP_RUNG, Search, SearchContext
 
 STATE_NAME = ".tune_state"  # hidden, so that in a game's folder it is no part of the game
@@ -95,11 +95,11 @@ def tune(
             winners, searches = problem.solve(search_with, limit)
     finally:
         checkpoint.save()
-    search, front = winners[0][0], winners[0][0].front
+    search, front = winners[0].search, winners[0].search.front
     if front and pick:
         if pick > len(front):
             raise BalanceLabError(f"cannot pick {pick}: the Pareto front has only {len(front)}")
-        winners = [(search, front[pick - 1])]
+        winners = [Winner(search, front[pick - 1])]
     result: TuneResult = {
         **problem.conclude(winners, searches, limit.spent),  # type: ignore[typeddict-item]
         "objectives": goals,
@@ -135,20 +135,20 @@ def _search(
     winners: list[Winner] = []
     if own and None not in levels and not context.objectives:
         apart = budget.portion(0.6 if has_shared else 1)
-        each = replace(context, full_margin=full_margin(len(levels)))
+        each = replace(context, searches=len(levels))
         for done, level in enumerate(levels):
             knobs = [knob for knob in own if knob.level == level]
             subjects = [subject for subject in problem.subjects if subject.level == level]
             share = apart.portion(1 / (len(levels) - done))
             winners.append(_solve(each, knobs, subjects, share))
-        if not has_shared or all(search.last_score(point).margin > 0 for search, point in winners):
-            return winners, [search for search, _ in winners]
+        if not has_shared or all(one.score.margin > 0 for one in winners):
+            return winners, [one.search for one in winners]
     found = settings_of(winners)
     start = tuple(found.get(knob, knob.today) for knob in problem.knobs)
     together = _solve(context, problem.knobs, problem.with_side_effects(), budget, start)
-    searches = [search for search, _ in (*winners, together)]
-    apart_miss = sum(search.last_score(point).miss ** 2 for search, point in winners)
-    is_worse = winners and together[0].last_score(together[1]).miss ** 2 > apart_miss
+    searches = [one.search for one in (*winners, together)]
+    apart_miss = sum(one.score.miss**2 for one in winners)
+    is_worse = winners and together.score.miss**2 > apart_miss
     return (winners if is_worse else [together]), searches
 
 
@@ -160,8 +160,15 @@ def _solve(
     start: Point | None = None,
 ) -> Winner:
     search = Search(context, knobs, subjects, budget)
+    if 0 < len(knobs) <= MAX_SCANNED_KNOBS and not (
+        context.objectives or search.was_saved_in_stages
+    ):
+        aim = Aim(search)
+        if point := aim.find():
+            return Winner(search, point, aim)
+    search.measure_today()
     if not knobs or (not context.objectives and stages.already_fits(search)):
-        return search, search.today
+        return Winner(search, search.today)
     from balance_lab.studies.tune.optimizer import MAX_TRIALS, optimize
 
     # A fix of one line is the best kind, and a joint search would seldom come upon it.
@@ -178,9 +185,8 @@ def _solve(
     with search.spending(0.5):
         stages.race(search)
     if len(context.objectives) < 2 and search.cell_runs(search.ranking()[0]) < TOP_RUNG:
-        leader = refine(search)
         search.ran_out = True
-        return search, leader
+        return Winner(search, search.ranking()[0])
     with search.spending(1):
         if context.objectives:
             stages.settle_front(search)
@@ -191,4 +197,4 @@ def _solve(
         inside = [p for p in search.measured(cell_runs) if search.scores[p][cell_runs].margin > 0]
         search.front = stages.non_dominated(search, inside, cell_runs)
     ranking = search.ranking()
-    return search, next((point for point in ranking if point in search.front), ranking[0])
+    return Winner(search, next((point for point in ranking if point in search.front), ranking[0]))

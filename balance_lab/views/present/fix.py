@@ -80,21 +80,33 @@ def fix(result: Fix) -> View:
     return view
 
 
+def _edits_pass(result: Fix) -> bool:
+    """They may, although some other level could not be fixed."""
+    return bool(result["confirmation"] and result["confirmation"]["passed"])
+
+
 def _propose(view: View, result: Fix) -> None:
     edits = result["edits"]
     if edits:
-        title = "The change" if result["confirmed"] else "The nearest, which is not confirmed"
+        title = "The change" if _edits_pass(result) else "The nearest, which is not confirmed"
         view.proposal.append(Heading(title))
     for address, factor in result.get("multipliers", {}).items():
         view.proposal.append(Prose(["Multiply ", Styled(address, "code"), f" by {factor}."]))
-    if result["confirmed"] and result["diff"]:
+    if _edits_pass(result) and result["diff"]:
         view.proposal.append(Code(result["diff"], is_diff=True))
     view.proposal += edit_blocks(result)
     view.proposal += warnings(result["notes"], result)
 
 
+def _left_out(result: Fix) -> str:
+    return f"No fix is confirmed for level {listed(result['unconfirmed_levels'], MAX_MISSES)}."
+
+
 def _outcome(result: Fix) -> str:
     changes = counted(len(result["edits"]), "change")
+    if "unconfirmed_levels" in result and _edits_pass(result):
+        done = f"Wrote {changes}" if result["written"] else f"--write would save {changes}"
+        return f"{_left_out(result)} {done} for the other levels, which are confirmed."
     if not result["confirmed"]:
         why = "Not confirmed" if result["confirmation"] else "Nothing fits"
         return f"{why}, so nothing is written."
@@ -107,7 +119,9 @@ def _outcome(result: Fix) -> str:
 
 def _find(view: View, result: Fix) -> None:
     command, edits = result["command"], result["edits"]
-    if not result["confirmed"]:
+    if "unconfirmed_levels" in result and _edits_pass(result):
+        view.find("bad", _left_out(result), map(miss_line, result["misses"]))
+    if not _edits_pass(result):
         text = f"`{command}` found no change that it could confirm."
         view.find("bad", text, map(miss_line, result["misses"]))
     elif not edits:
