@@ -21,6 +21,8 @@ class Experiment:
     inputs: tuple[str, ...] = ()
     loadouts: tuple[str, ...] = ()
     runs: int | None = None
+    rule: str | None = None
+    precision: float | None = None
     knobs: tuple[str, ...] = ()
     method: str | None = None
     points: int | None = None
