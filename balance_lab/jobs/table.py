@@ -1,4 +1,4 @@
-"""Every command, in the order of `--help`. Nothing heavy is imported until one runs."""
+"""Every command, and its group in `--help`. Nothing heavy is imported until one runs."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,7 +8,16 @@ from pathlib import Path
 from balance_lab.errors import BalanceLabError, RunError
 from balance_lab.jobs.command import Command, Parameter, Result
 
-SET_UP, PLAY, TUNE, TRUST, SHARE = "Set up and read", "Play", "Tune", "Trust", "Share"
+START, EDIT, PLAY, LONG, TRY, MAKE, TRUST, SHARE = _GROUPS = (
+    "Start here",
+    "Read and edit numbers",
+    "Look closer",
+    "Play the long game",
+    "Try changes",
+    "Generate",
+    "Check",
+    "Keep and share",
+)
 
 # What a command ignores if it plays nothing, if it also takes no what-if, and if it opens no game.
 PLAY_OPTIONS = ("--seed", "--jobs", "--runner", "--godot", "--scheduler", "--save-runs")
@@ -114,7 +123,7 @@ def _knob_values(text: str) -> dict[str, float]:
 _ROWS = (
     Command(
         "init",
-        SET_UP,
+        START,
         "Write a first plan and audit for your game, and draft a bot. Never overwrites.",
         [
             Parameter(
@@ -136,20 +145,8 @@ _ROWS = (
         writes=True,
     ),
     Command(
-        "serve",
-        SET_UP,
-        "Open the workbench in a browser. Needs the `workbench` extra.",
-        [
-            Parameter("port", "--port N", "Default: a free one.", int, limits=(0, 65535)),
-            _switch("no_browser", "--no-browser", "Only print the address."),
-            _switch("attached", "--attached", "End when standard input gives a line, or closes."),
-        ],
-        "balance_lab.workbench.server:serve",
-        ignores=["--json", "--set", "--out", "--save-runs"],
-    ),
-    Command(
         "inspect",
-        SET_UP,
+        EDIT,
         "Show the game's numbers, with their addresses. Needs no plan and no Godot.",
         [
             _texts(
@@ -163,7 +160,7 @@ _ROWS = (
     ),
     Command(
         "set",
-        SET_UP,
+        EDIT,
         "Change values in the game's files: all of them, or none.",
         [
             _texts(
@@ -178,7 +175,7 @@ _ROWS = (
     ),
     Command(
         "curve",
-        SET_UP,
+        EDIT,
         "Plot a formula over a range of its arguments, today and with --set.",
         [
             Parameter("formula", "FORMULA", "Its address, its name in the plan, or a Curve."),
@@ -193,7 +190,7 @@ _ROWS = (
     ),
     Command(
         "params export",
-        SET_UP,
+        EDIT,
         "Write the game's numbers as a spreadsheet.",
         [
             Parameter("file", "FILE", "The .xlsx or CSV file to write.", Path),
@@ -207,7 +204,7 @@ _ROWS = (
     ),
     Command(
         "params import",
-        SET_UP,
+        EDIT,
         "Show what a sheet would change in the game, and with --write change it.",
         [
             Parameter("file", "FILE", "The .xlsx or CSV file to read.", Path),
@@ -219,7 +216,7 @@ _ROWS = (
     ),
     Command(
         "simulate",
-        PLAY,
+        START,
         "Play every level with every kind of player, and judge each against its band.",
         [
             *CELLS,
@@ -312,14 +309,14 @@ _ROWS = (
     ),
     Command(
         "career",
-        PLAY,
+        LONG,
         "Play whole progressions from a fresh save, and flag what is wrong with the economy.",
         [STYLES, INPUTS, _runs("Careers for each style and input. Default: 300."), RULE],
         exit_code=_exit_code,
     ),
     Command(
         "population",
-        PLAY,
+        LONG,
         "Put careers on a calendar, and report retention, power and money by day and cohort.",
         [
             Parameter("players", "--players N", "Players to follow. Default: 10,000.", int),
@@ -404,7 +401,7 @@ _ROWS = (
     ),
     Command(
         "compare",
-        TUNE,
+        TRY,
         "Show what --set values, or the changes since a git revision, do to the game.",
         [
             Parameter("revision", "[REVISION]", "A git revision to compare today's game with."),
@@ -418,7 +415,7 @@ _ROWS = (
     ),
     Command(
         "sweep",
-        TUNE,
+        TRY,
         "Play many values of some knobs, and judge each.",
         [
             KNOBS,
@@ -442,14 +439,14 @@ _ROWS = (
     ),
     Command(
         "experiment",
-        TUNE,
+        TRY,
         "Run a sweep or a comparison that the plan holds.",
         [Parameter("name", "NAME", "That of its [experiment.NAME].")],
         exit_code=_exit_code,
     ),
     Command(
         "recommend",
-        TUNE,
+        TRY,
         "Give each knob's effect and recommended range, from a saved sweep.",
         [
             Parameter("sweep", "DIR", "Where sweep --out saved.", Path),
@@ -465,7 +462,7 @@ _ROWS = (
     ),
     Command(
         "bruteforce",
-        TUNE,
+        TRY,
         "Search a grid of 1 to 3 knobs for a fix, and confirm it.",
         [KNOBS, WRITE_FIX, ON, *CELLS, RULE],
         exit_code=partial(_exit_code, check="confirmed"),
@@ -473,7 +470,7 @@ _ROWS = (
     ),
     Command(
         "tune",
-        TUNE,
+        START,
         "Find the smallest change that brings the game into its bands, and confirm it.",
         [
             KNOBS,
@@ -498,7 +495,7 @@ _ROWS = (
     ),
     Command(
         "gen-level",
-        TUNE,
+        MAKE,
         "Propose a level, enemy or weapon from the existing ones, and tune it into its bands.",
         [
             Parameter("catalog", "--catalog NAME", "Add to this catalog, and not to the levels."),
@@ -521,7 +518,7 @@ _ROWS = (
     ),
     Command(
         "gen-map",
-        TUNE,
+        MAKE,
         "Make a map with the generators that a game can call. Needs Godot, but no plan.\n\n"
         "With --out it also saves map.svg.",
         [
@@ -540,7 +537,7 @@ _ROWS = (
     ),
     Command(
         "gen-dungeon",
-        TUNE,
+        MAKE,
         "Lay out and fill a dungeon, and confirm it by playing it.",
         [
             Parameter("seed", "[SEED]", "Text or a number. Default: that of --seed."),
@@ -569,8 +566,20 @@ _ROWS = (
         exit_code=partial(_exit_code, check="passed"),
     ),
     Command(
+        "serve",
+        START,
+        "Open the workbench in a browser. Needs the `workbench` extra.",
+        [
+            Parameter("port", "--port N", "Default: a free one.", int, limits=(0, 65535)),
+            _switch("no_browser", "--no-browser", "Only print the address."),
+            _switch("attached", "--attached", "End when standard input gives a line, or closes."),
+        ],
+        "balance_lab.workbench.server:serve",
+        ignores=["--json", "--set", "--out", "--save-runs"],
+    ),
+    Command(
         "gate",
-        TRUST,
+        START,
         "Sign the game off: the one command for CI.\n\n"
         "With --out it also saves junit.xml and summary.md.",
         [
@@ -678,4 +687,4 @@ _ROWS = (
         exit_code=_archive_exit_code,
     ),
 )
-COMMANDS = {command.name: command for command in _ROWS}
+COMMANDS = {one.name: one for one in sorted(_ROWS, key=lambda one: _GROUPS.index(one.group))}

@@ -11,8 +11,8 @@ from balance_lab.runners.maps import DIFFERENCE
 
 # A win in 60 seconds with 3 stars may well come up a few times in a row. One in 58.417 does not.
 ENOUGH_RUNS, ENOUGH_IF_ODD = 30, 5
-_OF_THE_PLAYER = ("interruptions", "ended_interrupted")  # they vary whatever the game does
-_LEFT_OUT = (*_OF_THE_PLAYER, DIFFERENCE)  # only every other run has that one
+OF_THE_PLAYER = ("interruptions", "ended_interrupted")  # they vary whatever the game does
+_LEFT_OUT = (*OF_THE_PLAYER, DIFFERENCE)  # only every other run has that one
 
 
 def likeness(

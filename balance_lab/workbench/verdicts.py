@@ -145,7 +145,7 @@ def cell_blocks(cell: Any) -> tuple[str, list[Block]]:
             "95% interval": interval_text(ends, "mean") if None not in ends else "-",
             "runs": f"{one['n']:,}",
         }
-        for metric, one in sorted(cell["metrics"].items())
+        for metric, one in sorted(common.worth_showing(cell["metrics"]).items())
         for ends in [(one["ci_low"], one["ci_high"])]
     ]
     return capitalized(cell_name(cell)), [

@@ -131,8 +131,9 @@ def test_users_text_is_never_markup(capsys):
 
 def test_help_is_grouped_by_task_in_order():
     text = toy("--help").out
-    places = [text.index(f"\n{title}:") for title in ("Set up and read", "Play", "Trust")]
+    places = [text.index(f"\n{title}:") for title in ("Start here", "Look closer", "Check")]
     assert places == sorted(places)
+    assert list(COMMANDS)[:5] == ["init", "simulate", "tune", "serve", "gate"]
     assert toy("--version").out == f"balance_lab {package.__version__}\n"
 
 

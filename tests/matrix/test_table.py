@@ -66,3 +66,11 @@ def test_a_band_is_as_the_plan_wrote_it():
 def test_rounding_never_says_always_or_never():
     assert [percent(x) for x in (0, 0.004, 0.5, 0.996, 1)] == ["0%", "<1%", "50%", ">99%", "100%"]
     assert [clock(x) for x in (59.6, 61, 3725)] == ["1:00", "1:01", "1:02:05"]
+
+
+@pytest.mark.parametrize("count", [0, 2])
+def test_interruptions_are_shown_only_for_a_player_who_had_some(game, count):
+    game(wins(0.8, interruptions=count, ended_interrupted=0, coins=3))
+    shown = balance_lab("replay").out
+    assert "coins" in shown
+    assert ("interrupt" in shown) == bool(count)

@@ -14,7 +14,7 @@ from balance_lab.sampling.judging import judge_target
 from balance_lab.sampling.tally import Tally
 from balance_lab.stats.looks import SequentialLooks
 from balance_lab.stats.sequential import rate_sequence, refutes
-from tests.labs import listening
+from tests.labs import listening, seeded
 from tests.matrix.scripted import matrix_of, target, wins
 from tests.sampling.test_false_passes import JUST_OUTSIDE, duel, one_attempt, second_day
 
@@ -149,6 +149,15 @@ def test_a_cell_that_timeouts_leave_undecidable_stops_early(game):
     (cell,) = cells_of(game, wins(0.82, timed_out=lambda luck: luck("late") < 0.5))
     assert cell["verdict"] == "INCONCLUSIVE"
     assert cell["n"] < 500
+
+
+def test_a_rare_metric_is_waited_for_and_a_misspelt_one_is_refused(game):
+    rules = wins(0.1, boss=lambda luck: np.where(luck("boss") < 0.02, 5, np.nan))
+    lab = game(rules, target("boss", [0, 9]), matrix_of() + SEQUENTIAL)
+    first_looks = [simulate(one)["cells"][0]["n"] for one in seeded(lab, 8)]
+    assert min(first_looks) == 30 < max(first_looks)
+    with pytest.raises(BalanceLabError, match="no run reported"):
+        cells_of(game, rules, plan=target("bos", [0, 9]))
 
 
 def test_matchups_play_until_they_are_decided(game):

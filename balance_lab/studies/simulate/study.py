@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import product
 from typing import NotRequired, TypedDict, cast
 
-from balance_lab.errors import check_count
+from balance_lab.errors import BalanceLabError, check_count
 from balance_lab.lab.documents import PlayHeader
 from balance_lab.lab.fallbacks import defaults_used
 from balance_lab.lab.lab import Lab, study
@@ -34,6 +34,7 @@ from balance_lab.sampling.stopping import (
 )
 from balance_lab.sampling.subject import MAX_RUNS
 from balance_lab.sampling.unfinished import Unfinished, unfinished_cells
+from balance_lab.stats.means import MIN_SEQUENTIAL_RUNS
 from balance_lab.stats.verdicts import Rule
 from balance_lab.studies.simulate.frame_rates import FrameRates, try_frame_rates
 from balance_lab.studies.simulate.groups import Grouping, group_outcomes
@@ -126,7 +127,14 @@ def judge_cells(
     judged: dict[CellSubject, CellResult] = {}
 
     def undecided(played: list[CellSubject]) -> list[CellSubject]:
-        sample.check_metrics()
+        try:
+            sample.check_metrics()
+        except BalanceLabError:
+            if lab.is_sequential and sample.sizes[played[0]] < min(
+                MIN_SEQUENTIAL_RUNS, looks.sizes[-1]
+            ):
+                return played  # a rare metric may not have come up yet
+            raise
         for one in played:
             tally = sample.tallies[one]
             warnings = cell_warnings(lab.plan, one.cell, tally)

@@ -8,7 +8,7 @@ from balance_lab.sampling.loss_rates import StageLosses, deadliest_first, loss_r
 from balance_lab.sampling.notable_runs import PICKS
 from balance_lab.views.blocks import Block, Fold, Table
 from balance_lab.views.charts import Bars, Cards
-from balance_lab.views.present.common import note
+from balance_lab.views.present.common import note, worth_showing
 
 MAX_GRADE_COLUMNS = 6
 MAX_BARS = 6
@@ -163,7 +163,7 @@ def _means(cells: Cells) -> dict[str, str]:
     return {
         name: number(one["mean"])
         + (f" (of {one['n']:,})" if one["n"] < _finished(cells[0]) else "")
-        for name, one in sorted(metrics.items())
+        for name, one in sorted(worth_showing(metrics).items())
         if name not in in_flow
     }
 

@@ -15,6 +15,7 @@ from balance_lab.format import (
 )
 from balance_lab.gamedata.term_values import shortest_float32
 from balance_lab.gamedata.value import Scalar
+from balance_lab.lab.alike import OF_THE_PLAYER
 from balance_lab.views.blocks import Badge, Block, Either, Inline, Prose, Styled, Tone
 from balance_lab.views.charts import RATES, Strip, Strips
 
@@ -42,6 +43,14 @@ def grouped(rows: Iterable[Row], key: Callable[[Row], str]) -> dict[str, list[Ro
     for row in rows:
         groups.setdefault(key(row), []).append(row)
     return groups
+
+
+def worth_showing(metrics: Fields) -> Fields:
+    """A cell's or a run's, less those of interruptions where the player had none."""
+    count = metrics.get("interruptions")
+    if count is None or (count["max"] if isinstance(count, dict) else count):
+        return metrics
+    return {name: one for name, one in metrics.items() if name not in OF_THE_PLAYER}
 
 
 def note(text: Inline) -> Prose:

@@ -4,7 +4,7 @@ from balance_lab.format import capitalized, cell_name, clock, counted, number
 from balance_lab.studies.replay.study import ReplayResult
 from balance_lab.views.blocks import Block, Code, Listing, Prose, Styled, Table, Tone, View
 from balance_lab.views.present.caveats import located
-from balance_lab.views.present.common import note
+from balance_lab.views.present.common import note, worth_showing
 from balance_lab.views.present.maps import picture
 
 FACTS_ACROSS = 3
@@ -32,7 +32,8 @@ def replay(result: ReplayResult) -> View:
     if failure := result.get("failure"):
         view.add(Listing([located(failure)], verbatim=True))
         view.add(*([Code(failure["traceback"])] if failure["traceback"] else []))
-    facts = {**result["tags"], **{name: number(v) for name, v in result["metrics"].items()}}
+    metrics = worth_showing(result["metrics"])
+    facts = {**result["tags"], **{name: number(one) for name, one in metrics.items()}}
     pairs = [(Styled(f"{name} ", "note"), value) for name, value in facts.items()]
     height = -(-len(pairs) // FACTS_ACROSS)
     view.add(Table((), [pairs[row::height] for row in range(height)]))
