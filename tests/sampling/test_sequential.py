@@ -152,7 +152,12 @@ def test_a_cell_that_timeouts_leave_undecidable_stops_early(game):
 
 
 def test_a_rare_metric_is_waited_for_and_a_misspelt_one_is_refused(game):
-    rules = wins(0.1, boss=lambda luck: np.where(luck("boss") < 0.02, 5, np.nan))
+    def rules(setup, luck):
+        met = luck("boss") < 0.02
+        return {"won": luck("win") < 0.1} | (
+            {"boss": np.where(met, 5, np.nan)} if met.any() else {}
+        )
+
     lab = game(rules, target("boss", [0, 9]), matrix_of() + SEQUENTIAL)
     first_looks = [simulate(one)["cells"][0]["n"] for one in seeded(lab, 8)]
     assert min(first_looks) == 30 < max(first_looks)
