@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.format import counted
+from balance_lab.format import capitalized, counted
 from balance_lab.plan.discovery import find_root
 from balance_lab.workbench import dock_rows, pending
 from balance_lab.workbench.bench import Workbench
@@ -136,7 +136,7 @@ def _level(task: Task) -> str:
 def _add_check(shown: dict[str, Any], bench: Workbench, level: str) -> None:
     task = _task(bench, _CHECK)
     if task and not task.job.outcome:
-        _add_progress(shown, task, "Playing")
+        _add_progress(shown, task, "Checking")
     if not task or _level(task) != level:
         shown |= {"is_due": True, "problem": [line("This level is not checked yet.", "note")]}
         return
@@ -185,8 +185,10 @@ def _add_fix(shown: dict[str, Any], bench: Workbench) -> None:
 
 def _add_progress(shown: dict[str, Any], task: Task, doing: str) -> None:
     step = task.progress()
-    count = f": {step['done']:,} of {step['total']:,}" if step and step["total"] else "..."
-    shown["progress"] = f"{doing} level {_level(task)}{count}"
+    shown["progress"] = f"{doing} level {_level(task)}..."
+    if step:
+        count = f": {step['done']:,} of {step['total']:,}" if step["total"] else ""
+        shown["progress"] += f"\n{capitalized(step['label'])}{count}"
     shown["actions"].append("Stop")
 
 

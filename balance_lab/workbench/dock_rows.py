@@ -1,5 +1,6 @@
 """A presenter's blocks as the rows that the dock draws: text in parts, and strips."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
@@ -17,6 +18,7 @@ from balance_lab.views.blocks import (
     Prose,
     Section,
     Style,
+    Styled,
     Table,
     View,
     capped,
@@ -41,7 +43,7 @@ def line(text: Inline, style: Style = "body", font: str = "main") -> Row:
 def error_rows(error: BalanceLabError | Fields) -> list[Row]:
     told = error_document(error)["error"] if isinstance(error, BalanceLabError) else error
     first = located(told) if told.get("file") else capitalized(told["message"])
-    return [line(first, "bad"), *([line(told["hint"])] if told.get("hint") else [])]
+    return [line(first, "bad"), *([line(_with_code(told["hint"]))] if told.get("hint") else [])]
 
 
 def of_verdicts(result: Fields) -> list[Row]:
@@ -84,7 +86,7 @@ def _rows(blocks: Iterable[Block]) -> Iterator[Row]:
             case Heading():
                 yield line(block.text, font="bold")
             case Prose():
-                yield line(block.text, block.style)
+                yield line(_with_code(block.text), block.style)
             case Listing():
                 yield from map(line, capped(block.lines, block.most))
             case Table():
@@ -95,6 +97,13 @@ def _rows(blocks: Iterable[Block]) -> Iterator[Row]:
                 value, interval, *_ = first.figures
                 yield line(f"{capitalized(block.title or value)}, with the {interval}", "note")
                 yield from map(_strip, block.rows)
+
+
+def _with_code(prose: Inline) -> Inline:
+    if not isinstance(prose, str):
+        return prose
+    parts = re.split(r"`([^`\n]+)`", prose)
+    return [Styled(part, "code") if at % 2 else part for at, part in enumerate(parts)]
 
 
 def _code(block: Code) -> Row:

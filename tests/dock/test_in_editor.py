@@ -123,6 +123,7 @@ odds = 0.25
 metadata/inner = [SubResource("inner")]
 """
 INNER = 'resource("res://nested.tres").get_meta("inner")[0]'
+CHOOSERS = 'dock().find_children("", "EditorFileDialog", true, false)'
 CLOCK = 'editor.get_edited_scene_root().get_node("Clock")'
 
 
@@ -141,8 +142,9 @@ def test_it_starts_and_ends_the_tool_and_reloads_each_kind_of_file(godot, screen
         stub.chmod(0o755)
         editor.click("Try again")
         editor.shows("has stopped", "[b]serve[/b] needs an extra", "pip install")
-        (game / PROGRAM_NOTE).write_text(program)
-        editor.click("Try again")
+        editor.click("Locate...")
+        until(lambda: editor.do(f"{CHOOSERS}.size()"))
+        editor.do(f'{CHOOSERS}[0].emit_signal("file_selected", "{program}")')
         editor.shows("[Level 1]")
         editor.click("Auto")
         family(editor)[0].kill()
@@ -154,6 +156,7 @@ def test_it_starts_and_ends_the_tool_and_reloads_each_kind_of_file(godot, screen
         unsaved = f"Array(hold({[f'res://{name}' for name in files]}).unsaved())"
         editor.do('editor.edit_resource(resource("res://foes.json"))')
         editor.do('editor.edit_script(resource("res://bot.gd"))')
+        editor.do('editor.open_scene_from_path("res://base.tscn")')
         editor.do('editor.open_scene_from_path("res://field.tscn")')
         editor.do('editor.edit_script(resource("res://rules.gd"))')
         editor.do('editor.inspect_object(resource("res://nested.tres"))')
@@ -169,9 +172,10 @@ def test_it_starts_and_ends_the_tool_and_reloads_each_kind_of_file(godot, screen
         new |= {"nested.tres::metadata/inner[0].odds": 0.75, "project.godot::game/lives": 4}
         with api.open_lab(game) as lab:
             api.set_values(lab, new)
-        editor.do("held.reload()")
+        editor.do("reload_held()")
         held = [f"{CLOCK}.wait_time", f"{INNER}.odds", 'settings.get_setting("game/lives")']
         assert [editor.do(one) for one in held] == [5.0, 0.75, 4]
+        assert editor.do("editor.get_open_scene_roots()[0].wait_time") == 5.0
         assert "BOSS_HP := 77" in editor.do("text_editor().text")
         assert editor.do(unsaved) == []
         editor.do(f'change({CLOCK}, "one_shot", false)')

@@ -179,7 +179,11 @@ func _apply() -> void:
 
 
 func _on_applied(answer: Dictionary, held: EditorFiles) -> void:
-	held.reload()
+	set_process(false)  # the scenes that pass by meanwhile were not opened by the user
+	await held.reload()
+	await get_tree().process_frame
+	_opened = []
+	set_process(true)
 	say(answer.message, "good")
 
 

@@ -18,9 +18,7 @@ func _init(files: Array) -> void:
 
 ## The files whose unsaved changes a reload would lose.
 func unsaved() -> PackedStringArray:
-	var found := PackedStringArray()
-	if _may_have_unsaved_scene():
-		found += _open_scenes_using(_files)
+	var found := PackedStringArray(Array(_open_scenes_using(_files)).filter(_may_be_unsaved))
 	for file: String in _files:
 		var held := ResourceLoader.get_cached_ref(file)
 		if _texts[file] and _is_typed_in(_texts[file]):
@@ -47,11 +45,24 @@ func reload() -> void:
 		if is_instance_valid(_texts[file]):
 			_reload_text(_texts[file], file)
 		EditorInterface.get_resource_filesystem().update_file(file)
-	for scene in scenes:
-		EditorInterface.reload_scene_from_path(scene)
 	var inspected := EditorInterface.get_inspector().get_edited_object()
 	if inspected:
 		inspected.notify_property_list_changed()
+	if scenes:
+		await _reload_scenes(scenes)
+
+
+## The editor passes over a request for a scene until it has finished changing to the last one.
+func _reload_scenes(scenes: PackedStringArray) -> void:
+	var tree := EditorInterface.get_base_control().get_tree()
+	var root := EditorInterface.get_edited_scene_root()
+	var in_front := root.scene_file_path if root else ""
+	for scene in scenes:
+		EditorInterface.reload_scene_from_path(scene)
+		await tree.process_frame
+		await tree.process_frame
+	if in_front:
+		EditorInterface.open_scene_from_path(in_front)
 
 
 ## Saved as it is, a scene would keep the old values of what it instances, as overrides.
@@ -79,14 +90,13 @@ static func _uses(scene: String, files: Array, seen: Dictionary) -> bool:
 
 
 ## Only the tabs tell. Where they cannot be found, the scene has to be closed.
-static func _may_have_unsaved_scene() -> bool:
-	for holder in EditorInterface.get_base_control().find_children(
-		"", "EditorSceneTabs", true, false
-	):
+static func _may_be_unsaved(scene: String) -> bool:
+	var editor := EditorInterface.get_base_control()
+	for holder in editor.find_children("", "EditorSceneTabs", true, false):
 		for tabs: TabBar in holder.find_children("", "TabBar", true, false):
-			return range(tabs.tab_count).any(
-				func(at): return tabs.get_tab_title(at).ends_with("(*)")
-			)
+			var titles := range(tabs.tab_count).map(tabs.get_tab_title)
+			var stem := scene.get_file().get_basename()
+			return titles.any(func(one): return one.ends_with("(*)") and stem in one)
 	return true
 
 

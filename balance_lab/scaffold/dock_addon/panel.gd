@@ -27,7 +27,9 @@ func _init() -> void:
 	levels.tooltip_text = "It follows the scene, resource or script that you open."
 	automatic.text = "Auto"
 	automatic.tooltip_text = "Check whenever the game is saved, or another level is opened."
-	_progress.text_overrun_behavior = TextServer.OVERRUN_TRIM_ELLIPSIS
+	_progress.autowrap_mode = TextServer.AUTOWRAP_WORD_SMART
+	_progress.custom_minimum_size.x = levels.custom_minimum_size.x
+	_progress.add_theme_stylebox_override("normal", StyleBoxEmpty.new())
 	_scroll.horizontal_scroll_mode = ScrollContainer.SCROLL_MODE_DISABLED
 	_scroll.size_flags_vertical = SIZE_EXPAND_FILL
 	_scroll.focus_mode = FOCUS_ALL

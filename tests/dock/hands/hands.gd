@@ -47,6 +47,17 @@ func hold(files: Array) -> RefCounted:
 	return held
 
 
+func reload_held() -> void:
+	_reload_held.call_deferred()
+	set_process(false)
+
+
+func _reload_held() -> void:
+	await held.reload()
+	await get_tree().process_frame
+	set_process(true)
+
+
 func resource(path: String) -> Resource:
 	return load(path)
 
