@@ -138,13 +138,14 @@ def test_layers_compose_into_one_connected_world(ask):
     assert made["deepest"]["items"] and pieces(grid_of(made["deepest"]["walkable"])) == 1
 
 
-@pytest.mark.parametrize("size", [2, 3])
+@pytest.mark.parametrize("size", [1, 2, 3])
 def test_a_learned_map_has_only_the_samples_patterns(ask, size):
     def patterns(rows):
         windows = sliding_window_view(grid_of(rows), (size, size)).reshape(-1, size * size)
         return set(map(tuple, windows))
 
     settings = {"width": 20, "height": 16, "sample": SAMPLE, "pattern_size": size}
+    settings["open_share_min"] = 0.4
     (maps,) = ask(("maps", "wfc", settings, list(range(6))))
     assert all(patterns(one["walkable"]) <= patterns(SAMPLE) for one in maps)
     assert all(pieces(grid_of(one["walkable"])) == 1 for one in maps)

@@ -10,6 +10,7 @@ from balance_lab import gate, open_lab, report, simulate
 from balance_lab.runners.base import Batch, Setup
 from balance_lab.runners.seeds import run_seeds
 from balance_lab.sampling.map_range import map_picture
+from balance_lab.workbench.drawing import result_html
 from tests.cli.running import balance_lab
 from tests.maps.checking import measures
 
@@ -115,6 +116,7 @@ def test_a_broken_seed_is_shown_replayed_and_fails_the_gate(lab, tmp_path):
     assert (tmp_path / "report.html").read_text().count('<figure class="tiles">') == 6
 
     result = gate(on_level(lab, "dug"))
+    assert result_html(result).count('<figure class="tiles">') == 6  # in the workbench
     checks = {one["name"]: one["status"] for one in result["checks"]}
     assert (checks["repeatability"], checks["matrix"]) == ("passed", "passed")
     assert checks["maps"] == "failed"

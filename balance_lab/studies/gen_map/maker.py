@@ -82,7 +82,8 @@ def map_maker(
         plan, overrides = lab.plan, lab.overrides
         if not _has_addon(lab):
             plan, overrides = replace(load_plan(_bare_project(held)), godot=plan.godot), {}
-        engine = replace(plan.engine, repeat_check=False, store_runs=False, isolation="reset")
+        engine = replace(plan.engine, repeat_check=False, store_runs=False, shortcuts=False)
+        engine = replace(engine, isolation="reset")
         bot = f"res://{HARNESS_FOLDER}/map_maker.gd"
         plan = replace(plan, bot=bot, engine=engine)
         own = lab.preview().apart(plan, asked_runner="engine", asked_overrides=overrides)

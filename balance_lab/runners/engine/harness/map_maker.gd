@@ -51,7 +51,7 @@ func _described(map: RefCounted) -> Dictionary:
 	var palette := []
 	var glyphs := PackedStringArray()
 	for tile: Resource in map.palette:
-		var glyph: String = tile.glyph
+		var glyph: String = tile.glyph if tile.glyph else "." if tile.walkable else "#"
 		var spare := 0
 		while glyph.length() != 1 or glyph in glyphs or glyph in "e$XS ":  # those are the marks
 			glyph = SPARE_GLYPHS[spare] if spare < SPARE_GLYPHS.length() else char(0x100 + spare)

@@ -91,10 +91,18 @@ func _lay_out(grid: LabGrid, rng: RandomNumberGenerator, rules: LabRules, wave: 
 	var ground: Array[Vector2i] = []
 	for end: float in [0.25, 0.75]:
 		ground.append(Vector2i(Vector2(grid.size) * Vector2(end, rng.randf_range(0.25, 0.75))))
+	var is_mending := false
 	for turn in MENDINGS + 1:
-		if not wave.collapse(rng, backtracks, ground, turn > 0):
+		if not wave.collapse(rng, backtracks, ground, is_mending):
 			return "contradiction"
 		_copy(wave, rules, grid)
+		var lacking := open_share_min * width * height - grid.open_tiles().count(1)
+		# Ground that grows tile by tile may die out early, so it starts again from more places.
+		is_mending = is_mending or lacking <= 0 or rules.span > 1 or turn == MENDINGS / 2
+		if not is_mending:
+			for more in ceili(lacking / 4) + 1:
+				ground.append(Vector2i(rng.randi() % width, rng.randi() % height))
+			continue
 		var regions := grid.regions()
 		if regions.size() < 2:
 			return ""
