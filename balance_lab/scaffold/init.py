@@ -21,7 +21,8 @@ from balance_lab.scaffold.audit_text import audit_text
 from balance_lab.scaffold.bindings import Binding, Match, propose
 from balance_lab.scaffold.bot_text import bot_text
 from balance_lab.scaffold.dock import install_dock
-from balance_lab.scaffold.drafting.draft import Draft, draft_bot
+from balance_lab.scaffold.drafting.draft import Draft
+from balance_lab.scaffold.drafting.making import draft_bot
 from balance_lab.scaffold.drafting.text import draft_text
 from balance_lab.scaffold.drafting.weighing import Weighed
 from balance_lab.scaffold.examples import example_files

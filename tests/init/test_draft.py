@@ -7,7 +7,7 @@ import tomllib
 import pytest
 
 from balance_lab.formats.gdscript.parsing import parse_script
-from balance_lab.scaffold.drafting import draft
+from balance_lab.scaffold.drafting import draft, making
 from balance_lab.scaffold.drafting.ends import side_of
 from tests.cli.running import balance_lab
 from tests.init import games
@@ -21,6 +21,7 @@ ONE_BUTTON = games.scene(
 def smallest_budgets(monkeypatch):
     monkeypatch.setattr("balance_lab.scaffold.drafting.trial.REAL_SECONDS", 3600)  # on any machine
     monkeypatch.setattr(draft, "FIRST_VERDICT", 0)
+    monkeypatch.setattr(draft, "FEW_RUNS", 0)
 
 
 def drafted(root, *options):
@@ -75,9 +76,12 @@ def test_a_table_in_an_autoload_and_an_end_that_is_only_a_method(write_files, go
     assert rates(root, 100) == {name: near(odds**3, 100) for name, odds in games.ODDS.items()}
 
 
-def test_levels_that_are_scenes_and_moves_that_are_actions(write_files, godot):
+def test_levels_that_are_scenes_and_moves_that_are_actions(write_files, godot, monkeypatch):
+    monkeypatch.setattr(draft, "FEW_RUNS", 300)
     root = write_files(games.DASH)
-    assert "hold [back, ahead];" in drafted(root)[1]["moves"]
+    result, guesses = drafted(root)
+    assert "hold [back, ahead];" in guesses["moves"]
+    assert any("train on 20 runs" in one for one in result["draft"]["doubts"])
     found = rates(root, 40)
     assert found["level_1"] > found["level_2"]
     assert found["level_1"] > 0.2  # which ends in the next level, and in no screen of its own
@@ -150,7 +154,7 @@ def test_a_game_that_breaks_still_gets_its_files(write_files, godot):
 def test_with_no_godot_the_files_alone_give_a_draft(
     write_files, monkeypatch, game, levels, start, win
 ):
-    monkeypatch.setattr(draft, "locate_godot", lambda named: None)
+    monkeypatch.setattr(making, "locate_godot", lambda named: None)
     result, guesses = drafted(write_files(game))
     assert (result["levels"], start in guesses["start"], win in guesses["win"]) == (levels, 1, 1)
     assert "Godot was not found" in result["draft"]["doubts"][0]

@@ -1,31 +1,21 @@
-"""Puts a draft together: the guesses that were chosen, their alternatives, and what is in doubt."""
+"""A draft: the guesses that were chosen, their alternatives, and what is in doubt."""
 
 import math
 import os
 import statistics
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from balance_lab.errors import BalanceLabError
-from balance_lab.godot import locate_godot
-from balance_lab.lab.monitor import Monitor
-from balance_lab.plan.plan import Plan
-from balance_lab.runners.engine.instruments import UNSEEDED
-from balance_lab.runners.engine.script_text import code_of
-from balance_lab.scaffold.drafting import starting, weighing
-from balance_lab.scaffold.drafting.controls import Controls, find_controls
-from balance_lab.scaffold.drafting.ends import Sign, find_signs
-from balance_lab.scaffold.drafting.levels import Start, find_selectors
-from balance_lab.scaffold.drafting.menus import Route, read_route
-from balance_lab.scaffold.drafting.numbers import find_numbers
-from balance_lab.scaffold.drafting.source import Script, Source
-from balance_lab.scaffold.drafting.trial import PLAY_SECONDS, Report, Trial
+from balance_lab.scaffold.drafting.controls import Controls
+from balance_lab.scaffold.drafting.levels import Start
+from balance_lab.scaffold.drafting.trial import PLAY_SECONDS, Report
 from balance_lab.scaffold.drafting.weighing import Weighed
-from balance_lab.scaffold.findings import Findings
 
 SURVIVAL = 120  # seconds that stand in for a win, in a game that seems to have none
 FIRST_VERDICT = 150  # real seconds that training is given, and as many for the table
+PLAIN = 2.5  # the least score of a sign that is taken at its word
+FEW_RUNS = 300  # of training
+_TRAIN = "Raise training_runs in the plan, and run `balance_lab train`."
 SIZES = (20, 30, 50, 100, 200, 300, 500, 1000, 2000)  # that a budget of runs is rounded down to
 
 
@@ -35,11 +25,12 @@ class Draft:
 
     starts: Sequence[Start]
     controls: Controls
-    wins: Sequence[Weighed]
+    wins: Sequence[Weighed]  # but for the start of the next level, which the last level lacks
     losses: Sequence[Weighed]
     progress: Sequence[tuple[str, str]]
     state: Mapping[str, str]
     seed_all: bool
+    onward: Weighed | None = None  # that start, if it was tried
     reports: Sequence[Report] = ()  # of the trial runs that were played to their end
     untried: str = ""  # why there are none
     failures: Sequence[str] = field(default_factory=list)  # of the trial runs that broke
@@ -64,6 +55,8 @@ class Draft:
         found = []
         for row, report in enumerate(self.reports):
             won, lost = (side[0].times[row] if side else None for side in (self.wins, self.losses))
+            if self.onward and won is None:
+                won = self.onward.times[row]
             if self.survives and report.seconds >= SURVIVAL:
                 won = SURVIVAL
             if won is not None and (lost is None or won <= lost + 2):
@@ -89,6 +82,8 @@ class Draft:
                 yield f"No sign of a {name} was found. Write has_{function}()."
             elif side and side[0].flaw:
                 yield f"The sign of a {name} may be a decoy: {side[0].flaw}. {check}"
+            elif side and side[0].sign.score < PLAIN:
+                yield f"The sign of a {name} has a name that may mean something else. {check}"
             elif side and self.reports and not side[0].seen:
                 yield f"No trial run saw a {name}, so its sign is only a guess. {check}"
         if self.losses and self.losses[0].seen and not self.losses[0].flaw:
@@ -103,6 +98,8 @@ class Draft:
             yield f"{stalled} of {len(ends)} trial runs stalled. A move or an end may be missing."
         if ends and not any(one.moves for one in self.reports):
             yield "The draft found nothing that a player can do. Add the moves to CONTROLS."
+        if (runs := self.settings().get("training_runs", FEW_RUNS)) < FEW_RUNS:
+            yield f"Players that train on {runs} runs are little better than chance. {_TRAIN}"
         if "hold" in self.controls:
             yield "The players steer without seeing where things are. Add what they see to state()."
 
@@ -129,80 +126,3 @@ class Draft:
 
 def _size(runs: float) -> int:
     return max((one for one in SIZES if one <= runs), default=SIZES[0])
-
-
-def draft_bot(
-    found: Findings, plan: Plan, tries: bool, godot: str | None, monitor: Monitor
-) -> Draft | None:
-    """None where there is no main scene, or no GDScript, to go by."""
-    source = Source(found.project, found.survey.aside)
-    if found.main_scene not in source.scenes or not source.scripts:
-        return None
-    route = read_route(source, found.main_scene)
-    selectors = find_selectors(source, found.levels)
-    central = _central(source, route)
-    signs, numbers = find_signs(source, central), find_numbers(source, central)
-    draft = Draft(
-        starting.read_starts(source, route, selectors, found.levels),
-        find_controls(source, starting.with_scene(source, route)),
-        *weighing.weigh(signs, []),
-        weighing.progress_of(numbers, []),
-        weighing.state_of(numbers, []),
-        any(UNSEEDED.search(code_of(one.text.encode())) for one in source.scripts.values()),
-    )
-    if not tries:
-        draft = replace(draft, untried="trial runs were turned off")
-    elif not locate_godot(godot):
-        draft = replace(draft, untried="Godot was not found")
-    else:
-        try:
-            with closing(Trial(source, plan, signs, draft.seed_all, godot, monitor)) as trial:
-                names = list(selectors[0].values if selectors else found.levels.places)
-                route = starting.walk_menus(source, trial, found.main_scene, names)
-                starts = starting.tried_starts(source, trial, route, selectors, found.levels)
-                draft = _tried(source, trial, replace(draft, starts=starts), route, signs)
-        except BalanceLabError as error:
-            draft = replace(draft, untried="Godot could not play the game", failures=[str(error)])
-    has_levels = found.levels.catalog not in ("battles", "encounters", "tiers", "milestones")
-    if has_levels and not draft.start.levels:
-        draft = replace(draft, unplayed_levels=list(found.levels.places))
-    return draft
-
-
-def _central(source: Source, route: Route) -> list[Script]:
-    played = source.script_of(starting.with_scene(source, route).scene)
-    return [*source.autoloads.values(), *filter(None, [played])]
-
-
-def _tried(source: Source, trial: Trial, draft: Draft, route: Route, signs: list[Sign]) -> Draft:
-    numbers = find_numbers(source, _central(source, route))
-    controls = find_controls(source, starting.with_scene(source, route))
-    if draft.start.next_level:
-        signs = [*signs, Sign("won", draft.start.next_level, 4, "the next level has begun")]
-    best_loss = max((one.score for one in signs if one.side != "won"), default=0)
-    # After a win in a game with no levels, the scout plays on, to learn whether it was the end.
-    final = {
-        one: one.score >= (4 if draft.start.levels else math.inf)
-        if one.side == "won"
-        else one.score >= best_loss
-        for one in signs
-    }
-    owners = [one.owner for one in signs] + [one.owner for one in numbers]
-    played = trial.play(draft.start, controls, final, weighing.readings(numbers), owners)
-    reports = [one for one in played if one.started is not None]
-    failures = [
-        f"{one.failure.message} ({one.failure.file}:{one.failure.line})"
-        if one.failure.line
-        else one.failure.message
-        for one in played
-        if one.failure
-    ]
-    draft = replace(draft, controls=controls, failures=failures)
-    if not reports:
-        return replace(
-            draft,
-            untried="no trial run got past its start" if not failures else "every trial run broke",
-        )
-    wins, losses = weighing.weigh(signs, reports)
-    progress, state = weighing.progress_of(numbers, reports), weighing.state_of(numbers, reports)
-    return replace(draft, wins=wins, losses=losses, progress=progress, state=state, reports=reports)

@@ -155,7 +155,7 @@ def _only_tells(code: Node) -> bool:
         " ".join(phrase(subject(part)) for part in one.walk())
         for one in body.walk()
         if (one is body and one.kind != "block") or one.kind in ("call", "method", "assign")
-        if not subject(one).startswith("is_")
+        if not re.match("_?(is|get|has)_", subject(one))
     ]
     return bool(acts) and all(_TELLS.search(one) for one in acts)
 

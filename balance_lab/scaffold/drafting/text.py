@@ -118,11 +118,9 @@ def _won(draft: Draft) -> list[str]:
     if draft.survives:
         return ["# NOT FOUND", f"return run.time >= {SURVIVAL}"]
     onward = draft.start.next_level
-    # The last level has no next, so there another sign must tell.
-    signs = [one for one in draft.wins if one.sign.test != onward]
-    if onward and not signs:
+    if onward and not draft.wins:
         return ["# GUESS: the next level has begun.", f"return {onward}"]
-    return _sign(signs, len(draft.reports), f" or {onward}" if onward else "")
+    return _sign(draft.wins, len(draft.reports), f" or {onward}" if onward else "")
 
 
 def _sign(signs: Sequence[Weighed], runs: int, besides: str = "") -> list[str]:
