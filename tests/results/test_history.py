@@ -198,7 +198,9 @@ def test_a_saved_experiment_plays_the_same_and_the_plan_keeps_its_bytes(game, en
 
 def test_a_comparison_that_was_typed_in_another_folder_runs_from_any(game, monkeypatch):
     monkeypatch.chdir(game / "golden")
-    first = balance_lab("compare", "--set", "../rules.gd::odds/return#1=0.5", "--json").document
+    first = balance_lab(
+        "compare", "--set", "../rules.gd::odds/return#1=0.5", "--precision", 0.05, "--json"
+    ).document
     assert "Added to balance_lab.toml" in balance_lab("history", "save", 1, "easier").out
     monkeypatch.chdir(game.parent)
     with api.open_lab(game) as lab:

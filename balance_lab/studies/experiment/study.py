@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from balance_lab.errors import BalanceLabError, suggest
 from balance_lab.gamedata.assignments import resolve
@@ -10,6 +9,8 @@ from balance_lab.lab.lab import Lab
 from balance_lab.studies.compare.study import CompareResult, compare
 from balance_lab.studies.sweep.documents import SweepResult
 from balance_lab.studies.sweep.study import sweep
+
+_NOT_OPTIONS = ("command", "set", "seed", "runner")  # of the study's function
 
 
 def experiment(lab: Lab, name: str, *, at_seed: int | None = None) -> SweepResult | CompareResult:
@@ -32,13 +33,7 @@ def experiment(lab: Lab, name: str, *, at_seed: int | None = None) -> SweepResul
         asked_runner=lab.asked_runner or one.runner,
         asked_overrides={**own, **more} if isinstance(more, Mapping) else [*one.set, *more],
     )
-    shared: dict[str, Any] = {
-        key: getattr(one, key) or None
-        for key in ("on", "levels", "styles", "inputs", "loadouts", "runs")
-    }
+    given = {key: value for key, value in vars(one).items() if value not in (None, ())}
+    options = {key: value for key, value in given.items() if key not in _NOT_OPTIONS}
     with document.place("experiment", name).blamed():
-        if one.command == "compare":
-            return compare(lab, one.revision, **shared)
-        return sweep(
-            lab, one.knobs, method=one.method, points=one.points, metrics=one.metrics, **shared
-        )
+        return compare(lab, **options) if one.command == "compare" else sweep(lab, **options)
