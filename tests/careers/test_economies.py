@@ -257,6 +257,13 @@ def test_only_cleared_levels_are_replayed_and_the_curve_follows_the_graph(game):
     assert [message.partition(" from ")[2] for message in found] == ["level 4 to level 2"]
 
 
+def test_after_the_end_a_farm_is_measured_against_the_level_that_opens_last(game):
+    # Level 2 opens last and pays most, which makes it no farm beside level 4.
+    result = played(game("", {"levels[1].pay": 200}, 'after = "level.after"'))
+    assert flags(result, "DOMINANT_FARM") == []
+    assert {farm["frontier"] for farm in result["players"][0]["farms"]} == {"2", "3", "4"}
+
+
 def test_prestige_follows_its_closed_form(game):
     # Pay is 40 x (1 + souls), so four wins give 4 x (1 + souls): 1 + souls is 5 to the resets.
     lab = game(

@@ -148,19 +148,19 @@ class CurrencyFigures:
             for rows in parts
             if len(rows) >= MIN_CAREERS
         }
-        last = len(rules.levels) - 1
+        last, past_the_end = rules.graph.last, len(rules.levels)
         # Past the end the last level stands for the frontier. If it pays as it did, it counts as
         # it is played now: a player who has grown stronger has not found a farm.
         again = (
-            rates.get((last + 1, last, 0))
+            rates.get((past_the_end, last, 0))
             if self.currency.replay_pay is self.currency.pay
             else None
         )
         best: dict[int, tuple[Interval, Farm]] = {}
-        for (cleared, level, mode), farm in rates.items():
-            stage = min(cleared, last)
+        for (ahead, level, mode), farm in rates.items():
+            stage = last if ahead == past_the_end else ahead
             frontier = _rate(net[:, stage], minutes[:, stage])
-            if cleared > last and again and again.estimate > frontier.estimate:
+            if ahead == past_the_end and again and again.estimate > frontier.estimate:
                 frontier = again
             ratio = _quotient(farm, frontier)
             to_beat = best[stage][0].low if stage in best else -math.inf

@@ -25,8 +25,7 @@ class LevelGraph:
         self._any = np.zeros_like(self._all) if self.is_line else self._links("unlocks").T
         later, earlier = np.nonzero(self._all | self._any)
         self.steps: list[tuple[int, int]] = list(zip(earlier.tolist(), later.tolist(), strict=True))
-        if not self.is_line:
-            self._refuse_dead_ends()
+        self.last = size - 1 if self.is_line else self._last_to_open()
 
     def opened(self, cleared: Mask) -> Mask:
         """For each row of cleared levels, those that are open and not yet cleared."""
@@ -68,14 +67,16 @@ class LevelGraph:
             links[positions[level], [positions[name] for name in others]] = True
         return links
 
-    def _refuse_dead_ends(self) -> None:
-        cleared = np.zeros((1, len(self._rows)), np.bool_)
+    def _last_to_open(self) -> int:
+        """It refuses a graph with a level that never opens."""
+        last, cleared = 0, np.zeros((1, len(self._rows)), np.bool_)
         while (opened := self.opened(cleared)).any():
-            cleared |= opened
+            last, cleared = int(np.flatnonzero(opened)[-1]), cleared | opened
         if shut := [level for level, done in zip(self._rows, cleared[0], strict=True) if not done]:
             key = "unlocks" if self._any.any() else "after"
             message = f"these levels can never open, as they wait for each other: {some(shut)}"
             raise self._plan.document.error(("career", key), message)
+        return last
 
 
 def _names(tree: Tree, place: Place) -> Iterator[str]:

@@ -43,17 +43,18 @@ def tastes_of(lab: Lab, rules: Rules, players: Sequence[PlayerProfile]) -> Float
     """A row for each, for `Shop`. An order is learned once in a study, on the lab's own game."""
     if not any(one.learns for one in players) or not rules.offers:
         return None
-    if rules.data.hash != lab.data.hash:
+    if rules.data.overrides != lab.data.overrides:
         message = (
             "the order of purchases was learned without this what-if, and players may find a "
             "better one. `career --set` learns it afresh."
         )
         lab.notify(notice("PLAYERS_NOT_ADAPTED", message))
-    rows = []
+    # The hash is only of what the plan reads, and a bot plays more.
+    rows, game = [], (lab.plan.project, lab.data.hash, *lab.overrides.items())
     for player in players:
-        if player.learns and (key := (player, lab.data.hash)) not in lab.log.orders:
+        if player.learns and (key := (player, game)) not in lab.log.orders:
             lab.log.orders[key] = _learn(CareerPlayer(lab, lab.data), player)
-        order = lab.log.orders[player, lab.data.hash] if player.learns else {}
+        order = lab.log.orders[player, game] if player.learns else {}
         rows.append([order.get(offer.name, len(order)) for offer in rules.offers])
     return np.array(rows, np.float64)
 
