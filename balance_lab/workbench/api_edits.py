@@ -1,7 +1,6 @@
 """The grid: pages of a sheet, edits of its cells, and applying them."""
 
 from contextlib import suppress
-from itertools import islice
 from typing import Any, Literal
 
 from balance_lab.errors import BalanceLabError
@@ -17,7 +16,6 @@ from balance_lab.workbench.sheets import Cell, Row, Sheet, in_order
 
 MAX_PAGE = 500
 MAX_LISTED = 500  # of the pending edits
-_SAMPLED = 20
 _PLOTTED = "1:20"
 
 routes = Routes()
@@ -179,14 +177,9 @@ def _sheet(bench: Workbench, number: int) -> Sheet:
 
 
 def _column(found: Sheet, name: str) -> dict[str, Any]:
-    """As its first cells are."""
-    cells = list(islice((row.cells[name] for row in found.rows if name in row.cells), _SAMPLED))
-    is_number = (
-        isinstance(one, Value) and type(one.value) in (int, float) and not one.label
-        for one in cells
-    )
-    texts = (_text(one) if isinstance(one, Value) else one for one in cells)
-    return {"name": name, "is_number": any(is_number), "letters": max(map(len, texts))}
+    texts = [_text(one) if isinstance(one, Value) else one for one in found.first_cells(name)]
+    letters = max(len(text) + sum(map(str.isupper, text)) // 4 for text in texts)
+    return {"name": name, "is_number": found.is_number(name), "letters": letters}
 
 
 def _text(value: Value) -> str:

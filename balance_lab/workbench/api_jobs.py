@@ -65,8 +65,7 @@ def shown(bench: Workbench, task: int) -> dict[str, Any]:
     """What there is to see of a task by now."""
     found = bench.task(task)
     request, result = found.job.request, found.result
-    typed = replace(request, project=None, out=None, save_runs=False).checked().words()
-    answer: dict[str, Any] = {"line": shlex.join(["balance_lab", *typed])}
+    answer: dict[str, Any] = {"line": shlex.join(["balance_lab", *request.typed])}
     if result:
         answer["html"] = result_html(result)
         answer["has_fix"] = all(map(result.get, ("confirmed", "edits"))) and not result["written"]

@@ -1,6 +1,6 @@
 """What the page shows at all times, which it asks for again whenever there is news."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from balance_lab.errors import BalanceLabError
@@ -44,6 +44,14 @@ def scope(
     bench: Workbench, scope: Scope, seed: int | None = None, runner: str | None = None
 ) -> None:
     bench.rescope(scope, seed, runner)
+
+
+@routes.post
+def look_at(bench: Workbench, level: str) -> None:
+    """It is played first from now on."""
+    bench.scope = replace(bench.scope, first=level)
+    if check := bench.check:
+        check.prefer(level)
 
 
 @routes.post

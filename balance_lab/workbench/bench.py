@@ -17,6 +17,7 @@ from balance_lab.gamedata.assignments import resolve
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Scalar
 from balance_lab.jobs.command import Result
+from balance_lab.jobs.failures import explain
 from balance_lab.jobs.job_queue import JobQueue
 from balance_lab.jobs.request import COMMON_OPTIONS, Request
 from balance_lab.jobs.table import COMMANDS
@@ -233,22 +234,26 @@ class Workbench:
             self.on_disk = (self.check and self.check.on_disk) or self.on_disk
             if not keep_disk:
                 self.on_disk = None
-            game, scope, self.check = self.game, self.scope, None
+            game, scope, check = self.game, self.scope, None
             is_wanted = self._is_watched and not (scope.paused or self.news.is_closed)
             if is_wanted and game and game.can_play and not (game.problem or self.edits.problem):
                 chosen = [level for level in game.levels if level in scope.levels]
                 cells = {"levels": chosen, "styles": scope.styles, "inputs": scope.inputs}
                 request = self.request("simulate", cells | {"runs": scope.runs}, self.edits.values)
-                self.check = LiveCheck(
+                check = LiveCheck(
                     replace(request, out=self.results, save_runs=True),
                     sorted(chosen or game.levels, key=lambda level: level != scope.first),
                     lambda one: self._submit(one, "verdicts"),
                     self.news.tell,
                     self.on_disk,
                 )
+            self.check = check
         self.news.tell()
 
     def _submit(self, request: Request, lane: Lane) -> Task:
+        with suppress(BalanceLabError):  # which the job then fails with
+            as_typed = replace(request, project=None, out=None, save_runs=False)
+            request = replace(request, typed=as_typed.checked().words())
         return Task(self._queues[lane].submit(request), self.news.tell)
 
     def _numbers_changed(self, *, on_disk: bool = False) -> None:
@@ -266,6 +271,9 @@ class Workbench:
     def _follow_disk(self) -> None:
         while not self.news.is_closed:
             started = time.monotonic()
-            with suppress(BalanceLabError):
+            try:
                 self.refresh()
+            except Exception as error:  # or the verdicts would go stale in silence
+                self.opened().problem = explain(error)
+                self.check_again()
             time.sleep(min(max(LOOK_SECONDS, 10 * (time.monotonic() - started)), 5))

@@ -37,7 +37,7 @@ class Game:
         self.levels: list[str] = []
         self.problem: BalanceLabError | None = None
         self._godot = godot
-        self._players = FileStamps()
+        self._others = FileStamps()
         self._workspace: Workspace | None = None
 
     def refresh(self) -> bool:
@@ -49,8 +49,8 @@ class Game:
         try:
             if self._workspace is None:
                 self._workspace = Workspace(load_plan(self.root), godot=self._godot)
-            players = self._players.update({self.root / PLAYERS_FILE})
-            if not (self._workspace.refresh() or players or is_new):
+            others = self._others.update(self._also_played(self._workspace.plan))
+            if not (self._workspace.refresh() or others or is_new):
                 return False
         except Exception as error:
             self._workspace, self.plan = None, None
@@ -67,6 +67,11 @@ class Game:
             self.sheets, self.levels, self.problem = [], [], explain(error)
         self.is_reading = False
         return True
+
+    def _also_played(self, plan: Plan) -> list[Path]:
+        """What only a worker reads: the players, and the files that a model may import."""
+        beside = plan.model.parent.glob("*.py") if isinstance(plan.model, Path) else ()
+        return [self.root / PLAYERS_FILE, *beside]
 
     def lab(self) -> Lab:
         """For reading and editing. What plays goes to a worker."""

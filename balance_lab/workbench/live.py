@@ -31,7 +31,7 @@ class LiveCheck:
     ) -> None:
         self.id = next(_numbers)
         self.request = request
-        self.levels = levels
+        self.levels = list(dict.fromkeys(levels))
         self.on_disk = on_disk  # the same with no what-if, where that is known
         self.status: Status = "running"
         self.parts: dict[str, Result] = {}  # by level
@@ -41,7 +41,7 @@ class LiveCheck:
         self._submit, self._on_change = submit, on_change
         self._turn = threading.Lock()
         self.task: Task | None = None  # the latest
-        threading.Thread(target=self._run, args=(levels,), daemon=True).start()
+        threading.Thread(target=self._run, daemon=True).start()
 
     def cells(self, level: str) -> Sequence[Mapping[str, Any]]:
         """Those of the level that are known by now."""
@@ -50,6 +50,10 @@ class LiveCheck:
             return list(part["cells"])
         return [one for one in task.rows("cells") if one["session_id"] == level] if task else []
 
+    def prefer(self, level: str) -> None:
+        """Play it next, if it is still to be played."""
+        self.levels = sorted(self.levels, key=lambda one: one != level)
+
     def cancel(self) -> None:
         with self._turn:
             if self.status == "running":
@@ -57,13 +61,15 @@ class LiveCheck:
                 if self.task:
                     self.task.job.cancel()
 
-    def _run(self, levels: Sequence[str]) -> None:
+    def _run(self) -> None:
         unsaved = replace(self.request, out=None, save_runs=False, in_history=False)
-        for level in levels:
-            self.playing = level
+        while self.status == "running" and len(self.parts) < len(self.levels):
+            level = self.playing = next(one for one in self.levels if one not in self.parts)
             arguments: Mapping[str, Any] = {**unsaved.arguments, "levels": [level]}
             if part := self._play(replace(unsaved, arguments=arguments)):
                 self.parts = {**self.parts, level: part}
+                if all(cell["broken"] == cell["n"] for cell in part["cells"]):
+                    self.status = "failed"  # the fault is to be mended, and not met on each level
         self.playing = None
         if result := self._play(self.request):
             self.whole = self.task

@@ -4,6 +4,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -48,8 +49,22 @@ class Sheet:
         names = dict.fromkeys(name for row in self.rows for name in row.cells)
         # A later row may have a longer list, whose columns belong beside the list's others.
         order = {head: at for at, head in enumerate(dict.fromkeys(map(_head, names)))}
-        self.columns = sorted(names, key=lambda name: order[_head(name)])[:MAX_COLUMNS]
+        ranked = sorted(names, key=lambda name: (self._rank(name), order[_head(name)]))
+        self.columns = ranked[:MAX_COLUMNS]
         self.hidden_columns = len(names) - len(self.columns)
+
+    def first_cells(self, column: str) -> list[Cell]:
+        return list(islice((row.cells[column] for row in self.rows if column in row.cells), 20))
+
+    def is_number(self, column: str) -> bool:
+        values = (one for one in self.first_cells(column) if isinstance(one, Value))
+        return any(type(one.value) in (int, float) and not one.label for one in values)
+
+    def _rank(self, column: str) -> int:
+        """A row's name, its own numbers, its other fields, and then the nested ones."""
+        if column != _head(column):
+            return 3
+        return 0 if column in ("name", "title") else 1 if self.is_number(column) else 2
 
     @cached_property
     def _texts(self) -> list[str]:

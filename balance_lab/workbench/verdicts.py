@@ -76,10 +76,12 @@ def _summary(whole: Task) -> dict[str, Any]:
 
 
 def _so_far(check: LiveCheck) -> dict[str, Any]:
-    """A level's verdict is never shown without the notices that came with it."""
+    """A level's verdict is never shown without the faults and notices that came with it."""
     notices = [one for part in check.parts.values() for one in part["notices"]]
     notices += check.task.notices if check.task else []
     view = View()
+    unfinished = [one for part in check.parts.values() for one in part["unfinished"]]
+    caveats.add_unfinished(view, {"command": "simulate", "unfinished": unfinished})
     caveats.add_notices(view, list({repr(one): one for one in notices}.values()))
     return {"answer": draw(view.caveats), "notes": ""}
 

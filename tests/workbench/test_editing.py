@@ -164,6 +164,31 @@ def test_an_edit_cancels_the_last_check_and_a_crash_leaves_the_server_alive(benc
 
 
 @slow
+def test_a_level_whose_runs_all_break_ends_the_check_with_its_fault(bench, game):
+    bench.verdicts()
+    edit(game / "model.py", "toss.time = 60.0", "toss.time = 60 // (toss.level.pay - 10)")
+    found = bench.when(lambda now: now["verdicts"]["status"] == "failed")["verdicts"]
+    assert list(found["levels"]) == ["1"]
+    assert "300 runs broke" in found["answer"] and "model.py:" in found["answer"]
+
+
+@slow
+def test_the_verdicts_follow_a_file_that_the_model_imports_from_outside_the_game(server, game):
+    home = game.parent
+    (home / "luck.py").write_text("BONUS = 0.0\n")
+    plan = (game / "balance_lab.toml").replace(home / "balance_lab.toml")
+    plan.write_text(f'project = "game"\n{plan.read_text()}')
+    model = (game / "model.py").replace(home / "model.py")
+    edit(model, "from enum", "from luck import BONUS\nfrom enum")
+    edit(model, "level.odds", "level.odds + BONUS")
+    server.post("scope", scope={})
+    server.post("open_game", folder=str(home))
+    assert server.verdicts()["levels"]["1"]["text"] == "OK"
+    (home / "luck.py").write_text("BONUS = 0.29\n")
+    server.when(lambda now: now["verdicts"]["levels"].get("1", {}).get("text") == "too easy")
+
+
+@slow
 def test_a_query_can_be_cancelled_and_holds_up_no_verdict(bench):
     bench.verdicts()
     endless = bench.post("query", slot="sql", sql="SELECT sum(hash(range)) FROM range(1e15::INT8)")

@@ -358,7 +358,7 @@ def test_a_games_text_stays_text(page, game):
     expect(level(page, 1).locator(".cell")).to_contain_text(markup)
     field(page, "Table").select_option(label="foes")
     expect(page.locator(".ag-root-wrapper").get_by_text(markup)).to_have_count(3)
-    type_over(page, html.escape(markup), 0, f"{markup}!")
+    type_over(page, html.escape(markup), 1, f"{markup}!")
     press(page, "Review and apply")
     expect(page.locator(".diff .added")).to_contain_text(f"{markup}!")
     assert page.locator("img").count() == 1  # the logo

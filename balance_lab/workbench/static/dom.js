@@ -44,10 +44,14 @@ export function empty(title, text, ...actions) {
 
 export const busy = (text) => h("p.busy", {}, h("span.spinner"), text);
 
+const toasts = document.getElementById("toasts");
+export const clearToast = () => fill(toasts);
+
 export function toast(content, seconds = 6) {
   const close = h("button.quiet", { "aria-label": "Dismiss", onclick: () => note.remove() }, "×");
   const note = h("div.toast", {}, h("div", {}, content), close);
-  fill(document.getElementById("toasts"), note);
+  (document.querySelector("dialog[open]") ?? document.body).append(toasts); // or a dialog covers it
+  fill(toasts, note);
   if (seconds) setTimeout(() => note.remove(), seconds * 1000);
 }
 

@@ -49,6 +49,7 @@ export function makeEditor(parent, label, { onChange = () => {}, keys = {} }) {
         cm.EditorView.lineWrapping,
         cm.EditorView.contentAttributes.of({ "aria-label": label }),
         cm.EditorView.updateListener.of((update) => update.docChanged && onChange()),
+        cm.indentUnit.of(suffix === "gd" ? "\t" : "    "),
         errorField,
         language.of([]),
         theme.of(colours()),

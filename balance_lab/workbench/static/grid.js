@@ -24,4 +24,4 @@ const theme = themeQuartz.withParams({
 export const makeGrid = (element, options) => createGrid(element, { theme, animateRows: false, ...options });
 
 // Room for so many letters.
-export const widthFor = (letters) => Math.min(Math.max(30 + 7.6 * letters, 76), 340);
+export const widthFor = (letters) => Math.min(Math.max(32 + 7.8 * letters, 76), 340);

@@ -1,7 +1,7 @@
 // The game's numbers as a grid, with the verdicts beside it.
 
 import { get, latestOnly, post, state, watch } from "./api.js";
-import { busy, button, counted, empty, fill, go, h, labelled, select, setOptions, toast, told } from "./dom.js";
+import { busy, button, clearToast, counted, empty, fill, go, h, labelled, select, setOptions, toast, told } from "./dom.js";
 import { makeGrid, widthFor } from "./grid.js";
 import { taskView } from "./task_view.js";
 import { verdicts } from "./verdicts.js";
@@ -45,6 +45,7 @@ export function panel(section) {
   let sheet, found = 0;
 
   async function edit(name, text, rows) {
+    clearToast();
     const answer = await post("edit_rows", { number: sheet.number, title: sheet.title, column: name, text, ...rows });
     if (answer.notices.length) toast(answer.notices.map((line) => h("p", {}, `! ${line}`)), 0);
   }

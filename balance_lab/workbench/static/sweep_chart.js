@@ -30,14 +30,15 @@ function option(knob, series, index) {
     knob.range && area({ xAxis: knob.range[0] }, { xAxis: knob.range[1] }, "bar", 0.22, "recommended", "insideBottom"),
   ];
   // A stretch of one verdict is named in words once, in its middle, so that labels stay apart.
-  const isNamed = (at) => {
+  const wordsAt = (at) => {
     let [first, last] = [at, at];
     while (points[first - 1]?.verdict.text === points[at].verdict.text) first--;
     while (points[last + 1]?.verdict.text === points[at].verdict.text) last++;
-    return at === Math.floor((first + last) / 2);
+    const { text, mark } = points[at].verdict;
+    return at === Math.floor((first + last) / 2) ? `${text}\n${mark}` : mark;
   };
   const values = series.is_rate ? { min: 0, max: 1, axisLabel: { formatter: (value) => `${Math.round(value * 100)}%` } } : { scale: true };
-  const label = { show: true, position: "top", distance: 12, align: "center", fontWeight: 600 };
+  const label = { show: true, position: "top", distance: 3, align: "center", fontWeight: 600 };
   return {
     grid: [{ left: 84, right: 48, top: 48, bottom: 92 }, { left: 84, right: 48, height: 20, bottom: 44 }],
     xAxis: [axis("", { ...span, axisLabel: { show: false } }), axis(knob.name, { ...span, gridIndex: 1, splitLine: { show: false } })],
@@ -46,12 +47,13 @@ function option(knob, series, index) {
     series: [
       { type: "custom", renderItem: whisker, silent: true, encode: { x: 0, y: [1, 2] }, data: points.filter(({ ends }) => !ends.includes(null)).map(({ x, ends }) => [x, ...ends]) },
       {
-        type: "line", symbolSize: 9, showAllSymbol: true, label, lineStyle: { color: colour("soft"), width: 1.5 },
-        data: points.map(({ x, y, verdict, text }, at) => marked([x, y], verdict, isNamed(at) ? `${verdict.text}\n${verdict.mark}` : verdict.mark, `At ${x}: ${text}, ${verdict.text}`)),
+        type: "line", symbolSize: 9, showAllSymbol: true, lineStyle: { color: colour("soft"), width: 1.5 },
+        data: points.map(({ x, y, verdict, text }) => marked([x, y], verdict, "", `At ${x}: ${text}, ${verdict.text}`)),
         markArea: { silent: true, data: areas.filter(Boolean) },
         markLine: { silent: true, symbol: "none", lineStyle: { color: colour("ink") }, label: { formatter: "today", color: colour("ink"), distance: 20 }, data: [{ xAxis: knob.today }] },
       },
-      { type: "scatter", xAxisIndex: 1, yAxisIndex: 1, symbolSize: 8, label: { ...label, distance: 2 }, data: points.map(({ x, ofAll }) => marked([x, 0], ofAll, ofAll.mark, `At ${x}, over all targets: ${ofAll.text}`)) },
+      { type: "scatter", symbolSize: 0.1, silent: true, label, data: points.map(({ x, y, ends, verdict }, at) => marked([x, ends[1] ?? y], verdict, wordsAt(at))) },
+      { type: "scatter", xAxisIndex: 1, yAxisIndex: 1, symbolSize: 8, label, data: points.map(({ x, ofAll }) => marked([x, 0], ofAll, ofAll.mark, `At ${x}, over all targets: ${ofAll.text}`)) },
       // Unseen, they keep the band's ends on the scale.
       { type: "scatter", symbolSize: 0, silent: true, data: [low, high].filter((end) => end != null).map((end) => [knob.today, end]) },
     ],

@@ -1,7 +1,7 @@
 // The latest job of one place on the page: busy, failed, or its result.
 
 import { get, latestOnly, post, state, watch } from "./api.js";
-import { busy, button, detailOf, download, drawn, fill, go, h, primary, problem } from "./dom.js";
+import { busy, button, capitalized, detailOf, download, drawn, fill, go, h, primary, problem, prose } from "./dom.js";
 
 export const isOver = (task) => !["waiting", "running"].includes(task.status);
 
@@ -16,7 +16,7 @@ export function taskStatus(slot) {
     const text = task?.status === "waiting" ? "Waiting for another job to end" : label;
     if (line.textContent !== text) fill(line, busy(text));
     Object.assign(bar, { hidden: !total, max: total || 1, value: done ?? 0 });
-    fill(ending, task?.remarks.map((remark) => h("p.note", {}, remark)), task?.error && problem(task.error),
+    fill(ending, task?.remarks.map((remark) => h("p.note", {}, prose(capitalized(remark)))), task?.error && problem(task.error),
       task?.status === "cancelled" && h("p.note", {}, "Cancelled. Run it again when you like."));
   });
   return { element: h("div", {}, running, ending), stop };

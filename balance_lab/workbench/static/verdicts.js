@@ -44,7 +44,10 @@ function chooseScope() {
 
 function levelView(level) {
   const [mark, cells, fix] = [h("span"), h("div.cells"), h("div.fix")];
-  const onclick = () => (isChosen = true);
+  const onclick = told(() => {
+    isChosen = true;
+    return element.open || post("look_at", { level });
+  });
   const summary = h("summary", { onclick }, h("span", {}, `Level ${level}`), mark);
   const element = h("details.level", { "data-level": level, ontoggle: () => draw() }, summary, fix, cells);
   const latest = latestOnly();
@@ -98,10 +101,13 @@ function whyNone({ game, scope, edits }) {
 }
 
 function statusOf(found) {
-  const { status, task, playing, whole, order } = found;
-  if (status === "failed") return problem(task.error, button("Try again", () => post("check_again")));
+  const { status, task, playing, whole, order, levels } = found;
+  const allBroke = { message: "Every run of a level broke", hint: "Mend the fault below. Saving a file plays it again." };
+  if (status === "failed") {
+    return problem(task.error ?? allBroke, button("Try again", () => post("check_again")), button("Open the plan and its code", () => go("plan")));
+  }
   if (status !== "running") return null;
-  const step = playing ? `Playing level ${playing}, ${order.indexOf(playing) + 1} of ${order.length}`
+  const step = playing ? `Playing level ${playing}, ${Object.values(levels).filter((one) => one.text).length + 1} of ${order.length}`
     : whole ? "Pairing with the game on disk" : "Putting the levels together";
   const { label, done, total } = task?.progress ?? {};
   return [busy(label && !total ? `${step}. ${label}` : step), total > 0 && h("progress", { value: done, max: total }),
