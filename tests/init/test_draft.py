@@ -8,7 +8,9 @@ import pytest
 
 from balance_lab.formats.gdscript.parsing import parse_script
 from balance_lab.scaffold.drafting import draft, making
-from balance_lab.scaffold.drafting.ends import side_of
+from balance_lab.scaffold.drafting.ends import Sign, side_of
+from balance_lab.scaffold.drafting.trial import Report
+from balance_lab.scaffold.drafting.weighing import weigh
 from tests.cli.running import balance_lab
 from tests.init import games
 
@@ -59,7 +61,7 @@ def test_the_example_gets_a_verdict_for_each_level(tmp_path, godot):
     assert result["next_command"].startswith("balance_lab simulate")
     plan = tomllib.loads((tmp_path / "balance_lab.toml").read_text())
     assert plan["matrix"]["rule"] == "sequential"
-    judged = simulated(tmp_path)
+    judged = simulated(tmp_path, "--style", "casual")
     assert [one["session_id"] for one in judged["levels"]] == ["ford", "ridge"]
     assert all(cell["n"] and not cell["timed_out"] for cell in judged["cells"])
     assert result["draft"]["doubts"] == doubts(judged) == []
@@ -119,7 +121,8 @@ func _strike():
     assert doubts(simulated(root, "--style", "pro")) == [doubt]
 
 
-def test_a_loss_that_a_likelier_sign_does_not_bear_out_is_doubted(write_files, godot):
+def test_a_loss_that_a_likelier_sign_does_not_bear_out_is_doubted(write_files, godot, monkeypatch):
+    monkeypatch.setattr("balance_lab.scaffold.drafting.trial.PLAY_SECONDS", 15)
     script = "extends Control\nvar hp := 1\nvar lose_confirm := false\nfunc _strike():\n"
     script += "\tlose_confirm = true\n\thp = 0\n"
     files = {"main.gd": script, "main.tscn": ONE_BUTTON, "defeat.tscn": games.scene("D", "Control")}
@@ -190,6 +193,12 @@ def test_a_name_with_other_words_in_it_gives_way_to_a_plain_one(write_files):
     }
     guesses = drafted(write_files(files), "--no-trial")[1]
     assert (guesses["loss"], guesses["progress"]) == ('called("main.gd", "game_over")', "time")
+
+
+def test_an_end_that_came_only_with_a_win_is_not_taken_for_a_loss():
+    signs = [Sign("won", "won", 5, ""), Sign("lost", "lost", 5, ""), Sign("over", "over", 4, "")]
+    _, losses = weigh(signs, [Report(signs=[[9.0], [], [9.0]])])
+    assert [(one.sign.test, one.seen) for one in losses] == [("lost", 0), ("over", 0)]
 
 
 def test_odd_names_stay_text_in_the_draft(write_files):

@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from balance_lab.scaffold.drafting.ends import Sign
+from balance_lab.scaffold.drafting.ends import Side, Sign
 from balance_lab.scaffold.drafting.numbers import Number
 from balance_lab.scaffold.drafting.trial import TOO_SOON, Report
 
@@ -53,8 +53,13 @@ def weigh(signs: Sequence[Sign], reports: Sequence[Report]) -> tuple[list[Weighe
                 flaw = "it came up again and again"
             elif any(gap > TOGETHER and _outlasts(other, sign) for other, gap in others):
                 flaw = "play went on after it"
-        if sign.side == "won" and any(runs) and _only_with_a_loss(runs, times):
+        with_a_loss = [_comes_with("lost", row, own, times) for row, own in enumerate(runs) if own]
+        if sign.side == "won" and with_a_loss and all(with_a_loss):
             flaw = "it came up only along with a loss"
+        if sign.side == "over":  # where it came with a win, it has shown nothing of a loss
+            runs = [
+                () if _comes_with("won", row, own, times) else own for row, own in enumerate(runs)
+            ]
         weighed.append(Weighed(sign, [one[0] if one else None for one in runs], flaw))
     weighed.sort(key=lambda one: -one.score)
     wins = [one for one in weighed if one.sign.side == "won"]
@@ -66,15 +71,11 @@ def _outlasts(later: Sign, sign: Sign) -> bool:
     return later.side != "won" if sign.side == "won" else later.score >= sign.score + 1
 
 
-def _only_with_a_loss(
-    runs: Sequence[Sequence[float]], times: dict[Sign, list[Sequence[float]]]
+def _comes_with(
+    side: Side, row: int, own: Sequence[float], times: dict[Sign, list[Sequence[float]]]
 ) -> bool:
-    losses = [theirs for sign, theirs in times.items() if sign.side == "lost"]
-    return all(
-        any(one[row] and abs(one[row][0] - own[0]) < TOGETHER for one in losses)
-        for row, own in enumerate(runs)
-        if own
-    )
+    others = (runs[row] for sign, runs in times.items() if sign.side == side and runs[row])
+    return bool(own) and any(abs(one[0] - own[0]) < TOGETHER for one in others)
 
 
 def readings(numbers: Sequence[Number]) -> list[str]:
