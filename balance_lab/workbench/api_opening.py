@@ -25,7 +25,9 @@ def examples(bench: Workbench) -> dict[str, Any]:
         "home": str(platformdirs.user_documents_path() / "balance_lab"),
         "examples": [
             {"name": name, "summary": _REFERENCE if name == REFERENCE else _summary(root)}
-            for name, (root, _) in examples_by_name().items()
+            for name, (root, _) in sorted(
+                examples_by_name().items(), key=lambda one: one[0] != REFERENCE
+            )
         ],
     }
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from balance_lab.format import Fields, amount, interval_text
+from balance_lab.format import Fields, amount, counted, interval_text
 from balance_lab.studies.recommend.advice import advise
 from balance_lab.views.present import common
 from balance_lab.views.present.sweep import advice_line
@@ -22,7 +22,11 @@ def sweep_chart(task: Task) -> dict[str, Any] | None:
     if not (knobs and series):
         return None
     today = [knob["today"] for knob in knobs]
+    notices = result["notices"] if result else []
+    doubts = common.search_caveat(result or {})
+    doubts += [f"But see {counted(len(notices), 'notice')} under the chart."] * bool(notices)
     return {
+        "doubt": " ".join(doubts),
         "series": [
             {
                 "name": common.series_name(one),

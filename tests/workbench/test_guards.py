@@ -105,6 +105,18 @@ def test_no_path_leads_out_of_the_project(bench, game):
     assert sorted(outside.iterdir()) == before
 
 
+def test_no_address_or_new_files_name_leads_out_of_the_project(bench, game):
+    outside = game.parent / "outside.json"
+    outside.write_text('{"private": 12345}')
+    for path in ("../outside.json", "res://../outside.json", str(outside)):
+        with pytest.raises(Refused):
+            bench.post("edit", assignment=f"{path}::private=1")
+        assert bench.run("inspect", targets=[path])["status"] == "failed"
+    for name in ("../../new.tres", str(game.parent / "new.tres")):
+        assert bench.run("gen-level", name=name, write=True)["status"] == "failed"
+    assert sorted(game.parent.iterdir()) == [game, outside]
+
+
 def test_a_query_reads_only_its_tables(bench, game):
     (game.parent / "private.csv").write_text("a\n1\n")
     bench.verdicts()

@@ -211,6 +211,7 @@ def test_a_sweep_is_drawn_as_it_goes_and_kept_as_an_experiment(page, game):
     field(page, "Runs").fill("300")
     page.locator("form").get_by_role("button", name="Sweep").click()
     expect(page.locator(".caption")).to_contain_text(re.compile(r"range is 0\.5.* to 0\.8.*confid"))
+    expect(page.locator(".caption")).to_contain_text("This is no sign-off")
     for label in ("too hard", "too easy", "OK", "recommended", "band", "today"):
         expect(page.locator(".plot-area svg")).to_contain_text(label)
 

@@ -65,7 +65,7 @@ export function formFields({ name, fields }, first, start = {}) {
   const controls = fields.map((field) => ({ field, ...control(name, field, start[field.name]) }));
   const isFirst = ({ field }) => field.required || first.includes(field.name);
   const titled = ({ element, field }) => Object.assign(element, { title: field.help });
-  const explained = ({ element, field }) => h("div.explained", {}, element, h("small", {}, field.help.replaceAll("`", "")));
+  const explained = ({ element, field }) => h("div.explained", {}, element, h("small", {}, h("code", {}, field.usage.split(" ")[0]), " ", field.help.replaceAll("`", "")));
   return {
     first: controls.filter(isFirst).map(titled),
     rest: controls.filter((one) => !isFirst(one)).map(explained),

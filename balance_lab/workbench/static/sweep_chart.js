@@ -76,7 +76,7 @@ export function sweepChart() {
     if (!isChosen) measures.value = knob.limited_by?.[0] ?? 0;
     const [series, index] = [sweep.series[measures.value], Number(measures.value)];
     plot.dataset.points = knob.points.length;
-    fill(caption, knob.advice ? [h("b", {}, `${knob.advice}. `), !knob.dead && `${knob.confidence} confidence: ${knob.reason}.`] : "The recommended range comes with the last candidate.");
+    fill(caption, knob.advice ? [h("b", {}, `${knob.advice}. `), !knob.dead && `${knob.confidence} confidence: ${knob.reason}. `, h("span.doubt", {}, sweep.doubt)] : "The recommended range comes with the last candidate.");
     const { address, suggested, today, members } = knob;
     fill(offer, suggested != null && suggested !== today && !members && primary(`Try ${suggested}`, async () => {
       await post("edit", { assignment: `${address}=${suggested}`, level: knob.level });
