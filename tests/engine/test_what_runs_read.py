@@ -1,5 +1,8 @@
 """A stored run outlives edits to files that it did not read, and none to a file that it did."""
 
+import struct
+import zlib
+
 import pytest
 
 import balance_lab
@@ -33,11 +36,12 @@ func hp(level):
 		"held": return HELD.get_meta("hp")
 		"nested": return load("res://outer.tres").get_meta("inner").get_meta("hp")
 		"json": return int(FileAccess.open("res://./json.json", FileAccess.READ).get_as_text())
-		"folded", "copied": return load("res://%s.gd" % level).hp()
 		"leaked":
 			var orphan := CollisionShape2D.new()
 			orphan.shape = load("res://leaked.tres").get_meta("reach")
 			return orphan.shape.radius
+	if ResourceLoader.exists("res://%s.gd" % level):
+		return load("res://%s.gd" % level).hp()
 	return load("res://%s.tres" % level).get_meta("hp")
 """
 FOLDED = 'const HP = preload("res://folded.json").data\nstatic func hp(): return HP\n'
@@ -45,6 +49,33 @@ COPIED = """static func hp():
 	DirAccess.copy_absolute("res://copied.json", "user://save")
 	return int(FileAccess.get_file_as_string("user://save"))
 """
+READ = 'int(FileAccess.get_file_as_string("res://hp.json"))'
+IN_METADATA = f"""static func hp():
+	if not {{0}}.has_meta("hp"): {{0}}.set_meta("hp", {READ})
+	return {{0}}.get_meta("hp")
+"""
+READ_ONCE = {
+    "node": f"""extends Node
+static var only = new()
+var known := 0
+static func hp():
+	if not only.known: only.known = {READ}
+	return only.known
+""",
+    "graph": f"""static var graph := AStar2D.new()
+static func hp():
+	if not graph.has_point(0): graph.add_point(0, Vector2.ZERO, {READ})
+	return graph.get_point_weight_scale(0)
+""",
+    "engine": IN_METADATA.format("Engine"),
+    "root": IN_METADATA.format("Engine.get_main_loop().root"),
+    "setting": f"""static func hp():
+	if not ProjectSettings.has_setting("a/hp"): ProjectSettings.set_setting("a/hp", {READ})
+	return ProjectSettings.get_setting("a/hp")
+""",
+    "named": 'const PATH = "res://hp.json"\nstatic func hp(): return preload(PATH).data\n',
+}
+PACKED = 'static func hp(): return FileAccess.open_compressed("res://hp.json", 1, 1).get_8()\n'
 PLAN = """[runner]
 bot = "bot.gd"
 [matrix]
@@ -67,7 +98,8 @@ def file_of(level, hp):
 def root(tmp_path_factory):
     root = tmp_path_factory.mktemp("reads")
     files = {"project.godot": "", "bot.gd": BOT, "outer.tres": OUTER, "balance_lab.toml": PLAN}
-    files |= {"folded.gd": FOLDED, "copied.gd": COPIED}
+    files |= {"folded.gd": FOLDED, "copied.gd": COPIED, "packed.gd": PACKED, "hp.json": "1"}
+    files |= {f"{way}.gd": script for way, script in READ_ONCE.items()}
     for level in RESOURCES + TABLES:
         files |= file_of(level, 1)
     for name, text in files.items():
@@ -94,6 +126,22 @@ def test_an_edit_reaches_each_run_that_read_the_file_by_any_way(runner, root):
     for level in RESOURCES[1:] + TABLES:
         assert hp_of(engine, root, level) == {1}, level
         assert hp_of(engine, root, level, file_of(level, 2)) == {2}, level
+
+
+@pytest.mark.parametrize("way", READ_ONCE)
+def test_an_edit_reaches_the_runs_that_found_the_value_already_read(runner, root, way):
+    engine = runner("bot.gd")
+    assert hp_of(engine, root, way, seeds=range(4)) == {1}
+    assert hp_of(engine, root, way, {"hp.json": "2"}, seeds=range(4)) == {2}
+
+
+def test_a_compressed_file_counts_as_read(runner, root):
+    engine = runner("bot.gd")
+    for hp in (1, 2):
+        block = zlib.compress(bytes([hp]))
+        content = b"GCPF" + struct.pack("<4I", 1, 4096, 1, len(block)) + block + b"GCPF"
+        outcomes = engine.play(data_of(root, {"hp.json": content}), batch_of("packed", [0]))
+        assert outcomes.metrics["hp"].tolist() == [hp]
 
 
 def test_an_edit_to_one_level_keeps_the_runs_of_another(runner, root, played):

@@ -23,7 +23,8 @@ STAND_INS_HASH = hash_of(Path(file).read_text("utf-8") for file in _RULES)
 _SHIPPED = f"preload('res://{HARNESS_FOLDER}/shipped.gd')".encode()
 _FILE_ACCESS = f"preload('res://{HARNESS_FOLDER}/file_access.gd')".encode()
 _MEMBERS = {
-    "FileAccess": "open get_file_as_string get_file_as_bytes get_md5 get_sha256 get_size",
+    "FileAccess": "open open_compressed open_encrypted open_encrypted_with_pass "
+    "get_file_as_string get_file_as_bytes get_md5 get_sha256 get_size",
     "OS": "is_debug_build has_feature get_executable_path get_system_dir get_temp_dir",
     "Engine": "get_frames_drawn get_frames_per_second",
     "Performance": "get_monitor",

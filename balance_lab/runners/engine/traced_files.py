@@ -17,7 +17,7 @@ _OPAQUE = re.compile(
     rb"\.copy(?:_absolute)?\(|\.rename(?:_absolute)?\(|\bOS\.(?:execute|create_process)"
     rb"|\b(?:get_dependencies|add_resource_format_loader|class_call_static|source_code)\b"
     rb"|\bFileAccess(?:[\s\\]+\.|\.\s)|= *FileAccess\b(?!\.)"
-    rb"""|\bpreload\([^)]*(?:\.tres|\.tscn|\.json|uid://\w+)\\?["']\s*\)"""
+    rb"""|\bpreload\([^)]*(?:(?:\.tres|\.tscn|\.json|uid://\w+)\\?["']|\w)\s*\)"""
     rb"(?: +as +\w+\))?(?:\[|\.\w+\b(?!\())"
 )
 _RESOURCE_AS_TEXT = re.compile(rb"""^(?!.*(?<![\w.])(?:pre)?load\().*\.t(?:res|scn)\\?["']""", re.M)

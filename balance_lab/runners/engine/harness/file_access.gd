@@ -10,6 +10,24 @@ static func open(path: String, flags: FileAccess.ModeFlags) -> FileAccess:
 	return FileAccess.open(_noted(path), flags)
 
 
+static func open_compressed(
+	path: String, flags: FileAccess.ModeFlags, mode := FileAccess.COMPRESSION_FASTLZ
+) -> FileAccess:
+	return FileAccess.open_compressed(_noted(path), flags, mode)
+
+
+static func open_encrypted(
+	path: String, flags: FileAccess.ModeFlags, key: PackedByteArray, iv := PackedByteArray()
+) -> FileAccess:
+	return FileAccess.open_encrypted(_noted(path), flags, key, iv)
+
+
+static func open_encrypted_with_pass(
+	path: String, flags: FileAccess.ModeFlags, password: String
+) -> FileAccess:
+	return FileAccess.open_encrypted_with_pass(_noted(path), flags, password)
+
+
 static func get_file_as_string(path: String) -> String:
 	return FileAccess.get_file_as_string(_noted(path))
 

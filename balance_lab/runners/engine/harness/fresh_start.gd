@@ -31,6 +31,8 @@ var _physics_rate := Engine.physics_ticks_per_second
 var _max_fps := Engine.max_fps
 var _controls: BalanceLabControls
 var _view := {}
+var _singletons := Engine.get_singleton_list()
+var _has_set_a_setting := false
 
 
 ## Call before the first frame. A process that is to be reused holds its autoloads back.
@@ -65,6 +67,7 @@ func prepare() -> void:
 			autoload.strip()
 			_tree.root.add_child(autoload.node)
 		await clear_away()
+		ProjectSettings.settings_changed.connect(func(): _has_set_a_setting = true)
 
 
 ## Removes all trace of a run. Returns at the start of a physics tick.
@@ -99,6 +102,17 @@ func clear_away() -> void:
 ## Files that the last run left in memory, and whose first state was not recorded.
 func lingering_files() -> Array:
 	return _unguarded.filter(ResourceLoader.has_cached)
+
+
+## Whether the game has a place that no reset reaches, where it could keep what a run has read.
+func may_remember() -> bool:
+	var reset := _autoloads.map(func(autoload): return autoload.node)
+	return (
+		_has_set_a_setting
+		or Engine.get_singleton_list() != _singletons
+		or [Engine, _tree, _tree.root].any(func(one): return not one.get_meta_list().is_empty())
+		or _snapshot.unrestored.any(func(one): return is_instance_valid(one) and one not in reset)
+	)
 
 
 ## An autoload that has freed itself cannot be made again in this process.

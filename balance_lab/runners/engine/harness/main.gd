@@ -116,7 +116,7 @@ func _next_order() -> Dictionary:
 ## Answers with what this process would still know of the files, if they changed now.
 func _release(parts: Array) -> void:
 	_shortcuts.kept.release()
-	_reads.start_afresh()
+	_reads.start_afresh(_fresh_start.may_remember())
 	var held_parts := parts.filter(ResourceLoader.has_cached)
 	_link.put_var({"kind": "held", "reads": null if held_parts else _reads.so_far()})
 
@@ -129,7 +129,7 @@ func _play(setup: Dictionary, row: Array, keep_notes: bool) -> Dictionary:
 	run.refused.connect(_errors.refuse)
 	_shortcuts.begin(row[3], setup.level)
 	if _shortcuts.kept.is_empty():
-		_reads.start_afresh()
+		_reads.start_afresh(_fresh_start.may_remember())
 	_reads.take_loaded()
 	var profiler: BalanceLabProfiler
 	if _options.profile_seconds:

@@ -50,9 +50,10 @@ func end_launch() -> void:
 
 
 ## Call when nothing is left of the runs so far, but for what Godot itself still holds.
-func start_afresh() -> void:
+## A game that `may_remember` could have anything left, and need not read it again.
+func start_afresh(may_remember: bool) -> void:
 	_turn.lock()
-	_lately = _at_launch.duplicate()
+	_lately = (_ever if may_remember else _at_launch).duplicate()
 	for path: String in _ever:
 		if path.begins_with("res://") and not _lately.has(path) and ResourceLoader.has_cached(path):
 			_lately[path] = true

@@ -17,7 +17,11 @@ const PRESENTATION := [
 	"TileSet",
 	"MeshLibrary",
 ]
+# Of the engine's classes but resources, those that keep nothing of a file.
+const FORGETFUL := ["Object", "RefCounted", "RandomNumberGenerator", "RegEx", "GDScriptNativeClass"]
 
+## Objects that were met, and whose state cannot be put back: nodes, an `AStar2D` and the like.
+var unrestored := []
 ## Scripts that have static variables.
 var static_holders: Array[Script] = []
 
@@ -34,9 +38,12 @@ func add(start: Variant) -> void:
 		var value: Variant = pending.pop_back()
 		var type := typeof(value)
 		if type == TYPE_OBJECT:
-			if is_instance_valid(value) and value is not Node and not _seen.has(value):
+			if is_instance_valid(value) and not _seen.has(value):
 				_seen[value] = true
-				_add_object(value, pending)
+				if value is not Resource and value.get_class() not in FORGETFUL:
+					unrestored.append(value)
+				if value is not Node:
+					_add_object(value, pending)
 		elif type >= TYPE_DICTIONARY:
 			if type > TYPE_ARRAY or not value.is_read_only():
 				_containers.append([value, value.duplicate()])
