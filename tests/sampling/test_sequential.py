@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import binom, norm
 
-from balance_lab import BalanceLabError, career, gate, matchups, population, simulate
+from balance_lab import BalanceLabError, ablate, career, gate, matchups, population, simulate
 from balance_lab.lab.monitor import Decided, Started
 from balance_lab.plan.targets import Target
 from balance_lab.runners.base import Outcomes
@@ -14,6 +14,8 @@ from balance_lab.sampling.judging import judge_target
 from balance_lab.sampling.tally import Tally
 from balance_lab.stats.looks import SequentialLooks
 from balance_lab.stats.sequential import rate_sequence, refutes
+from balance_lab.studies.diff.comparison import compare_cells
+from balance_lab.studies.diff.words import comparison_line
 from tests.labs import listening, seeded
 from tests.matrix.scripted import matrix_of, target, wins
 from tests.sampling.test_false_passes import JUST_OUTSIDE, duel, one_attempt, second_day
@@ -184,3 +186,25 @@ def test_careers_and_populations_play_until_they_are_decided(toy):
 def test_a_seat_just_outside_its_band_seldom_passes(game):
     cells = matchups(duel(game, 0.6001, levels=120), rule="sequential", runs=1000)["cells"]
     assert share(cells, "OK") <= 0.025
+
+
+def test_a_comparison_of_few_runs_says_how_large_a_move_it_could_miss(game):
+    def told(**options):
+        old, new = (simulate(game(wins(one)), **options) for one in (0.84, 0.83))
+        return comparison_line(compare_cells(old, new))
+
+    assert "could hide a move of" in told(rule="sequential", runs=100)
+    assert told(precision=0.03) == "0 of 1 cell moved by more than luck"
+
+
+def test_ablate_does_not_reopen_a_cell_while_another_plays_on(game):
+    def rules(setup, luck):
+        redrawn = luck("which") < 0.02 * int(setup.level) ** 2
+        other = luck(f"win with {len(setup.inputs['gear'])}")
+        return {"won": np.where(redrawn, other, luck("win")) < 0.5}
+
+    plan = '[loadout.default]\ninputs = { gear = ["hat"] }\n'
+    for lab in seeded(game(rules, plan, matrix_of(4) + SEQUENTIAL), 3):
+        (item,) = ablate(lab)["items"]
+        assert item["verdict"] == "NO_EFFECT"
+        assert item["cells"][0]["n"] < item["cells"][3]["n"]

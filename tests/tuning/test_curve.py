@@ -107,6 +107,15 @@ def test_a_partial_fix_says_which_level_is_left(toy):
     assert "No fix is confirmed for level 2. --write would save 1 change" in shown
 
 
+def test_no_level_is_named_as_left_out_where_the_others_are_not_confirmed_either(toy):
+    def rules(game, setup, luck):
+        return {"won": luck("win") < min({"1": 0.546, "2": 0.1}[setup.level], chance(game))}
+
+    fix = tune(toy(BAND + HP, rules, hp=(1.7, 1.7)), budget=6000, rule="sequential")
+    assert not fix["confirmation"]["passed"]
+    assert "unconfirmed_levels" not in fix
+
+
 def test_a_search_that_was_saved_in_stages_goes_on_in_stages(toy, tmp_path, monkeypatch):
     lab = toy(hp=(1.7, 1.0))
     with monkeypatch.context() as patch:

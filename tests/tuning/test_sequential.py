@@ -4,7 +4,7 @@ import pytest
 
 from balance_lab import compare, recommend, sweep
 from tests.labs import seeded
-from tests.tuning.toy import BAND, HP, chance
+from tests.tuning.toy import BAND, HP, WALL, chance
 
 
 def test_compare_stops_once_the_change_and_both_verdicts_are_clear(toy):
@@ -36,3 +36,12 @@ def test_a_sweep_spends_its_runs_near_the_edges_and_recommends_a_range_inside_th
     assert sizes[1.1] > 500
     low, high = recommend(swept)["knobs"][0]["range"]
     assert 0.84 <= low < 1 < high <= 1.14
+
+
+def test_a_sweep_does_not_call_a_knob_dead_on_the_few_runs_that_decide_a_cell(toy):
+    def rules(game, setup, luck):
+        return {"won": luck("win") < 0.004 * (game["hp"] > 1.5)}
+
+    swept = sweep(toy(BAND + HP + WALL, rules), levels=1, rule="sequential", runs=1000)
+    assert {point["readings"][0]["value"] for point in swept["points"]} == {0}
+    assert [probe["dead"] for probe in swept["probes"]] == [False, True]

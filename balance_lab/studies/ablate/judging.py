@@ -1,6 +1,6 @@
 """Judges an item by what taking it out does: to the win rate first, then to each other target."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NotRequired, TypeAlias, TypedDict
 
 import numpy as np
@@ -62,17 +62,22 @@ def judge_item(
     name: str,
     label: str,
     cells: Sequence[tuple[Cell, Sequence[Target], PairedRuns]],
-    alpha: float,
+    alpha_at: Callable[[int], float],
     tolerance: float,
 ) -> tuple[AblatedItem, list[bool]]:
-    """With it comes, for each cell, whether more runs are wanted there."""
+    """With it comes, for each cell, whether more runs are wanted there.
+
+    `alpha_at` goes by a cell's own runs, so that its verdict stands while others play on.
+    """
     # One cell or measure is enough to claim an effect, so they share alpha for that. The claim of
     # none needs them all, which takes no correction.
-    rows = [_row(cell, paired, alpha, alpha / len(cells), tolerance) for cell, _, paired in cells]
-    shared = alpha / max(1, sum(len(targets) for _, targets, _ in cells))
-    for row, (_, targets, paired) in zip(rows, cells, strict=True):
+    rows, measured = [], max(1, sum(len(targets) for _, targets, _ in cells))
+    for cell, targets, paired in cells:
+        alpha = alpha_at(paired.n)
+        row, shared = _row(cell, paired, alpha, alpha / len(cells), tolerance), alpha / measured
         reported = (target for target in targets if target.metric in paired.reported)
         row["measures"] = [_measure(one, paired, alpha, shared, tolerance) for one in reported]
+        rows.append(row)
     measures = [one for row in rows for one in row["measures"]]
     on_wins, on_others = _effect(rows), _effect(measures)
     wanted = [

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from itertools import compress
 from typing import Any, NotRequired, TypeAlias, cast
 
@@ -74,6 +75,7 @@ def ablate(
     if lab.is_sequential:
         looks = SequentialLooks(most or looks.sizes[-1], MIN_SEQUENTIAL_RUNS)
     alpha = looks.alpha(AlphaBudget(EQUIVALENCE_ALPHA))
+    at_look = partial(alpha_at, rule=lab.signoff_rule, alpha=alpha)
     cells = lab.plan.cells(lab.data, levels, styles, inputs, loadouts)
     variants = _variants(lab, cells, [lists] if isinstance(lists, str) else lists)
     targets = {c: [one for one in lab.plan.targets_for(c) if one.metric != WIN_RATE] for c in cells}
@@ -109,10 +111,10 @@ def ablate(
         pending: set[CellSubject] = set()
         for key in dict.fromkeys(cast(Item, one.variant) for one in played if one in pairs):
             of_item = [(one.cell, targets[one.cell], pairs[one]) for one in by_item[key]]
-            at_look = min(alpha_at(one.n, lab.signoff_rule, alpha) for *_, one in of_item)
             judged[key], wanted = judge_item(*key, of_item, at_look, tolerance)
             pending.update(compress(by_item[key], wanted))
-        return with_their_cells(pending)
+        # One that has stopped stays so, even if the effect that stopped it is in doubt again.
+        return with_their_cells(pending.intersection(played))
 
     rules = dict.fromkeys(with_their_cells(pairs), looks)
     sample_until_decided(Sample(lab, rules, collect=collect), rules, undecided, "Playing items")

@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from balance_lab.format import cell_name, figure, game_name
+from balance_lab.plan.targets import WIN_RATE
 from balance_lab.studies.diff.comparison import Change, Comparison, FigureMove
+
+MAX_UNSAID_MOVE = 0.1  # the sequential rule often stops with a rate known less well than this
 
 
 def side_name(side: Mapping[str, Any]) -> str:
@@ -51,4 +54,13 @@ def comparison_line(comparison: Comparison) -> str:
         parts.append(f"and {len(moved_figures(comparison))} of {len(others):,} other figures did")
     if gone := comparison.get("missing_studies"):
         parts.append(f"{' and '.join(gone)} no longer played")
+    if (unseen := _unseen_move(comparison)) > MAX_UNSAID_MOVE:
+        parts.append(f"but so few runs could hide a move of {unseen * 100:.0f} points")
     return ", ".join(parts)
+
+
+def _unseen_move(comparison: Comparison) -> float:
+    """The furthest that a cell's win rate may have moved, by its interval, with no alarm."""
+    quiet = (m for m in comparison["moves"] if m["measure"] == WIN_RATE and not m["regressed"])
+    ends = (end for move in quiet for end in (move["diff_ci_low"], move["diff_ci_high"]))
+    return max((abs(end or 0.0) for end in ends), default=0.0)

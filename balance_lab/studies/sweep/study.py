@@ -18,12 +18,20 @@ from balance_lab.sampling.pairing import (
     lopsided_notices,
     resampled,
 )
-from balance_lab.sampling.sample import Sample
+from balance_lab.sampling.sample import Sample, touched
 from balance_lab.sampling.stopping import decide, rules_for
 from balance_lab.sampling.subject import Subject, asked_sizes
 from balance_lab.sampling.unfinished import troubles
 from balance_lab.stats.interval import ALPHA
-from balance_lab.studies.knobs.knob import Knob, Number, Point, assignments, moved, today_of
+from balance_lab.studies.knobs.knob import (
+    Knob,
+    Number,
+    Point,
+    assignments,
+    at_ends,
+    moved,
+    today_of,
+)
 from balance_lab.studies.knobs.resolving import knobs_and_cells
 from balance_lab.studies.subjects import Names, Selection, chosen_subjects, listed_names
 from balance_lab.studies.sweep import designs
@@ -172,10 +180,15 @@ class _Player:
     def is_dead(self, axis: int) -> bool:
         """Whether no two points that differ in this knob alone differ in any run."""
         seen: dict[Point, int] = {}
-        return self._could_play and all(
+        seems_dead = self._could_play and all(
             seen.setdefault(moved(point, axis, 0), digest) == digest
             for point, digest in self._digests.items()
         )
+        if not (seems_dead and self.lab.is_sequential):
+            return seems_dead
+        # The few runs that decide a cell far out of its band cannot show that.
+        games, usual = [{}, *at_ends([self.knobs[axis]])], [max(self.sizes.values())]
+        return not touched(self.lab, [*self.sizes], games, "search", usual, "Trying a knob's ends")
 
     def _keep(self, point: Point, sample: Sample[Subject]) -> None:
         readings = [sample.reading(subject, measure, self.rule) for subject, measure in self.series]

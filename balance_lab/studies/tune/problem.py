@@ -159,7 +159,7 @@ class TuningProblem:
             "notes": self._notes(decision, left_out, passed),
             "unfinished": troubles(lab),
         }
-        if left_out:
+        if passed and left_out:
             result["unconfirmed_levels"] = [one.search.subjects[0].level or "" for one in left_out]
         if factors := multipliers(settings.items()):
             result["multipliers"] = factors

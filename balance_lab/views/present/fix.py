@@ -104,7 +104,7 @@ def _left_out(result: Fix) -> str:
 
 def _outcome(result: Fix) -> str:
     changes = counted(len(result["edits"]), "change")
-    if "unconfirmed_levels" in result and _edits_pass(result):
+    if "unconfirmed_levels" in result:
         done = f"Wrote {changes}" if result["written"] else f"--write would save {changes}"
         return f"{_left_out(result)} {done} for the other levels, which are confirmed."
     if not result["confirmed"]:
@@ -119,7 +119,7 @@ def _outcome(result: Fix) -> str:
 
 def _find(view: View, result: Fix) -> None:
     command, edits = result["command"], result["edits"]
-    if "unconfirmed_levels" in result and _edits_pass(result):
+    if "unconfirmed_levels" in result:
         view.find("bad", _left_out(result), map(miss_line, result["misses"]))
     if not _edits_pass(result):
         text = f"`{command}` found no change that it could confirm."
