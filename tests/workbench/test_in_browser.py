@@ -280,7 +280,7 @@ def test_choices_are_drawn_as_pick_rate_against_worth(tab, server, tmp_path):
     field(tab, "Runs").fill("200")
     press(tab, "Rank the options")
     expect(tab.get_by_role("img", name=re.compile("weapon.*by picked"))).to_be_visible()
-    expect(shown(tab).get_by_role("rowheader", name="sword")).to_be_visible()
+    expect(shown(tab).locator(".plot")).to_contain_text(re.compile("bow, stick|stick, bow"))
 
 
 def test_sql_reads_the_results_and_a_picked_file_and_exports_are_saved(page, game, tmp_path):

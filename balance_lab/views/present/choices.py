@@ -115,10 +115,20 @@ def _chart(decision: str, options: Sequence[OptionWorth]) -> Iterator[Cards]:
             for one in known
             if one["adapted"] == adapted
         ]
-        lines += [Line(title, points)] if points else []
+        lines += [Line(title, _named_together(points))] if points else []
     if lines:
         title = f"{decision}: win rate lost without each option"
         yield Cards([Chart(title, "picked, % of offers", lines, rates=True, joined=False)])
+
+
+def _named_together(points: Sequence[Point]) -> list[Point]:
+    """Options on one spot, as the unpicked ones are, share a label."""
+    spots = common.grouped(points, lambda one: f"{one.x:.0f} {one.y:.3f}").values()
+    return [
+        one._replace(label="" if at else ", ".join(own.label for own in spot if own.label))
+        for spot in spots
+        for at, one in enumerate(spot)
+    ]
 
 
 def _notes(options: Sequence[OptionWorth]) -> Iterator[str]:
