@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from balance_lab import BalanceLabError, career, compare, population, report
+from balance_lab.studies.gate.figures import figures_of
 from tests.careers.test_career import SPENDS_ALL, SURE, log, target
 from tests.careers.test_population import cohort, daily
 from tests.careers.toy import GAME, ToyRunner, every_level
@@ -375,3 +376,26 @@ def test_a_fault_in_the_plan_is_refused_at_its_line(game, more, keys, message):
     with pytest.raises(BalanceLabError, match=f"(?s){message}") as caught:
         played(game(more + "\n", keys=keys))
     assert caught.value.line
+
+
+def test_the_snapshot_keeps_the_share_that_makes_each_reset(game):
+    def kept(lab):
+        figures = figures_of({"career": played(lab), "alpha": 0.05})
+        return [one["value"] for one in figures if one["measure"] == "share that makes reset 3"]
+
+    plan = PRESTIGE.replace('input = "souls"', "")
+    assert kept(game(plan)) == [1]
+    assert kept(game(plan, {"rules.four": 5}, "minutes = 20")) == [0]
+
+
+def test_an_item_may_last_any_number_of_runs(game):
+    result = played(game(POTIONS.replace("counts = true", "lasts = 9999999999")))
+    assert [one["bought_mean"] for one in result["purchases"]] == [1, 1]
+
+
+@pytest.mark.parametrize("name", ["blade", "hard"])
+def test_a_balance_cannot_take_the_input_of_a_slot_or_a_mode(toy, name):
+    more = f'[career.currency.gems]\ninput = "{name}"\n[mode.iron]\ninputs.hard = true\n'
+    shop = '[career.shop.xp]\nprice = "item"\nequips = "blade"\n'
+    with pytest.raises(BalanceLabError, match=f"two things give the input '{name}'"):
+        played(toy(more=more + shop))

@@ -95,3 +95,12 @@ def test_a_snapshot_of_cells_alone_passes_with_a_reminder(accepted):
     assert (code, "of career, population, matchups yet" in check["findings"][0]) == (0, True)
     SNAPSHOT.write_text(json.dumps(saved | {"figures": [figures[0] | {"error": "small"}]}))
     assert "figures[0].error" in run_gate()[1]["snapshot"]
+
+
+def test_a_figure_with_nothing_to_compare_is_named(accepted):
+    accepted(PLAN.replace("cohort.solo", "cohort.alone"))
+    code, _, document = run_gate()
+    (check,) = (one for one in document["checks"] if one["name"] == "snapshot")
+    assert (code, "old figures have no value now" in check["summary"]) == (0, True)
+    assert "population, solo, day 2: retention" in document["snapshot"]["missing_figures"]
+    assert "solo, day 2" in check["findings"][0]

@@ -7,8 +7,10 @@ import tomllib
 import pytest
 
 from balance_lab.formats.gdscript.parsing import parse_script
-from balance_lab.scaffold.drafting import draft, making
+from balance_lab.scaffold.drafting import draft, making, starting
 from balance_lab.scaffold.drafting.ends import Sign, side_of
+from balance_lab.scaffold.drafting.levels import Start
+from balance_lab.scaffold.drafting.text import draft_text
 from balance_lab.scaffold.drafting.trial import Report
 from balance_lab.scaffold.drafting.weighing import weigh
 from tests.cli.running import balance_lab
@@ -199,6 +201,54 @@ def test_an_end_that_came_only_with_a_win_is_not_taken_for_a_loss():
     signs = [Sign("won", "won", 5, ""), Sign("lost", "lost", 5, ""), Sign("over", "over", 4, "")]
     _, losses = weigh(signs, [Report(signs=[[9.0], [], [9.0]])])
     assert [(one.sign.test, one.seen) for one in losses] == [("lost", 0), ("over", 0)]
+
+
+def test_a_win_that_shows_some_seconds_after_the_end_is_a_win(write_files, godot, monkeypatch):
+    monkeypatch.setattr("balance_lab.scaffold.drafting.trial.RUNS", 2)
+    script = """extends Control
+signal game_over
+var is_done := false
+func _strike():
+	if not is_done:
+		is_done = true
+		game_over.emit()
+		await get_tree().create_timer(3.0).timeout
+		add_child(load("res://win_screen.tscn").instantiate())
+"""
+    files = {"main.gd": script, "main.tscn": ONE_BUTTON}
+    files["win_screen.tscn"] = games.scene("W", "Control")
+    root = write_files({"project.godot": games.project("main.tscn"), **files})
+    assert drafted(root)[0]["draft"]["trial_runs"] == {"won": 2}
+    assert rates(root, 2) == {"default": 1}
+
+
+def test_the_next_level_is_waited_for_as_any_win_is():
+    _, losses = weigh([Sign("over", "over", 4, "")], [])
+    start = Start([], "", {"a": "0", "b": "1"}, next_level="onward")
+    assert "a win may end" in draft_text(draft.Draft([start], {}, [], losses, [], {}, False))
+
+
+def test_a_win_that_the_draft_would_count_as_a_loss_is_doubted():
+    signs = [Sign("won", "won", 5, ""), Sign("lost", "lost", 5, "")]
+    reports = [Report(signs=[[9.0], []], seconds=9), Report(signs=[[10.0], [9.0]], seconds=10)]
+    made = draft.Draft([Start([], "")], {}, *weigh(signs, reports), [], {}, False, None, reports)
+    assert [end for end, _ in made.outcomes()] == ["won", "lost"]
+    assert any("a win after a loss" in one for one in made.doubts())
+
+
+def test_a_start_that_failed_its_trial_is_doubted(write_files, monkeypatch):
+    class InTheMenu:
+        def __init__(self, *arguments):
+            self.look = lambda *arguments: Report(started=0, scenes=["res://menu.tscn"])
+            self.play, self.close = lambda *arguments: [], lambda: None
+
+    monkeypatch.setattr(making, "locate_godot", lambda named: "godot")
+    monkeypatch.setattr(making, "Trial", InTheMenu)
+    monkeypatch.setattr(
+        starting, "walk_menus", lambda source, _, main, names: making.read_route(source, main)
+    )
+    told = " ".join(drafted(write_files(games.BOUTS))[0]["draft"]["doubts"])
+    assert "No way to start a run held up" in told
 
 
 def test_odd_names_stay_text_in_the_draft(write_files):

@@ -22,7 +22,9 @@ def test_the_same_results_give_the_same_bytes(tmp_path, repository):
     assert set(page.statuses.values()) == {"shown"}
     for document in documents.values():
         assert document["game_data_hash"] in page.text("sources")
-    assert page.text("sources").count("seed 42") == len(NAMES) - 1  # a curve has none
+    # A curve has no seed, and a map has its own.
+    assert page.text("sources").count("seed 42") == len(NAMES) - 2
+    assert page.text("sources").count("map seed '7'") == 1
 
     # Elsewhere, saved in another order, by a process that orders its sets in another way.
     other = save(tmp_path / "b", **dict(reversed(documents.items())), report=page.result)

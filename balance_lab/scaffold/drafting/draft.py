@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from balance_lab.scaffold.drafting.controls import Controls
 from balance_lab.scaffold.drafting.levels import Start
 from balance_lab.scaffold.drafting.trial import PLAY_SECONDS, Report
-from balance_lab.scaffold.drafting.weighing import Weighed
+from balance_lab.scaffold.drafting.weighing import TOGETHER, Weighed
 
 SURVIVAL = 120  # seconds that stand in for a win, in a game that seems to have none
 FIRST_VERDICT = 150  # real seconds that training is given, and as many for the table
@@ -46,6 +46,12 @@ class Draft:
         return bool(self.losses) and not self.wins and not self.start.next_level
 
     @property
+    def waits_for_a_win(self) -> bool:
+        """Whether the sign of a loss is only that of an end, which a win may follow."""
+        is_vague = bool(self.losses) and self.losses[0].sign.side == "over"
+        return is_vague and bool(self.wins or self.start.next_level)
+
+    @property
     def measures(self) -> list[tuple[str, str]]:
         """Of progress, each as a name and GDScript."""
         return [("time", f"run.time / {SURVIVAL}")] * self.survives + list(self.progress)
@@ -59,7 +65,7 @@ class Draft:
                 won = self.onward.times[row]
             if self.survives and report.seconds >= SURVIVAL:
                 won = SURVIVAL
-            if won is not None and (lost is None or won <= lost + 2):
+            if won is not None and (lost is None or won <= lost + TOGETHER * self.waits_for_a_win):
                 found.append(("won", won))
             else:
                 found.append(("", report.seconds) if lost is None else ("lost", lost))
@@ -90,6 +96,9 @@ class Draft:
             score = self.losses[0].sign.score
             if any(one.sign.score > score and not one.seen for one in self.losses):
                 yield "A likelier sign of a loss never came with this one. Check has_lost()."
+        won_at = (zip(ends, one.times, strict=True) for one in (*self.wins[:1], self.onward) if one)
+        if any(end == "lost" and time is not None for runs in won_at for end, time in runs):
+            yield "A trial run saw a win after a loss, and it counts as lost. Check has_lost()."
         if ends and not any(ends):
             yield "The draft never saw a run end. Find out why with `balance_lab replay --run 0`."
         elif stalled := sum(

@@ -81,7 +81,8 @@ def tried_starts(
         )
         if all(one.answer == "true" and not menus.is_menu(one.scene) for one in looks):
             return [start, *(one for one in starts if one is not start)]
-    return [plain, *direct]
+    doubt = f"No way to start a run held up in a trial. {plain.doubt}".strip()
+    return [replace(plain, doubt=doubt), *direct]
 
 
 def _plain_start(source: Source, route: Route) -> Start:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from balance_lab.formats.gdscript.literals import spell
 from balance_lab.scaffold.drafting.draft import SURVIVAL, Draft
-from balance_lab.scaffold.drafting.weighing import Weighed
+from balance_lab.scaffold.drafting.weighing import TOGETHER, Weighed
 from balance_lab.scaffold.quoting import comment, one_line
 
 MAX_ALTERNATIVES = 2
@@ -56,7 +56,9 @@ func state(run) -> Dictionary:
 """
 _LOSES = ['run.finish({"won": false, "progress": farthest})']
 _ENDS = [
-    "await run.wait(2.0)  # a win may end in the same way",
+    f"var until: float = run.time + {TOGETHER}  # a win may end in the same way",
+    "while run.time < until and not has_won(run):",
+    "\tawait run.ticked",
     'run.finish({"won": has_won(run), "progress": 1.0 if has_won(run) else farthest})',
 ]
 
@@ -70,12 +72,11 @@ def draft_text(draft: Draft) -> str:
         "# GUESS: the moves, besides a click on whatever takes one. See the manual's bots.md."
     ]
     constants += _table("const CONTROLS := ", draft.controls)
-    is_vague = draft.losses and draft.losses[0].sign.side == "over" and draft.wins
     progress = [f"return {code}" for _, code in draft.measures] or ["return 0.0"]
     return _BOT.format(
         constants="\n".join(constants),
         setup=_body(list(_setup(draft))),
-        losing=_body(_ENDS if is_vague else _LOSES, 2),
+        losing=_body(_ENDS if draft.waits_for_a_win else _LOSES, 2),
         won=_body(_won(draft)),
         lost=_body(_sign(draft.losses, len(draft.reports))),
         progress=_body(

@@ -33,6 +33,7 @@ MAX_LEVELS = 1000
 MAX_OFFERS = 1000
 MAX_CURRENCIES = 12  # besides the main one
 MAX_RANKS = 10_000  # of a levelling track
+_FOR_EVER = 10**9  # runs, which nobody plays
 _NO_NAMES = Scope()
 
 
@@ -162,12 +163,14 @@ class Rules:
         career = self.career
         taken = {*self._own_names, "param", "metric", "level", LEVELS, CARRY, *career.carry}
         inputs = [table.input for table in career.currency.values()]
+        others = [*self.base_inputs, *career.carry, *(one.equips for one in career.shop.values())]
+        for mode in self.plan.modes if career.modes is None else career.modes:
+            others += self.plan.mode_inputs(mode)
         for name, table in career.currency.items():
             path = ("career", "currency", name)
             if not name.isidentifier() or name in taken or name in self.base_inputs:
                 hint = "Take a word of letters, digits and _ that names nothing else in the career."
                 raise self._error(path, f"a currency cannot be called '{name}'", hint)
-            others = (*self.base_inputs, *career.carry)
             if table.input and (table.input in others or inputs.count(table.input) > 1):
                 raise self._error((*path, "input"), f"two things give the input '{table.input}'")
         if len(career.currency) > MAX_CURRENCIES:
@@ -361,7 +364,7 @@ class Rules:
             adds,
             shelf.equips,
             shelf.consumable,
-            math.ceil(at_least(1, shelf.lasts, "lasts")),
+            min(math.ceil(at_least(1, shelf.lasts, "lasts")), _FOR_EVER),
             at_least(0, shelf.sells_for, "sells_for") if shelf.sells_for else None,
         )
 

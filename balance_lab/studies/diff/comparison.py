@@ -82,6 +82,7 @@ class Comparison(TypedDict):
     figure_moves: NotRequired[list[FigureMove]]
     missing_studies: NotRequired[list[str]]
     new_studies: NotRequired[list[str]]
+    missing_figures: NotRequired[list[str]]  # of a study that both have, with no value in the new
 
 
 class _Test(NamedTuple):
@@ -173,6 +174,8 @@ def compare_cells(old: Saved, new: Saved) -> Comparison:
         comparison["figure_moves"] = figure_moves
         comparison["missing_studies"] = gone = [study for study in had if study not in has]
         comparison["new_studies"] = [study for study in has if study not in had]
+        if lost := [key for key in then if key not in now and key[0] in has]:
+            comparison["missing_figures"] = [f"{study}, {who}: {what}" for study, who, what in lost]
         comparison["passed"] &= not (gone or any(move["regressed"] for move in figure_moves))
     return comparison
 

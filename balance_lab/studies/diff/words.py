@@ -54,6 +54,8 @@ def comparison_line(comparison: Comparison) -> str:
         parts.append(f"and {len(moved_figures(comparison))} of {len(others):,} other figures did")
     if gone := comparison.get("missing_studies"):
         parts.append(f"{' and '.join(gone)} no longer played")
+    if lost := comparison.get("missing_figures"):
+        parts.append(f"{len(lost):,} of the old figures have no value now")
     if (unseen := _unseen_move(comparison)) > MAX_UNSAID_MOVE:
         parts.append(f"but so few runs could hide a move of {unseen * 100:.0f} points")
     return ", ".join(parts)

@@ -6,7 +6,9 @@ from functools import partial
 from balance_lab.format import Fields, cell_name, player_name, target_name
 from balance_lab.plan.population import MONEY, in_currency
 from balance_lab.stats.interval import ALPHA
+from balance_lab.stats.rates import wilson
 from balance_lab.stats.verdicts import alpha_at
+from balance_lab.studies.career.resampling import figure
 from balance_lab.studies.career.study import CareerResult
 from balance_lab.studies.diff.comparison import KeptFigure, kept_figure
 from balance_lab.studies.gate.result import GateResult
@@ -48,6 +50,8 @@ def _careers(result: CareerResult, alpha: float) -> Iterator[KeptFigure]:
             name = in_currency("frontier_per_minute", str(money.get("currency", "")))
             yield kept(name, "mean", money["frontier_per_minute"])
         for reset in player.get("resets", ()):
+            made = wilson(round((1 - reset["never_share"]) * result["careers"]), result["careers"])
+            yield kept(f"share that makes reset {reset['reset']}", "rate", figure(made))
             yield kept(f"minute of reset {reset['reset']}", "quantile", reset["minute_median"])
     targets = {
         (player_name(one), target_name(one)): one for one in result["targets"] if one["hard"]
@@ -68,10 +72,10 @@ def _population(result: PopulationResult) -> Iterator[KeptFigure]:
             own |= {
                 in_currency(k, money["currency"]): one for k, one in money.items() if k in MONEY
             }
-        for name, figure in own.items():
+        for name, reading in own.items():
             metric = next((one for one in MONEY if name.startswith(one)), name)
-            if metric in _OF_A_DAY and isinstance(figure, dict):
-                yield kept(name, _OF_A_DAY[metric], figure)
+            if metric in _OF_A_DAY and isinstance(reading, dict):
+                yield kept(name, _OF_A_DAY[metric], reading)
 
 
 def _matchups(result: MatchupsResult, alpha: float) -> Iterator[KeptFigure]:

@@ -6,7 +6,7 @@ from typing import Any, NotRequired
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.format import cell_name
-from balance_lab.gamedata.value import Scalar, in_json, leaves
+from balance_lab.gamedata.value import Scalar, in_json, leaves, some
 from balance_lab.lab.documents import PlayHeader, value_changes, values_read
 from balance_lab.lab.lab import Lab
 from balance_lab.plan.cells import CellKey
@@ -102,6 +102,8 @@ def check_snapshot(lab: Lab, now: SnapshotResult) -> tuple[Ruling, SinceSnapshot
     notes = [f"new cells have nothing to regress from: {_UPDATE}"] if since["new_cells"] else []
     if new := since.get("new_studies"):
         notes.append(f"the snapshot has no figures of {', '.join(new)} yet: {_UPDATE}")
+    if lost := since.get("missing_figures"):
+        notes.append(f"these were not compared: {some(lost)}. If that is intended, {_UPDATE}")
     return Ruling("passed", summary, notes), since
 
 

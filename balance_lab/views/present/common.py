@@ -127,6 +127,7 @@ def strategy(result: Fields) -> str:
 
 def provenance(result: Fields) -> str:
     facts = [f"seed {result['seed']}"] if "seed" in result else []
+    facts += [f"map seed '{result['map_seed']}'"] if "map_seed" in result else []
     facts += [f"{result['runner']} runner"] if "runner" in result else []
     return ", ".join(filter(None, [*facts, game_name(result)]))
 
