@@ -3,6 +3,7 @@
 import math
 import random
 import tomllib
+from dataclasses import replace
 
 import pytest
 
@@ -12,7 +13,7 @@ from balance_lab.scaffold.drafting.ends import Sign, side_of
 from balance_lab.scaffold.drafting.levels import Start
 from balance_lab.scaffold.drafting.text import draft_text
 from balance_lab.scaffold.drafting.trial import Report
-from balance_lab.scaffold.drafting.weighing import weigh
+from balance_lab.scaffold.drafting.weighing import Weighed, weigh
 from tests.cli.running import balance_lab
 from tests.init import games
 
@@ -234,6 +235,28 @@ def test_a_win_that_the_draft_would_count_as_a_loss_is_doubted():
     made = draft.Draft([Start([], "")], {}, *weigh(signs, reports), [], {}, False, None, reports)
     assert [end for end, _ in made.outcomes()] == ["won", "lost"]
     assert any("a win after a loss" in one for one in made.doubts())
+
+
+WIN = Weighed(Sign("won", "won", 5, ""), [9.0, None], "")
+LOSS = Weighed(Sign("lost", "lost", 5, ""), [None, 9.0], "")
+ENDED = Report(ending="ended", seconds=9, moves=3)
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"starts": [Start([], "", doubt="It skips the menus.")]}, "skips the menus"),
+        ({"wins": []}, "lasting 120 seconds counts"),
+        ({"wins": [replace(WIN, flaw="play went on")]}, "may be a decoy"),
+        ({"wins": [replace(WIN, sign=replace(WIN.sign, score=2))]}, "may mean something else"),
+        ({"losses": [replace(LOSS, times=[None, None])]}, "1 of 2 trial runs stalled"),
+        ({"controls": {"hold": "[]"}}, "steer without seeing"),
+    ],
+)
+def test_each_known_weakness_of_a_draft_is_a_doubt(change, words):
+    sound = draft.Draft([Start([], "")], {}, [WIN], [LOSS], [], {}, False, None, [ENDED] * 2)
+    assert not list(sound.doubts())
+    assert words in " ".join(replace(sound, **change).doubts())
 
 
 def test_a_start_that_failed_its_trial_is_doubted(write_files, monkeypatch):
