@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -64,12 +65,14 @@ class Workspace:
         known = self._game_files is not None
         changed, game_is_stale = self._look(plan)
         of_model = self.changed_model_files()
+        # By their spelling, as 1 and 1.0 are equal. The rows kept for what-ifs go with the object.
+        if repr(old.extraction) == repr(plan.extraction):
+            plan = replace(plan, extraction=old.extraction)
         self.plan = plan
 
         game_is_stale |= not known or old.project != plan.project
         game_is_stale |= getattr(self._runners.get("engine"), "is_outdated", bool)()
-        # By their spelling, as 1 and 1.0 are equal.
-        reading_is_stale = game_is_stale or repr(old.extraction) != repr(plan.extraction)
+        reading_is_stale = game_is_stale or old.extraction is not plan.extraction
         stale = {
             "kernel": bool(of_model) or old.model != plan.model,
             "engine": game_is_stale or _engine_settings(old) != _engine_settings(plan),

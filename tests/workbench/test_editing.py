@@ -8,6 +8,8 @@ import psutil
 import pytest
 
 from balance_lab.gamedata.project import Project
+from balance_lab.lab.workspace import Workspace
+from balance_lab.plan.load import load_plan
 from balance_lab.workbench.pending import PendingEdits, as_overrides
 from tests.cli.running import balance_lab
 from tests.jobs.asking import edit, until
@@ -46,6 +48,14 @@ def test_a_pending_text_reaches_a_job_as_it_is(game, text):
     (override,) = as_overrides({address: text})
     ran = balance_lab("inspect", "foes.json", "--set", override, "--project", game, "--json")
     assert ran.document["overrides"] == {address: text}
+
+
+def test_a_job_after_an_edit_reads_no_row_again_that_the_edit_cannot_reach(game):
+    workspace, rows = Workspace(load_plan(game)), []
+    for odds in (0.1, 0.2, 0.3):  # rows are kept from the second what-if on
+        workspace.refresh()
+        rows.append(workspace.game({ODDS: odds}).catalogs["foes"]["rat"].children["hp"])
+    assert rows[1] is rows[2]
 
 
 @slow
