@@ -1,5 +1,6 @@
 """From what a user asks to set, with its groups and relative edits, to a value for each address."""
 
+import json
 import re
 from collections.abc import Container, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -33,6 +34,14 @@ class Assignments:
 
     values: dict[str, Scalar] = field(default_factory=dict)  # by address as it is printed
     notices: list[Notice] = field(default_factory=list)
+
+
+def as_typed(values: Mapping[str, Scalar]) -> list[str]:
+    """The `ADDRESS=VALUE` texts that `resolve` reads back as these values."""
+    return [
+        f'{address}="{value}"' if isinstance(value, str) else f"{address}={json.dumps(value)}"
+        for address, value in values.items()
+    ]
 
 
 def resolve(

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from balance_lab.errors import BalanceLabError
@@ -15,7 +16,7 @@ from balance_lab.jobs.command import Command, Result
 from balance_lab.jobs.request import COMMON_OPTIONS, Request
 from balance_lab.jobs.table import COMMANDS
 from balance_lab.journal import Content
-from balance_lab.lab.monitor import Changed, Monitor, Remark
+from balance_lab.lab.monitor import Changed, Loaded, Monitor, Remark
 
 if TYPE_CHECKING:
     from balance_lab.lab.lab import Lab
@@ -55,7 +56,11 @@ class Session:
                 runs = cleanup.enter_context(closing(RunLog()))
             files: dict[str, Content] = {}
             open_lab = cache(lambda: self._lab(request, monitor, runs, files))
-            result = _call(command, request, open_lab, monitor)
+            try:
+                result = _call(command, request, open_lab, monitor)
+            finally:
+                if open_lab.cache_info().currsize and not self._single_use:
+                    _tell_loaded(open_lab().workspace, monitor)
             interrupts.check()  # one that was swallowed may have passed for a broken run
             if request.in_history and open_lab.cache_info().currsize and "total_runs" in result:
                 _keep(result, asked, open_lab(), started)
@@ -107,6 +112,12 @@ class Session:
     def _refresh(self, monitor: Monitor) -> None:
         if self._workspace and not self._single_use and (files := self._workspace.refresh()):
             monitor.emit(Changed(files))
+
+
+def _tell_loaded(workspace: "Workspace", monitor: Monitor) -> None:
+    """A client that follows the disk runs no model, so it cannot know what one imports."""
+    if isinstance(workspace.plan.model, Path) and workspace.model_files:
+        monitor.emit(Loaded(workspace.model_files))
 
 
 def _keep(result: Result, request: Request, lab: "Lab", started: float) -> None:

@@ -1,6 +1,5 @@
 """Finds the runs of a batch that broke or timed out, each kind with the command that replays it."""
 
-import json
 import shlex
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from balance_lab.gamedata.assignments import as_typed
 from balance_lab.gamedata.data import GameData
 from balance_lab.lab.study_log import Fault
 from balance_lab.plan.cells import CAMPAIGN, Cell
@@ -74,7 +74,6 @@ def replay_command(lab: "Lab", data: GameData, cell: Cell, phase: Phase, run: in
         words += ["--reaction-scale", str(lab.reaction_scale)]
     if lab.other_fps:
         words += ["--fps", str(lab.other_fps)]
-    for address, value in data.overrides.items():
-        text = f'"{value}"' if isinstance(value, str) else json.dumps(value)
-        words += ["--set", f"{address}={text}"]
+    for assignment in as_typed(data.overrides):
+        words += ["--set", assignment]
     return shlex.join(["balance_lab", "replay", *words])

@@ -75,8 +75,14 @@ class Changed(NamedTuple):
     files: list[str]
 
 
+class Loaded(NamedTuple):
+    """The files of the user's model, with the content that a request played them with."""
+
+    files: dict[str, bytes]
+
+
 Event: TypeAlias = (
-    Started | Advanced | Ended | Partial | Decided | Noticed | Remark | News | Changed
+    Started | Advanced | Ended | Partial | Decided | Noticed | Remark | News | Changed | Loaded
 )
 
 

@@ -90,8 +90,13 @@ class Workspace:
                 runner.forget_runs()
         return sorted(map(str, changed | of_model)) if known else []
 
+    @property
+    def model_files(self) -> dict[str, bytes]:
+        """Its code and what that read, as they were loaded. There are none before it is played."""
+        return getattr(self._runners.get("kernel"), "files", {})
+
     def changed_model_files(self) -> set[Path]:
-        loaded = getattr(self._runners.get("kernel"), "files", {})
+        loaded = self.model_files
         return {Path(name) for name, content in loaded.items() if differs(Path(name), content)}
 
     def changed_since_read(self) -> set[Path]:

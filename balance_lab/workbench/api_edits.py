@@ -134,10 +134,9 @@ def keep_mine(bench: Workbench, address: str) -> None:
 @routes.post
 def offer(bench: Workbench, task: int) -> None:
     """Make the edits of a confirmed fix pending."""
-    result = bench.task(task).result
-    if not result or not result.get("confirmed") or not result.get("edits"):
+    if not (edits := pending.of_fix(bench.task(task).result)):
         raise BalanceLabError("this result holds no confirmed fix")
-    bench.offer({one["address"]: pending.Edit(one["old"], one["new"]) for one in result["edits"]})
+    bench.offer(edits)
 
 
 @routes.get
@@ -165,6 +164,7 @@ def review(bench: Workbench) -> dict[str, Any]:
 @routes.post
 def apply(bench: Workbench, seal: str) -> dict[str, Any]:
     with bench.lock:
+        bench.refresh()  # an edit follows its row
         written = bench.apply(bench.edits.edits, seal)
     return {"files": sorted({one["file"] for one in written["edits"]})}
 

@@ -13,6 +13,7 @@ from balance_lab.results import strict_json
 from balance_lab.results.schema import document_name
 from balance_lab.workbench.bench import Workbench
 from balance_lab.workbench.drawing import result_html
+from balance_lab.workbench.pending import of_fix
 from balance_lab.workbench.routing import Routes, attachment
 from balance_lab.workbench.sweeps import sweep_chart
 
@@ -68,7 +69,7 @@ def shown(bench: Workbench, task: int) -> dict[str, Any]:
     answer: dict[str, Any] = {"line": shlex.join(["balance_lab", *request.typed])}
     if result:
         answer["html"] = result_html(result)
-        answer["has_fix"] = all(map(result.get, ("confirmed", "edits"))) and not result["written"]
+        answer["has_fix"] = bool(of_fix(result))
     return answer | {"sweep": sweep_chart(found)}
 
 

@@ -13,7 +13,7 @@ from typing import Any, Literal, get_args
 from balance_lab.cache import Store
 from balance_lab.editing.set_values import SetResult
 from balance_lab.errors import BalanceLabError
-from balance_lab.gamedata.assignments import resolve
+from balance_lab.gamedata.assignments import as_typed, resolve
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Scalar
 from balance_lab.jobs.command import Result
@@ -25,6 +25,7 @@ from balance_lab.notices import Notice
 from balance_lab.plan.discovery import NoProjectError, find_root
 from balance_lab.workbench import pending
 from balance_lab.workbench.game import Game, held_error
+from balance_lab.workbench.listed_cells import ListedCells
 from balance_lab.workbench.live import LiveCheck
 from balance_lab.workbench.news import News
 from balance_lab.workbench.paths import confined, set_held
@@ -123,6 +124,7 @@ class Workbench:
         """Catch up with the disk."""
         with self.lock:
             if self.game and self.game.refresh():
+                self.edits.cells = ListedCells(self.game.sheets)
                 with suppress(BalanceLabError):  # the edits wait until the game can be read
                     self.edits.follow(self.game.project)
                 self._numbers_changed(on_disk=True)
@@ -186,7 +188,7 @@ class Workbench:
             command=command,
             arguments={name: confined(one, homes) for name, one in asked.arguments.items()},
             project=game.root if game else None,
-            overrides=pending.as_overrides(what_if) or None,
+            overrides=as_typed(what_if) or None,
         )
         unused = {one.name: one.default for one in COMMON_OPTIONS if one.flag in row.ignores}
         return replace(request, **unused)
@@ -252,9 +254,10 @@ class Workbench:
 
     def _submit(self, request: Request, lane: Lane) -> Task:
         with suppress(BalanceLabError):  # which the job then fails with
-            as_typed = replace(request, project=None, out=None, save_runs=False)
-            request = replace(request, typed=as_typed.checked().words())
-        return Task(self._queues[lane].submit(request), self.news.tell)
+            plain = replace(request, project=None, out=None, save_runs=False)
+            request = replace(request, typed=plain.checked().words())
+        model_files = self.game.model_files if self.game else {}
+        return Task(self._queues[lane].submit(request), self.news.tell, model_files.update)
 
     def _numbers_changed(self, *, on_disk: bool = False) -> None:
         self.revision += 1
@@ -266,7 +269,8 @@ class Workbench:
 
     def _stored_edits(self, root: Path) -> Edits:
         stored = json.loads(self._store.get(ascii(str(root))) or b"{}")
-        return {address: Edit(*pair) for address, pair in stored.items()}
+        edits = {address: Edit(*fields) for address, fields in stored.items()}
+        return {at: one._replace(cell=one.cell and (*one.cell,)) for at, one in edits.items()}
 
     def _follow_disk(self) -> None:
         while not self.news.is_closed:

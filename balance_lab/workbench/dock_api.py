@@ -140,8 +140,11 @@ def _add_check(shown: dict[str, Any], bench: Workbench, level: str) -> None:
     if not task or _level(task) != level:
         shown |= {"is_due": True, "problem": [line("This level is not checked yet.", "note")]}
         return
-    if task.disk_revision != bench.disk_revision:
-        changed = line("The game has changed since this check.", "warning")
+    played, options = task.job.request, bench.options
+    is_old = task.disk_revision != bench.disk_revision
+    if is_old or (played.seed, played.runner) != (options.seed, options.runner):
+        what = "game" if is_old else "seed or the runner"
+        changed = line(f"The {what} has changed since this check.", "warning")
         shown |= {"is_due": True, "is_current": False, "problem": [changed]}
     if result := task.result:
         shown["verdicts"] = dock_rows.of_verdicts(result)
@@ -198,6 +201,4 @@ def _no_result(task: Task, what: str) -> list[Row]:
 
 
 def _edits(task: Task | None) -> pending.Edits:
-    result = task.result if task else None
-    found = result["edits"] if result and result["confirmed"] else ()
-    return {one["address"]: pending.Edit(one["old"], one["new"]) for one in found}
+    return pending.of_fix(task.result if task else None)

@@ -1,6 +1,5 @@
 """A presenter's blocks as the rows that the dock draws: text in parts, and strips."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
@@ -28,6 +27,7 @@ from balance_lab.views.charts import Strip, Strips, VerdictTable
 from balance_lab.views.present import common, present
 from balance_lab.views.present.caveats import located
 from balance_lab.views.present.fix import add_confirmation
+from balance_lab.views.render.html import CODE_SPAN
 
 MAX_DIFF_LINES = 400
 
@@ -102,7 +102,7 @@ def _rows(blocks: Iterable[Block]) -> Iterator[Row]:
 def _with_code(prose: Inline) -> Inline:
     if not isinstance(prose, str):
         return prose
-    parts = re.split(r"`([^`\n]+)`", prose)
+    parts = CODE_SPAN.split(prose)
     return [Styled(part, "code") if at % 2 else part for at, part in enumerate(parts)]
 
 
@@ -119,7 +119,8 @@ def _code(block: Code) -> Row:
 def _strip(strip: Strip) -> Row:
     scale, badge = strip.scale, strip.badge or common.badge(None)
     value, interval, band = list(strip.figures.values())[:3]
-    beside: Inline = [" (", interval, ")", [", band ", band] if band else ""]
+    runs = [", in ", strip.figures["runs"], " runs"] if "runs" in strip.figures else ""
+    beside: Inline = [" (", interval, ")", [", band ", band] if band else "", runs]
     return {
         **line(strip.name),
         "verdict": _parts(f"{badge.mark} {badge.text}", badge.style),

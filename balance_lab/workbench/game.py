@@ -36,6 +36,7 @@ class Game:
         self.sheets: list[Sheet] = []
         self.levels: list[str] = []
         self.problem: BalanceLabError | None = None
+        self.model_files: dict[str, bytes | None] = {}  # as last seen, by a worker or here
         self._godot = godot
         self._others = FileStamps()
         self._workspace: Workspace | None = None
@@ -50,7 +51,8 @@ class Game:
             if self._workspace is None:
                 self._workspace = Workspace(load_plan(self.root), godot=self._godot)
             others = self._others.update(self._also_played(self._workspace.plan))
-            if not (self._workspace.refresh() or others or is_new):
+            of_model = self._model_has_changed()
+            if not (self._workspace.refresh() or others or of_model or is_new):
                 return False
         except Exception as error:
             self._workspace, self.plan = None, None
@@ -69,9 +71,15 @@ class Game:
         return True
 
     def _also_played(self, plan: Plan) -> list[Path]:
-        """What only a worker reads: the players, and the files that a model may import."""
+        """What only a worker reads: the players, and what a model that fails to load may import."""
         beside = plan.model.parent.glob("*.py") if isinstance(plan.model, Path) else ()
         return [self.root / PLAYERS_FILE, *beside]
+
+    def _model_has_changed(self) -> bool:
+        seen = self.model_files.copy()
+        changed = {name: now for name in seen if (now := _content(Path(name))) != seen[name]}
+        self.model_files.update(changed)
+        return bool(changed)
 
     def lab(self) -> Lab:
         """For reading and editing. What plays goes to a worker."""
@@ -93,6 +101,13 @@ class Game:
     @property
     def can_play(self) -> bool:
         return bool(self.plan and (self.plan.model or self.plan.bot) and not self.is_held)
+
+
+def _content(file: Path) -> bytes | None:
+    try:
+        return file.read_bytes()
+    except OSError:
+        return None
 
 
 def _name_of(project: Project) -> str:

@@ -1,7 +1,6 @@
 """Edits that are not written yet: a what-if, with its undo, and its conflicts with the disk."""
 
 import hashlib
-import json
 from collections import deque
 from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple, TypeAlias
@@ -12,7 +11,10 @@ from balance_lab.gamedata.groups import place_of
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Scalar, some
 from balance_lab.gamedata.value_checks import same
+from balance_lab.jobs.command import Result
 from balance_lab.lab.lab import Lab
+from balance_lab.views.present.fix import edits_pass
+from balance_lab.workbench.listed_cells import CellName, ListedCells
 
 UNDO_STEPS = 200
 
@@ -22,6 +24,7 @@ class Edit(NamedTuple):
 
     old: Scalar | None
     new: Scalar
+    cell: CellName | None = None  # which it follows, where its row can move in a list
 
 
 Edits: TypeAlias = Mapping[str, Edit]  # by address
@@ -32,6 +35,7 @@ class PendingEdits:
 
     def __init__(self, edits: Edits) -> None:
         self.edits = edits
+        self.cells = ListedCells()  # of the game on disk
         self.conflicts: Mapping[str, Scalar | None] = {}  # what the disk has in place of `old`
         self.edited: Project | None = None  # the game with `values`, if there are any
         self.problem: BalanceLabError | None = None  # why the game on disk does not take them
@@ -45,7 +49,10 @@ class PendingEdits:
 
     def set(self, project: Project, values: Mapping[str, Scalar]) -> None:
         """All of them or, if the game refuses one, none."""
-        made = {at: Edit(project.read(at).value, new) for at, new in values.items()}
+        made = {
+            at: Edit(project.read(at).value, new, self.cells.name_of(at))
+            for at, new in values.items()
+        }
         # A shared resource has an address by each route to it, and the newest edit counts.
         places = {_place(project, at) for at in values} if self.values.keys() - values else set()
         routes = {at for at in self.values.keys() - values if _place(project, at) in places}
@@ -74,8 +81,12 @@ class PendingEdits:
 
     def follow(self, project: Project, edited: Project | None = None) -> None:
         """Drop the edits that the disk has by now, and find those that it has moved under."""
-        on_disk = {address: _value_at(project, address) for address in self.edits}
-        self.edits = {at: one for at, one in self.edits.items() if not same(on_disk[at], one.new)}
+        kept = {}
+        for last, one in self.edits.items():
+            at = self.cells.address_of(one.cell, last) if one.cell else last
+            if not same(_value_at(project, at or last), one.new):
+                kept[at or _nowhere(one)] = one
+        self.edits = kept
         self.conflicts = conflicts(project, self.edits)
         self.edited = self.problem = None
         try:
@@ -92,6 +103,14 @@ class PendingEdits:
 def conflicts(project: Project, edits: Edits) -> dict[str, Scalar | None]:
     on_disk = {address: _value_at(project, address) for address in edits}
     return {at: now for at, now in on_disk.items() if repr(now) != repr(edits[at].old)}
+
+
+def of_fix(result: Result | None) -> Edits:
+    """What --write would save of a search, which may have left some levels out."""
+    if not result or result["command"] not in ("tune", "bruteforce") or result["written"]:
+        return {}
+    found = result["edits"] if edits_pass(result) else ()
+    return {one["address"]: Edit(one["old"], one["new"]) for one in found}
 
 
 def preview(lab: Lab, edits: Edits) -> SetResult:
@@ -111,15 +130,10 @@ def write(lab: Lab, edits: Edits, sealed: str) -> SetResult:
     return _finish(lab, edits, write=True)
 
 
-def as_overrides(values: Mapping[str, Scalar]) -> list[str]:
-    """As they would follow `--set`."""
-    return [f"{address}={_typed(value)}" for address, value in values.items()]
-
-
-def _typed(value: Scalar) -> str:
-    if not isinstance(value, str):
-        return json.dumps(value)
-    return value if value and value == value.strip().strip('"') else f'"{value}"'
+def _nowhere(edit: Edit) -> str:
+    """In place of the address of a row that is gone, which another row may have now."""
+    file, _, row, column = edit.cell or ("",) * 4
+    return f"{file}::(row {row}).{column}"
 
 
 def _finish(lab: Lab, edits: Edits, *, write: bool) -> SetResult:

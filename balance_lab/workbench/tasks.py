@@ -9,7 +9,17 @@ from balance_lab.jobs.command import Result
 from balance_lab.jobs.failures import StoppedError
 from balance_lab.jobs.job_queue import Job
 from balance_lab.jobs.table import COMMANDS
-from balance_lab.lab.monitor import Advanced, Ended, Event, News, Noticed, Partial, Remark, Started
+from balance_lab.lab.monitor import (
+    Advanced,
+    Ended,
+    Event,
+    Loaded,
+    News,
+    Noticed,
+    Partial,
+    Remark,
+    Started,
+)
 from balance_lab.notices import Notice
 
 Status = Literal["waiting", "running", "done", "failed", "cancelled"]
@@ -20,7 +30,9 @@ _numbers = itertools.count(1)
 class Task:
     """A job, with its events folded into what is true now. `on_change` is called after each."""
 
-    def __init__(self, job: Job, on_change: Callable[[], None]) -> None:
+    def __init__(
+        self, job: Job, on_change: Callable[[], None], on_loaded: Callable[[dict[str, bytes]], None]
+    ) -> None:
         self.id = next(_numbers)
         self.job = job
         self.slot = ""  # the place on the page that shows it
@@ -28,6 +40,7 @@ class Task:
         self.disk_revision = 0
         self.notices: list[Notice] = []
         self.remarks: list[str] = []
+        self._on_loaded = on_loaded
         self._rows: dict[str, dict[str, Mapping[str, Any]]] = {}
         self._steps: dict[int, tuple[Started, int]] = {}
         threading.Thread(target=self._follow, args=(on_change,), daemon=True).start()
@@ -99,6 +112,8 @@ class Task:
             self._steps.pop(event.task, None)
         elif isinstance(event, Partial):
             self._rows.setdefault(event.field, {})[event.key] = event.row
+        elif isinstance(event, Loaded):
+            self._on_loaded(event.files)
         elif isinstance(event, Noticed):
             self.notices.append(event.notice)
         elif isinstance(event, Remark | News):

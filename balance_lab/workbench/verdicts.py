@@ -94,12 +94,17 @@ def level_html(check: LiveCheck, level: str) -> str:
     rows = []
     for index, cell in enumerate(cells):
         key = tuple(map(cell.get, _KEY))
-        strips = matrix.cell_strips(cell, name(cell))
+        strips = matrix.cell_strips(cell, name(cell), own_size=_has_own_size(check, level))
         changes = _changes(cell, compared.get(key), before.get(key))
         for (measure, strip), (was, change) in zip(strips, changes, strict=True):
             strip.before = was
             rows.append(_Row(index, measure, strip, change))
     return render("cells.html", groups=common.grouped(rows, lambda row: row.measure))
+
+
+def _has_own_size(check: LiveCheck, level: str) -> bool:
+    """Whether each cell stopped as soon as it was decided, so that its figure is rough."""
+    return level in check.parts and check.parts[level]["verdict_rule"] == "sequential"
 
 
 def _by_key(cells: Sequence[Fields]) -> Mapping[tuple[Any, ...], Fields]:
@@ -151,7 +156,7 @@ def cell_blocks(cell: Any) -> tuple[str, list[Block]]:
         for ends in [(one["ci_low"], one["ci_high"])]
     ]
     return capitalized(cell_name(cell)), [
-        *common.by_measure(matrix.cell_strips(cell, name(cell))),
+        *common.by_measure(matrix.cell_strips(cell, name(cell), own_size=True)),
         *(Prose(one["message"], "warning") for one in cell["warnings"]),
         *cell_detail.of_cell(cell, name(cell)),
         *([Heading("Metrics"), Table.of(metrics)] if metrics else []),

@@ -7,6 +7,7 @@ import pytest
 
 import balance_lab as api
 from balance_lab.workbench.dock_api import PROTOCOL
+from balance_lab.workbench.dock_rows import of_verdicts
 from balance_lab.workbench.open_level import level_of
 from tests.jobs.asking import edit, until
 from tests.workbench.serving import Refused, Server
@@ -43,6 +44,9 @@ def test_a_fix_is_written_only_as_it_was_shown(game, repository):
         assert not saying(server, "too hard")["is_due"]
         server.post("discard")
         assert not state(server)["is_due"]
+        server.post("scope", scope={}, seed=7)
+        assert not saying(server, "seed or the runner has changed")["is_current"]
+        server.post("scope", scope={})
 
         server.post("dock/fix", level="2")
         seal = saying(server, "Apply")["offer"]["seal"]
@@ -64,6 +68,14 @@ def test_a_fix_is_written_only_as_it_was_shown(game, repository):
         assert not saying(server, "another game")["verdicts"]
         with pytest.raises(Refused, match="another game"):
             server.post("dock/check", level="1")
+
+
+def test_a_figure_of_the_sequential_rule_has_its_runs(game):
+    edit(game / "levels/2.tres", "0.7", "0.1")
+    with api.open_lab(game) as lab:
+        rows = of_verdicts(api.simulate(lab, levels=2, rule="sequential"))
+    (figures,) = (row["figures"] for row in rows if "strip" in row)
+    assert "".join(text for text, _ in figures).endswith(", band 60-80%, in 30 runs")
 
 
 SCENE = '[gd_scene format=3]\n\n[node name="A" type="Timer"]\nwait_time = 2.0\n'

@@ -2,15 +2,17 @@
 
 import json
 import random
+import shutil
 from contextlib import closing
 
 import psutil
 import pytest
 
+from balance_lab.gamedata.assignments import as_typed
 from balance_lab.gamedata.project import Project
 from balance_lab.lab.workspace import Workspace
 from balance_lab.plan.load import load_plan
-from balance_lab.workbench.pending import PendingEdits, as_overrides
+from balance_lab.workbench.pending import PendingEdits
 from tests.cli.running import balance_lab
 from tests.jobs.asking import edit, until
 from tests.workbench.serving import Refused, Server
@@ -45,7 +47,7 @@ def test_any_walk_of_edits_undo_and_redo_matches_a_list_of_states(game):
 @pytest.mark.parametrize("text", ["", " a ", '"a"', "a=b", "5", "true", "a\\n", 'a"b', "é <b>"])
 def test_a_pending_text_reaches_a_job_as_it_is(game, text):
     address = "res://foes.json::[0].id"
-    (override,) = as_overrides({address: text})
+    (override,) = as_typed({address: text})
     ran = balance_lab("inspect", "foes.json", "--set", override, "--project", game, "--json")
     assert ran.document["overrides"] == {address: text}
 
@@ -125,6 +127,56 @@ def test_apply_writes_only_the_diff_that_was_shown(bench, game):
 
 
 @slow
+def test_an_edit_stays_with_its_row_when_the_list_moves(bench, game):
+    foes = game / "foes.json"
+
+    def save(*names):
+        foes.write_text(json.dumps([{"id": name, "hp": 30} for name in names], indent=1))
+        return bench.get("review")
+
+    bench.post("scope", scope={"paused": True})
+    save("rat", "wolf", "bear")
+    bench.edit("foes", "hp", "99", ids=["wolf"])
+    bench.edit("foes", "hp", "77", ids=["bear"])
+    save("bat", "rat", "wolf", "bear")
+    assert bench.column("foes", "hp") == {
+        "bat": "30.0",
+        "rat": "30.0",
+        "wolf": "99.0",
+        "bear": "77.0",
+    }
+    gone, kept = save("bat", "rat", "bear")["edits"]
+    assert ("wolf" in gone["address"], gone["on_disk"], "on_disk" in kept) == (True, "gone", False)
+    with pytest.raises(Refused):
+        bench.post("keep_mine", address=gone["address"])
+    bench.post("open_game", folder=str(shutil.copytree(game, game.with_name("other"))))
+    bench.post("open_game", folder=str(game))  # so they come from the store
+    bench.post("apply", seal=save("wolf", "bear", "rat")["seal"])
+    assert [one["hp"] for one in json.loads(foes.read_text())] == [99, 77, 30]
+    assert bench.get("state")["edits"]["count"] == 0
+
+
+@slow
+def test_the_confirmed_part_of_a_fix_is_offered_and_a_rough_figure_has_its_runs(bench, game):
+    plan = game / "balance_lab.toml"
+    edit(plan, '[career]\nfirst_clear = "level.pay"', "")
+    edit(plan, "[matrix]", '[matrix]\nrule = "sequential"')
+    edit(
+        plan, "[knob.odds]", '[[target]]\nmetric = "time"\nlevel = [2]\nband = [1, 2]\n[knob.odds]'
+    )
+    edit(game / "levels/1.tres", "0.7", "0.1")
+    bench.post("open_game", folder=str(game))
+    bench.verdicts()
+    assert "% in 30 runs</small>" in bench.get("level", level="1")["html"]
+    fix = bench.run("tune")["id"]
+    assert json.loads(bench.get("result_json", task=fix))["unconfirmed_levels"] == ["2"]
+    shown = bench.get("shown", task=fix)
+    assert shown["has_fix"] and "No fix is confirmed for level 2" in shown["html"]
+    bench.post("offer", task=fix)
+    assert [one["address"] for one in bench.get("review")["edits"]] == [ODDS]
+
+
+@slow
 def test_a_fix_is_refused_once_its_value_has_moved(bench):
     bench.edit("levels", "odds", "0.3", ids=["1"])
     fix = bench.run("tune", levels=["1"])["id"]
@@ -185,16 +237,17 @@ def test_a_level_whose_runs_all_break_ends_the_check_with_its_fault(bench, game)
 @slow
 def test_the_verdicts_follow_a_file_that_the_model_imports_from_outside_the_game(server, game):
     home = game.parent
-    (home / "luck.py").write_text("BONUS = 0.0\n")
+    (home / "parts").mkdir()
+    (home / "parts/luck.py").write_text("BONUS = 0.0\n")
     plan = (game / "balance_lab.toml").replace(home / "balance_lab.toml")
     plan.write_text(f'project = "game"\n{plan.read_text()}')
     model = (game / "model.py").replace(home / "model.py")
-    edit(model, "from enum", "from luck import BONUS\nfrom enum")
+    edit(model, "from enum", "from parts.luck import BONUS\nfrom enum")
     edit(model, "level.odds", "level.odds + BONUS")
     server.post("scope", scope={})
     server.post("open_game", folder=str(home))
     assert server.verdicts()["levels"]["1"]["text"] == "OK"
-    (home / "luck.py").write_text("BONUS = 0.29\n")
+    (home / "parts/luck.py").write_text("BONUS = 0.29\n")
     server.when(lambda now: now["verdicts"]["levels"].get("1", {}).get("text") == "too easy")
 
 

@@ -208,6 +208,8 @@ def test_a_sweep_is_drawn_as_it_goes_and_kept_as_an_experiment(page, game):
     expect(page.locator(".plot-area")).to_have_attribute("data-points", re.compile("^[1-8]$"))
     press(page, "Cancel")
     expect(page.locator("#panel-tuning")).to_contain_text("Cancelled")
+    edit(game / "levels/2.tres", "pay = 20", "pay = 21")
+    expect(page.locator("#panel-tuning")).to_contain_text("have changed since this was started")
     field(page, "Runs").fill("300")
     page.locator("form").get_by_role("button", name="Sweep").click()
     expect(page.locator(".caption")).to_contain_text(re.compile(r"range is 0\.5.* to 0\.8.*confid"))

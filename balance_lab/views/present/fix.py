@@ -80,7 +80,7 @@ def fix(result: Fix) -> View:
     return view
 
 
-def _edits_pass(result: Fix) -> bool:
+def edits_pass(result: Fields) -> bool:
     """They may, although some other level could not be fixed."""
     return bool(result["confirmation"] and result["confirmation"]["passed"])
 
@@ -88,11 +88,11 @@ def _edits_pass(result: Fix) -> bool:
 def _propose(view: View, result: Fix) -> None:
     edits = result["edits"]
     if edits:
-        title = "The change" if _edits_pass(result) else "The nearest, which is not confirmed"
+        title = "The change" if edits_pass(result) else "The nearest, which is not confirmed"
         view.proposal.append(Heading(title))
     for address, factor in result.get("multipliers", {}).items():
         view.proposal.append(Prose(["Multiply ", Styled(address, "code"), f" by {factor}."]))
-    if _edits_pass(result) and result["diff"]:
+    if edits_pass(result) and result["diff"]:
         view.proposal.append(Code(result["diff"], is_diff=True))
     view.proposal += edit_blocks(result)
     view.proposal += warnings(result["notes"], result)
@@ -121,7 +121,7 @@ def _find(view: View, result: Fix) -> None:
     command, edits = result["command"], result["edits"]
     if "unconfirmed_levels" in result:
         view.find("bad", _left_out(result), map(miss_line, result["misses"]))
-    if not _edits_pass(result):
+    if not edits_pass(result):
         text = f"`{command}` found no change that it could confirm."
         view.find("bad", text, map(miss_line, result["misses"]))
     elif not edits:

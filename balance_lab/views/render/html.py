@@ -18,7 +18,7 @@ from balance_lab.views.tiles import TilePicture
 _DIRECTION_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 _LETTERS = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 _RIGHT_TO_LEFT = re.compile(f"[{_LETTERS}](?:[{_LETTERS}\u200c\u200d0-9 _-]*[{_LETTERS}0-9])?")
-_CODE = re.compile(r"`([^`\n]+)`")
+CODE_SPAN = re.compile(r"`([^`\n]+)`")
 
 
 def _visible(value: object) -> str:
@@ -40,7 +40,7 @@ def _inline(line: Inline, prose: bool = False) -> Markup:
         elif part.style == "code":
             text = Markup("<code>{}</code>").format(text)
         elif prose:
-            text = Markup(_CODE.sub(r"<code>\1</code>", str(text)))
+            text = Markup(CODE_SPAN.sub(r"<code>\1</code>", str(text)))
         written.append(text)
     return Markup().join(written)
 

@@ -49,7 +49,8 @@ export function taskView(slot, { idle, above, isBare = false } = {}) {
   const stops = [
     status.stop,
     watch(({ tasks: { [slot]: task } }) => task && { id: task.id, status: task.status, rows: above && task.rows }, show),
-    watch(({ tasks: { [slot]: task }, revision }) => !isBare && task?.status === "done" && task.is_of_game && task.revision !== revision, (isOld) => {
+    // A sweep that is under way, or was cut short, has verdicts on its chart too.
+    watch(({ tasks: { [slot]: task }, revision }) => !isBare && (task?.status === "done" || (above && task?.rows > 0)) && task.is_of_game && task.revision !== revision, (isOld) => {
       fill(outdated, isOld && h("p.warning", {}, "The game or the pending edits have changed since this was started."));
     }),
   ];
