@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
@@ -39,7 +40,26 @@ def look(browser, page, width):
     return browser.evaluate("document.body.innerText")
 
 
-def test_every_section_is_drawn_and_fits(browser, toy, tmp_path):
+def test_maps_are_drawn_and_fit(browser, godot, repository, tmp_path):
+    game = shutil.copytree(repository / "examples/cave_crawl", tmp_path / "game")
+    run(
+        "simulate",
+        "--project",
+        game,
+        "--level",
+        "cave",
+        "--style",
+        "pro",
+        "--runs",
+        10,
+        out=tmp_path / "out",
+    )
+    page = Page(tmp_path / "out")
+    for width in WIDTHS:
+        assert "Maps of level cave: none of 10 broken" in look(browser, page, width)
+
+
+def test_every_other_section_is_drawn_and_fits(browser, toy, tmp_path):
     toy(BAND + HP + WALL)
     run("gate")
     goals = ("--objective", "min:time", "--objective", "max:currency")
@@ -48,7 +68,10 @@ def test_every_section_is_drawn_and_fits(browser, toy, tmp_path):
     for width in WIDTHS:
         text = look(browser, page, width)
         titles = browser.evaluate("[...document.querySelectorAll('h2')].map(one => one.innerText)")
-        assert titles == [*(section.value for section in Section), "Sources"]
+        assert titles == [
+            *(section.value for section in Section if section != Section.MAPS),
+            "Sources",
+        ]
         assert not re.search(r"\b(None|nan|inf)\b|Markup|\{'", text)
         assert browser.evaluate(SMALLEST_TEXT) >= 9
 

@@ -25,7 +25,6 @@ from balance_lab.studies.tune.documents import (
     Objective,
     TuneResult,
 )
-from balance_lab.studies.tune.scoring import FULL_MARGIN
 from balance_lab.views.blocks import (
     Block,
     Code,
@@ -52,7 +51,9 @@ _MARGIN = note(
     "The margin is the points by which the worst hard target is in band. These figures are from "
     "the search's own seeds, which flatter a winner."
 )
-_RANKING = note(f"Past a margin of {FULL_MARGIN}, a small, round change ranks first.")
+_RANKING = note(
+    "Of the candidates that are well inside their bands, a small, round change ranks first."
+)
 
 
 def fix(result: Fix) -> View:
