@@ -6,12 +6,12 @@ import numpy as np
 
 from balance_lab.lab.faults import cell_of
 from balance_lab.plan.cells import Cell
+from balance_lab.plan.targets import OF_THE_PLAYER
 from balance_lab.runners.base import Batch, Column, Outcomes
 from balance_lab.runners.maps import DIFFERENCE
 
 # A win in 60 seconds with 3 stars may well come up a few times in a row. One in 58.417 does not.
 ENOUGH_RUNS, ENOUGH_IF_ODD = 30, 5
-OF_THE_PLAYER = ("interruptions", "ended_interrupted")  # they vary whatever the game does
 _LEFT_OUT = (*OF_THE_PLAYER, DIFFERENCE)  # only every other run has that one
 
 

@@ -14,6 +14,7 @@ from balance_lab.plan.players import InputModel, Style
 Statistic: TypeAlias = Literal["rate", "mean", "quantile"]
 
 WIN_RATE = "win_rate"
+OF_THE_PLAYER = ("interruptions", "ended_interrupted")  # these vary whatever the game does
 FILTERS = ("level", "style", "input", "loadout", "mode")
 
 _MOUSE_BANDS = {

@@ -124,12 +124,12 @@ def plays_on(sample: Sample[Of], subject: Of, alpha: float) -> bool:
 
 
 def still_undecided(sample: Sample[Of], played: Iterable[Of], alpha: float) -> list[Of]:
-    """Those that play on. The monitor is told the verdict of each of the others."""
+    """Those that play on. By the sequential rule, the monitor is told each other verdict."""
     left = []
     for one in played:
         if plays_on(sample, one, alpha):
             left.append(one)
-        elif verdict := sample.verdict(one, sample.lab.signoff_rule, alpha):
+        elif sample.lab.is_sequential and (verdict := sample.verdict(one, "sequential", alpha)):
             sample.lab.monitor.emit(Decided(one.label, verdict, sample.sizes[one]))
     return left
 

@@ -5,7 +5,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -230,9 +230,9 @@ class Workbench:
             self.check_again(keep_disk=False)
 
     def check_again(self, *, keep_disk: bool = True) -> None:
-        with self.lock:
-            if self.check:
-                self.check.cancel()
+        with self.lock, ExitStack() as afterwards:
+            if self.check:  # once it is replaced, so that no client is shown it as cancelled
+                afterwards.callback(self.check.cancel)
             self.on_disk = (self.check and self.check.on_disk) or self.on_disk
             if not keep_disk:
                 self.on_disk = None

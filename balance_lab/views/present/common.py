@@ -15,7 +15,7 @@ from balance_lab.format import (
 )
 from balance_lab.gamedata.term_values import shortest_float32
 from balance_lab.gamedata.value import Scalar
-from balance_lab.lab.alike import OF_THE_PLAYER
+from balance_lab.plan.targets import OF_THE_PLAYER
 from balance_lab.views.blocks import Badge, Block, Either, Inline, Prose, Styled, Tone
 from balance_lab.views.charts import RATES, Strip, Strips
 
