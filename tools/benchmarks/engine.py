@@ -92,7 +92,7 @@ def _seconds(process_counts: list[int], turn: int) -> list[float]:
         def way(jobs: int, copy: PrivateCopy) -> Callable[[Seeds], int]:
             if jobs == 0:
                 stack.callback(copy.close)
-                job = {"bot": bot, "setup": vars(setup)}
+                job = {"bot": bot, "setup": vars(setup) | {"policy": ""}}
                 return stack.enter_context(closing(BareLoop(godot.path, copy, job))).wins
             copy.close()  # for the runner to take up
             # The limit is never reached. It differs so that neither finds the other's stored runs.
