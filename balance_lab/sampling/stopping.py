@@ -99,9 +99,7 @@ def rules_for(
         )[0]
         for one, size in sizes.items()
     }
-    return cast(dict[Of, StoppingRule], rules), "sequential" if lab.is_sequential else rule_at(
-        sizes
-    )
+    return cast(dict[Of, StoppingRule], rules), rule_at(lab, sizes)
 
 
 def signoff_looks(lab: Lab, fixed: FixedLooks) -> StoppingRule:

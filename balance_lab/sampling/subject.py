@@ -92,6 +92,6 @@ def scaled_sizes(subjects: Iterable[Subject], cell_runs: int) -> dict[Subject, i
     }
 
 
-def rule_at(sizes: Sizes) -> Rule:
+def rule_at(lab: Lab, sizes: Sizes) -> Rule:
     enough = all(size >= subject.looks.first for subject, size in sizes.items())
-    return "signoff" if enough else "search"
+    return lab.signoff_rule if enough or lab.is_sequential else "search"

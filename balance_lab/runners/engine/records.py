@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from balance_lab.errors import RunError, suggest
+from balance_lab.plan.targets import OF_THE_PLAYER
 from balance_lab.runners.base import Column, Failure, Outcomes, Status
 from balance_lab.runners.choosing import PROGRESS, PlayersNeededError
 from balance_lab.runners.engine.choice_codec import log_of
@@ -68,7 +69,7 @@ def record_of(result: Mapping[str, Any], bot: str) -> Record:
     else:
         record = {"status": Status.FINISHED.value, **result["outcome"], "ticks": result["ticks"]}
         if "interruptions" in result:
-            added = {name: result[name] for name in ("interruptions", "ended_interrupted")}
+            added = {name: result[name] for name in OF_THE_PLAYER}
             record["metrics"] = added | record.get("metrics", {})
         if PROGRESS in record:
             record["metrics"] = record.get("metrics", {}) | {PROGRESS: record.pop(PROGRESS)}

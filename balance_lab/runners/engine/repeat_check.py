@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from balance_lab.errors import RunError
+from balance_lab.plan.targets import OF_THE_PLAYER
 from balance_lab.runners.engine.pool import Pool
 from balance_lab.runners.engine.records import Record, is_broken, outcome_part
 from balance_lab.runners.engine.worker import Job
@@ -139,7 +140,7 @@ def listed(found: Sequence[tuple[str, int]]) -> str:
 
 
 def is_bare(record: Record) -> bool:
-    measured = record.get("metrics", {}).keys() - {"interruptions", "ended_interrupted"}
+    measured = record.get("metrics", {}).keys() - set(OF_THE_PLAYER)
     return not is_broken(record) and not record.get("time") and not measured
 
 

@@ -68,11 +68,8 @@ class Aim:
         for probe in self.probes:
             runs = sum(one.cell_runs for one in self.probes if one.point == probe.point)
             search.scores[probe.point] = {runs: forecast.score(probe.point)}
-        search.scores[best.point] = {
-            sum(one.cell_runs for one in self.probes): forecast.score(best.point)
-        }
         self._searched = len(self.probes)
-        return best.point
+        return self._rank_first(best.point, forecast)
 
     def better_than(self, point: Point, cell_runs: int, seen: Score) -> Point | None:
         """A candidate that would be confirmed sooner from scratch than this one by playing on."""
@@ -88,10 +85,13 @@ class Aim:
         if not is_better or any(best.point == one.point for one in probes[self._searched :]):
             return None
         self.probes = probes
-        self.search.scores[best.point] = {
-            sum(one.cell_runs for one in probes): forecast.score(best.point)
-        }
-        return best.point
+        return self._rank_first(best.point, forecast)
+
+    def _rank_first(self, point: Point, forecast: Forecast) -> Point:
+        """Its score rests on the runs of every probe, and more runs rank ahead."""
+        runs = sum(one.cell_runs for one in self.probes)
+        self.search.scores[point] = {runs: forecast.score(point)}
+        return point
 
     def choose(self, forecast: Forecast) -> tuple[Choice, Choice]:
         """The best candidate by what is expected, and by what may be hoped."""

@@ -146,8 +146,7 @@ class ConfirmationAttempt:
 
     def _cell(self, subject: Subject, warnings: set[tuple[Subject, str]]) -> CheckedCell:
         before, after = self.before, self.after
-        rule, alpha = rule_at({subject: before.sizes[subject]}), self._alpha(subject)
-        rule = "sequential" if self.lab.is_sequential else rule
+        rule, alpha = rule_at(self.lab, {subject: before.sizes[subject]}), self._alpha(subject)
         same_size = before.sizes[subject] == after.sizes[subject]
         old_alpha = alpha if same_size else ALPHA
         targets: list[CheckedTarget] = [
