@@ -200,7 +200,10 @@ class Lab:
             self.monitor.emit(Noticed(one))
 
     def tell_of_alike_runs(self) -> None:
-        for cell in (cell for cell, is_alike in self.log.alike.items() if is_alike):
+        """Every run's seed reaches a model's streams, so with those a cell just has no luck."""
+        cells = [cell for cell, is_alike in self.log.alike.items() if is_alike]
+        runner = self.workspace.local_runner(self.runner_name) if cells else None
+        for cell in () if getattr(runner, "seeds_the_luck", False) else cells:
             self.notify({**notice("RUNS_ALIKE", _RUNS_ALIKE), **cell_key(cell)})
 
     def remark(self, message: str) -> None:

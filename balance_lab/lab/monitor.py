@@ -81,8 +81,24 @@ class Loaded(NamedTuple):
     files: dict[str, bytes]
 
 
+class Adapted(NamedTuple):
+    """The players' file that goes with a confirmed fix, for a client that writes the fix itself."""
+
+    players: bytes
+
+
 Event: TypeAlias = (
-    Started | Advanced | Ended | Partial | Decided | Noticed | Remark | News | Changed | Loaded
+    Started
+    | Advanced
+    | Ended
+    | Partial
+    | Decided
+    | Noticed
+    | Remark
+    | News
+    | Changed
+    | Loaded
+    | Adapted
 )
 
 

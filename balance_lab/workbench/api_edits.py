@@ -158,6 +158,7 @@ def review(bench: Workbench) -> dict[str, Any]:
             untold = (note for note in notes if not any(note in one for one in notices))
             answer |= {"diff": shown["diff"], "seal": pending.seal(shown)}
             answer["notes"] = [*notices, *untold][:MAX_LISTED]
+            answer["also"] = pending.SAVES_PLAYERS if bench.players_for(edits) else ""
         return answer
 
 

@@ -160,11 +160,15 @@ class Workbench:
             self.refresh()
             return pending.preview(self.opened().lab(), edits)
 
+    def players_for(self, edits: Edits) -> bytes | None:
+        """Those that `apply` saves with these edits, as `tune --write` would."""
+        return pending.players_for(self.opened().lab(), edits, reversed(self.tasks.values()))
+
     def apply(self, edits: Edits, seal: str) -> SetResult:
         """Write the diff of `preview`, known by its `pending.seal`, or nothing."""
         with self.lock:
             self.refresh()
-            written = pending.write(self.opened().lab(), edits, seal)
+            written = pending.write(self.opened().lab(), edits, seal, self.players_for(edits))
             self.edits.earlier.clear()
             self.edits.undone.clear()
             self.refresh()

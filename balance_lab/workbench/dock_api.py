@@ -183,6 +183,7 @@ def _add_fix(shown: dict[str, Any], bench: Workbench) -> None:
             files = sorted({one["file"] for one in preview["edits"]})
             shown["offer"] = {"files": files, "seal": pending.seal(preview)}
             shown["actions"].append("Apply")
+            rows += [line(pending.SAVES_PLAYERS, "note")] if bench.players_for(edits) else []
     rows += [*dock_rows.of_fix(result, diff), line("The game as saved", font="bold")]
 
 

@@ -58,12 +58,10 @@ def of_verdicts(result: Fields) -> list[Row]:
 def of_fix(result: Fields, diff: str) -> list[Row]:
     view, confirmation = present(result), View()
     add_confirmation(confirmation, result)
-    # The terminal's conclusion would tell of --write.
-    answer = [Prose("Confirmed.", "good")] if result["confirmed"] and result["edits"] else []
     rest = [block for block in view.proposal if not isinstance(block, Code | Heading)]
     if not result["confirmed"]:
         rest = view.proposal
-    blocks = [*(answer or view.conclusion), *view.caveats, *rest, Code(diff, is_diff=True)]
+    blocks = [*view.conclusion, *view.caveats, *rest, Code(diff, is_diff=True)]
     return [*_rows([*blocks, *confirmation.sections.get(None, ())]), *_origin(view)[:1]]
 
 

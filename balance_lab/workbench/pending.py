@@ -3,20 +3,25 @@
 import hashlib
 from collections import deque
 from collections.abc import Hashable, Iterable, Mapping
+from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
 from balance_lab.editing.set_values import SetResult, finish
 from balance_lab.errors import BalanceLabError
+from balance_lab.files import write_all
 from balance_lab.gamedata.groups import place_of
 from balance_lab.gamedata.project import Project
 from balance_lab.gamedata.value import Scalar, some
 from balance_lab.gamedata.value_checks import same
 from balance_lab.jobs.command import Result
 from balance_lab.lab.lab import Lab
+from balance_lab.lab.players_file import PLAYERS_FILE
 from balance_lab.views.present.fix import edits_pass
 from balance_lab.workbench.listed_cells import CellName, ListedCells
+from balance_lab.workbench.tasks import Task
 
 UNDO_STEPS = 200
+SAVES_PLAYERS = f"Apply also saves the players that adapted to this fix, in {PLAYERS_FILE}."
 
 
 class Edit(NamedTuple):
@@ -113,6 +118,25 @@ def of_fix(result: Result | None) -> Edits:
     return {one["address"]: Edit(one["old"], one["new"]) for one in found}
 
 
+def players_for(lab: Lab, edits: Edits, tasks: Iterable[Task]) -> bytes | None:
+    """The players that adapted to a fix, if these edits make the very game that it was tried in.
+
+    None if the saved players are no longer those that its search began with.
+    """
+    for task in tasks:
+        if task.adapted_players and (result := task.result) and (fix := of_fix(result)):
+            tried = result.get("overrides", {}) | {at: one.new for at, one in fix.items()}
+            made = {
+                at: edits[at].new if at in edits else _value_at(lab.project, at) for at in tried
+            }
+            if edits.keys() <= tried.keys() and all(same(made[at], tried[at]) for at in tried):
+                with suppress(BalanceLabError):  # their file is damaged, or a later release's
+                    saved = lab.workspace.players
+                    if saved and saved.digest == result["trained_players"]["hash"]:
+                        return task.adapted_players
+    return None
+
+
 def preview(lab: Lab, edits: Edits) -> SetResult:
     """What `set` would print. `write` takes its `seal`."""
     return _finish(lab, edits, write=False)
@@ -122,12 +146,15 @@ def seal(shown: SetResult) -> str:
     return hashlib.sha256(shown["diff"].encode(errors="backslashreplace")).hexdigest()
 
 
-def write(lab: Lab, edits: Edits, sealed: str) -> SetResult:
-    """Only the very diff that the user was shown."""
+def write(lab: Lab, edits: Edits, sealed: str, players: bytes | None) -> SetResult:
+    """Only the very diff that the user was shown, and then the players that go with it."""
     if seal(preview(lab, edits)) != sealed:
         message = "the change is no longer the one that was shown, so nothing was written"
         raise BalanceLabError(message, hint="Look at the diff again.")
-    return _finish(lab, edits, write=True)
+    written = _finish(lab, edits, write=True)
+    if players:
+        write_all(lab.plan.root, {PLAYERS_FILE: players})
+    return written
 
 
 def _nowhere(edit: Edit) -> str:

@@ -10,6 +10,7 @@ from balance_lab.jobs.failures import StoppedError
 from balance_lab.jobs.job_queue import Job
 from balance_lab.jobs.table import COMMANDS
 from balance_lab.lab.monitor import (
+    Adapted,
     Advanced,
     Ended,
     Event,
@@ -40,6 +41,7 @@ class Task:
         self.disk_revision = 0
         self.notices: list[Notice] = []
         self.remarks: list[str] = []
+        self.adapted_players: bytes | None = None  # to its fix
         self._on_loaded = on_loaded
         self._rows: dict[str, dict[str, Mapping[str, Any]]] = {}
         self._steps: dict[int, tuple[Started, int]] = {}
@@ -114,6 +116,8 @@ class Task:
             self._rows.setdefault(event.field, {})[event.key] = event.row
         elif isinstance(event, Loaded):
             self._on_loaded(event.files)
+        elif isinstance(event, Adapted):
+            self.adapted_players = event.players
         elif isinstance(event, Noticed):
             self.notices.append(event.notice)
         elif isinstance(event, Remark | News):

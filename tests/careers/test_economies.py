@@ -285,6 +285,20 @@ def test_prestige_follows_its_closed_form(game):
     assert lab.runner.batches[-1].columns["souls"][0] == 24
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "is_flagged"),
+    [
+        ("times = 3", "times = 50", False),  # the later ones are only the plan's assumption
+        ("param.four", "param.pay", True),  # 40 levels, of four
+        ("earned / param.pay", "0", True),
+    ],
+)
+def test_a_reset_that_nobody_makes_is_flagged(game, old, new, is_flagged):
+    result = played(game(PRESTIGE.replace(old, new)))
+    found = [one for one in result["flags"] if one["code"] == "UNREACHABLE_RESET"]
+    assert [(one["value"], one["certain"]) for one in found] == [(1, True)] * is_flagged
+
+
 def test_buying_back_after_a_reset_is_no_wall_and_no_first_pass(game):
     # A rank is bought each minute, three in each pass, and the fourth at minute 16.
     shelf = '[career.shop.relics]\nprice = "param.pay"\nranks = 4\n'

@@ -15,7 +15,8 @@ def flags(lab, code, **options):
 
 def test_the_toy_game_raises_no_flag(toy):
     result = career(toy())
-    assert (result["flags"], result["not_checked"], result["passed"]) == ([], {}, True)
+    assert (result["flags"], result["passed"]) == ([], True)
+    assert result["not_checked"] == {"DOMINANT_ORDER": 'none of these styles has buys = "learned"'}
 
 
 @pytest.mark.parametrize(
@@ -65,9 +66,9 @@ def test_limits_are_plan_settings(toy):
 
 def test_what_cannot_be_checked_is_said(toy):
     assert set(career(toy(career=CAREER))["not_checked"]) == {
-        *("UNREACHABLE_SHOP", "ZERO_GRIND", "GRIND_WALL")
+        *("UNREACHABLE_SHOP", "ZERO_GRIND", "GRIND_WALL", "DOMINANT_ORDER")
     }
-    assert len(career(toy(), styles="afk")["not_checked"]) == 9
+    assert len(career(toy(), styles="afk")["not_checked"]) == 10
 
 
 def test_a_shop_that_lost_attempts_paid_for_is_no_zero_grind(toy):

@@ -11,7 +11,8 @@ pytestmark = pytest.mark.slow  # compiles a whole model
 def test_the_reference_game_s_careers_raise_no_flag(repository):
     with api.open_lab(repository) as lab:
         result = api.career(lab)
-    assert (result["flags"], result["not_checked"], result["defaults_used"]) == ([], {}, [])
+    assert (result["flags"], result["defaults_used"]) == ([], [])
+    assert list(result["not_checked"]) == ["DOMINANT_ORDER"]
     assert result["passed"] and result["targets"]
 
 

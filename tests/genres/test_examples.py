@@ -51,8 +51,9 @@ def examples(tmp_path_factory, repository):
 @pytest.mark.parametrize("name", ["party_battle", "idle"])
 def test_every_cell_is_signed_off_with_no_number_from_the_model(examples, name):
     with api.open_lab(examples / name) as lab:
-        cells = api.simulate(lab, runs=1000)["cells"]
-        assert [cell["verdict"] for cell in cells] == ["OK"] * 20
+        result = api.simulate(lab, runs=1000)
+        assert [cell["verdict"] for cell in result["cells"]] == ["OK"] * 20
+        assert result["notices"] == []  # though the idle game's first level has no luck
         assert lab.runner.fallbacks(lab.data) == []
 
 

@@ -177,6 +177,24 @@ def test_the_confirmed_part_of_a_fix_is_offered_and_a_rough_figure_has_its_runs(
 
 
 @slow
+def test_a_fix_is_applied_with_the_players_that_adapted_to_it(bench, tmp_path, repository):
+    game = shutil.copytree(repository / "tests/learning/games/armoury", tmp_path / "armoury")
+    bench.post("open_game", folder=str(game))
+    bench.post("scope", scope={"paused": True})
+    bench.run("train", runs=600)
+    bench.post("edit", assignment="rules.gd::STICK=0.1")  # which the search plays with
+    bench.post("offer", task=bench.run("tune", knobs=["rules.gd::FOG=0:0.6:0.05"])["id"])
+    bench.post("edit", assignment="rules.gd::BOW=0.5")
+    assert not bench.get("review")["also"]  # they have not met this game
+    bench.post("undo")
+    review = bench.get("review")
+    assert "balance/players.json" in review["also"]
+    bench.post("apply", seal=review["seal"])
+    result = json.loads(bench.get("result_json", task=bench.run("simulate", runs=4000)["id"]))
+    assert (result["cells"][0]["verdict"], result["notices"]) == ("OK", [])
+
+
+@slow
 def test_a_fix_is_refused_once_its_value_has_moved(bench):
     bench.edit("levels", "odds", "0.3", ids=["1"])
     fix = bench.run("tune", levels=["1"])["id"]

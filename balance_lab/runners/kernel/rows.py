@@ -66,6 +66,8 @@ class RowCodec:
         self._players: dict[Hashable, Words] = {}
         streams = [(offset, name_key(purpose)) for offset, purpose in _streams(run_class, 0, "")]
         self._streams = np.array(streams, np.int64).reshape(-1, 2)
+        purposes = (purpose for _, purpose in _streams(run_class, 0, ""))
+        self.has_own_streams = any(not one.startswith("player.") for one in purposes)
 
     def encode(self, game: PackedGame, batch: Batch) -> Rows:
         templates = np.zeros((len(batch.setups), layout_of(self._class).words), np.int64)

@@ -56,6 +56,7 @@ class KernelRunner:
         self._jobs = jobs
         self._binder = FormulaBinder(self._model.game)
         self._codec = RowCodec(self._model.run)
+        self.seeds_the_luck = self._codec.has_own_streams
         self._drivers: dict[type, Callable[..., None]] = {}
         self._latest: tuple[GameData, PackedGame] | None = None
 

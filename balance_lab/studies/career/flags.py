@@ -16,6 +16,7 @@ from balance_lab.studies.career.rules import Offer
 
 Code: TypeAlias = Literal[
     "UNREACHABLE_SHOP",
+    "UNREACHABLE_RESET",
     "ZERO_GRIND",
     "GRIND_WALL",
     "DOMINANT_FARM",
@@ -29,7 +30,7 @@ Code: TypeAlias = Literal[
     "INTEREST_CURVE",
 ]
 CADENCE = ("DEAD_SESSION", "REWARD_DROUGHT", "UNSPENT_CASH", "GRADE_FLAT", "INTEREST_CURVE")
-_OF_ANY_STYLE = ("SESSION_OVERFLOW", "MONEY_PUMP", "DOMINANT_ORDER")  # or of none that was asked
+_OF_ANY_STYLE = ("SESSION_OVERFLOW", "MONEY_PUMP")
 MIN_WINS = 20  # of a level, before its grades are judged
 
 
@@ -77,7 +78,9 @@ def not_checked(players: Sequence[CareerFigures]) -> dict[str, str]:
     why: dict[str, str] = {}
     shop = ("UNREACHABLE_SHOP", "ZERO_GRIND", "GRIND_WALL")
     if not players[0].rules.offers:
-        why |= dict.fromkeys(shop, "the plan binds no shop")
+        why |= dict.fromkeys((*shop, "DOMINANT_ORDER"), "the plan binds no shop")
+    elif not any(one.shopping for one in spenders):
+        why["DOMINANT_ORDER"] = 'none of these styles has buys = "learned"'
     if not any(money.farms for one in players for money in one.currencies):
         why["DOMINANT_FARM"] = "too few careers met an old level or a mode that pays"
     if any(one.shopping and one.shopping[1]["reached_share"] < 0.5 for one in players):
@@ -95,6 +98,8 @@ def not_checked(players: Sequence[CareerFigures]) -> dict[str, str]:
     if not spenders:
         skipped = [code for code in get_args(Code) if code not in _OF_ANY_STYLE]
         why |= dict.fromkeys(skipped, "none of these styles spends")
+    if not players[0].rules.reset:
+        why.pop("UNREACHABLE_RESET", None)
     return why
 
 
@@ -107,7 +112,11 @@ def _player_flags(figures: CareerFigures, limits: Limits) -> list[Flag]:
             found += (
                 [{**one, "currency": money.currency.name} for one in own] if money.index else own
             )
-        found += [*_dominant_order(figures, limits), *_cadence(figures, limits)]
+        found += [
+            *_no_reset(figures),
+            *_dominant_order(figures, limits),
+            *_cadence(figures, limits),
+        ]
     return [{**flag, **figures.key} for flag in found]
 
 
@@ -133,6 +142,19 @@ def _unreachable(figures: CareerFigures, money: CurrencyFigures) -> Iterator[Fla
                     f"({_price(figures, offer)}) after {rules.horizon:,g} minutes"
                 )
                 yield _flag("UNREACHABLE_SHOP", never, 0.5, message, item_id=offer.name)
+
+
+def _no_reset(figures: CareerFigures) -> Iterator[Flag]:
+    """Only the first counts: how many more a player makes is the plan's assumption."""
+    if figures.rules.reset:
+        never = share_of(np.isinf(figures.log.reset_minute[:, 0]))
+        if never.estimate > 0.5:
+            message = (
+                f"{never.estimate:.0%} of careers have made no prestige reset after "
+                f"{figures.rules.horizon:,g} minutes. It takes what `requires` asks, and a `gain` "
+                "of 1 or more"
+            )
+            yield _flag("UNREACHABLE_RESET", never, 0.5, message)
 
 
 def _zero_grind(figures: CareerFigures, money: CurrencyFigures) -> Iterator[Flag]:

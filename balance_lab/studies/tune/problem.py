@@ -13,7 +13,8 @@ from balance_lab.lab.adapting import suited
 from balance_lab.lab.basis import Basis
 from balance_lab.lab.documents import MadeEdit
 from balance_lab.lab.lab import Lab
-from balance_lab.lab.players_file import PLAYERS_FILE
+from balance_lab.lab.monitor import Adapted
+from balance_lab.lab.players_file import PLAYERS_FILE, players_bytes
 from balance_lab.lab.players_in_use import save_players
 from balance_lab.sampling.cell_subject import cells_of
 from balance_lab.sampling.documents import series_of
@@ -126,13 +127,16 @@ class TuningProblem:
         searched = [one.search for one in decision.winners]
         left_out = [one for one in winners if one.search not in searched]
         written = bool(self._basis and passed and values)
+        players = decision.players if lab.log.players_chose else None
         if self._basis and written:
             found = " ".join(shell_word(f"{address}={value}") for address, value in values.items())
             hint = f"The fix, which was confirmed on the game as it was read, is: {found}"
             with self._basis.unchanged(hint, values):
                 fixed.project.write()
-                if decision.players and lab.log.players_chose:
-                    save_players(lab, decision.players)
+                if players:
+                    save_players(lab, players)
+        elif players and passed and values:
+            lab.monitor.emit(Adapted(players_bytes(players)))
         if self.out:
             export_patch(lab, self.out, self.command, fixed.project if passed else None)
         for knob, value in settings.items():

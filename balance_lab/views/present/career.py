@@ -26,6 +26,7 @@ FLAGS_OF_A_KIND = 4
 
 _FLAGS = {
     "UNREACHABLE_SHOP": "Players never afford part of the shop.",
+    "UNREACHABLE_RESET": "Players never make a prestige reset.",
     "ZERO_GRIND": "Players own the whole shop after one pass.",
     "GRIND_WALL": "Players hit a grind wall between two purchases.",
     "DOMINANT_FARM": "Farming pays better than moving on.",

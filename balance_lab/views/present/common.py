@@ -188,3 +188,8 @@ def target_line(who: str, target: Fields) -> str:
     if target["verdict"] == "INCONCLUSIVE":
         doubt = f" (from {counted(target['n'], 'value')})" if interval == "-" else f" ({interval})"
     return f"{who}: {measure_name(target)} {value}{doubt}, for a band of {band}"
+
+
+def unwritten(on_a_page: str, in_a_terminal: str) -> Styled:
+    """Of a change that is not saved yet. Only a terminal's reader can type --write."""
+    return Styled(on_a_page, plain=in_a_terminal)

@@ -5,7 +5,7 @@ import json
 from balance_lab.format import Fields, counted, listed
 from balance_lab.views.blocks import Code, Listing, Prose, Styled, Table, View
 from balance_lab.views.present.caveats import edit_blocks
-from balance_lab.views.present.common import note
+from balance_lab.views.present.common import note, unwritten
 from balance_lab.views.present.left_out import left_out_notes
 
 MAX_FILES = 60
@@ -24,7 +24,8 @@ def edits(result: Fields) -> View:
     view.proposal += [Code(result["diff"], is_diff=True), *edit_blocks(result)]
     copies = [f"{row} is new: a copy of {old}" for row, old in new_rows.items()]
     view.proposal.append(Listing(copies, MAX_FILES, verbatim=True))
-    text = f"Wrote {changes}." if result["written"] else f"Add --write to save {changes}."
+    unsaved = unwritten(f"It would make {changes}.", f"Add --write to save {changes}.")
+    text = f"Wrote {changes}." if result["written"] else unsaved
     is_spent = result["written"] and "new_rows" in result
     view.conclude("plain", text, *["Export again before you edit these cells further."] * is_spent)
     return view

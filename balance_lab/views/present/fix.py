@@ -31,6 +31,7 @@ from balance_lab.views.blocks import (
     Either,
     Fold,
     Heading,
+    Inline,
     Listing,
     Prose,
     Section,
@@ -103,11 +104,12 @@ def _left_out(result: Fix) -> str:
     return f"No fix is confirmed for level {listed(result['unconfirmed_levels'], MAX_MISSES)}."
 
 
-def _outcome(result: Fix) -> str:
+def _outcome(result: Fix) -> Inline:
     changes = counted(len(result["edits"]), "change")
     if "unconfirmed_levels" in result:
-        done = f"Wrote {changes}" if result["written"] else f"--write would save {changes}"
-        return f"{_left_out(result)} {done} for the other levels, which are confirmed."
+        done: Inline = common.unwritten(f"Found {changes}", f"--write would save {changes}")
+        done = f"Wrote {changes}" if result["written"] else done
+        return [f"{_left_out(result)} ", done, " for the other levels, which are confirmed."]
     if not result["confirmed"]:
         why = "Not confirmed" if result["confirmation"] else "Nothing fits"
         return f"{why}, so nothing is written."
@@ -115,7 +117,10 @@ def _outcome(result: Fix) -> str:
         return "Confirmed as it is: there is nothing to change."
     if result["written"]:
         return f"Confirmed. Wrote {changes}."
-    return "Confirmed." if "overrides" in result else f"Confirmed. Add --write to save {changes}."
+    if "overrides" in result:
+        return "Confirmed."
+    rest = common.unwritten(f"It takes {changes}.", f"Add --write to save {changes}.")
+    return ["Confirmed. ", rest]
 
 
 def _find(view: View, result: Fix) -> None:

@@ -3,6 +3,7 @@
 from balance_lab.format import counted, percent
 from balance_lab.studies.gen_map.documents import GenMapResult
 from balance_lab.views.blocks import Prose, Section, View
+from balance_lab.views.present.common import unwritten
 from balance_lab.views.tiles import Look, Mark, TilePicture
 
 # By the names of the add-on's tiles.
@@ -35,7 +36,8 @@ def gen_map(result: GenMapResult) -> View:
     if result["file"]:
         view.conclude("good", f"Wrote {result['file']['path']}.")
     else:
-        view.conclude("good", "Nothing was written. Add --write to save it.")
+        text = "Nothing was written."
+        view.conclude("good", unwritten(text, f"{text} Add --write to save it."))
     return view
 
 

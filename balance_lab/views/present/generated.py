@@ -6,7 +6,7 @@ from balance_lab.studies.gen_level.documents import FittedField, GenLevelResult
 from balance_lab.views.blocks import Code, Fold, Listing, Prose, Section, Table, View
 from balance_lab.views.charts import Cards, Chart, Line, Map, Point, Strip, Strips
 from balance_lab.views.present import caveats, common, fix
-from balance_lab.views.present.common import value_text
+from balance_lab.views.present.common import unwritten, value_text
 
 MAX_CURVES = 4
 NEIGHBOURS = 6  # of a new row
@@ -28,8 +28,8 @@ _ADVICE = {
 def _add_file(view: View, result: Fields) -> None:
     path = result["file"]["path"]
     view.add(Fold(path, [Code(result["file"]["diff"], is_diff=True)]))
-    fate = "Wrote" if result["written"] else "Nothing was written. Add --write to save"
-    view.conclude("good", f"Confirmed. {fate} {path}.")
+    fate = unwritten("Nothing was written to", "Nothing was written. Add --write to save")
+    view.conclude("good", ["Confirmed. ", "Wrote" if result["written"] else fate, f" {path}."])
 
 
 def gen_level(result: GenLevelResult) -> View:

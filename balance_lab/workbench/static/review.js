@@ -44,7 +44,8 @@ export async function review() {
       found.edits && h("div.edits", {}, h("table.wide", {}, h("tbody", {}, found.edits.map(row)))),
       found.more > 0 && h("p.note", {}, `And ${found.more.toLocaleString("en")} more, which the diff shows.`),
       found.notes?.map((note) => h("p.warning", {}, note)),
-      found.diff && [h("h3", {}, "What Apply writes"), diffOf(found.diff)]);
+      found.diff && [h("h3", {}, "What Apply writes"), diffOf(found.diff)],
+      found.also && h("p", {}, found.also));
   }
 
   const footer = h("footer", {}, button("Discard all", then("discard")), h("span.spring"), button("Not yet", () => made.close()), apply);
