@@ -34,7 +34,8 @@ class RunError(BalanceLabError):
 def missing_extra(feature: str, extra: str) -> BalanceLabError:
     return BalanceLabError(
         f"{feature} needs the `{extra}` extra",
-        hint=f'In a checkout of balance_lab, run: pip install ".[{extra}]"',
+        hint=f'Install balance_lab again with it: pip install ".[{extra}]" in a clone, or put '
+        f"[{extra}] after a wheel's name.",
     )
 
 

@@ -123,9 +123,14 @@ def target_name(target: Fields) -> str:
     return f"mean {target['metric']}" if target["statistic"] == "mean" else target["metric"]
 
 
+def shown_name(name: str) -> str:
+    """What people read for a measure's name in a plan or in JSON."""
+    return "wins" if name == WIN_RATE else name
+
+
 def measure_name(measure: Fields) -> str:
     name = target_name(measure) if "band" in measure or "quantile" in measure else measure["metric"]
-    name = "wins" if measure["metric"] == WIN_RATE else name
+    name = shown_name(WIN_RATE if measure["metric"] == WIN_RATE else name)
     return name if measure.get("hard", True) else f"{name} (soft)"
 
 

@@ -12,7 +12,7 @@ from contextlib import closing
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-REQUIREMENTS = {"run": ".", "test": ".[dev]"}
+REQUIREMENTS = {"run": ".[all]", "test": ".[dev]"}
 
 
 def prepare(name: str) -> Path:

@@ -47,7 +47,11 @@ class TerminalMonitor(Monitor):
     def release_notices(self, but: Collection[Notice] = ()) -> None:
         """Print those that are held, but for any that the user is about to be shown."""
         with self._lock:
-            for notice in self.notices[self._released :]:
-                self._released += 1
-                if notice not in but:
-                    self._progress.warn(notice["message"])
+            held = self.notices[self._released :]
+            self._released += len(held)
+            if unseen := [notice for notice in held if notice not in but]:
+                from balance_lab.views.blocks import plain_text
+                from balance_lab.views.present.caveats import notice_lines
+
+                for line in notice_lines(unseen):
+                    self._progress.warn(plain_text(line))

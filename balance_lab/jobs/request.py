@@ -19,15 +19,20 @@ COMMON_OPTIONS = (
     _common("seed", "--seed N", "The seed of all runs. Default: 42.", int),
     _common("jobs", "--jobs N", "Cores to use. Default: all.", int),
     _common(
-        "overrides", "--set ADDRESS=VALUE", "A what-if. Repeatable. Changes no file.", list[str]
+        "overrides",
+        "--set ADDRESS=VALUE",
+        "A what-if, which changes no file. Repeatable.",
+        list[str],
     ),
     _common(
         "runner",
         "--runner kernel|engine",
-        "Play the model, or the game in Godot.",
+        "Play the model, or the game in Godot. Default: the model, if there is one.",
         Literal["kernel", "engine"],
     ),
-    _common("godot", "--godot PATH", "The Godot 4 program."),
+    _common(
+        "godot", "--godot PATH", "The Godot 4 program. Default: the plan's, then GODOT, then PATH."
+    ),
     _common("scheduler", "--scheduler ADDRESS", "Play on this dask cluster."),
     _common("out", "--out DIR", "Also save the result there.", Path),
     _common("save_runs", "--save-runs", "With --out, also save each run as Parquet.", bool, False),

@@ -31,8 +31,8 @@ _of_cells = partial(Parameter, type=list[str], heading="Choosing cells")
 _runs = partial(_of_cells, "runs", "--runs N", type=int)
 
 LEVELS = _of_cells("levels", "--level ID", "Only this level. Repeatable.")
-STYLES = _of_cells("styles", "--style NAME", "Only this play style. Repeatable.")
-INPUTS = _of_cells("inputs", "--input NAME", "Only this input model. Repeatable.")
+STYLES = _of_cells("styles", "--style NAME", "Only this style of player. Repeatable.")
+INPUTS = _of_cells("inputs", "--input NAME", "Only this input, such as touch. Repeatable.")
 LOADOUTS = _of_cells(
     "loadouts", "--loadout NAME", "This loadout, not each level's own. Repeatable."
 )
@@ -41,7 +41,7 @@ RUNS = _runs("Runs for each cell. Default: the plan's.", limits=(1, 10_000_000))
 RULE = Parameter(
     "rule",
     "--rule fixed|sequential",
-    "sequential stops each cell as soon as it is decided. Default: the plan's.",
+    "Play all the runs, or stop as soon as it is decided. Default: the plan's.",
 )
 PRECISION = Parameter(
     "precision",
@@ -59,7 +59,9 @@ ON = _texts(
     "--on SUBJECT",
     "What to measure: matrix, modes, career, population or choices. Default: matrix. Repeatable.",
 )
-WRITE_FIX = _write("Apply the fix, if it is confirmed.")
+WRITE_CONFIRMED = _write("Save it to the game, if it is confirmed.")
+BUDGET = Parameter("budget", "--budget RUNS", "The most runs of a search. Default: no limit.", int)
+MAP_SEED = Parameter("seed", "[SEED]", "Text or a number. Default: that of --seed.")
 FILE_NAME = Parameter("name", "--name FILE", "The new file's name.")
 SAVED_FOLDER = Parameter("folder", "DIR", "A folder that --out saved to.", Path)
 KEPT = Parameter("number", "NUMBER", "The result's number, from history list.", int)
@@ -105,10 +107,19 @@ def _of_replayed_cell(name: str, metavar: str, text: str) -> Parameter:
 
     def only(given: list[str]) -> str:
         if len(set(given)) > 1:
-            raise BalanceLabError(f"replay tells one run, so it takes one --{name}")
+            raise BalanceLabError(f"this plays one run, so it takes one --{name}")
         return given[0]
 
     return _of_cells(name, f"--{name} {metavar}", text, convert=only)
+
+
+ONE_CELL = (
+    _of_replayed_cell("level", "ID", "Its level. Default: the plan's first."),
+    _of_replayed_cell("style", "NAME", "Its style of player. Default: average."),
+    _of_replayed_cell("input", "NAME", "Its input. Default: the plan's first."),
+    _of_replayed_cell("loadout", "NAME", "Its loadout. Default: the level's own."),
+    _of_cells("mode", "--mode KEY", "Its mode.", type=str, default="campaign"),
+)
 
 
 def _knob_values(text: str) -> dict[str, float]:
@@ -136,7 +147,7 @@ _ROWS = (
                 "--example NAME",
                 "Lay out an example, such as lane_defense, in the folder NAME or in --project.",
             ),
-            _switch("maps", "--maps", "Only add the map generators, as addons/balance_lab_maps."),
+            _switch("maps", "--maps", "Only add the map generators, as addons/balance_lab_maps/."),
             _switch("no_trial", "--no-trial", "Draft the bot without running the game."),
             _switch("dock", "--dock", "Only add the Godot editor's dock, as addons/balance_lab/."),
         ],
@@ -208,7 +219,7 @@ _ROWS = (
         "Show what a sheet would change in the game, and with --write change it.",
         [
             Parameter("file", "FILE", "The .xlsx or CSV file to read.", Path),
-            _write("Save the changes."),
+            _write("Save the changes to the game."),
         ],
         "balance_lab.editing.params:import_params",
         ignores=WHAT_IF_OPTIONS,
@@ -244,7 +255,7 @@ _ROWS = (
         [
             LEVELS,
             LOADOUTS,
-            _runs("The most runs for all the training. Default: 3,000, or 12,000 on a model."),
+            _runs("The most runs of all. Default: the plan's, or else 3,000 (12,000 on a model)."),
             _switch(
                 "resume", "--resume", "Go on from an interrupted training, or the saved players."
             ),
@@ -254,7 +265,7 @@ _ROWS = (
     ),
     Command(
         "mode",
-        PLAY,
+        LONG,
         "Judge one mode of the game, such as endless, and what it pays a minute.",
         [Parameter("key", "KEY", "One of the plan's modes."), *CELLS, RUNS, RULE, PRECISION],
         exit_code=_exit_code,
@@ -272,12 +283,8 @@ _ROWS = (
                 "median",
             ),
             _switch("watch", "--watch", "Show the run in a window. Needs --runner engine."),
-            _of_replayed_cell("level", "ID", "Its level."),
-            _of_replayed_cell("style", "NAME", "Its play style."),
-            _of_replayed_cell("input", "NAME", "Its input model."),
-            _of_replayed_cell("loadout", "NAME", "Its loadout, if not the level's own."),
-            _runs("Runs to pick it among."),
-            _of_cells("mode", "--mode KEY", "Its mode.", type=str, default="campaign"),
+            *ONE_CELL,
+            _runs("Runs to pick it among. Default: the plan's."),
             Parameter(
                 "phase", "--phase NAME", "Whose seeds: signoff, search or confirm.", str, "signoff"
             ),
@@ -298,11 +305,7 @@ _ROWS = (
         "Show where the time of one run in Godot goes, and what would help.",
         [
             Parameter("run", "--run N", "The run's number.", int, 0),
-            _of_replayed_cell("level", "ID", "Its level."),
-            _of_replayed_cell("style", "NAME", "Its play style."),
-            _of_replayed_cell("input", "NAME", "Its input model."),
-            _of_replayed_cell("loadout", "NAME", "Its loadout, if not the level's own."),
-            _of_cells("mode", "--mode KEY", "Its mode.", type=str, default="campaign"),
+            *ONE_CELL,
             Parameter("max_seconds", "--max-seconds N", "Real time to stop it after.", int, 60),
         ],
         ignores=("--runner", "--jobs", "--scheduler"),
@@ -311,7 +314,7 @@ _ROWS = (
         "career",
         LONG,
         "Play whole progressions from a fresh save, and flag what is wrong with the economy.",
-        [STYLES, INPUTS, _runs("Careers for each style and input. Default: 300."), RULE],
+        [STYLES, INPUTS, _runs("Careers for each style and input. Default: the plan's."), RULE],
         exit_code=_exit_code,
     ),
     Command(
@@ -319,8 +322,8 @@ _ROWS = (
         LONG,
         "Put careers on a calendar, and report retention, power and money by day and cohort.",
         [
-            Parameter("players", "--players N", "Players to follow. Default: 10,000.", int),
-            Parameter("days", "--days N", "Days to follow them for. Default: 30.", int),
+            Parameter("players", "--players N", "Players to follow. Default: the plan's.", int),
+            Parameter("days", "--days N", "Days to follow them for. Default: the plan's.", int),
             RULE,
         ],
         exit_code=_exit_code,
@@ -335,7 +338,7 @@ _ROWS = (
             _texts(
                 "seat_styles",
                 "--seat-style NAME",
-                "A style for each seat. They take turns in the seats.",
+                "A style for each seat, which they take in turns. Repeatable.",
             ),
             _runs("Runs for each seating. Default: the plan's."),
             RULE,
@@ -377,11 +380,11 @@ _ROWS = (
         PLAY,
         "Show which types of player a change favours, and which it drives out.",
         [
-            Parameter("address", "--address ADDRESS", "The game value to vary, not the plan's."),
+            Parameter("address", "--address ADDRESS", "The value to vary. Default: the plan's."),
             _texts("values", "--value VALUE", "A value to try. Repeatable, the base first."),
             replace(KNOBS, help="Also show whom one step of this knob favours. Repeatable."),
             *CELLS,
-            RUNS,
+            replace(RUNS, help="Runs for each strategy in each cell. Default: the plan's."),
         ],
     ),
     Command(
@@ -449,7 +452,7 @@ _ROWS = (
         TRY,
         "Give each knob's effect and recommended range, from a saved sweep.",
         [
-            Parameter("sweep", "DIR", "Where sweep --out saved.", Path),
+            Parameter("sweep", "DIR", "A folder that sweep --out saved to.", Path),
             _switch("surrogate", "--surrogate", "Rank the knobs with a random forest."),
             _texts(
                 "predict",
@@ -464,7 +467,7 @@ _ROWS = (
         "bruteforce",
         TRY,
         "Search a grid of 1 to 3 knobs for a fix, and confirm it.",
-        [KNOBS, WRITE_FIX, ON, *CELLS, RULE],
+        [KNOBS, WRITE_CONFIRMED, ON, *CELLS, RULE],
         exit_code=partial(_exit_code, check="confirmed"),
         writes=True,
     ),
@@ -474,16 +477,14 @@ _ROWS = (
         "Find the smallest change that brings the game into its bands, and confirm it.",
         [
             KNOBS,
-            WRITE_FIX,
-            Parameter(
-                "budget", "--budget RUNS", "Search for so many runs. Default: no limit.", int
-            ),
-            Parameter("minutes", "--minutes N", "Search for so long. Default: no limit.", float),
+            WRITE_CONFIRMED,
+            BUDGET,
+            Parameter("minutes", "--minutes N", "The longest search. Default: no limit.", float),
             _switch("resume", "--resume", "Go on from the search saved in --out."),
             _texts(
                 "objectives",
                 "--objective min|max:METRIC",
-                "What else to want. Repeat for a Pareto front.",
+                "What else to want. Repeatable, for a Pareto front.",
             ),
             Parameter("pick", "--pick N", "Confirm this one of the front.", int),
             ON,
@@ -498,19 +499,23 @@ _ROWS = (
         MAKE,
         "Propose a level, enemy or weapon from the existing ones, and tune it into its bands.",
         [
-            Parameter("catalog", "--catalog NAME", "Add to this catalog, and not to the levels."),
+            Parameter("catalog", "--catalog NAME", "The catalog to add to. Default: the levels."),
             Parameter("after", "--after ID", "Between this row and the next. Default: the last."),
             Parameter("by", "--by FIELD", "Order the rows by this number."),
             Parameter("id", "--id ID", "The new row's id. Default: the next number."),
             FILE_NAME,
-            _texts("fields", "--field FIELD=VALUE", "Fix a field. Repeatable."),
-            _texts("knobs", "--knob FIELD[=LOW:HIGH]", "Tune only these. Repeatable."),
+            _texts("fields", "--field NAME=VALUE", "Set a field of the new row. Repeatable."),
+            _texts(
+                "knobs",
+                "--knob KNOB",
+                'Tune only this field. With a range: "NAME=LOW:HIGH:STEP". Repeatable.',
+            ),
             Parameter("attempts", "--attempts N", "Searches before giving up.", int, 3),
-            Parameter("budget", "--budget RUNS", "Runs for each search.", int),
+            BUDGET,
             STYLES,
             INPUTS,
             RULE,
-            _write("Save it, if it is confirmed."),
+            WRITE_CONFIRMED,
         ],
         "balance_lab:generate_level",
         exit_code=lambda result: int(not result["confirmed"]),
@@ -523,9 +528,9 @@ _ROWS = (
         "With --out it also saves map.svg.",
         [
             Parameter("kind", "KIND", "rooms, cave, terrain, wfc or roads."),
-            Parameter("seed", "[SEED]", "Text or a number. Default: that of --seed."),
+            MAP_SEED,
             Parameter("settings", "--settings FILE", "The generator's .tres file."),
-            _texts("fields", "--field NAME=VALUE", "Change one setting. Repeatable."),
+            _texts("fields", "--field NAME=VALUE", "Set a field of the generator. Repeatable."),
             FILE_NAME,
             _switch("seed_only", "--seed-only", "Save the seed and version, and not a scene."),
             _write("Save it in maps/, as a scene with a TileMapLayer."),
@@ -540,11 +545,11 @@ _ROWS = (
         MAKE,
         "Lay out and fill a dungeon, and confirm it by playing it.",
         [
-            Parameter("seed", "[SEED]", "Text or a number. Default: that of --seed."),
+            MAP_SEED,
             Parameter("kind", "--kind NAME", "Which dungeon, where the plan has several."),
             FILE_NAME,
             RULE,
-            _write("Save the dungeon, if it is confirmed."),
+            WRITE_CONFIRMED,
         ],
         "balance_lab:generate_dungeon",
         exit_code=lambda result: int(not result["confirmed"]),
@@ -558,7 +563,7 @@ _ROWS = (
             Parameter(
                 "cells",
                 "--cells FILE",
-                "Play these cells, and not those of golden/cells.json.",
+                "The cells to play. Default: golden/cells.json.",
                 Path,
             )
         ],
@@ -571,7 +576,7 @@ _ROWS = (
         "Open the workbench in a browser. Needs the `workbench` extra.",
         [
             Parameter("port", "--port N", "Default: a free one.", int, limits=(0, 65535)),
-            _switch("no_browser", "--no-browser", "Only print the address."),
+            _switch("no_browser", "--no-browser", "Only print the link."),
             _switch("attached", "--attached", "End when standard input gives a line, or closes."),
         ],
         "balance_lab.workbench.server:serve",
@@ -599,7 +604,7 @@ _ROWS = (
         TRUST,
         "List the cells that moved between two saved results by more than luck.",
         [
-            Parameter("old", "OLD", "A saved simulate or gate result, or its folder.", Path),
+            Parameter("old", "OLD", "A result of simulate, mode or gate, or its folder.", Path),
             Parameter("new", "NEW", "A later one.", Path),
         ],
         ignores=GAME_OPTIONS,

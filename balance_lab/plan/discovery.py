@@ -46,7 +46,8 @@ def godot_project_in(folder: Path) -> Path:
     if not found:
         raise NoProjectError(
             f"there is no {GODOT_NAME} in or below '{folder}'",
-            hint="Run this in your game's folder, or pass --project DIR.",
+            hint="Run this in your game's folder, or pass --project DIR. For a game to try it on, "
+            "run `balance_lab init --example lane_defense`.",
         )
     names = ", ".join(game.relative_to(folder).as_posix() for game in found[:8])
     choose = f'project = "DIR" in {PLAN_NAME}' if (folder / PLAN_NAME).exists() else "--project DIR"

@@ -210,4 +210,5 @@ class View:
 
     @property
     def assumes_players(self) -> bool:
-        return self.section not in (None, Section.CALIBRATION, Section.DRAWS, Section.FORMULAS)
+        no_players = Section.CALIBRATION, Section.DRAWS, Section.FORMULAS, Section.GENERATED_MAPS
+        return self.section not in (None, *no_players)

@@ -6,9 +6,11 @@ import sys
 
 import pytest
 
+from balance_lab.cli.terminal_monitor import TerminalMonitor
+from balance_lab.lab.monitor import Noticed
 from tests.cli.toy import DOUBT, toy
 
-WARNING = "warning: a doubt\n"
+WARNING = "warning: EDIT_NOT_READ: a doubt\n"
 
 
 @pytest.fixture(autouse=True)
@@ -28,6 +30,15 @@ def game(write_files, monkeypatch):
 def test_stderr_has_only_what_the_result_does_not_show(how, out, err):
     ran = toy(f"doubt {how}")
     assert (ran.out, ran.err) == (out, err)
+
+
+def test_those_that_differ_only_in_their_cell_share_a_line(capsys):
+    monitor = TerminalMonitor(holds_notices=True)
+    for style in ("afk", "casual", "pro"):
+        monitor.emit(Noticed({**DOUBT, "session_id": "1", "style": style}))
+    monitor.release_notices()
+    line = "warning: EDIT_NOT_READ (level 1, afk and 2 more cells): a doubt\n"
+    assert capsys.readouterr().err == line
 
 
 def test_with_json_it_is_on_stderr_too():

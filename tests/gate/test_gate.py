@@ -47,7 +47,7 @@ def test_a_snapshot_is_needed_and_an_intended_change_is_accepted(game):
     game(wins(lambda setup: 0.77 if setup.level == "2" else 0.88), WAIVER, BOTH)
     code, failures, _ = run_gate()
     assert (code, [*failures]) == (1, ["snapshot"])
-    assert "level 2, average, mouse: win_rate went from" in failures["snapshot"]
+    assert "level 2, average, mouse: wins went from" in failures["snapshot"]
     assert SNAPSHOT.read_bytes() == accepted
     assert run_gate("--update")[2]["updated"]
     assert run_gate()[:2] == (0, {})
@@ -59,7 +59,7 @@ def test_a_level_that_fails_only_on_touch_fails_and_is_not_accepted(game):
     code, failures, document = run_gate("--update")
     assert (code, document["updated"], SNAPSHOT.exists()) == (1, False, False)
     assert "1 of 4 cells: level 2, average, touch: TOO_HARD" in failures["matrix"]
-    assert "should be 65% to 92%" in failures["matrix"]
+    assert "for a band of 65% to 92%" in failures["matrix"]
     assert "What to do" in balance_lab("gate").out
     assert balance_lab("gate", "--update", "--set", "data.json::hp=1").code == 2
 
@@ -301,7 +301,7 @@ def test_a_mode_is_judged_on_its_own_targets(game):
     game(rules, plan)
     assert "endless mode: it has no hard target" in run_gate()[1]["modes"]
     game(rules, plan + target("time", [100, 200], mode='"endless"'))
-    assert "endless mode: TOO_LOW, mean time is 90.5" in run_gate()[1]["modes"]
+    assert "endless mode: TOO_LOW, mean time 90.5" in run_gate()[1]["modes"]
     game(rules, plan + target("time", [60, 200], mode='"endless"'))
     assert run_gate("--update")[:2] == (0, {})
 

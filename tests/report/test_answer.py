@@ -115,7 +115,7 @@ def test_the_gate_and_a_diff(game):
     assert "The game does not pass the sign-off gate." in page.text("answer")
     assert "99% interval" in page.text("matrix")
     for section in ("gate", "comparisons"):
-        assert "level 2, average, touch win_rate" in page.text(section)
+        assert "level 2, average, touch wins" in page.text(section)
 
 
 def test_a_mode_is_named(game):

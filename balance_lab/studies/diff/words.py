@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from balance_lab.format import cell_name, figure, game_name
+from balance_lab.format import cell_name, figure, game_name, shown_name
 from balance_lab.plan.targets import WIN_RATE
 from balance_lab.studies.diff.comparison import Change, Comparison, FigureMove
 
@@ -25,7 +25,7 @@ def change(move: Change) -> str:
 
 def _went(move: Change) -> str:
     old, new = (figure(value, move["statistic"]) for value in (move["old"], move["new"]))
-    return f"{move['measure']} went from {old} to {new} ({change(move)})"
+    return f"{shown_name(move['measure'])} went from {old} to {new} ({change(move)})"
 
 
 def figure_name(move: FigureMove) -> str:

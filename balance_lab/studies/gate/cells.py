@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from balance_lab.format import Ends, band_text, cell_name, counted, figure, target_name
+from balance_lab.format import Ends, band_text, cell_name, counted, figure, shown_name, target_name
 from balance_lab.lab.lab import Lab
 from balance_lab.sampling.cell_result import CellResult, TargetResult
 from balance_lab.studies.gate.result import Ruling
@@ -53,7 +53,7 @@ def missed_target(target: TargetResult) -> str:
 
 def miss_line(verdict: str, name: str, value: float | None, band: Ends, statistic: str) -> str:
     shown = "unknown" if value is None else figure(value, statistic)
-    return f"{verdict}, {name} is {shown} and should be {band_text(band, statistic)}"
+    return f"{verdict}, {shown_name(name)} {shown}, for a band of {band_text(band, statistic)}"
 
 
 def _advice(cell: CellResult) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from statistics import mean
 
-from balance_lab.format import clock, percent
+from balance_lab.format import clock, counted, percent
 from balance_lab.runners.engine.profiling import Profile
 
 WORTH_TELLING = 0.15  # of the run's time
@@ -63,6 +63,6 @@ def _on_functions(profile: Profile, total: float) -> Iterator[str]:
             )
         else:
             yield (
-                f"{takes}, in {one.calls:,} calls. If it only shows something, begin it with "
-                '`if OS.has_feature("balance_lab"): return`.'
+                f"{takes}, in {counted(one.calls, 'call')}. If it only shows something, begin it "
+                'with `if OS.has_feature("balance_lab"): return`.'
             )

@@ -22,7 +22,7 @@ def ablate(result: AblateResult) -> View:
     cells = list(map(_telling_cell, items))
     ends = [end for cell in cells for end in (cell["diff_ci_low"], cell["diff_ci_high"])]
     scale = round_scale([-tolerance, tolerance, *ends])
-    key = "Points are wins in 100 runs with the item, minus those without it"
+    key = "An item's worth is the points of win rate that are lost without it"
     limit = f"An interval within {100 * tolerance:g} points of none is no effect."
     view.add(Prose(f"{key}, in the cell where it matters most. {limit}"))
     for name, own in common.grouped(items, lambda item: item["list"]).items():
@@ -98,7 +98,7 @@ def _strip(item: AblatedItem, tolerance: float, scale: Scale) -> Strip:
         interval,
         (-tolerance, tolerance),
         {
-            "points": signed(cell["diff"], "rate"),
+            "worth": signed(cell["diff"], "rate"),
             "interval": signed_span(interval, "rate"),
             "pairs": f"{cell['n']:,}",
         },

@@ -2,7 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from balance_lab.format import Fields, counted, measure_name, number, percent, player_name
+from balance_lab.format import (
+    Fields,
+    amount,
+    counted,
+    interval_text,
+    measure_name,
+    number,
+    percent,
+    player_name,
+)
 from balance_lab.studies.career.economy import Economy
 from balance_lab.studies.career.figures import PlayerResult
 from balance_lab.studies.career.flags import Flag
@@ -47,7 +56,8 @@ _LEGEND = (
 
 def career(result: CareerResult) -> View:
     size = f"{counted(result['careers'], 'career')} of up to {result['minutes']:,g} minutes"
-    view = View(Section.CAREERS, f"{size} for each of {counted(len(result['players']), 'player')}")
+    kinds = len(result["players"])
+    view = View(Section.CAREERS, size + f" for each of {kinds:,} kinds of player" * (kinds > 1))
     flags = grouped(result["flags"], lambda flag: flag["code"])
     for code, alike in flags.items():
         lines, text = list(map(_flag_line, alike)), _FLAGS.get(code, code)
@@ -93,10 +103,11 @@ def add_targets(view: View, result: Fields, name: Callable[[Fields], str], answe
         view.conclusion.append(Prose(text))
 
 
-def with_interval(figure: Fields, write: Callable[[float | None], str] = number) -> str:
+def with_interval(figure: Fields, statistic: str = "mean") -> str:
     if figure["value"] is None:
         return "-"
-    return f"{write(figure['value'])} ({write(figure['ci_low'])} to {write(figure['ci_high'])})"
+    ends = interval_text((figure["ci_low"], figure["ci_high"]), statistic)
+    return f"{amount(figure['value'], statistic)} ({ends})"
 
 
 def _flag_line(flag: Flag) -> str:

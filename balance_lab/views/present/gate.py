@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from balance_lab.format import Fields, cell_name, counted, figure, player_name
+from balance_lab.format import Fields, cell_name, counted, figure, player_name, shown_name
 from balance_lab.plan.cells import CAMPAIGN
 from balance_lab.studies.diff.comparison import Move
 from balance_lab.studies.diff.words import change, move_lines
@@ -146,7 +146,7 @@ def _notable(since: SinceSnapshot) -> Iterator[Move]:
 
 def _move_line(move: Move) -> Inline:
     old, new = (figure(value, move["statistic"]) for value in (move["old"], move["new"]))
-    was = f"{player_name(move)}: {move['measure']} {old}"
+    was = f"{player_name(move)}: {shown_name(move['measure'])} {old}"
     line: Inline = [was, common.ARROW, f"{new} ({change(move)})"]
     verdict = move["new_verdict"]
     return line if move["old_verdict"] == verdict else [line, ", now ", common.in_words(verdict)]

@@ -13,7 +13,7 @@ from balance_lab.shell import shell_word
 from balance_lab.studies.diff.words import comparison_line
 from balance_lab.views.blocks import Code, Listing, Prose, Rows, Styled, Table, View
 from balance_lab.views.present.common import ARROW, edit_line, note
-from balance_lab.views.present.diff import MAX_LISTED, moves
+from balance_lab.views.present.diff import MAX_LISTED, figure_moves, moves
 
 MAX_COMMAND = 100  # characters, as a what-if may have thousands of values
 
@@ -38,7 +38,7 @@ def entries(result: HistoryListResult) -> View:
 
 def diff(result: HistoryDiffResult) -> View:
     view = View()
-    for title, one in (("Old", result["old"]), ("New", result["new"])):
+    for title, one in (("Before", result["old"]), ("After", result["new"])):
         said = f"{title}: result {one['number']}, {when(one)}, seed {one['seed']}, "
         view.add(note(f"{said}{one['runner']} runner: {command_line(one)}"))
         if one["headline"]:
@@ -60,7 +60,7 @@ def diff(result: HistoryDiffResult) -> View:
     if result["players_changed"]:
         view.add(Prose("The trained players changed."))
     if comparison := result.get("comparison"):
-        view.add(*moves(comparison))
+        view.add(*moves(comparison), *figure_moves(comparison))
         view.conclude("plain", f"{capitalized(comparison_line(comparison))}.")
     else:
         view.conclude("plain", f"No figure was compared: {result['not_compared']}.")

@@ -6,11 +6,10 @@ from balance_lab.plan.document import PLAN_NAME
 from balance_lab.runners.dock_marks import DOCK_FOLDER
 from balance_lab.scaffold.init import AUDIT, PROPOSALS, DraftResult, InitResult
 from balance_lab.scaffold.plan_text import BOT, MODEL, some
-from balance_lab.views.blocks import Code, Heading, Listing, Prose, Table, View
+from balance_lab.views.blocks import Code, Heading, Prose, Table, View
 from balance_lab.views.present.common import grouped
 from balance_lab.views.present.left_out import left_out_notes
 
-MAX_NOT_BOUND = 5
 _CSHARP = (
     "This game has C#. Its numbers can be read and edited, but to play it you need a model: one "
     "from --model, or your own. C# runs only in a .NET Godot, and the engine runner never builds "
@@ -61,8 +60,9 @@ def _add_findings(view: View, result: InitResult) -> None:
         Prose(f"Levels:   {some(result['levels']) or 'none found'}"),
         Prose(f"Formulas: {some(result['formulas'], 8) or 'none found'}"),
     )
-    if lines := [f"Not bound: {at}, as {why}" for at, why in result.get("not_bound", {}).items()]:
-        view.add(Listing(lines, MAX_NOT_BOUND, verbatim=True))
+    if replaced := some(at.rpartition("/")[2] for at in result.get("not_bound", ())):
+        text = f"Not bound, as the game replaces them: {replaced}. The plan says where."
+        view.add(Prose(text, "note"))
     if unread := some(map(short_title, result.get("not_read", ()))):
         view.add(Prose(f"Not read: {unread}. See the end of the plan.", "note"))
     view.add(*left_out_notes(result))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from balance_lab.format import Fields, amount, counted, interval_text, number, percent, player_name
-from balance_lab.plan.population import EVERYONE
+from balance_lab.plan.population import EVERYONE, column_name
 from balance_lab.studies.population.study import PopulationResult
 from balance_lab.views.blocks import Block, Either, Heading, Section, Table, View
 from balance_lab.views.charts import Cards, Chart, Headlines, Line, Point
@@ -36,7 +36,8 @@ def population(result: PopulationResult) -> View:
     view.add(Either(full=[_headlines(days[EVERYONE])]), Table.of(cohorts, words=["plays as"]))
     kept = percent(days[EVERYONE][-1]["retention"]["value"])
     text = f"{kept} of the modelled players are active on day {last}."
-    add_targets(view, result, lambda target: f"{target['cohort']}, day {target['day']}", text)
+    judged = {**result, "targets": list(map(_as_daily_figure, result["targets"]))}
+    add_targets(view, judged, lambda target: f"{target['cohort']}, day {target['day']}", text)
     view.find("note", text)
     shown = (*DAYS_SHOWN, last)
     by_day = [{"Day": str(one["day"])} | _day(one) for one in days[EVERYONE] if one["day"] in shown]
@@ -55,6 +56,13 @@ def population(result: PopulationResult) -> View:
     return view
 
 
+def _as_daily_figure(target: Fields) -> Fields:
+    """It is judged as a mean over replicates, but reads as the day's figure does."""
+    metric = target["metric"].replace(column_name("", target["day"]), "")
+    is_share = any(rates and metric.startswith(field) for field, _, rates in _CHARTS)
+    return {**target, "metric": metric, "statistic": "rate" if is_share else target["statistic"]}
+
+
 def _headlines(days: Sequence[Fields]) -> Headlines:
     last = days[-1]
     shown = [("Active", day, "retention") for day in days[:-1] if day["day"] in (2, 7)]
@@ -69,7 +77,7 @@ def _headlines(days: Sequence[Fields]) -> Headlines:
 
 
 def _cohort(cohort: Fields, last_day: Fields) -> dict[str, str]:
-    active = with_interval(last_day["retention"], lambda share: percent(share, 1))
+    active = with_interval(last_day["retention"], "rate")
     return {
         "cohort": cohort["cohort"],
         "plays as": player_name(cohort),

@@ -33,7 +33,10 @@ def replay(result: ReplayResult) -> View:
         view.add(Listing([located(failure)], verbatim=True))
         view.add(*([Code(failure["traceback"])] if failure["traceback"] else []))
     metrics = worth_showing(result["metrics"])
-    facts = {**result["tags"], **{name: number(one) for name, one in metrics.items()}}
+    tags = result["tags"]
+    if result["status"] == "won":  # a model gives every tag some value
+        tags = {name: one for name, one in tags.items() if not name.startswith("loss_")}
+    facts = {**tags, **{name: number(one) for name, one in metrics.items()}}
     pairs = [(Styled(f"{name} ", "note"), value) for name, value in facts.items()]
     height = -(-len(pairs) // FACTS_ACROSS)
     view.add(Table((), [pairs[row::height] for row in range(height)]))

@@ -45,7 +45,7 @@ def train(result: TrainResult) -> View:
         view.find("unsure", "Training learned nothing.")
         return view
     ends = result["trained_ci_low"], result["trained_ci_high"]
-    text = f"At their best the players win {percent(result['trained_win_rate'])}"
+    text = f"At their best the players win {percent(result['trained_win_rate'], 1)}"
     text += f" ({interval_text(ends, 'rate')})"
     if result["random_win_rate"] is not None:
         text += f", and random play {percent(result['random_win_rate'])} of {result['random_runs']}"
