@@ -66,7 +66,7 @@ def players_notices(
             "follows the hints, or else chooses at random. `balance_lab train` says more.",
             PLAYERS_FILE,
         )
-    yield from alike_options_notices(players)
+    yield from alike_options_notices(lab.workspace.players or players)  # a study may alter its own
     if lab.adapts or lab.asked_players or lab.other_fps:  # the study sees to it
         return
     again = "Run `balance_lab train --resume` to let them adapt."

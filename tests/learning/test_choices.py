@@ -11,14 +11,19 @@ import pytest
 from balance_lab import BalanceLabError, choices, diff, gate, open_lab, train, tune
 from balance_lab.lab.players_in_use import lesson_of, save_players
 from balance_lab.learning.players import Players
-from balance_lab.learning.scorer import UNTRAINED
+from balance_lab.learning.scorer import AT_RANDOM, UNTRAINED
 from balance_lab.plan.choices import choice_cells
 from balance_lab.runners.base import Outcomes
 from balance_lab.runners.choosing import LOGGED_IN_FULL, ChoiceLog, Entry
 from balance_lab.sampling.sample import Sample
 from balance_lab.sampling.tally import Tally
-from balance_lab.studies.choices.census import MAX_NAMES, Census
+from balance_lab.stats.interval import Interval
+from balance_lab.stats.looks import FixedLooks
+from balance_lab.studies.choices.census import MAX_NAMES, Census, turns
+from balance_lab.studies.choices.confirming import Confirmation, Measured
 from balance_lab.studies.choices.trial import ALWAYS, ban, guess, loss, push
+from balance_lab.views.blocks import plain_text
+from balance_lab.views.present import present
 from tests.cli.running import balance_lab
 from tests.labs import codes
 
@@ -88,7 +93,7 @@ def test_the_planted_cards_are_flagged_and_no_other(trained, seed):
     assert bomb["offered"] / result["counted_runs"] == pytest.approx(DEALT, abs=0.06)
     assert sum(one["picked"] for one in result["options"]) == 3 * result["counted_runs"]
     assert [one["matters"] for one in result["decisions"]] == [True]
-    assert not result["notices"]
+    assert not (result["notices"] or any("undecided" in one for one in result["options"]))
 
 
 def test_each_trial_loses_what_it_should(trained):
@@ -121,6 +126,69 @@ def test_players_that_take_the_dud_are_said_to_be_outplayed(trained):
     with open_lab(trained) as lab, pytest.warns(match=r"never taking dud \(card\)"):
         result = choices(knowing(lab, dud=8), runs=1000)
     assert codes(result) == ["PLAYERS_OUTPLAYED"]
+
+
+def conclusion(result):
+    return " ".join(plain_text(line.text) for line in present(result).conclusion)
+
+
+@pytest.mark.slow
+def test_too_few_runs_say_so_and_name_a_budget_that_is_enough(trained):
+    with open_lab(trained, overrides={"rules.gd::BOMB": 18}) as lab:  # worth 4.5 points
+        few = choices(knowing(lab), runs=60)
+        enough = choices(knowing(lab), runs=few["runs_needed"])
+    assert "could yet be a must-pick" in conclusion(few)
+    assert f"`--runs {few['runs_needed']}`" in conclusion(few)
+    assert "runs_needed" not in enough and few["runs_needed"] < 4000
+
+
+def test_players_no_better_than_chance_clear_no_option(trained):
+    with open_lab(trained) as lab:
+        blind = knowing(lab)
+        blind = replace(lab, asked_players=replace(blind.players, each=[{"card": AT_RANDOM}]))
+        with pytest.warns(match=r"favouring bomb \(card\)"):
+            result = choices(blind)
+    assert result["decisions"][0]["matters"] is None
+    assert "not shown to beat random picks of card" in conclusion(result)
+    assert codes(result) == ["PLAYERS_OUTPLAYED"]
+
+
+def test_the_luck_of_a_training_makes_no_must_pick(trained, monkeypatch):
+    """The axe is worth nothing, but only the players that keep it go on taking the bomb."""
+    axe = ("card", "axe")
+
+    def adapted(lab, data, cells):
+        banned = lab.players.banned
+        players = knowing(lab, bomb=-5 if banned else 9).players
+        return replace(lab, asked_players=players.without(*banned))
+
+    monkeypatch.setattr("balance_lab.studies.choices.trial.adapted", adapted)
+    with open_lab(trained) as opened:
+        lab, census = knowing(opened), Census()
+        cells = choice_cells(lab.plan, lab.data)
+        census.play(lab, lab.data, turns(lab, cells, "search", range(100)))
+        lucky = {axe: Measured(Interval(0.08, -0.05, 0.2), 100)}
+        found = Confirmation(lab, cells, census, lucky, FixedLooks(2000))
+    _, low, high = found.worths[axe].interval
+    assert found.adapted == [axe] and low < 0 < high < 0.05
+
+
+@pytest.mark.filterwarnings("ignore:the players win")
+def test_a_sure_win_and_a_sure_loss_are_no_close_game(game):
+    model = game / "model.py"
+    text = model.read_text().replace(
+        "    deal: Stream", "    level: int = given()\n    deal: Stream"
+    )
+    text = text.replace("< power)", "< 100 * (draft.level - 1))").replace(
+        "capacity, ", "capacity, given, "
+    )
+    model.write_text(text)
+    plan = game / "balance_lab.toml"
+    plan.write_text(plan.read_text().replace("levels = [1]", "levels = [1, 2]"))
+    with open_lab(game) as lab:
+        result = choices(knowing(lab), runs=400)
+    assert (result["win_rate"], result["decisions"][0]["matters"]) == (0.5, None)
+    assert codes(result) == ["CELLS_TOO_CERTAIN"]
 
 
 def test_a_decision_among_equals_does_not_matter(trained):

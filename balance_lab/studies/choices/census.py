@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.gamedata.data import GameData
+from balance_lab.lab.faults import cell_of
 from balance_lab.lab.lab import Lab
 from balance_lab.lab.training import BLOCK_RUNS
 from balance_lab.learning.players import Option
@@ -65,7 +66,9 @@ class Census:
     """The choices of some runs, in memory that grows by two bits a run for each option."""
 
     def __init__(self) -> None:
-        self.runs = self.wins = self.finished = 0
+        self.runs = 0
+        self.wins: Counter[Cell] = Counter()
+        self.finished: Counter[Cell] = Counter()
         self.options: dict[Option, Count] = {}
         self.choices: Counter[str] = Counter()  # by decision
         self.sampled: set[str] = set()  # the decisions of which some run logged only a sample
@@ -84,11 +87,17 @@ class Census:
                 if log := outcomes.choices.get(row):
                     self._add(log, part.setups[setup].player["blunder_chance"] > 0)
                 self._unknown |= (not is_finished) << self.runs
-                self.finished += int(is_finished)
-                self.wins += int(is_finished and outcomes.won[row])
+                if is_finished:
+                    self.finished[cell := cell_of(part.setups[setup])] += 1
+                    self.wins[cell] += int(outcomes.won[row])
                 self.runs += 1
             parts.append(replace(outcomes, choices={}))
         return parts
+
+    @property
+    def win_rates(self) -> list[float]:
+        """Of each cell that had a finished run."""
+        return [self.wins[cell] / runs for cell, runs in self.finished.items()]
 
     def reached(self, option: Option, *, by_ban: bool) -> NDArray[np.intp]:
         """The runs that a ban or a liking of it could change. The others would play the same."""

@@ -69,25 +69,34 @@ class Confirmation:
         self.decisions: dict[str, Measured] = {}
         self.adapted: list[Option] = []
         first = {option: one.interval for option, one in screened.items()}
-        high = [option for option in first if first[option].estimate >= MUCH / 2]
-        high.sort(key=lambda option: -first[option].estimate)
-        self.strong = [one for one in high if self._counts[one].popularity > 1][:MAX_STRONG]
+        # However seldom they are picked: the players may have missed how good one is.
+        likely = [
+            option
+            for option, one in first.items()
+            if one.estimate >= (NOTHING if one.low > 0 else MUCH / 2)
+        ]
+        likely.sort(key=lambda option: -first[option].estimate)
+        high = [option for option in likely if first[option].estimate >= MUCH / 2]
+        self.strong = sorted(likely, key=lambda one: self._counts[one].popularity <= 1)[:MAX_STRONG]
         self.shunned = [
             option
             for option in sorted(first, key=lambda option: self._counts[option].popularity)
             if self._counts[option].popularity < SHUNNED
             and self._counts[option].fair >= MIN_FAIR
             and first[option].low < NOTHING
+            and option not in self.strong
         ]
         as_they_are, adapting = (replace(lab, alpha=one) for one in lab.alpha.split(1, 1))
         self._push(as_they_are, list(census.choices))
-        cheap = [one for one in self.strong if self._is_cheap(one, "estimate")]
+        cheap = [one for one in high if one in self.strong and self._is_cheap(one, "estimate")]
         self._adapt(adapting, list(dict.fromkeys([*high[:LEADERS], *cheap])))
 
     def is_must_pick(self, option: Option) -> bool | None:
         """None where it looks like one, but the intervals do not say so."""
-        if option not in self.strong or not self.worths[option].interval.estimate > MUCH:
+        if option not in self.worths or not self.worths[option].interval.estimate > MUCH:
             return False
+        if option not in self.strong:
+            return None
         is_proven = option in self.adapted and self.worths[option].interval.low > MUCH
         if is_proven and self._is_cheap(option, "high"):
             return True
@@ -95,10 +104,24 @@ class Confirmation:
 
     def is_never_worth_it(self, option: Option) -> bool | None:
         """None where the players shun it, but it is not shown to be worse than what they take."""
-        if option not in self.shunned or not self.worths[option].interval.estimate < NOTHING:
+        worth = self.worths.get(option)
+        if self._counts[option].popularity >= SHUNNED or not worth:
             return False
-        is_worse = option in self.pushes and self.pushes[option].interval.low > 0
-        return (is_worse and self.worths[option].interval.high < NOTHING) or None
+        if not worth.interval.estimate < NOTHING:
+            return False
+        is_tested = option in self.shunned and option in self.pushes
+        is_worse = is_tested and self.pushes[option].interval.low > 0
+        return (is_worse and worth.interval.high < NOTHING) or None
+
+    def is_open(self, option: Option) -> bool:
+        """Whether the intervals leave room for it to be a must-pick, and do not show that it is."""
+        worth = self.worths.get(option)
+        if not worth or worth.interval.high <= MUCH or self.is_must_pick(option):
+            return False
+        is_dear = option in self.strong and (
+            self.pushes[option].interval.low > LITTLE * worth.interval.high
+        )
+        return not is_dear
 
     def _is_cheap(self, option: Option, end: str) -> bool:
         cost: float = getattr(self.pushes[option].interval, end)
@@ -141,12 +164,26 @@ class Confirmation:
         return push(self._cells, option, ALWAYS)
 
     def _adapt(self, lab: Lab, options: list[Option]) -> None:
-        if options:
-            lab, trials = with_adaptation(lab, [ban(self._cells, one) for one in options])
-            goals = dict.fromkeys(trials, lambda one: one.low > MUCH)
-            found = self._measure(lab, goals, "Confirming the leaders")
-            self.worths |= zip(options, found.values(), strict=True)
-            self.adapted = options
+        """Players with a ban could always play as their rivals do, but for that option.
+
+        So the plain ban caps a worth. Without that, rivals that happened on something else in
+        their training would make any option look like a must-pick.
+        """
+        if not options:
+            return
+        bans = {option: ban(self._cells, option) for option in options}
+        lab, trials = with_adaptation(lab, list(bans.values()))
+        first, second = (replace(lab, alpha=one) for one in lab.alpha.split(3, 1))
+        found = self._measure(
+            first, dict.fromkeys(trials, _clear_of(MUCH)), "Confirming the leaders"
+        )
+        self.worths |= zip(options, found.values(), strict=True)
+        self.adapted = options
+        if high := [one for one in options if self.worths[one].interval.estimate > MUCH]:
+            goals = {bans[option]: _clear_of(MUCH) for option in high}
+            caps = self._measure(second, goals, "Checking the leaders")
+            for option in high:
+                self.worths[option] = _least(self.worths[option], caps[bans[option]])
 
     def _measure(self, lab: Lab, goals: Mapping[Trial, Goal], title: str) -> dict[Trial, Measured]:
         """A trial stops at its goal, or once the last look is unlikely to reach that."""
@@ -173,6 +210,17 @@ def matters(worth: Interval) -> bool | None:
     if worth.low > -NOTHING and worth.high < NOTHING:
         return False
     return (abs(worth.estimate) >= NOTHING and (worth.low > 0 or worth.high < 0)) or None
+
+
+def _least(one: Measured, other: Measured) -> Measured:
+    """Of two worths. Where both intervals hold, so does this."""
+    lower = other if other.interval.estimate < one.interval.estimate else one
+    low, high = (min(ends) for ends in zip(one.interval[1:], other.interval[1:], strict=True))
+    return Measured(Interval(lower.interval.estimate, low, high), lower.n)
+
+
+def _clear_of(line: float) -> Goal:
+    return lambda interval: interval.low > line or interval.high < line
 
 
 def _under(line: float) -> Goal:

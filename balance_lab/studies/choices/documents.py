@@ -35,6 +35,7 @@ class OptionWorth(TypedDict):
     adapted: bool  # whether the players trained on without it first
     flags: list[OptionFlag]
     unproven: list[OptionFlag]  # what it looks like, without the evidence for a flag
+    undecided: NotRequired[bool]  # its intervals leave room for it to be a must-pick
     pushed: NotRequired[Push]
     max_worth: NotRequired[float]  # where the plan has a target on it
     verdict: NotRequired[BandVerdict]
@@ -61,5 +62,6 @@ class ChoicesResult(PlayHeader):
     win_rate: float | None  # of those
     options: list[OptionWorth]  # by worth, the highest first
     decisions: list[DecisionWorth]
+    runs_needed: NotRequired[int]  # the `runs` to know each undecided worth to 5 points
     unfinished: list[Unfinished]
     defaults_used: list[str]

@@ -1,5 +1,6 @@
 """What each option is worth: the same runs with it, and with the players denied it."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -24,7 +25,7 @@ from balance_lab.stats.looks import FixedLooks
 from balance_lab.stats.paired_rates import tango
 from balance_lab.stats.verdicts import judge
 from balance_lab.studies.choices.census import Census, Count, even, turns
-from balance_lab.studies.choices.confirming import NOTHING, Confirmation, Measured, matters
+from balance_lab.studies.choices.confirming import MUCH, NOTHING, Confirmation, Measured, matters
 from balance_lab.studies.choices.documents import (
     ChoicesResult,
     DecisionWorth,
@@ -74,25 +75,47 @@ def choices(
     ]
     options.sort(key=lambda one: (one["worth"] is None, -(one["worth"] or 0), -one["picked"]))
     options += _not_offered(lab, census, saved)
-    win_rate = census.wins / census.finished if census.finished else None
-    lab.notify(*_doubts(win_rate, found))
+    win_rate = census.wins.total() / census.finished.total() if census.finished else None
+    # Cell by cell: one that is always won and one that is never won are no close game together.
+    rates = census.win_rates
+    is_certain = bool(rates) and not any(NOTHING <= rate <= 1 - NOTHING for rate in rates)
+    lab.notify(*_too_certain(rates) if is_certain else (), *_outplayed(found))
     header = lab.play_header("choices")
     header["trained_players"]["adapted"] = lab.players is not saved  # to the game, not to a ban
     # Players that never win, or never learned a decision, cannot show that it does not matter.
-    able = lab.players.each if lab.players and (win_rate or 0) >= NOTHING else [{}]
-    return {
-        **header,
+    is_hopeless = not rates or (is_certain and min(rates) < NOTHING)
+    able = lab.players.each if lab.players and not is_hopeless else [{}]
+    # Nor can those that do worse than they could.
+    changes = [*found.worths.items(), *found.pushes.items()]
+    misplayed = {decision for (decision, _), one in changes if _gains(one)}
+    result: ChoicesResult = {
+        **header,  # type: ignore[typeddict-item]
         "cells": list(map(cell_key, cells)),
         "counted_runs": census.runs,
         "win_rate": win_rate,
         "options": options,
         "decisions": [
-            _decision(name, census, one, all(name in player for player in able))
+            _decision(name, census, one, name not in misplayed and all(name in own for own in able))
             for name, one in found.decisions.items()
         ],
         "unfinished": unfinished_cells(lab),
         "defaults_used": defaults_used(lab),
     }
+    if needed := _runs_needed(found):
+        result["runs_needed"] = needed
+    return result
+
+
+def _runs_needed(found: Confirmation) -> int | None:
+    """An interval narrows with the root of its runs. None where no open one is too wide."""
+    needs = [
+        n * ((worth.high - worth.low) / MUCH) ** 2
+        for option, (worth, n) in found.worths.items()
+        if found.is_open(option)
+        and worth.high - worth.low > MUCH
+        and finite(worth.estimate) is not None
+    ]
+    return min(100 * math.ceil(max(needs) / 100), MAX_RUNS) if needs else None
 
 
 def _count(lab: Lab, cells: Sequence[Cell], runs: int | None) -> Census:
@@ -149,6 +172,8 @@ def _option(
         flags=[flag for flag, holds in claims.items() if holds],
         unproven=[flag for flag, holds in claims.items() if holds is None],
     )
+    if found.is_open(option):
+        row["undecided"] = True
     if pushed := found.pushes.get(option):
         cost = pushed.interval
         row["pushed"] = Push(
@@ -190,19 +215,24 @@ def _not_offered(lab: Lab, census: Census, saved: Players | None) -> Iterator[Op
         )
 
 
-def _doubts(win_rate: float | None, found: Confirmation) -> Iterator[Notice]:
-    if win_rate is not None and not NOTHING <= win_rate <= 1 - NOTHING:
-        yield notice(
-            "CELLS_TOO_CERTAIN",
-            f"the players win {percent(win_rate)} of these runs, which leaves an option little "
-            "room to show its worth. Choose a closer cell, with --level or --style.",
-        )
+def _too_certain(rates: Sequence[float]) -> Iterator[Notice]:
+    shares = " or ".join(dict.fromkeys(map(percent, (min(rates), max(rates)))))
+    yield notice(
+        "CELLS_TOO_CERTAIN",
+        f"the players win {shares} of each cell's runs, which leaves an option little "
+        "room to show its worth. Choose a closer cell, with --level or --style.",
+    )
+
+
+def _gains(change: Measured) -> bool:
+    return change.interval.high < 0 and change.interval.estimate < -NOTHING
+
+
+def _outplayed(found: Confirmation) -> Iterator[Notice]:
     ways = {f"never taking {option_label(one)}": own for one, own in found.worths.items()}
     ways |= {f"favouring {option_label(one)}": own for one, own in found.pushes.items()}
     ways |= {f"choosing {name} at random": own for name, own in found.decisions.items()}
-    if better := [
-        way for way, (lost, _) in ways.items() if lost.high < 0 and lost.estimate < -NOTHING
-    ]:
+    if better := [way for way, change in ways.items() if _gains(change)]:
         yield notice(
             "PLAYERS_OUTPLAYED",
             f"the players win more by {listed(better)}, so a worth may be far from that to a "

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from balance_lab.format import counted, listed, percent, player_name, signed, signed_span
+from balance_lab.lab.training import MAX_RUNS
 from balance_lab.studies.choices.documents import ChoicesResult, DecisionWorth, OptionWorth
 from balance_lab.views.blocks import Either, Heading, Inline, Prose, Section, Styled, Table, View
 from balance_lab.views.charts import Cards, Chart, Line, Point
@@ -48,13 +49,21 @@ def choices(result: ChoicesResult) -> View:
             view.find("note", text, [line for one in own for line in _flag_lines(one, runs)])
     if idle:
         view.find("note", f"Choosing at random does as well as the players in {listed(idle)}.")
+    doubts = list(_doubts(result))
     if flagged:
-        view.conclude("unsure", f"{counted(len(flagged), 'option')} flagged.", *flagged[:MOST_ROWS])
+        text = (
+            f"{counted(len(flagged), 'option')} flagged{', and there may be more' * bool(doubts)}."
+        )
+        view.conclude("unsure", text, *flagged[:MOST_ROWS], *doubts)
+    elif doubts:
+        view.conclude("unsure", "No option is flagged, but these runs could not tell.", *doubts)
     else:
         text = "No option is shown to be a must-pick, never worth it or never offered."
         is_open = any(one["unproven"] for one in options)
         view.conclude("plain" if is_open else "good", text)
         view.find("note" if is_open else "good", text)
+    if doubts:
+        view.find("unsure", "`choices` could not tell what every option is worth.", doubts)
     if over := [one for one in options if one.get("verdict") == "TOO_HIGH"]:
         text = f"Worth more than the plan allows: {listed(map(_name, over))}."
         view.conclusion += [
@@ -63,6 +72,33 @@ def choices(result: ChoicesResult) -> View:
         ]
         view.find("bad", text)
     return view
+
+
+def _doubts(result: ChoicesResult) -> Iterator[str]:
+    """Why an option with no flag may deserve one, and what would tell."""
+    options = result["options"]
+    rivalled = {one["decision"] for one in options if one["n"] and one["offered"]}
+    if untrained := [
+        one["decision"]
+        for one in result["decisions"]
+        if one["decision"] in rivalled and one["matters"] is not False and one["worth_ci_low"] <= 0
+    ]:
+        runs = result["trained_players"]["training_runs"]
+        yield (
+            f"After {counted(runs, 'run')} of training, the players are not shown to beat random "
+            f"picks of {listed(untrained)}, and an option that they have not learned to use shows "
+            f"little worth. Try `balance_lab train --resume --runs {min(3 * runs, MAX_RUNS)}`, "
+            "and have each run report `progress`."
+        )
+    if undecided := [_name(one) for one in options if one.get("undecided")]:
+        text = (
+            f"{counted(len(undecided), 'option')} could yet be a must-pick: {listed(undecided, 4)}."
+        )
+        if needed := result.get("runs_needed"):
+            text += f" It takes `--runs {needed}` to know each worth to 5 points either way."
+        yield text
+    if unmeasured := sum(one["pick_rate"] is not None and not one["n"] for one in options):
+        yield f"No worth was measured for the {unmeasured:,} least picked."
 
 
 def _name(option: OptionWorth) -> str:
