@@ -110,4 +110,6 @@ class _LoggedTask:
             line = f"{self.label}: {self.done:,}"
             if self.total:
                 line += f" of {self.total:,}, about {timedelta(seconds=round(left))} left"
+            else:
+                line += " so far"
             self.console.print(plain(line), soft_wrap=True)

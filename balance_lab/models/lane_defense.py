@@ -1,7 +1,7 @@
 """Lane defense: waves walk down lanes to a barricade, and one gun fires at the nearest attacker.
 
 Distances run from the barricade. A field with a default belongs to a mechanic that a game may
-lack, and the default switches it off. docs/lane-defense.md describes the rules and every field.
+lack, and the default switches it off. docs/built-in-models.md has the rules and every field.
 """
 
 from enum import IntEnum

@@ -96,7 +96,7 @@ def test_the_player_has_the_figures_that_it_was_given(tmp_path):
 
 
 def test_the_documented_vectors_hold(repository):
-    page = (repository / "docs/randomness.md").read_text(encoding="utf-8")
+    page = (repository / "docs/statistics.md").read_text(encoding="utf-8")
     vectors = re.findall(
         r"\| (-?\d+) \| (\w+) \| (\S+) \| (\d+) \| (\S+) \| (\S+) \| (\d+) \|", page
     )

@@ -33,6 +33,19 @@ def test_every_command_is_shown_and_every_line_is_accepted():
     assert shown == set(COMMANDS)
 
 
+def test_every_page_is_in_the_readmes_index():
+    index = (ROOT / "README.md").read_text(encoding="utf-8").partition("## Manual")[2]
+    assert set(re.findall(r"docs/([\w-]+\.md)", index)) == {p.name for p in ROOT.glob("docs/*.md")}
+
+
+def test_every_page_that_the_package_names_is_there():
+    files = (file for kind in ("py", "gd", "js") for file in ROOT.glob(f"balance_lab/**/*.{kind}"))
+    text = "".join(file.read_text(encoding="utf-8") for file in files)
+    named = set(re.findall(r"docs/[\w-]+\.md", text))
+    assert named
+    assert [name for name in named if not (ROOT / name).exists()] == []
+
+
 def test_the_python_page_names_every_public_function():
     page = (ROOT / "docs/python.md").read_text(encoding="utf-8")
     assert [name for name in balance_lab.__all__ if not re.search(rf"[`.]{name}\b", page)] == []

@@ -1,5 +1,5 @@
 extends RefCounted
-## The metrics and the picture of one map. docs/maps.md defines each metric.
+## The metrics and the picture of one map. docs/generating.md defines each metric.
 
 ## What a tile of the picture is. `runners/maps.py` reads these.
 enum { WALL, CUT_OFF, REACHED, ON_PATH }
