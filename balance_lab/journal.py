@@ -55,7 +55,7 @@ def write(root: Path, files: Mapping[str, Content], check: Callable[[str], None]
         for folder in Path(name).parents[:-1]
         if content is None or not (root / folder).exists()
     }
-    listing = {"tag": tag, "files": digests, "folders": sorted(folders)}
+    listing = {"schema_version": 1, "tag": tag, "files": digests, "folders": sorted(folders)}
     write_draft(root / DRAFTS_NAME, json.dumps(listing).encode(), root / UNDO_NAME)
     flush(root / DRAFTS_NAME)
     for name, entry in entries.items():
@@ -179,6 +179,9 @@ def _put_back(entry: _Entry) -> None:
 def _read(root: Path, name: str) -> tuple[list[_Entry], list[Path]]:
     try:
         listing = json.loads((root / name).read_bytes())
+        if listing.get("schema_version", 1) != 1:
+            message = "a write did not end, and only a newer balance_lab can undo it"
+            raise BalanceLabError(message, file=str(root / name), hint="Upgrade.")
         tag = f"{int(listing['tag'], 16):08x}"
         return _entries(root, tag, listing["files"]), [root / one for one in listing["folders"]]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):

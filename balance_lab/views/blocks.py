@@ -39,6 +39,7 @@ class Section(Enum):
     LEVELS = "Generated levels"
     GENERATED_MAPS = "Generated maps"
     DUNGEONS = "Dungeon maps"
+    REPLAYS = "Replays"
 
 
 @dataclass(frozen=True)
@@ -211,4 +212,4 @@ class View:
     @property
     def assumes_players(self) -> bool:
         no_players = Section.CALIBRATION, Section.DRAWS, Section.FORMULAS, Section.GENERATED_MAPS
-        return self.section not in (None, *no_players)
+        return self.section not in (None, Section.REPLAYS, *no_players)

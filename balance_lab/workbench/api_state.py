@@ -5,6 +5,7 @@ from typing import Any
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.jobs.failures import error_document
+from balance_lab.views.present.common import worth_showing
 from balance_lab.workbench import drawing
 from balance_lab.workbench.bench import Scope, Workbench
 from balance_lab.workbench.game import Game
@@ -75,7 +76,8 @@ def cell(bench: Workbench, level: str, index: int) -> dict[str, Any]:
     names = {"level": "session_id", "style": "style", "input": "input_model"}
     replay = {name: found[key] for name, key in names.items()} | {"runs": found["n"]}
     replay["loadout"] = found["loadout_id"]
-    return {"title": title, "html": drawing.draw(blocks), "replay": replay}
+    metrics = sorted(worth_showing(found["metrics"]))
+    return {"title": title, "html": drawing.draw(blocks), "replay": replay, "metrics": metrics}
 
 
 def _game(game: Game) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import pytest
 
 from balance_lab import BalanceLabError, career, compare, population, report
 from balance_lab.studies.gate.figures import figures_of
+from balance_lab.workbench.drawing import result_html
 from tests.careers.test_career import SPENDS_ALL, SURE, log, target
 from tests.careers.test_population import cohort, daily
 from tests.careers.toy import GAME, ToyRunner, every_level
@@ -238,6 +239,12 @@ def test_levels_open_by_their_graph(game, keys, order):
         order.index(n) + 1 for n in (1, 2, 3, 4)
     ]
     assert result["players"][0]["minutes_to_finish"]["value"] == 4
+
+
+def test_each_level_is_shown_with_those_that_lead_to_it(game):
+    result = played(game("", keys="after = { 2 = [1], 4 = [2, 3] }"))
+    assert [row["follows"] for row in result["levels"]] == [[], ["1"], [], ["2", "3"]]
+    assert "Level 4 (after 2, 3)" in result_html(result)
 
 
 def test_a_random_route_takes_each_open_level_equally_often(toy, game):

@@ -58,7 +58,7 @@ def test_results_are_reported():
     statuses = {one["file"]: one["status"] for one in api.report("results")["sources"]}
     assert len(statuses) == 20
     unshown = {name: status for name, status in statuses.items() if status != "shown"}
-    assert unshown == {"inspect.json": "no_section", "replay.json": "no_section"}
+    assert unshown == {"inspect.json": "no_section"}
 
 
 def test_results_runs_and_meta_are_queried():

@@ -1,3 +1,4 @@
+import json
 import shutil
 from xml.etree import ElementTree
 
@@ -56,6 +57,16 @@ def test_godot_loads_what_it_writes(ask, crawl, tmp_path):
     assert scene["marks"][2:] == [one["name"] for one in made["items"] + made["enemies"]]
     assert [again[key] for key in SAME] == [made[key] for key in SAME]
     assert "settings have changed" in changed["error"] and "version is 2" in later["error"]
+
+
+def test_a_map_that_was_saved_in_the_first_format_is_made_again(ask, repository):
+    frozen = repository / "tests/frozen/later_v1/map"
+    text = (frozen / "saved.tres").read_text()
+    (ask.game / "old.tres").write_text(text)
+    (ask.game / "one_exit.tres").write_text(text.replace("exits = 2", "exits = 1"))
+    again, changed = ask(("saved", "res://old.tres"), ("saved", "res://one_exit.tres"))
+    assert json.loads((frozen / "made.json").read_text()).items() <= again.items()
+    assert "settings have changed" in changed["error"]  # though no tile has
 
 
 def test_a_what_if_reaches_the_settings(godot, crawl):

@@ -205,7 +205,7 @@ def test_the_smallest_and_oddest_sizes_give_a_map_or_an_error(ask):
 
 
 def test_settings_that_no_map_can_meet_give_an_error_that_names_them(ask):
-    piece = {"name": "a", "rows": ["."]}
+    piece, pitied = {"name": "a", "rows": ["."]}, {"rows": [{"name": "mimic", "pity": 3}]}
     cases = [
         ("cave", {"open_share_min": 0.85}, "20 missed open_share_min = 0.85"),
         ("cave", {"open_share_min": 0.95}, "above open_share_max"),
@@ -216,6 +216,7 @@ def test_settings_that_no_map_can_meet_give_an_error_that_names_them(ask):
         ("cave", {"items": {"rows": [{"name": "a"}], "clearance": 900}}, "do not fit"),
         ("cave", {"items": {}}, "no row of its table has a weight"),
         ("cave", {"items": {"rows": [{"name": "a", "weight": -1}]}}, "a: weight is -1"),
+        ("cave", dict.fromkeys(("items", "enemies"), pitied), "both named 'mimic'"),
         ("rooms", {"rooms_min": 90}, "rooms_min is 90, and only"),
         ("terrain", {"sea_level": 0.9}, "below mountain_level"),
         ("roads", {"exits": 5}, "four roads out"),

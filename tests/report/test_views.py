@@ -42,6 +42,5 @@ def test_a_target_has_one_name_in_tables_and_charts():
     assert "mean currency on mouse" in drawn[1]
 
 
-@pytest.mark.parametrize(("name", "text"), [("inspect", "rules.gd:3"), ("replay", "Won at 1:00.0")])
-def test_a_result_that_a_report_leaves_out_can_be_drawn_on_a_page(name, text):
-    assert text in draw(present(saved(name)).sections[None])
+def test_a_result_that_a_report_leaves_out_can_be_drawn_on_a_page():
+    assert "rules.gd:3" in draw(present(saved("inspect")).sections[None])

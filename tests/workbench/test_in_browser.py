@@ -125,6 +125,9 @@ def test_a_level_is_broken_seen_fixed_and_applied(page, game, runner, request):
     expect(page.locator("dialog")).to_contain_text("currency")
     press(page, "The worst run")
     expect(page.locator("dialog")).to_contain_text("Lost at 1:00")
+    field(page, "Metric to pick a run by").select_option("currency")
+    press(page, "Highest")
+    expect(page.locator("dialog")).to_contain_text("the highest currency of 300 finished runs")
     page.keyboard.press("Escape")
 
     page.reload()
@@ -252,6 +255,10 @@ def test_the_long_game_and_any_other_command(page, game):
     )
     expect(shown(page).get_by_role("columnheader", name="cohort")).to_be_visible()
     expect(shown(page).get_by_role("img", name="Retention, by day")).to_be_visible()
+    for name, verb in (("Matchups", "Play the matchups"), ("Drift", "Follow the types")):
+        press(page, name)
+        press(page, verb)
+        expect(page.locator(".problem:visible")).to_contain_text(f"[{name.lower()}]")
     press(page, "Career")
     field(page, "Runs").fill("30")
     press(page, "Play careers")

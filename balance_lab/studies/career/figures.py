@@ -51,6 +51,7 @@ class LevelProgress(PlayerKey):
     """One level as the frontier. Attempts are of the careers that reached it."""
 
     session_id: str
+    follows: NotRequired[list[str]]  # the levels that lead to it, where they lie in a graph
     reached_share: float
     never_share: float  # of all careers, those that never cleared it
     win_rate: Figure
@@ -151,8 +152,8 @@ class CareerFigures:
         for index, level in enumerate(self.rules.levels):
             minutes, attempts = self.log.cleared_minute[:, index], self.log.attempts[:, index]
             needed = np.where(np.isinf(minutes), np.inf, attempts)[attempts > 0]
-            yield {
-                **self.key,
+            row: LevelProgress = {
+                **self.key,  # type: ignore[typeddict-item]
                 "session_id": level,
                 "reached_share": float((attempts > 0).mean()),
                 "never_share": float(np.isinf(minutes).mean()),
@@ -163,6 +164,9 @@ class CareerFigures:
                 "minute_median": finite(quantile_of(minutes, 0.5)),
                 "minute_p90": finite(quantile_of(minutes, 0.9)),
             }
+            if not self.rules.graph.is_line:
+                row["follows"] = [self.rules.levels[at] for at in self.rules.graph.before(index)]
+            yield row
 
     def result(self) -> PlayerResult:
         log, rules, runs, finish = self.log, self.rules, self.log.runs, self.log.finish_minute

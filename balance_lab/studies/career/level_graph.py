@@ -35,6 +35,9 @@ class LevelGraph:
         opened: Mask = has_all & has_one & ~cleared
         return opened
 
+    def before(self, level: int) -> list[int]:
+        return np.flatnonzero(self._all[level] | self._any[level]).tolist()
+
     def _links(self, key: str) -> Mask:
         """By level, those that the plan's `key` names for it."""
         written, levels = getattr(self._plan.career, key), list(self._rows)

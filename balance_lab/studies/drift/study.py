@@ -258,9 +258,11 @@ def _warnings(
         gainer = max(
             settings.types, key=lambda name: point["final"][name] - point["shares"][0][name]
         )
-        moved = f"{point['drift']} permille of the players change type, most of all to {gainer}"
+        moved = (
+            f"{point['drift']} permille of the players change type at the value {point['value']}"
+        )
         limit = f"the limit is {settings.drift_warn_permille}"
-        yield "DISTRIBUTION_DRIFT", f"at the value {point['value']}, {moved}: {limit}"
+        yield "DISTRIBUTION_DRIFT", f"{moved}, most of all to {gainer}: {limit}"
     for before, after in itertools.pairwise(points):
         if after["label_jump"]:
             jump = f"label drift jumps from {before['label_drift']} to {after['label_drift']}"

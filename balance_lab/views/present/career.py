@@ -7,6 +7,7 @@ from balance_lab.format import (
     amount,
     counted,
     interval_text,
+    listed,
     measure_name,
     number,
     percent,
@@ -171,13 +172,18 @@ def _by_style(rows: Sequence[Fields], of: str, name: Callable[[Fields], str]) ->
     return tables
 
 
+def _level_name(row: Fields) -> str:
+    follows = f" (after {listed(row['follows'], 3)})" if row.get("follows") else ""
+    return f"Level {row['session_id']}{follows}"
+
+
 def _offer_name(row: Fields) -> str:
     price = f"{number(row['price'])} {row.get('currency', '')}"
     return f"{row['item_id']} ({price.strip()})"
 
 
 def _attempts_and_purchases(result: CareerResult) -> Iterator[Fold]:
-    tables = _by_style(result["levels"], "attempts", lambda row: f"Level {row['session_id']}")
+    tables = _by_style(result["levels"], "attempts", _level_name)
     yield Fold("Attempts to clear: median / P90", tables)
     bought = sorted(result["purchases"], key=lambda row: (row.get("currency", ""), row["price"]))
     if bought:

@@ -13,7 +13,8 @@ MOST_ROWS = 40  # of one decision in a terminal, besides those with a flag
 _KEY = (
     "Worth is the points of win rate that are lost without an option. With a *, the players first "
     "adapted to its loss. Without, they did not, which tends to overstate it. All the intervals "
-    "together hold 95% of the time for these players, and leave out the luck of their training."
+    "together hold 95% of the time for these players, and leave out the luck of their training. "
+    "Only an option that they have learned to shun can be found to be never worth it."
 )
 _UNPROVEN = {
     "MUST_PICK": "must pick?",
@@ -120,6 +121,7 @@ def _table(options: Sequence[OptionWorth]) -> Table:
 def _row(one: OptionWorth) -> dict[str, Inline]:
     ends = one["worth_ci_low"], one["worth_ci_high"]
     flags: list[Inline] = [common.in_words(flag) for flag in one["flags"]]
+    doubts = [_UNPROVEN[flag] for flag in one["unproven"]] + ["undecided"] * ("undecided" in one)
     return {
         "option": one["name"],
         "offered": f"{one['offered']:,}",
@@ -127,7 +129,7 @@ def _row(one: OptionWorth) -> dict[str, Inline]:
         "worth": signed(one["worth"], "rate") + "*" * one["adapted"] if one["n"] else "-",
         "interval": signed_span(ends, "rate") if one["n"] else "-",
         **({"limit": _limit(one)} if "verdict" in one else {}),
-        "flag": flags or [Styled(_UNPROVEN[flag], "note") for flag in one["unproven"]],
+        "flag": flags or [Styled(text, "note") for text in doubts[:1]],
     }
 
 

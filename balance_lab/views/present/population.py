@@ -17,6 +17,7 @@ _CHARTS = (
     ("churn", "Churn a day", True),
     ("win_rate", "Wins", True),
     ("power_p50", "Median power", False),
+    ("power_p90", "Power of the top tenth (P90)", False),
     ("income", "Income of an active player", False),
     ("spending", "Spending of an active player", False),
     ("sink_ratio", "Sink ratio: spent over earned", True),

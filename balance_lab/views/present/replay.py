@@ -2,7 +2,7 @@
 
 from balance_lab.format import capitalized, cell_name, clock, counted, number
 from balance_lab.studies.replay.study import ReplayResult
-from balance_lab.views.blocks import Block, Code, Listing, Prose, Styled, Table, Tone, View
+from balance_lab.views.blocks import Block, Code, Listing, Prose, Section, Styled, Table, Tone, View
 from balance_lab.views.present.caveats import located
 from balance_lab.views.present.common import note, worth_showing
 from balance_lab.views.present.maps import picture
@@ -19,7 +19,7 @@ _HOW_TO_NOTE = {"kernel": 'note("...") in the model', "engine": 'run.note(time, 
 
 
 def replay(result: ReplayResult) -> View:
-    view = View(title=f"{capitalized(cell_name(result))}: run {result['run']}")
+    view = View(Section.REPLAYS, f"{capitalized(cell_name(result))}: run {result['run']}")
     if picked := result.get("picked"):
         rank = f"{picked['rank']} {picked.get('metric', '')}".strip()
         view.title += f", the {rank} of {counted(picked['among'], 'finished run')}"

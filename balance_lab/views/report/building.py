@@ -23,7 +23,7 @@ REPORT_NAME = "report.html"
 _COMMANDS = (
     *("gate", "simulate", "mode", "calibrate", "career", "population", "matchups", "disttest"),
     *("tune", "bruteforce", "sweep", "recommend", "compare", "diff", "ablate", "drift"),
-    *("gen_level", "gen_map", "gen_dungeon", "curve", "choices", "train"),
+    *("gen_level", "gen_map", "gen_dungeon", "curve", "choices", "train", "replay"),
 )
 
 

@@ -1,4 +1,4 @@
-// Careers, populations and modes.
+// Populations, careers, modes, matchups and drift.
 
 import { state } from "./api.js";
 import { button, empty, fill, go, tabs } from "./dom.js";
@@ -12,5 +12,7 @@ export function panel(section) {
     Population: part("population", ["players", "days"], "Follow players", idle("Who keeps playing?", "Retention, power and money, by day and by cohort.")),
     Career: part("career", ["styles", "runs"], "Play careers", idle("Does the economy hold?", "Whole progressions from a fresh save, with a flag for each wall, grind and glut.")),
     Modes: part("mode", ["runs"], "Judge the mode"),
+    Matchups: part("matchups", ["pick", "runs"], "Play the matchups", empty("Is any pick too strong?", "Each against each, with ratings and pick rates. It needs `[matchups]` in the plan.")),
+    Drift: part("drift", ["knobs", "runs"], "Follow the types", empty("Whom does a change favour?", "Types of player, against a value and each knob. It needs `[drift]` in the plan.")),
   }).element);
 }

@@ -6,14 +6,16 @@ import { checklist } from "./form.js";
 import { taskView } from "./task_view.js";
 
 async function openCell(level, index) {
-  const { title, html, replay } = await get("cell", { level, index });
+  const { title, html, replay, metrics } = await get("cell", { level, index });
   const story = taskView("replay", { isBare: true });
   story.element.hidden = true;
-  const tell = (run) => button(`The ${run} run`, async () => {
-    await post("run", { slot: "replay", command: "replay", arguments: { ...replay, run }, is_quick: true });
+  const tell = (label, which) => button(label, async () => {
+    await post("run", { slot: "replay", command: "replay", arguments: { ...replay, run: which() }, is_quick: true });
     story.element.hidden = false;
   });
-  const replays = h("div.row", {}, h("b", {}, "Replay"), ["worst", "median", "best"].map(tell));
+  const metric = select(metrics, { "aria-label": "Metric to pick a run by" });
+  const replays = h("div.row", {}, h("b", {}, "Replay"), ["worst", "median", "best"].map((rank) => tell(`The ${rank} run`, () => rank)),
+    metrics.length > 0 && h("div.row.tight", {}, tell("Lowest", () => `min:${metric.value}`), tell("Highest", () => `max:${metric.value}`), metric));
   dialog(title, [replays, story.element, drawn(html)]).addEventListener("close", story.stop);
 }
 

@@ -65,6 +65,11 @@ func _problem() -> String:
 	var problem := LabRanges.problem(self)
 	for table: LabTable in [items, enemies]:
 		problem = table.problem() if table and not problem else problem
+	if not problem and items and enemies:
+		var counted := items.pitied()
+		for name in enemies.pitied():
+			if name in counted:
+				problem = "an item and an enemy with pity are both named '%s': rename one" % name
 	if not problem and path_length_min >= open_share_max * width * height:
 		problem = "path_length_min is %d, more than the open tiles " % path_length_min
 		problem += "that width, height and open_share_max allow"

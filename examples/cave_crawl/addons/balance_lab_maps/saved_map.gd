@@ -5,12 +5,13 @@ extends Resource
 @export var generator: LabGenerator
 @export var map_seed := ""
 @export var version := 0
-## Of the tiles, so that changed settings give an error and not another map.
+## Of the tiles, start and exits, so that changed settings give an error and not another map.
 @export var checksum := ""
 
 
 static func checksum_of(map: LabMap) -> String:
-	return ("%s %s" % [map.size, map.tiles.hex_encode()]).sha256_text().left(16)
+	var facts := [map.size, map.tiles.hex_encode(), map.start, map.exits]
+	return ("%s %s %s %s" % facts).sha256_text().left(16)
 
 
 func generate(pity: Dictionary = {}) -> LabMap:

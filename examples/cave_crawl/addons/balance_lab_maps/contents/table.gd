@@ -29,6 +29,15 @@ func problem() -> String:
 	return LabRanges.problem(self)
 
 
+## The names of the rows that `LabMap.pity` counts for.
+func pitied() -> PackedStringArray:
+	var names := PackedStringArray()
+	for row in rows:
+		if row.pity > 0 and not row.guaranteed:
+			names.append(row.name)
+	return names
+
+
 ## Counts on in `pity`.
 func draw(table_seed: int, pity: Dictionary[String, int]) -> Array[LabThing]:
 	var rng := LabSeeds.stream(table_seed, "rows")
