@@ -244,7 +244,7 @@ def test_levels_open_by_their_graph(game, keys, order):
 def test_each_level_is_shown_with_those_that_lead_to_it(game):
     result = played(game("", keys="after = { 2 = [1], 4 = [2, 3] }"))
     assert [row["follows"] for row in result["levels"]] == [[], ["1"], [], ["2", "3"]]
-    assert "Level 4 (after 2, 3)" in result_html(result)
+    assert "Level 4 (after 2 and 3)" in result_html(result)
 
 
 def test_a_random_route_takes_each_open_level_equally_often(toy, game):

@@ -232,8 +232,9 @@ def test_each_value_past_the_limit_of_drift_is_a_warning(game, limit, values):
     key = f"drift_warn_permille = {limit}\n" * bool(limit)
     result = drift(game(("runs = 1\n", f"runs = 1\n{key}")))
     told = [one["message"] for one in result["warnings"] if one["code"] == "DISTRIBUTION_DRIFT"]
-    assert [text.split(" permille")[0] for text in told] == [
-        f"at the value {value:.1f}, {KNOWN[value][2]}" for value in values
+    assert [text.split(", most")[0] for text in told] == [
+        f"{KNOWN[value][2]} permille of the players change type at the value {value:.1f}"
+        for value in values
     ]
 
 

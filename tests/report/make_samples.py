@@ -35,6 +35,7 @@ RECIPES = {
     "train": ("tests/learning/games/duel", "train --runs 600"),
     "curve": (".", "curve hp_growth --arg wave=1:10 --arg level=1,5"),
     "gen_map": ("examples/cave_crawl", "gen-map cave 7 --settings floors/cave.tres"),
+    "replay": ("examples/idle", "replay --level 2 --run max:minutes"),
     "gen_level": (".", "gen-level"),
 }
 
