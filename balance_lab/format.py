@@ -83,7 +83,7 @@ def _between(ends: Ends, write: Callable[[float], str], short: bool) -> str:
     low, high = (None if end is None else write(end) for end in ends)
     if not (low and high):
         return f"{low} or more" if low else f"{high} or less" if high else "any"
-    is_closed_up = short and low.endswith("%") and not low.startswith("-")
+    is_closed_up = short and low.endswith("%") and not low.startswith("-") and high[0] != ">"
     return f"{low[:-1]}-{high}" if is_closed_up else f"{low} to {high}"
 
 

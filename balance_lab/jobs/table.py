@@ -381,7 +381,7 @@ _ROWS = (
         "Show which types of player a change favours, and which it drives out.",
         [
             Parameter("address", "--address ADDRESS", "The value to vary. Default: the plan's."),
-            _texts("values", "--value VALUE", "A value to try. Repeatable, the base first."),
+            _texts("values", "--value VALUE", "A value to try. The first is the base. Repeatable."),
             replace(KNOBS, help="Also show whom one step of this knob favours. Repeatable."),
             *CELLS,
             replace(RUNS, help="Runs for each strategy in each cell. Default: the plan's."),
@@ -484,7 +484,7 @@ _ROWS = (
             _texts(
                 "objectives",
                 "--objective min|max:METRIC",
-                "What else to want. Repeatable, for a Pareto front.",
+                "What else to want. Several give a Pareto front. Repeatable.",
             ),
             Parameter("pick", "--pick N", "Confirm this one of the front.", int),
             ON,

@@ -255,3 +255,18 @@ def test_every_public_name_resolves_and_is_known_to_type_checkers(repository):
     typed = {node.asname for node in ast.walk(tree) if isinstance(node, ast.alias)} - {None}
     assert typed == set(package.__all__)
     assert all(callable(getattr(package, name)) for name in package.__all__)
+
+
+def test_numpy_takes_no_cores_of_its_own(repository):
+    code = (
+        "from balance_lab.cli import main, program\n"
+        "def threads(words):\n"
+        "    import numpy, threadpoolctl\n"
+        "    pools = threadpoolctl.ThreadpoolController().select(internal_api='openblas')\n"
+        "    print({one['num_threads'] for one in pools.info()} - {1})\n"
+        "program.run = threads\n"
+        "main.main()"
+    )
+    env = {name: value for name, value in os.environ.items() if "NUM_THREADS" not in name}
+    ran = subprocess.run([sys.executable, "-c", code], cwd=repository, env=env, capture_output=True)
+    assert ran.stdout.strip() == b"set()", ran.stderr

@@ -8,6 +8,7 @@ import pytest
 from rich.console import Console
 
 import balance_lab
+from balance_lab.format import interval_text
 from balance_lab.jobs.table import COMMANDS, ONE_CELL
 from balance_lab.views.show import show
 from tests.report.test_caveats import COMMANDS as SAMPLED
@@ -26,7 +27,7 @@ def test_a_flag_takes_the_same_in_every_command():
         for one in filter(lambda one: one.flag, command.parameters):
             usages[one.flag].add(one.usage)
             may_repeat = one.repeats and one not in ONE_CELL
-            assert ("Repeatable" in one.help) == may_repeat, (command.name, one.flag)
+            assert one.help.endswith(" Repeatable.") == may_repeat, (command.name, one.flag)
     # A PvP pick is not a member of a Pareto front, and only replay can choose a run by its rank.
     assert {flag for flag, seen in usages.items() if len(seen) > 1} == {"--pick", "--run"}
 
@@ -34,6 +35,11 @@ def test_a_flag_takes_the_same_in_every_command():
 @pytest.mark.parametrize("name", SAMPLED)
 def test_an_interval_of_a_rate_has_one_form(name):
     assert re.findall(r"\(\d[\d.]*% to [\d.]+%\)", printed(saved(name))) == []
+
+
+def test_an_interval_that_ends_near_certainty_is_no_arrow():
+    assert interval_text((0.62, 0.9999), "rate") == "62.0% to >99.9%"
+    assert interval_text((0.62, 0.95), "rate") == "62.0-95.0%"
 
 
 def test_diff_has_the_words_of_compare():
