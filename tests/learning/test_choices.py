@@ -20,7 +20,7 @@ from balance_lab.sampling.tally import Tally
 from balance_lab.stats.interval import Interval
 from balance_lab.stats.looks import FixedLooks
 from balance_lab.studies.choices.census import MAX_NAMES, Census, turns
-from balance_lab.studies.choices.confirming import Confirmation, Measured
+from balance_lab.studies.choices.confirming import Confirmation, Measured, matters, may_reach
 from balance_lab.studies.choices.trial import ALWAYS, ban, guess, loss, push
 from balance_lab.views.blocks import plain_text
 from balance_lab.views.present import present
@@ -189,6 +189,14 @@ def test_a_sure_win_and_a_sure_loss_are_no_close_game(game):
         result = choices(knowing(lab), runs=400)
     assert (result["win_rate"], result["decisions"][0]["matters"]) == (0.5, None)
     assert codes(result) == ["CELLS_TOO_CERTAIN"]
+
+
+def test_a_decision_near_no_worth_is_played_on_while_that_may_be_shown():
+    def settles(worth):
+        return matters(worth) is not None
+
+    now = Interval(0.0, -0.06, 0.06)  # eight times the runs give 2.1 points either side
+    assert (may_reach(settles, now, 8), may_reach(settles, now, 2)) == (True, False)
 
 
 def test_a_decision_among_equals_does_not_matter(trained):

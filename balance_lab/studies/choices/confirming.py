@@ -194,15 +194,18 @@ class Confirmation:
             now, size = loss(sample.tallies[trial], alpha), sample.sizes[trial]
             if goals[trial](now) or math.isnan(now.estimate):
                 return False
-            # Hope is judged on the luckiest estimate within about one standard error.
-            luck, shrink = (now.high - now.low) / 6, math.sqrt(size / looks.sizes[-1])
-            half = shrink * (now.high - now.low) / 2
-            hopes = (now.estimate + luck, now.estimate - luck)
-            return any(goals[trial](Interval(one, one - half, one + half)) for one in hopes)
+            return may_reach(goals[trial], now, looks.sizes[-1] / size)
 
         rules = dict.fromkeys(goals, looks)
         sample_until_decided(sample, rules, lambda played: filter(goes_on, played), title)
         return {one: Measured(loss(tally, alpha), tally.n) for one, tally in sample.tallies.items()}
+
+
+def may_reach(goal: Goal, now: Interval, growth: float) -> bool:
+    """With so many times the runs, at this estimate or one about a standard error from it."""
+    luck, half = (now.high - now.low) / 6, (now.high - now.low) / 2 / math.sqrt(growth)
+    hopes = (now.estimate + luck, now.estimate, now.estimate - luck)
+    return any(goal(Interval(one, one - half, one + half)) for one in hopes)
 
 
 def matters(worth: Interval) -> bool | None:

@@ -87,8 +87,9 @@ def _doubts(result: ChoicesResult) -> Iterator[str]:
         runs = result["trained_players"]["training_runs"]
         yield (
             f"After {counted(runs, 'run')} of training, the players are not shown to beat random "
-            f"picks of {listed(untrained)}, and an option that they have not learned to use shows "
-            f"little worth. Try `balance_lab train --resume --runs {min(3 * runs, MAX_RUNS)}`, "
+            f"picks of {listed(untrained)}. That may hardly matter, or they may not have "
+            "learned it, and then a strong option shows little worth. "
+            f"Try `balance_lab train --resume --runs {min(3 * runs, MAX_RUNS)}`, "
             "and have each run report `progress`."
         )
     if undecided := [_name(one) for one in options if one.get("undecided")]:
