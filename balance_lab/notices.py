@@ -40,6 +40,7 @@ Code: TypeAlias = Literal[
     "PLAYERS_NOT_ADAPTED",
     "PLAYERS_DISAGREE",
     "PLAYERS_OUTPLAYED",
+    "PLAYERS_UNPRACTISED",
 ]
 
 

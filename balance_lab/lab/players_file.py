@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ PLAYERS_FILE = "balance/players.json"
 MAX_PLAYERS = 16
 _HINT = "Restore it from version control, or run `balance_lab train` to replace it."
 _LIST_OF_NUMBERS = re.compile(r"\[\n[-+.e\d,\s]+\]")
-_LARGEST = 1e100  # so that no score can overflow
+_LARGEST = 1e50  # so that no score can overflow
 
 
 def players_bytes(players: Players) -> bytes:
@@ -91,6 +92,11 @@ def _plain(scorer: Scorer) -> dict[str, Any]:
         "levels": list(basis.levels),
         "state": list(basis.state),
         "scaling": basis.scaling.ravel().tolist(),
+        **(
+            {"hidden": basis.hidden.tolist(), "units": basis.units.tolist()}
+            if basis.units.size
+            else {}
+        ),
         "terms": basis.terms.ravel().tolist(),
         "names": {name: row.tolist() for name, row in scorer.names.items()},
         "numbers": {name: row.tolist() for name, row in scorer.numbers.items()},
@@ -101,6 +107,9 @@ def _scorer(plain: Any) -> Scorer:
     state = _texts(plain["state"])
     scaling = _floats(plain["scaling"]).reshape(len(state), 4)
     basis = Basis(_texts(plain["levels"]), state, scaling, _floats(plain["terms"]).reshape(-1, 6))
+    if "hidden" in plain or "units" in plain:
+        hidden = _layer(plain["hidden"], len(basis.levels) + len(state))
+        basis = replace(basis, hidden=hidden, units=_layer(plain["units"], hidden.shape[1]))
     names, numbers = (
         {name: _floats(row) for name, row in plain[part].items()} for part in ("names", "numbers")
     )
@@ -113,6 +122,14 @@ def _scorer(plain: Any) -> Scorer:
     if min(gap, plausible) < 1 / _LARGEST:
         raise ValueError("'gap' and 'plausible' must be above 0")
     return Scorer(basis, names, numbers, gap, plausible)
+
+
+def _layer(rows: Any, inputs: int) -> Floats:
+    weights = [_floats(row) for row in rows]
+    widths = {len(row) for row in weights}
+    if len(weights) != 1 + inputs or len(widths) > 1 or not 0 < widths.pop() < MAX_TERMS:
+        raise ValueError("a decision's network does not fit its state")
+    return np.array(weights)
 
 
 def _texts(value: Any) -> tuple[str, ...]:

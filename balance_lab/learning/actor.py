@@ -4,13 +4,15 @@ Each pick is compared with what the player's own dice could have picked there. S
 cause, whatever the state leaves out.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from balance_lab.learning.experience import CHUNK, MANY_CHOICES, Choices, Indexes
 from balance_lab.learning.ridge import Ridge
-from balance_lab.learning.scorer import Basis, Floats, Rows, Scorer, plausibility
+from balance_lab.learning.scorer import Basis, Floats, Scorer, added, plausibility
 from balance_lab.runners.choosing import HINT, SCALED_HINT, TOP_HINT
 
 MAX_LEVELS = 12  # with more, what tells them apart must be in the state
@@ -32,16 +34,16 @@ class Actor:
         self._choices = choices
         self._surprise = -choices.chances  # of each option: whether it was picked, less its chance
         self._surprise[choices.picked] += 1
-        self._scale = _scales(choices)
-        surprises = choices.mixed(self._surprise).multiply(self._scale)
+        self.scale = _scales(choices)
+        surprises = choices.mixed(self._surprise).multiply(self.scale)
         self.surprises = surprises.tocsr().astype(np.float32)
 
         is_same = start.basis.state and start.basis.state == choices.state_names
         basis = _widened(start.basis, choices) if is_same else _new_basis(choices, seed)
         most = MAX_WEIGHTS // (1 + (len(choices) > MANY_CHOICES))
         self._widths = _widths(self.surprises.power(2).sum(0), basis, most)
-        self._basis = basis if is_same else basis.cut_to(int(self._widths.max()))
-        self._terms = choices.terms(self._basis)
+        self.basis = basis if is_same else basis.cut_to(int(self._widths.max()))
+        self._terms = choices.terms(self.basis)
         self._centre = np.r_[0, self._terms[:, 1:].mean(0, np.float64)]
         self._terms -= self._centre
         self._rows, self._columns = np.nonzero(np.arange(len(self._centre)) < self._widths[:, None])
@@ -53,7 +55,7 @@ class Actor:
         is_hint = [name in (HINT, SCALED_HINT, TOP_HINT) for name in choices.numbers]
         kinds = np.r_[[0] * len(choices.names), np.where(is_hint, 2, 1)].astype(int)
         # A penalty for each kind of feature with each kind of term. A last weight scales the start.
-        groups = 3 * self._basis.groups[self._columns] + kinds[self._rows]
+        groups = 3 * self.basis.groups[self._columns] + kinds[self._rows]
         self._ridge = Ridge(np.r_[groups, -1], 0 if is_single else None)
         self._stakes = self._left_to_win = np.zeros(len(choices))
 
@@ -96,30 +98,44 @@ class Actor:
     def with_optimism(self, scorer: Scorer, errors: float) -> Scorer:
         """Each name is raised by so many standard errors, which favours those seldom tried."""
         bonuses = errors * self._ridge.errors[:-1][self._columns == 0, None]
-        raised = _added(scorer.names, dict(zip(self._choices.names, bonuses, strict=False)), 1)
+        raised = added(scorer.names, dict(zip(self._choices.names, bonuses, strict=False)), 1)
         return replace(scorer, names=raised)
 
     def scorer(self) -> Scorer:
         choices, start, weights = self._choices, self._start, self._weights()
         weights[:, 0] -= weights @ self._centre
-        rows = [row[:width] for row, width in zip(weights, self._widths, strict=True)]
-        names = dict(zip(choices.names, rows, strict=False))
-        numbers = dict(zip(choices.numbers, rows[len(names) :], strict=True))
-        gaps = choices.gaps(self._scores)
+        rows = (row[:width] for row, width in zip(weights, self._widths, strict=True))
+        names, numbers = choices.named(rows)
+        share = 1 + self._ridge.weights[-1]
+        summed = added(names, start.names, share), added(numbers, start.numbers, share)
+        return self.with_gaps(Scorer(self.basis, *summed, start.gap, 1.0))
+
+    def with_gaps(self, scorer: Scorer) -> Scorer:
+        """With the gaps between its scores as they were in the latest choices."""
+        choices = self._choices
+        gaps = choices.gaps(choices.scores(scorer))
         leads = np.minimum.reduceat(
             np.where((gaps > _LEAST_GAP) & (choices.chances > 0), gaps, np.inf), choices.first
         )
         real = np.flatnonzero(np.isfinite(leads))[-_LATEST:]
-        gap = float(np.median(leads[real])) if len(real) else start.gap
+        gap = float(np.median(leads[real])) if len(real) else scorer.gap
         plausible = choices.totals(plausibility(gaps, gap))[real].mean() if len(real) else 1.0
-        share = 1 + self._ridge.weights[-1]
-        summed = _added(names, start.names, share), _added(numbers, start.numbers, share)
-        return Scorer(self._basis, *summed, gap, float(plausible))
+        return replace(scorer, gap=gap, plausible=float(plausible))
+
+    def foretold(
+        self, rivals: Sequence[Scorer], errors: Floats, among: NDArray[np.bool_]
+    ) -> tuple[Floats, Floats]:
+        """X'X and X'y, to regress what these picks gained on whether each rival preferred them."""
+        choices, stakes = self._choices, self._stakes
+        gained = errors + stakes * choices.totals(self._surprise * self._scores)
+        preferred = (choices.gaps(choices.scores(one)) == 0 for one in rivals)
+        said = np.array([choices.totals(self._surprise * best) * among for best in preferred])
+        return (said * stakes) @ said.T, said @ gained
 
     def _weights(self) -> Floats:
-        weights = np.zeros((len(self._scale), len(self._centre)))
+        weights = np.zeros((len(self.scale), len(self._centre)))
         weights[self._rows, self._columns] = self._ridge.weights[:-1]
-        return weights * self._scale[:, None]
+        return weights * self.scale[:, None]
 
     def _gram(self) -> Floats:
         gram = np.zeros((len(self._rows) + 1,) * 2)
@@ -174,13 +190,3 @@ def _widths(masses: Floats, basis: Basis, most: int) -> Indexes:
     curved = straight[:_CURVED_ROWS]
     widths[curved] += min(len(basis.terms), spare // max(len(curved), 1))
     return widths
-
-
-def _added(rows: Rows, more: Rows, share: float) -> Rows:
-    total = dict(rows)
-    for name, row in more.items():
-        own = total.get(name, np.zeros(1))
-        total[name] = np.zeros(max(len(own), len(row)))
-        total[name][: len(own)] += own
-        total[name][: len(row)] += share * row
-    return total

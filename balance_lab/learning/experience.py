@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.learning.scorer import Basis, Floats, Scorer, Table
+from balance_lab.learning.scorer import Basis, Floats, Rows, Scorer, Table
 from balance_lab.runners.choosing import (
     HINT,
     MAX_DECISIONS,
@@ -110,10 +110,35 @@ class Choices:
     def totals(self, of_options: Floats) -> Floats:
         return np.add.reduceat(of_options, self.first)
 
+    def latest(self, count: int) -> "Choices":
+        if (start := len(self) - count) <= 0:
+            return self
+        option = self.first[start]
+        return replace(
+            self,
+            at=self.at[start:],
+            levels=self.levels[start:],
+            state=self.state[start:],
+            features=self.features[option:],
+            first=self.first[start:] - option,
+            choice_of=self.choice_of[option:] - start,
+            chances=self.chances[option:],
+            picked=self.picked[start:] - option,
+        )
+
+    def named(self, rows: Iterable[Floats]) -> tuple[Rows, Rows]:
+        """A row for each feature, as those of the names and those of the numbers."""
+        listed = list(rows)
+        names = dict(zip(self.names, listed, strict=False))
+        return names, dict(zip(self.numbers, listed[len(names) :], strict=True))
+
+    def bests(self, scores: Floats) -> Floats:
+        """The highest score of each choice, among the options that are not banned."""
+        return np.maximum.reduceat(np.where(self.chances > 0, scores, _BANNED), self.first)
+
     def gaps(self, scores: Floats) -> Floats:
         """How far each option lies below the best of its choice. A banned one is far below."""
-        scores = np.where(self.chances > 0, scores, _BANNED)
-        return np.maximum.reduceat(scores, self.first)[self.choice_of] - scores
+        return self.bests(scores)[self.choice_of] - np.where(self.chances > 0, scores, _BANNED)
 
     def mixed(self, shares: Floats) -> sparse.csr_array:
         """For each choice, the sum of its options' features in these shares."""
@@ -127,6 +152,7 @@ class History(NamedTuple):
     run_of: Indexes
     rewards: Floats  # of each run, from 0 to 1
     decisions: dict[str, Choices]
+    new_runs: int  # the last so many, which no fit has seen
 
 
 class Experience:
@@ -136,12 +162,14 @@ class Experience:
         self._runs: deque[_Run] = deque()
         self._choices = self._entries = 0
         self._wins = Counter[str]()
+        self.new_runs = 0
 
     def add(self, log: ChoiceLog, level: str, *, won: bool, progress: float) -> None:
         run = _Run(log, int(np.count_nonzero(log.kinds == Entry.DECISION)), level, won, progress)
         if not run.choices:
             return
         self._runs.append(run)
+        self.new_runs += 1
         self._wins[level] += won
         self._choices += run.choices
         self._entries += len(log.kinds)
@@ -188,7 +216,7 @@ class Experience:
             own, at = decision_of == decision, np.flatnonzero(names[starts] == decision)
             entries = _Entries(kinds[own], names[own], values[own], texts)
             decisions[texts[decision]] = entries.table(at, level_names.tolist(), levels[run_of[at]])
-        return History(run_of, self.rewards(), dict(sorted(decisions.items())))
+        return History(run_of, self.rewards(), dict(sorted(decisions.items())), self.new_runs)
 
 
 @dataclass(frozen=True)

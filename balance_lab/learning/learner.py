@@ -1,20 +1,26 @@
 """One player in training. After each round of runs it refits all that it remembers.
 
-The method is Peng's Q(lambda), by least squares, with each pick's own surprise taken out.
+The method is Peng's Q(lambda), by least squares, with each pick's own surprise taken out. A
+`Planner` is tried beside it on the same runs.
 """
+
+from collections import defaultdict
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 
 from balance_lab.learning.actor import Actor
 from balance_lab.learning.critic import Critic
-from balance_lab.learning.experience import Experience, History, Indexes
+from balance_lab.learning.experience import Choices, Experience, History, Indexes
+from balance_lab.learning.planner import Planner
 from balance_lab.learning.players import Player
 from balance_lab.learning.scorer import UNTRAINED, Floats, Scorer
 
-MAX_PAST_PICKS = 24
+MAX_PAST_PICKS = 64
 # At each choice a return takes this share from the critic, and the rest from what came after.
-MOST_TRUST = 0.8
+# More would hide what a pick does that the state never shows.
+MOST_TRUST = 0.3
 TRUSTS_A_RUN = 8  # in a long run, so that the outcome still reaches its first choices
 # The critic starts alone, on plain outcomes. Each of the two finds its penalties at these turns.
 TURNS, FIRST_ACTOR_TURN, CRITIC_REWEIGHS = 12, 2, (0, 1, 3)
@@ -34,6 +40,7 @@ class Learner:
         self.explorer = dict(start)  # who plays the next round
         self.exploring: dict[str, float] = {}  # see `policy_of`
         self.has_learned = False
+        self.planners: defaultdict[str, Planner] = defaultdict(partial(Planner, seed))
 
     def refit(self) -> None:
         rewards = self.experience.rewards()
@@ -63,6 +70,10 @@ class Learner:
                 values[choices.at] = critics[name].values
             return runs.traced(runs.following(values) + regrets - values, reach)
 
+        def errors_of(choices: Choices) -> Floats:
+            # A decision that is seldom made has its effect long after.
+            return errors(1 - trust * len(choices) / len(values))[choices.at]
+
         def note_regrets(name: str) -> None:
             gap = KEENNESS * self.exploring.get(name, UNTRAINED.gap)
             # Credit for better play than was played compounds, unless it stays within the trust.
@@ -76,11 +87,14 @@ class Learner:
                 actors[name].set_stakes(critics[name].values)
                 note_regrets(name)
             for name, choices in history.decisions.items() if turn >= FIRST_ACTOR_TURN else ():
-                # A decision that is seldom made has its effect long after.
-                actors[name].improve(errors(1 - trust * len(choices) / len(values))[choices.at])
+                actors[name].improve(errors_of(choices))
                 note_regrets(name)
         self.earlier_player = self.player
-        self.player = {**self.player, **{name: one.scorer() for name, one in actors.items()}}
+        self.player = {**self.player} | {
+            name: self.planners[name].blended(history, name, actors[name], errors_of(choices))
+            for name, choices in history.decisions.items()
+        }
+        self.experience.new_runs = 0
         self.explorer = {**self.player}
         for name, actor in actors.items():
             self.explorer[name] = actor.with_optimism(self.player[name], OPTIMISM * is_single)

@@ -16,16 +16,20 @@ Rows: TypeAlias = Mapping[str, Floats]
 
 MAX_PRODUCTS = 15
 _SUREST_BLUNDER = 0.999
+_NETWORK_DECIMALS = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Basis:
-    """The terms that a situation is seen in: 1, each level, each scaled number, then `terms`."""
+    """The terms that a situation is seen in: 1, each level, each scaled number, units, `terms`."""
 
     levels: tuple[str, ...] = ()
     state: tuple[str, ...] = ()
     scaling: Floats = field(default_factory=lambda: np.zeros((0, 4)))  # as in a Rule
     terms: Floats = field(default_factory=lambda: np.zeros((0, 6)))
+    # The layers of a network, as in a Rule. Here `hidden` has a row for each level too.
+    hidden: Floats = field(default_factory=lambda: np.zeros((0, 0)))
+    units: Floats = field(default_factory=lambda: np.zeros((0, 0)))
 
     @classmethod
     def over(
@@ -50,8 +54,8 @@ class Basis:
 
     @property
     def groups(self) -> NDArray[np.intp]:
-        """For each term, which kind it is: constant, level, number, product or fold."""
-        plain = np.repeat([0, 1, 2], [1, len(self.levels), len(self.state)])
+        """For each term, which kind it is: constant, level, number, unit, product or fold."""
+        plain = np.repeat([0, 1, 2, 5], [1, len(self.levels), len(self.state), self.units.shape[1]])
         return np.concatenate([plain, np.where(self.terms[:, 5], 3, 4)])
 
     def cut_to(self, width: int) -> "Basis":
@@ -63,8 +67,11 @@ class Basis:
         low, high, centre, inverse = self.scaling.T
         values = np.ones((len(state), len(self.groups)), np.float32, "F")
         first = 1 + len(self.levels)
-        scaled, made = np.split(values[:, first:], [len(self.state)], 1)
+        bounds = np.cumsum([len(self.state), self.units.shape[1]])
+        scaled, units, made = np.split(values[:, first:], bounds, 1)
         values[:, 1:first], scaled[:] = levels, (np.clip(state, low, high) - centre) * inverse
+        if self.units.size:
+            units[:] = units_of(values[:, : len(self.hidden)], self.hidden, self.units)
         for column, (i, k, a, b, c, product) in enumerate(self.terms.tolist()):
             one, other = scaled[:, int(i)], scaled[:, int(k)]
             made[:, column] = np.abs(a * one + b * other + c) + product * one * other
@@ -92,7 +99,37 @@ class Scorer:
             }
 
         names, numbers = at_level(self.names), at_level(self.numbers)
-        return Rule(basis.state, basis.scaling, basis.terms, names, numbers, gap, odds, banned)
+        hidden = (
+            np.delete(basis.hidden, range(1, 1 + count), 0) if basis.units.size else basis.hidden
+        )
+        if own and basis.units.size:
+            hidden[0] += basis.hidden[own]
+        return Rule(
+            basis.state,
+            basis.scaling,
+            hidden,
+            basis.units,
+            basis.terms,
+            names,
+            numbers,
+            gap,
+            odds,
+            banned,
+        )
+
+    def blended(self, network: "Scorer", share: float) -> "Scorer":
+        """With this share of a scorer that has the same levels and state, and units for terms."""
+        if share in (0, 1):
+            return replace(network, gap=self.gap) if share else self
+        plain, gap = len(network.basis.hidden), np.zeros(network.basis.units.shape[1])
+
+        def mixed(own: Rows, other: Rows) -> Rows:
+            spaced = {name: np.r_[row[:plain], gap, row[plain:]] for name, row in own.items()}
+            return added(added({}, other, share), spaced, 1 - share)
+
+        names, numbers = mixed(self.names, network.names), mixed(self.numbers, network.numbers)
+        basis = replace(network.basis, terms=self.basis.terms)
+        return replace(self, basis=basis, names=names, numbers=numbers)
 
     def blunder_odds(self, blunder_chance: float) -> float:
         """So that a usual choice departs from the best at this chance."""
@@ -103,11 +140,33 @@ class Scorer:
         """To the digits that a file keeps, so that a player is the same before and after saving."""
         basis = self.basis
         return Scorer(
-            replace(basis, scaling=_rounded(basis.scaling, 9), terms=_rounded(basis.terms)),
+            replace(
+                basis,
+                scaling=_rounded(basis.scaling, 9),
+                terms=_rounded(basis.terms),
+                hidden=basis.hidden.round(_NETWORK_DECIMALS),
+                units=basis.units.round(_NETWORK_DECIMALS),
+            ),
             {name: _rounded(row) for name, row in self.names.items()},
             {name: _rounded(row) for name, row in self.numbers.items()},
             *_rounded(np.array([self.gap, self.plausible])).tolist(),
         )
+
+
+def added(rows: Rows, more: Rows, share: float) -> Rows:
+    total = dict(rows)
+    for name, row in more.items():
+        own = total.get(name, np.zeros(1))
+        total[name] = np.zeros(max(len(own), len(row)))
+        total[name][: len(own)] += own
+        total[name][: len(row)] += share * row
+    return total
+
+
+def units_of(inputs: Table, hidden: Floats | Table, units: Floats | Table) -> Table:
+    """A network's last layer. The first input is 1."""
+    made: Table = np.maximum(np.maximum(inputs @ hidden, 0) @ units[1:] + units[0], 0)
+    return made
 
 
 def _rounded(values: Floats, digits: int = 5) -> Floats:

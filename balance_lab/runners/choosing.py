@@ -42,11 +42,16 @@ class PlayersNeededError(BalanceLabError):
 class Rule:
     """How one decision is made. An option's score is the sum of its features' rows.
 
-    A row is a weighted sum of the terms: 1, each number of the state once scaled, and `terms`.
+    A row is a weighted sum of the terms: 1, each number of the state once scaled, the units of
+    a network if there is one, and `terms`.
     """
 
     state: Sequence[str]
     scaling: NDArray[np.float64]  # for each of those: lowest, highest, centre, 1 / spread
+    # The network's layers. Each has a row of constants, then one for each of its inputs, and a
+    # column for each of its outputs, which are never below 0. The first reads the scaled state.
+    hidden: NDArray[np.float64]
+    units: NDArray[np.float64]
     terms: NDArray[np.float64]  # i, k, a, b, c, p for |a z[i] + b z[k] + c| + p z[i] z[k]
     names: Mapping[str, NDArray[np.float64]]  # a row for each, which may leave off later terms
     numbers: Mapping[str, NDArray[np.float64]]  # the same, to be multiplied by the number

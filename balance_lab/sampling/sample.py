@@ -11,7 +11,6 @@ from balance_lab.runners.base import Evidence, OnProgress
 from balance_lab.runners.seeds import Phase
 from balance_lab.sampling.batching import Block
 from balance_lab.sampling.cell_result import finite
-from balance_lab.sampling.disagreement import disagreements
 from balance_lab.sampling.documents import NO_BAND, Reading
 from balance_lab.sampling.judging import (
     Judgement,
@@ -21,6 +20,7 @@ from balance_lab.sampling.judging import (
     is_miss,
     judge_target,
 )
+from balance_lab.sampling.player_doubts import disagreements, lack_of_practice
 from balance_lab.sampling.subject import Subject, scaled_sizes
 from balance_lab.stats.interval import ALPHA
 from balance_lab.stats.verdicts import Rule
@@ -118,9 +118,11 @@ class Sample(Generic[Of]):
                 found.add((subject, "SOFT_TARGET"))
         return found
 
-    def tell_of_disagreements(self) -> None:
+    def tell_of_doubts_about_players(self) -> None:
         for subject, tally in self.tallies.items():
             self.lab.notify(*disagreements(subject.key, subject.targets, tally))
+            if tally.by_player and (players := self.lab.players):
+                self.lab.notify(*lack_of_practice(subject.key, subject.targets, tally, players))
 
     def digests(self, subjects: Iterable[Of] | None = None) -> tuple[bytes, ...]:
         """Equal for two samples, played in the same steps, only if every run ended the same."""

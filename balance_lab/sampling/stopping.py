@@ -48,7 +48,7 @@ def sample_until_decided(
             later = {one: rules[one].next_size(sizes[one]) for one in undecided(list(sizes))}
             sizes = {one: size for one, size in later.items() if size}
     if isinstance(sample, Sample):
-        sample.tell_of_disagreements()
+        sample.tell_of_doubts_about_players()
 
 
 def grow(sample: Sample[Of] | PairedSample[Of], sizes: Mapping[Of, int], title: str) -> None:

@@ -55,6 +55,57 @@ def test_an_early_pick_gets_credit_across_many_moves_whose_state_hides_it(seed):
     assert abs(lead(learner, "move", "left", "right")) < 0.2
 
 
+def test_every_card_of_a_large_pool_gets_its_credit():
+    """The rarest of 40 adds 25 points to the chance of a win, which is about 1 in log-odds."""
+    random, learner = np.random.default_rng(0), Learner({}, 0)
+    offers = np.r_[[1.0] * 39, 0.6]
+    for _ in range(3000):
+        hands = [random.choice(40, 3, False, offers / offers.sum()) for _ in range(6)]
+        picks = random.integers(3, size=6)
+        bombs = sum(hand[pick] == 39 for hand, pick in zip(hands, picks, strict=True))
+        won = random.random() < 0.35 + 0.25 * bombs
+        cards = [
+            ("card", {"pick": at}, [f"card {card}" for card in hands[at]], picks[at])
+            for at in range(6)
+        ]
+        learner.experience.add(log_of(cards), "1", won=won, progress=won)
+    learner.refit()
+    leads = [lead(learner, "card", f"card {card}", "card 0") for card in range(40)]
+    assert np.argmax(leads) == 39
+
+
+def trained_on_random_play(run, seed):
+    """`run` plays one with these dice, and gives its choices and whether it was won."""
+    random, learner = np.random.default_rng(seed), Learner({}, seed)
+    for _ in range(5):
+        for _ in range(250):
+            choices, won = run(random)
+            learner.experience.add(log_of(choices), "1", won=won, progress=won)
+        learner.refit()
+    return learner
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(2))
+def test_planning_is_left_out_where_the_state_hides_what_a_pick_does(seed):
+    """Study costs a coin, which the state shows, and is worth three later on, which it does not."""
+
+    def run(random):
+        choices, coins, lessons = [], 0, 0
+        for turn in range(6):
+            picked = random.integers(2)
+            choices.append(("day", {"coins": coins, "turn": turn}, ["work", "study"], picked))
+            coins, lessons = coins + 1 - picked, lessons + picked * (turn < 3)
+        return choices, random.random() < (coins + 3 * lessons) / 12
+
+    learner = trained_on_random_play(run, seed)
+    choices = learner.experience.history().decisions["day"]
+    work, study = choices.scores(learner.player["day"]).reshape(-1, 2).T
+    is_early = choices.state[:, choices.state_names.index("turn")] < 3
+    assert (study > work)[is_early].mean() > 0.9
+    assert learner.planners["day"].shares[-1] < 0.5
+
+
 def test_memory_is_bounded_however_many_choices_are_logged(monkeypatch):
     monkeypatch.setattr(experience, "MAX_CHOICES", 1000)
     learner = Learner({}, 0)

@@ -21,7 +21,7 @@ from tests.labs import codes, listening
 from tests.learning import solutions
 
 GAMES = Path(__file__).parent / "games"
-FROZEN = Path(__file__).parents[1] / "frozen" / "players_v1.json"
+FROZEN = Path(__file__).parents[1] / "frozen"
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::UserWarning")]
 
@@ -52,9 +52,9 @@ def preferring(**scores):
     return {"weapon": Scorer(Basis(), rows, {}, 1.0, 0.25)}
 
 
-def seat(lab, *each):
+def seat(lab, *each, practice=1000):
     api.train(lab, runs=20)
-    save_players(lab, replace(lab.players, each=each))
+    save_players(lab, replace(lab.players, each=each, total_runs=practice))
 
 
 def wins(lab, style, runs=20_000):
@@ -72,9 +72,12 @@ def test_pro_plays_pig_nearly_as_well_as_can_be(game):
     assert result["trained_ci_low"] < best and result["trained_ci_high"] > pro
 
 
-def test_a_saved_player_picks_the_same_in_the_model_and_in_godot(game, godot):
+def test_pro_wins_the_duel_nearly_as_often_as_can_be_and_picks_the_same_in_godot(game, godot):
+    best, at_random = solutions.duel()
     with api.open_lab(game("duel"), godot=godot) as lab:
-        api.train(lab, runs=600)
+        api.train(lab, runs=3000)
+        assert at_random + 0.9 * (best - at_random) < wins(lab, "pro") < best + 0.01
+        assert all(player["card"].basis.units.size for player in lab.players.each)
         in_godot = replace(lab, asked_runner="engine")
         cells = [api.simulate(one, runs=150)["cells"] for one in (lab, in_godot)]
         notes = [api.replay(one, style="casual", run=3)["timeline"] for one in (lab, in_godot)]
@@ -92,11 +95,16 @@ def test_training_on_either_runner_gives_the_same_curve(game, godot):
     assert curves[0] == curves[1]
 
 
-def test_players_of_the_first_version_still_play_as_they_did(game):
-    """This one holds from 20 points: `hold` scores -0.975 + points / 20, against 0 for `roll`."""
+@pytest.mark.parametrize("file", ["players_v1.json", "players_v1_network.json"])
+def test_players_of_the_first_version_still_play_as_they_did(game, file):
+    """Each holds from 20 points. In the first, `hold` scores -0.975 + points / 20 against 0.
+
+    In the second, at level 1, the hidden layer is points - 15 and 3, and the first unit is their
+    difference. `hold` scores that less 1.5.
+    """
     folder = game("pig")
     (folder / "balance").mkdir()
-    shutil.copy(FROZEN, folder / PLAYERS_FILE)
+    shutil.copy(FROZEN / file, folder / PLAYERS_FILE)
     with open(folder / "balance_lab.toml", "a") as plan:  # noqa: PTH123
         plan.write("[style.pro]\nblunder_chance = 0\n")
     with api.open_lab(folder) as lab:
@@ -205,6 +213,16 @@ def test_players_disagree_only_across_the_edge_of_a_band(game, other, expected):
     assert rates == pytest.approx([0.68, 0.3 if other == "bow" else 0.53], abs=0.035)
 
 
+@pytest.mark.parametrize(
+    ("weapon", "practice", "expected"),
+    [("bow", 99, ["PLAYERS_UNPRACTISED"]), ("bow", 100, []), ("sword", 99, [])],
+)
+def test_too_hard_for_players_with_little_practice_is_doubted(game, weapon, practice, expected):
+    with api.open_lab(game("armoury", SWORD=0.68, BOW=0.3)) as lab:
+        seat(lab, preferring(**{weapon: 1}), practice=practice)
+        assert codes(api.simulate(lab, runs=1000)) == expected
+
+
 def test_compare_finds_the_way_round_a_nerf(game):
     with api.open_lab(game("armoury"), overrides={"rules.gd::SWORD": 0.4}) as lab:
         result = api.compare(lab, runs=2000)
@@ -298,8 +316,9 @@ def test_a_damaged_or_newer_file_is_refused_by_name_or_plays(game):
         api.train(lab, runs=100)
         whole = players_bytes(lab.players)
         assert whole == (folder / PLAYERS_FILE).read_bytes()
+        texts = whole, (FROZEN / "players_v1_network.json").read_bytes()
         for seed in range(150):
-            document = spoilt(json.loads(whole), np.random.default_rng(seed))
+            document = spoilt(json.loads(texts[seed % 2]), np.random.default_rng(seed))
             (folder / PLAYERS_FILE).write_text(json.dumps(document))
             try:
                 assert not api.simulate(lab, runs=5)["unfinished"]

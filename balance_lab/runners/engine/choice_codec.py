@@ -18,6 +18,8 @@ def policy_text(policy: Policy) -> str:
         decision: {
             "state": list(rule.state),
             "scaling": _floats(rule.scaling),
+            "hidden": _floats(rule.hidden),
+            "units": _floats(rule.units),
             "terms": _floats(rule.terms),
             "names": {name: _floats(row) for name, row in rule.names.items()},
             "numbers": {name: _floats(row) for name, row in rule.numbers.items()},

@@ -51,6 +51,8 @@ class ChoiceCodec:
             decision=name_key(decision),
             state=self._table([name_key(name) for name in rule.state]),
             scaling=self._table(rule.scaling, np.float64),
+            hidden=self._table(rule.hidden, np.float64),
+            units=self._table(rule.units, np.float64),
             terms=self._table(rule.terms, np.float64),
             names=self._rows(rule.names),
             numbers=self._rows(rule.numbers),

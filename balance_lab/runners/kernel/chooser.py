@@ -49,6 +49,8 @@ class PackedRule(Data):
     decision: int
     state: Table[int]
     scaling: Table[float]
+    hidden: Table[float]
+    units: Table[float]
     terms: Table[float]
     names: Rows
     numbers: Rows
@@ -94,6 +96,7 @@ class Chooser(Record):
     start: int  # of the choice in hand
     histories: Pool[History] = capacity(MAX_DECISIONS)
     terms: Pool[float] = capacity(MAX_TERMS)
+    hidden: Pool[float] = capacity(MAX_TERMS)
     options: Pool[Offered] = capacity(MAX_OPTIONS)
     log: Pool[Logged] = capacity(MAX_LOGGED + 2 * (MAX_OPTIONS + 1) * (MAX_NUMBERS + 3))
 
@@ -182,6 +185,19 @@ def with_own_state(chooser: Chooser) -> Chooser:
 
 
 @kernel
+def _add_layer(weights: Table[float], inputs: Pool[float], outputs: Pool[float]) -> None:
+    width, first = len(weights) // len(inputs), len(outputs)
+    for _ in range(width):
+        outputs.append(0.0)
+    for row in range(len(inputs)):
+        if (value := inputs[row]) != 0.0:
+            for column in range(width):
+                outputs[first + column] += value * weights[row * width + column]
+    for at in range(first, len(outputs)):
+        outputs[at] = max(outputs[at], 0.0)
+
+
+@kernel
 def _find_terms(chooser: Chooser, rule: PackedRule) -> None:
     terms, scaling, made = chooser.terms, rule.scaling, rule.terms
     terms.clear()
@@ -195,6 +211,10 @@ def _find_terms(chooser: Chooser, rule: PackedRule) -> None:
         terms.append(
             (min(max(value, scaling[at]), scaling[at + 1]) - scaling[at + 2]) * scaling[at + 3]
         )
+    chooser.hidden.clear()
+    chooser.hidden.append(1.0)
+    _add_layer(rule.hidden, terms, chooser.hidden)
+    _add_layer(rule.units, chooser.hidden, terms)
     for at in range(0, len(made), 6):
         one, other = terms[1 + int(made[at])], terms[1 + int(made[at + 1])]
         fold = abs(made[at + 2] * one + made[at + 3] * other + made[at + 4])

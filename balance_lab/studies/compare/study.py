@@ -140,7 +140,7 @@ def compare(
         sample_until_decided(both, rules, partial(_undecided, both), "Playing both")
         changes = _changes(past.data, lab.data)
     after.check_metrics()
-    after.tell_of_disagreements()
+    after.tell_of_doubts_about_players()
     sizes = after.sizes
     cells = [_cell(subject, both, verdict_rule) for subject in sizes]
     _correct([measure for cell in cells for measure in cell["measures"]])

@@ -107,12 +107,31 @@ func _terms(rule: Dictionary) -> PackedFloat64Array:
 		var value: float = _offer.state.get(name, 0.0)
 		terms.append((clampf(value, scaling[at], scaling[at + 1]) - scaling[at + 2]) * scaling[at + 3])
 		at += 4
+	var hidden := PackedFloat64Array([1.0]) + _layer(rule.hidden, terms)
+	terms += _layer(rule.units, hidden)
 	for term in range(0, made.size(), 6):
 		var one := terms[1 + int(made[term])]
 		var other := terms[1 + int(made[term + 1])]
 		var fold := absf(made[term + 2] * one + made[term + 3] * other + made[term + 4])
 		terms.append(fold + made[term + 5] * one * other)
 	return terms
+
+
+func _layer(weights: PackedFloat64Array, inputs: PackedFloat64Array) -> PackedFloat64Array:
+	@warning_ignore("integer_division")
+	var width := weights.size() / inputs.size()
+	var outputs := PackedFloat64Array()
+	outputs.resize(width)
+	outputs.fill(0.0)
+	var at := 0
+	for value in inputs:
+		if value != 0.0:
+			for column in width:
+				outputs[column] += value * weights[at + column]
+		at += width
+	for column in width:
+		outputs[column] = maxf(outputs[column], 0.0)
+	return outputs
 
 
 ## `known` keeps the sums of one choice, since its options share most of their rows.
@@ -197,7 +216,7 @@ static func _read(text: String) -> Dictionary:
 		for table: Dictionary in [rule.names, rule.numbers]:
 			for name: String in table:
 				table[name] = _floats(table[name])
-		for name: String in ["scaling", "terms", "blunders"]:
+		for name: String in ["scaling", "hidden", "units", "terms", "blunders"]:
 			rule[name] = _floats(rule[name])
 	return policy
 

@@ -1,16 +1,34 @@
-"""The notice for players that were trained apart and would give different verdicts."""
+"""Notices for a verdict that may be about the trained players, and not about the game."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
 from typing import cast
 
 from balance_lab.format import amount, measure_name
+from balance_lab.learning.players import Players
 from balance_lab.notices import Notice, notice
 from balance_lab.plan.targets import Target
 from balance_lab.sampling.documents import measure_key
 from balance_lab.sampling.judging import judge_target
 from balance_lab.sampling.tally import Tally
 from balance_lab.stats.interval import Interval
+
+FEWEST_PRACTICE_RUNS = 100  # of each player at each level
+
+
+def lack_of_practice(
+    key: Mapping[str, str], targets: Iterable[Target], tally: Tally, players: Players
+) -> Iterator[Notice]:
+    """Only where they lose too often, since more practice would not make them win less."""
+    practice = players.total_runs // (len(players.each) * max(len(players.lessons), 1))
+    if practice < FEWEST_PRACTICE_RUNS and any(
+        one.hard and judge_target(tally, one, "search").verdict == "TOO_HARD" for one in targets
+    ):
+        message = (
+            f"the players have had about {practice} training runs of each level, so it may be "
+            "too hard only for them. Give them more: `balance_lab train --resume`."
+        )
+        yield cast(Notice, {**notice("PLAYERS_UNPRACTISED", message), **key})
 
 
 def disagreements(
