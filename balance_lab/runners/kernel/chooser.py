@@ -189,8 +189,8 @@ def _add_layer(weights: Table[float], inputs: Pool[float], outputs: Pool[float])
     width, first = len(weights) // len(inputs), len(outputs)
     for _ in range(width):
         outputs.append(0.0)
-    for row in range(len(inputs)):
-        if (value := inputs[row]) != 0.0:
+    for row, value in enumerate(inputs):
+        if value != 0.0:
             for column in range(width):
                 outputs[first + column] += value * weights[row * width + column]
     for at in range(first, len(outputs)):
