@@ -293,7 +293,8 @@ def test_the_gate_holds_a_limit_and_tune_meets_it(game):
     assert finding.startswith("TOO_HIGH, bomb (card)")
     assert "that have adapted" in finding
     with open_lab(game) as lab:
-        result = tune(lab, "rules.gd::BOMB=14:32:3", on="choices", write=True)
+        # No step lies near the limit, where a confirmation may rightly stay undecided.
+        result = tune(lab, "rules.gd::BOMB=8:32:12", on="choices", write=True)
     assert result["written"]
     assert bomb_worth(result["edits"][0]["new"]) < 0.12
     assert ruling(game)["status"] == "passed"

@@ -219,7 +219,7 @@ def test_players_disagree_only_across_the_edge_of_a_band(game, other, expected):
 )
 def test_too_hard_for_players_with_little_practice_is_doubted(game, weapon, practice, expected):
     with api.open_lab(game("armoury", SWORD=0.68, BOW=0.3)) as lab:
-        seat(lab, preferring(**{weapon: 1}), practice=practice)
+        seat(lab, preferring(**{"sword": 0, "bow": 0, weapon: 1}), practice=practice)
         assert codes(api.simulate(lab, runs=1000)) == expected
 
 
