@@ -37,10 +37,9 @@ class Network:
                 known = dict(zip(old_names, old, strict=True))
                 layer[:] = [known.get(name, 0 * old[0]) for name in names]
         else:
-            for layer, gain in zip(
-                layers, (2 / len(inputs), 2 / HIDDEN, 0.02 / UNITS), strict=True
-            ):
-                layer[:] = random.normal(0, np.sqrt(gain), layer.shape)
+            variances = 2 / len(inputs), 2 / HIDDEN, 0.02 / UNITS
+            for layer, variance in zip(layers, variances, strict=True):
+                layer[:] = random.normal(0, np.sqrt(variance), layer.shape)
         self._averaged = self._weights.copy()
         self.layers: list[Table] = self._split(self._averaged)  # the running mean is steadier
         self._moments, self._squares = np.zeros((2, len(self._weights)), np.float32)

@@ -60,7 +60,7 @@ class Planner:
         return (
             MIN_STEPS <= len(choices) - runs <= MAX_STEPS_A_RUN * runs
             and choices.features.shape[1] <= MAX_FEATURES
-            and len(basis.state) <= MAX_STATE
+            and 0 < len(basis.state) <= MAX_STATE
             and not basis.units.size  # of an earlier training, which the actor goes on from
             and (runs < FAIR_TRIAL or self.shares[-PATIENCE:] != [0] * PATIENCE)
         )
