@@ -19,7 +19,7 @@ PLAYERS_FILE = "balance/players.json"
 MAX_PLAYERS = 16
 _HINT = "Restore it from version control, or run `balance_lab train` to replace it."
 _LIST_OF_NUMBERS = re.compile(r"\[\n[-+.e\d,\s]+\]")
-_LARGEST = 1e50  # so that no score can overflow
+_LARGEST = 1e100  # so that no score can overflow
 
 
 def players_bytes(players: Players) -> bytes:

@@ -103,7 +103,10 @@ class Training:
                 for trainee in going:
                     left = each - checked - trainee.runs
                     size = max(first, int(LATER_SHARE * (trainee.runs - 100)))
-                    self._round(trainee, left if left < 1.5 * size else size)
+                    if left < 1.5 * size:
+                        # A long last round leaves a short one, which shows up its fit's faults.
+                        size = left - checked * (left > 3 * checked)
+                    self._round(trainee, size)
                     trainee.ending = self._ending(trainee, each - checked)
                 yield
             for trainee in self.trainees:
@@ -153,7 +156,7 @@ class Training:
     def _check(self, trainee: Trainee, runs: int) -> None:
         """No run has tried the last fit. If it plays clearly worse, the one before it stands."""
         learner, first = trainee.learner, math.ceil(runs / 2)
-        score, last = self._play(trainee, first, learner.player), trainee.rounds[-1]
+        score, last = self._play(trainee, first, learner.player), total(trainee.rounds[-2:])
         has_fallen = wilson(score.wins, score.runs).high < wilson(last.wins, last.runs).low
         if has_fallen and learner.earlier_player and runs > first:
             learner.player, score = learner.earlier_player, Score()

@@ -15,7 +15,6 @@ from balance_lab.learning.ridge import Ridge
 from balance_lab.learning.scorer import Basis, Floats, Scorer, added, plausibility
 from balance_lab.runners.choosing import HINT, SCALED_HINT, TOP_HINT
 
-MAX_LEVELS = 12  # with more, what tells them apart must be in the state
 MAX_WEIGHTS = 600  # and half as many with many choices, as time goes by the square
 FOLDS = 100
 LEAST_STAKE = 0.03
@@ -30,7 +29,7 @@ class Actor:
     def __init__(
         self, choices: Choices, start: Scorer, latest: Scorer, seed: int, *, is_single: bool
     ) -> None:
-        """Where `is_single`, one name may well stand out from many that are alike."""
+        """`start` covers these choices. Where `is_single`, one name may stand out from many."""
         self._choices = choices
         self._surprise = -choices.chances  # of each option: whether it was picked, less its chance
         self._surprise[choices.picked] += 1
@@ -38,17 +37,20 @@ class Actor:
         surprises = choices.mixed(self._surprise).multiply(self.scale)
         self.surprises = surprises.tocsr().astype(np.float32)
 
-        is_same = start.basis.state and start.basis.state == choices.state_names
-        basis = _widened(start.basis, choices) if is_same else _new_basis(choices, seed)
+        start = start.without_network()
+        goes_on = start.basis.terms.size
+        basis = start.basis
+        if not goes_on:
+            basis = basis.with_terms(choices.state_of(basis), FOLDS, seed)
         most = MAX_WEIGHTS // (1 + (len(choices) > MANY_CHOICES))
         self._widths = _widths(self.surprises.power(2).sum(0), basis, most)
-        self.basis = basis if is_same else basis.cut_to(int(self._widths.max()))
+        self.basis = basis if goes_on else basis.cut_to(int(self._widths.max()))
         self._terms = choices.terms(self.basis)
         self._centre = np.r_[0, self._terms[:, 1:].mean(0, np.float64)]
         self._terms -= self._centre
         self._rows, self._columns = np.nonzero(np.arange(len(self._centre)) < self._widths[:, None])
 
-        self._start = start if is_same else _constant_part(start)
+        self._start = start
         self._start_scores = self._fitted = choices.scores(self._start)
         self._start_surprise = choices.totals(self._surprise * self._start_scores)
         self._scores = choices.scores(latest)
@@ -158,25 +160,6 @@ def _scales(choices: Choices) -> Floats:
     mean, square = numbers.mean(0), numbers.power(2).mean(0)
     spread = np.sqrt(np.maximum(square - mean**2, 1e-6 * square))
     return np.concatenate([np.ones(len(choices.names)), 0.5 / np.where(spread > 0, spread, 1)])
-
-
-def _new_basis(choices: Choices, seed: int) -> Basis:
-    levels = tuple(choices.level_names) if 1 < len(choices.level_names) <= MAX_LEVELS else ()
-    return Basis.over(levels, choices.state_names, choices.state, FOLDS, seed)
-
-
-def _widened(basis: Basis, choices: Choices) -> Basis:
-    """An earlier basis, so that its rows keep their meaning, over these states too."""
-    scaling = basis.scaling.copy()
-    scaling[:, 0] = np.minimum(scaling[:, 0], choices.state.min(0))
-    scaling[:, 1] = np.maximum(scaling[:, 1], choices.state.max(0))
-    return replace(basis, scaling=scaling)
-
-
-def _constant_part(scorer: Scorer) -> Scorer:
-    names = {name: row[:1] for name, row in scorer.names.items()}
-    numbers = {name: row[:1] for name, row in scorer.numbers.items()}
-    return replace(scorer, basis=Basis(), names=names, numbers=numbers)
 
 
 def _widths(masses: Floats, basis: Basis, most: int) -> Indexes:

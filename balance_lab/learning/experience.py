@@ -28,10 +28,11 @@ Indexes: TypeAlias = NDArray[np.intp]
 MAX_CHOICES = 100_000
 MAX_ENTRIES = 4_000_000
 # Of one decision. The rarer ones are not learned from.
-MAX_NAMES, MAX_NUMBERS, MAX_STATE = 300, 64, 48
+MAX_NAMES, MAX_NUMBERS, MAX_STATE = 300, 64, 64
 # A run's progress gives way to its win as a level's wins pass this number.
 ENOUGH_WINS = 100
 MANY_CHOICES = 20_000  # of one decision, past which its fit is kept smaller
+MAX_SIZE = 1e90  # of a number
 _BANNED = -1e9
 CHUNK = 4096  # choices that are worked on at once
 
@@ -67,19 +68,27 @@ class Choices:
     def terms(self, basis: Basis) -> Table:
         known = {name: index for index, name in enumerate(self.level_names)}
         levels = self.levels[:, None] == [known.get(name, -1) for name in basis.levels]
+        return basis.values(levels, self.state_of(basis))
+
+    def state_of(self, basis: Basis) -> Floats:
+        """With a column for each number that the basis knows."""
         state = np.zeros((len(self), len(basis.state)))
         for column, name in enumerate(basis.state):
             if name in self.state_names:
                 state[:, column] = self.state[:, self.state_names.index(name)]
-        return basis.values(levels, state)
+        return state
 
     def scores(self, scorer: Scorer) -> Floats:
+        return self.weighed(self.terms(scorer.basis), self.weights(scorer))
+
+    def weights(self, scorer: Scorer) -> Floats:
+        """A row for each feature, and a column for each of the scorer's terms."""
         rows = [*map(scorer.names.get, self.names), *map(scorer.numbers.get, self.numbers)]
         weights = np.zeros((len(rows), len(scorer.basis.groups)))
         for index, row in enumerate(rows):
             if row is not None:
                 weights[index, : len(row)] = row
-        return self.weighed(self.terms(scorer.basis), weights)
+        return weights
 
     def weighed(self, terms: Table, weights: Floats) -> Floats:
         """Each option's score, with a row of `weights` for each feature."""
@@ -168,6 +177,12 @@ class Experience:
         run = _Run(log, int(np.count_nonzero(log.kinds == Entry.DECISION)), level, won, progress)
         if not run.choices:
             return
+        if np.abs(log.values).max() > MAX_SIZE:
+            name = log.texts[log.names[np.abs(log.values).argmax()]]
+            raise BalanceLabError(
+                f"run.choose was given a '{name}' past {MAX_SIZE:g}, too large to learn from",
+                hint="Give its logarithm, or its ratio to a price.",
+            )
         self._runs.append(run)
         self.new_runs += 1
         self._wins[level] += won

@@ -15,7 +15,7 @@ from balance_lab.learning.critic import Critic
 from balance_lab.learning.experience import Choices, Experience, History, Indexes
 from balance_lab.learning.planner import Planner
 from balance_lab.learning.players import Player
-from balance_lab.learning.scorer import UNTRAINED, Floats, Scorer
+from balance_lab.learning.scorer import UNTRAINED, Floats
 
 MAX_PAST_PICKS = 64
 # At each choice a return takes this share from the critic, and the rest from what came after.
@@ -52,10 +52,11 @@ class Learner:
             # Nothing follows the choice, so rounds can be compared with each other too.
             pooled = {name: one.pooled() for name, one in history.decisions.items()}
             history = history._replace(decisions=pooled)
-        actors = {
-            name: Actor(choices, *self._scorers(name), self._seed, is_single=is_single)
-            for name, choices in history.decisions.items()
-        }
+        actors, starts = {}, {}
+        for name, choices in history.decisions.items():
+            start, latest = (one.get(name, UNTRAINED) for one in (self._start, self.player))
+            starts[name] = start.covering(choices.level_names, choices.state_names, choices.state)
+            actors[name] = Actor(choices, starts[name], latest, self._seed, is_single=is_single)
         runs = _Runs(history)
         past = np.column_stack([runs.sums_before(_surprises(history, actors)), _ages(history)])
         past *= not is_single
@@ -90,10 +91,11 @@ class Learner:
                 actors[name].improve(errors_of(choices))
                 note_regrets(name)
         self.earlier_player = self.player
-        self.player = {**self.player} | {
-            name: self.planners[name].blended(history, name, actors[name], errors_of(choices))
-            for name, choices in history.decisions.items()
-        }
+        self.player = dict(self.player)
+        for name, choices in history.decisions.items():
+            self.player[name] = self.planners[name].blended(
+                history, choices, starts[name], actors[name], errors_of(choices)
+            )
         self.experience.new_runs = 0
         self.explorer = {**self.player}
         for name, actor in actors.items():
@@ -101,10 +103,6 @@ class Learner:
             errors_wide = EXPLORED_IF_SINGLE if is_single else EXPLORED_ERRORS
             self.exploring[name] = errors_wide * actor.doubt
         self.has_learned = True
-
-    def _scorers(self, decision: str) -> tuple[Scorer, Scorer]:
-        """The start, and the latest."""
-        return self._start.get(decision, UNTRAINED), self.player.get(decision, UNTRAINED)
 
 
 def _surprises(history: History, actors: dict[str, Actor]) -> Floats:

@@ -44,6 +44,21 @@ class Network:
         self.layers: list[Table] = self._split(self._averaged)  # the running mean is steadier
         self._moments, self._squares = np.zeros((2, len(self._weights)), np.float32)
         self._steps = 0
+        self._held, self._pulls = np.zeros_like(self._weights), np.full_like(self._weights, _DECAY)
+
+    def hold_to(self, layers: Sequence[Floats], pull: float, *, starts: bool) -> None:
+        """Draws it towards these smaller layers, whose shared row of weights is left out."""
+        hidden, units, rows = layers
+        held = self._split(self._held)
+        places = np.s_[:, : hidden.shape[1]], np.s_[:, : units.shape[1]], np.s_[1:, : rows.shape[1]]
+        values = hidden, np.pad(units, ((0, 1 + HIDDEN - len(units)), (0, 0))), rows
+        for layer, pulls, at, own in zip(
+            held, self._split(self._pulls), places, values, strict=True
+        ):
+            layer[at], pulls[at] = own, _DECAY + pull
+        if starts:
+            self._averaged[:] = np.where(self._pulls > _DECAY, self._held, self._weights)
+            self._weights[:] = self._averaged
 
     def units(self, inputs: Table) -> Table:
         return units_of(inputs, *self.layers[:2])
@@ -64,7 +79,7 @@ class Network:
             of_last[:] = at_worths.T @ units
             of_second[0], of_second[1:] = at_units.sum(0), hidden.T @ at_units
             of_first[:] = given.T @ (at_units @ second[1:].T * (hidden > 0))
-            self._step(slopes + _DECAY * self._weights, rate)
+            self._step(slopes + self._pulls * (self._weights - self._held), rate)
 
     def pruned(self, inputs: Table) -> tuple[Floats, Floats, NDArray[np.bool_]]:
         """The two layers without what has died away, which is often half, and the units kept."""

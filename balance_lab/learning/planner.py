@@ -12,8 +12,8 @@ from scipy.special import expit
 
 from balance_lab.learning.actor import Actor
 from balance_lab.learning.experience import Choices, History
-from balance_lab.learning.network import Network
-from balance_lab.learning.scorer import Basis, Floats, Scorer
+from balance_lab.learning.network import HIDDEN, UNITS, Network
+from balance_lab.learning.scorer import Floats, Scorer
 from balance_lab.learning.transitions import other_outcomes
 
 MIN_STEPS = 500  # from one choice of the decision to its next
@@ -21,11 +21,13 @@ MAX_STEPS_A_RUN, MAX_FEATURES, MAX_STATE = 30, 64, 16
 LATEST_CHOICES = 30_000  # that it is fitted to
 RUNS_A_SWEEP, FEWEST_SWEEPS, MOST_SWEEPS = 10, 8, 40
 FIRST_RATE, LAST_RATE = 0.02, 0.004  # of learning, within a round
+FULL_PACE = 0.2  # the share of the runs that are new, from which it learns at those rates
 # Its part in what the two ways foretold: below the first it is left out, and from the second it
 # plays alone. The test leans against it, as the errors that judge both are the actor's own.
 DOUBTED, TRUSTED = 0.15, 0.5
 # The rounds of tests before it plays. A wrong one that played at once would avoid its own disproof.
 PROBATION = 4
+LOYALTY = 3.0  # the precision with which each weight of an earlier training is believed
 FADE = 0.7  # of what the earlier rounds showed
 # It is no longer fitted once it has been left out for so many rounds in a row, past so many runs.
 PATIENCE, FAIR_TRIAL = 3, 700
@@ -41,27 +43,29 @@ class Planner:
         self._gram, self._moments = np.zeros((2, 2)), np.zeros(2)
         self.shares: list[float] = []  # that it has earned, round by round
 
-    def blended(self, history: History, decision: str, actor: Actor, errors: Floats) -> Scorer:
+    def blended(
+        self, history: History, choices: Choices, start: Scorer, actor: Actor, errors: Floats
+    ) -> Scorer:
         """The actor's scorer, with its own share mixed in. `errors` are what that one leaves."""
-        choices, fitted = history.decisions[decision], actor.scorer()
-        if not self._suits(history, choices, actor.basis):
+        fitted, goes_on = actor.scorer(), bool(start.basis.units.size)
+        if not self._suits(history, choices, 1 if goes_on else MIN_STEPS):
             self._rivals = ()
             return fitted
         if self._rivals:
             is_new = history.run_of[choices.at] >= len(history.rewards) - history.new_runs
             self.shares.append(self._share(*actor.foretold(self._rivals, errors, is_new)))
-        own = self._fit(history, choices.latest(LATEST_CHOICES), actor)
+        own = self._fit(history, choices.latest(LATEST_CHOICES), start, actor)
         self._rivals = fitted, own
-        share = self.shares[-1] if len(self.shares) >= PROBATION else 0
+        # Of an earlier training each has its own part, so that even shares play as that did.
+        share = self.shares[-1] if len(self.shares) >= PROBATION else 0.5 * goes_on
         return actor.with_gaps(fitted.blended(own, share))
 
-    def _suits(self, history: History, choices: Choices, basis: Basis) -> bool:
+    def _suits(self, history: History, choices: Choices, fewest_steps: int) -> bool:
         runs = len(np.unique(history.run_of[choices.at]))
         return (
-            MIN_STEPS <= len(choices) - runs <= MAX_STEPS_A_RUN * runs
+            fewest_steps <= len(choices) - runs <= MAX_STEPS_A_RUN * runs
             and choices.features.shape[1] <= MAX_FEATURES
-            and 0 < len(basis.state) <= MAX_STATE
-            and not basis.units.size  # of an earlier training, which the actor goes on from
+            and 0 < len(choices.state_names) <= MAX_STATE
             and (runs < FAIR_TRIAL or self.shares[-PATIENCE:] != [0] * PATIENCE)
         )
 
@@ -71,7 +75,7 @@ class Planner:
         weights, _ = nnls(root.T, np.linalg.solve(root, self._moments))
         return float(np.interp(weights[1] / max(weights.sum(), 1e-9), (DOUBTED, TRUSTED), (0, 1)))
 
-    def _fit(self, history: History, choices: Choices, actor: Actor) -> Scorer:
+    def _fit(self, history: History, choices: Choices, start: Scorer, actor: Actor) -> Scorer:
         basis, run_of = actor.basis.cut_to(0), history.run_of[choices.at]
         steps = np.flatnonzero(run_of[1:] == run_of[:-1])
         picks = choices.features[choices.picked].toarray() * actor.scale
@@ -90,6 +94,11 @@ class Planner:
             self._random,
             self._network,
         )
+        earlier = start.basis
+        if goes_on := 0 < earlier.hidden.shape[1] <= HIDDEN and earlier.units.shape[1] <= UNITS:
+            rows = choices.weights(start)[:, earlier.unit_span] / actor.scale[:, None]
+            layers = earlier.hidden, earlier.units, rows
+            network.hold_to(layers, LOYALTY / len(choices), starts=is_new)
 
         def weights() -> tuple[Floats, Floats]:
             """Of the units: what all options share, and a row for each feature."""
@@ -106,8 +115,11 @@ class Planner:
 
         targets = history.rewards[run_of].astype(np.float32)
         sweeps = min(max(history.new_runs // RUNS_A_SWEEP, FEWEST_SWEEPS), MOST_SWEEPS)
-        for sweep, rate in enumerate(np.geomspace(FIRST_RATE, LAST_RATE, sweeps).tolist()):
-            if sweep or not is_new:  # a new network starts from how the runs ended
+        # A few new runs should mend it, and not shake it up.
+        pace = min(history.new_runs / len(history.rewards) / FULL_PACE, 1)
+        for sweep, rate in enumerate((pace * np.geomspace(FIRST_RATE, LAST_RATE, sweeps)).tolist()):
+            # It starts from how the runs ended, for longer where that alone is what it lacks.
+            if not is_new or (sweep and not goes_on):
                 targets[steps] = values()[steps + 1]
             network.fit(inputs, features, targets, rate)
         hidden, units, kept = network.pruned(inputs)

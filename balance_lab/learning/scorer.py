@@ -1,7 +1,7 @@
 """What a player has learned of one decision: a score for any option, in any state."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
@@ -15,6 +15,9 @@ Table: TypeAlias = NDArray[np.float32]  # a row for each choice, so large
 Rows: TypeAlias = Mapping[str, Floats]
 
 MAX_PRODUCTS = 15
+MAX_LEVELS = 12  # with more, what tells them apart must be in the state
+MAX_KNOWN = 128  # numbers of the state, over all of a player's trainings
+_FENCE = 4  # a value is cut off at so many times the usual range, past that range
 _SUREST_BLUNDER = 0.999
 _NETWORK_DECIMALS = 4
 
@@ -35,28 +38,36 @@ class Basis:
     def over(
         cls, levels: tuple[str, ...], names: tuple[str, ...], state: Floats, folds: int, seed: int
     ) -> "Basis":
-        """Products of pairs of these numbers, and folds at random through the states seen."""
-        spread = state.std(0) * (np.ptp(state, 0) > 0)
-        inverse = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
-        scaling = np.column_stack([state.min(0), state.max(0), state.mean(0), inverse])
-        varied, random = np.flatnonzero(spread > 0), np.random.default_rng(seed)
+        return cls(levels, names, _scaling(state)).with_terms(state, folds, seed)
+
+    def with_terms(self, state: Floats, folds: int, seed: int) -> "Basis":
+        """Products of pairs of its numbers, and folds at random through these states."""
+        low, high, centre, inverse = self.scaling.T
+        state = np.clip(state, low, high)
+        varied, random = np.flatnonzero(inverse), np.random.default_rng(seed)
         pairs = list(itertools.combinations_with_replacement(varied.tolist(), 2))
         chosen = np.sort(random.permutation(len(pairs))[:MAX_PRODUCTS])
         terms = [(*pairs[index], 0.0, 0.0, 0.0, 1.0) for index in chosen]
         for fold in range(folds if len(varied) else 0):
             one, other = random.choice(varied, 2, replace=len(varied) < 2)
             angle = random.uniform(0, np.pi) if fold % 3 and one != other else 0.0
-            through = (state[int(random.random() * len(state))] - scaling[:, 2]) * inverse
+            through = (state[int(random.random() * len(state))] - centre) * inverse
             a, b = np.cos(angle), np.sin(angle)
             terms.append((one, other, a, b, -a * through[one] - b * through[other], 0.0))
         distinct = np.array(list(dict.fromkeys(terms)), float).reshape(-1, 6)
-        return cls(levels, names, scaling, distinct)
+        return replace(self, terms=distinct)
 
     @property
     def groups(self) -> NDArray[np.intp]:
         """For each term, which kind it is: constant, level, number, unit, product or fold."""
         plain = np.repeat([0, 1, 2, 5], [1, len(self.levels), len(self.state), self.units.shape[1]])
         return np.concatenate([plain, np.where(self.terms[:, 5], 3, 4)])
+
+    @property
+    def unit_span(self) -> slice:
+        """Where the network's units are among the terms."""
+        first = 1 + len(self.levels) + len(self.state)
+        return slice(first, first + self.units.shape[1])
 
     def cut_to(self, width: int) -> "Basis":
         plain = len(self.groups) - len(self.terms)
@@ -131,6 +142,54 @@ class Scorer:
         basis = replace(network.basis, terms=self.basis.terms)
         return replace(self, basis=basis, names=names, numbers=numbers)
 
+    def covering(self, levels: Sequence[str], names: Sequence[str], state: Floats) -> "Scorer":
+        """It scores as before, and has terms for whatever is new in these levels and states."""
+        old, seen = self.basis, dict(zip(names, _scaling(state), strict=True))
+        every = tuple(dict.fromkeys([*old.levels, *levels]))
+        # A player that knew only one level has no term for it, so another needs its own.
+        fewest = 1 if old.state else 2
+        known = dict(zip(old.state, old.scaling, strict=True))
+        scaling = dict(list((known | seen).items())[: max(MAX_KNOWN, len(known))])
+        for name, (low, high, centre, inverse) in known.items():
+            if inverse:
+                lowest, highest, *_ = scaling[name]
+                scaling[name] = np.array([min(low, lowest), max(high, highest), centre, inverse])
+        basis = replace(
+            old,
+            levels=every if fewest <= len(every) <= MAX_LEVELS else old.levels,
+            state=tuple(scaling),
+            scaling=np.array(list(scaling.values())).reshape(-1, 4),
+        )
+        places = np.repeat(
+            [1 + len(old.levels), old.unit_span.start],
+            [len(basis.levels) - len(old.levels), len(basis.state) - len(old.state)],
+        )
+        # What never varied was always seen as 0, whatever its weights.
+        counts = np.r_[[1] * (1 + len(old.levels)), old.scaling[:, 3] != 0]
+
+        def spaced(row: Floats) -> Floats:
+            row = row.copy()
+            row[: len(counts)][counts[: len(row)] == 0] = 0
+            return np.insert(row, places[places < len(row) + row.ndim - 1], 0, 0)
+
+        rows = (
+            {name: spaced(row) for name, row in own.items()} for own in (self.names, self.numbers)
+        )
+        basis = replace(basis, hidden=spaced(old.hidden)) if old.units.size else basis
+        return Scorer(basis, next(rows), next(rows), self.gap, self.plausible)
+
+    def without_network(self) -> "Scorer":
+        basis, none = self.basis, Basis()
+        names, numbers = (
+            {
+                name: np.r_[row[: basis.unit_span.start], row[basis.unit_span.stop :]]
+                for name, row in rows.items()
+            }
+            for rows in (self.names, self.numbers)
+        )
+        basis = replace(basis, hidden=none.hidden, units=none.units)
+        return replace(self, basis=basis, names=names, numbers=numbers)
+
     def blunder_odds(self, blunder_chance: float) -> float:
         """So that a usual choice departs from the best at this chance."""
         chance = min(blunder_chance, _SUREST_BLUNDER)
@@ -151,6 +210,16 @@ class Scorer:
             {name: _rounded(row) for name, row in self.numbers.items()},
             *_rounded(np.array([self.gap, self.plausible])).tolist(),
         )
+
+
+def _scaling(state: Floats) -> Floats:
+    """As in a Rule. A rare value far from the rest, such as 1e9 for "no foe", is brought near."""
+    low, high = np.quantile(state, [0.05, 0.95], 0)
+    reach = np.where(high > low, _FENCE * (high - low), np.inf)
+    state = np.clip(state, low - reach, high + reach)
+    spread = state.std(0) * (np.ptp(state, 0) > 0)
+    inverse = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
+    return np.column_stack([state.min(0), state.max(0), state.mean(0), inverse])
 
 
 def added(rows: Rows, more: Rows, share: float) -> Rows:

@@ -22,6 +22,8 @@ MAX_CHOICES = 200_000  # in one run, which then counts as timed out
 # A run logs this many choices of each decision, and then fewer and fewer of the later ones.
 LOGGED_IN_FULL = 500
 MAX_LOGGED = 100_000  # entries of one run
+# So many of those are kept for each decision's first few choices, however late they come.
+RESERVED, FIRST_FEW = 30_000, 10
 
 ANY_DECISION = ""  # the rule for a decision that training never met
 PROGRESS = "progress"

@@ -54,11 +54,12 @@ NAMED = {
 }
 LINES = [
     *REFUSED,
+    'for turn in 301: run.choose("tile" if turn < 300 else "boss", range(200))',
     f'run.choose("number", {json.dumps(NUMBERS)})',
     f'run.choose("object", [{", ".join(NAMED)}])',
     'while true: run.choose("card", ["a"])',
 ]
-NUMBERS_LINE, OBJECTS_LINE, ENDLESS_LINE = LINES[-3:]
+CROWDED_LINE, NUMBERS_LINE, OBJECTS_LINE, ENDLESS_LINE = LINES[-4:]
 BOT = """extends Node
 class Move:
 	var id
@@ -127,6 +128,11 @@ def test_bad_input_voids_the_run_at_the_line_of_the_call(play, game, line):
     assert outcomes.status[0] == Status.BROKEN
     assert REFUSED[line] in failure.message
     assert (failure.file, failure.line) == ("res://bot.gd", line_of(game / "bot.gd", line))
+
+
+def test_a_late_decision_is_logged_however_many_came_before(play):
+    *tiles, last = play(CROWDED_LINE).choices[0].choices()
+    assert last.decision == "boss" and len(tiles) < 300
 
 
 def test_a_number_is_named_as_in_a_model(play):

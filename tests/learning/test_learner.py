@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from balance_lab.errors import BalanceLabError
 from balance_lab.learning import experience
 from balance_lab.learning.learner import Learner
 from balance_lab.runners.choosing import ChoiceLog, Entry
@@ -104,6 +105,67 @@ def test_planning_is_left_out_where_the_state_hides_what_a_pick_does(seed):
     is_early = choices.state[:, choices.state_names.index("turn")] < 3
     assert (study > work)[is_early].mean() > 0.9
     assert learner.planners["day"].shares[-1] < 0.5
+
+
+def taught(state_of, best_of, levels="1", start=None):
+    """After 1,500 runs of one choice, where the best of two options wins 80% and the other 20%."""
+    random, learner = np.random.default_rng(0), Learner(start or {}, 0)
+    for _ in range(1500):
+        level, state, picked = random.choice(list(levels)), state_of(random), random.integers(2)
+        won = random.random() < (0.8 if picked == best_of(state, level) else 0.2)
+        log = log_of([("d", state, ["a", "b"], picked)])
+        learner.experience.add(log, str(level), won=won, progress=won)
+    learner.refit()
+    return learner
+
+
+def share_right(learner, best_of):
+    choices = learner.experience.history().decisions["d"]
+    picks = choices.scores(learner.player["d"]).reshape(-1, 2).argmax(1)
+    states = (dict(zip(choices.state_names, row, strict=True)) for row in choices.state)
+    levels = (choices.level_names[level] for level in choices.levels)
+    return np.mean(picks == list(map(best_of, states, levels)))
+
+
+def is_healthy(state, _):
+    return state["hp"] > 9
+
+
+@pytest.mark.parametrize(
+    "state_of",
+    [
+        lambda random: {"hp": random.integers(20) if random.random() < 0.98 else 1e9},
+        lambda random: (
+            {f"cell {at}": random.integers(2) for at in range(63)} | {"hp": random.choice([0, 19])}
+        ),
+    ],
+)
+def test_a_number_is_learned_beside_a_sentinel_or_63_others(state_of):
+    assert share_right(taught(state_of, is_healthy), is_healthy) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("more", "levels", "best_of"),
+    [
+        ({}, "12", lambda _, level: level == "2"),
+        ({"armour": 6}, "1", lambda state, _: state["armour"] > 2),
+        ({"charm": 6}, "1", lambda state, _: state["charm"] > 2),
+    ],
+)
+def test_going_on_learns_a_new_level_or_number_or_one_that_never_varied(more, levels, best_of):
+    def state_of(random, **more):
+        drawn = {name: random.integers(most) for name, most in more.items()}
+        return {"hp": random.integers(20), "armour": 0} | drawn
+
+    start = taught(state_of, is_healthy).player
+    learner = taught(lambda random: state_of(random, **more), best_of, levels, start)
+    assert share_right(learner, best_of) > 0.9
+
+
+def test_a_number_too_large_to_save_is_refused_by_name():
+    log = log_of([("buy", {"gold": 1e160}, ["a", "b"], 0)])
+    with pytest.raises(BalanceLabError, match="'gold' past"):
+        Learner({}, 0).experience.add(log, "1", won=True, progress=1)
 
 
 def test_memory_is_bounded_however_many_choices_are_logged(monkeypatch):

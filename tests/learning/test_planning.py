@@ -1,5 +1,7 @@
 """The parts of the planner, against distributions and chances that are known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -99,3 +101,19 @@ def test_a_blend_scores_as_its_parts_do_in_their_shares(share):
     for name in "xy":
         expected = (1 - share) * scores(parts[0], name) + share * scores(parts[1], name)
         assert scores(parts[0].blended(parts[1], share), name) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_scorer_that_is_widened_to_new_levels_and_numbers_scores_as_before(seed):
+    random = np.random.default_rng(seed)
+    state, levels = random.normal(size=(50, 4)), np.eye(3, dtype=bool)[random.integers(3, size=50)]
+    layers = {"hidden": random.normal(size=(6, 4)), "units": random.normal(size=(5, 3))}
+    old_state = state[:, :3] * [1, 0, 1]  # its "b" never varied
+    basis = replace(Basis.over(("1", "2"), ("a", "b", "c"), old_state, 5, 0), **layers)
+    rows = {str(width): random.normal(size=width) for width in range(1, len(basis.groups) + 1)}
+    wider = Scorer(basis, rows, {}, 1, 1).covering(["3", "1"], "abcd", state)
+    assert (wider.basis.levels, wider.basis.state) == (("1", "2", "3"), ("a", "b", "c", "d"))
+    before, after = basis.values(levels[:, :2], old_state), wider.basis.values(levels, state)
+    for name, row in rows.items():
+        now = after[:, : len(wider.names[name])] @ wider.names[name]
+        assert now == pytest.approx(before[:, : len(row)] @ row, abs=1e-4)

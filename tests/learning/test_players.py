@@ -86,6 +86,9 @@ def test_pro_wins_the_duel_nearly_as_often_as_can_be_and_picks_the_same_in_godot
         assert model["metrics"]["progress"] == pytest.approx(bot["metrics"]["progress"])
     assert notes[0] == notes[1]
     assert notes[0][0]["text"].startswith("card: takes ")
+    with api.open_lab(lab.plan.root) as lab:  # more training must not cost it what it knew
+        api.train(lab, runs=1000, resume=True)
+        assert wins(lab, "pro") > at_random + 0.9 * (best - at_random)
 
 
 def test_training_on_either_runner_gives_the_same_curve(game, godot):
@@ -361,6 +364,15 @@ def test_bad_options_in_a_model_break_the_run_at_its_line(game):
         with api.open_lab(folder) as lab, pytest.raises(api.BalanceLabError, match=cause) as error:
             api.train(lab)
         assert (error.value.line, error.value.exit_code) == (25, 3)
+
+
+def test_a_late_decision_is_learned_however_many_came_before(game):
+    folder = game("armoury", SWORD=0.0, BOW=1.0, STICK=0.0)
+    crowd = 'for _ in range(300):\n        fight.choose("tile", range(200))\n    fight.weapon = '
+    edit(folder / "model.py", "fight.weapon = ", crowd)
+    with api.open_lab(folder) as lab:
+        api.train(lab, runs=20)
+        assert "weapon" in lab.players.each[0]
 
 
 def test_a_model_without_choices_is_not_trained_and_holds_for_its_own_strategy(tmp_path):

@@ -12,12 +12,14 @@ from balance_lab.model import Data, Pool, Record, Stream, Table, capacity, note
 from balance_lab.model.declare import ModelError
 from balance_lab.runners import choosing
 from balance_lab.runners.choosing import (
+    FIRST_FEW,
     LOGGED_IN_FULL,
     MAX_DECISIONS,
     MAX_LOGGED,
     MAX_NUMBERS,
     MAX_OPTIONS,
     MAX_TERMS,
+    RESERVED,
     Entry,
 )
 from balance_lab.runners.seeds import name_key
@@ -314,8 +316,9 @@ def pick(chooser: Chooser) -> int:
     history.repeats = history.repeats + 1 if history.count and name == history.last else 1
     history.last = name
     is_due = history.count % (1 + history.count // LOGGED_IN_FULL) == 0
+    room = MAX_LOGGED - RESERVED * (history.count >= FIRST_FEW)
     history.count += 1
-    if chooser.policy.logs and is_due and chooser.start < MAX_LOGGED:
+    if chooser.policy.logs and is_due and chooser.start < room:
         _hold_place_in_notes()
     else:
         chooser.log._count = chooser.start

@@ -13,6 +13,8 @@ const MAX_DECISIONS := 64
 const MAX_CHOICES := 200000
 const LOGGED_IN_FULL := 500
 const MAX_LOGGED := 100000
+const RESERVED := 30000
+const FIRST_FEW := 10
 
 static var _last_policy := ""
 static var _last_read := {}
@@ -92,8 +94,9 @@ func _pick() -> int:
 	history[2] = history[2] + 1 if count and name == history[1] else 1
 	history[1] = name
 	history[0] += 1
+	var has_room := _kinds.size() < MAX_LOGGED - (RESERVED if count >= FIRST_FEW else 0)
 	@warning_ignore("integer_division")
-	if _last_read.logs and count % (1 + count / LOGGED_IN_FULL) == 0:
+	if _last_read.logs and has_room and count % (1 + count / LOGGED_IN_FULL) == 0:
 		_log(picked, scores, best, chances)
 	return picked
 
@@ -190,8 +193,6 @@ func _chances(rule: Dictionary, scores: Array[float], best: float) -> PackedFloa
 
 
 func _log(picked: int, scores: Array[float], best: float, chances: PackedFloat64Array) -> void:
-	if _kinds.size() >= MAX_LOGGED:
-		return
 	_write(Entry.DECISION, _offer.decision, picked)
 	for name: String in _offer.state:
 		_write(Entry.STATE, name, _offer.state[name])
