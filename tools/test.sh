@@ -11,6 +11,7 @@ set -euo pipefail
 python=$(environment_python test)
 PATH="$(dirname -- "$python"):$PATH"
 cd "$root"
+export OPENBLAS_NUM_THREADS=1 # as the command line does
 
 # Prints the path of a Godot that the engine runner accepts, or says why there is none.
 usable_godot() {
