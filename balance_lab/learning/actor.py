@@ -15,6 +15,7 @@ from balance_lab.learning.ridge import Ridge
 from balance_lab.learning.scorer import Basis, Floats, Scorer, added, plausibility
 from balance_lab.runners.choosing import HINT, SCALED_HINT, TOP_HINT
 
+FEW_LEVELS, MAX_LEVELS = 12, 100  # past these, what tells them apart must be in the state
 MAX_WEIGHTS = 600  # and half as many with many choices, as time goes by the square
 FOLDS = 100
 LEAST_STAKE = 0.03
@@ -152,6 +153,13 @@ class Actor:
                 np.multiply(surprises[:, row, None], terms[:, : block.shape[1]], block)
             gram += design.T @ design
         return gram
+
+
+def covering(start: Scorer, choices: Choices) -> Scorer:
+    """With terms for these choices. Many levels get theirs only where the weights go round."""
+    room = MAX_WEIGHTS // 2 // choices.features.shape[1] - len(choices.state_names) - 1
+    most = min(max(room, FEW_LEVELS), MAX_LEVELS)
+    return start.covering(choices.level_names, choices.state_names, choices.state, most)
 
 
 def _scales(choices: Choices) -> Floats:

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from balance_lab.learning.actor import Actor
+from balance_lab.learning.actor import Actor, covering
 from balance_lab.learning.critic import Critic
 from balance_lab.learning.experience import Choices, Experience, History, Indexes
 from balance_lab.learning.planner import Planner
@@ -55,7 +55,7 @@ class Learner:
         actors, starts = {}, {}
         for name, choices in history.decisions.items():
             start, latest = (one.get(name, UNTRAINED) for one in (self._start, self.player))
-            starts[name] = start.covering(choices.level_names, choices.state_names, choices.state)
+            starts[name] = covering(start, choices)
             actors[name] = Actor(choices, starts[name], latest, self._seed, is_single=is_single)
         runs = _Runs(history)
         past = np.column_stack([runs.sums_before(_surprises(history, actors)), _ages(history)])

@@ -15,7 +15,6 @@ Table: TypeAlias = NDArray[np.float32]  # a row for each choice, so large
 Rows: TypeAlias = Mapping[str, Floats]
 
 MAX_PRODUCTS = 15
-MAX_LEVELS = 12  # with more, what tells them apart must be in the state
 MAX_KNOWN = 128  # numbers of the state, over all of a player's trainings
 _FENCE = 4  # a value is cut off at so many times the usual range, past that range
 _SUREST_BLUNDER = 0.999
@@ -142,7 +141,9 @@ class Scorer:
         basis = replace(network.basis, terms=self.basis.terms)
         return replace(self, basis=basis, names=names, numbers=numbers)
 
-    def covering(self, levels: Sequence[str], names: Sequence[str], state: Floats) -> "Scorer":
+    def covering(
+        self, levels: Sequence[str], names: Sequence[str], state: Floats, most_levels: int
+    ) -> "Scorer":
         """It scores as before, and has terms for whatever is new in these levels and states."""
         old, seen = self.basis, dict(zip(names, _scaling(state), strict=True))
         every = tuple(dict.fromkeys([*old.levels, *levels]))
@@ -156,7 +157,7 @@ class Scorer:
                 scaling[name] = np.array([min(low, lowest), max(high, highest), centre, inverse])
         basis = replace(
             old,
-            levels=every if fewest <= len(every) <= MAX_LEVELS else old.levels,
+            levels=every if fewest <= len(every) <= most_levels else old.levels,
             state=tuple(scaling),
             scaling=np.array(list(scaling.values())).reshape(-1, 4),
         )

@@ -73,6 +73,7 @@ def test_every_card_of_a_large_pool_gets_its_credit():
     learner.refit()
     leads = [lead(learner, "card", f"card {card}", "card 0") for card in range(40)]
     assert np.argmax(leads) == 39
+    assert leads[39] - np.median(leads) > 0.4  # less than 1, as a rare name is shrunk
 
 
 def trained_on_random_play(run, seed):
@@ -160,6 +161,14 @@ def test_going_on_learns_a_new_level_or_number_or_one_that_never_varied(more, le
     start = taught(state_of, is_healthy).player
     learner = taught(lambda random: state_of(random, **more), best_of, levels, start)
     assert share_right(learner, best_of) > 0.9
+
+
+def test_each_of_twenty_levels_gets_its_own_best_option():
+    def best_of(_, level):
+        return level in "aeiout"
+
+    learner = taught(lambda _: {"hp": 1}, best_of, "abcdefghijklmnopqrst")
+    assert share_right(learner, best_of) == 1
 
 
 def test_a_number_too_large_to_save_is_refused_by_name():

@@ -111,7 +111,7 @@ def test_a_scorer_that_is_widened_to_new_levels_and_numbers_scores_as_before(see
     old_state = state[:, :3] * [1, 0, 1]  # its "b" never varied
     basis = replace(Basis.over(("1", "2"), ("a", "b", "c"), old_state, 5, 0), **layers)
     rows = {str(width): random.normal(size=width) for width in range(1, len(basis.groups) + 1)}
-    wider = Scorer(basis, rows, {}, 1, 1).covering(["3", "1"], "abcd", state)
+    wider = Scorer(basis, rows, {}, 1, 1).covering(["3", "1"], "abcd", state, 3)
     assert (wider.basis.levels, wider.basis.state) == (("1", "2", "3"), ("a", "b", "c", "d"))
     before, after = basis.values(levels[:, :2], old_state), wider.basis.values(levels, state)
     for name, row in rows.items():
