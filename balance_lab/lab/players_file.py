@@ -11,8 +11,9 @@ import numpy as np
 
 from balance_lab.errors import BalanceLabError
 from balance_lab.lab.stored import read_json, refuse_newer, refuse_to_replace_newer
+from balance_lab.learning.basis import Basis, Floats
 from balance_lab.learning.players import Players
-from balance_lab.learning.scorer import Basis, Floats, Scorer
+from balance_lab.learning.scorer import Scorer
 from balance_lab.runners.choosing import MAX_TERMS
 
 PLAYERS_FILE = "balance/players.json"

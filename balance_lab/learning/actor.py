@@ -10,9 +10,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from balance_lab.learning.basis import Basis, Floats
 from balance_lab.learning.experience import CHUNK, MANY_CHOICES, Choices, Indexes
 from balance_lab.learning.ridge import Ridge
-from balance_lab.learning.scorer import Basis, Floats, Scorer, added, plausibility
+from balance_lab.learning.scorer import Scorer, added, plausibility
 from balance_lab.runners.choosing import HINT, SCALED_HINT, TOP_HINT
 
 FEW_LEVELS, MAX_LEVELS = 12, 100  # past these, what tells them apart must be in the state

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.special import expit, logit
 
+from balance_lab.learning.basis import Basis, Floats
 from balance_lab.learning.experience import MANY_CHOICES, Choices
 from balance_lab.learning.ridge import Ridge
-from balance_lab.learning.scorer import Basis, Floats
 
 MAX_LEVELS, MAX_OFFERS = 50, 24
 FOLDS = 150  # and a third as many with many choices

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from balance_lab.errors import BalanceLabError
-from balance_lab.learning.scorer import Basis, Floats, Rows, Scorer, Table
+from balance_lab.learning.basis import Basis, Floats, Table
+from balance_lab.learning.scorer import Rows, Scorer
 from balance_lab.runners.choosing import (
     HINT,
     MAX_DECISIONS,

@@ -11,11 +11,12 @@ import numpy as np
 from scipy import sparse
 
 from balance_lab.learning.actor import Actor, covering
+from balance_lab.learning.basis import Floats
 from balance_lab.learning.critic import Critic
 from balance_lab.learning.experience import Choices, Experience, History, Indexes
 from balance_lab.learning.planner import Planner
 from balance_lab.learning.players import Player
-from balance_lab.learning.scorer import UNTRAINED, Floats
+from balance_lab.learning.scorer import UNTRAINED
 
 MAX_PAST_PICKS = 64
 # At each choice a return takes this share from the critic, and the rest from what came after.

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from balance_lab.learning.scorer import Floats, Table, units_of
+from balance_lab.learning.basis import Floats, Table, units_of
 
 HIDDEN, UNITS = 64, 32
 STEPS, BATCH = 50, 256

@@ -11,9 +11,10 @@ from scipy.optimize import nnls
 from scipy.special import expit
 
 from balance_lab.learning.actor import Actor
+from balance_lab.learning.basis import Floats
 from balance_lab.learning.experience import Choices, History
 from balance_lab.learning.network import HIDDEN, UNITS, Network
-from balance_lab.learning.scorer import Floats, Scorer
+from balance_lab.learning.scorer import Scorer
 from balance_lab.learning.transitions import other_outcomes
 
 MIN_STEPS = 500  # from one choice of the decision to its next

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from balance_lab.learning.scorer import Floats
+from balance_lab.learning.basis import Floats
 
 # A weak belief, for a group that the data say little of: this penalty, worth this many weights.
 _USUAL_PENALTY, _BELIEF = 1.0, 0.2

@@ -6,8 +6,8 @@ from the foe, whatever the hero's health. So it is learned from far fewer runs t
 
 import numpy as np
 
+from balance_lab.learning.basis import Floats
 from balance_lab.learning.experience import Indexes
-from balance_lab.learning.scorer import Floats
 from balance_lab.learning.tree import leaves
 
 DRAWS = 6

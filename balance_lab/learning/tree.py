@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
+from balance_lab.learning.basis import Floats
 from balance_lab.learning.experience import Indexes
-from balance_lab.learning.scorer import Floats
 
 MAX_CUTS, MAX_CLASSES, MAX_SPLITS = 32, 24, 60
 _PRIOR = 2.0  # rows' worth of belief that a group is like the one that it is split from

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from balance_lab.learning.basis import Basis
 from balance_lab.learning.network import Network
-from balance_lab.learning.scorer import Basis, Scorer
+from balance_lab.learning.scorer import Scorer
 from balance_lab.learning.transitions import other_outcomes
 
 

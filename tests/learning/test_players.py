@@ -13,8 +13,9 @@ from balance_lab.lab.adapting import adapted
 from balance_lab.lab.monitor import Cancelled, Partial, Remark
 from balance_lab.lab.players_file import PLAYERS_FILE, players_bytes
 from balance_lab.lab.players_in_use import save_players
+from balance_lab.learning.basis import Basis
 from balance_lab.learning.learner import Learner
-from balance_lab.learning.scorer import Basis, Scorer
+from balance_lab.learning.scorer import Scorer
 from balance_lab.results.archive.packing import pack_project
 from balance_lab.views.present import present
 from tests.labs import codes, listening
