@@ -60,7 +60,7 @@ def test_new_luck_moves_nothing(accepted):
         assert (code, len(document["snapshot"]["figure_moves"]) > 15) == (0, True)
 
 
-def test_what_moves_no_cell_is_caught_at_its_size(accepted):
+def test_what_moves_no_cell_is_caught_at_its_size(accepted, monkeypatch):
     accepted(pay=12.0, edge=0.14)
     code, failures, document = run_gate("--out", "after")
     assert (code, [*failures], document["snapshot"]["regressions"]) == (1, ["snapshot"], [])
@@ -74,6 +74,7 @@ def test_what_moves_no_cell_is_caught_at_its_size(accepted):
     }
     assert "career, average, mouse: frontier_per_minute went from" in failures["snapshot"]
     assert diff("before", "after")["figure_moves"] == document["snapshot"]["figure_moves"]
+    monkeypatch.setenv("COLUMNS", "120")  # so that no name is wrapped
     assert "solo, day 2" in balance_lab("diff", "before", "after").out
     report("after")
     assert "population, solo, day 2" in Path("after/report.html").read_text(encoding="utf-8")
